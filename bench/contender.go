@@ -1,0 +1,73 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// A Contender is a program that calls [Serve]. Each has a process of its own, since libraries' idle threads spin.
+type Contender struct {
+	Name    string
+	Command []string
+	Env     []string // added to the environment
+	Peer    bool     // another library, not one of Quern's instruction sets
+}
+
+var threadVariables = []string{"GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"}
+
+// A process is a running contender. It is suspended between its turns.
+type process struct {
+	name     string
+	cmd      *exec.Cmd
+	requests *json.Encoder
+	replies  *json.Decoder
+	stderr   bytes.Buffer
+}
+
+func (c Contender) start(ctx context.Context, threads int) (*process, error) {
+	p := &process{name: c.Name, cmd: exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)}
+	// These two would hold OpenBLAS to an older CPU's kernels.
+	p.cmd.Env = slices.DeleteFunc(append(os.Environ(), c.Env...), func(setting string) bool {
+		return strings.HasPrefix(setting, "OPENBLAS_CORETYPE=") || strings.HasPrefix(setting, "OPENBLAS_L2_SIZE=")
+	})
+	for _, name := range threadVariables {
+		p.cmd.Env = append(p.cmd.Env, fmt.Sprintf("%s=%d", name, threads))
+	}
+	p.cmd.Stderr = &p.stderr
+	in, inErr := p.cmd.StdinPipe()
+	out, outErr := p.cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
+	}
+	if err := p.cmd.Start(); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Name, err)
+	}
+	p.requests, p.replies = json.NewEncoder(in), json.NewDecoder(out)
+	return p, nil
+}
+
+func (p *process) ask(r request) (seconds float64, err error) {
+	var answer reply
+	if errors.Join(resume(p.cmd.Process), p.requests.Encode(r), p.replies.Decode(&answer)) != nil {
+		p.stop()
+		cause, _, _ := strings.Cut(p.stderr.String(), "\n")
+		return 0, fmt.Errorf("%s stopped (%v): %s", p.name, p.cmd.ProcessState, cause)
+	}
+	if answer.Error != "" {
+		return 0, fmt.Errorf("%s: %s", p.name, answer.Error)
+	}
+	return answer.Seconds, suspend(p.cmd.Process)
+}
+
+// stop ignores errors, which only say that the process was killed or had already ended.
+func (p *process) stop() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}

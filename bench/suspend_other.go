@@ -1,0 +1,16 @@
+//go:build !unix
+
+package bench
+
+import (
+	"os"
+	"time"
+)
+
+// suspend has no signal to send here, so it outwaits the longest spin: Intel OpenMP's 200 ms.
+func suspend(*os.Process) error {
+	time.Sleep(250 * time.Millisecond)
+	return nil
+}
+
+func resume(*os.Process) error { return nil }

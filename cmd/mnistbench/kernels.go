@@ -1,0 +1,168 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quern/quern/bench"
+	"github.com/quern/quern/internal/backend"
+	"github.com/quern/quern/kernels"
+)
+
+type kernelsFlags struct {
+	peers, shapes, skip []string
+	precision, rounds   int
+	threads             []int
+	window              time.Duration
+	chart               string
+}
+
+func kernelsCommand(out *printer) *cobra.Command {
+	var f kernelsFlags
+	cmd := &cobra.Command{
+		Use:   "kernels",
+		Short: "Compare GEMM with other libraries, and activations with package math",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context(), out) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.peers, "peer", nil, "a shared `library` with cblas_sgemm or dnnl_sgemm; may be repeated")
+	flags.StringSliceVar(&f.shapes, "shapes", []string{"standard"}, "shapes such as 100x784x500:NT, or the sets standard, varied and random[:SEED]")
+	flags.StringSliceVar(&f.skip, "skip", nil, "columns to leave out, such as gonum or generic; or activations")
+	flags.IntVar(&f.precision, "precision", 32, "bits of an element: 32 or 64")
+	flags.IntSliceVar(&f.threads, "threads", slices.Compact([]int{1, runtime.GOMAXPROCS(0)}), "thread counts to compare at")
+	flags.IntVar(&f.rounds, "rounds", 7, "turns that each contender gets on each shape")
+	flags.DurationVar(&f.window, "window", 20*time.Millisecond, "time measured in one turn")
+	flags.StringVar(&f.chart, "svg", "", "also draw a chart into this `file`")
+	return cmd
+}
+
+func (f kernelsFlags) run(ctx context.Context, out *printer) error {
+	match, err := f.match()
+	if err != nil {
+		return err
+	}
+	printInfo(out)
+	var all []bench.Standings
+	for _, match.Threads = range f.threads {
+		out.startBar("GEMM", int64(len(match.Shapes)))
+		standings, err := bench.Compare(ctx, match, func() { out.advanceBar(1) })
+		if err != nil {
+			return err
+		}
+		all = append(all, standings)
+		report(out, struct {
+			Event string `json:"event"`
+			bench.Standings
+		}{"gemm", standings}, "\n"+strings.TrimSpace(standings.Table()))
+	}
+	if !slices.Contains(f.skip, "activations") {
+		if err := compareActivations(match, out); err != nil {
+			return err
+		}
+	}
+	if f.chart == "" {
+		return nil
+	}
+	var chart bytes.Buffer
+	if err := bench.WriteChart(&chart, all); err != nil {
+		return err
+	}
+	return os.WriteFile(f.chart, chart.Bytes(), 0o666)
+}
+
+func (f kernelsFlags) match() (bench.Match, error) {
+	shapes, err := bench.ParseShapes(f.shapes)
+	switch {
+	case err != nil:
+		return bench.Match{}, usagef("--shapes: %w", err)
+	case len(shapes) == 0:
+		return bench.Match{}, usagef("--shapes is empty")
+	case f.precision != 32 && f.precision != 64:
+		return bench.Match{}, usagef("--precision is %d, not 32 or 64", f.precision)
+	case len(f.threads) == 0 || slices.Min(f.threads) < 1 || slices.Max(f.threads) > 1024:
+		return bench.Match{}, usagef("--threads must be from 1 to 1024")
+	case f.rounds < 1 || f.window <= 0:
+		return bench.Match{}, usagef("--rounds and --window must be positive")
+	}
+	contenders, err := f.contenders()
+	return bench.Match{Contenders: contenders, Shapes: shapes, Double: f.precision == 64, Rounds: f.rounds, Window: f.window}, err
+}
+
+// contenders lists the kernels in use, the slower ones, the linked libraries and the peers.
+func (f kernelsFlags) contenders() ([]bench.Contender, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	var all []bench.Contender
+	machine := kernels.Describe()
+	for _, set := range slices.Backward(machine.Runnable[:slices.Index(machine.Runnable, machine.Kernels)+1]) {
+		all = append(all, bench.Contender{Name: "quern " + set, Command: []string{self, "contender", "quern"}, Env: []string{"QUERN_ISA=" + set}})
+	}
+	for _, name := range backend.Names[1:] {
+		if _, err := backend.Load(name); err == nil {
+			all = append(all, bench.Contender{Name: name, Command: []string{self, "contender", name}, Peer: true})
+		}
+	}
+	for _, library := range f.peers {
+		helper, err := findHelper(filepath.Dir(self))
+		if err != nil {
+			return nil, err
+		}
+		name, _, _ := strings.Cut(filepath.Base(library), ".")
+		all = append(all, bench.Contender{Name: name, Command: []string{helper, library}, Peer: true})
+	}
+	all = slices.DeleteFunc(all, func(c bench.Contender) bool { return slices.Contains(f.skip, strings.TrimPrefix(c.Name, "quern ")) })
+	if len(all) == 0 {
+		return nil, usagef("--skip leaves nothing to measure")
+	}
+	return all, nil
+}
+
+func findHelper(dir string) (string, error) {
+	for _, candidate := range []string{filepath.Join(dir, "quern-peer"), "quern-peer"} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("--peer needs the program quern-peer beside mnistbench or on the PATH; make build gives both")
+}
+
+func compareActivations(match bench.Match, out *printer) error {
+	results, err := bench.CompareActivations(match)
+	if err != nil {
+		return err
+	}
+	report(out, struct {
+		Event   string                   `json:"event"`
+		Results []bench.ActivationResult `json:"results"`
+	}{"activations", results}, "\n"+strings.TrimSpace(bench.ActivationTable(results)))
+	return nil
+}
+
+func contenderCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "contender BACKEND",
+		Short:  "Time one library's GEMM for the kernels command",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			library, err := backend.Load(args[0])
+			if err != nil {
+				return err
+			}
+			return bench.Serve(os.Stdin, os.Stdout, library.Single, library.Double)
+		},
+	}
+}

@@ -1,0 +1,55 @@
+// Command mnistbench trains and times networks on MNIST, and compares Quern's kernels with other libraries.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quern/quern/kernels"
+)
+
+func main() { os.Exit(run()) }
+
+// A usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends the program at once
+
+	out, accepted := &printer{}, false
+	root := &cobra.Command{
+		Use:           "mnistbench",
+		Short:         "Train and time networks on MNIST with Quern's kernels",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(*cobra.Command, []string) {
+			accepted = true
+			if err := kernels.Describe().EnvRefused; err != nil {
+				out.notice(err.Error())
+			}
+		},
+	}
+	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as one JSON object a line")
+	root.AddCommand(kernelsCommand(out), contenderCommand(), infoCommand(out))
+
+	err := errors.Join(root.ExecuteContext(ctx), out.err)
+	if err == nil {
+		return 0
+	}
+	out.notice(strings.Join(strings.Fields(err.Error()), " "))
+	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !accepted {
+		return 2
+	}
+	return 1
+}
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

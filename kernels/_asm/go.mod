@@ -1,0 +1,3 @@
+module github.com/quern/quern/kernels/_asm
+
+go 1.26

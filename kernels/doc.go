@@ -1,0 +1,15 @@
+// Package kernels is fast dense linear algebra without C: matrix products, activations and
+// the vector steps of training, in AVX2, AVX-512 and NEON assembly and in pure Go.
+//
+// Matrices are row-major, with any stride and alignment. Every function
+//
+//   - checks its arguments in Go, and panics with a message that names the bad one;
+//   - touches no memory outside its operands, not even between their rows;
+//   - gives the same bits on any number of threads;
+//   - allocates nothing once warm, and may be called from many goroutines at once.
+//
+// NaN and Inf propagate through a dense product, also where they meet a zero.
+//
+// The fastest instruction set that the CPU has is chosen at start-up. The environment variable
+// QUERN_ISA (generic, avx2, avx512 or neon) chooses another, and the build tag purego leaves the assembly out.
+package kernels

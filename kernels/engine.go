@@ -1,0 +1,52 @@
+package kernels
+
+// An Engine runs products. The zero value uses Quern's kernels on all of GOMAXPROCS,
+// and any number of goroutines may share one.
+type Engine[T Float] struct {
+	// Threads limits the threads of each call, if it is positive. It never changes a result.
+	Threads int
+	// Backend, if set, does the multiplying; whatever is fused into a product is applied afterwards.
+	Backend Backend[T]
+
+	set *instructionSet // tests choose one; nil means the one dispatch chose
+}
+
+// A Backend is another library's row-major GEMM, with CBLAS's arguments.
+// It is given checked operands whose dimensions are all positive.
+type Backend[T Float] func(transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
+
+func (e Engine[T]) routines() *routines[T] {
+	if e.set != nil {
+		return routinesOf[T](e.set)
+	}
+	return routinesOf[T](chosen)
+}
+
+// Mul sets c = a·b.
+func Mul[T Float](c, a, b Matrix[T]) { Engine[T]{}.Gemm(1, a, b, 0, c) }
+
+// Gemm is [Engine.Gemm] on the zero Engine.
+func Gemm[T Float](alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
+	Engine[T]{}.Gemm(alpha, a, b, beta, c)
+}
+
+// Gemm sets c = alpha·a·b + beta·c. Pass a.T() or b.T() for a transposed factor.
+// c must not overlap a or b. With beta = 0, c is not read; with alpha = 0, a and b are not.
+func (e Engine[T]) Gemm(alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
+	checkProduct(&a, &b, &c)
+	e.run(&product[T]{alpha: alpha, a: a, b: b, beta: beta, c: c})
+}
+
+// Forward sets c = f(a·b + bias), a layer's output for the inputs in a's rows. bias may be nil.
+func (e Engine[T]) Forward(c, a, b Matrix[T], bias []T, f Activation) {
+	checkProduct(&a, &b, &c)
+	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: forwardEpilogue(bias, f, c.Cols)})
+}
+
+// Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.
+func (e Engine[T]) Backward(c, a, b, y Matrix[T], f Activation) {
+	checkProduct(&a, &b, &c)
+	y.checkPlain("y", c.Rows, c.Cols)
+	f.check()
+	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: epilogue[T]{kind: multiplyBySlope, activation: f, other: y}})
+}

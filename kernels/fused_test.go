@@ -1,0 +1,64 @@
+package kernels
+
+import (
+	"math"
+	"testing"
+)
+
+var exactActivations = map[Activation]struct{ of, slope func(float64) float64 }{
+	Linear:            {func(x float64) float64 { return x }, func(float64) float64 { return 1 }},
+	Logistic:          {exactSigmoid, func(y float64) float64 { return y * (1 - y) }},
+	HyperbolicTangent: {math.Tanh, func(y float64) float64 { return 1 - y*y }},
+	ReLU:              {func(x float64) float64 { return max(x, 0) }, func(y float64) float64 { return keepIf(y > 0, 1.0) }},
+}
+
+// loopBackend stands in for another library's GEMM.
+func loopBackend[T Float](transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+	result := Matrix[T]{m, n, ldc, c, false}
+	want := expectProduct(alpha, Matrix[T]{m, k, lda, a, transA}, Matrix[T]{k, n, ldb, b, transB}, beta, result)
+	for i, row := range want.value {
+		for j, x := range row {
+			result.Row(i)[j] = T(x)
+		}
+	}
+}
+
+// eachFusedCase offers operands of every shape; some go to another library's GEMM.
+func eachFusedCase[T Float](e Engine[T], test func(e Engine[T], what string, a, b, c Matrix[T])) {
+	rng := newRand()
+	for i, s := range variedShapes() {
+		if e.Backend = nil; i%7 == 6 {
+			e.Backend = loopBackend[T]
+		}
+		if s.m*s.n*s.k < 10_000_000 {
+			a, b, c := operands(rng, ragged[T](rng), s)
+			test(e, s.String(), a, b, c)
+		}
+	}
+}
+
+func TestForward(t *testing.T) { eachEngine(t, testForward, testForward) }
+
+func testForward[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
+		f, bias := Activation(rng.IntN(4)), randomize(rng, make([]T, c.Cols))
+		want := expectProduct(1, a, b, 0, c).then(func(_, j int, x float64) float64 { return exactActivations[f].of(x + float64(bias[j])) })
+		e.Forward(c, a, b, bias, f)
+		compare(t, what+" "+f.String(), c, want)
+		checkGaps(t, what, c)
+	})
+}
+
+func TestBackward(t *testing.T) { eachEngine(t, testBackward, testBackward) }
+
+func testBackward[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
+		f, y := Activation(rng.IntN(4)), ragged[T](rng).random(rng, c.Rows, c.Cols, false)
+		want := expectProduct(1, a, b, 0, c).then(func(i, j int, x float64) float64 { return x * exactActivations[f].slope(float64(y.At(i, j))) })
+		e.Backward(c, a, b, y, f)
+		compare(t, what+" "+f.String(), c, want)
+		checkGaps(t, what, c)
+	})
+}

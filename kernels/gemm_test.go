@@ -1,0 +1,220 @@
+package kernels
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/quern/quern/internal/guard"
+)
+
+// scalars are pairs of alpha and beta that take each branch of the kernels.
+var scalars = [][2]float64{{1, 0}, {-0.5, 1}, {1, 0.75}, {2, 0}}
+
+func checkGemm[T Float](t *testing.T, e Engine[T], what string, variant int, a, b, c Matrix[T]) {
+	t.Helper()
+	alpha, beta := T(scalars[variant%len(scalars)][0]), T(scalars[variant%len(scalars)][1])
+	if beta == 0 {
+		fill(c, nan[T])
+	}
+	want := expectProduct(alpha, a, b, beta, c)
+	e.Gemm(alpha, a, b, beta, c)
+	compare(t, what, c, want)
+}
+
+func TestGemmShapes(t *testing.T) { eachEngine(t, testGemmShapes, testGemmShapes) }
+
+func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	methods := map[method]bool{}
+	for _, s := range variedShapes() {
+		a, b, c := operands(rng, ragged[T](rng), s)
+		checkGemm(t, e, s.String(), rng.Int(), a, b, c)
+		checkGaps(t, s.String(), c)
+		p := product[T]{routines: e.routines(), a: a, b: b, c: c}
+		p.choosePlan()
+		methods[p.method] = true
+	}
+	for _, m := range []method{packed, inPlace, streamed, flipped, thinDots, flatDots} {
+		if !methods[m] {
+			t.Errorf("no shape took method %d", m)
+		}
+	}
+}
+
+func TestGemmRandomShapes(t *testing.T) { eachEngine(t, testGemmRandomShapes, testGemmRandomShapes) }
+
+func testGemmRandomShapes[T Float](t *testing.T, e Engine[T]) {
+	rng, trials, largest := newRand(), 300, 300.0
+	if testing.Short() {
+		trials, largest = 60, 100
+	}
+	size := func() int { return int(math.Pow(largest, rng.Float64())) }
+	for trial := range trials {
+		s := shape{size(), size(), size(), rng.IntN(2) == 0, rng.IntN(2) == 0}
+		a, b, c := operands(rng, ragged[T](rng), s)
+		checkGemm(t, e, s.String(), trial, a, b, c)
+		checkGaps(t, s.String(), c)
+	}
+}
+
+// Every tile size, by every method that can have it, with forbidden pages around each row.
+func TestEdgeTilesBetweenGuardPages(t *testing.T) { eachEngine(t, testEdgeTiles, testEdgeTiles) }
+
+func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
+	r, rng := e.routines(), newRand()
+	side := max(r.rowCols+r.lanes, 20)
+	for _, edge := range []guard.Edge{guard.Start, guard.End} {
+		allocate := guarded[T](t, edge)
+		pages := [3]Matrix[T]{allocate(side, side), allocate(side, side), allocate(side, side)}
+		check := func(s shape, how method) {
+			next := 0
+			a, b, c := operands(rng, func(rows, cols int) Matrix[T] {
+				next++
+				if edge == guard.End {
+					return pages[next-1].Block(0, side-cols, rows, cols)
+				}
+				return pages[next-1].Block(0, 0, rows, cols)
+			}, s)
+			variant := scalars[rng.IntN(len(scalars))]
+			p := product[T]{routines: r, plan: plan{how, s.k, 1}, alpha: T(variant[0]), beta: T(variant[1]), a: a, b: b, c: c}
+			want := expectProduct(p.alpha, a, b, p.beta, c)
+			p.compute()
+			compare(t, fmt.Sprint(s, " by method ", how), c, want)
+		}
+		for m := 1; m <= len(r.tiles)+1; m++ {
+			for n := 1; n <= r.tileCols+1; n++ {
+				check(shape{m, n, 3, n%2 == 0, false}, inPlace)
+				check(shape{m, n, 1 + (m+n)%(r.lanes+1), m%2 == 0, (m+n)%3 != 0}, packed)
+			}
+			for n := 1; n <= len(r.dots)+1; n++ {
+				for k := 1 + (m+n)%2; k <= r.lanes+2; k += 2 {
+					check(shape{m, n, k, false, k%3 == 0}, thinDots)
+					check(shape{n, m, k, k%3 == 0, true}, flatDots)
+				}
+			}
+		}
+		for n := 1; n <= side; n++ {
+			check(shape{1, n, 2, false, false}, streamed)
+			check(shape{n, 1 + n%r.lanes, 2, true, false}, flipped)
+		}
+	}
+}
+
+func TestGemmBetweenGuardPages(t *testing.T) { eachEngine(t, testGemmGuarded, testGemmGuarded) }
+
+func testGemmGuarded[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	for i, s := range allTransposes([3]int{1, 301, 40}, [3]int{20, 10, 203}, [3]int{21, 83, 75}, [3]int{135, 70, 9}) {
+		a, b, c := operands(rng, guarded[T](t, guard.End), s)
+		checkGemm(t, e, s.String(), i, a, b, c)
+	}
+}
+
+func TestGemmPacked(t *testing.T) { eachEngine(t, testGemmPacked, testGemmPacked) }
+
+func testGemmPacked[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	for _, s := range append(variedShapes(), shape{m: 2, n: 3}, shape{m: 2, k: 3}) {
+		a, b, c := operands(rng, ragged[T](rng), s)
+		want := expectProduct(2, a, b, -1, c)
+		packed := e.Pack(b)
+		fill(b, nan[T])
+		e.GemmPacked(2, a, packed, -1, c)
+		compare(t, s.String(), c, want)
+	}
+}
+
+func TestGemmSpecialValues(t *testing.T) { eachEngine(t, testSpecialValues, testSpecialValues) }
+
+func testSpecialValues[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	for _, s := range allTransposes([3]int{1, 140, 70}, [3]int{20, 10, 203}, [3]int{70, 3, 75}, [3]int{50, 70, 9}) {
+		a, b, c := operands(rng, ragged[T](rng), s)
+
+		want := expectProduct(1, a.Block(0, 0, s.m, 0), b.Block(0, 0, 0, s.n), 0.25, c)
+		e.Gemm(1, a.Block(0, 0, s.m, 0), b.Block(0, 0, 0, s.n), 0.5, c)
+		e.Gemm(0, fill(a, nan[T]), fill(b, nan[T]), 0.5, c)
+		compare(t, s.String()+" with k = 0, then alpha = 0", c, want)
+
+		zero := func() T { return 0 }
+		e.Gemm(0, a, b, 0, fill(c, nan[T]))
+		if !sameBits(c, NewMatrix[T](s.m, s.n)) {
+			t.Fatalf("%v: alpha = beta = 0 did not clear c", s)
+		}
+
+		a, b = fill(a, zero), fill(b, zero)
+		a.from(s.m-1, 0)[0], b.from(s.k-1, s.n-1)[0] = nan[T](), T(math.Inf(1))
+		e.Gemm(1, a, b, 0, c)
+		for i, row := range widen(c) {
+			for j, x := range row {
+				if math.IsNaN(x) != (i == s.m-1 || j == s.n-1) {
+					t.Fatalf("%v: element (%d, %d) is %g; NaN and 0·Inf belong in the last row and column only", s, i, j, x)
+				}
+			}
+		}
+	}
+}
+
+func TestSameBitsEverywhere(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	eachEngine(t, testSameBits, testSameBits)
+}
+
+func testSameBits[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	allocate := ragged[T](rng)
+	for _, s := range variedShapes() {
+		a, b, c := operands(rng, allocate, s)
+		results := make([]Matrix[T], 5)
+		var concurrent sync.WaitGroup
+		for i, threads := range []int{1, 2, 5, 3, 0} {
+			engine, a, b := Engine[T]{Threads: threads, set: e.set}, allocate.clone(a), allocate.clone(b)
+			results[i] = allocate.clone(c)
+			concurrent.Go(func() { engine.Gemm(0.7, a, b, 0.3, results[i]) })
+			if i < 3 {
+				concurrent.Wait()
+			}
+		}
+		concurrent.Wait()
+		for i, result := range results {
+			if !sameBits(result, results[0]) {
+				t.Fatalf("%v: run %d differs from the one on a single thread", s, i)
+			}
+		}
+	}
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	m := func(rows, cols, stride, length int) Matrix[float32] {
+		return Matrix[float32]{Rows: rows, Cols: cols, Stride: stride, Data: make([]float32, length)}
+	}
+	ok, e := m(2, 2, 2, 4), Engine[float32]{}
+	for want, call := range map[string]func(){
+		"a has a negative dimension":        func() { Mul(ok, m(-2, 2, 2, 4), ok) },
+		"b has stride 1":                    func() { Mul(ok, ok, m(2, 2, 1, 4)) },
+		"c has 3 elements":                  func() { Mul(m(2, 2, 2, 3), ok, ok) },
+		"a has 4 elements":                  func() { Mul(ok, m(5, 2, math.MaxInt/2+1, 4), ok) },
+		"b has 4 elements":                  func() { Mul(ok, ok, m(2, 2, math.MaxInt, 4).T()) },
+		"a has 3 columns, but b has 2 rows": func() { Mul(ok, m(2, 3, 3, 6), ok) },
+		"c is 2×3, not 2×2":                 func() { Mul(m(2, 3, 3, 6), ok, ok) },
+		"c must not be a transposed view":   func() { Mul(ok.T(), ok, ok) },
+		"bias has 1 elements":               func() { e.Forward(ok, ok, ok, []float32{0}, ReLU) },
+		"f is 9":                            func() { e.Forward(ok, ok, ok, nil, 9) },
+		"y is 1×2":                          func() { e.Backward(ok, ok, ok, m(1, 2, 2, 2), ReLU) },
+		"dst has 4 elements":                func() { Sigmoid(ok.Data, ok.Data[:3]) },
+		"outside a 2×2 matrix":              func() { ok.Block(1, 1, 2, 1) },
+	} {
+		func() {
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
+					t.Errorf("got the panic %q, want %q", got, want)
+				}
+			}()
+			call()
+		}()
+	}
+}

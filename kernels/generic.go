@@ -1,0 +1,218 @@
+package kernels
+
+import "math"
+
+// The pure-Go kernels. They run wherever no assembly does, and they define what the assembly must do.
+
+const (
+	genericTileCols = 4
+	genericRowCols  = 8
+)
+
+func genericRoutines[T Float]() *routines[T] {
+	tile := func(rows, cols int) tileKernel[T] { return func(t tileArgs[T]) { tileGeneric(&t, rows, cols) } }
+	edge := func(rows int) []tileKernel[T] {
+		return []tileKernel[T]{func(t tileArgs[T]) { tileGeneric(&t, rows, t.tail) }}
+	}
+	dots := func(rows, cols int) func(dotArgs[T]) { return func(d dotArgs[T]) { dotsGeneric(&d, rows, cols) } }
+	return &routines[T]{
+		lanes:     genericTileCols,
+		tileCols:  genericTileCols,
+		tiles:     []tileKernel[T]{tile(1, genericTileCols), tile(2, genericTileCols)},
+		edgeTiles: [][]tileKernel[T]{edge(1), edge(2)},
+		rowCols:   genericRowCols,
+		row:       tile(1, genericRowCols),
+		dots:      []dotKernels[T]{{4, dots(4, 1), dots(1, 1)}},
+
+		packRows:         packRowsGeneric[T],
+		transposeSquares: transposeGeneric[T],
+		transposeEdges:   transposeGeneric[T],
+
+		sigmoid: each[T](func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }),
+		tanh:    each[T](math.Tanh),
+		relu:    each[T](func(x float64) float64 { return max(x, 0) }),
+		softmax: softmaxGeneric[T],
+		largest: largestGeneric[T],
+		expSum:  expSumGeneric[T],
+
+		sigmoidSlope: eachSlope(func(delta, y T) T { return y * (1 - y) * delta }),
+		tanhSlope:    eachSlope(func(delta, y T) T { return (1 + y) * (1 - y) * delta }),
+		reluSlope:    eachSlope(func(delta, y T) T { return keepIf(y > 0, delta) }),
+
+		scale:        scaleGeneric[T],
+		addScaled:    addScaledGeneric[T],
+		subtractSign: subtractSignGeneric[T],
+	}
+}
+
+func tileGeneric[T Float](t *tileArgs[T], rows, cols int) {
+	var sums [2 * genericTileCols]T
+	for tile := range t.count {
+		a, b, c := t.a[tile*t.aStep:], t.b[tile*t.bStep:], t.c[tile*t.cStep:]
+		switch {
+		case rows == 2 && cols == genericTileCols:
+			sumTwoByFour(&sums, t, a, b)
+		case cols == genericRowCols:
+			sumOneByEight(&sums, t, a, b)
+		default:
+			sumAnyTile(sums[:rows*cols], cols, t, a, b)
+		}
+		for i := range rows {
+			row := c[i*t.cRow:][:cols]
+			for j, sum := range sums[i*cols:][:cols] {
+				blend(&row[j], t.alpha, sum, t.beta)
+			}
+		}
+	}
+}
+
+// blend sets c = alpha·sum + beta·c. The conversion fixes which product a compiler may fuse.
+func blend[T Float](c *T, alpha, sum, beta T) {
+	if beta == 0 {
+		*c = alpha * sum
+	} else {
+		*c = T(alpha*sum) + beta**c
+	}
+}
+
+func sumAnyTile[T Float](sums []T, cols int, t *tileArgs[T], a, b []T) {
+	for index := range sums {
+		left, right := a[index/cols*t.aRow:], b[index%cols:]
+		var sum T
+		for p := range t.k {
+			sum += left[p*t.aCol] * right[p*t.bRow]
+		}
+		sums[index] = sum
+	}
+}
+
+// sumTwoByFour is sumAnyTile with the sums in registers.
+func sumTwoByFour[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
+	var s0, s1, s2, s3, s4, s5, s6, s7 T
+	aRow, aCol, bRow := t.aRow, t.aCol, t.bRow
+	for left, i, j := t.k, 0, 0; left > 0; left, i, j = left-1, i+aCol, j+bRow {
+		row, upper, lower := b[j:j+4:j+4], a[i], a[i+aRow]
+		s0, s4 = s0+upper*row[0], s4+lower*row[0]
+		s1, s5 = s1+upper*row[1], s5+lower*row[1]
+		s2, s6 = s2+upper*row[2], s6+lower*row[2]
+		s3, s7 = s3+upper*row[3], s7+lower*row[3]
+	}
+	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+}
+
+// sumOneByEight is sumAnyTile with the sums in registers.
+func sumOneByEight[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
+	var s0, s1, s2, s3, s4, s5, s6, s7 T
+	aCol, bRow := t.aCol, t.bRow
+	for left, i, j := t.k, 0, 0; left > 0; left, i, j = left-1, i+aCol, j+bRow {
+		row, x := b[j:j+8:j+8], a[i]
+		s0, s1, s2, s3 = s0+x*row[0], s1+x*row[1], s2+x*row[2], s3+x*row[3]
+		s4, s5, s6, s7 = s4+x*row[4], s5+x*row[5], s6+x*row[6], s7+x*row[7]
+	}
+	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+}
+
+func dotsGeneric[T Float](d *dotArgs[T], rows, cols int) {
+	for tile := range d.count {
+		a, b, c := d.a[tile*d.aStep:], d.b[tile*d.bStep:], d.c[tile*d.cStep:]
+		for i := range rows {
+			for j := range cols {
+				blend(&c[i*d.cRow+j*d.cCol], d.alpha, dotGeneric(a[i*d.aRow:][:d.k], b[j*d.bRow:][:d.k]), d.beta)
+			}
+		}
+	}
+}
+
+func dotGeneric[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
+	}
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// packRowsGeneric deals each row of src out to panels that are dstStep apart and a tile wide.
+// Assembly may write up to the end of the last vector.
+func packRowsGeneric[T Float](m moveArgs[T]) {
+	for i := range m.rows {
+		for j, x := range m.src[i*m.srcRow:][:m.cols] {
+			m.dst[j/genericTileCols*m.dstStep+i*m.dstRow+j%genericTileCols] = x
+		}
+	}
+}
+
+func transposeGeneric[T Float](m moveArgs[T]) {
+	for block := range m.count {
+		dst, src := m.dst[block*m.dstStep:], m.src[block*m.srcStep:]
+		for i := range m.rows {
+			for j, x := range src[i*m.srcRow:][:m.cols] {
+				dst[j*m.dstRow+i] = x
+			}
+		}
+	}
+}
+
+func each[T Float](f func(float64) float64) func(dst, src []T) {
+	return func(dst, src []T) {
+		for i := range dst {
+			dst[i] = T(f(float64(src[i])))
+		}
+	}
+}
+
+func eachSlope[T Float](f func(delta, y T) T) func(delta, y []T) {
+	return func(delta, y []T) {
+		for i := range delta {
+			delta[i] = f(delta[i], y[i])
+		}
+	}
+}
+
+func keepIf[T Float](keep bool, x T) T {
+	if keep {
+		return x
+	}
+	return 0
+}
+
+func softmaxGeneric[T Float](dst, src []T) {
+	scaleGeneric(dst, 1/expSumGeneric(dst, src, largestGeneric(src)))
+}
+
+func largestGeneric[T Float](x []T) T {
+	top := x[0]
+	for _, v := range x {
+		top = max(top, v)
+	}
+	return top
+}
+
+func expSumGeneric[T Float](dst, src []T, top T) T {
+	var sum float64
+	for i := range dst {
+		y := math.Exp(float64(src[i] - top))
+		dst[i], sum = T(y), sum+y
+	}
+	return T(sum)
+}
+
+func scaleGeneric[T Float](x []T, alpha T) {
+	for i := range x {
+		x[i] *= alpha
+	}
+}
+
+func addScaledGeneric[T Float](dst, y, x []T, alpha T) {
+	for i := range dst {
+		dst[i] = y[i] + alpha*x[i]
+	}
+}
+
+func subtractSignGeneric[T Float](w []T, step T) {
+	for i, x := range w {
+		w[i] = x - keepIf(x > 0, step) + keepIf(x < 0, step)
+	}
+}

@@ -1,0 +1,112 @@
+package kernels
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// Float is the element types that the kernels work on.
+type Float interface{ float32 | float64 }
+
+// A Matrix is a row-major view of a slice: element (i, j) is Data[i*Stride+j].
+// Copying a Matrix copies the view, not the elements.
+type Matrix[T Float] struct {
+	Rows, Cols int
+	Stride     int
+	Data       []T
+
+	transposed bool // element (i, j) is Data[j*Stride+i]
+}
+
+// NewMatrix returns a matrix of zeros, laid out as the kernels like it: see [Stride].
+func NewMatrix[T Float](rows, cols int) Matrix[T] {
+	stride := Stride[T](cols)
+	return Matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: NewVector[T](rows * stride)}
+}
+
+// View returns the matrix whose rows lie one after another in data.
+func View[T Float](rows, cols int, data []T) Matrix[T] {
+	return Matrix[T]{Rows: rows, Cols: cols, Stride: cols, Data: data}
+}
+
+// NewVector returns n zeros that start on a cache line.
+func NewVector[T Float](n int) []T {
+	data := make([]T, n+perLine[T]())
+	skip := int(-uintptr(unsafe.Pointer(&data[0]))%cacheLine) / sizeOf[T]()
+	return data[skip : skip+n : skip+n]
+}
+
+// Stride returns a fast stride for rows of cols elements: an odd number of cache
+// lines, so that rows start on a line and spread over all the sets of a cache.
+func Stride[T Float](cols int) int {
+	return (ceilDiv(cols, perLine[T]()) | 1) * perLine[T]()
+}
+
+// T returns the transpose as a view, for use as a factor of a product.
+func (m Matrix[T]) T() Matrix[T] {
+	m.Rows, m.Cols, m.transposed = m.Cols, m.Rows, !m.transposed
+	return m
+}
+
+// At returns element (i, j).
+func (m Matrix[T]) At(i, j int) T { return m.from(i, j)[0] }
+
+// Row returns row i of a matrix that is not a transposed view.
+func (m Matrix[T]) Row(i int) []T {
+	if m.transposed {
+		panic("kernels: Row of a transposed view")
+	}
+	return m.Data[i*m.Stride:][:m.Cols:m.Cols]
+}
+
+// Block returns a view of the rows×cols elements that start at (i, j).
+func (m Matrix[T]) Block(i, j, rows, cols int) Matrix[T] {
+	if i|j|rows|cols < 0 || rows > m.Rows-i || cols > m.Cols-j {
+		panic(fmt.Sprintf("kernels: a %d×%d block at (%d, %d) is outside a %d×%d matrix", rows, cols, i, j, m.Rows, m.Cols))
+	}
+	m.narrow(i, j, rows, cols)
+	return m
+}
+
+// RowRange returns a view of rows first to end−1.
+func (m Matrix[T]) RowRange(first, end int) Matrix[T] { return m.Block(first, 0, end-first, m.Cols) }
+
+// narrow is Block in place and unchecked.
+func (m *Matrix[T]) narrow(i, j, rows, cols int) {
+	if rows > 0 && cols > 0 {
+		m.Data = m.from(i, j)
+	}
+	m.Rows, m.Cols = rows, cols
+}
+
+// steps returns how far apart in Data the rows are, and the columns.
+func (m *Matrix[T]) steps() (row, col int) {
+	if m.transposed {
+		return 1, m.Stride
+	}
+	return m.Stride, 1
+}
+
+// from returns the data that starts at element (i, j).
+func (m *Matrix[T]) from(i, j int) []T {
+	if m.transposed {
+		i, j = j, i
+	}
+	return m.Data[i*m.Stride+j:]
+}
+
+// stored returns the dimensions of the matrix as it lies in memory.
+func (m *Matrix[T]) stored() (rows, cols int) {
+	if m.transposed {
+		return m.Cols, m.Rows
+	}
+	return m.Rows, m.Cols
+}
+
+const cacheLine = 64
+
+func sizeOf[T Float]() int  { return int(unsafe.Sizeof(T(0))) }
+func perLine[T Float]() int { return cacheLine / sizeOf[T]() }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+func roundUp(a, b int) int { return ceilDiv(a, b) * b }

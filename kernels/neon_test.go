@@ -1,0 +1,47 @@
+package kernels
+
+import (
+	"embed"
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"golang.org/x/arch/arm64/arm64asm"
+)
+
+//go:embed *_arm64.s
+var neonSources embed.FS
+
+func TestNEONWordsMatchTheirComments(t *testing.T) {
+	names, err := fs.Glob(neonSources, "*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for _, name := range names {
+		source, err := neonSources.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(source)) {
+			if !strings.Contains(line, "WORD") || seen[line] {
+				continue
+			}
+			seen[line] = true
+			code, comment, _ := strings.Cut(strings.TrimSpace(line), " // ")
+			var word uint32
+			if _, err := fmt.Sscanf(code, "WORD $0x%x", &word); err != nil {
+				t.Fatalf("%s: %q: %v", name, line, err)
+			}
+			instruction, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
+			if got := arm64asm.GNUSyntax(instruction); err != nil || got != comment {
+				t.Errorf("%s: %#08x is %q (%v), but its comment says %q", name, word, got, err, comment)
+			}
+		}
+	}
+	if len(seen) == 0 {
+		t.Fatal("found no hand-encoded words")
+	}
+}

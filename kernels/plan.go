@@ -1,0 +1,107 @@
+package kernels
+
+// A method is a way to compute a product.
+type method uint8
+
+const (
+	packed    method = iota // outer products, on blocks of B copied into panels that stay in L2
+	prepacked               // the same, on panels that the caller keeps
+	inPlace                 // outer products, on one panel of B at a time, where it lies
+	streamed                // the same for so few rows that only reading B counts: in the order it lies
+	flipped                 // a tall, thin C from a transposed A: its transpose in place, turned over
+	thinDots                // inner products of A's rows with B's few columns
+	flatDots                // inner products of a transposed B's rows with A's few rows
+)
+
+// A plan says how to compute a product. It depends on nothing but the shape and the
+// machine, because the method, depth and parts fix the order in which terms are added.
+type plan struct {
+	method method
+	depth  int // of a block, along k
+	parts  int // into which k is cut so that threads can share a small C
+}
+
+const (
+	// usualDepth, in bytes, makes a tile's trip to C a small part of its time.
+	usualDepth = 2048
+	// longDepth, in bytes, is for a B so narrow that a block this deep still fits L2.
+	longDepth = 8192
+	// cacheable is the size of an operand, in bytes, beyond which it probably comes from main memory.
+	cacheable = 8 << 20
+)
+
+// chooseMethod returns the fastest method for an m×k matrix times a k×n one, and its greatest depth.
+func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, int) {
+	size := sizeOf[T]()
+	thin := n < 2*r.lanes && m >= n
+	// Inner products waste no lanes, but adding up the lanes of each costs as much as four vectors of it.
+	dotsPay := func() bool { return int64(k)*int64(roundUp(n, r.lanes)-n) >= int64(4*r.lanes*r.lanes) }
+	// Packing B costs about as much as ten rows of A, and in place all of A's block has to stay in L2.
+	fewRows := m <= 64 || m <= 256 && n*k <= l1Bytes/size ||
+		r.widePanels() && n > r.tileCols && m*min(k, usualDepth/size) <= l2Bytes*2/5/size
+
+	switch {
+	case thin && !transA && dotsPay():
+		return thinDots, longDepth / size
+	case transB && m <= 40 && k >= m*r.lanes/2:
+		return flatDots, longDepth / size
+	case thin && transA && !transB && m >= r.tileCols && k >= r.lanes:
+		return flipped, r.depthInPlace(k, m)
+	case !transB && m <= 3 && n > r.tileCols && n*k > cacheable/size:
+		return streamed, 16 // as many rows as the hardware prefetches at once
+	case !transB && m <= 3 && n > r.tileCols:
+		return streamed, usualDepth / size
+	case !transB && fewRows:
+		return inPlace, r.depthInPlace(k, n)
+	case !transA && n <= 2*r.tileCols && r.widePanels():
+		return packed, longDepth / size
+	default:
+		return packed, usualDepth / size
+	}
+}
+
+func (p *product[T]) choosePlan() {
+	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+	deepest := usualDepth / sizeOf[T]()
+	p.parts = 1
+	if p.method != prepacked {
+		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+		for m <= 128 && n <= 128 && p.parts < 32 && k >= 2048*p.parts {
+			p.parts *= 2
+		}
+	}
+	p.depth = evenShare(ceilDiv(k, p.parts), deepest, perLine[T]())
+}
+
+// widePanels reports whether a row of a panel spans several cache lines, so that
+// little is wasted when it is read unaligned and far from the next.
+func (r *routines[T]) widePanels() bool { return r.tileCols > 2*perLine[T]() }
+
+// depthInPlace returns how many rows of an unpacked factor to work on at a time.
+func (r *routines[T]) depthInPlace(rows, cols int) int {
+	if rows*cols > cacheable/sizeOf[T]() || !r.widePanels() {
+		return 128
+	}
+	// Rows whose length is a multiple of a large power of two crowd into few of L2's sets.
+	rowBytes := cols * sizeOf[T]()
+	return min(usualDepth/sizeOf[T](), max(64, l2Bytes/2/min(rowBytes&-rowBytes, 4096)))
+}
+
+// turnsA reports whether a transposed A is read often enough to repay turning it over first.
+func (p *product[T]) turnsA() bool {
+	return p.method == packed && p.a.transposed && p.depth > 32 && p.c.Cols >= 12*p.tileCols
+}
+
+// blockCols returns how many columns of B make a block: whole panels that leave some of L2 for A and C.
+func (p *product[T]) blockCols() int {
+	limit := min(l2Bytes, 2<<20) * 3 / 4 / (p.depth * sizeOf[T]())
+	return max(1, min(limit, 2048)/p.tileCols) * p.tileCols
+}
+
+// evenShare returns the size of the fewest equal blocks that cover total and are at most limit, in whole units.
+func evenShare(total, limit, unit int) int {
+	if total <= limit {
+		return total
+	}
+	return roundUp(ceilDiv(total, ceilDiv(total, limit)), unit)
+}
