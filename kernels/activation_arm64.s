@@ -11,300 +11,291 @@ TEXT ·sigmoidF32NEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R2
 	MOVD src_base+24(FP), R3
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	VLD1R (R0), [V4.S4]
-	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
-	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
-	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	ADD $8, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
-	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
-	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
-	WORD $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
-	ADD $16, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
-	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
-	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	ADD $32, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V4.B16, V6.B16
-	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
-	VMOV V4.B16, V7.B16
-	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
-	VMOV V4.B16, V8.B16
-	WORD $0x4e25cc48 // fmla v8.4s, v2.4s, v5.4s
-	VMOV V4.B16, V9.B16
-	WORD $0x4e25cc69 // fmla v9.4s, v3.4s, v5.4s
-	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
-	WORD $0x4ea4d4ea // fsub v10.4s, v7.4s, v4.4s
-	WORD $0x4ea4d50b // fsub v11.4s, v8.4s, v4.4s
-	WORD $0x4ea4d52c // fsub v12.4s, v9.4s, v4.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	WORD $0x4e24cd41 // fmla v1.4s, v10.4s, v4.4s
-	WORD $0x4e24cd62 // fmla v2.4s, v11.4s, v4.4s
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	WORD $0x4e24cd41 // fmla v1.4s, v10.4s, v4.4s
-	WORD $0x4e24cd62 // fmla v2.4s, v11.4s, v4.4s
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	ADD $56, R0, R20
+	BLT short1
+	ADD $96, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $88, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $80, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $72, R0, R20
 	VLD1R (R20), [V4.S4]
 	ADD $64, R0, R20
 	VLD1R (R20), [V5.S4]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e20ccaa // fmla v10.4s, v5.4s, v0.4s
-	VMOV V4.B16, V11.B16
-	WORD $0x4e21ccab // fmla v11.4s, v5.4s, v1.4s
-	VMOV V4.B16, V12.B16
-	WORD $0x4e22ccac // fmla v12.4s, v5.4s, v2.4s
-	VMOV V4.B16, V13.B16
-	WORD $0x4e23ccad // fmla v13.4s, v5.4s, v3.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V4.S4]
-	VMOV V4.B16, V5.B16
-	WORD $0x4e20cd45 // fmla v5.4s, v10.4s, v0.4s
-	VMOV V4.B16, V10.B16
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	VMOV V4.B16, V11.B16
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	VMOV V4.B16, V12.B16
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	ADD $80, R0, R20
-	VLD1R (R20), [V4.S4]
-	VMOV V4.B16, V13.B16
-	WORD $0x4e20ccad // fmla v13.4s, v5.4s, v0.4s
-	VMOV V4.B16, V5.B16
-	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
-	VMOV V4.B16, V10.B16
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	VMOV V4.B16, V11.B16
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V4.S4]
-	VMOV V4.B16, V12.B16
-	WORD $0x4e20cdac // fmla v12.4s, v13.4s, v0.4s
-	VMOV V4.B16, V13.B16
-	WORD $0x4e21ccad // fmla v13.4s, v5.4s, v1.4s
-	VMOV V4.B16, V5.B16
-	WORD $0x4e22cd45 // fmla v5.4s, v10.4s, v2.4s
-	VMOV V4.B16, V10.B16
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V4.S4]
-	VMOV V4.B16, V11.B16
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	VMOV V4.B16, V12.B16
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	VMOV V4.B16, V13.B16
-	WORD $0x4e22ccad // fmla v13.4s, v5.4s, v2.4s
-	VMOV V4.B16, V5.B16
-	WORD $0x4e23cd45 // fmla v5.4s, v10.4s, v3.4s
-	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4e // fmul v14.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6f // fmul v15.4s, v3.4s, v3.4s
-	WORD $0x4e24cd60 // fmla v0.4s, v11.4s, v4.4s
-	WORD $0x4e2acd81 // fmla v1.4s, v12.4s, v10.4s
-	WORD $0x4e2ecda2 // fmla v2.4s, v13.4s, v14.4s
-	WORD $0x4e2fcca3 // fmla v3.4s, v5.4s, v15.4s
-	ADD $104, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	VSHL $23, V6.S4, V6.S4
-	VSHL $23, V7.S4, V7.S4
-	VSHL $23, V8.S4, V8.S4
-	VSHL $23, V9.S4, V9.S4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e26cc05 // fmla v5.4s, v0.4s, v6.4s
-	VMOV V4.B16, V0.B16
-	WORD $0x4e27cc20 // fmla v0.4s, v1.4s, v7.4s
-	VMOV V4.B16, V1.B16
-	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
-	VMOV V4.B16, V2.B16
-	WORD $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
-	WORD $0x6e25fc85 // fdiv v5.4s, v4.4s, v5.4s
-	WORD $0x6e20fc80 // fdiv v0.4s, v4.4s, v0.4s
-	WORD $0x6e21fc81 // fdiv v1.4s, v4.4s, v1.4s
-	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
-	FMOVQ F5, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F2, 48(R2)
+	ADD $48, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $8, R0, R20
+	VLD1R (R20), [V8.S4]
+	VLD1R (R0), [V9.S4]
+	ADD $16, R0, R20
+	VLD1R (R20), [V10.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V11.S4]
+	ADD $16, R0, R20
+	VLD1R (R20), [V12.S4]
+	ADD $32, R0, R20
+	VLD1R (R20), [V13.S4]
+	ADD $40, R0, R20
+	VLD1R (R20), [V14.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F15
+	FMOVQ 16(R3), F16
+	FMOVQ 32(R3), F17
+	FMOVQ 48(R3), F18
+	WORD $0x4e2ff52f // fmax v15.4s, v9.4s, v15.4s
+	WORD $0x4e30f530 // fmax v16.4s, v9.4s, v16.4s
+	WORD $0x4e31f531 // fmax v17.4s, v9.4s, v17.4s
+	WORD $0x4e32f532 // fmax v18.4s, v9.4s, v18.4s
+	WORD $0x4eaff50f // fmin v15.4s, v8.4s, v15.4s
+	WORD $0x4eb0f510 // fmin v16.4s, v8.4s, v16.4s
+	WORD $0x4eb1f511 // fmin v17.4s, v8.4s, v17.4s
+	WORD $0x4eb2f512 // fmin v18.4s, v8.4s, v18.4s
+	VMOV V10.B16, V19.B16
+	WORD $0x4e2bcdf3 // fmla v19.4s, v15.4s, v11.4s
+	VMOV V10.B16, V20.B16
+	WORD $0x4e2bce14 // fmla v20.4s, v16.4s, v11.4s
+	VMOV V10.B16, V21.B16
+	WORD $0x4e2bce35 // fmla v21.4s, v17.4s, v11.4s
+	VMOV V10.B16, V22.B16
+	WORD $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD $0x4eacd677 // fsub v23.4s, v19.4s, v12.4s
+	WORD $0x4eacd698 // fsub v24.4s, v20.4s, v12.4s
+	WORD $0x4eacd6b9 // fsub v25.4s, v21.4s, v12.4s
+	WORD $0x4eacd6da // fsub v26.4s, v22.4s, v12.4s
+	WORD $0x4e2dceef // fmla v15.4s, v23.4s, v13.4s
+	WORD $0x4e2dcf10 // fmla v16.4s, v24.4s, v13.4s
+	WORD $0x4e2dcf31 // fmla v17.4s, v25.4s, v13.4s
+	WORD $0x4e2dcf52 // fmla v18.4s, v26.4s, v13.4s
+	WORD $0x4e2eceef // fmla v15.4s, v23.4s, v14.4s
+	WORD $0x4e2ecf10 // fmla v16.4s, v24.4s, v14.4s
+	WORD $0x4e2ecf31 // fmla v17.4s, v25.4s, v14.4s
+	WORD $0x4e2ecf52 // fmla v18.4s, v26.4s, v14.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e2fccf7 // fmla v23.4s, v7.4s, v15.4s
+	VMOV V6.B16, V24.B16
+	WORD $0x4e30ccf8 // fmla v24.4s, v7.4s, v16.4s
+	VMOV V6.B16, V25.B16
+	WORD $0x4e31ccf9 // fmla v25.4s, v7.4s, v17.4s
+	VMOV V6.B16, V26.B16
+	WORD $0x4e32ccfa // fmla v26.4s, v7.4s, v18.4s
+	VMOV V5.B16, V27.B16
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e30cf17 // fmla v23.4s, v24.4s, v16.4s
+	VMOV V5.B16, V24.B16
+	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
+	VMOV V5.B16, V25.B16
+	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
+	VMOV V4.B16, V26.B16
+	WORD $0x4e2fcf7a // fmla v26.4s, v27.4s, v15.4s
+	VMOV V4.B16, V27.B16
+	WORD $0x4e30cefb // fmla v27.4s, v23.4s, v16.4s
+	VMOV V4.B16, V23.B16
+	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
+	VMOV V4.B16, V24.B16
+	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
+	VMOV V3.B16, V25.B16
+	WORD $0x4e2fcf59 // fmla v25.4s, v26.4s, v15.4s
+	VMOV V3.B16, V26.B16
+	WORD $0x4e30cf7a // fmla v26.4s, v27.4s, v16.4s
+	VMOV V3.B16, V27.B16
+	WORD $0x4e31cefb // fmla v27.4s, v23.4s, v17.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
+	VMOV V2.B16, V24.B16
+	WORD $0x4e2fcf38 // fmla v24.4s, v25.4s, v15.4s
+	VMOV V2.B16, V25.B16
+	WORD $0x4e30cf59 // fmla v25.4s, v26.4s, v16.4s
+	VMOV V2.B16, V26.B16
+	WORD $0x4e31cf7a // fmla v26.4s, v27.4s, v17.4s
+	VMOV V2.B16, V27.B16
+	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
+	VMOV V1.B16, V23.B16
+	WORD $0x4e2fcf17 // fmla v23.4s, v24.4s, v15.4s
+	VMOV V1.B16, V15.B16
+	WORD $0x4e30cf2f // fmla v15.4s, v25.4s, v16.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e31cf50 // fmla v16.4s, v26.4s, v17.4s
+	VMOV V1.B16, V17.B16
+	WORD $0x4e32cf71 // fmla v17.4s, v27.4s, v18.4s
+	VSHL $23, V19.S4, V19.S4
+	VSHL $23, V20.S4, V20.S4
+	VSHL $23, V21.S4, V21.S4
+	VSHL $23, V22.S4, V22.S4
+	VMOV V0.B16, V18.B16
+	WORD $0x4e33cef2 // fmla v18.4s, v23.4s, v19.4s
+	VMOV V0.B16, V19.B16
+	WORD $0x4e34cdf3 // fmla v19.4s, v15.4s, v20.4s
+	VMOV V0.B16, V15.B16
+	WORD $0x4e35ce0f // fmla v15.4s, v16.4s, v21.4s
+	VMOV V0.B16, V16.B16
+	WORD $0x4e36ce30 // fmla v16.4s, v17.4s, v22.4s
+	WORD $0x6e32fc12 // fdiv v18.4s, v0.4s, v18.4s
+	WORD $0x6e33fc13 // fdiv v19.4s, v0.4s, v19.4s
+	WORD $0x6e2ffc0f // fdiv v15.4s, v0.4s, v15.4s
+	WORD $0x6e30fc10 // fdiv v16.4s, v0.4s, v16.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F15, 32(R2)
+	FMOVQ F16, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
 	VLD1R (R0), [V1.S4]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	ADD $8, R0, R20
 	VLD1R (R20), [V1.S4]
-	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	ADD $16, R0, R20
 	VLD1R (R20), [V1.S4]
-	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V1.S4]
-	ADD $32, R0, R20
 	VLD1R (R20), [V2.S4]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea1d462 // fsub v2.4s, v3.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD $40, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD $48, R0, R20
 	VLD1R (R20), [V1.S4]
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD $56, R0, R20
-	VLD1R (R20), [V1.S4]
-	ADD $64, R0, R20
 	VLD1R (R20), [V2.S4]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
 	ADD $72, R0, R20
 	VLD1R (R20), [V1.S4]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
 	ADD $80, R0, R20
 	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	ADD $88, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V1.S4]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-	ADD $104, R0, R20
-	VLD1R (R20), [V1.S4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VSHL $23, V3.S4, V3.S4
-	VMOV V1.B16, V2.B16
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x6e22fc22 // fdiv v2.4s, v1.4s, v2.4s
-	FMOVQ F2, 0(R2)
+	ADD $96, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V0.B16, V1.B16
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	FMOVQ F1, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F0
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F0
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V0.S[2]
-moved7:
+moved8:
 	VLD1R (R0), [V1.S4]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	ADD $8, R0, R20
 	VLD1R (R20), [V1.S4]
-	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	ADD $16, R0, R20
 	VLD1R (R20), [V1.S4]
-	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V1.S4]
-	ADD $32, R0, R20
 	VLD1R (R20), [V2.S4]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea1d462 // fsub v2.4s, v3.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD $40, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD $48, R0, R20
 	VLD1R (R20), [V1.S4]
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD $56, R0, R20
-	VLD1R (R20), [V1.S4]
-	ADD $64, R0, R20
 	VLD1R (R20), [V2.S4]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
 	ADD $72, R0, R20
 	VLD1R (R20), [V1.S4]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
 	ADD $80, R0, R20
 	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	ADD $88, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e20cc82 // fmla v2.4s, v4.4s, v0.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V1.S4]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-	ADD $104, R0, R20
-	VLD1R (R20), [V1.S4]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VSHL $23, V3.S4, V3.S4
-	VMOV V1.B16, V2.B16
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x6e22fc22 // fdiv v2.4s, v1.4s, v2.4s
-	TBZ $2, R19, part9
-	FMOVQ F2, 0(R2)
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
-	FMOVS F2, 0(R2)
-	B moved10
-pair11:
-	FMOVD F2, 0(R2)
-	TBZ $0, R19, moved10
+	ADD $96, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V0.B16, V1.B16
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	TBZ $2, R19, part10
+	FMOVQ F1, 0(R2)
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS F1, 0(R2)
+	B moved11
+pair12:
+	FMOVD F1, 0(R2)
+	TBZ $0, R19, moved11
 	ADD $8, R2, R20
-	VST1 V2.S[2], (R20)
-moved10:
-skip5:
+	VST1 V1.S[2], (R20)
+moved11:
+skip6:
 	RET
 
 // func tanhF32NEON(dst, src []float32)
@@ -314,215 +305,206 @@ TEXT ·tanhF32NEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R2
 	MOVD src_base+24(FP), R3
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	VLD1R (R0), [V4.S4]
-	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
-	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
-	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
-	WORD $0x4e241c68 // and v8.16b, v3.16b, v4.16b
-	WORD $0x6e251c00 // eor v0.16b, v0.16b, v5.16b
-	WORD $0x6e261c21 // eor v1.16b, v1.16b, v6.16b
-	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
-	ADD $112, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea0f480 // fmin v0.4s, v4.4s, v0.4s
-	WORD $0x4ea1f481 // fmin v1.4s, v4.4s, v1.4s
-	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
-	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	ADD $32, R0, R20
-	VLD1R (R20), [V9.S4]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
-	VMOV V4.B16, V11.B16
-	WORD $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
-	VMOV V4.B16, V12.B16
-	WORD $0x4e29cc4c // fmla v12.4s, v2.4s, v9.4s
-	VMOV V4.B16, V13.B16
-	WORD $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
-	VSHL $23, V10.S4, V4.S4
-	VSHL $23, V11.S4, V9.S4
-	VSHL $23, V12.S4, V14.S4
-	VSHL $23, V13.S4, V15.S4
-	ADD $104, R0, R20
-	VLD1R (R20), [V16.S4]
-	WORD $0x4eb0d491 // fsub v17.4s, v4.4s, v16.4s
-	WORD $0x4eb0d532 // fsub v18.4s, v9.4s, v16.4s
-	WORD $0x4eb0d5d3 // fsub v19.4s, v14.4s, v16.4s
-	WORD $0x4eb0d5f4 // fsub v20.4s, v15.4s, v16.4s
-	ADD $24, R0, R20
-	VLD1R (R20), [V16.S4]
-	WORD $0x4eb0d54a // fsub v10.4s, v10.4s, v16.4s
-	WORD $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V16.S4]
-	WORD $0x4e30cd40 // fmla v0.4s, v10.4s, v16.4s
-	WORD $0x4e30cd61 // fmla v1.4s, v11.4s, v16.4s
-	WORD $0x4e30cd82 // fmla v2.4s, v12.4s, v16.4s
-	WORD $0x4e30cda3 // fmla v3.4s, v13.4s, v16.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V16.S4]
-	WORD $0x4e30cd40 // fmla v0.4s, v10.4s, v16.4s
-	WORD $0x4e30cd61 // fmla v1.4s, v11.4s, v16.4s
-	WORD $0x4e30cd82 // fmla v2.4s, v12.4s, v16.4s
-	WORD $0x4e30cda3 // fmla v3.4s, v13.4s, v16.4s
-	ADD $56, R0, R20
-	VLD1R (R20), [V10.S4]
-	ADD $64, R0, R20
-	VLD1R (R20), [V11.S4]
-	VMOV V10.B16, V12.B16
-	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
-	VMOV V10.B16, V13.B16
-	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
-	VMOV V10.B16, V16.B16
-	WORD $0x4e22cd70 // fmla v16.4s, v11.4s, v2.4s
-	VMOV V10.B16, V21.B16
-	WORD $0x4e23cd75 // fmla v21.4s, v11.4s, v3.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V10.S4]
-	VMOV V10.B16, V11.B16
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	VMOV V10.B16, V12.B16
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	VMOV V10.B16, V13.B16
-	WORD $0x4e22ce0d // fmla v13.4s, v16.4s, v2.4s
-	VMOV V10.B16, V16.B16
-	WORD $0x4e23ceb0 // fmla v16.4s, v21.4s, v3.4s
-	ADD $80, R0, R20
-	VLD1R (R20), [V10.S4]
-	VMOV V10.B16, V21.B16
-	WORD $0x4e20cd75 // fmla v21.4s, v11.4s, v0.4s
-	VMOV V10.B16, V11.B16
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	VMOV V10.B16, V12.B16
-	WORD $0x4e22cdac // fmla v12.4s, v13.4s, v2.4s
-	VMOV V10.B16, V13.B16
-	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V10.S4]
-	VMOV V10.B16, V16.B16
-	WORD $0x4e20ceb0 // fmla v16.4s, v21.4s, v0.4s
-	VMOV V10.B16, V21.B16
-	WORD $0x4e21cd75 // fmla v21.4s, v11.4s, v1.4s
-	VMOV V10.B16, V11.B16
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	VMOV V10.B16, V12.B16
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V10.S4]
-	VMOV V10.B16, V13.B16
-	WORD $0x4e20ce0d // fmla v13.4s, v16.4s, v0.4s
-	VMOV V10.B16, V16.B16
-	WORD $0x4e21ceb0 // fmla v16.4s, v21.4s, v1.4s
-	VMOV V10.B16, V21.B16
-	WORD $0x4e22cd75 // fmla v21.4s, v11.4s, v2.4s
-	VMOV V10.B16, V11.B16
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x6e20dc0a // fmul v10.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
-	WORD $0x6e22dc56 // fmul v22.4s, v2.4s, v2.4s
-	WORD $0x6e23dc77 // fmul v23.4s, v3.4s, v3.4s
-	WORD $0x4e2acda0 // fmla v0.4s, v13.4s, v10.4s
-	WORD $0x4e2cce01 // fmla v1.4s, v16.4s, v12.4s
-	WORD $0x4e36cea2 // fmla v2.4s, v21.4s, v22.4s
-	WORD $0x4e37cd63 // fmla v3.4s, v11.4s, v23.4s
-	WORD $0x4e24cc11 // fmla v17.4s, v0.4s, v4.4s
-	WORD $0x4e29cc32 // fmla v18.4s, v1.4s, v9.4s
-	WORD $0x4e2ecc53 // fmla v19.4s, v2.4s, v14.4s
-	WORD $0x4e2fcc74 // fmla v20.4s, v3.4s, v15.4s
-	ADD $120, R0, R20
+	BLT short1
+	ADD $16, R0, R20
 	VLD1R (R20), [V0.S4]
-	WORD $0x4e20d621 // fadd v1.4s, v17.4s, v0.4s
-	WORD $0x4e20d642 // fadd v2.4s, v18.4s, v0.4s
-	WORD $0x4e20d663 // fadd v3.4s, v19.4s, v0.4s
-	WORD $0x4e20d684 // fadd v4.4s, v20.4s, v0.4s
-	WORD $0x6e21fe31 // fdiv v17.4s, v17.4s, v1.4s
-	WORD $0x6e22fe52 // fdiv v18.4s, v18.4s, v2.4s
-	WORD $0x6e23fe73 // fdiv v19.4s, v19.4s, v3.4s
-	WORD $0x6e24fe94 // fdiv v20.4s, v20.4s, v4.4s
-	WORD $0x4ea51e31 // orr v17.16b, v17.16b, v5.16b
-	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
-	WORD $0x4ea71e73 // orr v19.16b, v19.16b, v7.16b
-	WORD $0x4ea81e94 // orr v20.16b, v20.16b, v8.16b
-	FMOVQ F17, 0(R2)
-	FMOVQ F18, 16(R2)
-	FMOVQ F19, 32(R2)
-	FMOVQ F20, 48(R2)
+	ADD $112, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $104, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $120, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $96, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $16, R0, R20
+	VLD1R (R20), [V5.S4]
+	ADD $128, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $136, R0, R20
+	VLD1R (R20), [V7.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	WORD $0x4e221d0c // and v12.16b, v8.16b, v2.16b
+	WORD $0x4e221d2d // and v13.16b, v9.16b, v2.16b
+	WORD $0x4e221d4e // and v14.16b, v10.16b, v2.16b
+	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
+	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
+	WORD $0x4ea8f428 // fmin v8.4s, v1.4s, v8.4s
+	WORD $0x4ea9f429 // fmin v9.4s, v1.4s, v9.4s
+	WORD $0x4eaaf42a // fmin v10.4s, v1.4s, v10.4s
+	WORD $0x4eabf42b // fmin v11.4s, v1.4s, v11.4s
+	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
+	WORD $0x4e29d529 // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x4e2ad54a // fadd v10.4s, v10.4s, v10.4s
+	WORD $0x4e2bd56b // fadd v11.4s, v11.4s, v11.4s
+	VMOV V0.B16, V16.B16
+	WORD $0x4e23cd10 // fmla v16.4s, v8.4s, v3.4s
+	VMOV V0.B16, V17.B16
+	WORD $0x4e23cd31 // fmla v17.4s, v9.4s, v3.4s
+	VMOV V0.B16, V18.B16
+	WORD $0x4e23cd52 // fmla v18.4s, v10.4s, v3.4s
+	VMOV V0.B16, V19.B16
+	WORD $0x4e23cd73 // fmla v19.4s, v11.4s, v3.4s
+	VSHL $23, V16.S4, V20.S4
+	VSHL $23, V17.S4, V21.S4
+	VSHL $23, V18.S4, V22.S4
+	VSHL $23, V19.S4, V23.S4
+	WORD $0x4ea4d698 // fsub v24.4s, v20.4s, v4.4s
+	WORD $0x4ea4d6b9 // fsub v25.4s, v21.4s, v4.4s
+	WORD $0x4ea4d6da // fsub v26.4s, v22.4s, v4.4s
+	WORD $0x4ea4d6fb // fsub v27.4s, v23.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	WORD $0x4ea5d631 // fsub v17.4s, v17.4s, v5.4s
+	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
+	WORD $0x4ea5d673 // fsub v19.4s, v19.4s, v5.4s
+	WORD $0x4e26ce08 // fmla v8.4s, v16.4s, v6.4s
+	WORD $0x4e26ce29 // fmla v9.4s, v17.4s, v6.4s
+	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
+	WORD $0x4e26ce6b // fmla v11.4s, v19.4s, v6.4s
+	WORD $0x4e27ce08 // fmla v8.4s, v16.4s, v7.4s
+	WORD $0x4e27ce29 // fmla v9.4s, v17.4s, v7.4s
+	WORD $0x4e27ce4a // fmla v10.4s, v18.4s, v7.4s
+	WORD $0x4e27ce6b // fmla v11.4s, v19.4s, v7.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V16.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V17.S4]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e28ce32 // fmla v18.4s, v17.4s, v8.4s
+	VMOV V16.B16, V19.B16
+	WORD $0x4e29ce33 // fmla v19.4s, v17.4s, v9.4s
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2ace3c // fmla v28.4s, v17.4s, v10.4s
+	VMOV V16.B16, V29.B16
+	WORD $0x4e2bce3d // fmla v29.4s, v17.4s, v11.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V16.S4]
+	VMOV V16.B16, V17.B16
+	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	VMOV V16.B16, V18.B16
+	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
+	VMOV V16.B16, V19.B16
+	WORD $0x4e2acf93 // fmla v19.4s, v28.4s, v10.4s
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2bcfbc // fmla v28.4s, v29.4s, v11.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V16.S4]
+	VMOV V16.B16, V29.B16
+	WORD $0x4e28ce3d // fmla v29.4s, v17.4s, v8.4s
+	VMOV V16.B16, V17.B16
+	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
+	VMOV V16.B16, V18.B16
+	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
+	VMOV V16.B16, V19.B16
+	WORD $0x4e2bcf93 // fmla v19.4s, v28.4s, v11.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V16.S4]
+	VMOV V16.B16, V28.B16
+	WORD $0x4e28cfbc // fmla v28.4s, v29.4s, v8.4s
+	VMOV V16.B16, V29.B16
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	VMOV V16.B16, V17.B16
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	VMOV V16.B16, V18.B16
+	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
+	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
+	WORD $0x6e29dd33 // fmul v19.4s, v9.4s, v9.4s
+	WORD $0x6e2add5e // fmul v30.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd7f // fmul v31.4s, v11.4s, v11.4s
+	WORD $0x4e30cf88 // fmla v8.4s, v28.4s, v16.4s
+	WORD $0x4e33cfa9 // fmla v9.4s, v29.4s, v19.4s
+	WORD $0x4e3ece2a // fmla v10.4s, v17.4s, v30.4s
+	WORD $0x4e3fce4b // fmla v11.4s, v18.4s, v31.4s
+	WORD $0x4e34cd18 // fmla v24.4s, v8.4s, v20.4s
+	WORD $0x4e35cd39 // fmla v25.4s, v9.4s, v21.4s
+	WORD $0x4e36cd5a // fmla v26.4s, v10.4s, v22.4s
+	WORD $0x4e37cd7b // fmla v27.4s, v11.4s, v23.4s
+	ADD $160, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x4e28d709 // fadd v9.4s, v24.4s, v8.4s
+	WORD $0x4e28d72a // fadd v10.4s, v25.4s, v8.4s
+	WORD $0x4e28d74b // fadd v11.4s, v26.4s, v8.4s
+	WORD $0x4e28d770 // fadd v16.4s, v27.4s, v8.4s
+	WORD $0x6e29ff18 // fdiv v24.4s, v24.4s, v9.4s
+	WORD $0x6e2aff39 // fdiv v25.4s, v25.4s, v10.4s
+	WORD $0x6e2bff5a // fdiv v26.4s, v26.4s, v11.4s
+	WORD $0x6e30ff7b // fdiv v27.4s, v27.4s, v16.4s
+	WORD $0x4eac1f18 // orr v24.16b, v24.16b, v12.16b
+	WORD $0x4ead1f39 // orr v25.16b, v25.16b, v13.16b
+	WORD $0x4eae1f5a // orr v26.16b, v26.16b, v14.16b
+	WORD $0x4eaf1f7b // orr v27.16b, v27.16b, v15.16b
+	FMOVQ F24, 0(R2)
+	FMOVQ F25, 16(R2)
+	FMOVQ F26, 32(R2)
+	FMOVQ F27, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	VLD1R (R0), [V1.S4]
+	ADD $104, R0, R20
+	VLD1R (R20), [V1.S4]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	ADD $112, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V1.S4]
-	ADD $32, R0, R20
+	ADD $120, R0, R20
 	VLD1R (R20), [V3.S4]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
 	VSHL $23, V4.S4, V1.S4
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	ADD $40, R0, R20
+	ADD $128, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	ADD $48, R0, R20
+	ADD $136, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V3.S4]
 	ADD $56, R0, R20
-	VLD1R (R20), [V3.S4]
-	ADD $64, R0, R20
 	VLD1R (R20), [V4.S4]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
-	ADD $72, R0, R20
+	ADD $64, R0, R20
 	VLD1R (R20), [V3.S4]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
 	ADD $80, R0, R20
 	VLD1R (R20), [V3.S4]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V3.S4]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V3.S4]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
 	WORD $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
-	ADD $120, R0, R20
+	ADD $160, R0, R20
 	VLD1R (R20), [V0.S4]
 	WORD $0x4e20d4a1 // fadd v1.4s, v5.4s, v0.4s
 	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
@@ -532,94 +514,91 @@ loop3:
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F0
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F0
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V0.S[2]
-moved7:
-	VLD1R (R0), [V1.S4]
+moved8:
+	ADD $104, R0, R20
+	VLD1R (R20), [V1.S4]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	ADD $112, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V1.S4]
-	ADD $32, R0, R20
+	ADD $120, R0, R20
 	VLD1R (R20), [V3.S4]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
 	VSHL $23, V4.S4, V1.S4
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	ADD $40, R0, R20
+	ADD $128, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	ADD $48, R0, R20
+	ADD $136, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V3.S4]
 	ADD $56, R0, R20
-	VLD1R (R20), [V3.S4]
-	ADD $64, R0, R20
 	VLD1R (R20), [V4.S4]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
-	ADD $72, R0, R20
+	ADD $64, R0, R20
 	VLD1R (R20), [V3.S4]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
 	ADD $80, R0, R20
 	VLD1R (R20), [V3.S4]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V3.S4]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V3.S4]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
 	WORD $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
-	ADD $120, R0, R20
+	ADD $160, R0, R20
 	VLD1R (R20), [V0.S4]
 	WORD $0x4e20d4a1 // fadd v1.4s, v5.4s, v0.4s
 	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
 	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ F5, 0(R2)
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS F5, 0(R2)
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD F5, 0(R2)
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R2, R20
 	VST1 V5.S[2], (R20)
-moved10:
-skip5:
+moved11:
+skip6:
 	RET
 
 // func reluF32NEON(dst, src []float32)
@@ -629,33 +608,36 @@ TEXT ·reluF32NEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R2
 	MOVD src_base+24(FP), R3
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $128, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
-	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
-	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
-	WORD $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F1
+	FMOVQ 16(R3), F2
+	FMOVQ 32(R3), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
+	WORD $0x4e23f403 // fmax v3.4s, v0.4s, v3.4s
+	WORD $0x4e24f404 // fmax v4.4s, v0.4s, v4.4s
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 16(R2)
+	FMOVQ F3, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $128, R0, R20
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R2)
@@ -663,41 +645,41 @@ loop3:
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F0
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F0
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V0.S[2]
-moved7:
-	ADD $128, R0, R20
+moved8:
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ F0, 0(R2)
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS F0, 0(R2)
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD F0, 0(R2)
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R2, R20
 	VST1 V0.S[2], (R20)
-moved10:
-skip5:
+moved11:
+skip6:
 	RET
 
 // func sigmoidSlopeF32NEON(delta, y []float32)
@@ -707,105 +689,144 @@ TEXT ·sigmoidSlopeF32NEON(SB), NOSPLIT, $0-48
 	MOVD delta_base+0(FP), R2
 	MOVD y_base+24(FP), R3
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $104, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
-	WORD $0x4ea1d486 // fsub v6.4s, v4.4s, v1.4s
-	WORD $0x4ea2d487 // fsub v7.4s, v4.4s, v2.4s
-	WORD $0x4ea3d488 // fsub v8.4s, v4.4s, v3.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	BLT short1
+	ADD $96, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $184, R0, R20
+	VLD1R (R20), [V2.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	WORD $0x4ea3d407 // fsub v7.4s, v0.4s, v3.4s
+	WORD $0x4ea4d408 // fsub v8.4s, v0.4s, v4.4s
+	WORD $0x4ea5d409 // fsub v9.4s, v0.4s, v5.4s
+	WORD $0x4ea6d40a // fsub v10.4s, v0.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e211c67 // and v7.16b, v3.16b, v1.16b
+	WORD $0x4e211c88 // and v8.16b, v4.16b, v1.16b
+	WORD $0x4e211ca9 // and v9.16b, v5.16b, v1.16b
+	WORD $0x4e211cca // and v10.16b, v6.16b, v1.16b
+	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6e291ca5 // eor v5.16b, v5.16b, v9.16b
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea0d422 // fsub v2.4s, v1.4s, v0.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	FMOVQ 0(R2), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F0
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F0
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V0.S[2]
-moved7:
-	ADD $104, R0, R20
+moved8:
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea0d422 // fsub v2.4s, v1.4s, v0.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 0(R2), F1
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 0(R2), F1
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 0(R2), F1
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R2, R20
 	VLD1 (R20), V1.S[2]
-moved10:
+moved11:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	TBZ $2, R19, part12
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	TBZ $2, R19, part13
 	FMOVQ F0, 0(R2)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
 	FMOVS F0, 0(R2)
-	B moved13
-pair14:
+	B moved14
+pair15:
 	FMOVD F0, 0(R2)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved14
 	ADD $8, R2, R20
 	VST1 V0.S[2], (R20)
-moved13:
-skip5:
+moved14:
+skip6:
 	RET
 
 // func tanhSlopeF32NEON(delta, y []float32)
@@ -815,117 +836,156 @@ TEXT ·tanhSlopeF32NEON(SB), NOSPLIT, $0-48
 	MOVD delta_base+0(FP), R2
 	MOVD y_base+24(FP), R3
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $104, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
-	WORD $0x4e21d486 // fadd v6.4s, v4.4s, v1.4s
-	WORD $0x4e22d487 // fadd v7.4s, v4.4s, v2.4s
-	WORD $0x4e23d488 // fadd v8.4s, v4.4s, v3.4s
-	ADD $104, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
-	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 32(R2), F2
-	FMOVQ 48(R2), F3
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	FMOVQ F5, 0(R2)
-	FMOVQ F6, 16(R2)
-	FMOVQ F7, 32(R2)
-	FMOVQ F8, 48(R2)
+	BLT short1
+	ADD $96, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $184, R0, R20
+	VLD1R (R20), [V3.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	WORD $0x4e24d408 // fadd v8.4s, v0.4s, v4.4s
+	WORD $0x4e25d409 // fadd v9.4s, v0.4s, v5.4s
+	WORD $0x4e26d40a // fadd v10.4s, v0.4s, v6.4s
+	WORD $0x4e27d40b // fadd v11.4s, v0.4s, v7.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x4e221d04 // and v4.16b, v8.16b, v2.16b
+	WORD $0x4e221d25 // and v5.16b, v9.16b, v2.16b
+	WORD $0x4e221d46 // and v6.16b, v10.16b, v2.16b
+	WORD $0x4e221d67 // and v7.16b, v11.16b, v2.16b
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x6ea6e466 // fcmgt v6.4s, v3.4s, v6.4s
+	WORD $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD $0x6e241d08 // eor v8.16b, v8.16b, v4.16b
+	WORD $0x6e251d29 // eor v9.16b, v9.16b, v5.16b
+	WORD $0x6e261d4a // eor v10.16b, v10.16b, v6.16b
+	WORD $0x6e271d6b // eor v11.16b, v11.16b, v7.16b
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	FMOVQ 0(R2), F0
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x4e201c41 // and v1.16b, v2.16b, v0.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
 	FMOVQ F2, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F0
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F0
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V0.S[2]
-moved7:
-	ADD $104, R0, R20
+moved8:
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 0(R2), F0
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 0(R2), F0
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 0(R2), F0
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R2, R20
 	VLD1 (R20), V0.S[2]
-moved10:
+moved11:
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	TBZ $2, R19, part12
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x4e201c41 // and v1.16b, v2.16b, v0.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
+	TBZ $2, R19, part13
 	FMOVQ F2, 0(R2)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
 	FMOVS F2, 0(R2)
-	B moved13
-pair14:
+	B moved14
+pair15:
 	FMOVD F2, 0(R2)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved14
 	ADD $8, R2, R20
 	VST1 V2.S[2], (R20)
-moved13:
-skip5:
+moved14:
+skip6:
 	RET
 
 // func reluSlopeF32NEON(delta, y []float32)
@@ -935,99 +995,138 @@ TEXT ·reluSlopeF32NEON(SB), NOSPLIT, $0-48
 	MOVD delta_base+0(FP), R2
 	MOVD y_base+24(FP), R3
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $128, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
-	WORD $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
-	WORD $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
-	WORD $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $184, R0, R20
+	VLD1R (R20), [V2.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	WORD $0x6ea0e463 // fcmgt v3.4s, v3.4s, v0.4s
+	WORD $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
+	WORD $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e211c67 // and v7.16b, v3.16b, v1.16b
+	WORD $0x4e211c88 // and v8.16b, v4.16b, v1.16b
+	WORD $0x4e211ca9 // and v9.16b, v5.16b, v1.16b
+	WORD $0x4e211cca // and v10.16b, v6.16b, v1.16b
+	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6e291ca5 // eor v5.16b, v5.16b, v9.16b
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $128, R0, R20
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
 	FMOVQ 0(R2), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F0
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F0
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V0.S[2]
-moved7:
-	ADD $128, R0, R20
+moved8:
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.S4]
 	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 0(R2), F1
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 0(R2), F1
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 0(R2), F1
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R2, R20
 	VLD1 (R20), V1.S[2]
-moved10:
+moved11:
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	TBZ $2, R19, part12
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	TBZ $2, R19, part13
 	FMOVQ F0, 0(R2)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
 	FMOVS F0, 0(R2)
-	B moved13
-pair14:
+	B moved14
+pair15:
 	FMOVD F0, 0(R2)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved14
 	ADD $8, R2, R20
 	VST1 V0.S[2], (R20)
-moved13:
-skip5:
+moved14:
+skip6:
 	RET
 
 // func softmaxF32NEON(dst, src []float32)
@@ -1045,8 +1144,10 @@ TEXT ·softmaxF32NEON(SB), NOSPLIT, $0-48
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
 	CMP $16, R1
-	BLT done2
-loop1:
+	BLT short1
+	CMP $16, R1
+	BLT done3
+loop2:
 	FMOVQ 0(R3), F5
 	FMOVQ 16(R3), F6
 	FMOVQ 32(R3), F7
@@ -1059,49 +1160,50 @@ loop1:
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F5
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	ADD $1, R1
 	MOVD R1, R19
-	TBZ $2, R19, part5
+	TBZ $2, R19, part6
 	FMOVQ 0(R3), F5
-	B moved6
-part5:
-	TBNZ $1, R19, pair7
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
 	FMOVS 0(R3), F5
-	B moved6
-pair7:
+	B moved7
+pair8:
 	FMOVD 0(R3), F5
-	TBZ $0, R19, moved6
+	TBZ $0, R19, moved7
 	ADD $8, R3, R20
 	VLD1 (R20), V5.S[2]
-moved6:
+moved7:
 	VMOV V5.B16, V0.B16
-	TBZ $2, R19, part8
-	FMOVQ 136(R0), F6
-	B moved9
-part8:
-	TBNZ $1, R19, pair10
-	FMOVS 136(R0), F6
-	B moved9
-pair10:
-	FMOVD 136(R0), F6
-	TBZ $0, R19, moved9
-	ADD $144, R0, R20
+	TBZ $2, R19, part9
+	FMOVQ 192(R0), F6
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 192(R0), F6
+	B moved10
+pair11:
+	FMOVD 192(R0), F6
+	TBZ $0, R19, moved10
+	ADD $200, R0, R20
 	VLD1 (R20), V6.S[2]
-moved9:
-	FMOVQ 136(R0), F7
+moved10:
+	FMOVQ 192(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61c00 // orr v0.16b, v0.16b, v6.16b
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
@@ -1120,237 +1222,245 @@ moved9:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	CMP $16, R1
-	BLT done12
-loop11:
-	FMOVQ 0(R3), F6
-	FMOVQ 16(R3), F7
-	FMOVQ 32(R3), F8
-	FMOVQ 48(R3), F9
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	BLT short12
+	ADD $96, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $96, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $80, R0, R20
+	VLD1R (R20), [V8.S4]
 	ADD $152, R0, R20
+	VLD1R (R20), [V9.S4]
+	ADD $64, R0, R20
 	VLD1R (R20), [V10.S4]
-	WORD $0x4e26f546 // fmax v6.4s, v10.4s, v6.4s
-	WORD $0x4e27f547 // fmax v7.4s, v10.4s, v7.4s
-	WORD $0x4e28f548 // fmax v8.4s, v10.4s, v8.4s
-	WORD $0x4e29f549 // fmax v9.4s, v10.4s, v9.4s
-	ADD $24, R0, R20
-	VLD1R (R20), [V10.S4]
-	ADD $32, R0, R20
+	ADD $144, R0, R20
 	VLD1R (R20), [V11.S4]
-	VMOV V10.B16, V12.B16
-	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
-	VMOV V10.B16, V13.B16
-	WORD $0x4e2bcced // fmla v13.4s, v7.4s, v11.4s
-	VMOV V10.B16, V14.B16
-	WORD $0x4e2bcd0e // fmla v14.4s, v8.4s, v11.4s
-	VMOV V10.B16, V15.B16
-	WORD $0x4e2bcd2f // fmla v15.4s, v9.4s, v11.4s
-	VSHL $23, V12.S4, V10.S4
-	VSHL $23, V13.S4, V11.S4
-	VSHL $23, V14.S4, V16.S4
-	VSHL $23, V15.S4, V17.S4
-	ADD $24, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
-	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
-	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
-	WORD $0x4eb2d5ef // fsub v15.4s, v15.4s, v18.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4e32cd86 // fmla v6.4s, v12.4s, v18.4s
-	WORD $0x4e32cda7 // fmla v7.4s, v13.4s, v18.4s
-	WORD $0x4e32cdc8 // fmla v8.4s, v14.4s, v18.4s
-	WORD $0x4e32cde9 // fmla v9.4s, v15.4s, v18.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4e32cd86 // fmla v6.4s, v12.4s, v18.4s
-	WORD $0x4e32cda7 // fmla v7.4s, v13.4s, v18.4s
-	WORD $0x4e32cdc8 // fmla v8.4s, v14.4s, v18.4s
-	WORD $0x4e32cde9 // fmla v9.4s, v15.4s, v18.4s
 	ADD $56, R0, R20
 	VLD1R (R20), [V12.S4]
-	ADD $64, R0, R20
+	ADD $208, R0, R20
 	VLD1R (R20), [V13.S4]
-	VMOV V12.B16, V14.B16
-	WORD $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
-	VMOV V12.B16, V15.B16
-	WORD $0x4e27cdaf // fmla v15.4s, v13.4s, v7.4s
-	VMOV V12.B16, V18.B16
-	WORD $0x4e28cdb2 // fmla v18.4s, v13.4s, v8.4s
-	VMOV V12.B16, V19.B16
-	WORD $0x4e29cdb3 // fmla v19.4s, v13.4s, v9.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V12.S4]
-	VMOV V12.B16, V13.B16
-	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	VMOV V12.B16, V14.B16
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	VMOV V12.B16, V15.B16
-	WORD $0x4e28ce4f // fmla v15.4s, v18.4s, v8.4s
-	VMOV V12.B16, V18.B16
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	ADD $80, R0, R20
-	VLD1R (R20), [V12.S4]
-	VMOV V12.B16, V19.B16
-	WORD $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
-	VMOV V12.B16, V13.B16
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	VMOV V12.B16, V14.B16
-	WORD $0x4e28cdee // fmla v14.4s, v15.4s, v8.4s
-	VMOV V12.B16, V15.B16
-	WORD $0x4e29ce4f // fmla v15.4s, v18.4s, v9.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V12.S4]
-	VMOV V12.B16, V18.B16
-	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
-	VMOV V12.B16, V19.B16
-	WORD $0x4e27cdb3 // fmla v19.4s, v13.4s, v7.4s
-	VMOV V12.B16, V13.B16
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	VMOV V12.B16, V14.B16
-	WORD $0x4e29cdee // fmla v14.4s, v15.4s, v9.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V12.S4]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e26ce4f // fmla v15.4s, v18.4s, v6.4s
-	VMOV V12.B16, V18.B16
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	VMOV V12.B16, V19.B16
-	WORD $0x4e28cdb3 // fmla v19.4s, v13.4s, v8.4s
-	VMOV V12.B16, V13.B16
-	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
-	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
-	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
-	WORD $0x6e28dd14 // fmul v20.4s, v8.4s, v8.4s
-	WORD $0x6e29dd35 // fmul v21.4s, v9.4s, v9.4s
-	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
-	WORD $0x4e2ece47 // fmla v7.4s, v18.4s, v14.4s
-	WORD $0x4e34ce68 // fmla v8.4s, v19.4s, v20.4s
-	WORD $0x4e35cda9 // fmla v9.4s, v13.4s, v21.4s
-	WORD $0x4e2accca // fmla v10.4s, v6.4s, v10.4s
-	WORD $0x4e2bcceb // fmla v11.4s, v7.4s, v11.4s
-	WORD $0x4e30cd10 // fmla v16.4s, v8.4s, v16.4s
-	WORD $0x4e31cd31 // fmla v17.4s, v9.4s, v17.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F16, 32(R2)
-	FMOVQ F17, 48(R2)
+	ADD $16, R0, R20
+	VLD1R (R20), [V14.S4]
+	ADD $120, R0, R20
+	VLD1R (R20), [V15.S4]
+	ADD $16, R0, R20
+	VLD1R (R20), [V16.S4]
+	ADD $128, R0, R20
+	VLD1R (R20), [V17.S4]
+	CMP $16, R1
+	BLT done14
+loop13:
+	FMOVQ 0(R3), F18
+	FMOVQ 16(R3), F19
+	FMOVQ 32(R3), F20
+	FMOVQ 48(R3), F21
+	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
+	WORD $0x4ea1d694 // fsub v20.4s, v20.4s, v1.4s
+	WORD $0x4ea1d6b5 // fsub v21.4s, v21.4s, v1.4s
+	WORD $0x4e32f5b2 // fmax v18.4s, v13.4s, v18.4s
+	WORD $0x4e33f5b3 // fmax v19.4s, v13.4s, v19.4s
+	WORD $0x4e34f5b4 // fmax v20.4s, v13.4s, v20.4s
+	WORD $0x4e35f5b5 // fmax v21.4s, v13.4s, v21.4s
+	VMOV V14.B16, V22.B16
+	WORD $0x4e2fce56 // fmla v22.4s, v18.4s, v15.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
+	VMOV V14.B16, V24.B16
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	VMOV V14.B16, V25.B16
+	WORD $0x4e2fceb9 // fmla v25.4s, v21.4s, v15.4s
+	WORD $0x4eb0d6da // fsub v26.4s, v22.4s, v16.4s
+	WORD $0x4eb0d6fb // fsub v27.4s, v23.4s, v16.4s
+	WORD $0x4eb0d71c // fsub v28.4s, v24.4s, v16.4s
+	WORD $0x4eb0d73d // fsub v29.4s, v25.4s, v16.4s
+	WORD $0x4e31cf52 // fmla v18.4s, v26.4s, v17.4s
+	WORD $0x4e31cf73 // fmla v19.4s, v27.4s, v17.4s
+	WORD $0x4e31cf94 // fmla v20.4s, v28.4s, v17.4s
+	WORD $0x4e31cfb5 // fmla v21.4s, v29.4s, v17.4s
+	ADD $136, R0, R20
+	VLD1R (R20), [V30.S4]
+	WORD $0x4e3ecf52 // fmla v18.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf73 // fmla v19.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf94 // fmla v20.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb5 // fmla v21.4s, v29.4s, v30.4s
+	VMOV V11.B16, V26.B16
+	WORD $0x4e32cd9a // fmla v26.4s, v12.4s, v18.4s
+	VMOV V11.B16, V27.B16
+	WORD $0x4e33cd9b // fmla v27.4s, v12.4s, v19.4s
+	VMOV V11.B16, V28.B16
+	WORD $0x4e34cd9c // fmla v28.4s, v12.4s, v20.4s
+	VMOV V11.B16, V29.B16
+	WORD $0x4e35cd9d // fmla v29.4s, v12.4s, v21.4s
+	VMOV V10.B16, V30.B16
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VMOV V10.B16, V26.B16
+	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
+	VMOV V10.B16, V27.B16
+	WORD $0x4e34cf9b // fmla v27.4s, v28.4s, v20.4s
+	VMOV V10.B16, V28.B16
+	WORD $0x4e35cfbc // fmla v28.4s, v29.4s, v21.4s
+	VMOV V9.B16, V29.B16
+	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
+	VMOV V9.B16, V30.B16
+	WORD $0x4e33cf5e // fmla v30.4s, v26.4s, v19.4s
+	VMOV V9.B16, V26.B16
+	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
+	VMOV V9.B16, V27.B16
+	WORD $0x4e35cf9b // fmla v27.4s, v28.4s, v21.4s
+	VMOV V8.B16, V28.B16
+	WORD $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
+	VMOV V8.B16, V29.B16
+	WORD $0x4e33cfdd // fmla v29.4s, v30.4s, v19.4s
+	VMOV V8.B16, V30.B16
+	WORD $0x4e34cf5e // fmla v30.4s, v26.4s, v20.4s
+	VMOV V8.B16, V26.B16
+	WORD $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
+	VMOV V7.B16, V27.B16
+	WORD $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
+	VMOV V7.B16, V28.B16
+	WORD $0x4e33cfbc // fmla v28.4s, v29.4s, v19.4s
+	VMOV V7.B16, V29.B16
+	WORD $0x4e34cfdd // fmla v29.4s, v30.4s, v20.4s
+	VMOV V7.B16, V30.B16
+	WORD $0x4e35cf5e // fmla v30.4s, v26.4s, v21.4s
+	VMOV V6.B16, V26.B16
+	WORD $0x4e32cf7a // fmla v26.4s, v27.4s, v18.4s
+	VMOV V6.B16, V18.B16
+	WORD $0x4e33cf92 // fmla v18.4s, v28.4s, v19.4s
+	VMOV V6.B16, V19.B16
+	WORD $0x4e34cfb3 // fmla v19.4s, v29.4s, v20.4s
+	VMOV V6.B16, V20.B16
+	WORD $0x4e35cfd4 // fmla v20.4s, v30.4s, v21.4s
+	VSHL $23, V22.S4, V22.S4
+	VSHL $23, V23.S4, V23.S4
+	VSHL $23, V24.S4, V24.S4
+	VSHL $23, V25.S4, V25.S4
+	WORD $0x6e36df5a // fmul v26.4s, v26.4s, v22.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x4e3ad442 // fadd v2.4s, v2.4s, v26.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
+	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
+	FMOVQ F26, 0(R2)
+	FMOVQ F18, 16(R2)
+	FMOVQ F19, 32(R2)
+	FMOVQ F20, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop11
-done12:
+	BGE loop13
+done14:
+short12:
 	CMP $4, R1
-	BLT done14
-loop13:
+	BLT done16
+loop15:
 	FMOVQ 0(R3), F6
 	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	ADD $152, R0, R20
+	ADD $208, R0, R20
 	VLD1R (R20), [V7.S4]
 	WORD $0x4e26f4e6 // fmax v6.4s, v7.4s, v6.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V7.S4]
-	ADD $32, R0, R20
+	ADD $120, R0, R20
 	VLD1R (R20), [V8.S4]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
-	VSHL $23, V9.S4, V7.S4
-	ADD $24, R0, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4ea7d528 // fsub v8.4s, v9.4s, v7.4s
+	ADD $128, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	ADD $136, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V7.S4]
 	ADD $56, R0, R20
 	VLD1R (R20), [V8.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
 	ADD $64, R0, R20
-	VLD1R (R20), [V9.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cd48 // fmla v8.4s, v10.4s, v6.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
 	ADD $80, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cd48 // fmla v8.4s, v10.4s, v6.4s
 	ADD $96, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
-	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
-	WORD $0x4e27ccc7 // fmla v7.4s, v6.4s, v7.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	FMOVQ F7, 0(R2)
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cd48 // fmla v8.4s, v10.4s, v6.4s
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	FMOVQ F8, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop13
-done14:
+	BGE loop15
+done16:
 	WORD $0x4ea1d406 // fsub v6.4s, v0.4s, v1.4s
-	ADD $152, R0, R20
+	ADD $208, R0, R20
 	VLD1R (R20), [V7.S4]
 	WORD $0x4e26f4e6 // fmax v6.4s, v7.4s, v6.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V7.S4]
-	ADD $32, R0, R20
+	ADD $120, R0, R20
 	VLD1R (R20), [V8.S4]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
-	VSHL $23, V9.S4, V7.S4
-	ADD $24, R0, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V8.S4]
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4ea7d528 // fsub v8.4s, v9.4s, v7.4s
+	ADD $128, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	ADD $136, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V7.S4]
 	ADD $56, R0, R20
 	VLD1R (R20), [V8.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
 	ADD $64, R0, R20
-	VLD1R (R20), [V9.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cd48 // fmla v8.4s, v10.4s, v6.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
 	ADD $80, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cd48 // fmla v8.4s, v10.4s, v6.4s
 	ADD $96, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
-	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
-	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
-	VMOV V7.B16, V0.B16
-	WORD $0x4e27ccc0 // fmla v0.4s, v6.4s, v7.4s
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V7.S4]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cd48 // fmla v8.4s, v10.4s, v6.4s
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e29dd00 // fmul v0.4s, v8.4s, v9.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
@@ -1362,12 +1472,14 @@ done14:
 	MOVD src_base+24(FP), R3
 	MOVD dst_len+8(FP), R1
 	SUB $1, R1
-	ADD $104, R0, R20
+	ADD $96, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
 	CMP $16, R1
-	BLT done16
-loop15:
+	BLT short17
+	CMP $16, R1
+	BLT done19
+loop18:
 	FMOVQ 0(R2), F3
 	FMOVQ 16(R2), F4
 	FMOVQ 32(R2), F5
@@ -1384,11 +1496,12 @@ loop15:
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop15
-done16:
+	BGE loop18
+done19:
+short17:
 	CMP $4, R1
-	BLT done18
-loop17:
+	BLT done21
+loop20:
 	FMOVQ 0(R2), F3
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	FMOVQ F3, 0(R2)
@@ -1396,22 +1509,22 @@ loop17:
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop17
-done18:
+	BGE loop20
+done21:
 	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
-	TBZ $2, R19, part19
+	TBZ $2, R19, part22
 	FMOVQ F3, 0(R2)
-	B moved20
-part19:
-	TBNZ $1, R19, pair21
+	B moved23
+part22:
+	TBNZ $1, R19, pair24
 	FMOVS F3, 0(R2)
-	B moved20
-pair21:
+	B moved23
+pair24:
 	FMOVD F3, 0(R2)
-	TBZ $0, R19, moved20
+	TBZ $0, R19, moved23
 	ADD $8, R2, R20
 	VST1 V3.S[2], (R20)
-moved20:
+moved23:
 	RET
 
 // func largestF32NEON(x []float32) float32
@@ -1419,17 +1532,19 @@ TEXT ·largestF32NEON(SB), NOSPLIT, $0-28
 	MOVD $constants<>(SB), R0
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2
-	ADD $136, R0, R20
+	ADD $192, R0, R20
 	VLD1R (R20), [V4.S4]
-	ADD $136, R0, R20
+	ADD $192, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25f480 // fmax v0.4s, v4.4s, v5.4s
 	WORD $0x4e25f481 // fmax v1.4s, v4.4s, v5.4s
 	WORD $0x4e25f482 // fmax v2.4s, v4.4s, v5.4s
 	WORD $0x4e25f483 // fmax v3.4s, v4.4s, v5.4s
 	CMP $16, R1
-	BLT done2
-loop1:
+	BLT short1
+	CMP $16, R1
+	BLT done3
+loop2:
 	FMOVQ 0(R2), F4
 	FMOVQ 16(R2), F5
 	FMOVQ 32(R2), F6
@@ -1441,52 +1556,53 @@ loop1:
 	ADD $64, R2
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R2), F4
 	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
 	ADD $16, R2
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R2), F4
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R2), F4
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R2), F4
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R2, R20
 	VLD1 (R20), V4.S[2]
-moved7:
-	TBZ $2, R19, part9
-	FMOVQ 136(R0), F5
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
-	FMOVS 136(R0), F5
-	B moved10
-pair11:
-	FMOVD 136(R0), F5
-	TBZ $0, R19, moved10
-	ADD $144, R0, R20
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 192(R0), F5
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 192(R0), F5
+	B moved11
+pair12:
+	FMOVD 192(R0), F5
+	TBZ $0, R19, moved11
+	ADD $200, R0, R20
 	VLD1 (R20), V5.S[2]
-moved10:
-	FMOVQ 136(R0), F6
+moved11:
+	FMOVQ 192(R0), F6
 	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-skip5:
+skip6:
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
@@ -1508,283 +1624,292 @@ TEXT ·expSumF32NEON(SB), NOSPLIT, $0-60
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F5
-	FMOVQ 16(R3), F6
-	FMOVQ 32(R3), F7
-	FMOVQ 48(R3), F8
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	BLT short1
+	ADD $96, R0, R20
+	VLD1R (R20), [V5.S4]
+	ADD $96, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $80, R0, R20
+	VLD1R (R20), [V7.S4]
 	ADD $152, R0, R20
+	VLD1R (R20), [V8.S4]
+	ADD $64, R0, R20
 	VLD1R (R20), [V9.S4]
-	WORD $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
-	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
-	WORD $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
-	ADD $24, R0, R20
-	VLD1R (R20), [V9.S4]
-	ADD $32, R0, R20
+	ADD $144, R0, R20
 	VLD1R (R20), [V10.S4]
-	VMOV V9.B16, V11.B16
-	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
-	VMOV V9.B16, V12.B16
-	WORD $0x4e2acccc // fmla v12.4s, v6.4s, v10.4s
-	VMOV V9.B16, V13.B16
-	WORD $0x4e2acced // fmla v13.4s, v7.4s, v10.4s
-	VMOV V9.B16, V14.B16
-	WORD $0x4e2acd0e // fmla v14.4s, v8.4s, v10.4s
-	VSHL $23, V11.S4, V9.S4
-	VSHL $23, V12.S4, V10.S4
-	VSHL $23, V13.S4, V15.S4
-	VSHL $23, V14.S4, V16.S4
-	ADD $24, R0, R20
-	VLD1R (R20), [V17.S4]
-	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
-	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
-	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	WORD $0x4eb1d5ce // fsub v14.4s, v14.4s, v17.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V17.S4]
-	WORD $0x4e31cd65 // fmla v5.4s, v11.4s, v17.4s
-	WORD $0x4e31cd86 // fmla v6.4s, v12.4s, v17.4s
-	WORD $0x4e31cda7 // fmla v7.4s, v13.4s, v17.4s
-	WORD $0x4e31cdc8 // fmla v8.4s, v14.4s, v17.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V17.S4]
-	WORD $0x4e31cd65 // fmla v5.4s, v11.4s, v17.4s
-	WORD $0x4e31cd86 // fmla v6.4s, v12.4s, v17.4s
-	WORD $0x4e31cda7 // fmla v7.4s, v13.4s, v17.4s
-	WORD $0x4e31cdc8 // fmla v8.4s, v14.4s, v17.4s
 	ADD $56, R0, R20
 	VLD1R (R20), [V11.S4]
-	ADD $64, R0, R20
+	ADD $208, R0, R20
 	VLD1R (R20), [V12.S4]
-	VMOV V11.B16, V13.B16
-	WORD $0x4e25cd8d // fmla v13.4s, v12.4s, v5.4s
-	VMOV V11.B16, V14.B16
-	WORD $0x4e26cd8e // fmla v14.4s, v12.4s, v6.4s
-	VMOV V11.B16, V17.B16
-	WORD $0x4e27cd91 // fmla v17.4s, v12.4s, v7.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e28cd92 // fmla v18.4s, v12.4s, v8.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V11.S4]
-	VMOV V11.B16, V12.B16
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	VMOV V11.B16, V13.B16
-	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	VMOV V11.B16, V14.B16
-	WORD $0x4e27ce2e // fmla v14.4s, v17.4s, v7.4s
-	VMOV V11.B16, V17.B16
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
-	ADD $80, R0, R20
-	VLD1R (R20), [V11.S4]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e25cd92 // fmla v18.4s, v12.4s, v5.4s
-	VMOV V11.B16, V12.B16
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	VMOV V11.B16, V13.B16
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	VMOV V11.B16, V14.B16
-	WORD $0x4e28ce2e // fmla v14.4s, v17.4s, v8.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V11.S4]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e26cd92 // fmla v18.4s, v12.4s, v6.4s
-	VMOV V11.B16, V12.B16
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	VMOV V11.B16, V13.B16
-	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	ADD $96, R0, R20
-	VLD1R (R20), [V11.S4]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e25ce2e // fmla v14.4s, v17.4s, v5.4s
-	VMOV V11.B16, V17.B16
-	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e27cd92 // fmla v18.4s, v12.4s, v7.4s
-	VMOV V11.B16, V12.B16
-	WORD $0x4e28cdac // fmla v12.4s, v13.4s, v8.4s
-	WORD $0x6e25dcab // fmul v11.4s, v5.4s, v5.4s
-	WORD $0x6e26dccd // fmul v13.4s, v6.4s, v6.4s
-	WORD $0x6e27dcf3 // fmul v19.4s, v7.4s, v7.4s
-	WORD $0x6e28dd14 // fmul v20.4s, v8.4s, v8.4s
-	WORD $0x4e2bcdc5 // fmla v5.4s, v14.4s, v11.4s
-	WORD $0x4e2dce26 // fmla v6.4s, v17.4s, v13.4s
-	WORD $0x4e33ce47 // fmla v7.4s, v18.4s, v19.4s
-	WORD $0x4e34cd88 // fmla v8.4s, v12.4s, v20.4s
-	WORD $0x4e29cca9 // fmla v9.4s, v5.4s, v9.4s
-	WORD $0x4e2accca // fmla v10.4s, v6.4s, v10.4s
-	WORD $0x4e2fccef // fmla v15.4s, v7.4s, v15.4s
-	WORD $0x4e30cd10 // fmla v16.4s, v8.4s, v16.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	FMOVQ F9, 0(R2)
-	FMOVQ F10, 16(R2)
-	FMOVQ F15, 32(R2)
-	FMOVQ F16, 48(R2)
+	ADD $16, R0, R20
+	VLD1R (R20), [V13.S4]
+	ADD $120, R0, R20
+	VLD1R (R20), [V14.S4]
+	ADD $16, R0, R20
+	VLD1R (R20), [V15.S4]
+	ADD $128, R0, R20
+	VLD1R (R20), [V16.S4]
+	ADD $136, R0, R20
+	VLD1R (R20), [V17.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F18
+	FMOVQ 16(R3), F19
+	FMOVQ 32(R3), F20
+	FMOVQ 48(R3), F21
+	WORD $0x4ea0d652 // fsub v18.4s, v18.4s, v0.4s
+	WORD $0x4ea0d673 // fsub v19.4s, v19.4s, v0.4s
+	WORD $0x4ea0d694 // fsub v20.4s, v20.4s, v0.4s
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	WORD $0x4e32f592 // fmax v18.4s, v12.4s, v18.4s
+	WORD $0x4e33f593 // fmax v19.4s, v12.4s, v19.4s
+	WORD $0x4e34f594 // fmax v20.4s, v12.4s, v20.4s
+	WORD $0x4e35f595 // fmax v21.4s, v12.4s, v21.4s
+	VMOV V13.B16, V22.B16
+	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
+	VMOV V13.B16, V23.B16
+	WORD $0x4e2ece77 // fmla v23.4s, v19.4s, v14.4s
+	VMOV V13.B16, V24.B16
+	WORD $0x4e2ece98 // fmla v24.4s, v20.4s, v14.4s
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2eceb9 // fmla v25.4s, v21.4s, v14.4s
+	WORD $0x4eafd6da // fsub v26.4s, v22.4s, v15.4s
+	WORD $0x4eafd6fb // fsub v27.4s, v23.4s, v15.4s
+	WORD $0x4eafd71c // fsub v28.4s, v24.4s, v15.4s
+	WORD $0x4eafd73d // fsub v29.4s, v25.4s, v15.4s
+	WORD $0x4e30cf52 // fmla v18.4s, v26.4s, v16.4s
+	WORD $0x4e30cf73 // fmla v19.4s, v27.4s, v16.4s
+	WORD $0x4e30cf94 // fmla v20.4s, v28.4s, v16.4s
+	WORD $0x4e30cfb5 // fmla v21.4s, v29.4s, v16.4s
+	WORD $0x4e31cf52 // fmla v18.4s, v26.4s, v17.4s
+	WORD $0x4e31cf73 // fmla v19.4s, v27.4s, v17.4s
+	WORD $0x4e31cf94 // fmla v20.4s, v28.4s, v17.4s
+	WORD $0x4e31cfb5 // fmla v21.4s, v29.4s, v17.4s
+	VMOV V10.B16, V26.B16
+	WORD $0x4e32cd7a // fmla v26.4s, v11.4s, v18.4s
+	VMOV V10.B16, V27.B16
+	WORD $0x4e33cd7b // fmla v27.4s, v11.4s, v19.4s
+	VMOV V10.B16, V28.B16
+	WORD $0x4e34cd7c // fmla v28.4s, v11.4s, v20.4s
+	VMOV V10.B16, V29.B16
+	WORD $0x4e35cd7d // fmla v29.4s, v11.4s, v21.4s
+	VMOV V9.B16, V30.B16
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VMOV V9.B16, V26.B16
+	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
+	VMOV V9.B16, V27.B16
+	WORD $0x4e34cf9b // fmla v27.4s, v28.4s, v20.4s
+	VMOV V9.B16, V28.B16
+	WORD $0x4e35cfbc // fmla v28.4s, v29.4s, v21.4s
+	VMOV V8.B16, V29.B16
+	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
+	VMOV V8.B16, V30.B16
+	WORD $0x4e33cf5e // fmla v30.4s, v26.4s, v19.4s
+	VMOV V8.B16, V26.B16
+	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
+	VMOV V8.B16, V27.B16
+	WORD $0x4e35cf9b // fmla v27.4s, v28.4s, v21.4s
+	VMOV V7.B16, V28.B16
+	WORD $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
+	VMOV V7.B16, V29.B16
+	WORD $0x4e33cfdd // fmla v29.4s, v30.4s, v19.4s
+	VMOV V7.B16, V30.B16
+	WORD $0x4e34cf5e // fmla v30.4s, v26.4s, v20.4s
+	VMOV V7.B16, V26.B16
+	WORD $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
+	VMOV V6.B16, V27.B16
+	WORD $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
+	VMOV V6.B16, V28.B16
+	WORD $0x4e33cfbc // fmla v28.4s, v29.4s, v19.4s
+	VMOV V6.B16, V29.B16
+	WORD $0x4e34cfdd // fmla v29.4s, v30.4s, v20.4s
+	VMOV V6.B16, V30.B16
+	WORD $0x4e35cf5e // fmla v30.4s, v26.4s, v21.4s
+	VMOV V5.B16, V26.B16
+	WORD $0x4e32cf7a // fmla v26.4s, v27.4s, v18.4s
+	VMOV V5.B16, V18.B16
+	WORD $0x4e33cf92 // fmla v18.4s, v28.4s, v19.4s
+	VMOV V5.B16, V19.B16
+	WORD $0x4e34cfb3 // fmla v19.4s, v29.4s, v20.4s
+	VMOV V5.B16, V20.B16
+	WORD $0x4e35cfd4 // fmla v20.4s, v30.4s, v21.4s
+	VSHL $23, V22.S4, V22.S4
+	VSHL $23, V23.S4, V23.S4
+	VSHL $23, V24.S4, V24.S4
+	VSHL $23, V25.S4, V25.S4
+	WORD $0x6e36df5a // fmul v26.4s, v26.4s, v22.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x4e3ad421 // fadd v1.4s, v1.4s, v26.4s
+	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
+	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	FMOVQ F26, 0(R2)
+	FMOVQ F18, 16(R2)
+	FMOVQ F19, 32(R2)
+	FMOVQ F20, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F5
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	ADD $152, R0, R20
+	ADD $208, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $32, R0, R20
+	ADD $120, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
-	VSHL $23, V8.S4, V6.S4
-	ADD $24, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4ea6d507 // fsub v7.4s, v8.4s, v6.4s
+	ADD $128, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	ADD $136, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V6.S4]
 	ADD $56, R0, R20
 	VLD1R (R20), [V7.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
 	ADD $64, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
 	ADD $80, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
 	ADD $96, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	WORD $0x6e25dca7 // fmul v7.4s, v5.4s, v5.4s
-	WORD $0x4e27cd25 // fmla v5.4s, v9.4s, v7.4s
-	WORD $0x4e26cca6 // fmla v6.4s, v5.4s, v6.4s
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	FMOVQ F6, 0(R2)
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	VSHL $23, V8.S4, V8.S4
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	FMOVQ F7, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R3), F5
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R3), F5
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R3), F5
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R3, R20
 	VLD1 (R20), V5.S[2]
-moved7:
-	TBZ $2, R19, part9
-	FMOVQ 136(R0), F6
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
-	FMOVS 136(R0), F6
-	B moved10
-pair11:
-	FMOVD 136(R0), F6
-	TBZ $0, R19, moved10
-	ADD $144, R0, R20
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 192(R0), F6
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 192(R0), F6
+	B moved11
+pair12:
+	FMOVD 192(R0), F6
+	TBZ $0, R19, moved11
+	ADD $200, R0, R20
 	VLD1 (R20), V6.S[2]
-moved10:
-	FMOVQ 136(R0), F7
+moved11:
+	FMOVQ 192(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	ADD $152, R0, R20
+	ADD $208, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
-	ADD $24, R0, R20
+	ADD $16, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $32, R0, R20
+	ADD $120, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
-	VSHL $23, V8.S4, V6.S4
-	ADD $24, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	ADD $40, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	ADD $48, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4ea6d507 // fsub v7.4s, v8.4s, v6.4s
+	ADD $128, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	ADD $136, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	ADD $144, R0, R20
+	VLD1R (R20), [V6.S4]
 	ADD $56, R0, R20
 	VLD1R (R20), [V7.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
 	ADD $64, R0, R20
-	VLD1R (R20), [V8.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	ADD $72, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	ADD $152, R0, R20
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
 	ADD $80, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	ADD $88, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
 	ADD $96, R0, R20
-	VLD1R (R20), [V7.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
-	WORD $0x6e25dca7 // fmul v7.4s, v5.4s, v5.4s
-	WORD $0x4e27cd25 // fmla v5.4s, v9.4s, v7.4s
-	WORD $0x4e26cca6 // fmla v6.4s, v5.4s, v6.4s
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	TBZ $2, R19, part12
-	FMOVQ F6, 0(R2)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
-	FMOVS F6, 0(R2)
-	B moved13
-pair14:
-	FMOVD F6, 0(R2)
-	TBZ $0, R19, moved13
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	VSHL $23, V8.S4, V8.S4
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	TBZ $2, R19, part13
+	FMOVQ F7, 0(R2)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F7, 0(R2)
+	B moved14
+pair15:
+	FMOVD F7, 0(R2)
+	TBZ $0, R19, moved14
 	ADD $8, R2, R20
-	VST1 V6.S[2], (R20)
-moved13:
-skip5:
+	VST1 V7.S[2], (R20)
+moved14:
+skip6:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
@@ -1800,268 +1925,246 @@ TEXT ·sigmoidF64NEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R2
 	MOVD src_base+24(FP), R3
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $160, R0, R20
+	BLT short1
+	ADD $368, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $352, R0, R20
+	VLD1R (R20), [V3.D2]
+	ADD $344, R0, R20
 	VLD1R (R20), [V4.D2]
-	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
-	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
-	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	ADD $168, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	ADD $176, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
-	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V4.D2]
-	ADD $192, R0, R20
+	ADD $336, R0, R20
 	VLD1R (R20), [V5.D2]
-	VMOV V4.B16, V6.B16
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	VMOV V4.B16, V7.B16
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	VMOV V4.B16, V8.B16
-	WORD $0x4e65cc48 // fmla v8.2d, v2.2d, v5.2d
-	VMOV V4.B16, V9.B16
-	WORD $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4ee4d4c5 // fsub v5.2d, v6.2d, v4.2d
-	WORD $0x4ee4d4ea // fsub v10.2d, v7.2d, v4.2d
-	WORD $0x4ee4d50b // fsub v11.2d, v8.2d, v4.2d
-	WORD $0x4ee4d52c // fsub v12.2d, v9.2d, v4.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD $0x4e64cd41 // fmla v1.2d, v10.2d, v4.2d
-	WORD $0x4e64cd62 // fmla v2.2d, v11.2d, v4.2d
-	WORD $0x4e64cd83 // fmla v3.2d, v12.2d, v4.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD $0x4e64cd41 // fmla v1.2d, v10.2d, v4.2d
-	WORD $0x4e64cd62 // fmla v2.2d, v11.2d, v4.2d
-	WORD $0x4e64cd83 // fmla v3.2d, v12.2d, v4.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V4.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e60ccaa // fmla v10.2d, v5.2d, v0.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e61ccab // fmla v11.2d, v5.2d, v1.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e62ccac // fmla v12.2d, v5.2d, v2.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e63ccad // fmla v13.2d, v5.2d, v3.2d
-	ADD $232, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V5.B16
-	WORD $0x4e60cd45 // fmla v5.2d, v10.2d, v0.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V13.B16
-	WORD $0x4e60ccad // fmla v13.2d, v5.2d, v0.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x4e61cd45 // fmla v5.2d, v10.2d, v1.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V12.B16
-	WORD $0x4e60cdac // fmla v12.2d, v13.2d, v0.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e61ccad // fmla v13.2d, v5.2d, v1.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x4e62cd45 // fmla v5.2d, v10.2d, v2.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V11.B16
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e62ccad // fmla v13.2d, v5.2d, v2.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x4e63cd45 // fmla v5.2d, v10.2d, v3.2d
-	ADD $264, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e63ccad // fmla v13.2d, v5.2d, v3.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V5.B16
-	WORD $0x4e60cd45 // fmla v5.2d, v10.2d, v0.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V13.B16
-	WORD $0x4e60ccad // fmla v13.2d, v5.2d, v0.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x4e61cd45 // fmla v5.2d, v10.2d, v1.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	ADD $288, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V12.B16
-	WORD $0x4e60cdac // fmla v12.2d, v13.2d, v0.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e61ccad // fmla v13.2d, v5.2d, v1.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x4e62cd45 // fmla v5.2d, v10.2d, v2.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V11.B16
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e62ccad // fmla v13.2d, v5.2d, v2.2d
-	VMOV V4.B16, V5.B16
-	WORD $0x4e63cd45 // fmla v5.2d, v10.2d, v3.2d
-	ADD $304, R0, R20
-	VLD1R (R20), [V4.D2]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e63ccad // fmla v13.2d, v5.2d, v3.2d
-	WORD $0x6e60dc04 // fmul v4.2d, v0.2d, v0.2d
-	WORD $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	WORD $0x4e64cd40 // fmla v0.2d, v10.2d, v4.2d
-	WORD $0x4e65cd61 // fmla v1.2d, v11.2d, v5.2d
-	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
-	WORD $0x4e6fcda3 // fmla v3.2d, v13.2d, v15.2d
+	ADD $328, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $320, R0, R20
+	VLD1R (R20), [V7.D2]
 	ADD $312, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	VSHL $52, V6.D2, V6.D2
-	VSHL $52, V7.D2, V7.D2
-	VSHL $52, V8.D2, V8.D2
-	VSHL $52, V9.D2, V9.D2
-	VMOV V4.B16, V5.B16
-	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
-	VMOV V4.B16, V0.B16
-	WORD $0x4e67cc20 // fmla v0.2d, v1.2d, v7.2d
-	VMOV V4.B16, V1.B16
-	WORD $0x4e68cc41 // fmla v1.2d, v2.2d, v8.2d
-	VMOV V4.B16, V2.B16
-	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
-	WORD $0x6e65fc85 // fdiv v5.2d, v4.2d, v5.2d
-	WORD $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
-	WORD $0x6e61fc81 // fdiv v1.2d, v4.2d, v1.2d
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	FMOVQ F5, 0(R2)
-	FMOVQ F0, 16(R2)
-	FMOVQ F1, 32(R2)
-	FMOVQ F2, 48(R2)
+	VLD1R (R20), [V8.D2]
+	ADD $304, R0, R20
+	VLD1R (R20), [V9.D2]
+	ADD $296, R0, R20
+	VLD1R (R20), [V10.D2]
+	ADD $288, R0, R20
+	VLD1R (R20), [V11.D2]
+	ADD $280, R0, R20
+	VLD1R (R20), [V12.D2]
+	ADD $264, R0, R20
+	VLD1R (R20), [V13.D2]
+	ADD $272, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $224, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $216, R0, R20
+	VLD1R (R20), [V16.D2]
+	ADD $232, R0, R20
+	VLD1R (R20), [V17.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F18
+	FMOVQ 16(R3), F19
+	FMOVQ 32(R3), F20
+	FMOVQ 48(R3), F21
+	WORD $0x4e72f612 // fmax v18.2d, v16.2d, v18.2d
+	WORD $0x4e73f613 // fmax v19.2d, v16.2d, v19.2d
+	WORD $0x4e74f614 // fmax v20.2d, v16.2d, v20.2d
+	WORD $0x4e75f615 // fmax v21.2d, v16.2d, v21.2d
+	WORD $0x4ef2f5f2 // fmin v18.2d, v15.2d, v18.2d
+	WORD $0x4ef3f5f3 // fmin v19.2d, v15.2d, v19.2d
+	WORD $0x4ef4f5f4 // fmin v20.2d, v15.2d, v20.2d
+	WORD $0x4ef5f5f5 // fmin v21.2d, v15.2d, v21.2d
+	ADD $240, R0, R20
+	VLD1R (R20), [V22.D2]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e76ce57 // fmla v23.2d, v18.2d, v22.2d
+	VMOV V17.B16, V24.B16
+	WORD $0x4e76ce78 // fmla v24.2d, v19.2d, v22.2d
+	VMOV V17.B16, V25.B16
+	WORD $0x4e76ce99 // fmla v25.2d, v20.2d, v22.2d
+	VMOV V17.B16, V26.B16
+	WORD $0x4e76ceba // fmla v26.2d, v21.2d, v22.2d
+	ADD $232, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4ef6d6fb // fsub v27.2d, v23.2d, v22.2d
+	WORD $0x4ef6d71c // fsub v28.2d, v24.2d, v22.2d
+	WORD $0x4ef6d73d // fsub v29.2d, v25.2d, v22.2d
+	WORD $0x4ef6d75e // fsub v30.2d, v26.2d, v22.2d
+	ADD $248, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e76cf72 // fmla v18.2d, v27.2d, v22.2d
+	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
+	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	ADD $256, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e76cf72 // fmla v18.2d, v27.2d, v22.2d
+	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
+	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	VMOV V13.B16, V22.B16
+	WORD $0x4e72cdd6 // fmla v22.2d, v14.2d, v18.2d
+	VMOV V13.B16, V27.B16
+	WORD $0x4e73cddb // fmla v27.2d, v14.2d, v19.2d
+	VMOV V13.B16, V28.B16
+	WORD $0x4e74cddc // fmla v28.2d, v14.2d, v20.2d
+	VMOV V13.B16, V29.B16
+	WORD $0x4e75cddd // fmla v29.2d, v14.2d, v21.2d
+	VMOV V12.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V12.B16, V22.B16
+	WORD $0x4e73cf76 // fmla v22.2d, v27.2d, v19.2d
+	VMOV V12.B16, V27.B16
+	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	VMOV V12.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V11.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V11.B16, V30.B16
+	WORD $0x4e73cede // fmla v30.2d, v22.2d, v19.2d
+	VMOV V11.B16, V22.B16
+	WORD $0x4e74cf76 // fmla v22.2d, v27.2d, v20.2d
+	VMOV V11.B16, V27.B16
+	WORD $0x4e75cf9b // fmla v27.2d, v28.2d, v21.2d
+	VMOV V10.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V10.B16, V29.B16
+	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
+	VMOV V10.B16, V30.B16
+	WORD $0x4e74cede // fmla v30.2d, v22.2d, v20.2d
+	VMOV V10.B16, V22.B16
+	WORD $0x4e75cf76 // fmla v22.2d, v27.2d, v21.2d
+	VMOV V9.B16, V27.B16
+	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
+	VMOV V9.B16, V28.B16
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	VMOV V9.B16, V29.B16
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	VMOV V9.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V8.B16, V22.B16
+	WORD $0x4e72cf76 // fmla v22.2d, v27.2d, v18.2d
+	VMOV V8.B16, V27.B16
+	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
+	VMOV V8.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V8.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V7.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e73cf76 // fmla v22.2d, v27.2d, v19.2d
+	VMOV V7.B16, V27.B16
+	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	VMOV V7.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V6.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V6.B16, V30.B16
+	WORD $0x4e73cede // fmla v30.2d, v22.2d, v19.2d
+	VMOV V6.B16, V22.B16
+	WORD $0x4e74cf76 // fmla v22.2d, v27.2d, v20.2d
+	VMOV V6.B16, V27.B16
+	WORD $0x4e75cf9b // fmla v27.2d, v28.2d, v21.2d
+	VMOV V5.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V5.B16, V29.B16
+	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
+	VMOV V5.B16, V30.B16
+	WORD $0x4e74cede // fmla v30.2d, v22.2d, v20.2d
+	VMOV V5.B16, V22.B16
+	WORD $0x4e75cf76 // fmla v22.2d, v27.2d, v21.2d
+	VMOV V4.B16, V27.B16
+	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
+	VMOV V4.B16, V28.B16
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	VMOV V4.B16, V29.B16
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	VMOV V4.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V3.B16, V22.B16
+	WORD $0x4e72cf76 // fmla v22.2d, v27.2d, v18.2d
+	VMOV V3.B16, V27.B16
+	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
+	VMOV V3.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V3.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V2.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V2.B16, V22.B16
+	WORD $0x4e73cf76 // fmla v22.2d, v27.2d, v19.2d
+	VMOV V2.B16, V27.B16
+	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	VMOV V2.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V1.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V1.B16, V18.B16
+	WORD $0x4e73ced2 // fmla v18.2d, v22.2d, v19.2d
+	VMOV V1.B16, V19.B16
+	WORD $0x4e74cf73 // fmla v19.2d, v27.2d, v20.2d
+	VMOV V1.B16, V20.B16
+	WORD $0x4e75cf94 // fmla v20.2d, v28.2d, v21.2d
+	VSHL $52, V23.D2, V23.D2
+	VSHL $52, V24.D2, V24.D2
+	VSHL $52, V25.D2, V25.D2
+	VSHL $52, V26.D2, V26.D2
+	VMOV V0.B16, V21.B16
+	WORD $0x4e77cfb5 // fmla v21.2d, v29.2d, v23.2d
+	VMOV V0.B16, V22.B16
+	WORD $0x4e78ce56 // fmla v22.2d, v18.2d, v24.2d
+	VMOV V0.B16, V18.B16
+	WORD $0x4e79ce72 // fmla v18.2d, v19.2d, v25.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e7ace93 // fmla v19.2d, v20.2d, v26.2d
+	WORD $0x6e75fc15 // fdiv v21.2d, v0.2d, v21.2d
+	WORD $0x6e76fc16 // fdiv v22.2d, v0.2d, v22.2d
+	WORD $0x6e72fc12 // fdiv v18.2d, v0.2d, v18.2d
+	WORD $0x6e73fc13 // fdiv v19.2d, v0.2d, v19.2d
+	FMOVQ F21, 0(R2)
+	FMOVQ F22, 16(R2)
+	FMOVQ F18, 32(R2)
+	FMOVQ F19, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $160, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	ADD $168, R0, R20
+	ADD $216, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	ADD $176, R0, R20
+	ADD $224, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $192, R0, R20
+	ADD $240, R0, R20
 	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V1.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V2.D2]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	ADD $232, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
 	ADD $248, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD $256, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD $264, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
 	ADD $272, R0, R20
-	VLD1R (R20), [V1.D2]
+	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	ADD $280, R0, R20
@@ -2080,83 +2183,85 @@ loop3:
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
 	ADD $312, R0, R20
 	VLD1R (R20), [V1.D2]
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VSHL $52, V3.D2, V3.D2
 	VMOV V1.B16, V2.B16
-	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
-	FMOVQ F2, 0(R2)
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	ADD $328, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	ADD $360, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	VSHL $52, V3.D2, V3.D2
+	ADD $368, R0, R20
+	VLD1R (R20), [V0.D2]
+	VMOV V0.B16, V1.B16
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
+	FMOVQ F1, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F0
-moved7:
-	ADD $160, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	ADD $168, R0, R20
+moved8:
+	ADD $216, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	ADD $176, R0, R20
+	ADD $224, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $192, R0, R20
+	ADD $240, R0, R20
 	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V1.D2]
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V1.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V2.D2]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	ADD $232, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
 	ADD $248, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD $256, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V4.B16
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD $264, R0, R20
 	VLD1R (R20), [V1.D2]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
 	ADD $272, R0, R20
-	VLD1R (R20), [V1.D2]
+	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	ADD $280, R0, R20
@@ -2175,22 +2280,51 @@ moved7:
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	WORD $0x4e61cc80 // fmla v0.2d, v4.2d, v1.2d
 	ADD $312, R0, R20
 	VLD1R (R20), [V1.D2]
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VSHL $52, V3.D2, V3.D2
 	VMOV V1.B16, V2.B16
-	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
-	TBZ $1, R19, part8
-	FMOVQ F2, 0(R2)
-	B moved9
-part8:
-	FMOVD F2, 0(R2)
-moved9:
-skip5:
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	ADD $328, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	ADD $360, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	VSHL $52, V3.D2, V3.D2
+	ADD $368, R0, R20
+	VLD1R (R20), [V0.D2]
+	VMOV V0.B16, V1.B16
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
+	TBZ $1, R19, part9
+	FMOVQ F1, 0(R2)
+	B moved10
+part9:
+	FMOVD F1, 0(R2)
+moved10:
+skip6:
 	RET
 
 // func tanhF64NEON(dst, src []float64)
@@ -2200,282 +2334,261 @@ TEXT ·tanhF64NEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R2
 	MOVD src_base+24(FP), R3
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $160, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
-	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
-	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
-	WORD $0x4e241c68 // and v8.16b, v3.16b, v4.16b
-	WORD $0x6e251c00 // eor v0.16b, v0.16b, v5.16b
-	WORD $0x6e261c21 // eor v1.16b, v1.16b, v6.16b
-	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
-	ADD $320, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	WORD $0x4ee1f481 // fmin v1.2d, v4.2d, v1.2d
-	WORD $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V4.D2]
-	ADD $192, R0, R20
-	VLD1R (R20), [V9.D2]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x4e69cc4c // fmla v12.2d, v2.2d, v9.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
-	VSHL $52, V10.D2, V4.D2
-	VSHL $52, V11.D2, V9.D2
-	VSHL $52, V12.D2, V14.D2
-	VSHL $52, V13.D2, V15.D2
-	ADD $312, R0, R20
-	VLD1R (R20), [V16.D2]
-	WORD $0x4ef0d491 // fsub v17.2d, v4.2d, v16.2d
-	WORD $0x4ef0d532 // fsub v18.2d, v9.2d, v16.2d
-	WORD $0x4ef0d5d3 // fsub v19.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5f4 // fsub v20.2d, v15.2d, v16.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V16.D2]
-	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
-	WORD $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V16.D2]
-	WORD $0x4e70cd40 // fmla v0.2d, v10.2d, v16.2d
-	WORD $0x4e70cd61 // fmla v1.2d, v11.2d, v16.2d
-	WORD $0x4e70cd82 // fmla v2.2d, v12.2d, v16.2d
-	WORD $0x4e70cda3 // fmla v3.2d, v13.2d, v16.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V16.D2]
-	WORD $0x4e70cd40 // fmla v0.2d, v10.2d, v16.2d
-	WORD $0x4e70cd61 // fmla v1.2d, v11.2d, v16.2d
-	WORD $0x4e70cd82 // fmla v2.2d, v12.2d, v16.2d
-	WORD $0x4e70cda3 // fmla v3.2d, v13.2d, v16.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V10.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V10.B16, V12.B16
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e62cd70 // fmla v16.2d, v11.2d, v2.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e63cd75 // fmla v21.2d, v11.2d, v3.2d
+	BLT short1
 	ADD $232, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V11.B16
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e62ce0d // fmla v13.2d, v16.2d, v2.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e63ceb0 // fmla v16.2d, v21.2d, v3.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V21.B16
-	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e63ce0d // fmla v13.2d, v16.2d, v3.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V16.B16
-	WORD $0x4e60ceb0 // fmla v16.2d, v21.2d, v0.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e61cd75 // fmla v21.2d, v11.2d, v1.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V13.B16
-	WORD $0x4e60ce0d // fmla v13.2d, v16.2d, v0.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e61ceb0 // fmla v16.2d, v21.2d, v1.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e62cd75 // fmla v21.2d, v11.2d, v2.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	ADD $264, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V12.B16
-	WORD $0x4e60cdac // fmla v12.2d, v13.2d, v0.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e62ceb0 // fmla v16.2d, v21.2d, v2.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e63cd75 // fmla v21.2d, v11.2d, v3.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V11.B16
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e62ce0d // fmla v13.2d, v16.2d, v2.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e63ceb0 // fmla v16.2d, v21.2d, v3.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V21.B16
-	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e63ce0d // fmla v13.2d, v16.2d, v3.2d
-	ADD $288, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V16.B16
-	WORD $0x4e60ceb0 // fmla v16.2d, v21.2d, v0.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e61cd75 // fmla v21.2d, v11.2d, v1.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V13.B16
-	WORD $0x4e60ce0d // fmla v13.2d, v16.2d, v0.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e61ceb0 // fmla v16.2d, v21.2d, v1.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e62cd75 // fmla v21.2d, v11.2d, v2.2d
-	VMOV V10.B16, V11.B16
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	ADD $304, R0, R20
-	VLD1R (R20), [V10.D2]
-	VMOV V10.B16, V12.B16
-	WORD $0x4e60cdac // fmla v12.2d, v13.2d, v0.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e61ce0d // fmla v13.2d, v16.2d, v1.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x4e62ceb0 // fmla v16.2d, v21.2d, v2.2d
-	VMOV V10.B16, V21.B16
-	WORD $0x4e63cd75 // fmla v21.2d, v11.2d, v3.2d
-	WORD $0x6e60dc0a // fmul v10.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2b // fmul v11.2d, v1.2d, v1.2d
-	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
-	WORD $0x6e63dc77 // fmul v23.2d, v3.2d, v3.2d
-	WORD $0x4e6acd80 // fmla v0.2d, v12.2d, v10.2d
-	WORD $0x4e6bcda1 // fmla v1.2d, v13.2d, v11.2d
-	WORD $0x4e76ce02 // fmla v2.2d, v16.2d, v22.2d
-	WORD $0x4e77cea3 // fmla v3.2d, v21.2d, v23.2d
-	WORD $0x4e64cc11 // fmla v17.2d, v0.2d, v4.2d
-	WORD $0x4e69cc32 // fmla v18.2d, v1.2d, v9.2d
-	WORD $0x4e6ecc53 // fmla v19.2d, v2.2d, v14.2d
-	WORD $0x4e6fcc74 // fmla v20.2d, v3.2d, v15.2d
-	ADD $328, R0, R20
 	VLD1R (R20), [V0.D2]
-	WORD $0x4e60d621 // fadd v1.2d, v17.2d, v0.2d
-	WORD $0x4e60d642 // fadd v2.2d, v18.2d, v0.2d
-	WORD $0x4e60d663 // fadd v3.2d, v19.2d, v0.2d
-	WORD $0x4e60d684 // fadd v4.2d, v20.2d, v0.2d
-	WORD $0x6e61fe31 // fdiv v17.2d, v17.2d, v1.2d
-	WORD $0x6e62fe52 // fdiv v18.2d, v18.2d, v2.2d
-	WORD $0x6e63fe73 // fdiv v19.2d, v19.2d, v3.2d
-	WORD $0x6e64fe94 // fdiv v20.2d, v20.2d, v4.2d
-	WORD $0x4ea51e31 // orr v17.16b, v17.16b, v5.16b
-	WORD $0x4ea61e52 // orr v18.16b, v18.16b, v6.16b
-	WORD $0x4ea71e73 // orr v19.16b, v19.16b, v7.16b
-	WORD $0x4ea81e94 // orr v20.16b, v20.16b, v8.16b
-	FMOVQ F17, 0(R2)
-	FMOVQ F18, 16(R2)
-	FMOVQ F19, 32(R2)
-	FMOVQ F20, 48(R2)
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $376, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $392, R0, R20
+	VLD1R (R20), [V3.D2]
+	ADD $368, R0, R20
+	VLD1R (R20), [V4.D2]
+	ADD $232, R0, R20
+	VLD1R (R20), [V5.D2]
+	ADD $400, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $408, R0, R20
+	VLD1R (R20), [V7.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	WORD $0x4e221d0c // and v12.16b, v8.16b, v2.16b
+	WORD $0x4e221d2d // and v13.16b, v9.16b, v2.16b
+	WORD $0x4e221d4e // and v14.16b, v10.16b, v2.16b
+	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
+	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4eebf42b // fmin v11.2d, v1.2d, v11.2d
+	WORD $0x4e68d508 // fadd v8.2d, v8.2d, v8.2d
+	WORD $0x4e69d529 // fadd v9.2d, v9.2d, v9.2d
+	WORD $0x4e6ad54a // fadd v10.2d, v10.2d, v10.2d
+	WORD $0x4e6bd56b // fadd v11.2d, v11.2d, v11.2d
+	VMOV V0.B16, V16.B16
+	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
+	VMOV V0.B16, V17.B16
+	WORD $0x4e63cd31 // fmla v17.2d, v9.2d, v3.2d
+	VMOV V0.B16, V18.B16
+	WORD $0x4e63cd52 // fmla v18.2d, v10.2d, v3.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e63cd73 // fmla v19.2d, v11.2d, v3.2d
+	VSHL $52, V16.D2, V20.D2
+	VSHL $52, V17.D2, V21.D2
+	VSHL $52, V18.D2, V22.D2
+	VSHL $52, V19.D2, V23.D2
+	WORD $0x4ee4d698 // fsub v24.2d, v20.2d, v4.2d
+	WORD $0x4ee4d6b9 // fsub v25.2d, v21.2d, v4.2d
+	WORD $0x4ee4d6da // fsub v26.2d, v22.2d, v4.2d
+	WORD $0x4ee4d6fb // fsub v27.2d, v23.2d, v4.2d
+	WORD $0x4ee5d610 // fsub v16.2d, v16.2d, v5.2d
+	WORD $0x4ee5d631 // fsub v17.2d, v17.2d, v5.2d
+	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
+	WORD $0x4ee5d673 // fsub v19.2d, v19.2d, v5.2d
+	WORD $0x4e66ce08 // fmla v8.2d, v16.2d, v6.2d
+	WORD $0x4e66ce29 // fmla v9.2d, v17.2d, v6.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	WORD $0x4e66ce6b // fmla v11.2d, v19.2d, v6.2d
+	WORD $0x4e67ce08 // fmla v8.2d, v16.2d, v7.2d
+	WORD $0x4e67ce29 // fmla v9.2d, v17.2d, v7.2d
+	WORD $0x4e67ce4a // fmla v10.2d, v18.2d, v7.2d
+	WORD $0x4e67ce6b // fmla v11.2d, v19.2d, v7.2d
+	ADD $264, R0, R20
+	VLD1R (R20), [V16.D2]
+	ADD $416, R0, R20
+	VLD1R (R20), [V17.D2]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e68ce32 // fmla v18.2d, v17.2d, v8.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e69ce33 // fmla v19.2d, v17.2d, v9.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e6ace3c // fmla v28.2d, v17.2d, v10.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e6bce3d // fmla v29.2d, v17.2d, v11.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V17.B16
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6acf93 // fmla v19.2d, v28.2d, v10.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
+	ADD $288, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V29.B16
+	WORD $0x4e68ce3d // fmla v29.2d, v17.2d, v8.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V28.B16
+	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e69ce3d // fmla v29.2d, v17.2d, v9.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	ADD $304, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e68cf93 // fmla v19.2d, v28.2d, v8.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e69cfbc // fmla v28.2d, v29.2d, v9.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e6ace3d // fmla v29.2d, v17.2d, v10.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e69cf93 // fmla v19.2d, v28.2d, v9.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e6bce3d // fmla v29.2d, v17.2d, v11.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V17.B16
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6acf93 // fmla v19.2d, v28.2d, v10.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V29.B16
+	WORD $0x4e68ce3d // fmla v29.2d, v17.2d, v8.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V28.B16
+	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e69ce3d // fmla v29.2d, v17.2d, v9.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e68cf93 // fmla v19.2d, v28.2d, v8.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e69cfbc // fmla v28.2d, v29.2d, v9.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e6ace3d // fmla v29.2d, v17.2d, v10.2d
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V16.D2]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	VMOV V16.B16, V19.B16
+	WORD $0x4e69cf93 // fmla v19.2d, v28.2d, v9.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e6bce3d // fmla v29.2d, v17.2d, v11.2d
+	WORD $0x6e68dd10 // fmul v16.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6add5e // fmul v30.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd7f // fmul v31.2d, v11.2d, v11.2d
+	WORD $0x4e70ce48 // fmla v8.2d, v18.2d, v16.2d
+	WORD $0x4e71ce69 // fmla v9.2d, v19.2d, v17.2d
+	WORD $0x4e7ecf8a // fmla v10.2d, v28.2d, v30.2d
+	WORD $0x4e7fcfab // fmla v11.2d, v29.2d, v31.2d
+	WORD $0x4e74cd18 // fmla v24.2d, v8.2d, v20.2d
+	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
+	WORD $0x4e76cd5a // fmla v26.2d, v10.2d, v22.2d
+	WORD $0x4e77cd7b // fmla v27.2d, v11.2d, v23.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V8.D2]
+	WORD $0x4e68d709 // fadd v9.2d, v24.2d, v8.2d
+	WORD $0x4e68d72a // fadd v10.2d, v25.2d, v8.2d
+	WORD $0x4e68d74b // fadd v11.2d, v26.2d, v8.2d
+	WORD $0x4e68d770 // fadd v16.2d, v27.2d, v8.2d
+	WORD $0x6e69ff18 // fdiv v24.2d, v24.2d, v9.2d
+	WORD $0x6e6aff39 // fdiv v25.2d, v25.2d, v10.2d
+	WORD $0x6e6bff5a // fdiv v26.2d, v26.2d, v11.2d
+	WORD $0x6e70ff7b // fdiv v27.2d, v27.2d, v16.2d
+	WORD $0x4eac1f18 // orr v24.16b, v24.16b, v12.16b
+	WORD $0x4ead1f39 // orr v25.16b, v25.16b, v13.16b
+	WORD $0x4eae1f5a // orr v26.16b, v26.16b, v14.16b
+	WORD $0x4eaf1f7b // orr v27.16b, v27.16b, v15.16b
+	FMOVQ F24, 0(R2)
+	FMOVQ F25, 16(R2)
+	FMOVQ F26, 32(R2)
+	FMOVQ F27, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $160, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	ADD $320, R0, R20
+	ADD $384, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $192, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
 	VSHL $52, V4.D2, V1.D2
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	ADD $200, R0, R20
+	ADD $400, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $208, R0, R20
+	ADD $408, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $216, R0, R20
+	ADD $264, R0, R20
 	VLD1R (R20), [V3.D2]
-	ADD $224, R0, R20
+	ADD $416, R0, R20
 	VLD1R (R20), [V4.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $232, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $264, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $280, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
@@ -2483,18 +2596,42 @@ loop3:
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $296, R0, R20
+	ADD $432, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
 	ADD $304, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $352, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
 	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD $0x4e63ccc0 // fmla v0.2d, v6.2d, v3.2d
 	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	ADD $328, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
 	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
@@ -2504,75 +2641,51 @@ loop3:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F0
-moved7:
-	ADD $160, R0, R20
+moved8:
+	ADD $376, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	ADD $320, R0, R20
+	ADD $384, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $192, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
 	VSHL $52, V4.D2, V1.D2
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	ADD $200, R0, R20
+	ADD $400, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $208, R0, R20
+	ADD $408, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $216, R0, R20
+	ADD $264, R0, R20
 	VLD1R (R20), [V3.D2]
-	ADD $224, R0, R20
+	ADD $416, R0, R20
 	VLD1R (R20), [V4.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $232, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $264, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $280, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
@@ -2580,7 +2693,7 @@ moved7:
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $296, R0, R20
+	ADD $432, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
@@ -2588,21 +2701,45 @@ moved7:
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
 	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD $0x4e63ccc0 // fmla v0.2d, v6.2d, v3.2d
 	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	ADD $328, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
 	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
 	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
-	TBZ $1, R19, part8
+	TBZ $1, R19, part9
 	FMOVQ F5, 0(R2)
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD F5, 0(R2)
-moved9:
-skip5:
+moved10:
+skip6:
 	RET
 
 // func reluF64NEON(dst, src []float64)
@@ -2612,33 +2749,36 @@ TEXT ·reluF64NEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R2
 	MOVD src_base+24(FP), R3
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $128, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F1
+	FMOVQ 16(R3), F2
+	FMOVQ 32(R3), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e62f402 // fmax v2.2d, v0.2d, v2.2d
+	WORD $0x4e63f403 // fmax v3.2d, v0.2d, v3.2d
+	WORD $0x4e64f404 // fmax v4.2d, v0.2d, v4.2d
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 16(R2)
+	FMOVQ F3, 32(R2)
+	FMOVQ F4, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $128, R0, R20
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	FMOVQ F0, 0(R2)
@@ -2646,27 +2786,27 @@ loop3:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F0
-moved7:
-	ADD $128, R0, R20
+moved8:
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	TBZ $1, R19, part8
+	TBZ $1, R19, part9
 	FMOVQ F0, 0(R2)
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD F0, 0(R2)
-moved9:
-skip5:
+moved10:
+skip6:
 	RET
 
 // func sigmoidSlopeF64NEON(delta, y []float64)
@@ -2676,84 +2816,123 @@ TEXT ·sigmoidSlopeF64NEON(SB), NOSPLIT, $0-48
 	MOVD delta_base+0(FP), R2
 	MOVD y_base+24(FP), R3
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $312, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
-	WORD $0x4ee1d486 // fsub v6.2d, v4.2d, v1.2d
-	WORD $0x4ee2d487 // fsub v7.2d, v4.2d, v2.2d
-	WORD $0x4ee3d488 // fsub v8.2d, v4.2d, v3.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	BLT short1
+	ADD $368, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $480, R0, R20
+	VLD1R (R20), [V2.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	WORD $0x4ee3d407 // fsub v7.2d, v0.2d, v3.2d
+	WORD $0x4ee4d408 // fsub v8.2d, v0.2d, v4.2d
+	WORD $0x4ee5d409 // fsub v9.2d, v0.2d, v5.2d
+	WORD $0x4ee6d40a // fsub v10.2d, v0.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x4e211c67 // and v7.16b, v3.16b, v1.16b
+	WORD $0x4e211c88 // and v8.16b, v4.16b, v1.16b
+	WORD $0x4e211ca9 // and v9.16b, v5.16b, v1.16b
+	WORD $0x4e211cca // and v10.16b, v6.16b, v1.16b
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	WORD $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
+	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
+	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6e291ca5 // eor v5.16b, v5.16b, v9.16b
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d422 // fsub v2.2d, v1.2d, v0.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	FMOVQ 0(R2), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F0
-moved7:
-	ADD $312, R0, R20
+moved8:
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d422 // fsub v2.2d, v1.2d, v0.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	TBZ $1, R19, part8
+	TBZ $1, R19, part9
 	FMOVQ 0(R2), F1
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD 0(R2), F1
-moved9:
+moved10:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	TBZ $1, R19, part10
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	TBZ $1, R19, part11
 	FMOVQ F0, 0(R2)
-	B moved11
-part10:
+	B moved12
+part11:
 	FMOVD F0, 0(R2)
-moved11:
-skip5:
+moved12:
+skip6:
 	RET
 
 // func tanhSlopeF64NEON(delta, y []float64)
@@ -2763,96 +2942,135 @@ TEXT ·tanhSlopeF64NEON(SB), NOSPLIT, $0-48
 	MOVD delta_base+0(FP), R2
 	MOVD y_base+24(FP), R3
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $312, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
-	WORD $0x4e61d486 // fadd v6.2d, v4.2d, v1.2d
-	WORD $0x4e62d487 // fadd v7.2d, v4.2d, v2.2d
-	WORD $0x4e63d488 // fadd v8.2d, v4.2d, v3.2d
-	ADD $312, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
-	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 32(R2), F2
-	FMOVQ 48(R2), F3
-	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	FMOVQ F5, 0(R2)
-	FMOVQ F6, 16(R2)
-	FMOVQ F7, 32(R2)
-	FMOVQ F8, 48(R2)
+	BLT short1
+	ADD $368, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $472, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $480, R0, R20
+	VLD1R (R20), [V3.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	WORD $0x4e64d408 // fadd v8.2d, v0.2d, v4.2d
+	WORD $0x4e65d409 // fadd v9.2d, v0.2d, v5.2d
+	WORD $0x4e66d40a // fadd v10.2d, v0.2d, v6.2d
+	WORD $0x4e67d40b // fadd v11.2d, v0.2d, v7.2d
+	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
+	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
+	WORD $0x4ee6d426 // fsub v6.2d, v1.2d, v6.2d
+	WORD $0x4ee7d427 // fsub v7.2d, v1.2d, v7.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e67dd6b // fmul v11.2d, v11.2d, v7.2d
+	WORD $0x4e221d04 // and v4.16b, v8.16b, v2.16b
+	WORD $0x4e221d25 // and v5.16b, v9.16b, v2.16b
+	WORD $0x4e221d46 // and v6.16b, v10.16b, v2.16b
+	WORD $0x4e221d67 // and v7.16b, v11.16b, v2.16b
+	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
+	WORD $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
+	WORD $0x6ee6e466 // fcmgt v6.2d, v3.2d, v6.2d
+	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD $0x6e241d08 // eor v8.16b, v8.16b, v4.16b
+	WORD $0x6e251d29 // eor v9.16b, v9.16b, v5.16b
+	WORD $0x6e261d4a // eor v10.16b, v10.16b, v6.16b
+	WORD $0x6e271d6b // eor v11.16b, v11.16b, v7.16b
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	FMOVQ 0(R2), F0
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	ADD $472, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x4e201c41 // and v1.16b, v2.16b, v0.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
 	FMOVQ F2, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F0
-moved7:
-	ADD $312, R0, R20
+moved8:
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	TBZ $1, R19, part8
+	TBZ $1, R19, part9
 	FMOVQ 0(R2), F0
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD 0(R2), F0
-moved9:
+moved10:
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	TBZ $1, R19, part10
+	ADD $472, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x4e201c41 // and v1.16b, v2.16b, v0.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
+	TBZ $1, R19, part11
 	FMOVQ F2, 0(R2)
-	B moved11
-part10:
+	B moved12
+part11:
 	FMOVD F2, 0(R2)
-moved11:
-skip5:
+moved12:
+skip6:
 	RET
 
 // func reluSlopeF64NEON(delta, y []float64)
@@ -2862,78 +3080,117 @@ TEXT ·reluSlopeF64NEON(SB), NOSPLIT, $0-48
 	MOVD delta_base+0(FP), R2
 	MOVD y_base+24(FP), R3
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	ADD $128, R0, R20
-	VLD1R (R20), [V4.D2]
-	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
-	WORD $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
-	WORD $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
-	WORD $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 0(R2), F4
-	FMOVQ 16(R2), F5
-	FMOVQ 32(R2), F6
-	FMOVQ 48(R2), F7
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $480, R0, R20
+	VLD1R (R20), [V2.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	WORD $0x6ee0e463 // fcmgt v3.2d, v3.2d, v0.2d
+	WORD $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	FMOVQ F0, 0(R2)
-	FMOVQ F1, 16(R2)
-	FMOVQ F2, 32(R2)
-	FMOVQ F3, 48(R2)
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e211c67 // and v7.16b, v3.16b, v1.16b
+	WORD $0x4e211c88 // and v8.16b, v4.16b, v1.16b
+	WORD $0x4e211ca9 // and v9.16b, v5.16b, v1.16b
+	WORD $0x4e211cca // and v10.16b, v6.16b, v1.16b
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	WORD $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
+	WORD $0x6ee9e449 // fcmgt v9.2d, v2.2d, v9.2d
+	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6e291ca5 // eor v5.16b, v5.16b, v9.16b
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F0
-	ADD $128, R0, R20
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
 	FMOVQ 0(R2), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F0
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F0
-moved7:
-	ADD $128, R0, R20
+moved8:
+	ADD $168, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	TBZ $1, R19, part8
+	TBZ $1, R19, part9
 	FMOVQ 0(R2), F1
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD 0(R2), F1
-moved9:
+moved10:
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	TBZ $1, R19, part10
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	TBZ $1, R19, part11
 	FMOVQ F0, 0(R2)
-	B moved11
-part10:
+	B moved12
+part11:
 	FMOVD F0, 0(R2)
-moved11:
-skip5:
+moved12:
+skip6:
 	RET
 
 // func softmaxF64NEON(dst, src []float64)
@@ -2951,8 +3208,10 @@ TEXT ·softmaxF64NEON(SB), NOSPLIT, $0-48
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
 	CMP $8, R1
-	BLT done2
-loop1:
+	BLT short1
+	CMP $8, R1
+	BLT done3
+loop2:
 	FMOVQ 0(R3), F5
 	FMOVQ 16(R3), F6
 	FMOVQ 32(R3), F7
@@ -2965,35 +3224,36 @@ loop1:
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F5
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	ADD $1, R1
 	MOVD R1, R19
-	TBZ $1, R19, part5
+	TBZ $1, R19, part6
 	FMOVQ 0(R3), F5
-	B moved6
-part5:
+	B moved7
+part6:
 	FMOVD 0(R3), F5
-moved6:
+moved7:
 	VMOV V5.B16, V0.B16
-	TBZ $1, R19, part7
-	FMOVQ 336(R0), F6
-	B moved8
-part7:
-	FMOVD 336(R0), F6
-moved8:
-	FMOVQ 336(R0), F7
+	TBZ $1, R19, part8
+	FMOVQ 488(R0), F6
+	B moved9
+part8:
+	FMOVD 488(R0), F6
+moved9:
+	FMOVQ 488(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61c00 // orr v0.16b, v0.16b, v6.16b
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
@@ -3011,345 +3271,371 @@ moved8:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	CMP $8, R1
-	BLT done10
-loop9:
-	FMOVQ 0(R3), F6
-	FMOVQ 16(R3), F7
-	FMOVQ 32(R3), F8
-	FMOVQ 48(R3), F9
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	BLT short10
+	ADD $368, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $368, R0, R20
+	VLD1R (R20), [V7.D2]
 	ADD $352, R0, R20
+	VLD1R (R20), [V8.D2]
+	ADD $456, R0, R20
+	VLD1R (R20), [V9.D2]
+	ADD $336, R0, R20
 	VLD1R (R20), [V10.D2]
-	WORD $0x4e66f546 // fmax v6.2d, v10.2d, v6.2d
-	WORD $0x4e67f547 // fmax v7.2d, v10.2d, v7.2d
-	WORD $0x4e68f548 // fmax v8.2d, v10.2d, v8.2d
-	WORD $0x4e69f549 // fmax v9.2d, v10.2d, v9.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V10.D2]
-	ADD $192, R0, R20
+	ADD $448, R0, R20
 	VLD1R (R20), [V11.D2]
-	VMOV V10.B16, V12.B16
-	WORD $0x4e6bcccc // fmla v12.2d, v6.2d, v11.2d
-	VMOV V10.B16, V13.B16
-	WORD $0x4e6bcced // fmla v13.2d, v7.2d, v11.2d
-	VMOV V10.B16, V14.B16
-	WORD $0x4e6bcd0e // fmla v14.2d, v8.2d, v11.2d
-	VMOV V10.B16, V15.B16
-	WORD $0x4e6bcd2f // fmla v15.2d, v9.2d, v11.2d
-	VSHL $52, V12.D2, V10.D2
-	VSHL $52, V13.D2, V11.D2
-	VSHL $52, V14.D2, V16.D2
-	VSHL $52, V15.D2, V17.D2
-	ADD $184, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4ef2d58c // fsub v12.2d, v12.2d, v18.2d
-	WORD $0x4ef2d5ad // fsub v13.2d, v13.2d, v18.2d
-	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	WORD $0x4ef2d5ef // fsub v15.2d, v15.2d, v18.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4e72cd86 // fmla v6.2d, v12.2d, v18.2d
-	WORD $0x4e72cda7 // fmla v7.2d, v13.2d, v18.2d
-	WORD $0x4e72cdc8 // fmla v8.2d, v14.2d, v18.2d
-	WORD $0x4e72cde9 // fmla v9.2d, v15.2d, v18.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4e72cd86 // fmla v6.2d, v12.2d, v18.2d
-	WORD $0x4e72cda7 // fmla v7.2d, v13.2d, v18.2d
-	WORD $0x4e72cdc8 // fmla v8.2d, v14.2d, v18.2d
-	WORD $0x4e72cde9 // fmla v9.2d, v15.2d, v18.2d
-	ADD $216, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V12.D2]
-	ADD $224, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V13.D2]
-	VMOV V12.B16, V14.B16
-	WORD $0x4e66cdae // fmla v14.2d, v13.2d, v6.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e67cdaf // fmla v15.2d, v13.2d, v7.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e68cdb2 // fmla v18.2d, v13.2d, v8.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	ADD $232, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V13.B16
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V19.B16
-	WORD $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e69ce4f // fmla v15.2d, v18.2d, v9.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V18.B16
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e67cdb3 // fmla v19.2d, v13.2d, v7.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e66ce4f // fmla v15.2d, v18.2d, v6.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
-	ADD $264, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V14.B16
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V13.B16
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e68ce4f // fmla v15.2d, v18.2d, v8.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V19.B16
-	WORD $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e69ce4f // fmla v15.2d, v18.2d, v9.2d
-	ADD $288, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V18.B16
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e67cdb3 // fmla v19.2d, v13.2d, v7.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e66ce4f // fmla v15.2d, v18.2d, v6.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V12.D2]
-	VMOV V12.B16, V14.B16
-	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
-	VMOV V12.B16, V15.B16
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	VMOV V12.B16, V18.B16
-	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
-	VMOV V12.B16, V19.B16
-	WORD $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x6e68dd14 // fmul v20.2d, v8.2d, v8.2d
-	WORD $0x6e69dd35 // fmul v21.2d, v9.2d, v9.2d
-	WORD $0x4e6ccdc6 // fmla v6.2d, v14.2d, v12.2d
-	WORD $0x4e6dcde7 // fmla v7.2d, v15.2d, v13.2d
-	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
-	WORD $0x4e75ce69 // fmla v9.2d, v19.2d, v21.2d
-	WORD $0x4e6accca // fmla v10.2d, v6.2d, v10.2d
-	WORD $0x4e6bcceb // fmla v11.2d, v7.2d, v11.2d
-	WORD $0x4e70cd10 // fmla v16.2d, v8.2d, v16.2d
-	WORD $0x4e71cd31 // fmla v17.2d, v9.2d, v17.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	FMOVQ F10, 0(R2)
-	FMOVQ F11, 16(R2)
-	FMOVQ F16, 32(R2)
-	FMOVQ F17, 48(R2)
+	VLD1R (R20), [V14.D2]
+	ADD $432, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $288, R0, R20
+	VLD1R (R20), [V16.D2]
+	ADD $424, R0, R20
+	VLD1R (R20), [V17.D2]
+	CMP $8, R1
+	BLT done12
+loop11:
+	FMOVQ 0(R3), F18
+	FMOVQ 16(R3), F19
+	FMOVQ 32(R3), F20
+	FMOVQ 48(R3), F21
+	WORD $0x4ee1d652 // fsub v18.2d, v18.2d, v1.2d
+	WORD $0x4ee1d673 // fsub v19.2d, v19.2d, v1.2d
+	WORD $0x4ee1d694 // fsub v20.2d, v20.2d, v1.2d
+	WORD $0x4ee1d6b5 // fsub v21.2d, v21.2d, v1.2d
+	ADD $504, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e72f6d2 // fmax v18.2d, v22.2d, v18.2d
+	WORD $0x4e73f6d3 // fmax v19.2d, v22.2d, v19.2d
+	WORD $0x4e74f6d4 // fmax v20.2d, v22.2d, v20.2d
+	WORD $0x4e75f6d5 // fmax v21.2d, v22.2d, v21.2d
+	ADD $232, R0, R20
+	VLD1R (R20), [V22.D2]
+	ADD $392, R0, R20
+	VLD1R (R20), [V23.D2]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
+	VMOV V22.B16, V25.B16
+	WORD $0x4e77ce79 // fmla v25.2d, v19.2d, v23.2d
+	VMOV V22.B16, V26.B16
+	WORD $0x4e77ce9a // fmla v26.2d, v20.2d, v23.2d
+	VMOV V22.B16, V27.B16
+	WORD $0x4e77cebb // fmla v27.2d, v21.2d, v23.2d
+	ADD $232, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4ef6d717 // fsub v23.2d, v24.2d, v22.2d
+	WORD $0x4ef6d73c // fsub v28.2d, v25.2d, v22.2d
+	WORD $0x4ef6d75d // fsub v29.2d, v26.2d, v22.2d
+	WORD $0x4ef6d77e // fsub v30.2d, v27.2d, v22.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
+	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
+	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
+	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
+	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	ADD $264, R0, R20
+	VLD1R (R20), [V22.D2]
+	ADD $416, R0, R20
+	VLD1R (R20), [V23.D2]
+	VMOV V22.B16, V28.B16
+	WORD $0x4e72cefc // fmla v28.2d, v23.2d, v18.2d
+	VMOV V22.B16, V29.B16
+	WORD $0x4e73cefd // fmla v29.2d, v23.2d, v19.2d
+	VMOV V22.B16, V30.B16
+	WORD $0x4e74cefe // fmla v30.2d, v23.2d, v20.2d
+	VMOV V22.B16, V31.B16
+	WORD $0x4e75ceff // fmla v31.2d, v23.2d, v21.2d
+	VMOV V17.B16, V22.B16
+	WORD $0x4e72cf96 // fmla v22.2d, v28.2d, v18.2d
+	VMOV V17.B16, V23.B16
+	WORD $0x4e73cfb7 // fmla v23.2d, v29.2d, v19.2d
+	VMOV V17.B16, V28.B16
+	WORD $0x4e74cfdc // fmla v28.2d, v30.2d, v20.2d
+	VMOV V17.B16, V29.B16
+	WORD $0x4e75cffd // fmla v29.2d, v31.2d, v21.2d
+	VMOV V16.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V16.B16, V22.B16
+	WORD $0x4e73cef6 // fmla v22.2d, v23.2d, v19.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e74cf97 // fmla v23.2d, v28.2d, v20.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e73cede // fmla v30.2d, v22.2d, v19.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e74cef6 // fmla v22.2d, v23.2d, v20.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e75cf97 // fmla v23.2d, v28.2d, v21.2d
+	VMOV V14.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V14.B16, V29.B16
+	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
+	VMOV V14.B16, V30.B16
+	WORD $0x4e74cede // fmla v30.2d, v22.2d, v20.2d
+	VMOV V14.B16, V22.B16
+	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e72cf97 // fmla v23.2d, v28.2d, v18.2d
+	VMOV V13.B16, V28.B16
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	VMOV V13.B16, V29.B16
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	VMOV V13.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V12.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
+	VMOV V12.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V12.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V11.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V11.B16, V22.B16
+	WORD $0x4e73cef6 // fmla v22.2d, v23.2d, v19.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e74cf97 // fmla v23.2d, v28.2d, v20.2d
+	VMOV V11.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V10.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V10.B16, V30.B16
+	WORD $0x4e73cede // fmla v30.2d, v22.2d, v19.2d
+	VMOV V10.B16, V22.B16
+	WORD $0x4e74cef6 // fmla v22.2d, v23.2d, v20.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e75cf97 // fmla v23.2d, v28.2d, v21.2d
+	VMOV V9.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V9.B16, V29.B16
+	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
+	VMOV V9.B16, V30.B16
+	WORD $0x4e74cede // fmla v30.2d, v22.2d, v20.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
+	VMOV V8.B16, V23.B16
+	WORD $0x4e72cf97 // fmla v23.2d, v28.2d, v18.2d
+	VMOV V8.B16, V28.B16
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	VMOV V8.B16, V29.B16
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	VMOV V8.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
+	VMOV V7.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V7.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V6.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V6.B16, V18.B16
+	WORD $0x4e73cef2 // fmla v18.2d, v23.2d, v19.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e74cf93 // fmla v19.2d, v28.2d, v20.2d
+	VMOV V6.B16, V20.B16
+	WORD $0x4e75cfb4 // fmla v20.2d, v29.2d, v21.2d
+	VSHL $52, V24.D2, V24.D2
+	VSHL $52, V25.D2, V25.D2
+	VSHL $52, V26.D2, V26.D2
+	VSHL $52, V27.D2, V27.D2
+	WORD $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD $0x6e79de52 // fmul v18.2d, v18.2d, v25.2d
+	WORD $0x6e7ade73 // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6e7bde94 // fmul v20.2d, v20.2d, v27.2d
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	FMOVQ F30, 0(R2)
+	FMOVQ F18, 16(R2)
+	FMOVQ F19, 32(R2)
+	FMOVQ F20, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop9
-done10:
+	BGE loop11
+done12:
+short10:
 	CMP $2, R1
-	BLT done12
-loop11:
+	BLT done14
+loop13:
 	FMOVQ 0(R3), F6
 	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	ADD $352, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e66f4e6 // fmax v6.2d, v7.2d, v6.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $192, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
-	VSHL $52, V9.D2, V7.D2
-	ADD $184, R0, R20
-	VLD1R (R20), [V8.D2]
-	WORD $0x4ee8d529 // fsub v9.2d, v9.2d, v8.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V8.D2]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V8.D2]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V8.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V9.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
 	ADD $232, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	VLD1R (R20), [V7.D2]
+	WORD $0x4ee7d528 // fsub v8.2d, v9.2d, v7.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
 	ADD $264, R0, R20
+	VLD1R (R20), [V7.D2]
+	ADD $416, R0, R20
 	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
 	ADD $288, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
-	WORD $0x4e68cd46 // fmla v6.2d, v10.2d, v8.2d
-	WORD $0x4e67ccc7 // fmla v7.2d, v6.2d, v7.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	FMOVQ F7, 0(R2)
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FMOVQ F10, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop11
-done12:
+	BGE loop13
+done14:
 	WORD $0x4ee1d406 // fsub v6.2d, v0.2d, v1.2d
-	ADD $352, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e66f4e6 // fmax v6.2d, v7.2d, v6.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $192, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
-	VSHL $52, V9.D2, V7.D2
-	ADD $184, R0, R20
-	VLD1R (R20), [V8.D2]
-	WORD $0x4ee8d529 // fsub v9.2d, v9.2d, v8.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V8.D2]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V8.D2]
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V8.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V9.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
 	ADD $232, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	VLD1R (R20), [V7.D2]
+	WORD $0x4ee7d528 // fsub v8.2d, v9.2d, v7.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
 	ADD $264, R0, R20
+	VLD1R (R20), [V7.D2]
+	ADD $416, R0, R20
 	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
 	ADD $288, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V9.B16
-	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	WORD $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
-	WORD $0x4e68cd46 // fmla v6.2d, v10.2d, v8.2d
-	VMOV V7.B16, V0.B16
-	WORD $0x4e67ccc0 // fmla v0.2d, v6.2d, v7.2d
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	VSHL $52, V9.D2, V9.D2
+	WORD $0x6e69dd40 // fmul v0.2d, v10.2d, v9.2d
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
@@ -3360,12 +3646,14 @@ done12:
 	MOVD src_base+24(FP), R3
 	MOVD dst_len+8(FP), R1
 	SUB $1, R1
-	ADD $312, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x6e62fc62 // fdiv v2.2d, v3.2d, v2.2d
 	CMP $8, R1
-	BLT done14
-loop13:
+	BLT short15
+	CMP $8, R1
+	BLT done17
+loop16:
 	FMOVQ 0(R2), F3
 	FMOVQ 16(R2), F4
 	FMOVQ 32(R2), F5
@@ -3382,11 +3670,12 @@ loop13:
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop13
-done14:
+	BGE loop16
+done17:
+short15:
 	CMP $2, R1
-	BLT done16
-loop15:
+	BLT done19
+loop18:
 	FMOVQ 0(R2), F3
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	FMOVQ F3, 0(R2)
@@ -3394,15 +3683,15 @@ loop15:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop15
-done16:
+	BGE loop18
+done19:
 	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
-	TBZ $1, R19, part17
+	TBZ $1, R19, part20
 	FMOVQ F3, 0(R2)
-	B moved18
-part17:
+	B moved21
+part20:
 	FMOVD F3, 0(R2)
-moved18:
+moved21:
 	RET
 
 // func largestF64NEON(x []float64) float64
@@ -3410,17 +3699,19 @@ TEXT ·largestF64NEON(SB), NOSPLIT, $0-32
 	MOVD $constants<>(SB), R0
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2
-	ADD $336, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V4.D2]
-	ADD $336, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e65f480 // fmax v0.2d, v4.2d, v5.2d
 	WORD $0x4e65f481 // fmax v1.2d, v4.2d, v5.2d
 	WORD $0x4e65f482 // fmax v2.2d, v4.2d, v5.2d
 	WORD $0x4e65f483 // fmax v3.2d, v4.2d, v5.2d
 	CMP $8, R1
-	BLT done2
-loop1:
+	BLT short1
+	CMP $8, R1
+	BLT done3
+loop2:
 	FMOVQ 0(R2), F4
 	FMOVQ 16(R2), F5
 	FMOVQ 32(R2), F6
@@ -3432,38 +3723,39 @@ loop1:
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R2), F4
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	ADD $16, R2
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R2), F4
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R2), F4
-moved7:
-	TBZ $1, R19, part8
-	FMOVQ 336(R0), F5
-	B moved9
-part8:
-	FMOVD 336(R0), F5
-moved9:
-	FMOVQ 336(R0), F6
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 488(R0), F5
+	B moved10
+part9:
+	FMOVD 488(R0), F5
+moved10:
+	FMOVQ 488(R0), F6
 	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-skip5:
+skip6:
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
@@ -3484,370 +3776,397 @@ TEXT ·expSumF64NEON(SB), NOSPLIT, $0-64
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R3), F5
-	FMOVQ 16(R3), F6
-	FMOVQ 32(R3), F7
-	FMOVQ 48(R3), F8
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	BLT short1
+	ADD $368, R0, R20
+	VLD1R (R20), [V5.D2]
+	ADD $368, R0, R20
+	VLD1R (R20), [V6.D2]
 	ADD $352, R0, R20
+	VLD1R (R20), [V7.D2]
+	ADD $456, R0, R20
+	VLD1R (R20), [V8.D2]
+	ADD $336, R0, R20
 	VLD1R (R20), [V9.D2]
-	WORD $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	WORD $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
-	WORD $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
-	WORD $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
-	ADD $184, R0, R20
-	VLD1R (R20), [V9.D2]
-	ADD $192, R0, R20
+	ADD $448, R0, R20
 	VLD1R (R20), [V10.D2]
-	VMOV V9.B16, V11.B16
-	WORD $0x4e6accab // fmla v11.2d, v5.2d, v10.2d
-	VMOV V9.B16, V12.B16
-	WORD $0x4e6acccc // fmla v12.2d, v6.2d, v10.2d
-	VMOV V9.B16, V13.B16
-	WORD $0x4e6acced // fmla v13.2d, v7.2d, v10.2d
-	VMOV V9.B16, V14.B16
-	WORD $0x4e6acd0e // fmla v14.2d, v8.2d, v10.2d
-	VSHL $52, V11.D2, V9.D2
-	VSHL $52, V12.D2, V10.D2
-	VSHL $52, V13.D2, V15.D2
-	VSHL $52, V14.D2, V16.D2
-	ADD $184, R0, R20
-	VLD1R (R20), [V17.D2]
-	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
-	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	WORD $0x4ef1d5ce // fsub v14.2d, v14.2d, v17.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V17.D2]
-	WORD $0x4e71cd65 // fmla v5.2d, v11.2d, v17.2d
-	WORD $0x4e71cd86 // fmla v6.2d, v12.2d, v17.2d
-	WORD $0x4e71cda7 // fmla v7.2d, v13.2d, v17.2d
-	WORD $0x4e71cdc8 // fmla v8.2d, v14.2d, v17.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V17.D2]
-	WORD $0x4e71cd65 // fmla v5.2d, v11.2d, v17.2d
-	WORD $0x4e71cd86 // fmla v6.2d, v12.2d, v17.2d
-	WORD $0x4e71cda7 // fmla v7.2d, v13.2d, v17.2d
-	WORD $0x4e71cdc8 // fmla v8.2d, v14.2d, v17.2d
-	ADD $216, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V11.D2]
-	ADD $224, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V12.D2]
-	VMOV V11.B16, V13.B16
-	WORD $0x4e65cd8d // fmla v13.2d, v12.2d, v5.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e66cd8e // fmla v14.2d, v12.2d, v6.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e67cd91 // fmla v17.2d, v12.2d, v7.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
-	ADD $232, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V12.B16
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e68ce2e // fmla v14.2d, v17.2d, v8.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e66cd92 // fmla v18.2d, v12.2d, v6.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e65ce2e // fmla v14.2d, v17.2d, v5.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e67cd92 // fmla v18.2d, v12.2d, v7.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
-	ADD $264, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V13.B16
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V12.B16
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e67ce2e // fmla v14.2d, v17.2d, v7.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e65cd92 // fmla v18.2d, v12.2d, v5.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e68ce2e // fmla v14.2d, v17.2d, v8.2d
-	ADD $288, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e66cd92 // fmla v18.2d, v12.2d, v6.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	VMOV V11.B16, V13.B16
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e65ce2e // fmla v14.2d, v17.2d, v5.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e67cd92 // fmla v18.2d, v12.2d, v7.2d
-	VMOV V11.B16, V12.B16
-	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V11.D2]
-	VMOV V11.B16, V13.B16
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	VMOV V11.B16, V14.B16
-	WORD $0x4e66ce2e // fmla v14.2d, v17.2d, v6.2d
-	VMOV V11.B16, V17.B16
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	VMOV V11.B16, V18.B16
-	WORD $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
-	WORD $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
-	WORD $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD $0x6e67dcf3 // fmul v19.2d, v7.2d, v7.2d
-	WORD $0x6e68dd14 // fmul v20.2d, v8.2d, v8.2d
-	WORD $0x4e6bcda5 // fmla v5.2d, v13.2d, v11.2d
-	WORD $0x4e6ccdc6 // fmla v6.2d, v14.2d, v12.2d
-	WORD $0x4e73ce27 // fmla v7.2d, v17.2d, v19.2d
-	WORD $0x4e74ce48 // fmla v8.2d, v18.2d, v20.2d
-	WORD $0x4e69cca9 // fmla v9.2d, v5.2d, v9.2d
-	WORD $0x4e6accca // fmla v10.2d, v6.2d, v10.2d
-	WORD $0x4e6fccef // fmla v15.2d, v7.2d, v15.2d
-	WORD $0x4e70cd10 // fmla v16.2d, v8.2d, v16.2d
-	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	FMOVQ F9, 0(R2)
-	FMOVQ F10, 16(R2)
-	FMOVQ F15, 32(R2)
-	FMOVQ F16, 48(R2)
+	VLD1R (R20), [V13.D2]
+	ADD $432, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $288, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $424, R0, R20
+	VLD1R (R20), [V16.D2]
+	ADD $264, R0, R20
+	VLD1R (R20), [V17.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F18
+	FMOVQ 16(R3), F19
+	FMOVQ 32(R3), F20
+	FMOVQ 48(R3), F21
+	WORD $0x4ee0d652 // fsub v18.2d, v18.2d, v0.2d
+	WORD $0x4ee0d673 // fsub v19.2d, v19.2d, v0.2d
+	WORD $0x4ee0d694 // fsub v20.2d, v20.2d, v0.2d
+	WORD $0x4ee0d6b5 // fsub v21.2d, v21.2d, v0.2d
+	ADD $504, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e72f6d2 // fmax v18.2d, v22.2d, v18.2d
+	WORD $0x4e73f6d3 // fmax v19.2d, v22.2d, v19.2d
+	WORD $0x4e74f6d4 // fmax v20.2d, v22.2d, v20.2d
+	WORD $0x4e75f6d5 // fmax v21.2d, v22.2d, v21.2d
+	ADD $232, R0, R20
+	VLD1R (R20), [V22.D2]
+	ADD $392, R0, R20
+	VLD1R (R20), [V23.D2]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
+	VMOV V22.B16, V25.B16
+	WORD $0x4e77ce79 // fmla v25.2d, v19.2d, v23.2d
+	VMOV V22.B16, V26.B16
+	WORD $0x4e77ce9a // fmla v26.2d, v20.2d, v23.2d
+	VMOV V22.B16, V27.B16
+	WORD $0x4e77cebb // fmla v27.2d, v21.2d, v23.2d
+	ADD $232, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4ef6d717 // fsub v23.2d, v24.2d, v22.2d
+	WORD $0x4ef6d73c // fsub v28.2d, v25.2d, v22.2d
+	WORD $0x4ef6d75d // fsub v29.2d, v26.2d, v22.2d
+	WORD $0x4ef6d77e // fsub v30.2d, v27.2d, v22.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
+	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
+	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V22.D2]
+	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
+	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
+	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V22.D2]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
+	VMOV V17.B16, V28.B16
+	WORD $0x4e73cedc // fmla v28.2d, v22.2d, v19.2d
+	VMOV V17.B16, V29.B16
+	WORD $0x4e74cedd // fmla v29.2d, v22.2d, v20.2d
+	VMOV V17.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V16.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V16.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e73cef6 // fmla v22.2d, v23.2d, v19.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e74cf97 // fmla v23.2d, v28.2d, v20.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V14.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V14.B16, V30.B16
+	WORD $0x4e73cede // fmla v30.2d, v22.2d, v19.2d
+	VMOV V14.B16, V22.B16
+	WORD $0x4e74cef6 // fmla v22.2d, v23.2d, v20.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e75cf97 // fmla v23.2d, v28.2d, v21.2d
+	VMOV V13.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V13.B16, V29.B16
+	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
+	VMOV V13.B16, V30.B16
+	WORD $0x4e74cede // fmla v30.2d, v22.2d, v20.2d
+	VMOV V13.B16, V22.B16
+	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e72cf97 // fmla v23.2d, v28.2d, v18.2d
+	VMOV V12.B16, V28.B16
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	VMOV V12.B16, V29.B16
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	VMOV V12.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V11.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
+	VMOV V11.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V11.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V10.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V10.B16, V22.B16
+	WORD $0x4e73cef6 // fmla v22.2d, v23.2d, v19.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e74cf97 // fmla v23.2d, v28.2d, v20.2d
+	VMOV V10.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV V9.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V9.B16, V30.B16
+	WORD $0x4e73cede // fmla v30.2d, v22.2d, v19.2d
+	VMOV V9.B16, V22.B16
+	WORD $0x4e74cef6 // fmla v22.2d, v23.2d, v20.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e75cf97 // fmla v23.2d, v28.2d, v21.2d
+	VMOV V8.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V8.B16, V29.B16
+	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
+	VMOV V8.B16, V30.B16
+	WORD $0x4e74cede // fmla v30.2d, v22.2d, v20.2d
+	VMOV V8.B16, V22.B16
+	WORD $0x4e75cef6 // fmla v22.2d, v23.2d, v21.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e72cf97 // fmla v23.2d, v28.2d, v18.2d
+	VMOV V7.B16, V28.B16
+	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
+	VMOV V7.B16, V29.B16
+	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
+	VMOV V7.B16, V30.B16
+	WORD $0x4e75cede // fmla v30.2d, v22.2d, v21.2d
+	VMOV V6.B16, V22.B16
+	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
+	VMOV V6.B16, V28.B16
+	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV V6.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	VMOV V5.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V5.B16, V18.B16
+	WORD $0x4e73cef2 // fmla v18.2d, v23.2d, v19.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e74cf93 // fmla v19.2d, v28.2d, v20.2d
+	VMOV V5.B16, V20.B16
+	WORD $0x4e75cfb4 // fmla v20.2d, v29.2d, v21.2d
+	VSHL $52, V24.D2, V24.D2
+	VSHL $52, V25.D2, V25.D2
+	VSHL $52, V26.D2, V26.D2
+	VSHL $52, V27.D2, V27.D2
+	WORD $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD $0x6e79de52 // fmul v18.2d, v18.2d, v25.2d
+	WORD $0x6e7ade73 // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6e7bde94 // fmul v20.2d, v20.2d, v27.2d
+	WORD $0x4e7ed421 // fadd v1.2d, v1.2d, v30.2d
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
+	FMOVQ F30, 0(R2)
+	FMOVQ F18, 16(R2)
+	FMOVQ F19, 32(R2)
+	FMOVQ F20, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R3), F5
 	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	ADD $352, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $192, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
-	VSHL $52, V8.D2, V6.D2
-	ADD $184, R0, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V7.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
 	ADD $232, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	VLD1R (R20), [V6.D2]
+	WORD $0x4ee6d507 // fsub v7.2d, v8.2d, v6.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	ADD $264, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $416, R0, R20
 	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	ADD $288, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
-	WORD $0x4e67cd25 // fmla v5.2d, v9.2d, v7.2d
-	WORD $0x4e66cca6 // fmla v6.2d, v5.2d, v6.2d
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	FMOVQ F6, 0(R2)
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	FMOVQ F9, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R3), F5
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R3), F5
-moved7:
-	TBZ $1, R19, part8
-	FMOVQ 336(R0), F6
-	B moved9
-part8:
-	FMOVD 336(R0), F6
-moved9:
-	FMOVQ 336(R0), F7
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 488(R0), F6
+	B moved10
+part9:
+	FMOVD 488(R0), F6
+moved10:
+	FMOVQ 488(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	ADD $352, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
-	ADD $184, R0, R20
+	ADD $232, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $192, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
-	VSHL $52, V8.D2, V6.D2
-	ADD $184, R0, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	ADD $208, R0, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	ADD $216, R0, R20
-	VLD1R (R20), [V7.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V8.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
 	ADD $232, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $240, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	ADD $248, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $256, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	VLD1R (R20), [V6.D2]
+	WORD $0x4ee6d507 // fsub v7.2d, v8.2d, v6.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	ADD $264, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $416, R0, R20
 	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	ADD $272, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	ADD $288, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
-	WORD $0x4e67cd25 // fmla v5.2d, v9.2d, v7.2d
-	WORD $0x4e66cca6 // fmla v6.2d, v5.2d, v6.2d
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	TBZ $1, R19, part10
-	FMOVQ F6, 0(R2)
-	B moved11
-part10:
-	FMOVD F6, 0(R2)
-moved11:
-skip5:
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	TBZ $1, R19, part11
+	FMOVQ F9, 0(R2)
+	B moved12
+part11:
+	FMOVD F9, 0(R2)
+moved12:
+skip6:
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
@@ -3855,49 +4174,68 @@ skip5:
 	FMOVD F1, ret+56(FP)
 	RET
 
-DATA constants<>+0(SB)/8, $0x0000000080000000
-DATA constants<>+8(SB)/8, $0x00000000c2200000
-DATA constants<>+16(SB)/8, $0x0000000042b13333
-DATA constants<>+24(SB)/8, $0x000000004b40007f
-DATA constants<>+32(SB)/8, $0x000000003fb8aa3b
-DATA constants<>+40(SB)/8, $0x00000000bf317200
-DATA constants<>+48(SB)/8, $0x00000000b5bfbe8e
+DATA constants<>+0(SB)/8, $0x00000000c2b13333
+DATA constants<>+8(SB)/8, $0x0000000042200000
+DATA constants<>+16(SB)/8, $0x000000004b40007f
+DATA constants<>+24(SB)/8, $0x00000000bfb8aa3b
+DATA constants<>+32(SB)/8, $0x000000003f317200
+DATA constants<>+40(SB)/8, $0x0000000035bfbe8e
+DATA constants<>+48(SB)/8, $0x00000000bc09057b
 DATA constants<>+56(SB)/8, $0x000000003ab60b61
-DATA constants<>+64(SB)/8, $0x0000000039500d01
-DATA constants<>+72(SB)/8, $0x000000003c088889
-DATA constants<>+80(SB)/8, $0x000000003d2aaaab
-DATA constants<>+88(SB)/8, $0x000000003e2aaaab
-DATA constants<>+96(SB)/8, $0x000000003f000000
-DATA constants<>+104(SB)/8, $0x000000003f800000
+DATA constants<>+64(SB)/8, $0x000000003d2aaaab
+DATA constants<>+72(SB)/8, $0x00000000be2aaa6f
+DATA constants<>+80(SB)/8, $0x000000003f000000
+DATA constants<>+88(SB)/8, $0x00000000bf800000
+DATA constants<>+96(SB)/8, $0x000000003f800000
+DATA constants<>+104(SB)/8, $0x0000000080000000
 DATA constants<>+112(SB)/8, $0x0000000041a00000
-DATA constants<>+120(SB)/8, $0x0000000040000000
-DATA constants<>+128(SB)/8, $0x0000000000000000
-DATA constants<>+136(SB)/8, $0xff800000ff800000
-DATA constants<>+144(SB)/8, $0xff800000ff800000
-DATA constants<>+152(SB)/8, $0x00000000c2b00000
-DATA constants<>+160(SB)/8, $0x8000000000000000
-DATA constants<>+168(SB)/8, $0xc044000000000000
-DATA constants<>+176(SB)/8, $0x40862ccccccccccd
-DATA constants<>+184(SB)/8, $0x43380000000003ff
-DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+200(SB)/8, $0xbfe62e4000000000
-DATA constants<>+208(SB)/8, $0xbeb7f7d1cf79abca
-DATA constants<>+216(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+224(SB)/8, $0x3de6124613a86d09
-DATA constants<>+232(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+240(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+248(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+256(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+264(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+272(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+280(SB)/8, $0x3f81111111111111
-DATA constants<>+288(SB)/8, $0x3fa5555555555555
-DATA constants<>+296(SB)/8, $0x3fc5555555555555
-DATA constants<>+304(SB)/8, $0x3fe0000000000000
-DATA constants<>+312(SB)/8, $0x3ff0000000000000
-DATA constants<>+320(SB)/8, $0x4034000000000000
-DATA constants<>+328(SB)/8, $0x4000000000000000
-DATA constants<>+336(SB)/8, $0xfff0000000000000
-DATA constants<>+344(SB)/8, $0xfff0000000000000
-DATA constants<>+352(SB)/8, $0xc086280000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $360
+DATA constants<>+120(SB)/8, $0x000000003fb8aa3b
+DATA constants<>+128(SB)/8, $0x00000000bf317200
+DATA constants<>+136(SB)/8, $0x00000000b5bfbe8e
+DATA constants<>+144(SB)/8, $0x000000003c09057b
+DATA constants<>+152(SB)/8, $0x000000003e2aaa6f
+DATA constants<>+160(SB)/8, $0x0000000040000000
+DATA constants<>+168(SB)/8, $0x0000000000000000
+DATA constants<>+176(SB)/8, $0x000000007fffffff
+DATA constants<>+184(SB)/8, $0x0000000021800000
+DATA constants<>+192(SB)/8, $0xff800000ff800000
+DATA constants<>+200(SB)/8, $0xff800000ff800000
+DATA constants<>+208(SB)/8, $0x00000000c2b00000
+DATA constants<>+216(SB)/8, $0xc0862ccccccccccd
+DATA constants<>+224(SB)/8, $0x4044000000000000
+DATA constants<>+232(SB)/8, $0x43380000000003ff
+DATA constants<>+240(SB)/8, $0xbff71547652b82fe
+DATA constants<>+248(SB)/8, $0x3fe62e4000000000
+DATA constants<>+256(SB)/8, $0x3eb7f7d1cf79abca
+DATA constants<>+264(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+272(SB)/8, $0xbde6124613a86d09
+DATA constants<>+280(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+288(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+296(SB)/8, $0xbec71de3a556c734
+DATA constants<>+304(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+312(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+320(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+328(SB)/8, $0xbf81111111111111
+DATA constants<>+336(SB)/8, $0x3fa5555555555555
+DATA constants<>+344(SB)/8, $0xbfc5555555555555
+DATA constants<>+352(SB)/8, $0x3fe0000000000000
+DATA constants<>+360(SB)/8, $0xbff0000000000000
+DATA constants<>+368(SB)/8, $0x3ff0000000000000
+DATA constants<>+376(SB)/8, $0x8000000000000000
+DATA constants<>+384(SB)/8, $0x4034000000000000
+DATA constants<>+392(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+400(SB)/8, $0xbfe62e4000000000
+DATA constants<>+408(SB)/8, $0xbeb7f7d1cf79abca
+DATA constants<>+416(SB)/8, $0x3de6124613a86d09
+DATA constants<>+424(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+432(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+440(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+448(SB)/8, $0x3f81111111111111
+DATA constants<>+456(SB)/8, $0x3fc5555555555555
+DATA constants<>+464(SB)/8, $0x4000000000000000
+DATA constants<>+472(SB)/8, $0x7fffffffffffffff
+DATA constants<>+480(SB)/8, $0x3c30000000000000
+DATA constants<>+488(SB)/8, $0xfff0000000000000
+DATA constants<>+496(SB)/8, $0xfff0000000000000
+DATA constants<>+504(SB)/8, $0xc086280000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -37,16 +37,17 @@ func (e Engine[T]) Gemm(alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 	e.run(&product[T]{alpha: alpha, a: a, b: b, beta: beta, c: c})
 }
 
-// Forward sets c = f(a·b + bias), a layer's output for the inputs in a's rows. bias may be nil.
-func (e Engine[T]) Forward(c, a, b Matrix[T], bias []T, f Activation) {
+// Forward sets c = f(alpha·a·b + bias), a layer's output for the inputs in a's rows. bias may be nil.
+func (e Engine[T]) Forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Activation) {
 	checkProduct(&a, &b, &c)
-	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: forwardEpilogue(bias, f, c.Cols)})
+	e.run(&product[T]{alpha: alpha, a: a, b: b, c: c, after: forwardEpilogue(bias, f, c.Cols)})
 }
 
 // Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.
+// Results under 2⁻⁶⁰ become 0, so that saturated units cannot fill training with slow denormals.
 func (e Engine[T]) Backward(c, a, b, y Matrix[T], f Activation) {
 	checkProduct(&a, &b, &c)
 	y.checkPlain("y", c.Rows, c.Cols)
 	f.check()
-	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: epilogue[T]{kind: multiplyBySlope, activation: f, other: y}})
+	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: epilogue[T]{kind: multiplyBySlope, activation: f, outputs: y}})
 }

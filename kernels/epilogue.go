@@ -1,11 +1,13 @@
 package kernels
 
-// An epilogue is what happens to each piece of C as soon as it is complete, while it is still in L1.
+// An epilogue is what happens to each piece of C as soon as it is complete, while it is still in cache.
 type epilogue[T Float] struct {
 	kind       epilogueKind
 	activation Activation
+	row, col   int // where this product's C lies in the whole one, which the operands below go with
 	bias       []T
-	other      Matrix[T] // shaped like C
+	outputs    Matrix[T]
+	parameter  *Parameter[T]
 }
 
 type epilogueKind uint8
@@ -13,7 +15,8 @@ type epilogueKind uint8
 const (
 	nothing         epilogueKind = iota
 	activate                     // c = f(c + bias)
-	multiplyBySlope              // c *= f′, from f's outputs in other
+	multiplyBySlope              // c *= f′, from f's outputs
+	optimize                     // the parameter takes a step; c is its velocity or its gradient
 )
 
 func forwardEpilogue[T Float](bias []T, f Activation, cols int) epilogue[T] {
@@ -24,16 +27,6 @@ func forwardEpilogue[T Float](bias []T, f Activation, cols int) epilogue[T] {
 	return epilogue[T]{kind: activate, activation: f, bias: bias}
 }
 
-// narrow follows C when a product is cut down to one block of it.
-func (e *epilogue[T]) narrow(i, j, rows, cols int) {
-	if e.bias != nil {
-		e.bias = e.bias[j:]
-	}
-	if e.other.Data != nil {
-		e.other.narrow(i, j, rows, cols)
-	}
-}
-
 // finish applies the epilogue to a block of C.
 func (p *product[T]) finish(i, j, rows, cols int) {
 	if p.after.kind == nothing {
@@ -41,7 +34,7 @@ func (p *product[T]) finish(i, j, rows, cols int) {
 	}
 	for end := i + rows; i < end; i++ {
 		for at := j; at < j+cols; at += longestSweep {
-			p.after.apply(p.routines, p.c.from(i, at)[:min(longestSweep, j+cols-at)], i, at)
+			p.after.apply(p.routines, p.c.from(i, at)[:min(longestSweep, j+cols-at)], p.after.row+i, p.after.col+at)
 		}
 	}
 }
@@ -58,7 +51,9 @@ func (e *epilogue[T]) apply(r *routines[T], c []T, i, j int) {
 		}
 	case multiplyBySlope:
 		if _, slope := r.activation(e.activation); slope != nil {
-			slope(c, e.other.from(i, j))
+			slope(c, e.outputs.from(i, j))
 		}
+	case optimize:
+		e.parameter.step(r, c, i, j)
 	}
 }

@@ -14,8 +14,8 @@ var exactActivations = map[Activation]struct{ of, slope func(float64) float64 }{
 
 // loopBackend stands in for another library's GEMM.
 func loopBackend[T Float](transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	result := Matrix[T]{m, n, ldc, c, false}
-	want := expectProduct(alpha, Matrix[T]{m, k, lda, a, transA}, Matrix[T]{k, n, ldb, b, transB}, beta, result)
+	result := Matrix[T]{m, n, ldc, c, false, nil}
+	want := expectProduct(alpha, Matrix[T]{m, k, lda, a, transA, nil}, Matrix[T]{k, n, ldb, b, transB, nil}, beta, result)
 	for i, row := range want.value {
 		for j, x := range row {
 			result.Row(i)[j] = T(x)
@@ -44,7 +44,7 @@ func testForward[T Float](t *testing.T, e Engine[T]) {
 	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
 		f, bias := Activation(rng.IntN(4)), randomize(rng, make([]T, c.Cols))
 		want := expectProduct(1, a, b, 0, c).then(func(_, j int, x float64) float64 { return exactActivations[f].of(x + float64(bias[j])) })
-		e.Forward(c, a, b, bias, f)
+		e.Forward(c, 1, a, b, bias, f)
 		compare(t, what+" "+f.String(), c, want)
 		checkGaps(t, what, c)
 	})

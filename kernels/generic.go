@@ -1,6 +1,9 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // The pure-Go kernels. They run wherever no assembly does, and they define what the assembly must do.
 
@@ -39,9 +42,25 @@ func genericRoutines[T Float]() *routines[T] {
 		tanhSlope:    eachSlope(func(delta, y T) T { return (1 + y) * (1 - y) * delta }),
 		reluSlope:    eachSlope(func(delta, y T) T { return keepIf(y > 0, delta) }),
 
-		scale:        scaleGeneric[T],
-		addScaled:    addScaledGeneric[T],
+		scale:           scaleGeneric[T],
+		addScaled:       addScaledGeneric[T],
+		dot:             dotGeneric[T],
+		squaredDistance: squaredDistanceGeneric[T],
+		excess:          excessGeneric[T],
+
+		sparse:       []func(sparseArgs[T]){func(s sparseArgs[T]) { sparseGeneric(&s, s.tail) }, func(s sparseArgs[T]) { sparseGeneric(&s, genericTileCols+s.tail) }},
+		markNonzeros: markNonzerosGeneric[T],
+
 		subtractSign: subtractSignGeneric[T],
+		momentum:     momentumGeneric[T],
+		adam:         adamGeneric[T],
+		logisticLoss: logisticLossGeneric[T],
+
+		bernoulli: bernoulliGeneric[T],
+		addNormal: addNormalGeneric[T],
+		keepSome:  keepSomeGeneric[T],
+		widen:     widenGeneric[T],
+		resample:  resampleGeneric[T],
 	}
 }
 
@@ -112,6 +131,36 @@ func sumOneByEight[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
+func sparseGeneric[T Float](s *sparseArgs[T], cols int) {
+	for i := range s.count {
+		var sums [genericRowCols]T
+		empty := true
+		for w, word := range s.masks[i*s.maskRow:][:s.words] {
+			for ; word != 0; word &= word - 1 {
+				p := w*wordBits + bits.TrailingZeros64(word)
+				x := s.a[i*s.aRow+p*s.aCol]
+				for j, y := range s.b[p*s.bRow:][:cols] {
+					sums[j] += x * y
+				}
+				empty = false
+			}
+		}
+		for j := 0; j < cols && !(empty && s.skipsEmpty); j++ {
+			blend(&s.c[i*s.cRow+j], s.alpha, sums[j], s.beta)
+		}
+	}
+}
+
+// markNonzerosGeneric sets a bit for each element of x that is not zero. Assembly also marks −0.
+func markNonzerosGeneric[T Float](masks []uint64, x []T) {
+	clear(masks)
+	for i, v := range x[:min(len(x), len(masks)*wordBits)] {
+		if v != 0 {
+			masks[i/wordBits] |= 1 << (i % wordBits)
+		}
+	}
+}
+
 func dotsGeneric[T Float](d *dotArgs[T], rows, cols int) {
 	for tile := range d.count {
 		a, b, c := d.a[tile*d.aStep:], d.b[tile*d.bStep:], d.c[tile*d.cStep:]
@@ -152,67 +201,5 @@ func transposeGeneric[T Float](m moveArgs[T]) {
 				dst[j*m.dstRow+i] = x
 			}
 		}
-	}
-}
-
-func each[T Float](f func(float64) float64) func(dst, src []T) {
-	return func(dst, src []T) {
-		for i := range dst {
-			dst[i] = T(f(float64(src[i])))
-		}
-	}
-}
-
-func eachSlope[T Float](f func(delta, y T) T) func(delta, y []T) {
-	return func(delta, y []T) {
-		for i := range delta {
-			delta[i] = f(delta[i], y[i])
-		}
-	}
-}
-
-func keepIf[T Float](keep bool, x T) T {
-	if keep {
-		return x
-	}
-	return 0
-}
-
-func softmaxGeneric[T Float](dst, src []T) {
-	scaleGeneric(dst, 1/expSumGeneric(dst, src, largestGeneric(src)))
-}
-
-func largestGeneric[T Float](x []T) T {
-	top := x[0]
-	for _, v := range x {
-		top = max(top, v)
-	}
-	return top
-}
-
-func expSumGeneric[T Float](dst, src []T, top T) T {
-	var sum float64
-	for i := range dst {
-		y := math.Exp(float64(src[i] - top))
-		dst[i], sum = T(y), sum+y
-	}
-	return T(sum)
-}
-
-func scaleGeneric[T Float](x []T, alpha T) {
-	for i := range x {
-		x[i] *= alpha
-	}
-}
-
-func addScaledGeneric[T Float](dst, y, x []T, alpha T) {
-	for i := range dst {
-		dst[i] = y[i] + alpha*x[i]
-	}
-}
-
-func subtractSignGeneric[T Float](w []T, step T) {
-	for i, x := range w {
-		w[i] = x - keepIf(x > 0, step) + keepIf(x < 0, step)
 	}
 }

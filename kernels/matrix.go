@@ -15,7 +15,8 @@ type Matrix[T Float] struct {
 	Stride     int
 	Data       []T
 
-	transposed bool // element (i, j) is Data[j*Stride+i]
+	transposed bool      // element (i, j) is Data[j*Stride+i]
+	nonzeros   *Nonzeros // set in a view from Sparse
 }
 
 // NewMatrix returns a matrix of zeros, laid out as the kernels like it: see [Stride].
@@ -65,6 +66,7 @@ func (m Matrix[T]) Block(i, j, rows, cols int) Matrix[T] {
 		panic(fmt.Sprintf("kernels: a %d×%d block at (%d, %d) is outside a %d×%d matrix", rows, cols, i, j, m.Rows, m.Cols))
 	}
 	m.narrow(i, j, rows, cols)
+	m.nonzeros = nil
 	return m
 }
 

@@ -41,6 +41,17 @@ func (r *routines[T]) pack(panels []T, panelSize int, b Matrix[T]) {
 	}
 }
 
+// Copy sets dst to src, which may be a transposed view. They must not overlap.
+func Copy[T Float](dst, src Matrix[T]) {
+	src.check("src")
+	dst.checkPlain("dst", src.Rows, src.Cols)
+	noteRows(&src, noteRead)
+	noteRows(&dst, noteWrite)
+	if src.Rows > 0 && src.Cols > 0 {
+		routinesOf[T](chosen).copyMatrix(dst, src)
+	}
+}
+
 // copyMatrix sets the plain matrix dst to src, which may be a transposed view.
 func (r *routines[T]) copyMatrix(dst, src Matrix[T]) {
 	if !src.transposed {

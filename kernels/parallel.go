@@ -38,6 +38,9 @@ func teamFor(cycles float64, limit int) int {
 // distribute computes the product on as many threads as it deserves.
 func (p *product[T]) distribute(limit int) {
 	m, n, k := float64(p.c.Rows), float64(p.c.Cols), float64(p.a.Cols)
+	if p.method == sparse {
+		k *= p.a.nonzeros.density
+	}
 	team := teamFor((m*n*k+2*(m*k+k*n+m*n))/float64(p.lanes), limit)
 	if team == 1 && p.parts == 1 && p.c.Rows <= tallestTask {
 		p.compute()
@@ -75,6 +78,11 @@ func (p *product[T]) grid(team int) (rows, cols split) {
 		rows.unit = rows.length
 	case inPlace:
 		cols.unit, colCost = min(p.tileCols, 2*p.lanes), 4
+	}
+	if p.method == sparse && p.c.Cols >= team*4*p.lanes {
+		// Columns alone: a layer's weights are B going forward and C in the update, and so stay with one core.
+		cols.pieces = team
+		return rows, cols
 	}
 	best := -1.0
 	for down := 1; down <= min(team, ceilDiv(rows.length, rows.unit)); down++ {

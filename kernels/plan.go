@@ -11,9 +11,10 @@ const (
 	flipped                 // a tall, thin C from a transposed A: its transpose in place, turned over
 	thinDots                // inner products of A's rows with B's few columns
 	flatDots                // inner products of a transposed B's rows with A's few rows
+	sparse                  // a row of B for each nonzero of A
 )
 
-// A plan says how to compute a product. It depends on nothing but the shape and the
+// A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
 // machine, because the method, depth and parts fix the order in which terms are added.
 type plan struct {
 	method method
@@ -64,7 +65,12 @@ func (p *product[T]) choosePlan() {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
 	deepest := usualDepth / sizeOf[T]()
 	p.parts = 1
-	if p.method != prepacked {
+	switch {
+	case p.method == prepacked:
+	case p.sparsePays():
+		p.method, p.masks, p.depth = sparse, p.a.masks(), k
+		return
+	default:
 		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
 		for m <= 128 && n <= 128 && p.parts < 32 && k >= 2048*p.parts {
 			p.parts *= 2

@@ -7,6 +7,7 @@ type product[T Float] struct {
 	alpha, beta T
 	a, b, c     Matrix[T]
 	after       epilogue[T]
+	masks       maskRows // of A, for the sparse method
 }
 
 // run computes a product whose operands have been checked.
@@ -40,7 +41,7 @@ func (p *product[T]) noteAccesses() {
 		noteRows(&p.a, noteRead)
 	}
 	noteRead(p.after.bias)
-	noteRows(&p.after.other, noteRead)
+	noteRows(&p.after.outputs, noteRead)
 	noteRows(&p.c, noteWrite)
 }
 
@@ -59,7 +60,10 @@ func (p *product[T]) scaleC() {
 func (p *product[T]) narrow(i, j, rows, cols int) {
 	p.a.narrow(i, 0, rows, p.a.Cols)
 	p.c.narrow(i, j, rows, cols)
-	p.after.narrow(i, j, rows, cols)
+	p.after.row, p.after.col = p.after.row+i, p.after.col+j
+	if p.method == sparse {
+		p.masks = p.masks.from(i)
+	}
 	if p.method == prepacked {
 		p.b.Data, p.b.Cols = p.b.Data[j*p.b.Rows:], cols
 	} else {
@@ -81,6 +85,8 @@ func (p *product[T]) compute() {
 			p.acrossPanels(w)
 		case flipped:
 			p.flip(w)
+		case sparse:
+			p.sparseRows(w)
 		default:
 			p.innerProducts(w)
 		}

@@ -64,8 +64,30 @@ var avx2Float32 = routines[float32]{
 	expSum:           expSumF32AVX2,
 	scale:            scaleF32AVX2,
 	addScaled:        addScaledF32AVX2,
-	subtractSign:     subtractSignF32AVX2,
+	dot:              dotF32AVX2,
+	squaredDistance:  squaredDistanceF32AVX2,
+	excess:           excessF32AVX2,
 	peak:             peakF32AVX2,
+	sparse: []func(sparseArgs[float32]){
+		sparse8F32AVX2,
+		sparse16F32AVX2,
+		sparse24F32AVX2,
+		sparse32F32AVX2,
+		sparse40F32AVX2,
+		sparse48F32AVX2,
+		sparse56F32AVX2,
+		sparse64F32AVX2,
+	},
+	markNonzeros: markNonzerosF32AVX2,
+	subtractSign: subtractSignF32AVX2,
+	momentum:     momentumF32AVX2,
+	adam:         adamF32AVX2,
+	logisticLoss: logisticLossF32AVX2,
+	bernoulli:    bernoulliF32AVX2,
+	addNormal:    addNormalF32AVX2,
+	keepSome:     keepSomeF32AVX2,
+	widen:        widenF32AVX2,
+	resample:     resampleF32AVX2,
 }
 
 var avx2Float64 = routines[float64]{
@@ -128,8 +150,25 @@ var avx2Float64 = routines[float64]{
 	expSum:           expSumF64AVX2,
 	scale:            scaleF64AVX2,
 	addScaled:        addScaledF64AVX2,
-	subtractSign:     subtractSignF64AVX2,
+	dot:              dotF64AVX2,
+	squaredDistance:  squaredDistanceF64AVX2,
+	excess:           excessF64AVX2,
 	peak:             peakF64AVX2,
+	sparse: []func(sparseArgs[float64]){
+		sparse4F64AVX2,
+		sparse8F64AVX2,
+		sparse12F64AVX2,
+		sparse16F64AVX2,
+		sparse20F64AVX2,
+		sparse24F64AVX2,
+		sparse28F64AVX2,
+		sparse32F64AVX2,
+	},
+	markNonzeros: markNonzerosF64AVX2,
+	subtractSign: subtractSignF64AVX2,
+	momentum:     momentumF64AVX2,
+	adam:         adamF64AVX2,
+	logisticLoss: logisticLossF64AVX2,
 }
 
 // tile1x16F32AVX2 is tileGeneric for 1×16.
@@ -467,17 +506,17 @@ func tanhF32AVX2(dst, src []float32)
 //go:noescape
 func reluF32AVX2(dst, src []float32)
 
-// sigmoidSlopeF32AVX2 sets delta[i] *= y[i] * (1 - y[i]).
+// sigmoidSlopeF32AVX2 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
 func sigmoidSlopeF32AVX2(delta, y []float32)
 
-// tanhSlopeF32AVX2 sets delta[i] *= (1 + y[i]) * (1 - y[i]).
+// tanhSlopeF32AVX2 sets delta[i] *= (1 + y[i]) * (1 - y[i]), flushed.
 //
 //go:noescape
 func tanhSlopeF32AVX2(delta, y []float32)
 
-// reluSlopeF32AVX2 sets delta[i] to 0 unless y[i] > 0.
+// reluSlopeF32AVX2 sets delta[i] to 0 unless y[i] > 0, flushed.
 //
 //go:noescape
 func reluSlopeF32AVX2(delta, y []float32)
@@ -512,17 +551,17 @@ func tanhF64AVX2(dst, src []float64)
 //go:noescape
 func reluF64AVX2(dst, src []float64)
 
-// sigmoidSlopeF64AVX2 sets delta[i] *= y[i] * (1 - y[i]).
+// sigmoidSlopeF64AVX2 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
 func sigmoidSlopeF64AVX2(delta, y []float64)
 
-// tanhSlopeF64AVX2 sets delta[i] *= (1 + y[i]) * (1 - y[i]).
+// tanhSlopeF64AVX2 sets delta[i] *= (1 + y[i]) * (1 - y[i]), flushed.
 //
 //go:noescape
 func tanhSlopeF64AVX2(delta, y []float64)
 
-// reluSlopeF64AVX2 sets delta[i] to 0 unless y[i] > 0.
+// reluSlopeF64AVX2 sets delta[i] to 0 unless y[i] > 0, flushed.
 //
 //go:noescape
 func reluSlopeF64AVX2(delta, y []float64)
@@ -552,10 +591,20 @@ func scaleF32AVX2(x []float32, alpha float32)
 //go:noescape
 func addScaledF32AVX2(dst, y, x []float32, alpha float32)
 
-// subtractSignF32AVX2 moves w[i] by step against its sign.
+// dotF32AVX2 returns the sum of x[i] * y[i].
 //
 //go:noescape
-func subtractSignF32AVX2(w []float32, step float32)
+func dotF32AVX2(x, y []float32) float32
+
+// squaredDistanceF32AVX2 is squaredDistanceGeneric.
+//
+//go:noescape
+func squaredDistanceF32AVX2(x, y []float32) float32
+
+// excessF32AVX2 is excessGeneric, except that zeros pad the last vector.
+//
+//go:noescape
+func excessF32AVX2(x []float32, low, high float32) float32
 
 // peakF32AVX2 runs independent FMAs on registers, rounds times twelve of them.
 //
@@ -572,12 +621,177 @@ func scaleF64AVX2(x []float64, alpha float64)
 //go:noescape
 func addScaledF64AVX2(dst, y, x []float64, alpha float64)
 
-// subtractSignF64AVX2 moves w[i] by step against its sign.
+// dotF64AVX2 returns the sum of x[i] * y[i].
 //
 //go:noescape
-func subtractSignF64AVX2(w []float64, step float64)
+func dotF64AVX2(x, y []float64) float64
+
+// squaredDistanceF64AVX2 is squaredDistanceGeneric.
+//
+//go:noescape
+func squaredDistanceF64AVX2(x, y []float64) float64
+
+// excessF64AVX2 is excessGeneric, except that zeros pad the last vector.
+//
+//go:noescape
+func excessF64AVX2(x []float64, low, high float64) float64
 
 // peakF64AVX2 runs independent FMAs on registers, rounds times twelve of them.
 //
 //go:noescape
 func peakF64AVX2(rounds int)
+
+// sparse8F32AVX2 is sparseGeneric for 0+tail columns.
+//
+//go:noescape
+func sparse8F32AVX2(args sparseArgs[float32])
+
+// sparse16F32AVX2 is sparseGeneric for 8+tail columns.
+//
+//go:noescape
+func sparse16F32AVX2(args sparseArgs[float32])
+
+// sparse24F32AVX2 is sparseGeneric for 16+tail columns.
+//
+//go:noescape
+func sparse24F32AVX2(args sparseArgs[float32])
+
+// sparse32F32AVX2 is sparseGeneric for 24+tail columns.
+//
+//go:noescape
+func sparse32F32AVX2(args sparseArgs[float32])
+
+// sparse40F32AVX2 is sparseGeneric for 32+tail columns.
+//
+//go:noescape
+func sparse40F32AVX2(args sparseArgs[float32])
+
+// sparse48F32AVX2 is sparseGeneric for 40+tail columns.
+//
+//go:noescape
+func sparse48F32AVX2(args sparseArgs[float32])
+
+// sparse56F32AVX2 is sparseGeneric for 48+tail columns.
+//
+//go:noescape
+func sparse56F32AVX2(args sparseArgs[float32])
+
+// sparse64F32AVX2 is sparseGeneric for 56+tail columns.
+//
+//go:noescape
+func sparse64F32AVX2(args sparseArgs[float32])
+
+// markNonzerosF32AVX2 is markNonzerosGeneric for whole words.
+//
+//go:noescape
+func markNonzerosF32AVX2(masks []uint64, x []float32)
+
+// sparse4F64AVX2 is sparseGeneric for 0+tail columns.
+//
+//go:noescape
+func sparse4F64AVX2(args sparseArgs[float64])
+
+// sparse8F64AVX2 is sparseGeneric for 4+tail columns.
+//
+//go:noescape
+func sparse8F64AVX2(args sparseArgs[float64])
+
+// sparse12F64AVX2 is sparseGeneric for 8+tail columns.
+//
+//go:noescape
+func sparse12F64AVX2(args sparseArgs[float64])
+
+// sparse16F64AVX2 is sparseGeneric for 12+tail columns.
+//
+//go:noescape
+func sparse16F64AVX2(args sparseArgs[float64])
+
+// sparse20F64AVX2 is sparseGeneric for 16+tail columns.
+//
+//go:noescape
+func sparse20F64AVX2(args sparseArgs[float64])
+
+// sparse24F64AVX2 is sparseGeneric for 20+tail columns.
+//
+//go:noescape
+func sparse24F64AVX2(args sparseArgs[float64])
+
+// sparse28F64AVX2 is sparseGeneric for 24+tail columns.
+//
+//go:noescape
+func sparse28F64AVX2(args sparseArgs[float64])
+
+// sparse32F64AVX2 is sparseGeneric for 28+tail columns.
+//
+//go:noescape
+func sparse32F64AVX2(args sparseArgs[float64])
+
+// markNonzerosF64AVX2 is markNonzerosGeneric for whole words.
+//
+//go:noescape
+func markNonzerosF64AVX2(masks []uint64, x []float64)
+
+// subtractSignF32AVX2 moves w[i] by step against its sign.
+//
+//go:noescape
+func subtractSignF32AVX2(w []float32, step float32)
+
+// momentumF32AVX2 is momentumGeneric.
+//
+//go:noescape
+func momentumF32AVX2(w, velocity []float32, decay float32)
+
+// adamF32AVX2 is adamGeneric.
+//
+//go:noescape
+func adamF32AVX2(args adamArgs[float32])
+
+// logisticLossF32AVX2 is logisticLossGeneric.
+//
+//go:noescape
+func logisticLossF32AVX2(logits, targets []float32) float32
+
+// subtractSignF64AVX2 moves w[i] by step against its sign.
+//
+//go:noescape
+func subtractSignF64AVX2(w []float64, step float64)
+
+// momentumF64AVX2 is momentumGeneric.
+//
+//go:noescape
+func momentumF64AVX2(w, velocity []float64, decay float64)
+
+// adamF64AVX2 is adamGeneric.
+//
+//go:noescape
+func adamF64AVX2(args adamArgs[float64])
+
+// logisticLossF64AVX2 is logisticLossGeneric.
+//
+//go:noescape
+func logisticLossF64AVX2(logits, targets []float64) float64
+
+// bernoulliF32AVX2 is bernoulliGeneric.
+//
+//go:noescape
+func bernoulliF32AVX2(args randomArgs[float32])
+
+// addNormalF32AVX2 is addNormalGeneric.
+//
+//go:noescape
+func addNormalF32AVX2(args randomArgs[float32])
+
+// keepSomeF32AVX2 is keepSomeGeneric.
+//
+//go:noescape
+func keepSomeF32AVX2(args randomArgs[float32])
+
+// widenF32AVX2 sets dst[i] = src[i] / divisor, for whole vectors.
+//
+//go:noescape
+func widenF32AVX2(dst []float32, src []byte, divisor float32)
+
+// resampleF32AVX2 is resampleGeneric.
+//
+//go:noescape
+func resampleF32AVX2(args resampleArgs[float32])

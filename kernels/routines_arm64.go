@@ -76,8 +76,38 @@ var neonFloat32 = routines[float32]{
 	expSum:           expSumF32NEON,
 	scale:            scaleF32NEON,
 	addScaled:        addScaledF32NEON,
-	subtractSign:     subtractSignF32NEON,
+	dot:              dotF32NEON,
+	squaredDistance:  squaredDistanceF32NEON,
+	excess:           excessF32NEON,
 	peak:             peakF32NEON,
+	sparse: []func(sparseArgs[float32]){
+		sparse4F32NEON,
+		sparse8F32NEON,
+		sparse12F32NEON,
+		sparse16F32NEON,
+		sparse20F32NEON,
+		sparse24F32NEON,
+		sparse28F32NEON,
+		sparse32F32NEON,
+		sparse36F32NEON,
+		sparse40F32NEON,
+		sparse44F32NEON,
+		sparse48F32NEON,
+		sparse52F32NEON,
+		sparse56F32NEON,
+		sparse60F32NEON,
+		sparse64F32NEON,
+	},
+	markNonzeros: markNonzerosF32NEON,
+	subtractSign: subtractSignF32NEON,
+	momentum:     momentumF32NEON,
+	adam:         adamF32NEON,
+	logisticLoss: logisticLossF32NEON,
+	bernoulli:    bernoulliF32NEON,
+	addNormal:    addNormalF32NEON,
+	keepSome:     keepSomeF32NEON,
+	widen:        widenF32NEON,
+	resample:     resampleF32NEON,
 }
 
 var neonFloat64 = routines[float64]{
@@ -152,8 +182,33 @@ var neonFloat64 = routines[float64]{
 	expSum:           expSumF64NEON,
 	scale:            scaleF64NEON,
 	addScaled:        addScaledF64NEON,
-	subtractSign:     subtractSignF64NEON,
+	dot:              dotF64NEON,
+	squaredDistance:  squaredDistanceF64NEON,
+	excess:           excessF64NEON,
 	peak:             peakF64NEON,
+	sparse: []func(sparseArgs[float64]){
+		sparse2F64NEON,
+		sparse4F64NEON,
+		sparse6F64NEON,
+		sparse8F64NEON,
+		sparse10F64NEON,
+		sparse12F64NEON,
+		sparse14F64NEON,
+		sparse16F64NEON,
+		sparse18F64NEON,
+		sparse20F64NEON,
+		sparse22F64NEON,
+		sparse24F64NEON,
+		sparse26F64NEON,
+		sparse28F64NEON,
+		sparse30F64NEON,
+		sparse32F64NEON,
+	},
+	markNonzeros: markNonzerosF64NEON,
+	subtractSign: subtractSignF64NEON,
+	momentum:     momentumF64NEON,
+	adam:         adamF64NEON,
+	logisticLoss: logisticLossF64NEON,
 }
 
 // tile1x16F32NEON is tileGeneric for 1×16.
@@ -611,17 +666,17 @@ func tanhF32NEON(dst, src []float32)
 //go:noescape
 func reluF32NEON(dst, src []float32)
 
-// sigmoidSlopeF32NEON sets delta[i] *= y[i] * (1 - y[i]).
+// sigmoidSlopeF32NEON sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
 func sigmoidSlopeF32NEON(delta, y []float32)
 
-// tanhSlopeF32NEON sets delta[i] *= (1 + y[i]) * (1 - y[i]).
+// tanhSlopeF32NEON sets delta[i] *= (1 + y[i]) * (1 - y[i]), flushed.
 //
 //go:noescape
 func tanhSlopeF32NEON(delta, y []float32)
 
-// reluSlopeF32NEON sets delta[i] to 0 unless y[i] > 0.
+// reluSlopeF32NEON sets delta[i] to 0 unless y[i] > 0, flushed.
 //
 //go:noescape
 func reluSlopeF32NEON(delta, y []float32)
@@ -656,17 +711,17 @@ func tanhF64NEON(dst, src []float64)
 //go:noescape
 func reluF64NEON(dst, src []float64)
 
-// sigmoidSlopeF64NEON sets delta[i] *= y[i] * (1 - y[i]).
+// sigmoidSlopeF64NEON sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
 func sigmoidSlopeF64NEON(delta, y []float64)
 
-// tanhSlopeF64NEON sets delta[i] *= (1 + y[i]) * (1 - y[i]).
+// tanhSlopeF64NEON sets delta[i] *= (1 + y[i]) * (1 - y[i]), flushed.
 //
 //go:noescape
 func tanhSlopeF64NEON(delta, y []float64)
 
-// reluSlopeF64NEON sets delta[i] to 0 unless y[i] > 0.
+// reluSlopeF64NEON sets delta[i] to 0 unless y[i] > 0, flushed.
 //
 //go:noescape
 func reluSlopeF64NEON(delta, y []float64)
@@ -696,10 +751,20 @@ func scaleF32NEON(x []float32, alpha float32)
 //go:noescape
 func addScaledF32NEON(dst, y, x []float32, alpha float32)
 
-// subtractSignF32NEON moves w[i] by step against its sign.
+// dotF32NEON returns the sum of x[i] * y[i].
 //
 //go:noescape
-func subtractSignF32NEON(w []float32, step float32)
+func dotF32NEON(x, y []float32) float32
+
+// squaredDistanceF32NEON is squaredDistanceGeneric.
+//
+//go:noescape
+func squaredDistanceF32NEON(x, y []float32) float32
+
+// excessF32NEON is excessGeneric, except that zeros pad the last vector.
+//
+//go:noescape
+func excessF32NEON(x []float32, low, high float32) float32
 
 // peakF32NEON runs independent FMAs on registers, rounds times twelve of them.
 //
@@ -716,12 +781,257 @@ func scaleF64NEON(x []float64, alpha float64)
 //go:noescape
 func addScaledF64NEON(dst, y, x []float64, alpha float64)
 
-// subtractSignF64NEON moves w[i] by step against its sign.
+// dotF64NEON returns the sum of x[i] * y[i].
 //
 //go:noescape
-func subtractSignF64NEON(w []float64, step float64)
+func dotF64NEON(x, y []float64) float64
+
+// squaredDistanceF64NEON is squaredDistanceGeneric.
+//
+//go:noescape
+func squaredDistanceF64NEON(x, y []float64) float64
+
+// excessF64NEON is excessGeneric, except that zeros pad the last vector.
+//
+//go:noescape
+func excessF64NEON(x []float64, low, high float64) float64
 
 // peakF64NEON runs independent FMAs on registers, rounds times twelve of them.
 //
 //go:noescape
 func peakF64NEON(rounds int)
+
+// sparse4F32NEON is sparseGeneric for 0+tail columns.
+//
+//go:noescape
+func sparse4F32NEON(args sparseArgs[float32])
+
+// sparse8F32NEON is sparseGeneric for 4+tail columns.
+//
+//go:noescape
+func sparse8F32NEON(args sparseArgs[float32])
+
+// sparse12F32NEON is sparseGeneric for 8+tail columns.
+//
+//go:noescape
+func sparse12F32NEON(args sparseArgs[float32])
+
+// sparse16F32NEON is sparseGeneric for 12+tail columns.
+//
+//go:noescape
+func sparse16F32NEON(args sparseArgs[float32])
+
+// sparse20F32NEON is sparseGeneric for 16+tail columns.
+//
+//go:noescape
+func sparse20F32NEON(args sparseArgs[float32])
+
+// sparse24F32NEON is sparseGeneric for 20+tail columns.
+//
+//go:noescape
+func sparse24F32NEON(args sparseArgs[float32])
+
+// sparse28F32NEON is sparseGeneric for 24+tail columns.
+//
+//go:noescape
+func sparse28F32NEON(args sparseArgs[float32])
+
+// sparse32F32NEON is sparseGeneric for 28+tail columns.
+//
+//go:noescape
+func sparse32F32NEON(args sparseArgs[float32])
+
+// sparse36F32NEON is sparseGeneric for 32+tail columns.
+//
+//go:noescape
+func sparse36F32NEON(args sparseArgs[float32])
+
+// sparse40F32NEON is sparseGeneric for 36+tail columns.
+//
+//go:noescape
+func sparse40F32NEON(args sparseArgs[float32])
+
+// sparse44F32NEON is sparseGeneric for 40+tail columns.
+//
+//go:noescape
+func sparse44F32NEON(args sparseArgs[float32])
+
+// sparse48F32NEON is sparseGeneric for 44+tail columns.
+//
+//go:noescape
+func sparse48F32NEON(args sparseArgs[float32])
+
+// sparse52F32NEON is sparseGeneric for 48+tail columns.
+//
+//go:noescape
+func sparse52F32NEON(args sparseArgs[float32])
+
+// sparse56F32NEON is sparseGeneric for 52+tail columns.
+//
+//go:noescape
+func sparse56F32NEON(args sparseArgs[float32])
+
+// sparse60F32NEON is sparseGeneric for 56+tail columns.
+//
+//go:noescape
+func sparse60F32NEON(args sparseArgs[float32])
+
+// sparse64F32NEON is sparseGeneric for 60+tail columns.
+//
+//go:noescape
+func sparse64F32NEON(args sparseArgs[float32])
+
+// markNonzerosF32NEON is markNonzerosGeneric for whole words.
+//
+//go:noescape
+func markNonzerosF32NEON(masks []uint64, x []float32)
+
+// sparse2F64NEON is sparseGeneric for 0+tail columns.
+//
+//go:noescape
+func sparse2F64NEON(args sparseArgs[float64])
+
+// sparse4F64NEON is sparseGeneric for 2+tail columns.
+//
+//go:noescape
+func sparse4F64NEON(args sparseArgs[float64])
+
+// sparse6F64NEON is sparseGeneric for 4+tail columns.
+//
+//go:noescape
+func sparse6F64NEON(args sparseArgs[float64])
+
+// sparse8F64NEON is sparseGeneric for 6+tail columns.
+//
+//go:noescape
+func sparse8F64NEON(args sparseArgs[float64])
+
+// sparse10F64NEON is sparseGeneric for 8+tail columns.
+//
+//go:noescape
+func sparse10F64NEON(args sparseArgs[float64])
+
+// sparse12F64NEON is sparseGeneric for 10+tail columns.
+//
+//go:noescape
+func sparse12F64NEON(args sparseArgs[float64])
+
+// sparse14F64NEON is sparseGeneric for 12+tail columns.
+//
+//go:noescape
+func sparse14F64NEON(args sparseArgs[float64])
+
+// sparse16F64NEON is sparseGeneric for 14+tail columns.
+//
+//go:noescape
+func sparse16F64NEON(args sparseArgs[float64])
+
+// sparse18F64NEON is sparseGeneric for 16+tail columns.
+//
+//go:noescape
+func sparse18F64NEON(args sparseArgs[float64])
+
+// sparse20F64NEON is sparseGeneric for 18+tail columns.
+//
+//go:noescape
+func sparse20F64NEON(args sparseArgs[float64])
+
+// sparse22F64NEON is sparseGeneric for 20+tail columns.
+//
+//go:noescape
+func sparse22F64NEON(args sparseArgs[float64])
+
+// sparse24F64NEON is sparseGeneric for 22+tail columns.
+//
+//go:noescape
+func sparse24F64NEON(args sparseArgs[float64])
+
+// sparse26F64NEON is sparseGeneric for 24+tail columns.
+//
+//go:noescape
+func sparse26F64NEON(args sparseArgs[float64])
+
+// sparse28F64NEON is sparseGeneric for 26+tail columns.
+//
+//go:noescape
+func sparse28F64NEON(args sparseArgs[float64])
+
+// sparse30F64NEON is sparseGeneric for 28+tail columns.
+//
+//go:noescape
+func sparse30F64NEON(args sparseArgs[float64])
+
+// sparse32F64NEON is sparseGeneric for 30+tail columns.
+//
+//go:noescape
+func sparse32F64NEON(args sparseArgs[float64])
+
+// markNonzerosF64NEON is markNonzerosGeneric for whole words.
+//
+//go:noescape
+func markNonzerosF64NEON(masks []uint64, x []float64)
+
+// subtractSignF32NEON moves w[i] by step against its sign.
+//
+//go:noescape
+func subtractSignF32NEON(w []float32, step float32)
+
+// momentumF32NEON is momentumGeneric.
+//
+//go:noescape
+func momentumF32NEON(w, velocity []float32, decay float32)
+
+// adamF32NEON is adamGeneric.
+//
+//go:noescape
+func adamF32NEON(args adamArgs[float32])
+
+// logisticLossF32NEON is logisticLossGeneric.
+//
+//go:noescape
+func logisticLossF32NEON(logits, targets []float32) float32
+
+// subtractSignF64NEON moves w[i] by step against its sign.
+//
+//go:noescape
+func subtractSignF64NEON(w []float64, step float64)
+
+// momentumF64NEON is momentumGeneric.
+//
+//go:noescape
+func momentumF64NEON(w, velocity []float64, decay float64)
+
+// adamF64NEON is adamGeneric.
+//
+//go:noescape
+func adamF64NEON(args adamArgs[float64])
+
+// logisticLossF64NEON is logisticLossGeneric.
+//
+//go:noescape
+func logisticLossF64NEON(logits, targets []float64) float64
+
+// bernoulliF32NEON is bernoulliGeneric.
+//
+//go:noescape
+func bernoulliF32NEON(args randomArgs[float32])
+
+// addNormalF32NEON is addNormalGeneric.
+//
+//go:noescape
+func addNormalF32NEON(args randomArgs[float32])
+
+// keepSomeF32NEON is keepSomeGeneric.
+//
+//go:noescape
+func keepSomeF32NEON(args randomArgs[float32])
+
+// widenF32NEON sets dst[i] = src[i] / divisor, for whole vectors.
+//
+//go:noescape
+func widenF32NEON(dst []float32, src []byte, divisor float32)
+
+// resampleF32NEON is resampleGeneric.
+//
+//go:noescape
+func resampleF32NEON(args resampleArgs[float32])

@@ -76,8 +76,38 @@ var avx512Float32 = routines[float32]{
 	expSum:           expSumF32AVX512,
 	scale:            scaleF32AVX512,
 	addScaled:        addScaledF32AVX512,
-	subtractSign:     subtractSignF32AVX512,
+	dot:              dotF32AVX512,
+	squaredDistance:  squaredDistanceF32AVX512,
+	excess:           excessF32AVX512,
 	peak:             peakF32AVX512,
+	sparse: []func(sparseArgs[float32]){
+		sparse16F32AVX512,
+		sparse32F32AVX512,
+		sparse48F32AVX512,
+		sparse64F32AVX512,
+		sparse80F32AVX512,
+		sparse96F32AVX512,
+		sparse112F32AVX512,
+		sparse128F32AVX512,
+		sparse144F32AVX512,
+		sparse160F32AVX512,
+		sparse176F32AVX512,
+		sparse192F32AVX512,
+		sparse208F32AVX512,
+		sparse224F32AVX512,
+		sparse240F32AVX512,
+		sparse256F32AVX512,
+	},
+	markNonzeros: markNonzerosF32AVX512,
+	subtractSign: subtractSignF32AVX512,
+	momentum:     momentumF32AVX512,
+	adam:         adamF32AVX512,
+	logisticLoss: logisticLossF32AVX512,
+	bernoulli:    bernoulliF32AVX512,
+	addNormal:    addNormalF32AVX512,
+	keepSome:     keepSomeF32AVX512,
+	widen:        widenF32AVX512,
+	resample:     resampleF32AVX512,
 }
 
 var avx512Float64 = routines[float64]{
@@ -152,8 +182,33 @@ var avx512Float64 = routines[float64]{
 	expSum:           expSumF64AVX512,
 	scale:            scaleF64AVX512,
 	addScaled:        addScaledF64AVX512,
-	subtractSign:     subtractSignF64AVX512,
+	dot:              dotF64AVX512,
+	squaredDistance:  squaredDistanceF64AVX512,
+	excess:           excessF64AVX512,
 	peak:             peakF64AVX512,
+	sparse: []func(sparseArgs[float64]){
+		sparse8F64AVX512,
+		sparse16F64AVX512,
+		sparse24F64AVX512,
+		sparse32F64AVX512,
+		sparse40F64AVX512,
+		sparse48F64AVX512,
+		sparse56F64AVX512,
+		sparse64F64AVX512,
+		sparse72F64AVX512,
+		sparse80F64AVX512,
+		sparse88F64AVX512,
+		sparse96F64AVX512,
+		sparse104F64AVX512,
+		sparse112F64AVX512,
+		sparse120F64AVX512,
+		sparse128F64AVX512,
+	},
+	markNonzeros: markNonzerosF64AVX512,
+	subtractSign: subtractSignF64AVX512,
+	momentum:     momentumF64AVX512,
+	adam:         adamF64AVX512,
+	logisticLoss: logisticLossF64AVX512,
 }
 
 // tile1x64F32AVX512 is tileGeneric for 1×64.
@@ -611,17 +666,17 @@ func tanhF32AVX512(dst, src []float32)
 //go:noescape
 func reluF32AVX512(dst, src []float32)
 
-// sigmoidSlopeF32AVX512 sets delta[i] *= y[i] * (1 - y[i]).
+// sigmoidSlopeF32AVX512 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
 func sigmoidSlopeF32AVX512(delta, y []float32)
 
-// tanhSlopeF32AVX512 sets delta[i] *= (1 + y[i]) * (1 - y[i]).
+// tanhSlopeF32AVX512 sets delta[i] *= (1 + y[i]) * (1 - y[i]), flushed.
 //
 //go:noescape
 func tanhSlopeF32AVX512(delta, y []float32)
 
-// reluSlopeF32AVX512 sets delta[i] to 0 unless y[i] > 0.
+// reluSlopeF32AVX512 sets delta[i] to 0 unless y[i] > 0, flushed.
 //
 //go:noescape
 func reluSlopeF32AVX512(delta, y []float32)
@@ -656,17 +711,17 @@ func tanhF64AVX512(dst, src []float64)
 //go:noescape
 func reluF64AVX512(dst, src []float64)
 
-// sigmoidSlopeF64AVX512 sets delta[i] *= y[i] * (1 - y[i]).
+// sigmoidSlopeF64AVX512 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
 func sigmoidSlopeF64AVX512(delta, y []float64)
 
-// tanhSlopeF64AVX512 sets delta[i] *= (1 + y[i]) * (1 - y[i]).
+// tanhSlopeF64AVX512 sets delta[i] *= (1 + y[i]) * (1 - y[i]), flushed.
 //
 //go:noescape
 func tanhSlopeF64AVX512(delta, y []float64)
 
-// reluSlopeF64AVX512 sets delta[i] to 0 unless y[i] > 0.
+// reluSlopeF64AVX512 sets delta[i] to 0 unless y[i] > 0, flushed.
 //
 //go:noescape
 func reluSlopeF64AVX512(delta, y []float64)
@@ -696,10 +751,20 @@ func scaleF32AVX512(x []float32, alpha float32)
 //go:noescape
 func addScaledF32AVX512(dst, y, x []float32, alpha float32)
 
-// subtractSignF32AVX512 moves w[i] by step against its sign.
+// dotF32AVX512 returns the sum of x[i] * y[i].
 //
 //go:noescape
-func subtractSignF32AVX512(w []float32, step float32)
+func dotF32AVX512(x, y []float32) float32
+
+// squaredDistanceF32AVX512 is squaredDistanceGeneric.
+//
+//go:noescape
+func squaredDistanceF32AVX512(x, y []float32) float32
+
+// excessF32AVX512 is excessGeneric, except that zeros pad the last vector.
+//
+//go:noescape
+func excessF32AVX512(x []float32, low, high float32) float32
 
 // peakF32AVX512 runs independent FMAs on registers, rounds times twelve of them.
 //
@@ -716,12 +781,257 @@ func scaleF64AVX512(x []float64, alpha float64)
 //go:noescape
 func addScaledF64AVX512(dst, y, x []float64, alpha float64)
 
-// subtractSignF64AVX512 moves w[i] by step against its sign.
+// dotF64AVX512 returns the sum of x[i] * y[i].
 //
 //go:noescape
-func subtractSignF64AVX512(w []float64, step float64)
+func dotF64AVX512(x, y []float64) float64
+
+// squaredDistanceF64AVX512 is squaredDistanceGeneric.
+//
+//go:noescape
+func squaredDistanceF64AVX512(x, y []float64) float64
+
+// excessF64AVX512 is excessGeneric, except that zeros pad the last vector.
+//
+//go:noescape
+func excessF64AVX512(x []float64, low, high float64) float64
 
 // peakF64AVX512 runs independent FMAs on registers, rounds times twelve of them.
 //
 //go:noescape
 func peakF64AVX512(rounds int)
+
+// sparse16F32AVX512 is sparseGeneric for 0+tail columns.
+//
+//go:noescape
+func sparse16F32AVX512(args sparseArgs[float32])
+
+// sparse32F32AVX512 is sparseGeneric for 16+tail columns.
+//
+//go:noescape
+func sparse32F32AVX512(args sparseArgs[float32])
+
+// sparse48F32AVX512 is sparseGeneric for 32+tail columns.
+//
+//go:noescape
+func sparse48F32AVX512(args sparseArgs[float32])
+
+// sparse64F32AVX512 is sparseGeneric for 48+tail columns.
+//
+//go:noescape
+func sparse64F32AVX512(args sparseArgs[float32])
+
+// sparse80F32AVX512 is sparseGeneric for 64+tail columns.
+//
+//go:noescape
+func sparse80F32AVX512(args sparseArgs[float32])
+
+// sparse96F32AVX512 is sparseGeneric for 80+tail columns.
+//
+//go:noescape
+func sparse96F32AVX512(args sparseArgs[float32])
+
+// sparse112F32AVX512 is sparseGeneric for 96+tail columns.
+//
+//go:noescape
+func sparse112F32AVX512(args sparseArgs[float32])
+
+// sparse128F32AVX512 is sparseGeneric for 112+tail columns.
+//
+//go:noescape
+func sparse128F32AVX512(args sparseArgs[float32])
+
+// sparse144F32AVX512 is sparseGeneric for 128+tail columns.
+//
+//go:noescape
+func sparse144F32AVX512(args sparseArgs[float32])
+
+// sparse160F32AVX512 is sparseGeneric for 144+tail columns.
+//
+//go:noescape
+func sparse160F32AVX512(args sparseArgs[float32])
+
+// sparse176F32AVX512 is sparseGeneric for 160+tail columns.
+//
+//go:noescape
+func sparse176F32AVX512(args sparseArgs[float32])
+
+// sparse192F32AVX512 is sparseGeneric for 176+tail columns.
+//
+//go:noescape
+func sparse192F32AVX512(args sparseArgs[float32])
+
+// sparse208F32AVX512 is sparseGeneric for 192+tail columns.
+//
+//go:noescape
+func sparse208F32AVX512(args sparseArgs[float32])
+
+// sparse224F32AVX512 is sparseGeneric for 208+tail columns.
+//
+//go:noescape
+func sparse224F32AVX512(args sparseArgs[float32])
+
+// sparse240F32AVX512 is sparseGeneric for 224+tail columns.
+//
+//go:noescape
+func sparse240F32AVX512(args sparseArgs[float32])
+
+// sparse256F32AVX512 is sparseGeneric for 240+tail columns.
+//
+//go:noescape
+func sparse256F32AVX512(args sparseArgs[float32])
+
+// markNonzerosF32AVX512 is markNonzerosGeneric for whole words.
+//
+//go:noescape
+func markNonzerosF32AVX512(masks []uint64, x []float32)
+
+// sparse8F64AVX512 is sparseGeneric for 0+tail columns.
+//
+//go:noescape
+func sparse8F64AVX512(args sparseArgs[float64])
+
+// sparse16F64AVX512 is sparseGeneric for 8+tail columns.
+//
+//go:noescape
+func sparse16F64AVX512(args sparseArgs[float64])
+
+// sparse24F64AVX512 is sparseGeneric for 16+tail columns.
+//
+//go:noescape
+func sparse24F64AVX512(args sparseArgs[float64])
+
+// sparse32F64AVX512 is sparseGeneric for 24+tail columns.
+//
+//go:noescape
+func sparse32F64AVX512(args sparseArgs[float64])
+
+// sparse40F64AVX512 is sparseGeneric for 32+tail columns.
+//
+//go:noescape
+func sparse40F64AVX512(args sparseArgs[float64])
+
+// sparse48F64AVX512 is sparseGeneric for 40+tail columns.
+//
+//go:noescape
+func sparse48F64AVX512(args sparseArgs[float64])
+
+// sparse56F64AVX512 is sparseGeneric for 48+tail columns.
+//
+//go:noescape
+func sparse56F64AVX512(args sparseArgs[float64])
+
+// sparse64F64AVX512 is sparseGeneric for 56+tail columns.
+//
+//go:noescape
+func sparse64F64AVX512(args sparseArgs[float64])
+
+// sparse72F64AVX512 is sparseGeneric for 64+tail columns.
+//
+//go:noescape
+func sparse72F64AVX512(args sparseArgs[float64])
+
+// sparse80F64AVX512 is sparseGeneric for 72+tail columns.
+//
+//go:noescape
+func sparse80F64AVX512(args sparseArgs[float64])
+
+// sparse88F64AVX512 is sparseGeneric for 80+tail columns.
+//
+//go:noescape
+func sparse88F64AVX512(args sparseArgs[float64])
+
+// sparse96F64AVX512 is sparseGeneric for 88+tail columns.
+//
+//go:noescape
+func sparse96F64AVX512(args sparseArgs[float64])
+
+// sparse104F64AVX512 is sparseGeneric for 96+tail columns.
+//
+//go:noescape
+func sparse104F64AVX512(args sparseArgs[float64])
+
+// sparse112F64AVX512 is sparseGeneric for 104+tail columns.
+//
+//go:noescape
+func sparse112F64AVX512(args sparseArgs[float64])
+
+// sparse120F64AVX512 is sparseGeneric for 112+tail columns.
+//
+//go:noescape
+func sparse120F64AVX512(args sparseArgs[float64])
+
+// sparse128F64AVX512 is sparseGeneric for 120+tail columns.
+//
+//go:noescape
+func sparse128F64AVX512(args sparseArgs[float64])
+
+// markNonzerosF64AVX512 is markNonzerosGeneric for whole words.
+//
+//go:noescape
+func markNonzerosF64AVX512(masks []uint64, x []float64)
+
+// subtractSignF32AVX512 moves w[i] by step against its sign.
+//
+//go:noescape
+func subtractSignF32AVX512(w []float32, step float32)
+
+// momentumF32AVX512 is momentumGeneric.
+//
+//go:noescape
+func momentumF32AVX512(w, velocity []float32, decay float32)
+
+// adamF32AVX512 is adamGeneric.
+//
+//go:noescape
+func adamF32AVX512(args adamArgs[float32])
+
+// logisticLossF32AVX512 is logisticLossGeneric.
+//
+//go:noescape
+func logisticLossF32AVX512(logits, targets []float32) float32
+
+// subtractSignF64AVX512 moves w[i] by step against its sign.
+//
+//go:noescape
+func subtractSignF64AVX512(w []float64, step float64)
+
+// momentumF64AVX512 is momentumGeneric.
+//
+//go:noescape
+func momentumF64AVX512(w, velocity []float64, decay float64)
+
+// adamF64AVX512 is adamGeneric.
+//
+//go:noescape
+func adamF64AVX512(args adamArgs[float64])
+
+// logisticLossF64AVX512 is logisticLossGeneric.
+//
+//go:noescape
+func logisticLossF64AVX512(logits, targets []float64) float64
+
+// bernoulliF32AVX512 is bernoulliGeneric.
+//
+//go:noescape
+func bernoulliF32AVX512(args randomArgs[float32])
+
+// addNormalF32AVX512 is addNormalGeneric.
+//
+//go:noescape
+func addNormalF32AVX512(args randomArgs[float32])
+
+// keepSomeF32AVX512 is keepSomeGeneric.
+//
+//go:noescape
+func keepSomeF32AVX512(args randomArgs[float32])
+
+// widenF32AVX512 sets dst[i] = src[i] / divisor, for whole vectors.
+//
+//go:noescape
+func widenF32AVX512(dst []float32, src []byte, divisor float32)
+
+// resampleF32AVX512 is resampleGeneric.
+//
+//go:noescape
+func resampleF32AVX512(args resampleArgs[float32])

@@ -11,8 +11,10 @@ TEXT ·scaleF32NEON(SB), NOSPLIT, $0-28
 	MOVD x_len+8(FP), R0
 	MOVD x_base+0(FP), R1
 	CMP $16, R0
-	BLT done2
-loop1:
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -28,50 +30,51 @@ loop1:
 	ADD $64, R1
 	SUB $16, R0
 	CMP $16, R0
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R0
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R1), F1
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
 	ADD $16, R1
 	SUB $4, R0
 	CMP $4, R0
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R0
-	BLT skip5
+	BLT skip6
 	MOVD R0, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R1), F1
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R1), F1
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R1), F1
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R1, R20
 	VLD1 (R20), V1.S[2]
-moved7:
+moved8:
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ F1, 0(R1)
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS F1, 0(R1)
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved10:
-skip5:
+moved11:
+skip6:
 	RET
 
 // func addScaledF32NEON(dst, y, x []float32, alpha float32)
@@ -83,8 +86,10 @@ TEXT ·addScaledF32NEON(SB), NOSPLIT, $0-76
 	MOVD y_base+24(FP), R2
 	MOVD x_base+48(FP), R3
 	CMP $16, R0
-	BLT done2
-loop1:
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
 	FMOVQ 0(R2), F1
 	FMOVQ 16(R2), F2
 	FMOVQ 32(R2), F3
@@ -106,11 +111,12 @@ loop1:
 	ADD $64, R3
 	SUB $16, R0
 	CMP $16, R0
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R0
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R3), F2
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
@@ -120,156 +126,321 @@ loop3:
 	ADD $16, R3
 	SUB $4, R0
 	CMP $4, R0
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R0
-	BLT skip5
+	BLT skip6
 	MOVD R0, R19
-	TBZ $2, R19, part6
+	TBZ $2, R19, part7
 	FMOVQ 0(R2), F1
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
 	FMOVS 0(R2), F1
-	B moved7
-pair8:
+	B moved8
+pair9:
 	FMOVD 0(R2), F1
-	TBZ $0, R19, moved7
+	TBZ $0, R19, moved8
 	ADD $8, R2, R20
 	VLD1 (R20), V1.S[2]
-moved7:
-	TBZ $2, R19, part9
+moved8:
+	TBZ $2, R19, part10
 	FMOVQ 0(R3), F2
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 0(R3), F2
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 0(R3), F2
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R3, R20
 	VLD1 (R20), V2.S[2]
-moved10:
+moved11:
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	TBZ $2, R19, part12
+	TBZ $2, R19, part13
 	FMOVQ F1, 0(R1)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
 	FMOVS F1, 0(R1)
-	B moved13
-pair14:
+	B moved14
+pair15:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved14
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved13:
-skip5:
+moved14:
+skip6:
 	RET
 
-// func subtractSignF32NEON(w []float32, step float32)
-TEXT ·subtractSignF32NEON(SB), NOSPLIT, $0-28
+// func dotF32NEON(x, y []float32) float32
+TEXT ·dotF32NEON(SB), NOSPLIT, $0-52
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R0
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	WORD $0x4e28cc80 // fmla v0.4s, v4.4s, v8.4s
+	WORD $0x4e29cca1 // fmla v1.4s, v5.4s, v9.4s
+	WORD $0x4e2accc2 // fmla v2.4s, v6.4s, v10.4s
+	WORD $0x4e2bcce3 // fmla v3.4s, v7.4s, v11.4s
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R0
+	CMP $16, R0
+	BGE loop2
+done3:
+short1:
+	CMP $4, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	CMP $4, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R1), F4
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R1), F4
+	B moved8
+pair9:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved8
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 0(R2), F5
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R2), F5
+	B moved11
+pair12:
+	FMOVD 0(R2), F5
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VLD1 (R20), V5.S[2]
+moved11:
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
+// func squaredDistanceF32NEON(x, y []float32) float32
+TEXT ·squaredDistanceF32NEON(SB), NOSPLIT, $0-52
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R0
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R0
+	CMP $16, R0
+	BGE loop2
+done3:
+short1:
+	CMP $4, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	CMP $4, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R1), F4
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R1), F4
+	B moved8
+pair9:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved8
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 0(R2), F5
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R2), F5
+	B moved11
+pair12:
+	FMOVD 0(R2), F5
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VLD1 (R20), V5.S[2]
+moved11:
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
+// func excessF32NEON(x []float32, low, high float32) float32
+TEXT ·excessF32NEON(SB), NOSPLIT, $0-36
 	MOVD $constants<>(SB), R0
-	FMOVS step+24(FP), F0
+	FMOVS low+24(FP), F0
 	VDUP V0.S[0], V0.S4
-	MOVD w_len+8(FP), R1
-	MOVD w_base+0(FP), R2
+	FMOVS high+28(FP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
 	CMP $16, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R2), F1
-	FMOVQ 16(R2), F2
-	FMOVQ 32(R2), F3
-	FMOVQ 48(R2), F4
-	VLD1R (R0), [V5.S4]
-	WORD $0x6ea5e426 // fcmgt v6.4s, v1.4s, v5.4s
-	WORD $0x6ea5e447 // fcmgt v7.4s, v2.4s, v5.4s
-	WORD $0x6ea5e468 // fcmgt v8.4s, v3.4s, v5.4s
-	WORD $0x6ea5e489 // fcmgt v9.4s, v4.4s, v5.4s
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	WORD $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
-	WORD $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
-	WORD $0x4ea9d489 // fsub v9.4s, v4.4s, v9.4s
-	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
-	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
-	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
-	WORD $0x4e24d529 // fadd v9.4s, v9.4s, v4.4s
-	FMOVQ F6, 0(R2)
-	FMOVQ F7, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	BLT short1
+	VLD1R (R0), [V6.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x4e27f40b // fmax v11.4s, v0.4s, v7.4s
+	WORD $0x4e28f40c // fmax v12.4s, v0.4s, v8.4s
+	WORD $0x4e29f40d // fmax v13.4s, v0.4s, v9.4s
+	WORD $0x4e2af40e // fmax v14.4s, v0.4s, v10.4s
+	WORD $0x4eabf42b // fmin v11.4s, v1.4s, v11.4s
+	WORD $0x4eacf42c // fmin v12.4s, v1.4s, v12.4s
+	WORD $0x4eadf42d // fmin v13.4s, v1.4s, v13.4s
+	WORD $0x4eaef42e // fmin v14.4s, v1.4s, v14.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	ADD $64, R2
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $4, R1
-	BLT done4
-loop3:
-	FMOVQ 0(R2), F1
-	VLD1R (R0), [V2.S4]
-	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
-	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	FMOVQ F3, 0(R2)
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F6
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4ea7f427 // fmin v7.4s, v1.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	VLD1R (R0), [V7.S4]
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	ADD $16, R2
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $2, R19, part6
-	FMOVQ 0(R2), F1
-	B moved7
-part6:
-	TBNZ $1, R19, pair8
-	FMOVS 0(R2), F1
-	B moved7
-pair8:
-	FMOVD 0(R2), F1
-	TBZ $0, R19, moved7
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F6
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F6
+	B moved8
+pair9:
+	FMOVD 0(R2), F6
+	TBZ $0, R19, moved8
 	ADD $8, R2, R20
-	VLD1 (R20), V1.S[2]
-moved7:
-	VLD1R (R0), [V2.S4]
-	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
-	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	TBZ $2, R19, part9
-	FMOVQ F3, 0(R2)
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
-	FMOVS F3, 0(R2)
-	B moved10
-pair11:
-	FMOVD F3, 0(R2)
-	TBZ $0, R19, moved10
-	ADD $8, R2, R20
-	VST1 V3.S[2], (R20)
-moved10:
-skip5:
+	VLD1 (R20), V6.S[2]
+moved8:
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4ea7f427 // fmin v7.4s, v1.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	VLD1R (R0), [V7.S4]
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+skip6:
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	FMOVS F2, ret+32(FP)
 	RET
 
 // func peakF32NEON(rounds int)
@@ -312,8 +483,10 @@ TEXT ·scaleF64NEON(SB), NOSPLIT, $0-32
 	MOVD x_len+8(FP), R0
 	MOVD x_base+0(FP), R1
 	CMP $8, R0
-	BLT done2
-loop1:
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -329,36 +502,37 @@ loop1:
 	ADD $64, R1
 	SUB $8, R0
 	CMP $8, R0
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R0
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R1), F1
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
 	ADD $16, R1
 	SUB $2, R0
 	CMP $2, R0
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R0
-	BLT skip5
+	BLT skip6
 	MOVD R0, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R1), F1
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R1), F1
-moved7:
+moved8:
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	TBZ $1, R19, part8
+	TBZ $1, R19, part9
 	FMOVQ F1, 0(R1)
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD F1, 0(R1)
-moved9:
-skip5:
+moved10:
+skip6:
 	RET
 
 // func addScaledF64NEON(dst, y, x []float64, alpha float64)
@@ -370,8 +544,10 @@ TEXT ·addScaledF64NEON(SB), NOSPLIT, $0-80
 	MOVD y_base+24(FP), R2
 	MOVD x_base+48(FP), R3
 	CMP $8, R0
-	BLT done2
-loop1:
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
 	FMOVQ 0(R2), F1
 	FMOVQ 16(R2), F2
 	FMOVQ 32(R2), F3
@@ -393,11 +569,12 @@ loop1:
 	ADD $64, R3
 	SUB $8, R0
 	CMP $8, R0
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R0
-	BLT done4
-loop3:
+	BLT done5
+loop4:
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R3), F2
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
@@ -407,121 +584,265 @@ loop3:
 	ADD $16, R3
 	SUB $2, R0
 	CMP $2, R0
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R0
-	BLT skip5
+	BLT skip6
 	MOVD R0, R19
-	TBZ $1, R19, part6
+	TBZ $1, R19, part7
 	FMOVQ 0(R2), F1
-	B moved7
-part6:
+	B moved8
+part7:
 	FMOVD 0(R2), F1
-moved7:
-	TBZ $1, R19, part8
+moved8:
+	TBZ $1, R19, part9
 	FMOVQ 0(R3), F2
-	B moved9
-part8:
+	B moved10
+part9:
 	FMOVD 0(R3), F2
-moved9:
+moved10:
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	TBZ $1, R19, part10
+	TBZ $1, R19, part11
 	FMOVQ F1, 0(R1)
-	B moved11
-part10:
+	B moved12
+part11:
 	FMOVD F1, 0(R1)
-moved11:
-skip5:
+moved12:
+skip6:
 	RET
 
-// func subtractSignF64NEON(w []float64, step float64)
-TEXT ·subtractSignF64NEON(SB), NOSPLIT, $0-32
+// func dotF64NEON(x, y []float64) float64
+TEXT ·dotF64NEON(SB), NOSPLIT, $0-56
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $8, R0
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
+	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
+	WORD $0x4e6accc2 // fmla v2.2d, v6.2d, v10.2d
+	WORD $0x4e6bcce3 // fmla v3.2d, v7.2d, v11.2d
+	ADD $64, R1
+	ADD $64, R2
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+done3:
+short1:
+	CMP $2, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R1), F4
+	B moved8
+part7:
+	FMOVD 0(R1), F4
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F5
+	B moved10
+part9:
+	FMOVD 0(R2), F5
+moved10:
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	FMOVD F0, ret+48(FP)
+	RET
+
+// func squaredDistanceF64NEON(x, y []float64) float64
+TEXT ·squaredDistanceF64NEON(SB), NOSPLIT, $0-56
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $8, R0
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
+	WORD $0x4e66ccc2 // fmla v2.2d, v6.2d, v6.2d
+	WORD $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
+	ADD $64, R1
+	ADD $64, R2
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+done3:
+short1:
+	CMP $2, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R1), F4
+	B moved8
+part7:
+	FMOVD 0(R1), F4
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F5
+	B moved10
+part9:
+	FMOVD 0(R2), F5
+moved10:
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	FMOVD F0, ret+48(FP)
+	RET
+
+// func excessF64NEON(x []float64, low, high float64) float64
+TEXT ·excessF64NEON(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R0
-	FMOVD step+24(FP), F0
+	FMOVD low+24(FP), F0
 	VDUP V0.D[0], V0.D2
-	MOVD w_len+8(FP), R1
-	MOVD w_base+0(FP), R2
+	FMOVD high+32(FP), F1
+	VDUP V1.D[0], V1.D2
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
 	CMP $8, R1
-	BLT done2
-loop1:
-	FMOVQ 0(R2), F1
-	FMOVQ 16(R2), F2
-	FMOVQ 32(R2), F3
-	FMOVQ 48(R2), F4
-	VLD1R (R0), [V5.D2]
-	WORD $0x6ee5e426 // fcmgt v6.2d, v1.2d, v5.2d
-	WORD $0x6ee5e447 // fcmgt v7.2d, v2.2d, v5.2d
-	WORD $0x6ee5e468 // fcmgt v8.2d, v3.2d, v5.2d
-	WORD $0x6ee5e489 // fcmgt v9.2d, v4.2d, v5.2d
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
-	WORD $0x4ee6d426 // fsub v6.2d, v1.2d, v6.2d
-	WORD $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
-	WORD $0x4ee8d468 // fsub v8.2d, v3.2d, v8.2d
-	WORD $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
-	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	WORD $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
-	WORD $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
-	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
-	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
-	WORD $0x4e63d508 // fadd v8.2d, v8.2d, v3.2d
-	WORD $0x4e64d529 // fadd v9.2d, v9.2d, v4.2d
-	FMOVQ F6, 0(R2)
-	FMOVQ F7, 16(R2)
-	FMOVQ F8, 32(R2)
-	FMOVQ F9, 48(R2)
+	BLT short1
+	ADD $8, R0, R20
+	VLD1R (R20), [V6.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x4e67f40b // fmax v11.2d, v0.2d, v7.2d
+	WORD $0x4e68f40c // fmax v12.2d, v0.2d, v8.2d
+	WORD $0x4e69f40d // fmax v13.2d, v0.2d, v9.2d
+	WORD $0x4e6af40e // fmax v14.2d, v0.2d, v10.2d
+	WORD $0x4eebf42b // fmin v11.2d, v1.2d, v11.2d
+	WORD $0x4eecf42c // fmin v12.2d, v1.2d, v12.2d
+	WORD $0x4eedf42d // fmin v13.2d, v1.2d, v13.2d
+	WORD $0x4eeef42e // fmin v14.2d, v1.2d, v14.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
 	ADD $64, R2
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop1
-done2:
+	BGE loop2
+done3:
+short1:
 	CMP $2, R1
-	BLT done4
-loop3:
-	FMOVQ 0(R2), F1
-	VLD1R (R0), [V2.D2]
-	WORD $0x6ee2e423 // fcmgt v3.2d, v1.2d, v2.2d
-	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
-	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
-	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	FMOVQ F3, 0(R2)
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F6
+	WORD $0x4e66f407 // fmax v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	ADD $8, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	ADD $16, R2
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop3
-done4:
+	BGE loop4
+done5:
 	CMP $1, R1
-	BLT skip5
+	BLT skip6
 	MOVD R1, R19
-	TBZ $1, R19, part6
-	FMOVQ 0(R2), F1
-	B moved7
-part6:
-	FMOVD 0(R2), F1
-moved7:
-	VLD1R (R0), [V2.D2]
-	WORD $0x6ee2e423 // fcmgt v3.2d, v1.2d, v2.2d
-	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
-	WORD $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
-	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	TBZ $1, R19, part8
-	FMOVQ F3, 0(R2)
-	B moved9
-part8:
-	FMOVD F3, 0(R2)
-moved9:
-skip5:
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F6
+	B moved8
+part7:
+	FMOVD 0(R2), F6
+moved8:
+	WORD $0x4e66f407 // fmax v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	ADD $8, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+skip6:
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	FMOVD F2, ret+40(FP)
 	RET
 
 // func peakF64NEON(rounds int)
@@ -557,5 +878,6 @@ round1:
 	BNE round1
 	RET
 
-DATA constants<>+0(SB)/8, $0x0000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $8
+DATA constants<>+0(SB)/8, $0x000000007fffffff
+DATA constants<>+8(SB)/8, $0x7fffffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $16

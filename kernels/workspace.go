@@ -9,8 +9,9 @@ import (
 type workspace[T Float] struct {
 	left, right, result buffer[T]
 
-	// job is a product that is shared among threads. It lives here because it must be on the heap.
-	job sharedProduct[T]
+	// Work that is shared among threads lives here because it must be on the heap.
+	job     sharedProduct[T]
+	vectors sharedVectors[T]
 }
 
 // workspaces holds one pool for each precision.

@@ -2,20 +2,27 @@ package main
 
 import "math"
 
-// splitExp returns power = 2ⁿ and rest = eʳ − 1 for x = n·ln 2 + r, so that eˣ = power·rest + power.
-// x must lie within ±expLimit, where power just reaches 0 and +Inf.
-func splitExp(f *function, x *expr) (power, rest *expr) {
+// splitExp returns r and power = 2ⁿ such that exp(sign·x) = power·exp(sign·r), with |r| ≤ ln 2 / 2.
+// sign·x must lie within the expLimits.
+func splitExp(f *function, sign float64, x *expr) (power, r *expr) {
 	mantissaBits, bias := pick(f.precision, 23, 52), pick(f.precision, 127.0, 1023.0)
 	// Adding this rounds to an integer, and leaves n + bias in the lowest bits.
 	magic := math.Ldexp(1.5, mantissaBits) + bias
-	biased := mulAdd(x, f.number(math.Log2E), f.number(magic))
+	biased := mulAdd(x, f.number(sign*math.Log2E), f.number(magic))
 	n := sub(biased, f.number(magic))
 
 	const ln2High = 0x1.62e4p-1 // short enough for n·ln2High to be exact
-	r := mulAdd(n, f.number(ln2High-math.Ln2), mulAdd(n, f.number(-ln2High), x))
+	r = mulAdd(n, f.number(sign*(ln2High-math.Ln2)), mulAdd(n, f.number(-sign*ln2High), x))
+	return shifted(biased, mantissaBits), r
+}
 
-	series := polynomial(f, r, expm1Coefficients(f.precision))
-	return shifted(biased, mantissaBits), mulAdd(series, mul(r, r), r)
+// expNearZero is exp(sign·r) for an r from splitExp.
+func expNearZero(f *function, sign float64, r *expr) *expr {
+	coefficients := append([]float64{1, 1}, expm1Coefficients(f.precision)...)
+	for i := 1; i < len(coefficients); i += 2 {
+		coefficients[i] *= sign
+	}
+	return polynomial(f, r, coefficients)
 }
 
 // expm1Coefficients approximate (eʳ − 1 − r)/r² for |r| ≤ ln 2 / 2, constant term first.
@@ -43,32 +50,31 @@ func polynomial(f *function, x *expr, coefficients []float64) *expr {
 }
 
 // expLimits are the arguments at which splitExp's power becomes 0 and +Inf.
-func expLimits(f *function) (low, high *expr) {
-	return f.number(pick(f.precision, -88, -709.0)), f.number(pick(f.precision, 88.6, 709.6))
-}
+func expLimits(p precision) (low, high float64) { return pick(p, -88, -709.0), pick(p, 88.6, 709.6) }
 
 // expNonPositive is eˣ for x ≤ 0, and exactly 0 for −Inf.
 func expNonPositive(f *function, x *expr) *expr {
-	low, _ := expLimits(f)
-	power, rest := splitExp(f, atLeast(x, low))
-	return mulAdd(rest, power, power)
+	low, _ := expLimits(f.precision)
+	power, r := splitExp(f, 1, atLeast(x, f.number(low)))
+	return mul(expNearZero(f, 1, r), power)
 }
 
 func signBit(f *function) *expr { return f.number(math.Copysign(0, -1)) }
 
 func sigmoid(f *function, x *expr) *expr {
-	_, high := expLimits(f)
-	// Below −40 the exponential vanishes beside 1; stopping there keeps denormals out.
-	power, rest := splitExp(f, atMost(atLeast(xor(x, signBit(f)), f.number(-40)), high))
+	_, high := expLimits(f.precision)
+	// Above 40 the exponential vanishes beside 1; stopping there keeps denormals out.
+	power, r := splitExp(f, -1, atMost(atLeast(x, f.number(-high)), f.number(40)))
 	one := f.number(1)
-	return div(one, mulAdd(add(rest, one), power, one))
+	return div(one, mulAdd(expNearZero(f, -1, r), power, one))
 }
 
-// tanh is g/(g + 2) with g = e^2|x| − 1, which loses nothing near zero.
+// tanh is g/(g + 2) with g = exp(2|x|) − 1, which loses nothing near zero.
 func tanh(f *function, x *expr) *expr {
 	sign := and(x, signBit(f))
 	size := atMost(xor(x, sign), f.number(20))
-	power, rest := splitExp(f, add(size, size))
+	power, r := splitExp(f, 1, add(size, size))
+	rest := mulAdd(polynomial(f, r, expm1Coefficients(f.precision)), mul(r, r), r)
 	growth := mulAdd(rest, power, sub(power, f.number(1)))
 	return or(div(growth, add(growth, f.number(2))), sign)
 }
@@ -79,7 +85,7 @@ func activationKernels(t *target) {
 	activation := func(name, formula string, apply func(*function, *expr) *expr) {
 		t.routine(name, "sets dst[i] = "+formula+".", signature{params: "dst, src []T"}, func(f *function) {
 			f.useConstants()
-			s := f.newSweep(4, "dst", "src")
+			s := f.newSweep("dst", "src")
 			s.run(assign(s.pointers[0], apply(f, element(s.pointers[1]))))
 		})
 	}
@@ -88,10 +94,10 @@ func activationKernels(t *target) {
 	activation("relu", "max(src[i], 0)", relu)
 
 	slope := func(name, formula string, apply func(f *function, delta, y *expr) *expr) {
-		t.routine(name, "sets delta[i] "+formula+".", signature{params: "delta, y []T"}, func(f *function) {
+		t.routine(name, "sets delta[i] "+formula+", flushed.", signature{params: "delta, y []T"}, func(f *function) {
 			f.useConstants()
-			s := f.newSweep(3, "delta", "y")
-			s.run(assign(s.pointers[0], apply(f, element(s.pointers[0]), element(s.pointers[1]))))
+			s := f.newSweep("delta", "y")
+			s.run(assign(s.pointers[0], flushed(f, apply(f, element(s.pointers[0]), element(s.pointers[1])))))
 		})
 	}
 	slope("sigmoidSlope", "*= y[i] * (1 - y[i])", func(f *function, delta, y *expr) *expr {

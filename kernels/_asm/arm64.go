@@ -76,3 +76,20 @@ func (m arm64) countDown(r gpr, label string) {
 	m.emit("SUBS", "$1", m.r(r))
 	m.emit("BNE", label)
 }
+
+func (m arm64) loadWord(r gpr, a address)          { m.emit("MOVD", m.mem(a), m.r(r)) }
+func (m arm64) storeWord(a address, r gpr)         { m.emit("MOVD", m.r(r), m.mem(a)) }
+func (m arm64) multiply(r, a, b gpr)               { m.emit("MUL", m.r(b), m.r(a), m.r(r)) }
+func (m arm64) jumpIfZero(r gpr, label string)     { m.emit("CBZ", m.r(r), label) }
+func (m arm64) jumpUnlessZero(r gpr, label string) { m.emit("CBNZ", m.r(r), label) }
+
+func (m arm64) orShifted(r, bits gpr, shift int) {
+	m.emit("ORR", fmt.Sprintf("%s<<%d", m.r(bits), shift), m.r(r))
+}
+
+func (m arm64) takeLowestBit(r, bits gpr) {
+	m.emit("RBIT", m.r(bits), m.r(r))
+	m.emit("CLZ", m.r(r), m.r(r))
+	m.emit("SUB", "$1", m.r(bits), m.r(arm64Spare))
+	m.emit("AND", m.r(arm64Spare), m.r(bits))
+}

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// avx2 keeps the tail as a mask in Y15 for loads and as a length for stores.
+// avx2 keeps the tail as a mask in Y15 for loads and as a length for stores. It needs FMA and BMI1 too.
 type avx2 struct{ x86 }
 
 const avx2Mask = "Y15"
@@ -68,4 +68,17 @@ func (m avx2) reduce(op operation, v, spare vec) {
 	m.emit("VEXTRACTF128", "$1", m.v(v), xmm(spare))
 	m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
 	m.reduceBlock(op, v, spare)
+}
+
+func (m avx2) nonzeroLanes(r gpr, v, spare vec) {
+	m.zero(spare)
+	m.emit("VPCMPEQ"+pick(m.precision, "D", "Q"), m.v(spare), m.v(v), m.v(v))
+	m.emit(m.packed("VMOVMSK"), m.v(v), m.r(r))
+	m.emit("XORL", immediate(pick(m.precision, 0xff, 0xf)), m.r(r))
+}
+
+func (m avx2) gather(v vec, base gpr, offsets, spare vec) {
+	m.zero(v)
+	m.emit("VPCMPEQD", m.v(spare), m.v(spare), m.v(spare))
+	m.emit("VPGATHERDD", m.v(spare), fmt.Sprintf("(%s)(%s*1)", m.r(base), m.v(offsets)), m.v(v))
 }

@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 // avx512 keeps the tail as a mask in K1. It needs the F, DQ and VL extensions, and BMI2.
 type avx512 struct{ x86 }
 
@@ -36,4 +38,15 @@ func (m avx512) reduce(op operation, v, spare vec) {
 	m.emit("VEXTRACTF32X4", "$1", ymm(v), xmm(spare))
 	m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
 	m.reduceBlock(op, v, spare)
+}
+
+func (m avx512) nonzeroLanes(r gpr, v, _ vec) {
+	m.emit("VPTESTM"+pick(m.precision, "D", "Q"), m.v(v), m.v(v), "K2")
+	m.emit("KMOVW", "K2", m.r(r))
+}
+
+func (m avx512) gather(v vec, base gpr, offsets, _ vec) {
+	m.zero(v)
+	m.emit("KXNORW", "K0", "K0", "K2")
+	m.emit("VPGATHERDD", fmt.Sprintf("(%s)(%s*1)", m.r(base), m.v(offsets)), "K2", m.v(v))
 }

@@ -41,7 +41,7 @@ const constantPool = "constants<>"
 
 // An asmFile collects the text and constants of one assembly file.
 type asmFile struct {
-	text      strings.Builder
+	text      bytes.Buffer
 	constants []byte
 	labels    int
 }

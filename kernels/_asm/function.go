@@ -48,11 +48,12 @@ type function struct {
 	machine
 	*asmFile
 	precision
-	lanes    int
-	params   map[string]param
-	usedGPRs int
-	freeVecs []vec
-	pool     gpr // points at the constants, after useConstants
+	lanes      int
+	params     map[string]param
+	usedGPRs   int
+	freeVecs   []vec
+	highestVec vec // ever handed out
+	pool       gpr // points at the constants, after useConstants
 }
 
 func (f *function) param(name string) param {
@@ -76,7 +77,7 @@ func (f *function) newVec() vec {
 		panic("out of vector registers")
 	}
 	v := f.freeVecs[0]
-	f.freeVecs = f.freeVecs[1:]
+	f.freeVecs, f.highestVec = f.freeVecs[1:], max(f.highestVec, v)
 	return v
 }
 

@@ -44,6 +44,8 @@ const (
 type machine interface {
 	scalarUnit
 	vectorUnit
+	bitUnit
+	pixelUnit
 }
 
 // A scalarUnit does the counting, addressing and branching.
@@ -99,6 +101,29 @@ type vectorUnit interface {
 	shift(v, from vec, bits int)
 	// reduce folds v's lanes into lane 0 with opAdd or opMax.
 	reduce(op operation, v, spare vec)
+}
+
+// A bitUnit builds and walks the 64-bit masks that mark a sparse matrix's nonzero elements.
+type bitUnit interface {
+	loadWord(r gpr, a address)
+	storeWord(a address, r gpr)
+	// nonzeroLanes gives r a bit for each lane of v that has any bit set. It may change v and spare.
+	nonzeroLanes(r gpr, v, spare vec)
+	// orShifted sets r |= bits << shift. It may change bits.
+	orShifted(r, bits gpr, shift int)
+	// takeLowestBit clears the lowest set bit of bits, and gives r its position.
+	takeLowestBit(r, bits gpr)
+	multiply(r, a, b gpr)
+	jumpIfZero(r gpr, label string)
+	jumpUnlessZero(r gpr, label string)
+}
+
+// A pixelUnit reads bytes into 32-bit lanes.
+type pixelUnit interface {
+	// loadBytes puts one byte in each lane.
+	loadBytes(v vec, a address)
+	// gather puts in each lane the four bytes at base plus that lane of offsets. All three registers differ.
+	gather(v vec, base gpr, offsets, spare vec)
 }
 
 // A factorOverwriter can set v = v·factor + addend, which saves Horner's rule a copy at each step.

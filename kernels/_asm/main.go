@@ -38,6 +38,19 @@ var topics = []topic{
 	{"pack", packKernels},
 	{"activation", activationKernels},
 	{"vector", vectorKernels},
+	{"sparse", sparseKernels},
+	{"training", trainingKernels},
+	{"random", singleOnly(randomKernels)},
+	{"pixels", singleOnly(pixelKernels)},
+}
+
+// singleOnly is for kernels whose lanes are also 32-bit integers.
+func singleOnly(define func(*target)) func(*target) {
+	return func(t *target) {
+		if t.precision == single {
+			define(t)
+		}
+	}
 }
 
 func main() {

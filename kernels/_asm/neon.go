@@ -154,3 +154,26 @@ func (m neon) reduce(op operation, v, _ vec) {
 		m.threeSame(code.name+"p", code.bits|pairwise|m.sizeBit(), m.arrangement(), v, v, v)
 	}
 }
+
+func (m neon) nonzeroLanes(r gpr, v, spare vec) {
+	lanes := fmt.Sprintf("V%d.%s", v, pick(m.precision, "S4", "D2"))
+	m.emit("VCMTST", lanes, lanes, lanes)
+	m.emit("VMOVQ", pick(m.precision, "$0x200000001, $0x800000004", "$1, $2"), fmt.Sprint("V", spare))
+	m.apply(opAnd, v, v, spare)
+	m.emit("VADDV", fmt.Sprintf("V%d.S4", v), fmt.Sprint("V", v))
+	m.emit("VMOV", fmt.Sprintf("V%d.S[0]", v), m.r(r))
+}
+
+func (m neon) loadBytes(v vec, a address) {
+	m.emit("FMOVS", m.mem(a), m.f(v))
+	m.emit("VUXTL", fmt.Sprintf("V%d.B8", v), fmt.Sprintf("V%d.H8", v))
+	m.emit("VUXTL", fmt.Sprintf("V%d.H4", v), fmt.Sprintf("V%d.S4", v))
+}
+
+func (m neon) gather(v vec, base gpr, offsets, _ vec) {
+	for lane := range 4 {
+		m.emit("VMOV", fmt.Sprintf("V%d.S[%d]", offsets, lane), m.r(arm64Spare))
+		m.emit("ADD", m.r(base), m.r(arm64Spare))
+		m.emit("VLD1", "("+m.r(arm64Spare)+")", fmt.Sprintf("V%d.S[%d]", v, lane))
+	}
+}

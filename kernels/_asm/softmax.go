@@ -8,20 +8,18 @@ func softmaxKernels(t *target) {
 	// Rows too long for one call take the same passes from Go.
 	t.routine("largest", "returns the largest x[i].", signature{params: "x []T", returns: true}, func(f *function) {
 		f.useConstants()
-		s := f.newSweep(2, "x")
-		tops := several(s.vectors, f.newVec)
-		f.evaluate(s.vectors, false, keep(tops, atLeast(f.number(math.Inf(-1)), f.number(math.Inf(-1)))))
+		s := f.newSweep("x")
+		tops := several(mostVectors, f.newVec)
+		f.evaluate(mostVectors, false, keep(tops, atLeast(f.number(math.Inf(-1)), f.number(math.Inf(-1)))))
 		s.run(keep(tops, atLeast(paddedElement(s.pointers[0], math.Inf(-1)), held(tops...))))
 		f.returnFirst(f.param("ret"), f.fold(opMax, tops))
 	})
 	t.routine("expSum", "sets dst[i] = exp(src[i] - top) and returns their sum.", signature{params: "dst, src []T, top T", returns: true}, func(f *function) {
 		f.useConstants()
 		top := f.scalar("top")
-		s := f.newSweep(5, "dst", "src")
-		sums := f.zeroVecs(s.vectors)
+		s := f.newSweep("dst", "src")
 		y := expNonPositive(f, sub(paddedElement(s.pointers[1], math.Inf(-1)), top))
-		s.run(assign(s.pointers[0], y), keep(sums, add(held(sums...), y)))
-		f.returnFirst(f.param("ret"), f.fold(opAdd, sums))
+		s.sum(func(sum *expr) *expr { return add(sum, y) }, assign(s.pointers[0], y))
 	})
 }
 
@@ -30,7 +28,7 @@ func softmaxKernels(t *target) {
 func softmax(f *function) {
 	f.useConstants()
 	last, top := []vec{f.newVec()}, f.newVec()
-	s := f.newSweep(5, "dst", "src")
+	s := f.newSweep("dst", "src")
 	dst, src := s.pointers[0], s.pointers[1]
 	restart := func() {
 		f.loadArg(dst, f.param("dst"))
@@ -41,7 +39,7 @@ func softmax(f *function) {
 
 	restart()
 	f.broadcast(top, at(src, 0))
-	tops := append([]vec{top}, several(s.vectors-1, f.newVec)...)
+	tops := append([]vec{top}, several(mostVectors-1, f.newVec)...)
 	for _, v := range tops[1:] {
 		f.copyVec(v, top)
 	}
@@ -53,7 +51,7 @@ func softmax(f *function) {
 	f.splat(f.fold(opMax, tops))
 
 	restart()
-	sums := f.zeroVecs(s.vectors)
+	sums := f.zeroVecs(mostVectors)
 	y := expNonPositive(f, sub(element(src), held(top)))
 	s.wholeVectors(assign(dst, y), keep(sums, add(held(sums...), y)))
 	f.evaluate(1, false, keep(last, expNonPositive(f, sub(held(last...), held(top)))))

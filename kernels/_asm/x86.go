@@ -126,3 +126,34 @@ func (m x86) reduceBlock(op operation, v, spare vec) {
 		m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
 	}
 }
+
+func (m x86) loadWord(r gpr, a address)  { m.emit("MOVQ", m.mem(a), m.r(r)) }
+func (m x86) storeWord(a address, r gpr) { m.emit("MOVQ", m.r(r), m.mem(a)) }
+func (m x86) loadBytes(v vec, a address) { m.emit("VPMOVZXBD", m.mem(a), m.v(v)) }
+
+func (m x86) orShifted(r, bits gpr, shift int) {
+	m.emit("SHLQ", immediate(shift), m.r(bits))
+	m.emit("ORQ", m.r(bits), m.r(r))
+}
+
+func (m x86) takeLowestBit(r, bits gpr) {
+	m.emit("TZCNTQ", m.r(bits), m.r(r))
+	m.emit("BLSRQ", m.r(bits), m.r(bits))
+}
+
+func (m x86) multiply(r, a, b gpr) {
+	if r != a {
+		m.move(r, a)
+	}
+	m.emit("IMULQ", m.r(b), m.r(r))
+}
+
+func (m x86) jumpIfZero(r gpr, label string) {
+	m.emit("TESTQ", m.r(r), m.r(r))
+	m.emit("JEQ", label)
+}
+
+func (m x86) jumpUnlessZero(r gpr, label string) {
+	m.emit("TESTQ", m.r(r), m.r(r))
+	m.emit("JNE", label)
+}

@@ -1,0 +1,157 @@
+// Package tensorfile reads and writes Quern's models and checkpoints: safetensors files
+// of float32 vectors and matrices, with a format version and a checksum.
+package tensorfile
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/quern/quern/internal/atomicfile"
+	"github.com/quern/quern/kernels"
+)
+
+const (
+	versionKey, version = "format_version", "1"
+	checksumKey         = "crc32"
+	kindKey             = "kind"
+
+	maxBytes = 4 << 30
+)
+
+// A File is named tensors and metadata.
+type File struct {
+	Kind     string // what it holds, such as classifier or checkpoint
+	Matrices map[string]kernels.Matrix[float32]
+	Vectors  map[string][]float32
+	Meta     map[string]string
+}
+
+// New returns an empty file with a copy of meta.
+func New(kind string, meta map[string]string) File {
+	f := File{kind, map[string]kernels.Matrix[float32]{}, map[string][]float32{}, map[string]string{}}
+	maps.Copy(f.Meta, meta)
+	return f
+}
+
+// Take removes an entry from the metadata and returns it.
+func (f File) Take(key string) string {
+	defer delete(f.Meta, key)
+	return f.Meta[key]
+}
+
+// Write replaces the file at path atomically. Equal contents give equal bytes.
+func (f File) Write(path string) error {
+	views := map[string]safetensors.TensorView{}
+	var failure error
+	add := func(name string, values []float32, shape ...uint64) {
+		data, encodeErr := binary.Append(nil, binary.LittleEndian, values)
+		view, viewErr := safetensors.NewTensorView(safetensors.F32, shape, data)
+		views[name], failure = view, errors.Join(failure, encodeErr, viewErr)
+	}
+	for name, m := range f.Matrices {
+		dense := kernels.View(m.Rows, m.Cols, make([]float32, m.Rows*m.Cols))
+		kernels.Copy(dense, m)
+		add(name, dense.Data, uint64(m.Rows), uint64(m.Cols))
+	}
+	for name, v := range f.Vectors {
+		add(name, v, uint64(len(v)))
+	}
+	meta := maps.Clone(f.Meta)
+	meta[versionKey], meta[kindKey] = version, f.Kind
+	meta[checksumKey] = checksum(views, meta)
+	data, err := safetensors.Serialize(views, meta)
+	if err := errors.Join(failure, err); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return atomicfile.Write(path, data)
+}
+
+// checksum covers the metadata and then the tensors, each in the order of their names.
+func checksum(views map[string]safetensors.TensorView, meta map[string]string) string {
+	var sum uint32
+	add := func(data []byte) { sum = crc32.Update(sum, crc32.IEEETable, data) }
+	for _, key := range slices.Sorted(maps.Keys(meta)) {
+		add([]byte(key + meta[key]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(views)) {
+		add(views[name].Data())
+	}
+	return fmt.Sprintf("%08x", sum)
+}
+
+// Read reads and verifies the file at path. Its errors name the file.
+func Read(path string) (File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return File{}, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxBytes {
+		return File{}, fmt.Errorf("%s: not a regular file of at most 4 GiB", path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return File{}, err
+	}
+	f, err := parse(data)
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+func parse(data []byte) (File, error) {
+	views, meta, err := deserialize(data)
+	if err != nil {
+		return File{}, fmt.Errorf("truncated, damaged or not a safetensors file (%w)", err)
+	}
+	f := New("", meta)
+	if sum := f.Take(checksumKey); f.Meta[versionKey] == version && sum != "" && sum != checksum(views, f.Meta) {
+		return File{}, fmt.Errorf("damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
+	}
+	if got := f.Take(versionKey); got == "" {
+		return File{}, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
+	} else if got != version {
+		return File{}, fmt.Errorf("format version %q is not known to this release, which reads version %s", got, version)
+	}
+	f.Kind = f.Take(kindKey)
+	for name, view := range views {
+		shape := view.Shape()
+		if view.DType() != safetensors.F32 || len(shape) < 1 || len(shape) > 2 || slices.Min(shape) < 1 || slices.Max(shape) > math.MaxInt32 {
+			return File{}, fmt.Errorf("tensor %q is %v of shape %v, not a float32 vector or matrix", name, view.DType(), shape)
+		}
+		values := make([]float32, view.DataLen()/4)
+		if _, err := binary.Decode(view.Data(), binary.LittleEndian, values); err != nil {
+			return File{}, err
+		}
+		if len(shape) == 1 {
+			f.Vectors[name] = values
+		} else {
+			f.Matrices[name] = kernels.View(int(shape[0]), int(shape[1]), values)
+		}
+	}
+	return f, nil
+}
+
+func deserialize(data []byte) (map[string]safetensors.TensorView, map[string]string, error) {
+	_, header, err := safetensors.ReadMetadata(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	tensors, err := safetensors.Deserialize(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	views := map[string]safetensors.TensorView{}
+	for _, t := range tensors.Tensors() {
+		views[t.Name] = t.TensorView
+	}
+	return views, header.Metadata(), nil
+}

@@ -1,0 +1,61 @@
+package kernels
+
+import (
+	"fmt"
+	"math"
+)
+
+// SoftmaxLoss returns the cross-entropy summed over the rows of logits, and in how many the label's
+// logit is not the first of the largest. It replaces the logits by the gradient of that sum.
+// The target of a row gives the share smoothing to all classes evenly, and the rest to its label.
+func SoftmaxLoss(logits Matrix[float32], labels []int, smoothing float32) (loss float64, mistakes int) {
+	logits.checkPlain("logits", len(labels), logits.Cols)
+	even := smoothing / float32(logits.Cols)
+	for i, label := range labels {
+		if label < 0 || label >= logits.Cols {
+			panic(fmt.Sprintf("kernels: labels[%d] is %d, outside 0 to %d", i, label, logits.Cols-1))
+		}
+		row := logits.Row(i)
+		best, total := ArgMax(row), 0.0
+		if best != label {
+			mistakes++
+		}
+		for _, z := range row {
+			total += float64(row[best] - z)
+		}
+		// Measuring from the best class, whose probability cannot underflow, keeps the loss finite.
+		loss += float64(1-smoothing)*float64(row[best]-row[label]) + float64(even)*total
+		Softmax(row, row)
+		loss -= math.Log(float64(row[best]))
+		for j, p := range row {
+			row[j] = flushed(p) - even
+		}
+		row[label] -= 1 - smoothing
+	}
+	return loss, mistakes
+}
+
+// ArgMax returns the position of the first of x's largest elements.
+func ArgMax(x []float32) (best int) {
+	for i, v := range x {
+		if v > x[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// LogisticLoss returns the binary cross-entropy between sigmoid(logits) and the targets, summed over all
+// elements and finite for any finite logits. It replaces the logits by the gradient: sigmoid(logits) − targets.
+func LogisticLoss(logits, targets Matrix[float32]) (loss float64) {
+	logits.checkPlain("logits", logits.Rows, logits.Cols)
+	targets.checkPlain("targets", logits.Rows, logits.Cols)
+	noteRows(&logits, noteWrite)
+	noteRows(&targets, noteRead)
+	for i := range logits.Rows {
+		for at := 0; at < logits.Cols; at += longestSweep {
+			loss += float64(chosen.single.logisticLoss(piece(logits.Row(i), at), targets.from(i, at)))
+		}
+	}
+	return loss
+}

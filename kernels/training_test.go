@@ -1,0 +1,163 @@
+package kernels
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+)
+
+func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance }
+
+func TestUpdate(t *testing.T) { eachEngine(t, testUpdate, testUpdate) }
+
+func testUpdate[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	allocate := ragged[T](rng)
+	for variant := range 8 {
+		optimizer, s := Optimizer(variant/2%3), Step{Rate: 0.05, Decay: 0.3, Momentum: 0.9}
+		p := NewParameter(allocate.random(rng, 70, 150, false), optimizer)
+		if p.Lazy = variant >= 6; optimizer == SGD {
+			s.L1 = 0.01
+		}
+		w, first, second := widen(p.Values), widen(NewMatrix[T](70, 150)), widen(NewMatrix[T](70, 150))
+		for s.Number = 1; s.Number <= 3; s.Number++ {
+			a, b, c := operands(rng, allocate, shape{70, 150, 20, true, false})
+			if variant%2 == 1 {
+				a = thinOut(e.routines(), rng, a, new(Nonzeros))
+			}
+			// Positive terms keep gradients from near zero, where AdamW magnifies rounding.
+			b = fill(b, func() T { return T(1 + rng.Float64()) })
+			for i, x := range a.Data {
+				a.Data[i] = max(x, -x)
+			}
+			for i, row := range expectProduct(0.5, a, b, 0, c).value {
+				for j, g := range row {
+					stepByTheBook(optimizer, s, g, &w[i][j], &first[i][j], &second[i][j])
+				}
+			}
+			e.Update(p, 0.5, a, b, s)
+		}
+		p.Settle()
+		compare(t, fmt.Sprint("variant ", variant), p.Values, expectation{w, second}.within(4))
+		checkGaps(t, "weights", p.Values)
+	}
+}
+
+// within sets the size of every element's terms.
+func (want expectation) within(magnitude float64) expectation {
+	for _, row := range want.magnitude {
+		for j := range row {
+			row[j] = magnitude
+		}
+	}
+	return want
+}
+
+func stepByTheBook(optimizer Optimizer, s Step, g float64, w, first, second *float64) {
+	switch optimizer {
+	case SGD:
+		*w -= s.Rate * (g + s.Decay**w + math.Copysign(s.L1, *w))
+	case Momentum:
+		*first = s.Momentum**first - s.Rate*(g+s.Decay**w)
+		*w += *first
+	case AdamW:
+		*first, *second = s.Momentum**first+(1-s.Momentum)*g, 0.999**second+0.001*g*g
+		mean, square := *first/(1-math.Pow(s.Momentum, float64(s.Number))), *second/(1-math.Pow(0.999, float64(s.Number)))
+		*w -= s.Rate * (mean/(math.Sqrt(square)+1e-8) + s.Decay**w)
+	}
+}
+
+func TestIdleWeightsNeverGoDenormal(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *instructionSet) {
+		for _, optimizer := range []Optimizer{Momentum, AdamW} {
+			p := NewParameter(NewMatrix[float32](1, 1), optimizer)
+			input := View(1, 1, []float32{1e-17})
+			for number := 1; number < 1500; number++ {
+				Engine[float32]{set: set}.Update(p, 1e-3, input, View(1, 1, []float32{1e4}), Step{Rate: 0.1, Decay: 1, Momentum: 0.5, Number: number})
+				input.Data[0] = 0
+				for _, m := range append(p.Moments, p.Values) {
+					if x := math.Abs(float64(m.At(0, 0))); x > 0 && x < 0x1p-126 {
+						t.Fatalf("optimizer %d holds %g after %d steps", optimizer, x, number)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestVectors(t *testing.T) { eachEngine(t, testVectors, testVectors) }
+
+func testVectors[T Float](t *testing.T, e Engine[T]) {
+	check := func(v [][]T) {
+		x, y, dst := v[0], v[1], v[2]
+		e.AddScaled(dst, y, 3, x)
+		var dot, size float64
+		for i := range x {
+			product := float64(x[i]) * float64(y[i])
+			if dot, size = dot+product, size+math.Abs(product); !near(float64(dst[i]), float64(y[i])+3*float64(x[i]), 4*epsilon[T]()) {
+				t.Fatalf("AddScaled: element %d of %d is %g", i, len(x), dst[i])
+			}
+		}
+		if got := e.Dot(x, y); !near(got, dot, 4*epsilon[T]()*size) {
+			t.Fatalf("Dot of %d elements is %g, want %g", len(x), got, dot)
+		}
+	}
+	eachLength(t, 3, check)
+	eachLength(t, 2, func(v [][]T) {
+		x, y := v[0], v[1]
+		var want float64
+		for i := range x {
+			want += math.Pow(float64(x[i])-float64(y[i]), 2)
+		}
+		if got := float64(e.routines().squaredDistance(x, y)); !near(got, want, 8*epsilon[T]()*want) {
+			t.Fatalf("the squared distance of %d elements is %g, want %g", len(x), got, want)
+		}
+		for _, c := range []struct {
+			last T
+			want int
+		}{{1, -1}, {-1.001, len(x) - 1}, {nan[T](), len(x) - 1}, {T(math.Inf(1)), len(x) - 1}} {
+			if x[len(x)-1] = c.last; e.routines().firstOutside(x, -1, 1) != c.want {
+				t.Fatalf("%g at the end of %d elements: want the position %d", c.last, len(x), c.want)
+			}
+		}
+	})
+	const long = 150_001
+	check([][]T{randomize(newRand(), make([]T, long)), randomize(newRand(), make([]T, long+1))[1:], make([]T, long)})
+	check(make([][]T, 3))
+}
+
+func TestLogisticLoss(t *testing.T) { eachEngine(t, testLogisticLoss, testLogisticLoss) }
+
+func testLogisticLoss[T Float](t *testing.T, e Engine[T]) {
+	eachLength(t, 2, func(v [][]T) {
+		logits, targets := v[0], v[1]
+		var want, size float64
+		gradient := make([]float64, len(logits))
+		for i := range logits {
+			logits[i], targets[i] = logits[i]*[]T{1, 10, 600}[len(logits)%3], (targets[i]+1)/2
+			z, target := float64(logits[i]), float64(targets[i])
+			want -= target*math.Log(exactSigmoid(z)) + (1-target)*math.Log(exactSigmoid(-z))
+			gradient[i], size = exactSigmoid(z)-target, size+math.Abs(z)+1
+		}
+		if got := float64(e.routines().logisticLoss(logits, targets)); !near(got, want, 4*epsilon[T]()*size) {
+			t.Fatalf("the loss of %d elements is %g, want %g", len(logits), got, want)
+		}
+		if !slices.EqualFunc(logits, gradient, func(got T, want float64) bool { return near(float64(got), want, 4*epsilon[T]()) }) {
+			t.Fatalf("the gradient is %g, want %g", logits, gradient)
+		}
+	})
+}
+
+func TestSoftmaxLoss(t *testing.T) {
+	logits := View(2, 3, []float32{0, math.Ln2, 0, 500, 0, -500})
+	loss, mistakes := SoftmaxLoss(logits, []int{1, 2}, 0.3)
+	if want := 0.8*math.Ln2 + 0.2*math.Log(4) + 0.1*500 + 0.8*1000; !near(loss, want, 1e-4) || mistakes != 1 {
+		t.Errorf("got the loss %g and %d mistakes, want %g and 1", loss, mistakes, want)
+	}
+	for i, want := range []float64{0.15, -0.3, 0.15, 0.9, -0.1, -0.8} {
+		if !near(float64(logits.Data[i]), want, 1e-6) {
+			t.Errorf("element %d of the gradient is %g, want %g", i, logits.Data[i], want)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package mlp
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/quern/quern/kernels"
+)
+
+// Inputs are examples that can be had by number, so they need not be stored as floats.
+type Inputs interface {
+	// Size returns the number of examples and the width of each.
+	Size() (examples, width int)
+	// Fill writes the listed examples into the rows of dst. The values must be finite.
+	Fill(dst Matrix, examples []int)
+}
+
+// Rows returns the rows of m as Inputs, without copying them.
+func Rows(m Matrix) Inputs { return rows{m} }
+
+type rows struct{ m Matrix }
+
+func (r rows) Size() (examples, width int) { return r.m.Rows, r.m.Cols }
+
+func (r rows) Fill(dst Matrix, examples []int) {
+	for i, example := range examples {
+		copy(dst.Row(i), r.m.Row(example))
+	}
+}
+
+// Data is examples, with the class of each if they are for a classifier.
+type Data struct {
+	Inputs Inputs
+	Labels []int // from 0
+}
+
+// A batch is reusable memory for some examples of a data set.
+type batch struct {
+	x       Matrix
+	labels  []int
+	storage Matrix
+}
+
+func newBatch(rows, width int) *batch {
+	return &batch{storage: kernels.NewMatrix[float32](rows, width), labels: make([]int, rows)}
+}
+
+// choose sizes the batch for the examples and takes their labels. Filling x is left to the caller.
+func (b *batch) choose(d Data, examples []int) {
+	b.x, b.labels = b.storage.RowRange(0, len(examples)), b.labels[:0]
+	for i := 0; i < len(examples) && d.Labels != nil; i++ {
+		b.labels = append(b.labels, d.Labels[examples[i]])
+	}
+}
+
+// chunkRows is how many examples go through a network at a time, outside training.
+const chunkRows = 256
+
+// eachChunk offers all of d in order.
+func eachChunk(d Data, visit func(first int, b *batch) error) error {
+	count, width := d.Inputs.Size()
+	b, examples := newBatch(min(chunkRows, count), width), make([]int, chunkRows)
+	for first := 0; first < count; first += chunkRows {
+		examples = examples[:min(chunkRows, count-first)]
+		for i := range examples {
+			examples[i] = first + i
+		}
+		b.choose(d, examples)
+		d.Inputs.Fill(b.x, examples)
+		if err := visit(first, b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckProbabilities returns an error that names the first value outside [0, 1], or a width other than the given one.
+func CheckProbabilities(x Inputs, width int) error {
+	if err := checkSize(x, width); err != nil {
+		return err
+	}
+	return eachChunk(Data{Inputs: x}, func(first int, b *batch) error {
+		for i := range b.x.Rows {
+			if j := kernels.FirstOutside(b.x.Row(i), 0, 1); j >= 0 {
+				return fmt.Errorf("row %d, column %d is %g, outside [0, 1]", first+i, j, b.x.At(i, j))
+			}
+		}
+		return nil
+	})
+}
+
+func checkSize(x Inputs, want int) error {
+	if x == nil {
+		return errors.New("there are no examples")
+	}
+	count, width := x.Size()
+	if count < 1 {
+		return errors.New("there are no examples")
+	}
+	return checkWidth(width, want)
+}
+
+func checkWidth(width, want int) error {
+	if width != want {
+		return fmt.Errorf("rows have a width of %d, but the model takes %d", width, want)
+	}
+	return nil
+}
+
+func checkFinite(x Matrix) error {
+	const largest = 0x1.fffffep127
+	for i := range x.Rows {
+		if j := kernels.FirstOutside(x.Row(i), -largest, largest); j >= 0 {
+			return fmt.Errorf("row %d, column %d is %g", i, j, x.At(i, j))
+		}
+	}
+	return nil
+}
+
+func (n *Network) checkInputs(x Inputs) error {
+	if err := checkSize(x, n.Inputs()); err != nil {
+		return err
+	}
+	if r, ok := x.(rows); ok {
+		return checkFinite(r.m)
+	}
+	return nil
+}
+
+// checkData reports why n's loss cannot be computed on d.
+func (n *Network) checkData(d Data) error {
+	if n.Kind == Encoder {
+		return errors.New("an encoder has no loss")
+	}
+	if n.Kind == Autoencoder {
+		return CheckProbabilities(d.Inputs, n.Inputs())
+	}
+	if err := n.checkInputs(d.Inputs); err != nil {
+		return err
+	}
+	if count, _ := d.Inputs.Size(); count != len(d.Labels) {
+		return fmt.Errorf("there are %d rows but %d labels", count, len(d.Labels))
+	}
+	for i, label := range d.Labels {
+		if label < 0 || label >= n.Outputs() {
+			return fmt.Errorf("row %d has the label %d, outside 0 to %d", i, label, n.Outputs()-1)
+		}
+	}
+	return nil
+}

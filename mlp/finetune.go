@@ -1,0 +1,131 @@
+package mlp
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/quern/quern/kernels"
+)
+
+// TuneSettings say how a [Tuner] trains.
+type TuneSettings struct {
+	Epochs, Batch int
+	Searches      int // line searches on each batch
+	// For the first FrozenEpochs, the lowest FrozenLayers stay as they are.
+	FrozenEpochs, FrozenLayers int
+	Seed                       uint64 // for shuffling the examples, once
+}
+
+// A Tuner trains a network in place by conjugate gradients, starting afresh on each large batch, as Hinton and
+// Salakhutdinov did. It minimises a classifier's loss summed over the batch, and an autoencoder's mean loss.
+type Tuner struct {
+	settings TuneSettings
+	network  *Network
+	train    Data
+	course   *Course
+	batch    *batch
+	stage    *tuningStage
+}
+
+// A tuningStage is the objective while a certain number of layers is frozen.
+type tuningStage struct {
+	frozen, moving *Network // frozen is nil if all layers move
+	gradient       *Network // shaped like moving, and bound to whichever vector is to be filled
+	frozenPass     *pass
+	pass           *pass
+	minimizer      *minimizer[float32]
+
+	batch    *batch
+	features Matrix // what the frozen layers make of the batch
+	mistakes int    // at the first evaluation
+}
+
+// NewTuner prepares to train n.
+func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
+	if s.Searches < 1 || s.FrozenEpochs < 0 || s.FrozenLayers < 0 || s.FrozenLayers >= len(n.Layers) {
+		return nil, fmt.Errorf("cannot make %d line searches with %d of %d layers frozen for %d epochs", s.Searches, s.FrozenLayers, len(n.Layers), s.FrozenEpochs)
+	}
+	if err := n.checkData(train); err != nil {
+		return nil, fmt.Errorf("training data: %w", err)
+	}
+	examples, width := train.Inputs.Size()
+	course, err := NewCourse(examples, s.Batch, s.Epochs, ShuffledOnce, kernels.Stream(s.Seed).Sub(orderStream))
+	if err != nil {
+		return nil, err
+	}
+	return &Tuner{settings: s, network: n, train: train, course: course, batch: newBatch(course.batch, width)}, nil
+}
+
+// Run trains until the epochs are used up, and calls report, if set, after each batch.
+// If ctx ends or report fails it returns that error, and may be called again.
+func (t *Tuner) Run(ctx context.Context, report func(Progress) error) error {
+	for !t.course.Done() {
+		p, err := t.course.Next(ctx, t.learn)
+		if p.Kept = true; err == nil && report != nil {
+			err = report(p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// State returns all that a checkpoint needs.
+func (t *Tuner) State() State {
+	s := t.course.State()
+	s.Include("kept.", t.network.state())
+	return s
+}
+
+func (t *Tuner) learn(lesson Lesson) Outcome {
+	frozen := 0
+	if lesson.Epoch < t.settings.FrozenEpochs {
+		frozen = t.settings.FrozenLayers
+	}
+	if t.stage == nil || len(t.stage.moving.Layers) != len(t.network.Layers)-frozen {
+		t.stage = newTuningStage(t.network, frozen, t.batch)
+	}
+	t.batch.choose(t.train, lesson.Examples)
+	t.train.Inputs.Fill(t.batch.x, lesson.Examples)
+	s := t.stage
+	if s.features = t.batch.x; s.frozen != nil {
+		s.features = s.frozen.forward(s.frozenPass, t.batch.x)
+	}
+	loss, _ := s.minimizer.minimize(t.settings.Searches)
+	return Outcome{loss / s.weight(), s.mistakes, s.minimizer.evaluations}
+}
+
+func newTuningStage(n *Network, frozen int, b *batch) *tuningStage {
+	s := &tuningStage{moving: n.part(n.Kind, frozen, len(n.Layers)), gradient: n.part(n.Kind, frozen, len(n.Layers)), batch: b}
+	if frozen > 0 {
+		s.frozen = n.part(Encoder, 0, frozen)
+		s.frozenPass = s.frozen.newPass(b.storage.Rows)
+	}
+	s.pass = s.moving.newTrainingPass(b.storage.Rows)
+	s.minimizer = newMinimizer(n.Engine, s.moving.parameters, s.objective)
+	return s
+}
+
+// weight is what the objective multiplies the summed loss by.
+func (s *tuningStage) weight() float64 {
+	if s.moving.Kind == Autoencoder {
+		return 1 / float64(s.batch.x.Rows)
+	}
+	return 1
+}
+
+func (s *tuningStage) objective(gradient []float32) float64 {
+	n, weight := s.moving, float32(s.weight())
+	logits := n.forward(s.pass, s.features)
+	loss, mistakes := n.loss(logits, s.batch, 0)
+	if s.minimizer.evaluations == 1 {
+		s.mistakes = mistakes
+	}
+	s.gradient.bind(gradient)
+	n.backward(s.pass, logits, func(l int, inputs, ones, delta Matrix) {
+		n.Engine.Gemm(weight, ones, delta, 0, s.gradient.Layers[l].biasRow())
+		n.Engine.Gemm(weight, inputs, delta, 0, s.gradient.Layers[l].Weights)
+	})
+	return loss * s.weight()
+}

@@ -1,0 +1,69 @@
+package mlp
+
+import (
+	"fmt"
+
+	"github.com/quern/quern/kernels"
+)
+
+// Settings say how [SGD] trains. Epochs, Batch and Rate are needed; zero turns any other off.
+type Settings struct {
+	Epochs, Batch int
+	Order         Order
+	Seed          uint64 // for the order and dropout
+
+	Optimizer kernels.Optimizer
+	Rate      float64
+	Momentum  float64 // for kernels.Momentum, or AdamW's β₁
+
+	// The cost is the mean loss + L1·Σ|W| + L2·ΣW², over weights but not biases.
+	// With AdamW both act on the weights directly, so its usual weight decay is 2·L2.
+	L1, L2 float64
+
+	RateDecay float64 // the rate at step t is divided by 1 + RateDecay·t
+	WarmUp    float64 // the share of all steps over which the rate rises from zero
+	Anneal    bool    // after that, the rate falls linearly to zero
+
+	Dropout   float64 // the share of hidden outputs that each step zeroes
+	Smoothing float64 // the share of each target that is spread over all classes
+
+	// Patience is how many steps to train for at least. Each clear improvement on the
+	// validation set extends that to twice the steps taken.
+	Patience int
+
+	// Augment, if set, fills each training batch in place of the inputs' own Fill. progress runs from 0 to 1.
+	Augment func(dst Matrix, examples []int, step int, progress float64)
+}
+
+func (s *Settings) check() error {
+	for _, setting := range []struct {
+		name         string
+		value, below float64
+	}{
+		{"the rate", s.Rate, 1e30}, {"momentum", s.Momentum, 1}, {"L1", s.L1, 1e30}, {"L2", s.L2, 1e30}, {"the rate's decay", s.RateDecay, 1e30},
+		{"warm-up", s.WarmUp, 1}, {"dropout", s.Dropout, 1}, {"smoothing", s.Smoothing, 1}, {"patience", float64(s.Patience), 1e30},
+		{"the optimizer", float64(s.Optimizer), float64(kernels.AdamW + 1)},
+	} {
+		if !(setting.value >= 0 && setting.value < setting.below) {
+			return fmt.Errorf("%s is %g; it must be at least 0 and below %g", setting.name, setting.value, setting.below)
+		}
+	}
+	if s.Rate == 0 {
+		return fmt.Errorf("the rate is %g; it must be positive", s.Rate)
+	}
+	return nil
+}
+
+// rateAt returns the rate for a step, counted from 0.
+func (s *Settings) rateAt(step, steps int) float64 {
+	t, warm := float64(step), s.WarmUp*float64(steps)
+	rate := s.Rate / (1 + s.RateDecay*t)
+	switch {
+	case t < warm:
+		return rate * min(1, (t+1)/warm)
+	case s.Anneal:
+		return rate * (float64(steps) - t) / (float64(steps) - warm)
+	default:
+		return rate
+	}
+}

@@ -1,0 +1,183 @@
+package mlp
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/quern/quern/kernels"
+)
+
+// The independent uses of a seed.
+const (
+	orderStream = iota
+	dropoutStream
+)
+
+// SGD trains a network by stochastic gradient descent. It works on a copy, and the caller's network
+// always holds the result so far: the best on the validation set, or without one, the last whole epoch.
+type SGD struct {
+	settings     Settings
+	train, valid Data
+	kept, work   *Network
+
+	course          *Course
+	stopping        earlyStopping
+	weights, biases []*kernels.Parameter[float32]
+	factor          float64 // the first layer's lazy decay, between steps
+	firstLoss       float64 // of the untrained network, per example
+
+	batch *batch
+	pass  *pass
+}
+
+// NewSGD prepares to train n. valid may be the zero Data.
+func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	if err := n.checkData(train); err != nil {
+		return nil, fmt.Errorf("training data: %w", err)
+	}
+	if valid.Inputs != nil {
+		if err := n.checkData(valid); err != nil {
+			return nil, fmt.Errorf("validation data: %w", err)
+		}
+	} else if s.Patience > 0 {
+		return nil, fmt.Errorf("a patience of %d needs validation data", s.Patience)
+	}
+	examples, width := train.Inputs.Size()
+	course, err := NewCourse(examples, s.Batch, s.Epochs, s.Order, kernels.Stream(s.Seed).Sub(orderStream))
+	if err != nil {
+		return nil, err
+	}
+	t := &SGD{settings: s, train: train, valid: valid, kept: n, work: n.Clone(), course: course, factor: 1,
+		stopping: newEarlyStopping(s.Patience, course.stepsPerEpoch()), batch: newBatch(course.batch, width), pass: n.newTrainingPass(course.batch)}
+	for _, layer := range t.work.Layers {
+		t.weights = append(t.weights, kernels.NewParameter(layer.Weights, s.Optimizer))
+		t.biases = append(t.biases, kernels.NewParameter(layer.biasRow(), s.Optimizer))
+	}
+	t.weights[0].Lazy = true
+	if s.Dropout > 0 {
+		t.pass.dropout = dropout{share: float32(s.Dropout), kept: n.layerMatrices(course.batch)}
+	}
+	return t, nil
+}
+
+// Run trains until the epochs or the patience are used up, and calls report, if set, after each step.
+// If ctx ends or report fails it returns that error, and may be called again.
+func (t *SGD) Run(ctx context.Context, report func(Progress) error) error {
+	for !t.course.Done() && !t.stopping.exhausted(t.course.step) {
+		p, err := t.course.Next(ctx, t.learn)
+		if err == nil && (p.EndsEpoch || t.stopping.due(p.Step)) {
+			err = t.review(&p)
+		}
+		if err == nil && report != nil {
+			err = report(p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *SGD) learn(lesson Lesson) Outcome {
+	s, n, steps := &t.settings, t.work, t.course.steps()
+	t.batch.choose(t.train, lesson.Examples)
+	if s.Augment != nil {
+		s.Augment(t.batch.x, lesson.Examples, lesson.Step, float64(lesson.Step)/float64(steps))
+	} else {
+		t.train.Inputs.Fill(t.batch.x, lesson.Examples)
+	}
+	t.weights[0].Factor, t.pass.firstFactor = float32(t.factor), float32(t.factor)
+	t.pass.dropout.stream = kernels.Stream(s.Seed).Sub(dropoutStream).Sub(lesson.Step)
+
+	logits := n.forward(t.pass, t.batch.x)
+	loss, mistakes := n.loss(logits, t.batch, float32(s.Smoothing))
+
+	mean := 1 / float32(len(lesson.Examples))
+	forBias := kernels.Step{Rate: s.rateAt(lesson.Step, steps), Momentum: s.Momentum, Number: lesson.Step + 1}
+	forWeights := forBias
+	forWeights.Decay, forWeights.L1 = 2*s.L2, s.L1
+	n.backward(t.pass, logits, func(l int, inputs, ones, delta Matrix) {
+		n.Engine.Update(t.biases[l], mean, ones, delta, forBias)
+		n.Engine.Update(t.weights[l], mean, inputs, delta, forWeights)
+	})
+
+	t.factor = float64(t.weights[0].Factor)
+	if lesson.Step == 0 {
+		t.firstLoss = loss * float64(mean)
+	}
+	return Outcome{loss, mistakes, 1}
+}
+
+// review validates the working copy, and hands it to the caller if it is the best so far.
+func (t *SGD) review(p *Progress) (err error) {
+	t.weights[0].Settle()
+	t.factor = 1
+	// Saturated units can keep a runaway loss finite.
+	const hopeless = 100
+	if !t.work.finite() || p.Loss > hopeless*max(t.firstLoss, 1) {
+		return Diverged(p.Epoch)
+	}
+	p.Kept = true
+	if t.valid.Inputs != nil {
+		if p.Valid, err = t.work.Score(t.valid); err != nil {
+			return err
+		}
+		measure := float64(p.Valid.Errors)
+		if t.work.Kind == Autoencoder {
+			measure = p.Valid.Loss
+		}
+		p.Validated, p.Kept = true, t.stopping.improved(measure, p.Step)
+	}
+	if p.Kept {
+		copy(t.kept.parameters, t.work.parameters)
+	}
+	return nil
+}
+
+// State returns all that a checkpoint needs.
+func (t *SGD) State() State {
+	s := t.course.State()
+	s.Include("kept.", t.kept.state())
+	s.Include("work.", t.work.state())
+	for l := range t.weights {
+		for i := range t.weights[l].Moments {
+			s.Matrices[fmt.Sprintf("moment%d.%d.weights", i+1, l)] = t.weights[l].Moments[i]
+			s.Matrices[fmt.Sprintf("moment%d.%d.bias", i+1, l)] = t.biases[l].Moments[i]
+		}
+	}
+	s.Counts["patience"], s.Reals["best"] = &t.stopping.patience, &t.stopping.best
+	s.Reals["factor"], s.Reals["first_loss"] = &t.factor, &t.firstLoss
+	return s
+}
+
+// earlyStopping is the rule of the Theano tutorial. A patience of 0 never runs out.
+type earlyStopping struct {
+	patience, interval int
+	best               float64
+}
+
+func newEarlyStopping(patience, stepsPerEpoch int) earlyStopping {
+	e := earlyStopping{patience, stepsPerEpoch, math.Inf(1)}
+	if patience > 0 {
+		e.interval = max(1, min(stepsPerEpoch, patience/2))
+	}
+	return e
+}
+
+func (e *earlyStopping) due(step int) bool       { return step%e.interval == 0 }
+func (e *earlyStopping) exhausted(step int) bool { return e.patience > 0 && step > e.patience }
+
+func (e *earlyStopping) improved(measure float64, step int) bool {
+	if measure >= e.best {
+		return false
+	}
+	if measure < 0.995*e.best && e.patience > 0 {
+		e.patience = max(e.patience, 2*step)
+	}
+	e.best = measure
+	return true
+}

@@ -1,0 +1,104 @@
+package mlp
+
+import (
+	"fmt"
+	"maps"
+	"strconv"
+
+	"github.com/quern/quern/internal/tensorfile"
+	"github.com/quern/quern/kernels"
+)
+
+// A State points at everything that a trainer changes as it runs. Saved between two steps and restored
+// into a trainer that was set up alike, it makes that one go on exactly as the first would have.
+type State struct {
+	Matrices map[string]Matrix
+	Counts   map[string]*int
+	Reals    map[string]*float64
+}
+
+// NewState returns an empty state, for a trainer to fill.
+func NewState() State { return State{map[string]Matrix{}, map[string]*int{}, map[string]*float64{}} }
+
+// Include adds another state's entries, with a prefix on their names.
+func (s State) Include(prefix string, other State) {
+	include(s.Matrices, prefix, other.Matrices)
+	include(s.Counts, prefix, other.Counts)
+	include(s.Reals, prefix, other.Reals)
+}
+
+func include[V Matrix | *int | *float64](dst map[string]V, prefix string, src map[string]V) {
+	for name, v := range src {
+		dst[prefix+name] = v
+	}
+}
+
+func (n *Network) state() State {
+	s := NewState()
+	for l, layer := range n.Layers {
+		s.Matrices[fmt.Sprint(l, ".weights")], s.Matrices[fmt.Sprint(l, ".bias")] = layer.Weights, layer.biasRow()
+	}
+	return s
+}
+
+const checkpointKind = "checkpoint"
+
+// Save writes a checkpoint, with the caller's notes. The file is replaced atomically.
+func (s State) Save(path string, notes map[string]string) error {
+	file := tensorfile.New(checkpointKind, notes)
+	maps.Copy(file.Matrices, s.Matrices)
+	for name, count := range s.Counts {
+		file.Meta["state."+name] = strconv.Itoa(*count)
+	}
+	for name, x := range s.Reals {
+		file.Meta["state."+name] = strconv.FormatFloat(*x, 'g', -1, 64)
+	}
+	return file.Write(path)
+}
+
+// A Checkpoint is a saved [State].
+type Checkpoint struct {
+	path string
+	file tensorfile.File
+}
+
+// LoadCheckpoint reads a file that [State.Save] wrote.
+func LoadCheckpoint(path string) (*Checkpoint, error) {
+	file, err := tensorfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	if file.Kind != checkpointKind {
+		return nil, fmt.Errorf("%s: its kind is %q, not a checkpoint", path, file.Kind)
+	}
+	return &Checkpoint{path, file}, nil
+}
+
+// Note returns one of the notes that were saved with the state.
+func (c *Checkpoint) Note(key string) string { return c.file.Meta[key] }
+
+// Restore copies the checkpoint into a trainer's state. After an error the trainer is of no use.
+func (c *Checkpoint) Restore(s State) error {
+	misfit := func(name string) error {
+		return fmt.Errorf("%s: %s is missing or does not fit this training", c.path, name)
+	}
+	for name, m := range s.Matrices {
+		saved := c.file.Matrices[name]
+		if saved.Rows != m.Rows || saved.Cols != m.Cols {
+			return misfit(name)
+		}
+		kernels.Copy(m, saved)
+	}
+	var err error
+	for name, count := range s.Counts {
+		if *count, err = strconv.Atoi(c.Note("state." + name)); err != nil || *count < 0 {
+			return misfit(name)
+		}
+	}
+	for name, x := range s.Reals {
+		if *x, err = strconv.ParseFloat(c.Note("state."+name), 64); err != nil {
+			return misfit(name)
+		}
+	}
+	return nil
+}

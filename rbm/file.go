@@ -1,0 +1,73 @@
+package rbm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/quern/quern/internal/tensorfile"
+	"github.com/quern/quern/kernels"
+)
+
+const fileKind = "rbm"
+
+// tensorNames are those of the stack's encoder as an nn.Sequential, and one more for the way down.
+func tensorNames(layer int) (weights, hiddenBias, visibleBias string) {
+	return fmt.Sprint(2*layer, ".weight"), fmt.Sprint(2*layer, ".bias"), fmt.Sprint(2*layer, ".visible_bias")
+}
+
+// Save writes the stack as a safetensors file, which is replaced atomically. A single RBM is a stack of one.
+func (s *Stack) Save(path string) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	file := tensorfile.New(fileKind, s.Meta)
+	var activations []string
+	for l, m := range s.Layers {
+		weights, hiddenBias, visibleBias := tensorNames(l)
+		file.Matrices[weights], file.Vectors[hiddenBias], file.Vectors[visibleBias] = m.Weights.T(), m.HiddenBias, m.VisibleBias
+		activations = append(activations, m.hiddenActivation().String())
+	}
+	file.Meta["activations"] = strings.Join(activations, ",")
+	return file.Write(path)
+}
+
+// Load reads a file that [Stack.Save] wrote.
+func Load(path string) (*Stack, error) {
+	file, err := tensorfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := fromFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func fromFile(file tensorfile.File) (*Stack, error) {
+	if file.Kind != fileKind {
+		return nil, fmt.Errorf("its kind is %q, not a model that can be used here", file.Kind)
+	}
+	s := &Stack{Meta: file.Meta}
+	for l, activation := range strings.Split(file.Take("activations"), ",") {
+		weights, hiddenBias, visibleBias := tensorNames(l)
+		saved := &RBM{Weights: file.Matrices[weights].T(), HiddenBias: file.Vectors[hiddenBias], VisibleBias: file.Vectors[visibleBias]}
+		visible, hidden := saved.Weights.Rows, saved.Weights.Cols
+		if visible == 0 || visible != len(saved.VisibleBias) || hidden != len(saved.HiddenBias) {
+			return nil, fmt.Errorf("tensors %s, %s and %s are missing or do not fit together", weights, hiddenBias, visibleBias)
+		}
+		m := zeros(visible, hidden, activation == kernels.Linear.String())
+		if activation != m.hiddenActivation().String() {
+			return nil, fmt.Errorf("hidden units are sigmoid or linear, not %q", activation)
+		}
+		if m.copyFrom(saved); !m.finite() {
+			return nil, errors.New("some weights are NaN or out of all range")
+		}
+		s.Layers = append(s.Layers, m)
+	}
+	if len(file.Matrices) != len(s.Layers) {
+		return nil, fmt.Errorf("there are %d weight matrices but %d activations", len(file.Matrices), len(s.Layers))
+	}
+	return s, s.check()
+}

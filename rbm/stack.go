@@ -1,0 +1,165 @@
+package rbm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/mlp"
+)
+
+// A Stack is RBMs of which each models the hidden means of the one below.
+type Stack struct {
+	Layers []*RBM
+	Meta   map[string]string // saved with the stack, for the caller's use
+}
+
+// NewStack returns untrained RBMs. widths has the visible units and then each hidden layer, of which the top may be linear.
+func NewStack(widths []int, linearTop bool, seed uint64) (*Stack, error) {
+	if len(widths) < 2 {
+		return nil, fmt.Errorf("widths %v have no hidden layer", widths)
+	}
+	s := &Stack{Meta: map[string]string{}}
+	for l := range len(widths) - 1 {
+		m, err := New(widths[l], widths[l+1], linearTop && l == len(widths)-2, uint64(kernels.Stream(seed).Sub(weightStream).Sub(l)))
+		if err != nil {
+			return nil, err
+		}
+		s.Layers = append(s.Layers, m)
+	}
+	return s, nil
+}
+
+func (s *Stack) check() error {
+	if len(s.Layers) == 0 {
+		return errors.New("the stack is empty")
+	}
+	for l, m := range s.Layers[1:] {
+		if below := s.Layers[l]; below.Linear || below.Weights.Cols != m.Weights.Rows {
+			return fmt.Errorf("layer %d needs %d binary hidden units below it", l+2, m.Weights.Rows)
+		}
+	}
+	return nil
+}
+
+// Encoder returns a network that computes the top hidden means. Like the other networks, it has copies of the weights.
+func (s *Stack) Encoder() (*mlp.Network, error) { return s.unroll(mlp.Encoder) }
+
+// Classifier returns the encoder with a softmax layer on top, whose weights and biases are drawn from N(0, 0.1²).
+func (s *Stack) Classifier(classes int, seed uint64) (*mlp.Network, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	stream := kernels.Stream(seed).Sub(weightStream).Sub(len(s.Layers))
+	top, err := New(s.Layers[len(s.Layers)-1].Weights.Cols, classes, true, uint64(stream.Sub(0)))
+	if err != nil {
+		return nil, err
+	}
+	stream.Sub(1).AddNormal(row(top.HiddenBias), row(top.HiddenBias), initialDeviation)
+	return s.unroll(mlp.Classifier, top.encoder())
+}
+
+// Autoencoder returns the encoder followed by its mirror image, with the weights untied.
+func (s *Stack) Autoencoder() (*mlp.Network, error) {
+	decoder := make([]mlp.Layer, len(s.Layers))
+	for l, m := range s.Layers {
+		decoder[len(decoder)-1-l] = mlp.Layer{Weights: m.Weights.T(), Bias: m.VisibleBias, Activation: kernels.Logistic}
+	}
+	return s.unroll(mlp.Autoencoder, decoder...)
+}
+
+func (m *RBM) encoder() mlp.Layer {
+	return mlp.Layer{Weights: m.Weights, Bias: m.HiddenBias, Activation: m.hiddenActivation()}
+}
+
+func (s *Stack) unroll(kind mlp.Kind, above ...mlp.Layer) (*mlp.Network, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	var layers []mlp.Layer
+	for _, m := range s.Layers {
+		layers = append(layers, m.encoder())
+	}
+	n, err := mlp.FromLayers(kind, append(layers, above...))
+	if err != nil {
+		return nil, err
+	}
+	n.Engine = s.Layers[0].Engine
+	maps.Copy(n.Meta, s.Meta)
+	return n, nil
+}
+
+// A StackTrainer trains a stack greedily, from the bottom up.
+type StackTrainer struct {
+	data     mlp.Inputs
+	trainers []*Trainer
+}
+
+// NewStackTrainer prepares to train each layer of s with the given settings, on data whose values lie in [0, 1].
+func NewStackTrainer(s *Stack, data mlp.Inputs, settings Settings) (*StackTrainer, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	if err := mlp.CheckProbabilities(data, s.Layers[0].Weights.Rows); err != nil {
+		return nil, err
+	}
+	examples, _ := data.Size()
+	t, seeds := &StackTrainer{data: data}, kernels.Stream(settings.Seed).Sub(layerStream)
+	for l, m := range s.Layers {
+		settings.Seed = uint64(seeds.Sub(l))
+		trainer, err := newTrainer(m, examples, settings)
+		if err != nil {
+			return nil, err
+		}
+		t.trainers = append(t.trainers, trainer)
+	}
+	return t, nil
+}
+
+// Run is [Trainer.Run] for each layer in turn. It keeps the hidden means of all examples for one layer at a time.
+func (t *StackTrainer) Run(ctx context.Context, report func(mlp.Progress) error) error {
+	below := &Stack{}
+	for l, trainer := range t.trainers {
+		if !trainer.course.Done() {
+			var err error
+			if trainer.data, err = below.features(t.data); err != nil {
+				return err
+			}
+			err = trainer.Run(ctx, func(p mlp.Progress) error {
+				if p.Layer = l + 1; report != nil {
+					return report(p)
+				}
+				return nil
+			})
+			if trainer.data = nil; err != nil {
+				return err
+			}
+		}
+		below.Layers = append(below.Layers, trainer.kept)
+	}
+	return nil
+}
+
+// features returns what the next layer trains on.
+func (s *Stack) features(data mlp.Inputs) (mlp.Inputs, error) {
+	if len(s.Layers) == 0 {
+		return data, nil
+	}
+	encoder, err := s.Encoder()
+	if err != nil {
+		return nil, err
+	}
+	means, err := encoder.PredictAll(data)
+	return mlp.Rows(means), err
+}
+
+// State returns all that a checkpoint needs.
+func (t *StackTrainer) State() mlp.State {
+	s := mlp.NewState()
+	for l, trainer := range t.trainers {
+		s.Include(fmt.Sprint("rbm", l, "."), trainer.State())
+	}
+	return s
+}

@@ -1,0 +1,208 @@
+package rbm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/mlp"
+)
+
+// Settings say how an RBM is trained. Start from [Published].
+type Settings struct {
+	Epochs, Batch    int
+	Rate, LinearRate float64 // for binary and for linear hidden units
+	WeightCost       float64
+	// The momentum is EarlyMomentum for the first EarlyEpochs.
+	EarlyMomentum, Momentum float64
+	EarlyEpochs             int
+	GibbsSteps              int  // the k of CD-k
+	Persistent              bool // whether the chains go on from batch to batch, instead of starting at the data
+	Seed                    uint64
+}
+
+// Published returns Hinton and Salakhutdinov's settings.
+func Published() Settings {
+	return Settings{Epochs: 50, Batch: 100, Rate: 0.1, LinearRate: 0.001, WeightCost: 0.0002,
+		EarlyMomentum: 0.5, Momentum: 0.9, EarlyEpochs: 5, GibbsSteps: 1}
+}
+
+func (s *Settings) check() error {
+	switch {
+	case !(s.Rate > 0 && s.LinearRate > 0 && s.WeightCost >= 0):
+		return fmt.Errorf("the rates %g and %g must be positive, and the weight cost %g at least 0", s.Rate, s.LinearRate, s.WeightCost)
+	case !(s.Momentum >= 0 && s.Momentum < 1 && s.EarlyMomentum >= 0 && s.EarlyMomentum < 1):
+		return fmt.Errorf("the momenta %g and %g must be at least 0 and below 1", s.EarlyMomentum, s.Momentum)
+	case s.GibbsSteps < 1:
+		return fmt.Errorf("there are %d Gibbs steps; there must be at least 1", s.GibbsSteps)
+	}
+	return nil
+}
+
+// The independent uses of a seed.
+const (
+	orderStream = iota
+	samplingStream
+	weightStream
+	layerStream
+)
+
+// A Trainer trains one RBM. It works on a copy, and the caller's RBM always holds the last whole epoch.
+type Trainer struct {
+	settings   Settings
+	kept, work *RBM
+	data       mlp.Inputs
+	course     *mlp.Course
+	parameters [3]*kernels.Parameter[float32]
+
+	// The data's half of each lies above the model's, so that one product gives the difference of their statistics.
+	visible, hidden mlp.Matrix
+	states          mlp.Matrix // sampled hidden units
+	chains          mlp.Matrix // the hidden means where the persistent chains stand
+	signs           []float32  // +1 for the data, −1 for the model
+
+	visibleNonzeros, stateNonzeros kernels.Nonzeros
+}
+
+// NewTrainer prepares to train m on data whose values lie in [0, 1].
+func NewTrainer(m *RBM, data mlp.Inputs, s Settings) (*Trainer, error) {
+	if err := mlp.CheckProbabilities(data, m.Weights.Rows); err != nil {
+		return nil, err
+	}
+	examples, _ := data.Size()
+	t, err := newTrainer(m, examples, s)
+	if err == nil {
+		t.data = data
+	}
+	return t, err
+}
+
+func newTrainer(m *RBM, examples int, s Settings) (*Trainer, error) {
+	course, err := mlp.NewCourse(examples, s.Batch, s.Epochs, mlp.ShuffledOnce, kernels.Stream(s.Seed).Sub(orderStream))
+	if err := errors.Join(err, s.check()); err != nil {
+		return nil, err
+	}
+	visible, hidden, batch := m.Weights.Rows, m.Weights.Cols, course.Batch()
+	matrix := kernels.NewMatrix[float32]
+	t := &Trainer{settings: s, kept: m, work: zeros(visible, hidden, m.Linear), course: course,
+		visible: matrix(2*batch, visible), hidden: matrix(2*batch, hidden), states: matrix(batch, hidden), signs: make([]float32, 2*batch)}
+	if s.Persistent {
+		t.chains = matrix(batch, hidden)
+	}
+	t.work.Engine = m.Engine
+	t.work.copyFrom(m)
+	for i, values := range t.work.parameters() {
+		t.parameters[i] = kernels.NewParameter(values, kernels.Momentum)
+	}
+	return t, nil
+}
+
+// Run trains until the epochs are used up, and calls report, if set, after each step.
+// If ctx ends or report fails it returns that error, and may be called again.
+func (t *Trainer) Run(ctx context.Context, report func(mlp.Progress) error) error {
+	for !t.course.Done() {
+		p, err := t.course.Next(ctx, t.learn)
+		if err != nil {
+			return err
+		}
+		if p.Layer, p.Kept = 1, p.EndsEpoch; p.Kept {
+			if !t.work.finite() {
+				return mlp.Diverged(p.Epoch)
+			}
+			t.kept.copyFrom(t.work)
+		}
+		if report != nil {
+			if err := report(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// learn is one step of contrastive divergence.
+func (t *Trainer) learn(lesson mlp.Lesson) mlp.Outcome {
+	m, n := t.work, len(lesson.Examples)
+	stream := kernels.Stream(t.settings.Seed).Sub(samplingStream).Sub(lesson.Step)
+	v, v2 := t.visible.RowRange(0, n), t.visible.RowRange(n, 2*n)
+	p, p2 := t.hidden.RowRange(0, n), t.hidden.RowRange(n, 2*n)
+
+	t.data.Fill(v, lesson.Examples)
+	m.up(p, kernels.Sparse(v, &t.visibleNonzeros))
+	t.reconstruct(v2, p, stream.Sub(0))
+	var squaredError float64
+	for i := range n {
+		squaredError += kernels.SquaredDistance(v.Row(i), v2.Row(i))
+	}
+
+	if t.settings.Persistent {
+		t.advanceChains(v2, p2, p, lesson.Step == 0, stream)
+	} else {
+		m.up(p2, v2)
+		for k := 1; k < t.settings.GibbsSteps; k++ {
+			t.reconstruct(v2, p2, stream.Sub(k))
+			m.up(p2, v2)
+		}
+	}
+	t.update(n, lesson.Epoch)
+	return mlp.Outcome{Loss: squaredError, Evaluations: 1}
+}
+
+// reconstruct samples hidden states from their means p, and sets v to the probabilities that those give.
+func (t *Trainer) reconstruct(v, p mlp.Matrix, stream kernels.Stream) {
+	h := t.states.RowRange(0, p.Rows)
+	t.work.sampleHidden(h, p, stream)
+	t.work.down(v, kernels.Sparse(h, &t.stateNonzeros))
+}
+
+// advanceChains is Tieleman's negative phase. The chains start at the first batch, and sample their visible units too.
+func (t *Trainer) advanceChains(v, p, fromData mlp.Matrix, first bool, stream kernels.Stream) {
+	chains := t.chains.RowRange(0, v.Rows)
+	if first {
+		kernels.Copy(chains, fromData)
+	}
+	for k := range t.settings.GibbsSteps {
+		t.reconstruct(v, chains, stream.Sub(2*k+1))
+		stream.Sub(2*k+2).Bernoulli(v, v)
+		t.work.up(chains, kernels.Sparse(v, &t.visibleNonzeros))
+	}
+	kernels.Copy(p, chains)
+}
+
+// update climbs vᵀp − v′ᵀp′, mean(v − v′) and mean(p − p′), each in one fused product.
+func (t *Trainer) update(n, epoch int) {
+	s, engine := &t.settings, t.work.Engine
+	step := kernels.Step{Rate: s.Rate, Momentum: s.Momentum}
+	if t.work.Linear {
+		step.Rate = s.LinearRate
+	}
+	if epoch < s.EarlyEpochs {
+		step.Momentum = s.EarlyMomentum
+	}
+	visible, hidden, signs := t.visible.RowRange(0, 2*n), t.hidden.RowRange(0, 2*n), t.signs[:2*n]
+	for i := range n {
+		signs[i], signs[n+i] = 1, -1
+	}
+	ascent := -1 / float32(n)
+	engine.Update(t.parameters[1], ascent, row(signs), visible, step)
+	engine.Update(t.parameters[2], ascent, row(signs), hidden, step)
+	for i := range n {
+		kernels.Scale(-1, hidden.Row(n+i))
+	}
+	step.Decay = s.WeightCost
+	engine.Update(t.parameters[0], ascent, kernels.Sparse(visible, &t.visibleNonzeros).T(), hidden, step)
+}
+
+// State returns all that a checkpoint needs.
+func (t *Trainer) State() mlp.State {
+	s := t.course.State()
+	for i, name := range []string{"weights", "visible_bias", "hidden_bias"} {
+		s.Matrices["kept."+name], s.Matrices["work."+name] = t.kept.parameters()[i], t.parameters[i].Values
+		s.Matrices["moment1."+name] = t.parameters[i].Moments[0]
+	}
+	if t.settings.Persistent {
+		s.Matrices["chains"] = t.chains
+	}
+	return s
+}
