@@ -48,7 +48,7 @@ type Standings struct {
 }
 
 // Compare runs a match, and calls progress after each shape. A wrong result is an error.
-func Compare(ctx context.Context, m Match, progress func()) (Standings, error) {
+func Compare(ctx context.Context, m Match, progress func(shapesDone int)) (Standings, error) {
 	standings := Standings{Precision: "float32", Threads: m.Threads}
 	measureLimit := kernels.FMALimit[float32]
 	if m.Double {
@@ -73,7 +73,7 @@ func Compare(ctx context.Context, m Match, progress func()) (Standings, error) {
 		}
 		standings.Results = append(standings.Results, result)
 		limits = append(limits, measureLimit(m.Threads))
-		progress()
+		progress(len(standings.Results))
 	}
 	standings.summarize(quantile(limits, 0.5) / 1e9)
 	return standings, nil

@@ -55,9 +55,8 @@ func (f kernelsFlags) run(ctx context.Context, out *printer) error {
 	printInfo(out)
 	var all []bench.Standings
 	for _, match.Threads = range f.threads {
-		out.startBar("GEMM", int64(len(match.Shapes)))
-		standings, err := bench.Compare(ctx, match, func() { out.advanceBar(1) })
-		if err != nil {
+		standings, err := bench.Compare(ctx, match, func(done int) { out.Progress("GEMM", done, len(match.Shapes)) })
+		if out.endBar(); err != nil {
 			return err
 		}
 		all = append(all, standings)

@@ -11,7 +11,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/quern/quern/internal/recipes"
 	"github.com/quern/quern/kernels"
 )
 
@@ -29,23 +31,26 @@ func run() int {
 	root := &cobra.Command{
 		Use:           "mnistbench",
 		Short:         "Train and time networks on MNIST with Quern's kernels",
+		Long:          "Train and time networks on MNIST with Quern's kernels.\nWithout a command, this is the same as: mnistbench train quick",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(*cobra.Command, []string) {
 			accepted = true
 			if err := kernels.Describe().EnvRefused; err != nil {
-				out.notice(err.Error())
+				out.Notice(err.Error())
 			}
 		},
 	}
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as one JSON object a line")
-	root.AddCommand(kernelsCommand(out), contenderCommand(), infoCommand(out))
+	makeTrain(root, recipes.Presets()[0].Config, out)
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "json" })
+	root.AddCommand(trainCommand(out), evalCommand(out), predictCommand(out), exportCommand(out), kernelsCommand(out), contenderCommand(), infoCommand(out))
 
 	err := errors.Join(root.ExecuteContext(ctx), out.err)
-	if err == nil {
+	if out.endBar(); err == nil {
 		return 0
 	}
-	out.notice(strings.Join(strings.Fields(err.Error()), " "))
+	out.Notice(err.Error())
 	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !accepted {
 		return 2
 	}
@@ -53,3 +58,13 @@ func run() int {
 }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// needs accepts exactly the named arguments.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != len(names) {
+			return usagef("%s needs %s, but got %d arguments", cmd.Name(), strings.Join(names, " and "), len(args))
+		}
+		return nil
+	}
+}

@@ -5,17 +5,24 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/quern/quern/internal/recipes"
 )
 
 // A printer sends results to standard output, and progress and notices to standard error.
 type printer struct {
 	json bool
-	bar  *progressbar.ProgressBar
 	err  error // the first failure to write a result
+
+	bar         *progressbar.ProgressBar
+	stage       string
+	stepsBefore int
+	drawn       time.Time
 }
 
 // report prints an event as JSON, or else its text.
@@ -30,23 +37,33 @@ func report[Event any](p *printer, event Event, text string) {
 	p.err = cmp.Or(p.err, err)
 }
 
-func (p *printer) notice(text string) {
-	p.endBar()
-	fmt.Fprintln(os.Stderr, "mnistbench:", text)
-}
-
-// startBar shows a progress bar with the time left, on a terminal only. Failures to draw it are ignored.
-func (p *printer) startBar(label string, total int64) {
-	p.endBar()
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(label),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+// Event prints a result of training or scoring.
+func (p *printer) Event(e recipes.Event) {
+	if e.Event == "done" {
+		p.endBar()
 	}
+	report(p, e, e.String())
 }
 
-func (p *printer) advanceBar(steps int64) {
-	if p.bar != nil {
-		_ = p.bar.Add64(steps)
+// Notice prints one line on standard error.
+func (p *printer) Notice(message string) {
+	p.clearBar()
+	fmt.Fprintln(os.Stderr, "mnistbench:", strings.Join(strings.Fields(message), " "))
+}
+
+// Progress draws a bar with the time left, on a terminal only. Failures to draw it are ignored.
+func (p *printer) Progress(stage string, step, steps int) {
+	if stage != p.stage {
+		p.endBar()
+		// The bar covers what is left, so that a resumed run's estimate is right.
+		if p.stage, p.stepsBefore = stage, step-1; term.IsTerminal(int(os.Stderr.Fd())) {
+			p.bar = progressbar.NewOptions(steps-p.stepsBefore, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(stage),
+				progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		}
+	}
+	if p.bar != nil && (step == steps || time.Since(p.drawn) > 20*time.Millisecond) {
+		p.drawn = time.Now()
+		_ = p.bar.Set(step - p.stepsBefore)
 	}
 }
 
@@ -58,5 +75,5 @@ func (p *printer) clearBar() {
 
 func (p *printer) endBar() {
 	p.clearBar()
-	p.bar = nil
+	p.bar, p.stage = nil, ""
 }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quern/quern/internal/recipes"
+	"github.com/quern/quern/mnist"
+)
+
+func evalCommand(out *printer) *cobra.Command {
+	var data string
+	cmd := &cobra.Command{
+		Use:   "eval MODEL",
+		Short: "Score a model on a data set's test images",
+		Args:  needs("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			start := time.Now()
+			model, err := recipes.LoadModel(args[0])
+			if err != nil {
+				return err
+			}
+			set, err := mnist.Load(cmd.Context(), cmp.Or(data, model.Data), out.Notice)
+			if err != nil {
+				return err
+			}
+			done, err := model.Evaluate(set)
+			if err != nil {
+				return err
+			}
+			done.Model, done.Seconds = recipes.ModelPath(args[0]), time.Since(start).Seconds()
+			out.Event(done)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&data, "data", "", dataUsage+" (default: mnist, or fashion for a model trained on it)")
+	return cmd
+}

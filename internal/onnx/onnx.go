@@ -1,0 +1,106 @@
+// Package onnx writes a network in the ONNX format.
+package onnx
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/mlp"
+)
+
+// These are old enough for every current runtime. From opset 13, Softmax works on the last axis.
+const irVersion, opset = 7, 13
+
+const float32Type = 1
+
+var (
+	operators   = map[kernels.Activation]string{kernels.Logistic: "Sigmoid", kernels.HyperbolicTangent: "Tanh", kernels.ReLU: "Relu"}
+	outputNames = map[mlp.Kind]string{mlp.Classifier: "probabilities", mlp.Autoencoder: "reconstruction", mlp.Encoder: "code"}
+)
+
+// A message is encoded protobuf. The field numbers below are those of onnx.proto.
+type message []byte
+
+func (m message) number(field protowire.Number, value int) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(value))
+}
+
+func (m message) nested(field protowire.Number, value []byte) message {
+	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), value)
+}
+
+func (m message) text(field protowire.Number, value string) message {
+	return m.nested(field, []byte(value))
+}
+
+// Encode returns a model that takes float32 "pixels" of shape [N, inputs], divides them by pixelScale, and runs n.
+func Encode(n *mlp.Network, pixelScale float32) []byte {
+	type step struct {
+		operator  string
+		constants []string
+	}
+	const graphNode, graphName, graphInitializer, graphInput, graphOutput = 1, 2, 5, 11, 12
+	graph := message{}.text(graphName, "quern").nested(graphInitializer, tensor("pixel_scale", kernels.View(1, 1, []float32{pixelScale})))
+	steps := []step{{"Div", []string{"pixel_scale"}}}
+	for l, layer := range n.Layers {
+		weights, bias := fmt.Sprint("weights", l), fmt.Sprint("bias", l)
+		graph = graph.nested(graphInitializer, tensor(weights, layer.Weights)).nested(graphInitializer, tensor(bias, kernels.View(1, len(layer.Bias), layer.Bias)))
+		if steps = append(steps, step{"Gemm", []string{weights, bias}}); layer.Activation != kernels.Linear {
+			steps = append(steps, step{operator: operators[layer.Activation]})
+		}
+	}
+	if n.Kind == mlp.Classifier {
+		steps = append(steps, step{operator: "Softmax"})
+	}
+	input := "pixels"
+	for i, s := range steps {
+		output := fmt.Sprint(s.operator, i)
+		if i == len(steps)-1 {
+			output = outputNames[n.Kind]
+		}
+		graph, input = graph.nested(graphNode, node(s.operator, append([]string{input}, s.constants...), output)), output
+	}
+	graph = graph.nested(graphInput, rows("pixels", n.Inputs())).nested(graphOutput, rows(input, n.Outputs()))
+
+	const modelIRVersion, modelProducer, modelGraph, modelOpset, modelMetadata, opsetVersion, entryKey, entryValue = 1, 2, 7, 8, 14, 2, 1, 2
+	model := message{}.number(modelIRVersion, irVersion).text(modelProducer, "quern").nested(modelGraph, graph).
+		nested(modelOpset, message{}.number(opsetVersion, opset))
+	for _, key := range slices.Sorted(maps.Keys(n.Meta)) {
+		model = model.nested(modelMetadata, message{}.text(entryKey, key).text(entryValue, n.Meta[key]))
+	}
+	return model
+}
+
+func node(operator string, inputs []string, output string) (m message) {
+	const nodeInput, nodeOutput, nodeName, nodeOperator = 1, 2, 3, 4
+	for _, input := range inputs {
+		m = m.text(nodeInput, input)
+	}
+	return m.text(nodeOutput, output).text(nodeName, output).text(nodeOperator, operator)
+}
+
+func tensor(name string, values mlp.Matrix) message {
+	const tensorDims, tensorType, tensorName, tensorRawData = 1, 2, 8, 9
+	raw := make([]byte, 0, 4*values.Rows*values.Cols)
+	for i := range values.Rows {
+		for _, value := range values.Row(i) {
+			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
+		}
+	}
+	return message{}.number(tensorDims, values.Rows).number(tensorDims, values.Cols).number(tensorType, float32Type).
+		text(tensorName, name).nested(tensorRawData, raw)
+}
+
+// rows describes an input or output of any number of rows.
+func rows(name string, width int) message {
+	const infoName, infoType, typeTensor, tensorElement, tensorShape, shapeDim, dimValue, dimName = 1, 2, 1, 1, 2, 1, 1, 2
+	shape := message{}.nested(shapeDim, message{}.text(dimName, "N")).nested(shapeDim, message{}.number(dimValue, width))
+	tensorType := message{}.number(tensorElement, float32Type).nested(tensorShape, shape)
+	return message{}.text(infoName, name).nested(infoType, message{}.nested(typeTensor, tensorType))
+}

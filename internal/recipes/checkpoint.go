@@ -1,0 +1,123 @@
+package recipes
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+	"time"
+
+	"github.com/quern/quern/mlp"
+	"github.com/quern/quern/mnist"
+)
+
+// A journal is what a checkpoint says of the run, beside the trainer's state.
+type journal struct {
+	Settings map[string]string `json:"settings"`
+	Phase    string            `json:"phase"`
+	Seconds  float64           `json:"seconds"` // of all the run's parts so far
+	History  []Event           `json:"history"`
+	Best     Event             `json:"best"` // the validation that the kept model won
+}
+
+const journalNote = "run"
+
+// fingerprint identifies data by its contents, so that it may move or change its format.
+func fingerprint(set *mnist.Set) string {
+	var sum uint32
+	add := func(data []byte) { sum = crc32.Update(sum, crc32.IEEETable, data) }
+	add(fmt.Appendf(nil, "%q", set.Classes))
+	for _, images := range []mnist.Images{set.Train, set.Test} {
+		labels := make([]byte, 0, 2*len(images.Labels))
+		for _, label := range images.Labels {
+			labels = append(labels, byte(label), byte(label>>8))
+		}
+		add(images.Pixels)
+		add(labels)
+	}
+	return fmt.Sprintf("%d+%d images of %d×%d with CRC %08x", set.Train.Len(), set.Test.Len(), set.Train.Width, set.Train.Height, sum)
+}
+
+// loadCheckpoint takes up the folder's checkpoint. A run that was killed before its first one just starts again.
+func (r *run) loadCheckpoint() (err error) {
+	if r.dir == "" || !exists(r.dir, checkpointFile) {
+		r.Notice("there is no checkpoint to resume from, so training starts from the beginning")
+		return nil
+	}
+	path, now := filepath.Join(r.dir, checkpointFile), r.journal.Settings
+	if r.checkpoint, err = mlp.LoadCheckpoint(path); err != nil {
+		return err
+	}
+	r.journal = journal{}
+	if err := json.Unmarshal([]byte(r.checkpoint.Note(journalNote)), &r.journal); err != nil {
+		return fmt.Errorf("%s is not the checkpoint of a run: %w", path, err)
+	}
+	if err := compareSettings(r.journal.Settings, now, r.extendable()); err != nil {
+		return fmt.Errorf("cannot resume %s: %w", r.dir, err)
+	}
+	r.journal.Settings, r.earlierSeconds = now, r.journal.Seconds
+	return nil
+}
+
+func (r *run) seconds() float64 { return r.earlierSeconds + time.Since(r.Start).Seconds() }
+
+func (r *run) saveCheckpoint(t trainer) error {
+	r.journal.Seconds = r.seconds()
+	note, err := json.Marshal(r.journal)
+	if err != nil {
+		return err
+	}
+	r.saved = time.Now()
+	return t.State().Save(filepath.Join(r.dir, checkpointFile), map[string]string{journalNote: string(note)})
+}
+
+// A trainer is one of mlp's or rbm's.
+type trainer interface {
+	Run(ctx context.Context, report func(mlp.Progress) error) error
+	State() mlp.State
+}
+
+// phase runs a trainer from wherever the checkpoint left it, and checkpoints it now and then, when
+// interrupted and at its end. describe adds the phase's figures to each event.
+func (r *run) phase(ctx context.Context, name string, t trainer, describe func(mlp.Progress, *Event) error) error {
+	if r.checkpoint != nil && r.journal.Phase == name {
+		if err := r.checkpoint.Restore(t.State()); err != nil {
+			return err
+		}
+	}
+	if err := r.claim(); err != nil {
+		return err
+	}
+	r.checkpoint, r.journal.Phase = nil, name
+	stage, layer := name, 0
+	err := t.Run(ctx, func(p mlp.Progress) error {
+		if p.Layer != layer {
+			stage, layer = fmt.Sprint("layer ", p.Layer), p.Layer
+		}
+		r.Progress(stage, p.Step, p.Steps)
+		if p.EndsEpoch || p.Validated {
+			e := Event{Event: "epoch", Phase: name, Layer: p.Layer, Epoch: p.Epoch, Step: p.Step, Seconds: p.Seconds}
+			if !p.EndsEpoch {
+				e.Event = "validation"
+			}
+			if err := describe(p, &e); err != nil {
+				return err
+			}
+			r.journal.History = append(r.journal.History, e)
+			r.Event(e)
+		}
+		if time.Since(r.saved) < r.CheckpointEvery {
+			return nil
+		}
+		return r.saveCheckpoint(t)
+	})
+	if interrupted := err != nil && errors.Is(err, context.Cause(ctx)); err != nil && !interrupted {
+		return err
+	}
+	if saveErr := r.saveCheckpoint(t); saveErr != nil || err == nil {
+		return saveErr
+	}
+	return fmt.Errorf("%w; the same command with --resume goes on from the checkpoint in %s", err, r.dir)
+}

@@ -1,0 +1,216 @@
+// Package recipes runs whole trainings on a data set: the presets, their run folders and checkpoints, and the models they leave.
+package recipes
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/mlp"
+	"github.com/quern/quern/rbm"
+)
+
+// A Config is everything that decides a run's weights, apart from the data. The JSON names are those of the flags.
+type Config struct {
+	Recipe     string  `json:"recipe"`
+	Hidden     []int   `json:"hidden"`
+	Epochs     int     `json:"epochs"`
+	Seed       uint32  `json:"seed"`
+	PixelScale float64 `json:"pixel-scale"`
+	Backend    string  `json:"backend"`
+
+	// Each of these is nil in the recipes that have no such phase.
+	*Descent
+	*Pretraining
+	*Tuning
+
+	Batch int `json:"batch"`
+}
+
+// Descent is the settings of stochastic gradient descent.
+type Descent struct {
+	Activation string  `json:"activation"`
+	Optimizer  string  `json:"optimizer"`
+	Rate       float64 `json:"rate"`
+	Momentum   float64 `json:"momentum"`
+	L1         float64 `json:"l1"`
+	L2         float64 `json:"l2"`
+	RateDecay  float64 `json:"rate-decay"`
+	WarmUp     float64 `json:"warm-up"`
+	Anneal     bool    `json:"anneal"`
+	Dropout    float64 `json:"dropout"`
+	Smoothing  float64 `json:"smoothing"`
+	Shuffle    bool    `json:"shuffle"`
+	Validate   bool    `json:"validate"`
+	Patience   int     `json:"patience"`
+	// The strength of the distortions goes from Distort to Distort·DistortFade.
+	Distort     float64 `json:"distort"`
+	DistortFade float64 `json:"distort-fade"`
+	// DistortAnyData keeps the distortions even if the images do not look like handwriting.
+	DistortAnyData bool `json:"-"`
+}
+
+// Pretraining is the settings of the RBMs.
+type Pretraining struct {
+	PretrainEpochs   int     `json:"pretrain-epochs"`
+	PretrainBatch    int     `json:"pretrain-batch"`
+	PretrainRate     float64 `json:"pretrain-rate"`
+	LinearRate       float64 `json:"linear-rate"`
+	WeightCost       float64 `json:"weight-cost"`
+	EarlyMomentum    float64 `json:"early-momentum"`
+	EarlyEpochs      int     `json:"early-epochs"`
+	PretrainMomentum float64 `json:"pretrain-momentum"`
+	GibbsSteps       int     `json:"gibbs-steps"`
+	Persistent       bool    `json:"persistent"`
+	LinearTop        bool    `json:"linear-top"`
+}
+
+// Tuning is the settings of fine-tuning by conjugate gradients.
+type Tuning struct {
+	Searches     int `json:"searches"`
+	FrozenEpochs int `json:"frozen-epochs"`
+}
+
+// A Preset is a recipe's default settings.
+type Preset struct {
+	Summary string
+	Config  Config
+}
+
+// Presets returns fresh copies of all recipes.
+func Presets() []Preset {
+	modern := func(rate, distort, fade float64) *Descent {
+		return &Descent{Activation: "relu", Optimizer: "adamw", Rate: rate, Momentum: 0.9, L2: 0.025, WarmUp: 0.1, Anneal: true,
+			Smoothing: 0.1, Shuffle: true, Distort: distort, DistortFade: fade}
+	}
+	pretraining := func(epochs int, linearTop bool) *Pretraining {
+		s := rbm.Published()
+		return &Pretraining{epochs, s.Batch, s.Rate, s.LinearRate, s.WeightCost, s.EarlyMomentum, s.EarlyEpochs, s.Momentum, s.GibbsSteps, s.Persistent, linearTop}
+	}
+	tutorial := &Descent{Activation: "tanh", Optimizer: "sgd", Rate: 0.01, Momentum: 0.9, L2: 0.0001, Validate: true, Patience: 10_000, DistortFade: 1}
+	presets := []Preset{
+		{"99% in seconds", Config{Recipe: "quick", Hidden: []int{256, 256}, Epochs: 8, Batch: 128, Descent: modern(0.003, 0.8, 0.5)}},
+		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 100, Batch: 256, Descent: modern(0.002, 1.2, 0.5)}},
+		{"The Theano tutorial's multilayer perceptron", Config{Recipe: "mlp", Hidden: []int{500}, Epochs: 1000, Batch: 20, PixelScale: 256, Descent: tutorial}},
+		{"Hinton and Salakhutdinov's deep belief net", Config{Recipe: "dbn", Hidden: []int{500, 500, 2000}, Epochs: 200, Batch: 1000,
+			Pretraining: pretraining(50, false), Tuning: &Tuning{3, 5}}},
+		{"Hinton and Salakhutdinov's deep autoencoder", Config{Recipe: "autoencoder", Hidden: []int{1000, 500, 250, 30}, Epochs: 200, Batch: 1000,
+			Pretraining: pretraining(10, true), Tuning: &Tuning{3, 0}}},
+		{"A restricted Boltzmann machine, or a stack of them", Config{Recipe: "rbm", Hidden: []int{500}, Pretraining: pretraining(50, false)}},
+	}
+	for i := range presets {
+		c := &presets[i].Config
+		if c.Seed, c.Backend = 1234, "quern"; c.PixelScale == 0 {
+			c.PixelScale = 255
+		}
+	}
+	return presets
+}
+
+var optimizers = map[string]kernels.Optimizer{"sgd": kernels.SGD, "momentum": kernels.Momentum, "adamw": kernels.AdamW}
+
+func (c *Config) descentSettings() mlp.Settings {
+	s := mlp.Settings{Epochs: c.Epochs, Batch: c.Batch, Seed: uint64(c.Seed), Optimizer: optimizers[c.Optimizer], Rate: c.Rate, Momentum: c.Momentum,
+		L1: c.L1, L2: c.L2, RateDecay: c.RateDecay, WarmUp: c.WarmUp, Anneal: c.Anneal, Dropout: c.Dropout, Smoothing: c.Smoothing}
+	if c.Shuffle {
+		s.Order = mlp.Reshuffled
+	}
+	if c.Validate {
+		s.Patience = c.Patience
+	}
+	return s
+}
+
+func (c *Config) rbmSettings() rbm.Settings {
+	return rbm.Settings{Epochs: c.PretrainEpochs, Batch: c.PretrainBatch, Rate: c.PretrainRate, LinearRate: c.LinearRate, WeightCost: c.WeightCost,
+		EarlyMomentum: c.EarlyMomentum, EarlyEpochs: c.EarlyEpochs, Momentum: c.PretrainMomentum, GibbsSteps: c.GibbsSteps, Persistent: c.Persistent, Seed: uint64(c.Seed)}
+}
+
+// A bound is the range of one setting: from low, and below high.
+type bound struct {
+	flag             string
+	value, low, high float64
+}
+
+// Check returns an error that names the first flag whose value cannot work.
+func (c *Config) Check() error {
+	const tiny, huge = math.SmallestNonzeroFloat32, 1e9
+	bounds := []bound{{"epochs", float64(c.Epochs), 0, huge}, {"pixel-scale", c.PixelScale, tiny, huge}}
+	for _, width := range c.Hidden {
+		bounds = append(bounds, bound{"hidden", float64(width), 1, huge})
+	}
+	if c.Descent != nil {
+		if _, err := kernels.ParseActivation(c.Activation); err != nil {
+			return fmt.Errorf("--activation: %w", err)
+		}
+		if _, known := optimizers[c.Optimizer]; !known {
+			return fmt.Errorf("--optimizer is %q: choose from %s", c.Optimizer, strings.Join(slices.Sorted(maps.Keys(optimizers)), ", "))
+		}
+		bounds = append(bounds, []bound{{"batch", float64(c.Batch), 1, huge}, {"rate", c.Rate, tiny, math.MaxFloat32}, {"momentum", c.Momentum, 0, 1},
+			{"l1", c.L1, 0, huge}, {"l2", c.L2, 0, huge}, {"rate-decay", c.RateDecay, 0, huge}, {"warm-up", c.WarmUp, 0, 1}, {"dropout", c.Dropout, 0, 1},
+			{"smoothing", c.Smoothing, 0, 1}, {"patience", float64(c.Patience), 0, huge}, {"distort", c.Distort, 0, 10}, {"distort-fade", c.DistortFade, 0, 10}}...)
+	}
+	if c.Pretraining != nil {
+		if len(c.Hidden) == 0 {
+			return errors.New("--hidden: an RBM needs a hidden layer")
+		}
+		bounds = append(bounds, []bound{{"pretrain-epochs", float64(c.PretrainEpochs), 0, huge}, {"pretrain-batch", float64(c.PretrainBatch), 1, huge},
+			{"pretrain-rate", c.PretrainRate, tiny, math.MaxFloat32}, {"linear-rate", c.LinearRate, tiny, math.MaxFloat32}, {"weight-cost", c.WeightCost, 0, huge},
+			{"early-momentum", c.EarlyMomentum, 0, 1}, {"early-epochs", float64(c.EarlyEpochs), 0, huge}, {"pretrain-momentum", c.PretrainMomentum, 0, 1},
+			{"gibbs-steps", float64(c.GibbsSteps), 1, huge}, {"pixel-scale", c.PixelScale, 255, huge}}...)
+	}
+	if c.Tuning != nil {
+		bounds = append(bounds, []bound{{"batch", float64(c.Batch), 1, huge}, {"searches", float64(c.Searches), 1, huge}, {"frozen-epochs", float64(c.FrozenEpochs), 0, huge}}...)
+	}
+	for _, b := range bounds {
+		if b.low == tiny && !(b.value >= b.low) {
+			return fmt.Errorf("--%s is %g; it must be positive", b.flag, b.value)
+		} else if !(b.value >= b.low) {
+			return fmt.Errorf("--%s is %g; it must be at least %g", b.flag, b.value, b.low)
+		} else if b.value >= b.high {
+			return fmt.Errorf("--%s is %g; it must be below %g", b.flag, b.value, b.high)
+		}
+	}
+	return nil
+}
+
+// settings returns the value of each flag as text.
+func (c *Config) settings() (map[string]string, error) {
+	encoded, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]json.RawMessage
+	err = json.Unmarshal(encoded, &fields)
+	settings := map[string]string{}
+	for name, value := range fields {
+		settings[name] = strings.Trim(string(value), `"[]`)
+	}
+	if len(c.Hidden) == 0 {
+		settings["hidden"] = "none"
+	}
+	if c.Recipe == "rbm" {
+		delete(settings, "epochs")
+		delete(settings, "batch")
+	}
+	return settings, err
+}
+
+// extendable returns the flag that a resumed run may raise, or "" if earlier steps depend on the run's length.
+func (c *Config) extendable() string {
+	switch {
+	case c.Descent != nil && (c.Anneal || c.WarmUp > 0 || c.Distort > 0 && c.DistortFade != 1):
+		return ""
+	case c.Recipe != "rbm":
+		return "epochs"
+	case len(c.Hidden) == 1:
+		return "pretrain-epochs"
+	default:
+		return ""
+	}
+}
