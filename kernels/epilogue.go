@@ -39,6 +39,15 @@ func (p *product[T]) finish(i, j, rows, cols int) {
 	}
 }
 
+// finishStrip is for methods that complete C in narrow strips, left to right, and have reached column end.
+// It waits until the rows are long enough for the hardware to prefetch the epilogue's other operands.
+func (p *product[T]) finishStrip(end int) {
+	if cols := end - p.finished; end == p.c.Cols || cols*sizeOf[T]() >= 1024 {
+		p.finish(0, p.finished, p.c.Rows, cols)
+		p.finished = end
+	}
+}
+
 // apply works on the elements c of C that start at (i, j).
 func (e *epilogue[T]) apply(r *routines[T], c []T, i, j int) {
 	switch e.kind {

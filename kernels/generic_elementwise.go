@@ -145,9 +145,9 @@ func addNormalGeneric[T Float](r randomArgs[T]) {
 	}
 }
 
-func widenGeneric[T Float](dst []T, src []byte, divisor T) {
+func widenGeneric[T Float](dst []T, src []byte, gain T) {
 	for i := range dst {
-		dst[i] = T(src[i]) / divisor
+		dst[i] = T(src[i]) * gain
 	}
 }
 

@@ -36,6 +36,9 @@ func (m *maskRows) resize(rows, cols int) {
 // The view is good until m or z changes, and is for one goroutine at a time.
 func Sparse[T Float](m Matrix[T], z *Nonzeros) Matrix[T] { return routinesOf[T](chosen).index(m, z) }
 
+// IsSparse reports whether m is a view from [Sparse] that has enough zeros to skip.
+func (m Matrix[T]) IsSparse() bool { return m.nonzeros != nil }
+
 func (r *routines[T]) index(m Matrix[T], z *Nonzeros) Matrix[T] {
 	m.checkPlain("m", m.Rows, m.Cols)
 	if m.nonzeros = nil; m.Rows == 0 || m.Cols == 0 {
@@ -92,10 +95,11 @@ func (z *Nonzeros) markColumns() {
 	for down := range z.byCol.perRow {
 		for across := range z.byRow.perRow {
 			var square [wordBits]uint64
-			for i := range min(wordBits, z.rows-down*wordBits) {
+			rows := min(wordBits, z.rows-down*wordBits)
+			for i := range rows {
 				square[i] = z.byRow.words[(down*wordBits+i)*z.byRow.perRow+across]
 			}
-			transposeBits(&square)
+			transposeBits(&square, uint(rows))
 			for j := range min(wordBits, z.cols-across*wordBits) {
 				z.byCol.words[(across*wordBits+j)*z.byCol.perRow+down] = square[j]
 			}
@@ -104,19 +108,20 @@ func (z *Nonzeros) markColumns() {
 	z.columnsMarked = true
 }
 
-// transposeBits swaps the off-diagonal quarters of the square, then those of each quarter, and so on.
-func transposeBits(square *[wordBits]uint64) {
-	swapQuarters(square, 32, 0x00000000ffffffff)
-	swapQuarters(square, 16, 0x0000ffff0000ffff)
-	swapQuarters(square, 8, 0x00ff00ff00ff00ff)
-	swapQuarters(square, 4, 0x0f0f0f0f0f0f0f0f)
-	swapQuarters(square, 2, 0x3333333333333333)
-	swapQuarters(square, 1, 0x5555555555555555)
+// transposeBits transposes the squares of side 2, then of side 4, and so on, by swapping their off-diagonal quarters.
+// Only the first rows are not zero.
+func transposeBits(square *[wordBits]uint64, rows uint) {
+	swapQuarters(square, rows, 1, 0x5555555555555555)
+	swapQuarters(square, rows, 2, 0x3333333333333333)
+	swapQuarters(square, rows, 4, 0x0f0f0f0f0f0f0f0f)
+	swapQuarters(square, rows, 8, 0x00ff00ff00ff00ff)
+	swapQuarters(square, rows, 16, 0x0000ffff0000ffff)
+	swapQuarters(square, rows, 32, 0x00000000ffffffff)
 }
 
-func swapQuarters(square *[wordBits]uint64, side uint, left uint64) {
-	for i := uint(0); i < wordBits; i = (i + side + 1) &^ side {
-		upper, lower := &square[i], &square[(i+side)%wordBits]
+func swapQuarters(square *[wordBits]uint64, rows, side uint, left uint64) {
+	for i, end := uint(0), (rows+side-1)&^(side-1); i < end; i = (i + side + 1) &^ side {
+		upper, lower := &square[i%wordBits], &square[(i+side)%wordBits]
 		differing := (*upper>>side ^ *lower) & left
 		*upper, *lower = *upper^differing<<side, *lower^differing
 	}

@@ -49,7 +49,7 @@ func (p *product[T]) downPanels() {
 				p.runDown(&t, tall*height, j, k, height-1, cols, count-tall)
 			}
 			if last {
-				p.finish(0, j, m, cols)
+				p.finishStrip(j + cols)
 			}
 		}
 	}

@@ -2,17 +2,17 @@ package kernels
 
 import "fmt"
 
-// Widen sets dst[i] = src[i] / divisor.
-func Widen(dst []float32, src []byte, divisor float32) { chosen.single.widenAll(dst, src, divisor) }
+// Widen sets dst[i] = src[i]·gain.
+func Widen(dst []float32, src []byte, gain float32) { chosen.single.widenAll(dst, src, gain) }
 
-func (r *routines[T]) widenAll(dst []T, src []byte, divisor T) {
+func (r *routines[T]) widenAll(dst []T, src []byte, gain T) {
 	checkLength("dst", len(dst), len(src))
 	noteWrite(dst)
 	whole := len(dst) / r.lanes * r.lanes
 	for at := 0; at < whole; at += longestSweep {
-		r.widen(piece(dst[:whole], at), src[at:], divisor)
+		r.widen(piece(dst[:whole], at), src[at:], gain)
 	}
-	widenGeneric(dst[whole:], src[whole:], divisor)
+	widenGeneric(dst[whole:], src[whole:], gain)
 }
 
 // A Resampler reads byte images between their pixels. The zero value is ready, and is for one goroutine at a time.

@@ -4,10 +4,10 @@
 
 #include "textflag.h"
 
-// func widenF32AVX2(dst []float32, src []byte, divisor float32)
+// func widenF32AVX2(dst []float32, src []byte, gain float32)
 TEXT ·widenF32AVX2(SB), NOSPLIT, $0-52
 	LEAQ constants<>(SB), AX
-	VBROADCASTSS divisor+48(FP), Y0
+	VBROADCASTSS gain+48(FP), Y0
 	MOVQ src_base+24(FP), BX
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
@@ -18,12 +18,16 @@ TEXT ·widenF32AVX2(SB), NOSPLIT, $0-52
 	JLT done3
 loop2:
 	VPMOVZXBD 0(BX), Y2
+	PREFETCHT0 2048(BX)
 	ADDQ $8, BX
 	VPMOVZXBD 0(BX), Y3
+	PREFETCHT0 2048(BX)
 	ADDQ $8, BX
 	VPMOVZXBD 0(BX), Y4
+	PREFETCHT0 2048(BX)
 	ADDQ $8, BX
 	VPMOVZXBD 0(BX), Y5
+	PREFETCHT0 2048(BX)
 	ADDQ $8, BX
 	VORPS Y1, Y2, Y2
 	VORPS Y1, Y3, Y3
@@ -33,10 +37,10 @@ loop2:
 	VSUBPS Y1, Y3, Y3
 	VSUBPS Y1, Y4, Y4
 	VSUBPS Y1, Y5, Y5
-	VDIVPS Y0, Y2, Y2
-	VDIVPS Y0, Y3, Y3
-	VDIVPS Y0, Y4, Y4
-	VDIVPS Y0, Y5, Y5
+	VMULPS Y0, Y2, Y2
+	VMULPS Y0, Y3, Y3
+	VMULPS Y0, Y4, Y4
+	VMULPS Y0, Y5, Y5
 	VMOVUPS Y2, 0(DX)
 	VMOVUPS Y3, 32(DX)
 	VMOVUPS Y4, 64(DX)
@@ -51,11 +55,12 @@ short1:
 	JLT done5
 loop4:
 	VPMOVZXBD 0(BX), Y1
+	PREFETCHT0 2048(BX)
 	ADDQ $8, BX
 	VBROADCASTSS 0(AX), Y2
 	VORPS Y2, Y1, Y1
 	VSUBPS Y2, Y1, Y1
-	VDIVPS Y0, Y1, Y1
+	VMULPS Y0, Y1, Y1
 	VMOVUPS Y1, 0(DX)
 	ADDQ $32, DX
 	ADDQ $-8, CX

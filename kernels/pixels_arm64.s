@@ -4,10 +4,10 @@
 
 #include "textflag.h"
 
-// func widenF32NEON(dst []float32, src []byte, divisor float32)
+// func widenF32NEON(dst []float32, src []byte, gain float32)
 TEXT ·widenF32NEON(SB), NOSPLIT, $0-52
 	MOVD $constants<>(SB), R0
-	FMOVS divisor+48(FP), F0
+	FMOVS gain+48(FP), F0
 	VDUP V0.S[0], V0.S4
 	MOVD src_base+24(FP), R1
 	MOVD dst_len+8(FP), R2
@@ -21,18 +21,22 @@ loop2:
 	FMOVS 0(R1), F2
 	VUXTL V2.B8, V2.H8
 	VUXTL V2.H4, V2.S4
+	PRFM 2048(R1), PLDL1KEEP
 	ADD $4, R1
 	FMOVS 0(R1), F3
 	VUXTL V3.B8, V3.H8
 	VUXTL V3.H4, V3.S4
+	PRFM 2048(R1), PLDL1KEEP
 	ADD $4, R1
 	FMOVS 0(R1), F4
 	VUXTL V4.B8, V4.H8
 	VUXTL V4.H4, V4.S4
+	PRFM 2048(R1), PLDL1KEEP
 	ADD $4, R1
 	FMOVS 0(R1), F5
 	VUXTL V5.B8, V5.H8
 	VUXTL V5.H4, V5.S4
+	PRFM 2048(R1), PLDL1KEEP
 	ADD $4, R1
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
 	WORD $0x4ea11c63 // orr v3.16b, v3.16b, v1.16b
@@ -42,10 +46,10 @@ loop2:
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
-	WORD $0x6e20fc63 // fdiv v3.4s, v3.4s, v0.4s
-	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
-	WORD $0x6e20fca5 // fdiv v5.4s, v5.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	FMOVQ F2, 0(R3)
 	FMOVQ F3, 16(R3)
 	FMOVQ F4, 32(R3)
@@ -62,11 +66,12 @@ loop4:
 	FMOVS 0(R1), F1
 	VUXTL V1.B8, V1.H8
 	VUXTL V1.H4, V1.S4
+	PRFM 2048(R1), PLDL1KEEP
 	ADD $4, R1
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R3)
 	ADD $16, R3
 	SUB $4, R2

@@ -17,9 +17,9 @@ func TestWiden(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *instructionSet) {
 		eachLength(t, 1, func(v [][]float32) {
 			src := randomBytes(len(v[0]))
-			set.single.widenAll(v[0], src, 255)
+			set.single.widenAll(v[0], src, 0.3)
 			for i, got := range v[0] {
-				if got != float32(src[i])/255 {
+				if got != float32(src[i])*0.3 {
 					t.Fatalf("%d became %g", src[i], got)
 				}
 			}

@@ -68,7 +68,7 @@ func (p *product[T]) choosePlan() {
 	switch {
 	case p.method == prepacked:
 	case p.sparsePays():
-		p.method, p.masks, p.depth = sparse, p.a.masks(), k
+		p.method, p.masks, p.depth = sparse, p.a.masks(), p.sparseDepth()
 		return
 	default:
 		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)

@@ -37,7 +37,7 @@ type routines[T Float] struct {
 
 	// These are used in single precision only.
 	bernoulli, addNormal, keepSome func(randomArgs[T])
-	widen                          func(dst []T, src []byte, divisor T)
+	widen                          func(dst []T, src []byte, gain T)
 	resample                       func(resampleArgs[T])
 }
 

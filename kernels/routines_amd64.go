@@ -786,10 +786,10 @@ func addNormalF32AVX2(args randomArgs[float32])
 //go:noescape
 func keepSomeF32AVX2(args randomArgs[float32])
 
-// widenF32AVX2 sets dst[i] = src[i] / divisor, for whole vectors.
+// widenF32AVX2 sets dst[i] = src[i] * gain, for whole vectors.
 //
 //go:noescape
-func widenF32AVX2(dst []float32, src []byte, divisor float32)
+func widenF32AVX2(dst []float32, src []byte, gain float32)
 
 // resampleF32AVX2 is resampleGeneric.
 //

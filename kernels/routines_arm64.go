@@ -89,14 +89,6 @@ var neonFloat32 = routines[float32]{
 		sparse24F32NEON,
 		sparse28F32NEON,
 		sparse32F32NEON,
-		sparse36F32NEON,
-		sparse40F32NEON,
-		sparse44F32NEON,
-		sparse48F32NEON,
-		sparse52F32NEON,
-		sparse56F32NEON,
-		sparse60F32NEON,
-		sparse64F32NEON,
 	},
 	markNonzeros: markNonzerosF32NEON,
 	subtractSign: subtractSignF32NEON,
@@ -195,14 +187,6 @@ var neonFloat64 = routines[float64]{
 		sparse12F64NEON,
 		sparse14F64NEON,
 		sparse16F64NEON,
-		sparse18F64NEON,
-		sparse20F64NEON,
-		sparse22F64NEON,
-		sparse24F64NEON,
-		sparse26F64NEON,
-		sparse28F64NEON,
-		sparse30F64NEON,
-		sparse32F64NEON,
 	},
 	markNonzeros: markNonzerosF64NEON,
 	subtractSign: subtractSignF64NEON,
@@ -841,46 +825,6 @@ func sparse28F32NEON(args sparseArgs[float32])
 //go:noescape
 func sparse32F32NEON(args sparseArgs[float32])
 
-// sparse36F32NEON is sparseGeneric for 32+tail columns.
-//
-//go:noescape
-func sparse36F32NEON(args sparseArgs[float32])
-
-// sparse40F32NEON is sparseGeneric for 36+tail columns.
-//
-//go:noescape
-func sparse40F32NEON(args sparseArgs[float32])
-
-// sparse44F32NEON is sparseGeneric for 40+tail columns.
-//
-//go:noescape
-func sparse44F32NEON(args sparseArgs[float32])
-
-// sparse48F32NEON is sparseGeneric for 44+tail columns.
-//
-//go:noescape
-func sparse48F32NEON(args sparseArgs[float32])
-
-// sparse52F32NEON is sparseGeneric for 48+tail columns.
-//
-//go:noescape
-func sparse52F32NEON(args sparseArgs[float32])
-
-// sparse56F32NEON is sparseGeneric for 52+tail columns.
-//
-//go:noescape
-func sparse56F32NEON(args sparseArgs[float32])
-
-// sparse60F32NEON is sparseGeneric for 56+tail columns.
-//
-//go:noescape
-func sparse60F32NEON(args sparseArgs[float32])
-
-// sparse64F32NEON is sparseGeneric for 60+tail columns.
-//
-//go:noescape
-func sparse64F32NEON(args sparseArgs[float32])
-
 // markNonzerosF32NEON is markNonzerosGeneric for whole words.
 //
 //go:noescape
@@ -925,46 +869,6 @@ func sparse14F64NEON(args sparseArgs[float64])
 //
 //go:noescape
 func sparse16F64NEON(args sparseArgs[float64])
-
-// sparse18F64NEON is sparseGeneric for 16+tail columns.
-//
-//go:noescape
-func sparse18F64NEON(args sparseArgs[float64])
-
-// sparse20F64NEON is sparseGeneric for 18+tail columns.
-//
-//go:noescape
-func sparse20F64NEON(args sparseArgs[float64])
-
-// sparse22F64NEON is sparseGeneric for 20+tail columns.
-//
-//go:noescape
-func sparse22F64NEON(args sparseArgs[float64])
-
-// sparse24F64NEON is sparseGeneric for 22+tail columns.
-//
-//go:noescape
-func sparse24F64NEON(args sparseArgs[float64])
-
-// sparse26F64NEON is sparseGeneric for 24+tail columns.
-//
-//go:noescape
-func sparse26F64NEON(args sparseArgs[float64])
-
-// sparse28F64NEON is sparseGeneric for 26+tail columns.
-//
-//go:noescape
-func sparse28F64NEON(args sparseArgs[float64])
-
-// sparse30F64NEON is sparseGeneric for 28+tail columns.
-//
-//go:noescape
-func sparse30F64NEON(args sparseArgs[float64])
-
-// sparse32F64NEON is sparseGeneric for 30+tail columns.
-//
-//go:noescape
-func sparse32F64NEON(args sparseArgs[float64])
 
 // markNonzerosF64NEON is markNonzerosGeneric for whole words.
 //
@@ -1026,10 +930,10 @@ func addNormalF32NEON(args randomArgs[float32])
 //go:noescape
 func keepSomeF32NEON(args randomArgs[float32])
 
-// widenF32NEON sets dst[i] = src[i] / divisor, for whole vectors.
+// widenF32NEON sets dst[i] = src[i] * gain, for whole vectors.
 //
 //go:noescape
-func widenF32NEON(dst []float32, src []byte, divisor float32)
+func widenF32NEON(dst []float32, src []byte, gain float32)
 
 // resampleF32NEON is resampleGeneric.
 //

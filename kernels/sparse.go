@@ -14,21 +14,29 @@ func (p *product[T]) sparsePays() bool {
 	return wide && (!p.b.transposed || float64(p.c.Rows)*(densestSparse-z.density) > 10)
 }
 
+// sparseDepth returns how many rows of B fit L1 as a strip, if enough rows of A will find them there.
+func (p *product[T]) sparseDepth() int {
+	if p.c.Rows < 8 {
+		return 16 * wordBits
+	}
+	return max(1, l1Bytes/(wordBits*len(p.sparse)*p.lanes*sizeOf[T]())) * wordBits
+}
+
 // sparseRows computes C in strips as wide as the registers allow.
 func (p *product[T]) sparseRows(w *workspace[T]) {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
 	s := sparseArgs[T]{alpha: p.alpha, scales: p.alpha != 1, cRow: p.c.Stride, maskRow: p.masks.perRow}
 	s.aRow, s.aCol = p.a.steps()
-	width := evenShare(n, min(tuneX, len(p.sparse))*p.lanes, p.lanes)
-	depth := tuneY * wordBits
-	const height = 128 // bounds the time in one call, and finishes rows while they are in cache
+	width := evenShare(n, len(p.sparse)*p.lanes, p.lanes)
+	depth := p.depth
+	const height = 128 // bounds the time in one call
 	for j := 0; j < n; j += width {
 		cols := min(width, n-j)
 		kernel := p.sparse[(cols-1)/p.lanes]
 		s.tail = (cols-1)%p.lanes + 1
 		for start := 0; start < k; start += depth {
 			b := p.b.Block(start, j, min(depth, k-start), cols)
-			if b.transposed || tuneZ == 1 {
+			if b.transposed {
 				turned := w.right.matrix(b.Rows, cols)
 				p.copyMatrix(turned, b)
 				b = turned
@@ -39,10 +47,8 @@ func (p *product[T]) sparseRows(w *workspace[T]) {
 				s.count = min(height, m-i)
 				s.a, s.c, s.masks = p.a.from(i, start), p.c.from(i, j), p.masks.from(i).words[start/wordBits:]
 				kernel(s)
-				if start+depth >= k {
-					p.finish(i, j, s.count, cols)
-				}
 			}
 		}
+		p.finishStrip(j + cols)
 	}
 }

@@ -199,6 +199,6 @@ func (s Scaled) Size() (examples, width int) { return s.Len(), s.Width * s.Heigh
 // Fill writes the listed images into the rows of dst.
 func (s Scaled) Fill(dst kernels.Matrix[float32], examples []int) {
 	for i, example := range examples {
-		kernels.Widen(dst.Row(i), s.Image(example), s.Divisor)
+		kernels.Widen(dst.Row(i), s.Image(example), 1/s.Divisor)
 	}
 }

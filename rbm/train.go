@@ -129,7 +129,8 @@ func (t *Trainer) learn(lesson mlp.Lesson) mlp.Outcome {
 	p, p2 := t.hidden.RowRange(0, n), t.hidden.RowRange(n, 2*n)
 
 	t.data.Fill(v, lesson.Examples)
-	m.up(p, kernels.Sparse(v, &t.visibleNonzeros))
+	v = kernels.Sparse(v, &t.visibleNonzeros)
+	m.up(p, v)
 	t.reconstruct(v2, p, stream.Sub(0))
 	var squaredError float64
 	for i := range n {
@@ -145,7 +146,7 @@ func (t *Trainer) learn(lesson mlp.Lesson) mlp.Outcome {
 			m.up(p2, v2)
 		}
 	}
-	t.update(n, lesson.Epoch)
+	t.update(v, lesson.Epoch)
 	return mlp.Outcome{Loss: squaredError, Evaluations: 1}
 }
 
@@ -165,14 +166,14 @@ func (t *Trainer) advanceChains(v, p, fromData mlp.Matrix, first bool, stream ke
 	for k := range t.settings.GibbsSteps {
 		t.reconstruct(v, chains, stream.Sub(2*k+1))
 		stream.Sub(2*k+2).Bernoulli(v, v)
-		t.work.up(chains, kernels.Sparse(v, &t.visibleNonzeros))
+		t.work.up(chains, kernels.Sparse(v, &t.stateNonzeros))
 	}
 	kernels.Copy(p, chains)
 }
 
 // update climbs vᵀp − v′ᵀp′, mean(v − v′) and mean(p − p′), each in one fused product.
-func (t *Trainer) update(n, epoch int) {
-	s, engine := &t.settings, t.work.Engine
+func (t *Trainer) update(v mlp.Matrix, epoch int) {
+	s, engine, n := &t.settings, t.work.Engine, v.Rows
 	step := kernels.Step{Rate: s.Rate, Momentum: s.Momentum}
 	if t.work.Linear {
 		step.Rate = s.LinearRate
@@ -188,10 +189,15 @@ func (t *Trainer) update(n, epoch int) {
 	engine.Update(t.parameters[1], ascent, row(signs), visible, step)
 	engine.Update(t.parameters[2], ascent, row(signs), hidden, step)
 	for i := range n {
-		kernels.Scale(-1, hidden.Row(n+i))
+		kernels.Scale(-1, visible.Row(n+i))
+	}
+	if v.IsSparse() {
+		// v′ is dense, so the data's half skips its zeros in a product of its own.
+		engine.Gemm(float32(step.Rate)/float32(n), v.T(), hidden.RowRange(0, n), float32(step.Momentum), t.parameters[0].Moments[0])
+		visible, hidden, step.Momentum = visible.RowRange(n, 2*n), hidden.RowRange(n, 2*n), 1
 	}
 	step.Decay = s.WeightCost
-	engine.Update(t.parameters[0], ascent, kernels.Sparse(visible, &t.visibleNonzeros).T(), hidden, step)
+	engine.Update(t.parameters[0], ascent, visible.T(), hidden, step)
 }
 
 // State returns all that a checkpoint needs.

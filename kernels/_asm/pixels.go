@@ -7,15 +7,16 @@ func byteValue(f *function, x *expr) *expr {
 }
 
 func pixelKernels(t *target) {
-	t.routine("widen", "sets dst[i] = src[i] / divisor, for whole vectors.", signature{params: "dst []T, src []byte, divisor T"}, func(f *function) {
+	t.routine("widen", "sets dst[i] = src[i] * gain, for whole vectors.", signature{params: "dst []T, src []byte, gain T"}, func(f *function) {
 		f.useConstants()
-		divisor, src := f.scalar("divisor"), f.arg("src")
+		gain, src := f.scalar("gain"), f.arg("src")
 		s := f.newSweep("dst")
 		bytes := &expr{write: func(e *evaluation, v vec, _ []vec, _ int) {
 			e.loadBytes(v, at(src, 0))
+			e.prefetch(at(src, 2048)) // the next images, when they are read in order
 			e.addImmediate(src, e.lanes)
 		}}
-		s.wholeVectors(assign(s.pointers[0], div(byteValue(f, bytes), divisor)))
+		s.wholeVectors(assign(s.pointers[0], mul(byteValue(f, bytes), gain)))
 	})
 	t.routine("resample", "is resampleGeneric.",
 		signature{record: "resampleArgs", params: "dst, x, y []T, upper, lower []byte, stride, right, bottom, gain T"}, resample)

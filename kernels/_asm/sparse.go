@@ -10,7 +10,7 @@ var sparseSignature = signature{record: "sparseArgs", params: `a, b, c []T, mask
 
 func sparseKernels(t *target) {
 	var kernels []string
-	for vectors := 1; vectors <= (t.machine(t.file, t.precision).vecs()+1)/2; vectors++ {
+	for vectors := 1; vectors <= rowVectors; vectors++ {
 		cols := vectors * t.lanes()
 		kernels = append(kernels, t.define(fmt.Sprint("sparse", cols), fmt.Sprintf("is sparseGeneric for %d+tail columns.", cols-t.lanes()),
 			sparseSignature, func(f *function) { sparseRows(tile{f, 1, vectors, true}) }))
