@@ -36,7 +36,7 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	size := sizeOf[T]()
 	thin := n < 2*r.lanes && m >= n
 	// Inner products waste no lanes, but adding up the lanes of each costs as much as four vectors of it.
-	dotsPay := func() bool { return int64(k)*int64(roundUp(n, r.lanes)-n) >= int64(4*r.lanes*r.lanes) }
+	dotsPay := func() bool { return int64(k)*int64(roundUp(n, r.lanes)-n) >= int64(4*n*r.lanes) }
 	// Packing B costs about as much as ten rows of A, and in place all of A's block has to stay in L2.
 	fewRows := m <= 64 || m <= 256 && n*k <= l1Bytes/size ||
 		r.widePanels() && n > r.tileCols && m*min(k, usualDepth/size) <= l2Bytes*2/5/size

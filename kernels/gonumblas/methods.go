@@ -1,0 +1,269 @@
+package gonumblas
+
+import "gonum.org/v1/gonum/blas"
+
+// Each method offers the call to a generic function, which declines what it cannot take, and otherwise leaves it to gonum.
+
+// thresholds are sizes below which gonum's plain loops have finished before a kernel is set up.
+type thresholds struct {
+	norm, vector        int // elements of a vector
+	symmetric, triangle int // order of a matrix in level 2
+	block, matrix       int // elements of a matrix
+}
+
+var smallest = thresholds{norm: 16, vector: 48, symmetric: 24, triangle: 96, block: 64, matrix: 576}
+
+// smallRankUpdate keeps from gonum the one case in which it reads C although beta is 0.
+func smallRankUpdate[T float](tA blas.Transpose, n, k int, beta T) bool {
+	return n*(n+k) < 2*smallest.block && (beta != 0 || tA == blas.NoTrans)
+}
+
+// Sdot returns the sum of x[i]·y[i].
+func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
+	if n >= smallest.vector {
+		if result, ok := dot(n, x, incX, y, incY); ok {
+			return result
+		}
+	}
+	return impl.Implementation.Sdot(n, x, incX, y, incY)
+}
+
+// Ddot returns the sum of x[i]·y[i].
+func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
+	if n >= smallest.vector {
+		if result, ok := dot(n, x, incX, y, incY); ok {
+			return result
+		}
+	}
+	return impl.Implementation.Ddot(n, x, incX, y, incY)
+}
+
+// Snrm2 returns the Euclidean norm of x, without overflow or underflow.
+func (impl Implementation) Snrm2(n int, x []float32, incX int) float32 {
+	if n >= smallest.norm {
+		if result, ok := nrm2(n, x, incX); ok {
+			return result
+		}
+	}
+	return impl.Implementation.Snrm2(n, x, incX)
+}
+
+// Dnrm2 returns the Euclidean norm of x, without overflow or underflow.
+func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
+	if n >= smallest.norm {
+		if result, ok := nrm2(n, x, incX); ok {
+			return result
+		}
+	}
+	return impl.Implementation.Dnrm2(n, x, incX)
+}
+
+// Saxpy adds alpha·x to y.
+func (impl Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
+	if n < smallest.vector || !axpy(n, alpha, x, incX, y, incY) {
+		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
+	}
+}
+
+// Daxpy adds alpha·x to y.
+func (impl Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
+	if n < smallest.vector || !axpy(n, alpha, x, incX, y, incY) {
+		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
+	}
+}
+
+// Sscal multiplies x by alpha.
+func (impl Implementation) Sscal(n int, alpha float32, x []float32, incX int) {
+	if n < smallest.vector || !scal(n, alpha, x, incX) {
+		impl.Implementation.Sscal(n, alpha, x, incX)
+	}
+}
+
+// Dscal multiplies x by alpha.
+func (impl Implementation) Dscal(n int, alpha float64, x []float64, incX int) {
+	if n < smallest.vector || !scal(n, alpha, x, incX) {
+		impl.Implementation.Dscal(n, alpha, x, incX)
+	}
+}
+
+// Sswap exchanges x and y.
+func (impl Implementation) Sswap(n int, x []float32, incX int, y []float32, incY int) {
+	if n < smallest.vector || !swap(n, x, incX, y, incY) {
+		impl.Implementation.Sswap(n, x, incX, y, incY)
+	}
+}
+
+// Dswap exchanges x and y.
+func (impl Implementation) Dswap(n int, x []float64, incX int, y []float64, incY int) {
+	if n < smallest.vector || !swap(n, x, incX, y, incY) {
+		impl.Implementation.Dswap(n, x, incX, y, incY)
+	}
+}
+
+// Sgemv sets y = alpha·op(A)·x + beta·y.
+func (impl Implementation) Sgemv(tA blas.Transpose, m, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
+	if m*n < smallest.matrix || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+	}
+}
+
+// Dgemv sets y = alpha·op(A)·x + beta·y.
+func (impl Implementation) Dgemv(tA blas.Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
+	if m*n < smallest.matrix || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+	}
+}
+
+// Sger adds alpha·x·yᵀ to A.
+func (impl Implementation) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
+	if m*n < smallest.matrix || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
+	}
+}
+
+// Dger adds alpha·x·yᵀ to A.
+func (impl Implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
+	if m*n < smallest.matrix || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
+	}
+}
+
+// Ssymv sets y = alpha·A·x + beta·y for a symmetric A.
+func (impl Implementation) Ssymv(ul blas.Uplo, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
+	if n < smallest.symmetric || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+		impl.Implementation.Ssymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
+	}
+}
+
+// Dsymv sets y = alpha·A·x + beta·y for a symmetric A.
+func (impl Implementation) Dsymv(ul blas.Uplo, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
+	if n < smallest.symmetric || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+		impl.Implementation.Dsymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
+	}
+}
+
+// Ssyr2 adds alpha·(x·yᵀ + y·xᵀ) to a symmetric A.
+func (impl Implementation) Ssyr2(ul blas.Uplo, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
+	if n < smallest.symmetric || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+		impl.Implementation.Ssyr2(ul, n, alpha, x, incX, y, incY, a, lda)
+	}
+}
+
+// Dsyr2 adds alpha·(x·yᵀ + y·xᵀ) to a symmetric A.
+func (impl Implementation) Dsyr2(ul blas.Uplo, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
+	if n < smallest.symmetric || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+		impl.Implementation.Dsyr2(ul, n, alpha, x, incX, y, incY, a, lda)
+	}
+}
+
+// Strmv sets x = op(A)·x for a triangular A.
+func (impl Implementation) Strmv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int) {
+	if n < smallest.triangle || !triangularVector(multiply, ul, tA, d, n, a, lda, x, incX) {
+		impl.Implementation.Strmv(ul, tA, d, n, a, lda, x, incX)
+	}
+}
+
+// Dtrmv sets x = op(A)·x for a triangular A.
+func (impl Implementation) Dtrmv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int) {
+	if n < smallest.triangle || !triangularVector(multiply, ul, tA, d, n, a, lda, x, incX) {
+		impl.Implementation.Dtrmv(ul, tA, d, n, a, lda, x, incX)
+	}
+}
+
+// Strsv sets x = op(A)⁻¹·x for a triangular A.
+func (impl Implementation) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int) {
+	if n < smallest.triangle || !triangularVector(solve, ul, tA, d, n, a, lda, x, incX) {
+		impl.Implementation.Strsv(ul, tA, d, n, a, lda, x, incX)
+	}
+}
+
+// Dtrsv sets x = op(A)⁻¹·x for a triangular A.
+func (impl Implementation) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int) {
+	if n < smallest.triangle || !triangularVector(solve, ul, tA, d, n, a, lda, x, incX) {
+		impl.Implementation.Dtrsv(ul, tA, d, n, a, lda, x, incX)
+	}
+}
+
+// Sgemm sets C = alpha·op(A)·op(B) + beta·C.
+func (impl Implementation) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+	if !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+		impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	}
+}
+
+// Dgemm sets C = alpha·op(A)·op(B) + beta·C.
+func (impl Implementation) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+	if !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+		impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	}
+}
+
+// Ssymm sets C = alpha·A·B + beta·C for a symmetric A, or with A on the right.
+func (impl Implementation) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+	if m*n < smallest.block || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+		impl.Implementation.Ssymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+	}
+}
+
+// Dsymm sets C = alpha·A·B + beta·C for a symmetric A, or with A on the right.
+func (impl Implementation) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+	if m*n < smallest.block || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+		impl.Implementation.Dsymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+	}
+}
+
+// Ssyrk sets a triangle of C = alpha·op(A)·op(A)ᵀ + beta·C.
+func (impl Implementation) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32, a []float32, lda int, beta float32, c []float32, ldc int) {
+	if smallRankUpdate(tA, n, k, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		impl.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	}
+}
+
+// Dsyrk sets a triangle of C = alpha·op(A)·op(A)ᵀ + beta·C.
+func (impl Implementation) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
+	if smallRankUpdate(tA, n, k, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		impl.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	}
+}
+
+// Ssyr2k sets a triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
+func (impl Implementation) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+	if smallRankUpdate(tA, n, k, beta) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+		impl.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	}
+}
+
+// Dsyr2k sets a triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
+func (impl Implementation) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+	if smallRankUpdate(tA, n, k, beta) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+		impl.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	}
+}
+
+// Strmm sets B = alpha·op(A)·B for a triangular A, or with A on the right.
+func (impl Implementation) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
+	if m*n < smallest.matrix || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+		impl.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
+	}
+}
+
+// Dtrmm sets B = alpha·op(A)·B for a triangular A, or with A on the right.
+func (impl Implementation) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+	if m*n < smallest.matrix || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+		impl.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
+	}
+}
+
+// Strsm sets B = alpha·op(A)⁻¹·B for a triangular A, or with A on the right.
+func (impl Implementation) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
+	if m*n < smallest.matrix || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+		impl.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
+	}
+}
+
+// Dtrsm sets B = alpha·op(A)⁻¹·B for a triangular A, or with A on the right.
+func (impl Implementation) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+	if m*n < smallest.matrix || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
+	}
+}

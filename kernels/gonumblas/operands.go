@@ -1,0 +1,132 @@
+package gonumblas
+
+import (
+	"math/bits"
+	"sync"
+
+	"gonum.org/v1/gonum/blas"
+
+	"github.com/quern/quern/kernels"
+)
+
+type (
+	float           = kernels.Float
+	matrix[T float] = kernels.Matrix[T]
+)
+
+// arguments turns BLAS arguments into views, and notes whether any is bad, empty or runs backwards.
+type arguments[T float] struct{ declined bool }
+
+func (a *arguments[T]) require(ok bool) { a.declined = a.declined || !ok }
+
+func fits(rows, cols, stride, length int) bool {
+	overflow, lastRow := bits.Mul(uint(rows-1), uint(stride))
+	return rows > 0 && cols > 0 && stride >= cols && length >= cols && overflow == 0 && lastRow <= uint(length-cols)
+}
+
+func (a *arguments[T]) matrix(rows, cols int, data []T, stride int) matrix[T] {
+	a.require(fits(rows, cols, stride, len(data)))
+	return matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: data}
+}
+
+// operand returns op(data), which is rows×cols.
+func (a *arguments[T]) operand(t blas.Transpose, rows, cols int, data []T, stride int) matrix[T] {
+	if t == blas.NoTrans {
+		return a.matrix(rows, cols, data, stride)
+	}
+	a.require(t == blas.Trans || t == blas.ConjTrans)
+	return a.matrix(cols, rows, data, stride).T()
+}
+
+// column returns a vector as an n×1 matrix.
+func (a *arguments[T]) column(n int, data []T, increment int) matrix[T] {
+	return a.matrix(n, 1, data, increment)
+}
+
+func (a *arguments[T]) isLower(ul blas.Uplo) bool {
+	a.require(ul == blas.Lower || ul == blas.Upper)
+	return ul == blas.Lower
+}
+
+// side returns whether a square matrix stands on the left of an m×n one, and its order.
+func (a *arguments[T]) side(s blas.Side, m, n int) (left bool, order int) {
+	a.require(s == blas.Left || s == blas.Right)
+	if s == blas.Left {
+		return true, m
+	}
+	return false, n
+}
+
+// A scratch is pooled memory for one matrix, with arbitrary contents.
+type scratch[T float] struct {
+	matrix[T]
+	memory []T
+	pool   *sync.Pool
+}
+
+var singleScratch, doubleScratch sync.Pool
+
+func borrow[T float](rows, cols int) *scratch[T] {
+	pool := &doubleScratch
+	if tiny := 0x1p-200; T(tiny) == 0 {
+		pool = &singleScratch
+	}
+	s, ok := pool.Get().(*scratch[T])
+	if !ok {
+		s = &scratch[T]{pool: pool}
+	}
+	stride := kernels.Stride[T](cols)
+	if len(s.memory) < rows*stride {
+		s.memory = kernels.NewVector[T](rows * stride)
+	}
+	s.matrix = matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: s.memory}
+	return s
+}
+
+func (s *scratch[T]) giveBack() { s.pool.Put(s) }
+
+func gather[T float](dst []T, column matrix[T]) {
+	if column.Stride == 1 {
+		copy(dst, column.Data)
+		return
+	}
+	for i := range dst {
+		dst[i] = column.Data[i*column.Stride]
+	}
+}
+
+// An access says what is done to a vector.
+type access uint8
+
+const (
+	read access = 1 << iota
+	write
+)
+
+// contiguously hands use the column's elements as a slice, by way of a copy if they lie apart.
+func contiguously[T float](column matrix[T], how access, use func([]T)) {
+	if column.Stride == 1 {
+		use(column.Data[:column.Rows])
+		return
+	}
+	s := borrow[T](1, column.Rows)
+	elements := s.Row(0)
+	if how&read != 0 {
+		gather(elements, column)
+	}
+	use(elements)
+	for i := 0; i < len(elements) && how&write != 0; i++ {
+		column.Data[i*column.Stride] = elements[i]
+	}
+	s.giveBack()
+}
+
+func asRow[T float](x []T) matrix[T] { return kernels.View(1, len(x), x) }
+
+// halve returns where to cut n in two: near the middle, on a whole number of vectors if n allows.
+func halve(n int) int {
+	if n > 32 {
+		return (n/2 + 8) &^ 15
+	}
+	return n / 2
+}
