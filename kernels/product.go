@@ -8,7 +8,7 @@ type product[T Float] struct {
 	a, b, c     Matrix[T]
 	after       epilogue[T]
 	masks       maskRows // of A, for the sparse method
-	finished int // columns that finishStrip has dealt with
+	finished    int      // columns that finishStrip has dealt with
 }
 
 // run computes a product whose operands have been checked.

@@ -61,7 +61,7 @@ func testSparseWidths[T Float](t *testing.T, e Engine[T]) {
 	a, b, c := operands(rng, guarded[T](t, guard.End), shape{m: 7, n: widest, k: 70})
 	a = thinOut(r, rng, a, new(Nonzeros))
 	for n := 1; n <= widest; n++ {
-		p := product[T]{routines: r, plan: plan{method: sparse, depth: (1+n/2%2)*wordBits}, masks: a.masks(), alpha: 2, beta: T(n % 2),
+		p := product[T]{routines: r, plan: plan{method: sparse, depth: (1 + n/2%2) * wordBits}, masks: a.masks(), alpha: 2, beta: T(n % 2),
 			a: a, b: b.Block(0, widest-n, 70, n), c: c.Block(0, widest-n, 7, n)}
 		want := expectProduct(p.alpha, a, p.b, p.beta, p.c)
 		p.compute()

@@ -97,7 +97,7 @@ func readNPYHeader(r *bufio.Reader) (a *array, err error) {
 		return nil, err
 	}
 	header := file.Header.Descr
-	if !npyType.MatchString(header.Type) {
+	if header.Type = strings.Trim(header.Type, "'"); !npyType.MatchString(header.Type) {
 		return nil, fmt.Errorf("its type %q is not plain numbers", header.Type)
 	}
 	if header.Fortran {

@@ -35,8 +35,8 @@ var impostors = []struct{ start, what string }{
 	{"<", "an HTML or XML page, probably a server's error message; download it again"},
 	{"version https://git-lfs", "a Git LFS pointer, not the data; run git lfs pull"},
 	{"\x80", "a Python pickle, which can run code and is never opened; use the IDX, npz or CSV form"},
-	{"\x93numpy", "a single NumPy array; save images and labels together with numpy.savez"},
-	{"\x89png", "a picture, not a data set"},
+	{"\x93NUMPY", "a single NumPy array; save images and labels together with numpy.savez"},
+	{"\x89PNG", "a picture, not a data set"},
 	{"\xff\xd8", "a picture, not a data set"},
 }
 
@@ -61,7 +61,7 @@ func unwrap(r io.Reader, size int64) (contents *bufio.Reader, capacity int64, er
 	}
 	start = bytes.TrimLeft(bytes.TrimPrefix(start, []byte("\ufeff")), " \t\r\n")
 	for _, impostor := range impostors {
-		if n := len(impostor.start); len(start) >= n && start[0] == impostor.start[0] && bytes.EqualFold(start[:n], []byte(impostor.start)) {
+		if bytes.HasPrefix(start, []byte(impostor.start)) {
 			return nil, 0, errors.New("it is " + impostor.what)
 		}
 	}

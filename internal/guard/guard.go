@@ -36,10 +36,3 @@ func Rows[T float32 | float64](t testing.TB, rows, cols int, edge Edge) (data []
 	stride = (usable + page) / size
 	return unsafe.Slice((*T)(unsafe.Pointer(&memory[first])), (rows-1)*stride+cols), stride
 }
-
-// Vector returns n zeros between forbidden pages.
-func Vector[T float32 | float64](t testing.TB, n int, edge Edge) []T {
-	t.Helper()
-	data, _ := Rows[T](t, 1, n, edge)
-	return data
-}

@@ -1,0 +1,17 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, revive, unconvert, wastedassign]
+  settings:
+    errcheck:
+      # Closing what was only read loses nothing.
+      exclude-functions: [(io.ReadCloser).Close]
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        source: defer file\.Close\(\)
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,100 @@
+CACHE    ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/quern
+LINT      = $(CACHE)/bin/golangci-lint
+PEERS     = $(CACHE)/peers
+PYTHON    = $(CACHE)/python/bin/python
+MODULES   = . kernels/_asm bench/gorgonia
+RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PORTABLE  = linux/386 linux/riscv64 js/wasm
+KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
+
+.PHONY: build train test test-builds test-instruction-sets exhaustive long fuzz interop model lint generated cross \
+	bench bench-gemm bench-jobs bench-gonum dist
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/...
+
+train: build
+	bin/mnistbench
+
+test:
+	go test ./...
+
+# The other ways to build: without assembly, with the race detector, with OpenBLAS, and under gorgonia.
+test-builds:
+	go test -short -tags purego ./...
+	go test -short -race ./kernels/... ./mlp ./rbm ./mnist ./internal/pool
+	go test -tags openblas ./kernels/openblas ./cmd/mnistbench -run 'Gemm|Scripts/recipes'
+	go test -C bench/gorgonia .
+
+test-instruction-sets:
+	scripts/test-instruction-sets
+
+# Sigmoid and tanh on all 2^32 inputs.
+exhaustive:
+	go test ./kernels -run EveryFloat32 -v -timeout 2h -exhaustive
+
+# Short dbn and autoencoder runs against the original code's figures.
+long:
+	go test ./cmd/mnistbench -run OriginalCode -v -timeout 2h -long
+
+fuzz:
+	for package in mnist mlp rbm; do go test ./$$package -run none -fuzz FuzzLoad -fuzztime 60s || exit; done
+
+# PyTorch and ONNX Runtime on our files.
+interop: build $(PYTHON)
+	$(PYTHON) bench/peers/interop.py bin/mnistbench
+
+model:
+	scripts/model-kernels
+
+lint: $(LINT)
+	for module in $(MODULES); do (cd $$module && go vet ./... && go mod tidy -diff && $(LINT) run) || exit; done
+	go vet -tags purego,openblas ./...
+	$(LINT) run --build-tags purego,openblas,race ./kernels/...
+
+generated:
+	fresh=$$(mktemp -d) && go run -C kernels/_asm . -out $$fresh && \
+	for file in $$fresh/*; do cmp $$file kernels/$${file##*/} || exit; done && rm -r $$fresh
+
+cross:
+	for target in $(RELEASED) $(PORTABLE); do \
+		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; go build ./... && go vet ./... || exit; \
+	done
+
+# The figures of docs/performance.md. Keep the machine otherwise idle.
+bench:
+	$(MAKE) -j1 bench-gemm bench-jobs bench-gonum
+
+bench-gemm: build $(PEERS)
+	$(KERNELS) --rounds 3 --shapes 20x500x784,100x784x500:NT,256x256x256,1024x1024x1024 --threads 1
+	$(KERNELS) --rounds 15 --skip gonum,generic,avx2,activations --svg docs/gemm.svg
+	$(KERNELS) --rounds 9 --skip gonum,generic,avx2,activations --shapes varied,random
+	$(KERNELS) --rounds 9 --skip gonum,generic,avx2,activations --precision 64
+	go run -tags noasm,purego ./cmd/mnistbench kernels --rounds 3 --threads 1 --skip activations
+	go test ./kernels -run none -bench Callers -count 5
+
+bench-jobs: build $(PYTHON)
+	$(PYTHON) bench/peers/jobs.py bin/mnistbench
+
+bench-gonum:
+	go run -tags openblas ./bench/gonum
+	go run ./bench/gonum -sizes 2,4,8,16,32,64,128,256,512,2000 -rounds 5
+	go test -C bench/gorgonia -run none -bench . -count 3
+
+dist:
+	rm -rf dist
+	for target in $(RELEASED); do \
+		name=quern-$${target%/*}-$${target#*/}; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath -o dist/$$name/ ./cmd/... && \
+		cp -R README.md LICENSE CHANGELOG.md docs dist/$$name && \
+		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+	done
+
+$(LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(PEERS):
+	micromamba create -y -p $@ -c conda-forge openblas blis onednn mkl-devel
+
+$(PYTHON):
+	micromamba create -y -p $(CACHE)/python -c conda-forge pytorch-cpu 'onnxruntime=*=*cpu*' onnx safetensors numpy

@@ -1,0 +1,77 @@
+package bench
+
+import (
+	"bytes"
+	"encoding/xml"
+	"math"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/quern/quern/internal/backend"
+)
+
+// The test binary is its own contender.
+func TestMain(m *testing.M) {
+	part := os.Getenv("CONTENDER")
+	if part == "" {
+		os.Exit(m.Run())
+	}
+	library, err := backend.Load("quern")
+	gemm := func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+		library.Single(transA, transB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+		if part == "wrong" {
+			c[len(c)-1] += 0.05
+		}
+	}
+	if err != nil || part == "crashing" || Serve(os.Stdin, os.Stdout, gemm, nil) != nil {
+		os.Exit(1)
+	}
+}
+
+func match(parts ...string) Match {
+	m := Match{Shapes: []Shape{{30, 20, 100, true, false}, {5, 6, 7, false, true}}, Threads: 1, Rounds: 3, Window: time.Millisecond}
+	for _, part := range parts {
+		m.Contenders = append(m.Contenders, Contender{Name: part, Command: []string{os.Args[0]}, Env: []string{"CONTENDER=" + part}, Peer: true})
+	}
+	return m
+}
+
+func TestCompare(t *testing.T) {
+	s, err := Compare(t.Context(), match("ours", "<peer>"), func(int) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range s.Results {
+		if r.BestPeer != "<peer>" || r.Ratio != r.Scores[0].GFLOPS/r.Scores[1].GFLOPS {
+			t.Errorf("got %+v", r)
+		}
+	}
+	if want := math.Sqrt(s.Results[0].Ratio * s.Results[1].Ratio); math.Abs(s.MeanRatio-want) > 1e-9 {
+		t.Errorf("the mean ratio is %g, want %g", s.MeanRatio, want)
+	}
+	var chart bytes.Buffer
+	if err := WriteChart(&chart, []Standings{s}); err != nil || xml.Unmarshal(chart.Bytes(), new(struct{})) != nil || !strings.Contains(chart.String(), "&lt;peer&gt;") {
+		t.Errorf("the chart is not sound XML (%v): %s", err, &chart)
+	}
+}
+
+func TestFaultyContendersAreErrors(t *testing.T) {
+	for part, want := range map[string]string{"wrong": "wrong: wrong result for 30x20x100:TN", "crashing": "crashing stopped"} {
+		if _, err := Compare(t.Context(), match("ours", part), func(int) {}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestParseShapes(t *testing.T) {
+	if shapes, err := ParseShapes([]string{"standard", "random:7", "varied"}); err != nil || len(shapes) < 33 || shapes[2] != (Shape{784, 500, 20, true, false}) {
+		t.Errorf("got %v and %v", shapes, err)
+	}
+	for _, bad := range []string{"", "0x1x1", "1x1x1:T", "random:x", "99999x99999x1"} {
+		if _, err := ParseShapes([]string{bad}); err == nil {
+			t.Errorf("%q was accepted", bad)
+		}
+	}
+}

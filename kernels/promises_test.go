@@ -1,0 +1,93 @@
+package kernels
+
+import (
+	"runtime"
+	"slices"
+	"testing"
+)
+
+// allocations counts them on all threads, which testing.AllocsPerRun would not start.
+func allocations(calls int, f func()) (count, bytes uint64) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range calls {
+		f()
+	}
+	runtime.ReadMemStats(&after)
+	return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc
+}
+
+func TestNoAllocationOnceWarm(t *testing.T) {
+	if raceEnabled || testing.Short() {
+		t.Skip("needs many calls, and the race detector empties pools at random")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	for _, s := range variedShapes()[:40] {
+		a, b, c := operands(newRand(), dense[float32], s)
+		p, z, e := NewParameter(c, AdamW), new(Nonzeros), Engine[float32]{}
+		calls := func() {
+			e.Forward(c, 1, a, b, nil, Logistic)
+			e.Update(p, 1, a, b, Step{Number: 1})
+			Softmax(Sparse(c, z).Data, c.Data)
+			e.Dot(a.Data, a.Data)
+		}
+		// A thread may still take its first workspace, so some round has to be clean, not the first.
+		if !slices.ContainsFunc(make([]bool, 10), func(bool) bool { count, _ := allocations(20, calls); return count == 0 }) {
+			t.Errorf("%v keeps allocating", s)
+		}
+	}
+}
+
+func TestScratchIsBoundedByTheBlocks(t *testing.T) {
+	if raceEnabled || testing.Short() {
+		t.Skip("needs large products, and the race detector empties pools at random")
+	}
+	const huge, bound = 8192, 8 << 20
+	for _, s := range allTransposes([3]int{huge, 800, 130}, [3]int{130, huge, 600}, [3]int{130, 800, huge}) {
+		a, b, c := dense[float32](s.m, s.k), dense[float32](s.k, s.n), dense[float32](s.m, s.n)
+		if s.transA {
+			a = View(s.k, s.m, a.Data).T()
+		}
+		if s.transB {
+			b = View(s.n, s.k, b.Data).T()
+		}
+		p := product[float32]{routines: chosen.single, a: a, b: b, c: c}
+		p.choosePlan()
+		if held := 4 * p.depth * (p.blockCols() + tallestTask); held > bound {
+			t.Errorf("%v plans blocks of %d bytes", s, held)
+		}
+		if _, bytes := allocations(1, func() { Engine[float32]{Threads: 1}.Gemm(1, a, b, 0, c) }); bytes > bound {
+			t.Errorf("%v took %d bytes of scratch memory", s, bytes)
+		}
+	}
+}
+
+func TestTrainingReachesTheGenericLoss(t *testing.T) {
+	train := func(set *instructionSet) (first, last float64) {
+		const batch, inputs, hidden, classes = 24, 70, 66, 5
+		e, rng, allocate := Engine[float32]{set: set}, newRand(), allocator[float32](dense[float32])
+		x := thinOut(set.single, rng, allocate.random(rng, batch, inputs, false), new(Nonzeros))
+		lower, upper := NewParameter(allocate.random(rng, inputs, hidden, false), Momentum), NewParameter(allocate(hidden, classes), SGD)
+		h, delta, logits, labels := allocate(batch, hidden), allocate(batch, hidden), allocate(batch, classes), make([]int, batch)
+		for i := range labels {
+			labels[i] = i % classes
+		}
+		for step := range 40 {
+			e.Forward(h, 1, x, lower.Values, nil, HyperbolicTangent)
+			e.Forward(logits, 1, h, upper.Values, nil, Linear)
+			if last, _ = SoftmaxLoss(logits, labels, 0); step == 0 {
+				first = last
+			}
+			e.Backward(delta, logits, upper.Values.T(), h, HyperbolicTangent)
+			e.Update(upper, 1.0/batch, h.T(), logits, Step{Rate: 0.2, Decay: 0.01})
+			e.Update(lower, 1.0/batch, x.T(), delta, Step{Rate: 0.2, Momentum: 0.5})
+		}
+		return first, last
+	}
+	first, want := train(runnable[0])
+	eachSet(t, func(t *testing.T, set *instructionSet) {
+		if _, got := train(set); want > first/2 || !near(got, want, 1e-5*want) {
+			t.Errorf("from %g the loss fell to %g, and on the generic kernels to %g", first, got, want)
+		}
+	})
+}

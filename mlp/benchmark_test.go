@@ -1,0 +1,27 @@
+package mlp
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/quern/quern/internal/mnisttest"
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/mnist"
+)
+
+// Single predictions go through all of MNIST's test images in turn.
+func BenchmarkPredict(b *testing.B) {
+	images := mnist.Scaled{Images: mnisttest.Set(b).Test, Divisor: 256}
+	x, all := kernels.NewMatrix[float32](images.Size()), make([]int, images.Len())
+	kernels.Stream(0).Permute(all)
+	images.Fill(x, all)
+	n := randomNetwork(Classifier, []int{784, 500, 10}, kernels.HyperbolicTangent, kernels.Linear)
+	for _, rows := range []int{1, x.Rows} {
+		b.Run(fmt.Sprint("images=", rows), func(b *testing.B) {
+			dst := kernels.NewMatrix[float32](rows, 10)
+			for first := 0; b.Loop(); first = (first + rows) % x.Rows {
+				must(0, n.Predict(dst, x.RowRange(first, first+rows)))
+			}
+		})
+	}
+}

@@ -1,0 +1,43 @@
+package mnist
+
+import (
+	"math"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/quern/quern/kernels"
+)
+
+// On a ramp, a pixel's value tells how far it was moved sideways.
+func TestDistortions(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	const width, height, count, slope = 29, 27, 2003, 8
+	ramp := Images{Width: width, Height: height}
+	for at := range width * height {
+		ramp.Pixels = append(ramp.Pixels, byte(at%width*slope))
+	}
+	distort := func(threads, step int, strength float64) kernels.Matrix[float32] {
+		d, dst := NewDistorter(Scaled{ramp, slope}, 1), kernels.NewMatrix[float32](count, width*height)
+		d.Threads = threads
+		d.Fill(dst, make([]int, count), step, strength)
+		return dst
+	}
+	for at, got := range distort(1, 0, 0).Row(count - 1) {
+		if math.Abs(float64(got)-float64(at%width)) > 1e-4 {
+			t.Fatalf("at strength 0, pixel %d is %g", at, got)
+		}
+	}
+	moved := distort(1, 3, 1)
+	if !slices.Equal(moved.Data, distort(5, 3, 1).Data) || slices.Equal(moved.Row(0), distort(1, 4, 1).Row(0)) || slices.Equal(moved.Row(0), moved.Row(imagesPerTask)) {
+		t.Error("distortions must differ by step and row, and not by the threads")
+	}
+	var squares float64
+	for i := range count {
+		squares += math.Pow(float64(moved.At(i, width*height/2))-width/2, 2)
+	}
+	// The centre feels only the shift and the elastic field.
+	if got, want := math.Sqrt(squares/count), math.Hypot(shift*width, elastic*math.Sqrt(width*height)); math.Abs(got-want) > 0.06*want {
+		t.Errorf("the centre moves by %.2f pixels, want %.2f", got, want)
+	}
+}

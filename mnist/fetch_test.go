@@ -1,0 +1,84 @@
+package mnist
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+)
+
+// onLoopback is the sample as a published set, on mirrors that serve the given folders.
+func onLoopback(t *testing.T, mirrors ...files) published {
+	p := published{name: "sample"}
+	for i, name := range fileNames {
+		data := []byte(idxSet(same, same)[name])
+		p.contents[i] = content{len(data), crc32.ChecksumIEEE(data), fmt.Sprintf("%x", sha256.Sum256(data))}
+	}
+	for _, f := range mirrors {
+		server := httptest.NewServer(http.FileServer(http.Dir(f.write(t))))
+		t.Cleanup(server.Close)
+		p.mirrors = append(p.mirrors, server.URL+"/")
+	}
+	return p
+}
+
+func mirror(form func(string) string) files {
+	return idxSet(func(s string) string { return s + ".gz" }, form)
+}
+
+func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
+	bad := []files{
+		{},
+		mirror(func(string) string { return "<html>Forbidden</html>" }),
+		mirror(func(s string) string { return gzipped(s)[:30] }),
+		mirror(func(s string) string { return gzipped(s[:len(s)-1] + "x") }),
+	}
+	cache, notices := t.TempDir(), 0
+	count := func(string) { notices++ }
+	_, err := onLoopback(t, bad...).load(t.Context(), cache, count)
+	if wantError(t, err, fileNames[0], "404", "HTML", "truncated", "SHA-256"); len(must(os.ReadDir(cache))) > 0 {
+		t.Error("a failed fetch left files in the cache")
+	}
+
+	good := onLoopback(t, append(bad, mirror(gzipped))...)
+	check := func(p published, wantNotices int) {
+		t.Helper()
+		notices = 0
+		if set, err := p.load(t.Context(), cache, count); err != nil || !reflect.DeepEqual(set.Train, sample(6)) || notices != wantNotices {
+			t.Errorf("got %+v and %v after %d fetches, want %d", set, err, notices, wantNotices)
+		}
+	}
+	check(good, 4)
+	check(onLoopback(t), 0)
+	damaged := []byte(idxImages(sample(6)))
+	damaged[40]++
+	must(0, os.WriteFile(filepath.Join(cache, fileNames[0]), damaged, 0o666))
+	check(good, 1)
+}
+
+func TestPublishedSets(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out the real data sets")
+	}
+	for name, p := range publishedSets {
+		t.Run(name, func(t *testing.T) {
+			if _, err := os.Stat(p.folder); p.module == "" && err != nil {
+				t.Skipf("%s is not installed", p.folder)
+			}
+			p.mirrors = nil
+			set := must(p.load(t.Context(), t.TempDir(), func(string) {}))
+			train, valid := set.Train.Split()
+			if train.Len() != 50_000 || valid.Len() != 10_000 || set.Test.Len() != 10_000 || len(set.Classes) != 10 || &valid.Pixels[0] != &set.Train.Image(50_000)[0] {
+				t.Errorf("got %d, %d and %d images of %d classes", train.Len(), valid.Len(), set.Test.Len(), len(set.Classes))
+			}
+			if set.Train.Strokes() != (name == "mnist") {
+				t.Errorf("that it is handwriting is %v", set.Train.Strokes())
+			}
+		})
+	}
+}
