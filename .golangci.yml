@@ -6,6 +6,9 @@ linters:
     errcheck:
       # Closing what was only read loses nothing.
       exclude-functions: [(io.ReadCloser).Close]
+    staticcheck:
+      # De Morgan's law does not hold for comparisons with NaN.
+      checks: [all, -QF1001]
   exclusions:
     rules:
       - linters: [errcheck]

@@ -90,7 +90,7 @@ func blend[T Float](c *T, alpha, sum, beta T) {
 	if beta == 0 {
 		*c = alpha * sum
 	} else {
-		*c = T(alpha*sum) + beta**c
+		*c = T(alpha*sum) + beta**c //nolint:unconvert // it forbids fusing
 	}
 }
 

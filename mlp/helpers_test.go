@@ -114,7 +114,7 @@ func (r reference) predict(input []float32) (x []float64) {
 func (r reference) cost(x Matrix, labels []int, s Settings) (cost float64) {
 	for i := range x.Rows {
 		for j, p := range r.predict(x.Row(i)) {
-			target := float64(0)
+			var target float64
 			if r.Kind == Autoencoder {
 				target = float64(x.At(i, j))
 				cost -= (1 - target) * math.Log(1-p)

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -31,7 +33,7 @@ type table struct {
 
 	columns         int // 0 until the first row of data
 	labelColumn     int // −1 if there is none
-	firstColumn     int // 1 if the rows are numbered
+	pixelColumns    []int
 	numberedClasses bool
 
 	part
@@ -44,13 +46,13 @@ func readCSV(r io.Reader) (part, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return part{}, err
 	}
-	if bytes.IndexByte(start, 0) >= 0 || len(start) == lookAhead && bytes.IndexByte(start, '\n') < 0 {
+	if bytes.IndexByte(start, 0) >= 0 || len(start) == lookAhead && !bytes.ContainsAny(start, "\r\n") {
 		return part{}, errors.New("it is not IDX, npz or CSV data")
 	}
-	if bytes.IndexByte(start, '\n') < 0 && bytes.Count(start, []byte("\r")) > 1 {
-		return part{}, errors.New("its lines end in a bare CR; save it with LF or CRLF")
-	}
 	t := &table{rows: csv.NewReader(text)}
+	if bytes.IndexByte(start, '\n') < 0 {
+		t.rows = csv.NewReader(transform.NewReader(text, runes.Map(carriageReturnToNewline)))
+	}
 	t.rows.Comma, t.rows.FieldsPerRecord, t.rows.LazyQuotes, t.rows.ReuseRecord = separator(start), -1, true, true
 	for titles := 0; titles <= mostTitleRows; {
 		row, err := t.rows.Read()
@@ -65,7 +67,7 @@ func readCSV(r io.Reader) (part, error) {
 		switch {
 		case len(row) == 0:
 		case t.columns == 0 && !t.isData(row):
-			if titles++; len(row) >= len(t.heading) {
+			if titles++; len(row) > len(t.heading) || len(row) == len(t.heading) && labelIn(t.heading) < 0 {
 				t.heading = normalized(row)
 			}
 		default:
@@ -78,6 +80,13 @@ func readCSV(r io.Reader) (part, error) {
 		return part{}, errors.New("it has no rows of pixels separated by commas, semicolons or tabs")
 	}
 	return t.part, nil
+}
+
+func carriageReturnToNewline(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 // separator prefers semicolons and tabs, beside which commas may be decimal marks.
@@ -128,35 +137,53 @@ func (t *table) isData(row []string) bool {
 	return len(row) > 1 && 2*numbers > len(row) && !numbered
 }
 
-// layOut finds the label and the image's size, from the heading or else from the number of columns.
+// layOut finds the label and the pixels, from the heading or else from the number of columns.
 func (t *table) layOut(columns int) {
-	t.columns, t.labelColumn = columns, -1
-	if len(t.heading) > columns/2 {
-		t.columns = len(t.heading)
-		t.labelColumn = slices.IndexFunc(t.heading, func(cell string) bool { return slices.Contains(labelHeadings, cell) })
-		if slices.Contains(indexHeadings, t.heading[0]) {
-			t.firstColumn = 1
-		}
+	if len(t.heading) > max(1, columns/2) {
+		columns = len(t.heading)
 	} else {
-		t.heading = nil
+		t.heading = slices.Repeat([]string{"?"}, columns)
 	}
-	pixels := int64(t.columns - t.firstColumn)
-	_, side := flatShape(pixels)
-	startsWithPixel := len(t.heading) > t.firstColumn && (strings.HasPrefix(t.heading[t.firstColumn], "pixel") || t.heading[t.firstColumn] == "1x1")
-	if t.labelColumn < 0 && side == 1 && !startsWithPixel {
-		t.labelColumn = t.firstColumn
+	t.columns, t.labelColumn = columns, labelIn(t.heading)
+	first := 0
+	if slices.Contains(indexHeadings, t.heading[0]) {
+		first = 1
 	}
-	if t.labelColumn >= 0 {
-		pixels--
+	if _, side := flatShape(int64(columns - first)); t.labelColumn < 0 && side == 1 && placeOf(t.heading[first]) == nil {
+		t.labelColumn = first
 	}
-	width, height := flatShape(pixels)
-	for _, cell := range t.heading {
-		var row, column int64
-		if _, err := fmt.Sscanf(cell, "%dx%d", &row, &column); err == nil && row > 0 && row <= pixels && row*column == pixels {
-			width, height = column, row
+	places := make([][]int, columns)
+	for column := first; column < columns; column++ {
+		if column != t.labelColumn {
+			t.pixelColumns, places[column] = append(t.pixelColumns, column), placeOf(t.heading[column])
 		}
 	}
+	width, height := flatShape(int64(len(t.pixelColumns)))
 	t.Width, t.Height = int(width), int(height)
+	if width == 0 || slices.ContainsFunc(t.pixelColumns, func(column int) bool { return places[column] == nil }) {
+		return
+	}
+	// The headings say where the pixels belong, in whatever order the columns come.
+	slices.SortStableFunc(t.pixelColumns, func(a, b int) int { return slices.Compare(places[a], places[b]) })
+	if last := places[t.pixelColumns[len(t.pixelColumns)-1]]; len(last) == 2 && last[0]*last[1] == len(t.pixelColumns) {
+		t.Width, t.Height = last[1], last[0]
+	}
+}
+
+func labelIn(heading []string) int {
+	return slices.IndexFunc(heading, func(cell string) bool { return slices.Contains(labelHeadings, cell) })
+}
+
+var pixelHeading = regexp.MustCompile(`^(?:pixel[ _]?(\d{1,5})|(\d{1,4})x(\d{1,4}))$`)
+
+// placeOf returns the number in a heading like pixel12, the row and column in one like 3x4, or nil.
+func placeOf(heading string) (place []int) {
+	for _, digits := range pixelHeading.FindStringSubmatch(heading) {
+		if number, err := strconv.Atoi(digits); err == nil {
+			place = append(place, number)
+		}
+	}
+	return place
 }
 
 func (t *table) add(row []string) error {
@@ -171,22 +198,26 @@ func (t *table) add(row []string) error {
 	if err := checkLimits(int64(count), int64(t.Width), int64(t.Height)); err != nil {
 		return err
 	}
-	for column := t.firstColumn; column < len(row); column++ {
-		if err := t.addCell(column, row[column]); err != nil {
-			return fmt.Errorf("line %d, column %d: %w", line, column+1, err)
+	at := func(column int, err error) error { return fmt.Errorf("line %d, column %d: %w", line, column+1, err) }
+	if t.labelColumn >= 0 {
+		if err := t.addLabel(row[t.labelColumn]); err != nil {
+			return at(t.labelColumn, err)
+		}
+	}
+	for _, column := range t.pixelColumns {
+		value, isNumber := t.number(row[column])
+		if !isNumber {
+			return at(column, fmt.Errorf("%.20q is not a number", row[column]))
+		}
+		if err := t.pixels.add(value); err != nil {
+			return at(column, err)
 		}
 	}
 	return nil
 }
 
-func (t *table) addCell(column int, cell string) error {
+func (t *table) addLabel(cell string) error {
 	value, isNumber := t.number(cell)
-	if column != t.labelColumn {
-		if !isNumber {
-			return fmt.Errorf("%.20q is not a number", cell)
-		}
-		return t.pixels.add(value)
-	}
 	label := strings.TrimSpace(cell)
 	switch {
 	case label == "":

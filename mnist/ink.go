@@ -14,27 +14,33 @@ func liftInk(grey *image.Gray) (*image.Gray, error) {
 	if !dark {
 		invert(grey)
 	}
-	paper := paperBehind(grey)
-	ink, brightest := image.NewGray(grey.Rect), histogramOf(grey).quantile(1)
-	eachPixel(ink, func(x, y int, v *uint8) {
-		lit := int(paper.GrayAt(x, y).Y)
-		contrast := lit - int(grey.GrayAt(x, y).Y)
-		if dark {
-			contrast = contrast * brightest / max(lit, brightest/3, 1) // ink absorbs a share of the light
-		}
-		*v = uint8(min(contrast, 255))
-	})
-
-	// Even a tight crop leaves a third of the pixels to the paper, and those show its grain.
-	levels := histogramOf(ink)
-	grain := levels.quantile(0.3) - levels.quantile(0.05)
-	floor, peak := levels.quantile(0.3)+3*grain, levels.quantile(1)
-	if peak-floor < faintestInk+2*grain {
+	paper, ink := paperBehind(grey), image.NewGray(grey.Rect)
+	eachPixel(ink, func(x, y int, v *uint8) { *v = paper.GrayAt(x, y).Y - grey.GrayAt(x, y).Y })
+	// Unlike a stroke, a lone speck of noise does not survive at half the size.
+	if floor, grain := paperNoise(ink); histogramOf(resize(ink, 0.5)).quantile(1)-floor < faintestInk/2+grain {
 		return nil, errBlank
 	}
-	peak -= 2 * grain
-	eachPixel(ink, func(_, _ int, v *uint8) { *v = uint8(min(max(int(*v)-floor, 0)*255/(peak-floor), 255)) })
+	if brightest := histogramOf(grey).quantile(1); dark {
+		// Ink absorbs a share of the light, so it stands out less where there is less.
+		eachPixel(ink, func(x, y int, v *uint8) {
+			*v = uint8(min(int(*v)*brightest/max(int(paper.GrayAt(x, y).Y), brightest/3, 1), 255))
+		})
+	}
+	floor, grain := paperNoise(ink)
+	span := histogramOf(ink).quantile(1) - 2*grain - floor
+	if span < faintestInk {
+		return nil, errBlank
+	}
+	eachPixel(ink, func(_, _ int, v *uint8) { *v = uint8(min(max(int(*v)-floor, 0)*255/span, 255)) })
 	return ink, nil
+}
+
+// paperNoise returns the level that bare paper stays under, and about its standard deviation.
+// Even a tight crop leaves a third of the pixels to the paper.
+func paperNoise(ink *image.Gray) (floor, grain int) {
+	levels := histogramOf(ink)
+	grain = levels.quantile(0.3) - levels.quantile(0.05)
+	return levels.quantile(0.3) + 3*grain, grain
 }
 
 // paperBehind returns how the picture would look without its dark ink.

@@ -69,6 +69,7 @@ func singleFiles() files {
 		"numbered columns": headings(strconv.Itoa) + ",16\n" + plainCSV(im),
 		"spreadsheet":      "\ufeffMy digits;;\r\n\r\n" + strings.NewReplacer(",", ";", "\n", ";\r\n;;\r\n").Replace(headed),
 		"UTF-16 and tabs":  must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(headed, ",", "\t"))),
+		"old Mac":          strings.ReplaceAll(headed, "\n", "\r"),
 		"scaled":           csvRows(im, "%[1]d,%[2]s\n", fraction),
 		"decimal commas":   strings.NewReplacer(",", ";", ".", ",").Replace(csvRows(im, "%[1]d,%[2]s\n", fraction)),
 		"quoted":           csvRows(im, "\"%[1]d\",%[2]s\n", func(p byte) string { return `" ` + whole(p) + `"` }),
@@ -94,6 +95,7 @@ func TestLabelsAndSizesComeFromTheData(t *testing.T) {
 		"a,b,c,label\n1,2,3,dog\n4,5,6,cat\n":          {Train: Images{3, 1, []byte{1, 2, 3, 4, 5, 6}, []int{1, 0}}, Classes: []string{"cat", "dog"}},
 		"label,1x1,1x2,1x3,2x1,2x2,2x3\n7,1,2,3,4,5,6": {Train: Images{3, 2, []byte{1, 2, 3, 4, 5, 6}, []int{0}}, Classes: []string{"7"}},
 		pixelHeadings + "\n" + unlabelled:              {Train: Images{4, 4, sample(2).Pixels, nil}},
+		"pixel10,pixel9,label\n5,6,1":                  {Train: Images{2, 1, []byte{6, 5}, []int{0}}, Classes: []string{"1"}},
 		unlabelled:                                     {Train: Images{4, 4, sample(2).Pixels, nil}},
 	} {
 		set, err := Load(t.Context(), files{"data.csv": contents}.write(t), nil)

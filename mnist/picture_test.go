@@ -57,7 +57,7 @@ func renderings(rng *rand.Rand) map[string]func(*image.Gray) image.Image {
 		"black on transparency": painted(60, 80, 80, func(ink, _, _ float64) color.NRGBA { return color.NRGBA{A: uint8(255 * ink)} }),
 		"white on transparency": painted(60, 80, 80, func(ink, _, _ float64) color.NRGBA { return color.NRGBA{255, 255, 255, uint8(255 * ink)} }),
 		"lit from one side":     painted(70, 120, 100, onPaper(func(x, y float64) float64 { return 0.35 + 0.4*x + 0.15*y })),
-		"under a lamp":          painted(50, 120, 100, onPaper(func(x, y float64) float64 { return 0.85 - 0.7*(math.Pow(x-0.4, 2)+math.Pow(y-0.5, 2)) })),
+		"under a lamp":          painted(50, 120, 100, onPaper(func(x, y float64) float64 { return 0.85 - 0.7*((x-0.4)*(x-0.4)+(y-0.5)*(y-0.5)) })),
 		"half in shadow":        painted(70, 120, 100, onPaper(func(x, _ float64) float64 { return 0.65 + 0.15*math.Tanh(30*(x-0.5)) })),
 		"chalk on a board":      painted(70, 120, 100, func(ink, x, _ float64) color.NRGBA { return grey(0.15 + 0.15*x + 0.6*ink + 0.015*rng.NormFloat64()) }),
 	}
@@ -103,9 +103,12 @@ func TestPicturesAreRecognisedLikeTheOriginals(t *testing.T) {
 }
 
 func TestBlankPicturesAreErrors(t *testing.T) {
-	for name, render := range renderings(rand.New(rand.NewPCG(1, 2))) {
-		if _, err := mnist.Digit(render(image.NewGray(image.Rect(0, 0, 28, 28))), 28, 28); err == nil {
-			t.Errorf("%s: found a digit", name)
+	for name := range renderings(nil) {
+		render := renderings(rand.New(rand.NewPCG(1, 2)))[name]
+		for range 30 {
+			if _, err := mnist.Digit(render(image.NewGray(image.Rect(0, 0, 28, 28))), 28, 28); err == nil {
+				t.Errorf("%s: found a digit", name)
+			}
 		}
 	}
 }

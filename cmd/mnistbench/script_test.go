@@ -60,7 +60,7 @@ func writeSmallCSV(t *testing.T) string {
 	images := mnisttest.Set(t).Train
 	var text bytes.Buffer
 	for i := range 600 {
-		fmt.Fprintf(&text, "%d,%s\n", images.Labels[i], strings.ReplaceAll(strings.Trim(fmt.Sprint(images.Image(i)), "[]"), " ", ","))
+		fmt.Fprintf(&text, "%d,%s\n", images.Labels[i], strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", images.Image(i)), "[]"), " ", ","))
 	}
 	path := filepath.Join(t.TempDir(), "small.csv")
 	if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {

@@ -19,7 +19,7 @@ func New(n int) []Job {
 	rng := rand.New(rand.NewPCG(1, 2))
 	random := func() *mat.Dense {
 		m := mat.NewDense(n, n, nil)
-		m.Apply(func(i, j int, _ float64) float64 { return rng.NormFloat64() }, m)
+		m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
 		return m
 	}
 	a, b, definite := random(), random(), mat.NewSymDense(n, nil)

@@ -53,7 +53,7 @@ func (r *run) facts(done Event) []report.Fact {
 		{Name: "CPU", Value: strings.TrimSpace(machine.CPU + " " + runtime.GOARCH)},
 		{Name: "Kernels", Value: machine.Kernels},
 		{Name: "Threads", Value: fmt.Sprint(pool.Threads(r.Threads))},
-		{Name: "Images", Value: fmt.Sprintf("%d to train on, %d to test", r.train.Len(), r.test.Len())},
+		{Name: "Images", Value: fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())},
 		{Name: "Whole run", Value: fmt.Sprintf("%.2f s", done.Seconds)},
 	}
 	for _, phase := range []string{"pretrain", "finetune", "train"} {
@@ -71,7 +71,8 @@ func (r *run) facts(done Event) []report.Fact {
 }
 
 func (r *run) charts() []report.Chart {
-	pretraining, errors := report.Chart{Title: "Pretraining: squared error per image"}, report.Chart{Title: "Errors"}
+	pretraining, errors := report.Chart{Title: "Pretraining: squared error per image"}, report.Chart{Title: "Errors on unseen images"}
+	trainErrors := report.Chart{Title: "Errors in training"}
 	squared, loss := report.Chart{Title: "Squared error per image"}, report.Chart{Title: "Cross-entropy per image"}
 	for _, e := range r.journal.History {
 		switch {
@@ -79,7 +80,7 @@ func (r *run) charts() []report.Chart {
 		case e.Layer > 0:
 			plot(&pretraining, fmt.Sprint("layer ", e.Layer), e.Epoch, e.ReconError)
 		default:
-			plot(&errors, "training", e.Epoch, e.TrainErrors)
+			plot(&trainErrors, "training", e.Epoch, e.TrainErrors)
 			plot(&errors, "validation", e.Epoch, e.ValidErrors)
 			plot(&errors, "test", e.Epoch, e.TestErrors)
 			plot(&squared, "training", e.Epoch, e.TrainReconError)
@@ -89,7 +90,7 @@ func (r *run) charts() []report.Chart {
 			plot(&loss, "test", e.Epoch, e.TestLoss)
 		}
 	}
-	return slices.DeleteFunc([]report.Chart{pretraining, errors, squared, loss}, func(c report.Chart) bool { return c.Curves == nil })
+	return slices.DeleteFunc([]report.Chart{pretraining, errors, trainErrors, squared, loss}, func(c report.Chart) bool { return c.Curves == nil })
 }
 
 func plot[V int | float64](c *report.Chart, curve string, epoch int, value *V) {
