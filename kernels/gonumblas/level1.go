@@ -6,34 +6,61 @@ import (
 	"github.com/quern/quern/kernels"
 )
 
-// A strided dot, axpy, scal or swap waits on memory alone, so gathering its elements for the vector units gains nothing.
+// A long, strided dot, axpy, scal or swap waits on memory alone, so gathering its elements for the vector units gains nothing.
+
+func isVector(n, increment, length int) bool { return fits(n, 1, increment, length) }
 
 func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
-	if incX != 1 || incY != 1 || len(x) < n || len(y) < n {
+	switch {
+	case !isVector(n, incX, len(x)) || !isVector(n, incY, len(y)):
+		return 0, false
+	case n <= tinyVector:
+		for i := range n {
+			result += x[i*incX] * y[i*incY]
+		}
+	case incX == 1 && incY == 1:
+		result = T(kernels.Engine[T]{}.Dot(x[:n], y[:n]))
+	default:
 		return 0, false
 	}
-	return T(kernels.Engine[T]{}.Dot(x[:n], y[:n])), true
+	return result, true
 }
 
 func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
-	if incX != 1 || incY != 1 || len(x) < n || len(y) < n || alpha == 0 {
+	switch {
+	case !isVector(n, incX, len(x)) || !isVector(n, incY, len(y)) || alpha == 0:
+		return false
+	case n <= tinyVector:
+		for i := range n {
+			y[i*incY] += alpha * x[i*incX]
+		}
+	case incX == 1 && incY == 1:
+		kernels.Engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
+	default:
 		return false
 	}
-	kernels.Engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
 	return true
 }
 
 // scal declines zero, by which gonum also clears NaN.
 func scal[T float](n int, alpha T, x []T, incX int) bool {
-	if incX != 1 || len(x) < n || alpha == 0 {
+	switch {
+	case !isVector(n, incX, len(x)) || alpha == 0:
+		return false
+	case n <= tinyVector:
+		for i := range n {
+			x[i*incX] *= alpha
+		}
+	case incX == 1:
+		kernels.Scale(alpha, x[:n])
+	default:
 		return false
 	}
-	kernels.Scale(alpha, x[:n])
 	return true
 }
 
 func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
-	if incX != 1 || incY != 1 || len(x) < n || len(y) < n {
+	if n < 1 || incX != 1 || incY != 1 || len(x) < n || len(y) < n {
 		return false
 	}
 	var held [128]T

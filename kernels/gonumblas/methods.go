@@ -4,23 +4,31 @@ import "gonum.org/v1/gonum/blas"
 
 // Each method offers the call to a generic function, which declines what it cannot take, and otherwise leaves it to gonum.
 
-// thresholds are sizes below which gonum's plain loops have finished before a kernel is set up.
+// thresholds are the sizes below which gonum's plain loops win, as BenchmarkCrossover shows.
 type thresholds struct {
-	norm, vector        int // elements of a vector
-	symmetric, triangle int // order of a matrix in level 2
-	block, matrix       int // elements of a matrix
+	vector, symv, syr2, trmv, trsv int // n
+	gemv, ger, symm, triangular    int // m·n
+	rankUpdate                     int // n·(n + k)
 }
 
-var smallest = thresholds{norm: 16, vector: 48, symmetric: 24, triangle: 96, block: 64, matrix: 576}
+var smallest = thresholds{
+	vector: 96, symv: 192, syr2: 128, trmv: 320, trsv: 64,
+	gemv: 80 * 80, ger: 300 * 300, symm: 10 * 10, triangular: 48 * 48, rankUpdate: 14 * 28,
+}
+
+// tinyVector is the length up to which a loop here is over before gonum has checked its arguments again.
+const tinyVector = 8
+
+func isTinyOrLong(n int) bool { return n <= tinyVector || n >= smallest.vector }
 
 // smallRankUpdate keeps from gonum the one case in which it reads C although beta is 0.
 func smallRankUpdate[T float](tA blas.Transpose, n, k int, beta T) bool {
-	return n*(n+k) < 2*smallest.block && (beta != 0 || tA == blas.NoTrans)
+	return n*(n+k) < smallest.rankUpdate && (beta != 0 || tA == blas.NoTrans)
 }
 
 // Sdot returns the sum of x[i]·y[i].
 func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
-	if n >= smallest.vector {
+	if isTinyOrLong(n) {
 		if result, ok := dot(n, x, incX, y, incY); ok {
 			return result
 		}
@@ -30,7 +38,7 @@ func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY 
 
 // Ddot returns the sum of x[i]·y[i].
 func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
-	if n >= smallest.vector {
+	if isTinyOrLong(n) {
 		if result, ok := dot(n, x, incX, y, incY); ok {
 			return result
 		}
@@ -40,7 +48,7 @@ func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY 
 
 // Snrm2 returns the Euclidean norm of x, without overflow or underflow.
 func (impl Implementation) Snrm2(n int, x []float32, incX int) float32 {
-	if n >= smallest.norm {
+	if n >= smallest.vector {
 		if result, ok := nrm2(n, x, incX); ok {
 			return result
 		}
@@ -50,7 +58,7 @@ func (impl Implementation) Snrm2(n int, x []float32, incX int) float32 {
 
 // Dnrm2 returns the Euclidean norm of x, without overflow or underflow.
 func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
-	if n >= smallest.norm {
+	if n >= smallest.vector {
 		if result, ok := nrm2(n, x, incX); ok {
 			return result
 		}
@@ -60,28 +68,28 @@ func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
 
 // Saxpy adds alpha·x to y.
 func (impl Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if n < smallest.vector || !axpy(n, alpha, x, incX, y, incY) {
+	if !isTinyOrLong(n) || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Daxpy adds alpha·x to y.
 func (impl Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if n < smallest.vector || !axpy(n, alpha, x, incX, y, incY) {
+	if !isTinyOrLong(n) || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Sscal multiplies x by alpha.
 func (impl Implementation) Sscal(n int, alpha float32, x []float32, incX int) {
-	if n < smallest.vector || !scal(n, alpha, x, incX) {
+	if !isTinyOrLong(n) || !scal(n, alpha, x, incX) {
 		impl.Implementation.Sscal(n, alpha, x, incX)
 	}
 }
 
 // Dscal multiplies x by alpha.
 func (impl Implementation) Dscal(n int, alpha float64, x []float64, incX int) {
-	if n < smallest.vector || !scal(n, alpha, x, incX) {
+	if !isTinyOrLong(n) || !scal(n, alpha, x, incX) {
 		impl.Implementation.Dscal(n, alpha, x, incX)
 	}
 }
@@ -102,84 +110,84 @@ func (impl Implementation) Dswap(n int, x []float64, incX int, y []float64, incY
 
 // Sgemv sets y = alpha·op(A)·x + beta·y.
 func (impl Implementation) Sgemv(tA blas.Transpose, m, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
-	if m*n < smallest.matrix || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
 
 // Dgemv sets y = alpha·op(A)·x + beta·y.
 func (impl Implementation) Dgemv(tA blas.Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if m*n < smallest.matrix || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
 
 // Sger adds alpha·x·yᵀ to A.
 func (impl Implementation) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
-	if m*n < smallest.matrix || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if m*n < smallest.ger || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Dger adds alpha·x·yᵀ to A.
 func (impl Implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
-	if m*n < smallest.matrix || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if m*n < smallest.ger || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Ssymv sets y = alpha·A·x + beta·y for a symmetric A.
 func (impl Implementation) Ssymv(ul blas.Uplo, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
-	if n < smallest.symmetric || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if n < smallest.symv || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Ssymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
 
 // Dsymv sets y = alpha·A·x + beta·y for a symmetric A.
 func (impl Implementation) Dsymv(ul blas.Uplo, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if n < smallest.symmetric || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if n < smallest.symv || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dsymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
 
 // Ssyr2 adds alpha·(x·yᵀ + y·xᵀ) to a symmetric A.
 func (impl Implementation) Ssyr2(ul blas.Uplo, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
-	if n < smallest.symmetric || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if n < smallest.syr2 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Ssyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Dsyr2 adds alpha·(x·yᵀ + y·xᵀ) to a symmetric A.
 func (impl Implementation) Dsyr2(ul blas.Uplo, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
-	if n < smallest.symmetric || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if n < smallest.syr2 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dsyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Strmv sets x = op(A)·x for a triangular A.
 func (impl Implementation) Strmv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int) {
-	if n < smallest.triangle || !triangularVector(multiply, ul, tA, d, n, a, lda, x, incX) {
+	if n < smallest.trmv || !triangularVector(multiply, ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Strmv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Dtrmv sets x = op(A)·x for a triangular A.
 func (impl Implementation) Dtrmv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int) {
-	if n < smallest.triangle || !triangularVector(multiply, ul, tA, d, n, a, lda, x, incX) {
+	if n < smallest.trmv || !triangularVector(multiply, ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Dtrmv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Strsv sets x = op(A)⁻¹·x for a triangular A.
 func (impl Implementation) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int) {
-	if n < smallest.triangle || !triangularVector(solve, ul, tA, d, n, a, lda, x, incX) {
+	if n < smallest.trsv || !triangularVector(solve, ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Strsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Dtrsv sets x = op(A)⁻¹·x for a triangular A.
 func (impl Implementation) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int) {
-	if n < smallest.triangle || !triangularVector(solve, ul, tA, d, n, a, lda, x, incX) {
+	if n < smallest.trsv || !triangularVector(solve, ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Dtrsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
@@ -200,14 +208,14 @@ func (impl Implementation) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float
 
 // Ssymm sets C = alpha·A·B + beta·C for a symmetric A, or with A on the right.
 func (impl Implementation) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if m*n < smallest.block || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if m*n < smallest.symm || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
 
 // Dsymm sets C = alpha·A·B + beta·C for a symmetric A, or with A on the right.
 func (impl Implementation) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if m*n < smallest.block || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if m*n < smallest.symm || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -242,28 +250,28 @@ func (impl Implementation) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alp
 
 // Strmm sets B = alpha·op(A)·B for a triangular A, or with A on the right.
 func (impl Implementation) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if m*n < smallest.matrix || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if m*n < smallest.triangular || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrmm sets B = alpha·op(A)·B for a triangular A, or with A on the right.
 func (impl Implementation) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if m*n < smallest.matrix || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if m*n < smallest.triangular || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Strsm sets B = alpha·op(A)⁻¹·B for a triangular A, or with A on the right.
 func (impl Implementation) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if m*n < smallest.matrix || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if m*n < smallest.triangular || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrsm sets B = alpha·op(A)⁻¹·B for a triangular A, or with A on the right.
 func (impl Implementation) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if m*n < smallest.matrix || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if m*n < smallest.triangular || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

@@ -14,7 +14,7 @@ func atEverySize(t *testing.T, test func(*testing.T)) {
 	t.Run("usual", test)
 	usual := smallest
 	defer func() { smallest = usual }()
-	smallest = thresholds{1, 1, 1, 1, 1, 1}
+	smallest = thresholds{}
 	t.Run("eager", test)
 }
 
