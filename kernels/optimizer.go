@@ -91,6 +91,9 @@ func (e Engine[T]) Update(p *Parameter[T], alpha T, a, b Matrix[T], s Step) {
 	case Momentum:
 		step.c, step.beta, p.decay = p.Moments[0], T(s.Momentum), T(s.Rate*s.Decay)
 	case AdamW:
+		if s.Number < 1 {
+			panic(fmt.Sprintf("kernels: the step's Number is %d, but AdamW counts from 1", s.Number))
+		}
 		const beta2, epsilon = 0.999, 1e-8
 		meanBias, rootBias := 1-math.Pow(s.Momentum, float64(s.Number)), math.Sqrt(1-math.Pow(beta2, float64(s.Number)))
 		p.adam = adamArgs[T]{meanShare: T(1 - s.Momentum), squareShare: 1 - beta2, epsilon: T(epsilon * rootBias), rate: T(s.Rate * rootBias / meanBias), keep: keep}

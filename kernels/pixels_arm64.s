@@ -87,27 +87,25 @@ TEXT ·resampleF32NEON(SB), NOSPLIT, $0-136
 	MOVD args_dst_base+0(FP), R2
 	MOVD args_x_base+24(FP), R3
 	MOVD args_y_base+48(FP), R4
-	FMOVS args_right+124(FP), F0
-	VDUP V0.S[0], V0.S4
-	FMOVS args_bottom+128(FP), F1
+	FMOVS args_right+124(FP), F1
 	VDUP V1.S[0], V1.S4
-	FMOVS args_stride+120(FP), F2
+	FMOVS args_bottom+128(FP), F2
 	VDUP V2.S[0], V2.S4
+	FMOVS args_stride+120(FP), F3
+	VDUP V3.S[0], V3.S4
 	MOVD args_upper_base+72(FP), R5
 	MOVD args_lower_base+96(FP), R6
-	FMOVS args_gain+132(FP), F3
-	VDUP V3.S[0], V3.S4
+	FMOVS args_gain+132(FP), F4
+	VDUP V4.S[0], V4.S4
 	CMP $12, R1
 	BLT short1
 	ADD $8, R0, R20
-	VLD1R (R20), [V4.S4]
-	ADD $16, R0, R20
 	VLD1R (R20), [V5.S4]
-	ADD $24, R0, R20
-	VLD1R (R20), [V6.S4]
-	ADD $8, R0, R20
-	VLD1R (R20), [V7.S4]
 	ADD $16, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $8, R0, R20
 	VLD1R (R20), [V8.S4]
 	CMP $12, R1
 	BLT done3
@@ -115,101 +113,103 @@ loop2:
 	FMOVQ 0(R3), F9
 	FMOVQ 16(R3), F10
 	FMOVQ 32(R3), F11
-	WORD $0x6ea4e52c // fcmgt v12.4s, v9.4s, v4.4s
-	WORD $0x6ea4e54d // fcmgt v13.4s, v10.4s, v4.4s
-	WORD $0x6ea4e56e // fcmgt v14.4s, v11.4s, v4.4s
+	WORD $0x6ea5e52c // fcmgt v12.4s, v9.4s, v5.4s
+	WORD $0x6ea5e54d // fcmgt v13.4s, v10.4s, v5.4s
+	WORD $0x6ea5e56e // fcmgt v14.4s, v11.4s, v5.4s
 	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
 	WORD $0x4e2a1dad // and v13.16b, v13.16b, v10.16b
 	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
-	WORD $0x4eacf40c // fmin v12.4s, v0.4s, v12.4s
-	WORD $0x4eadf40d // fmin v13.4s, v0.4s, v13.4s
-	WORD $0x4eaef40e // fmin v14.4s, v0.4s, v14.4s
-	WORD $0x4ea5d589 // fsub v9.4s, v12.4s, v5.4s
-	WORD $0x4ea5d5aa // fsub v10.4s, v13.4s, v5.4s
-	WORD $0x4ea5d5cb // fsub v11.4s, v14.4s, v5.4s
-	WORD $0x4e26d529 // fadd v9.4s, v9.4s, v6.4s
-	WORD $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
-	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
-	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x4ea6d56b // fsub v11.4s, v11.4s, v6.4s
+	WORD $0x4eacf42c // fmin v12.4s, v1.4s, v12.4s
+	WORD $0x4eadf42d // fmin v13.4s, v1.4s, v13.4s
+	WORD $0x4eaef42e // fmin v14.4s, v1.4s, v14.4s
+	WORD $0x4ea6d589 // fsub v9.4s, v12.4s, v6.4s
+	WORD $0x4ea6d5aa // fsub v10.4s, v13.4s, v6.4s
+	WORD $0x4ea6d5cb // fsub v11.4s, v14.4s, v6.4s
+	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
+	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
+	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
+	WORD $0x4ea7d54a // fsub v10.4s, v10.4s, v7.4s
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
 	FMOVQ 0(R4), F15
 	FMOVQ 16(R4), F16
 	FMOVQ 32(R4), F17
-	WORD $0x6ea7e5f2 // fcmgt v18.4s, v15.4s, v7.4s
-	WORD $0x6ea7e613 // fcmgt v19.4s, v16.4s, v7.4s
-	WORD $0x6ea7e634 // fcmgt v20.4s, v17.4s, v7.4s
+	WORD $0x6ea8e5f2 // fcmgt v18.4s, v15.4s, v8.4s
+	WORD $0x6ea8e613 // fcmgt v19.4s, v16.4s, v8.4s
+	WORD $0x6ea8e634 // fcmgt v20.4s, v17.4s, v8.4s
 	WORD $0x4e2f1e52 // and v18.16b, v18.16b, v15.16b
 	WORD $0x4e301e73 // and v19.16b, v19.16b, v16.16b
 	WORD $0x4e311e94 // and v20.16b, v20.16b, v17.16b
-	WORD $0x4eb2f432 // fmin v18.4s, v1.4s, v18.4s
-	WORD $0x4eb3f433 // fmin v19.4s, v1.4s, v19.4s
-	WORD $0x4eb4f434 // fmin v20.4s, v1.4s, v20.4s
-	WORD $0x4ea8d64f // fsub v15.4s, v18.4s, v8.4s
-	WORD $0x4ea8d670 // fsub v16.4s, v19.4s, v8.4s
-	WORD $0x4ea8d691 // fsub v17.4s, v20.4s, v8.4s
+	WORD $0x4eb2f452 // fmin v18.4s, v2.4s, v18.4s
+	WORD $0x4eb3f453 // fmin v19.4s, v2.4s, v19.4s
+	WORD $0x4eb4f454 // fmin v20.4s, v2.4s, v20.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4eafd650 // fsub v16.4s, v18.4s, v15.4s
+	WORD $0x4eafd671 // fsub v17.4s, v19.4s, v15.4s
+	WORD $0x4eafd695 // fsub v21.4s, v20.4s, v15.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V21.S4]
-	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
-	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
-	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
-	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
-	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	VMOV V9.B16, V21.B16
-	WORD $0x4e22cdf5 // fmla v21.4s, v15.4s, v2.4s
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
+	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
+	WORD $0x4e2fd6b5 // fadd v21.4s, v21.4s, v15.4s
+	WORD $0x4eafd610 // fsub v16.4s, v16.4s, v15.4s
+	WORD $0x4eafd631 // fsub v17.4s, v17.4s, v15.4s
+	WORD $0x4eafd6b5 // fsub v21.4s, v21.4s, v15.4s
+	VMOV V9.B16, V15.B16
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
 	VMOV V10.B16, V22.B16
-	WORD $0x4e22ce16 // fmla v22.4s, v16.4s, v2.4s
+	WORD $0x4e23ce36 // fmla v22.4s, v17.4s, v3.4s
 	VMOV V11.B16, V23.B16
-	WORD $0x4e22ce37 // fmla v23.4s, v17.4s, v2.4s
+	WORD $0x4e23ceb7 // fmla v23.4s, v21.4s, v3.4s
 	VLD1R (R0), [V24.S4]
-	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
 	ADD $32, R0, R20
 	VLD1R (R20), [V24.S4]
-	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
+	WORD $0x4e381def // and v15.16b, v15.16b, v24.16b
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
 	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	VMOV V21.S[0], R20
+	VMOV V15.B16, V0.B16
+	VMOV V0.S[0], R20
+	ADD R5, R20
+	VLD1 (R20), V24.S[0]
+	VMOV V0.S[1], R20
+	ADD R5, R20
+	VLD1 (R20), V24.S[1]
+	VMOV V0.S[2], R20
+	ADD R5, R20
+	VLD1 (R20), V24.S[2]
+	VMOV V0.S[3], R20
+	ADD R5, R20
+	VLD1 (R20), V24.S[3]
+	VMOV V22.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R5, R20
 	VLD1 (R20), V25.S[0]
-	VMOV V21.S[1], R20
+	VMOV V0.S[1], R20
 	ADD R5, R20
 	VLD1 (R20), V25.S[1]
-	VMOV V21.S[2], R20
+	VMOV V0.S[2], R20
 	ADD R5, R20
 	VLD1 (R20), V25.S[2]
-	VMOV V21.S[3], R20
+	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V25.S[3]
-	VMOV V25.B16, V24.B16
-	VMOV V22.S[0], R20
+	VMOV V23.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R5, R20
 	VLD1 (R20), V26.S[0]
-	VMOV V22.S[1], R20
+	VMOV V0.S[1], R20
 	ADD R5, R20
 	VLD1 (R20), V26.S[1]
-	VMOV V22.S[2], R20
+	VMOV V0.S[2], R20
 	ADD R5, R20
 	VLD1 (R20), V26.S[2]
-	VMOV V22.S[3], R20
+	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V26.S[3]
-	VMOV V26.B16, V25.B16
-	VMOV V23.S[0], R20
-	ADD R5, R20
-	VLD1 (R20), V27.S[0]
-	VMOV V23.S[1], R20
-	ADD R5, R20
-	VLD1 (R20), V27.S[1]
-	VMOV V23.S[2], R20
-	ADD R5, R20
-	VLD1 (R20), V27.S[2]
-	VMOV V23.S[3], R20
-	ADD R5, R20
-	VLD1 (R20), V27.S[3]
-	VMOV V27.B16, V26.B16
 	ADD $40, R0, R20
 	VLD1R (R20), [V27.S4]
 	WORD $0x4e3b1f1c // and v28.16b, v24.16b, v27.16b
@@ -244,48 +244,48 @@ loop2:
 	WORD $0x4e2ccf1c // fmla v28.4s, v24.4s, v12.4s
 	WORD $0x4e2dcf3d // fmla v29.4s, v25.4s, v13.4s
 	WORD $0x4e2ecf5e // fmla v30.4s, v26.4s, v14.4s
-	VMOV V21.S[0], R20
+	VMOV V15.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[0]
-	VMOV V21.S[1], R20
+	VLD1 (R20), V15.S[0]
+	VMOV V0.S[1], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[1]
-	VMOV V21.S[2], R20
+	VLD1 (R20), V15.S[1]
+	VMOV V0.S[2], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[2]
-	VMOV V21.S[3], R20
+	VLD1 (R20), V15.S[2]
+	VMOV V0.S[3], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[3]
-	VMOV V9.B16, V21.B16
-	VMOV V22.S[0], R20
+	VLD1 (R20), V15.S[3]
+	VMOV V22.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[0]
-	VMOV V22.S[1], R20
+	VLD1 (R20), V22.S[0]
+	VMOV V0.S[1], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[1]
-	VMOV V22.S[2], R20
+	VLD1 (R20), V22.S[1]
+	VMOV V0.S[2], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[2]
-	VMOV V22.S[3], R20
+	VLD1 (R20), V22.S[2]
+	VMOV V0.S[3], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[3]
-	VMOV V9.B16, V22.B16
-	VMOV V23.S[0], R20
+	VLD1 (R20), V22.S[3]
+	VMOV V23.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[0]
-	VMOV V23.S[1], R20
+	VLD1 (R20), V23.S[0]
+	VMOV V0.S[1], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[1]
-	VMOV V23.S[2], R20
+	VLD1 (R20), V23.S[1]
+	VMOV V0.S[2], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[2]
-	VMOV V23.S[3], R20
+	VLD1 (R20), V23.S[2]
+	VMOV V0.S[3], R20
 	ADD R6, R20
-	VLD1 (R20), V9.S[3]
-	VMOV V9.B16, V23.B16
+	VLD1 (R20), V23.S[3]
 	ADD $40, R0, R20
 	VLD1R (R20), [V9.S4]
-	WORD $0x4e291eaa // and v10.16b, v21.16b, v9.16b
+	WORD $0x4e291dea // and v10.16b, v15.16b, v9.16b
 	WORD $0x4e291ecb // and v11.16b, v22.16b, v9.16b
 	WORD $0x4e291ef8 // and v24.16b, v23.16b, v9.16b
 	VLD1R (R0), [V25.S4]
@@ -295,37 +295,37 @@ loop2:
 	WORD $0x4eb9d54a // fsub v10.4s, v10.4s, v25.4s
 	WORD $0x4eb9d56b // fsub v11.4s, v11.4s, v25.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	VUSHR $8, V21.S4, V21.S4
+	VUSHR $8, V15.S4, V15.S4
 	VUSHR $8, V22.S4, V22.S4
 	VUSHR $8, V23.S4, V23.S4
-	WORD $0x4e291eb5 // and v21.16b, v21.16b, v9.16b
+	WORD $0x4e291def // and v15.16b, v15.16b, v9.16b
 	WORD $0x4e291ed6 // and v22.16b, v22.16b, v9.16b
 	WORD $0x4e291ef7 // and v23.16b, v23.16b, v9.16b
 	VLD1R (R0), [V9.S4]
-	WORD $0x4ea91eb5 // orr v21.16b, v21.16b, v9.16b
+	WORD $0x4ea91def // orr v15.16b, v15.16b, v9.16b
 	WORD $0x4ea91ed6 // orr v22.16b, v22.16b, v9.16b
 	WORD $0x4ea91ef7 // orr v23.16b, v23.16b, v9.16b
-	WORD $0x4ea9d6b5 // fsub v21.4s, v21.4s, v9.4s
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
 	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
 	WORD $0x4ea9d6f7 // fsub v23.4s, v23.4s, v9.4s
-	WORD $0x4eaad6b5 // fsub v21.4s, v21.4s, v10.4s
+	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
 	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
 	WORD $0x4eb8d6f7 // fsub v23.4s, v23.4s, v24.4s
-	WORD $0x4e2cceaa // fmla v10.4s, v21.4s, v12.4s
+	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
 	WORD $0x4e2dcecb // fmla v11.4s, v22.4s, v13.4s
 	WORD $0x4e2ecef8 // fmla v24.4s, v23.4s, v14.4s
 	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
 	WORD $0x4ebdd56b // fsub v11.4s, v11.4s, v29.4s
 	WORD $0x4ebed718 // fsub v24.4s, v24.4s, v30.4s
-	WORD $0x4eafd652 // fsub v18.4s, v18.4s, v15.4s
-	WORD $0x4eb0d673 // fsub v19.4s, v19.4s, v16.4s
-	WORD $0x4eb1d694 // fsub v20.4s, v20.4s, v17.4s
+	WORD $0x4eb0d652 // fsub v18.4s, v18.4s, v16.4s
+	WORD $0x4eb1d673 // fsub v19.4s, v19.4s, v17.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
 	WORD $0x4e32cd5c // fmla v28.4s, v10.4s, v18.4s
 	WORD $0x4e33cd7d // fmla v29.4s, v11.4s, v19.4s
 	WORD $0x4e34cf1e // fmla v30.4s, v24.4s, v20.4s
-	WORD $0x6e23df9c // fmul v28.4s, v28.4s, v3.4s
-	WORD $0x6e23dfbd // fmul v29.4s, v29.4s, v3.4s
-	WORD $0x6e23dfde // fmul v30.4s, v30.4s, v3.4s
+	WORD $0x6e24df9c // fmul v28.4s, v28.4s, v4.4s
+	WORD $0x6e24dfbd // fmul v29.4s, v29.4s, v4.4s
+	WORD $0x6e24dfde // fmul v30.4s, v30.4s, v4.4s
 	FMOVQ F28, 0(R2)
 	FMOVQ F29, 16(R2)
 	FMOVQ F30, 32(R2)
@@ -340,97 +340,97 @@ short1:
 	CMP $4, R1
 	BLT done5
 loop4:
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F5
 	ADD $8, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	WORD $0x4ea7f427 // fmin v7.4s, v1.4s, v7.4s
+	ADD $16, R0, R20
 	VLD1R (R20), [V5.S4]
-	WORD $0x6ea5e486 // fcmgt v6.4s, v4.4s, v5.4s
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4ea6f406 // fmin v6.4s, v0.4s, v6.4s
-	ADD $16, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	WORD $0x4ea5d4e6 // fsub v6.4s, v7.4s, v5.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	FMOVQ 0(R4), F4
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
+	FMOVQ 0(R4), F5
 	ADD $8, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x6ea7e488 // fcmgt v8.4s, v4.4s, v7.4s
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x4ea8f428 // fmin v8.4s, v1.4s, v8.4s
+	VLD1R (R20), [V8.S4]
+	WORD $0x6ea8e4a9 // fcmgt v9.4s, v5.4s, v8.4s
+	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
+	WORD $0x4ea9f449 // fmin v9.4s, v2.4s, v9.4s
 	ADD $16, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea4d507 // fsub v7.4s, v8.4s, v4.4s
+	VLD1R (R20), [V5.S4]
+	WORD $0x4ea5d528 // fsub v8.4s, v9.4s, v5.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	VMOV V5.B16, V4.B16
-	WORD $0x4e22cce4 // fmla v4.4s, v7.4s, v2.4s
-	VLD1R (R0), [V9.S4]
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
+	VMOV V6.B16, V5.B16
+	WORD $0x4e23cd05 // fmla v5.4s, v8.4s, v3.4s
+	VLD1R (R0), [V10.S4]
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	ADD $32, R0, R20
-	VLD1R (R20), [V9.S4]
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	VMOV V4.S[0], R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	VMOV V5.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[0]
-	VMOV V4.S[1], R20
+	VMOV V0.S[1], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[1]
-	VMOV V4.S[2], R20
+	VMOV V0.S[2], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[2]
-	VMOV V4.S[3], R20
+	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[3]
-	VMOV V10.B16, V9.B16
 	ADD $40, R0, R20
-	VLD1R (R20), [V10.S4]
-	WORD $0x4e2a1d2b // and v11.16b, v9.16b, v10.16b
-	VLD1R (R0), [V12.S4]
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	VUSHR $8, V9.S4, V9.S4
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VLD1R (R0), [V10.S4]
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	WORD $0x4e26cd2b // fmla v11.4s, v9.4s, v6.4s
-	VMOV V4.S[0], R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x4e2b1d4c // and v12.16b, v10.16b, v11.16b
+	VLD1R (R0), [V13.S4]
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	VUSHR $8, V10.S4, V10.S4
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VLD1R (R0), [V11.S4]
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x4e27cd4c // fmla v12.4s, v10.4s, v7.4s
+	VMOV V5.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[0]
-	VMOV V4.S[1], R20
+	VMOV V0.S[1], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[1]
-	VMOV V4.S[2], R20
+	VMOV V0.S[2], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[2]
-	VMOV V4.S[3], R20
+	VMOV V0.S[3], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[3]
-	VMOV V5.B16, V4.B16
 	ADD $40, R0, R20
-	VLD1R (R20), [V5.S4]
-	WORD $0x4e251c89 // and v9.16b, v4.16b, v5.16b
-	VLD1R (R0), [V10.S4]
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	VUSHR $8, V4.S4, V4.S4
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VLD1R (R0), [V5.S4]
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	WORD $0x4e28cd2b // fmla v11.4s, v9.4s, v8.4s
-	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
-	FMOVQ F11, 0(R2)
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e261caa // and v10.16b, v5.16b, v6.16b
+	VLD1R (R0), [V11.S4]
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VUSHR $8, V5.S4, V5.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x4e27ccaa // fmla v10.4s, v5.4s, v7.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
+	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	FMOVQ F12, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -442,131 +442,131 @@ done5:
 	BLT skip6
 	MOVD R1, R19
 	TBZ $2, R19, part7
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F5
 	B moved8
 part7:
 	TBNZ $1, R19, pair9
-	FMOVS 0(R3), F4
+	FMOVS 0(R3), F5
 	B moved8
 pair9:
-	FMOVD 0(R3), F4
+	FMOVD 0(R3), F5
 	TBZ $0, R19, moved8
 	ADD $8, R3, R20
-	VLD1 (R20), V4.S[2]
+	VLD1 (R20), V5.S[2]
 moved8:
 	ADD $8, R0, R20
-	VLD1R (R20), [V5.S4]
-	WORD $0x6ea5e486 // fcmgt v6.4s, v4.4s, v5.4s
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4ea6f406 // fmin v6.4s, v0.4s, v6.4s
+	VLD1R (R20), [V6.S4]
+	WORD $0x6ea6e4a7 // fcmgt v7.4s, v5.4s, v6.4s
+	WORD $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	WORD $0x4ea7f427 // fmin v7.4s, v1.4s, v7.4s
 	ADD $16, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea4d4c5 // fsub v5.4s, v6.4s, v4.4s
+	VLD1R (R20), [V5.S4]
+	WORD $0x4ea5d4e6 // fsub v6.4s, v7.4s, v5.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
 	TBZ $2, R19, part10
-	FMOVQ 0(R4), F4
+	FMOVQ 0(R4), F5
 	B moved11
 part10:
 	TBNZ $1, R19, pair12
-	FMOVS 0(R4), F4
+	FMOVS 0(R4), F5
 	B moved11
 pair12:
-	FMOVD 0(R4), F4
+	FMOVD 0(R4), F5
 	TBZ $0, R19, moved11
 	ADD $8, R4, R20
-	VLD1 (R20), V4.S[2]
+	VLD1 (R20), V5.S[2]
 moved11:
 	ADD $8, R0, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x6ea7e488 // fcmgt v8.4s, v4.4s, v7.4s
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x4ea8f428 // fmin v8.4s, v1.4s, v8.4s
+	VLD1R (R20), [V8.S4]
+	WORD $0x6ea8e4a9 // fcmgt v9.4s, v5.4s, v8.4s
+	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
+	WORD $0x4ea9f449 // fmin v9.4s, v2.4s, v9.4s
 	ADD $16, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4ea4d507 // fsub v7.4s, v8.4s, v4.4s
+	VLD1R (R20), [V5.S4]
+	WORD $0x4ea5d528 // fsub v8.4s, v9.4s, v5.4s
 	ADD $24, R0, R20
-	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	VMOV V5.B16, V4.B16
-	WORD $0x4e22cce4 // fmla v4.4s, v7.4s, v2.4s
-	VLD1R (R0), [V9.S4]
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
+	VMOV V6.B16, V5.B16
+	WORD $0x4e23cd05 // fmla v5.4s, v8.4s, v3.4s
+	VLD1R (R0), [V10.S4]
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	ADD $32, R0, R20
-	VLD1R (R20), [V9.S4]
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	VMOV V4.S[0], R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	VMOV V5.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[0]
-	VMOV V4.S[1], R20
+	VMOV V0.S[1], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[1]
-	VMOV V4.S[2], R20
+	VMOV V0.S[2], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[2]
-	VMOV V4.S[3], R20
+	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[3]
-	VMOV V10.B16, V9.B16
 	ADD $40, R0, R20
-	VLD1R (R20), [V10.S4]
-	WORD $0x4e2a1d2b // and v11.16b, v9.16b, v10.16b
-	VLD1R (R0), [V12.S4]
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	VUSHR $8, V9.S4, V9.S4
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VLD1R (R0), [V10.S4]
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	WORD $0x4e26cd2b // fmla v11.4s, v9.4s, v6.4s
-	VMOV V4.S[0], R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x4e2b1d4c // and v12.16b, v10.16b, v11.16b
+	VLD1R (R0), [V13.S4]
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	VUSHR $8, V10.S4, V10.S4
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VLD1R (R0), [V11.S4]
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x4e27cd4c // fmla v12.4s, v10.4s, v7.4s
+	VMOV V5.B16, V0.B16
+	VMOV V0.S[0], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[0]
-	VMOV V4.S[1], R20
+	VMOV V0.S[1], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[1]
-	VMOV V4.S[2], R20
+	VMOV V0.S[2], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[2]
-	VMOV V4.S[3], R20
+	VMOV V0.S[3], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[3]
-	VMOV V5.B16, V4.B16
 	ADD $40, R0, R20
-	VLD1R (R20), [V5.S4]
-	WORD $0x4e251c89 // and v9.16b, v4.16b, v5.16b
-	VLD1R (R0), [V10.S4]
-	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	VUSHR $8, V4.S4, V4.S4
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VLD1R (R0), [V5.S4]
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	WORD $0x4e28cd2b // fmla v11.4s, v9.4s, v8.4s
-	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e261caa // and v10.16b, v5.16b, v6.16b
+	VLD1R (R0), [V11.S4]
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VUSHR $8, V5.S4, V5.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x4e27ccaa // fmla v10.4s, v5.4s, v7.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
+	WORD $0x4e29cd4c // fmla v12.4s, v10.4s, v9.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
 	TBZ $2, R19, part13
-	FMOVQ F11, 0(R2)
+	FMOVQ F12, 0(R2)
 	B moved14
 part13:
 	TBNZ $1, R19, pair15
-	FMOVS F11, 0(R2)
+	FMOVS F12, 0(R2)
 	B moved14
 pair15:
-	FMOVD F11, 0(R2)
+	FMOVD F12, 0(R2)
 	TBZ $0, R19, moved14
 	ADD $8, R2, R20
-	VST1 V11.S[2], (R20)
+	VST1 V12.S[2], (R20)
 moved14:
 skip6:
 	RET

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/quern/quern/internal/course"
 	"github.com/quern/quern/kernels"
 )
 
@@ -22,7 +23,7 @@ type Tuner struct {
 	settings TuneSettings
 	network  *Network
 	train    Data
-	course   *Course
+	course   *course.Course
 	batch    *batch
 	stage    *tuningStage
 }
@@ -49,20 +50,20 @@ func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
 		return nil, fmt.Errorf("training data: %w", err)
 	}
 	examples, width := train.Inputs.Size()
-	course, err := NewCourse(examples, s.Batch, s.Epochs, ShuffledOnce, kernels.Stream(s.Seed).Sub(orderStream))
+	c, err := course.New(course.Plan{Examples: examples, Batch: s.Batch, Epochs: s.Epochs, Shuffle: true, Stream: kernels.Stream(s.Seed).Sub(orderStream)})
 	if err != nil {
 		return nil, err
 	}
-	return &Tuner{settings: s, network: n, train: train, course: course, batch: newBatch(course.batch, width)}, nil
+	return &Tuner{settings: s, network: n, train: train, course: c, batch: newBatch(c.Batch, width)}, nil
 }
 
 // Run trains until the epochs are used up, and calls report, if set, after each batch.
 // If ctx ends or report fails it returns that error, and may be called again.
 func (t *Tuner) Run(ctx context.Context, report func(Progress) error) error {
 	for !t.course.Done() {
-		p, err := t.course.Next(ctx, t.learn)
-		if p.Kept = true; err == nil && report != nil {
-			err = report(p)
+		position, err := t.course.Next(ctx, t.learn)
+		if err == nil && report != nil {
+			err = report(Progress{Position: Position(position), Kept: true})
 		}
 		if err != nil {
 			return err
@@ -72,13 +73,9 @@ func (t *Tuner) Run(ctx context.Context, report func(Progress) error) error {
 }
 
 // State returns all that a checkpoint needs.
-func (t *Tuner) State() State {
-	s := t.course.State()
-	s.Include("kept.", t.network.state())
-	return s
-}
+func (t *Tuner) State() State { return trainerState(t.course, t.network) }
 
-func (t *Tuner) learn(lesson Lesson) Outcome {
+func (t *Tuner) learn(lesson course.Lesson) course.Outcome {
 	frozen := 0
 	if lesson.Epoch < t.settings.FrozenEpochs {
 		frozen = t.settings.FrozenLayers
@@ -93,7 +90,7 @@ func (t *Tuner) learn(lesson Lesson) Outcome {
 		s.features = s.frozen.forward(s.frozenPass, t.batch.x)
 	}
 	loss, _ := s.minimizer.minimize(t.settings.Searches)
-	return Outcome{loss / s.weight(), s.mistakes, s.minimizer.evaluations}
+	return course.Outcome{Loss: loss / s.weight(), Errors: s.mistakes, Evaluations: s.minimizer.evaluations}
 }
 
 func newTuningStage(n *Network, frozen int, b *batch) *tuningStage {

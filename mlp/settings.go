@@ -6,6 +6,16 @@ import (
 	"github.com/quern/quern/kernels"
 )
 
+// An Order is a way to go through the examples in each epoch.
+type Order uint8
+
+// The orders.
+const (
+	InSequence Order = iota
+	ShuffledOnce
+	Reshuffled
+)
+
 // Settings say how [SGD] trains. Epochs, Batch and Rate are needed; zero turns any other off.
 type Settings struct {
 	Epochs, Batch int

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/quern/quern/internal/course"
 	"github.com/quern/quern/kernels"
 )
 
@@ -21,7 +22,7 @@ type SGD struct {
 	train, valid Data
 	kept, work   *Network
 
-	course          *Course
+	course          *course.Course
 	stopping        earlyStopping
 	weights, biases []*kernels.Parameter[float32]
 	factor          float64 // the first layer's lazy decay, between steps
@@ -47,19 +48,20 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		return nil, fmt.Errorf("a patience of %d needs validation data", s.Patience)
 	}
 	examples, width := train.Inputs.Size()
-	course, err := NewCourse(examples, s.Batch, s.Epochs, s.Order, kernels.Stream(s.Seed).Sub(orderStream))
+	c, err := course.New(course.Plan{Examples: examples, Batch: s.Batch, Epochs: s.Epochs,
+		Shuffle: s.Order == ShuffledOnce, Reshuffle: s.Order == Reshuffled, Stream: kernels.Stream(s.Seed).Sub(orderStream)})
 	if err != nil {
 		return nil, err
 	}
-	t := &SGD{settings: s, train: train, valid: valid, kept: n, work: n.Clone(), course: course, factor: 1,
-		stopping: newEarlyStopping(s.Patience, course.stepsPerEpoch()), batch: newBatch(course.batch, width), pass: n.newTrainingPass(course.batch)}
+	t := &SGD{settings: s, train: train, valid: valid, kept: n, work: n.Clone(), course: c, factor: 1,
+		stopping: newEarlyStopping(s.Patience, c.StepsPerEpoch()), batch: newBatch(c.Batch, width), pass: n.newTrainingPass(c.Batch)}
 	for _, layer := range t.work.Layers {
 		t.weights = append(t.weights, kernels.NewParameter(layer.Weights, s.Optimizer))
 		t.biases = append(t.biases, kernels.NewParameter(layer.biasRow(), s.Optimizer))
 	}
 	t.weights[0].Lazy = true
 	if s.Dropout > 0 {
-		t.pass.dropout = dropout{share: float32(s.Dropout), kept: n.layerMatrices(course.batch)}
+		t.pass.dropout = dropout{share: float32(s.Dropout), kept: n.layerMatrices(c.Batch)}
 	}
 	return t, nil
 }
@@ -67,8 +69,9 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 // Run trains until the epochs or the patience are used up, and calls report, if set, after each step.
 // If ctx ends or report fails it returns that error, and may be called again.
 func (t *SGD) Run(ctx context.Context, report func(Progress) error) error {
-	for !t.course.Done() && !t.stopping.exhausted(t.course.step) {
-		p, err := t.course.Next(ctx, t.learn)
+	for !t.course.Done() && !t.stopping.exhausted(t.course.Taken()) {
+		position, err := t.course.Next(ctx, t.learn)
+		p := Progress{Position: Position(position)}
 		if err == nil && (p.EndsEpoch || t.stopping.due(p.Step)) {
 			err = t.review(&p)
 		}
@@ -82,8 +85,8 @@ func (t *SGD) Run(ctx context.Context, report func(Progress) error) error {
 	return nil
 }
 
-func (t *SGD) learn(lesson Lesson) Outcome {
-	s, n, steps := &t.settings, t.work, t.course.steps()
+func (t *SGD) learn(lesson course.Lesson) course.Outcome {
+	s, n, steps := &t.settings, t.work, t.course.Steps()
 	t.batch.choose(t.train, lesson.Examples)
 	if s.Augment != nil {
 		s.Augment(t.batch.x, lesson.Examples, lesson.Step, float64(lesson.Step)/float64(steps))
@@ -109,7 +112,7 @@ func (t *SGD) learn(lesson Lesson) Outcome {
 	if lesson.Step == 0 {
 		t.firstLoss = loss * float64(mean)
 	}
-	return Outcome{loss, mistakes, 1}
+	return course.Outcome{Loss: loss, Errors: mistakes, Evaluations: 1}
 }
 
 // review validates the working copy, and hands it to the caller if it is the best so far.
@@ -119,7 +122,7 @@ func (t *SGD) review(p *Progress) (err error) {
 	// Saturated units can keep a runaway loss finite.
 	const hopeless = 100
 	if !t.work.finite() || p.Loss > hopeless*max(t.firstLoss, 1) {
-		return Diverged(p.Epoch)
+		return course.Diverged(p.Epoch)
 	}
 	p.Kept = true
 	if t.valid.Inputs != nil {
@@ -140,8 +143,7 @@ func (t *SGD) review(p *Progress) (err error) {
 
 // State returns all that a checkpoint needs.
 func (t *SGD) State() State {
-	s := t.course.State()
-	s.Include("kept.", t.kept.state())
+	s := trainerState(t.course, t.kept)
 	s.Include("work.", t.work.state())
 	for l := range t.weights {
 		for i := range t.weights[l].Moments {

@@ -94,14 +94,13 @@ func TestEarlyStoppingKeepsTheBest(t *testing.T) {
 }
 
 func TestEveryExampleIsUsedOncePerEpoch(t *testing.T) {
+	_, data := blobs(1, 23, 150, 4)
 	for order, wantOrders := range map[Order]int{InSequence: 1, ShuffledOnce: 1, Reshuffled: 2} {
-		course, epochs := must(NewCourse(23, 5, 2, order, 1)), make([][]int, 2)
-		for !course.Done() {
-			must(course.Next(t.Context(), func(l Lesson) Outcome {
-				epochs[l.Epoch] = append(epochs[l.Epoch], l.Examples...)
-				return Outcome{}
-			}))
-		}
+		epochs := make([][]int, 2)
+		train(t, newStudent(), data, Data{}, Settings{Epochs: 2, Batch: 5, Rate: 0.1, Order: order, Augment: func(dst Matrix, examples []int, step int, _ float64) {
+			epochs[step/5] = append(epochs[step/5], examples...)
+			data.Inputs.Fill(dst, examples)
+		}})
 		distinct := slices.Compact(slices.Sorted(slices.Values(epochs[1])))
 		if len(epochs[1]) != 23 || len(distinct) != 23 || slices.IsSorted(epochs[0]) != (order == InSequence) || len(slices.CompactFunc(epochs, slices.Equal)) != wantOrders {
 			t.Errorf("order %d gave %v", order, epochs)

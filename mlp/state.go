@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/quern/quern/internal/course"
 	"github.com/quern/quern/internal/tensorfile"
 	"github.com/quern/quern/kernels"
 )
@@ -31,6 +32,14 @@ func include[V Matrix | *int | *float64](dst map[string]V, prefix string, src ma
 	for name, v := range src {
 		dst[prefix+name] = v
 	}
+}
+
+// trainerState returns the position in a course, and the network that the caller holds.
+func trainerState(c *course.Course, kept *Network) State {
+	s := NewState()
+	c.Expose(s.Counts, s.Reals)
+	s.Include("kept.", kept.state())
+	return s
 }
 
 func (n *Network) state() State {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/quern/quern/internal/course"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )
@@ -53,7 +54,7 @@ type Trainer struct {
 	settings   Settings
 	kept, work *RBM
 	data       mlp.Inputs
-	course     *mlp.Course
+	course     *course.Course
 	parameters [3]*kernels.Parameter[float32]
 
 	// The data's half of each lies above the model's, so that one product gives the difference of their statistics.
@@ -79,13 +80,13 @@ func NewTrainer(m *RBM, data mlp.Inputs, s Settings) (*Trainer, error) {
 }
 
 func newTrainer(m *RBM, examples int, s Settings) (*Trainer, error) {
-	course, err := mlp.NewCourse(examples, s.Batch, s.Epochs, mlp.ShuffledOnce, kernels.Stream(s.Seed).Sub(orderStream))
+	c, err := course.New(course.Plan{Examples: examples, Batch: s.Batch, Epochs: s.Epochs, Shuffle: true, Stream: kernels.Stream(s.Seed).Sub(orderStream)})
 	if err := errors.Join(err, s.check()); err != nil {
 		return nil, err
 	}
-	visible, hidden, batch := m.Weights.Rows, m.Weights.Cols, course.Batch()
+	visible, hidden, batch := m.Weights.Rows, m.Weights.Cols, c.Batch
 	matrix := kernels.NewMatrix[float32]
-	t := &Trainer{settings: s, kept: m, work: zeros(visible, hidden, m.Linear), course: course,
+	t := &Trainer{settings: s, kept: m, work: zeros(visible, hidden, m.Linear), course: c,
 		visible: matrix(2*batch, visible), hidden: matrix(2*batch, hidden), states: matrix(batch, hidden), signs: make([]float32, 2*batch)}
 	if s.Persistent {
 		t.chains = matrix(batch, hidden)
@@ -106,14 +107,14 @@ func (t *Trainer) Run(ctx context.Context, report func(mlp.Progress) error) erro
 		if err != nil {
 			return err
 		}
-		if p.Layer, p.Kept = 1, p.EndsEpoch; p.Kept {
+		if p.EndsEpoch {
 			if !t.work.finite() {
-				return mlp.Diverged(p.Epoch)
+				return course.Diverged(p.Epoch)
 			}
 			t.kept.copyFrom(t.work)
 		}
 		if report != nil {
-			if err := report(p); err != nil {
+			if err := report(mlp.Progress{Position: mlp.Position(p), Layer: 1, Kept: p.EndsEpoch}); err != nil {
 				return err
 			}
 		}
@@ -122,7 +123,7 @@ func (t *Trainer) Run(ctx context.Context, report func(mlp.Progress) error) erro
 }
 
 // learn is one step of contrastive divergence.
-func (t *Trainer) learn(lesson mlp.Lesson) mlp.Outcome {
+func (t *Trainer) learn(lesson course.Lesson) course.Outcome {
 	m, n := t.work, len(lesson.Examples)
 	stream := kernels.Stream(t.settings.Seed).Sub(samplingStream).Sub(lesson.Step)
 	v, v2 := t.visible.RowRange(0, n), t.visible.RowRange(n, 2*n)
@@ -147,7 +148,7 @@ func (t *Trainer) learn(lesson mlp.Lesson) mlp.Outcome {
 		}
 	}
 	t.update(v, lesson.Epoch)
-	return mlp.Outcome{Loss: squaredError, Evaluations: 1}
+	return course.Outcome{Loss: squaredError, Evaluations: 1}
 }
 
 // reconstruct samples hidden states from their means p, and sets v to the probabilities that those give.
@@ -202,7 +203,8 @@ func (t *Trainer) update(v mlp.Matrix, epoch int) {
 
 // State returns all that a checkpoint needs.
 func (t *Trainer) State() mlp.State {
-	s := t.course.State()
+	s := mlp.NewState()
+	t.course.Expose(s.Counts, s.Reals)
 	for i, name := range []string{"weights", "visible_bias", "hidden_bias"} {
 		s.Matrices["kept."+name], s.Matrices["work."+name] = t.kept.parameters()[i], t.parameters[i].Values
 		s.Matrices["moment1."+name] = t.parameters[i].Moments[0]

@@ -8,6 +8,7 @@ package pool
 import (
 	"runtime"
 	"sync/atomic"
+	"time"
 )
 
 // A Job is a set of independent tasks.
@@ -30,6 +31,7 @@ var (
 
 	// The rest belongs to that caller. Workers read current only while they hold a task of it.
 	started = 1
+	stalls  tally
 	threads [maxThreads]thread // the caller's is the first
 	current Job
 	pending paddedCounter // tasks not finished
@@ -64,8 +66,10 @@ func Run(job Job, tasks, team int) {
 		}
 		if team > 1 && tasks <= maxTasks && taken.CompareAndSwap(false, true) {
 			defer taken.Store(false)
-			share(job, tasks, min(team, maxThreads))
-			return
+			if start := now(); !stalls.paused(start) {
+				share(job, tasks, min(team, maxThreads), start)
+				return
+			}
 		}
 	}
 	for task := range tasks {
@@ -73,7 +77,7 @@ func Run(job Job, tasks, team int) {
 	}
 }
 
-func share(job Job, tasks, team int) {
+func share(job Job, tasks, team int, start time.Duration) {
 	for ; started < team; started++ {
 		threads[started].wakeUp = make(chan struct{}, 1)
 		go serve(started)
@@ -87,7 +91,12 @@ func share(job Job, tasks, team int) {
 		threads[id].wake()
 	}
 	work(0, team)
-	threads[0].await(func() bool { return pending.Load() == 0 })
+	if pending.Load() != 0 {
+		idle := now()
+		threads[0].await(func() bool { return pending.Load() == 0 })
+		end := now()
+		stalls.record(idle-start, end-idle, end)
+	}
 	current = nil
 }
 

@@ -48,6 +48,7 @@ func TestTeamIsALimit(t *testing.T) {
 // Whichever thread starts first stalls until all other tasks are done, its own unstarted ones included.
 func TestOthersTakeOverFromAStalledThread(t *testing.T) {
 	const tasks = 10
+	stalls = tally{}
 	var begun atomic.Int32
 	released := make(chan struct{})
 	Run(Func(func(int) {
@@ -73,12 +74,28 @@ func TestNestedJobs(t *testing.T) {
 }
 
 func TestIdleWorkersPark(t *testing.T) {
+	stalls = tally{}
 	Run(Func(func(int) {}), 3, 3)
 	for id := 1; id < started; id++ {
 		for start := time.Now(); !threads[id].parked.Load(); time.Sleep(time.Millisecond) {
 			if time.Since(start) > time.Minute {
 				t.Fatalf("worker %d still spins", id)
 			}
+		}
+	}
+}
+
+func TestOnlyPersistentStallsPauseTheTeam(t *testing.T) {
+	const ms = time.Millisecond
+	for interval, want := range map[time.Duration]bool{6 * ms: true, 100 * ms: false} {
+		var stalls tally
+		paused := false
+		for at := interval; at < 20*interval; at += interval {
+			stalls.record(ms/10, 3*ms, at)
+			paused = paused || stalls.paused(at)
+		}
+		if paused != want || stalls.paused(20*interval+pause) {
+			t.Errorf("with a stall every %v, that the team paused is %v", interval, paused)
 		}
 	}
 }

@@ -79,16 +79,16 @@ func (t *thread) wake() {
 
 func spin(ready func() bool) bool {
 	const pollsPerClockReading = 2000
-	var start time.Time
+	var deadline time.Duration
 	for {
 		for range pollsPerClockReading {
 			if ready() {
 				return true
 			}
 		}
-		if start.IsZero() {
-			start = time.Now()
-		} else if time.Since(start) > spinTime {
+		if deadline == 0 {
+			deadline = now() + spinTime
+		} else if now() > deadline {
 			return false
 		}
 	}

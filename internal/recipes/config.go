@@ -92,9 +92,11 @@ func Presets() []Preset {
 		s := rbm.Published()
 		return &Pretraining{epochs, s.Batch, s.Rate, s.LinearRate, s.WeightCost, s.EarlyMomentum, s.EarlyEpochs, s.Momentum, s.GibbsSteps, s.Persistent, linearTop}
 	}
+	quick := modern(0.008, 1, 0.6)
+	quick.L2, quick.Smoothing = 0.01, 0.2
 	tutorial := &Descent{Activation: "tanh", Optimizer: "sgd", Rate: 0.01, Momentum: 0.9, L2: 0.0001, Validate: true, Patience: 10_000, DistortFade: 1}
 	presets := []Preset{
-		{"99% in seconds", Config{Recipe: "quick", Hidden: []int{256, 256}, Epochs: 8, Batch: 128, Descent: modern(0.003, 0.8, 0.5)}},
+		{"99% in seconds", Config{Recipe: "quick", Hidden: []int{256, 256}, Epochs: 11, Batch: 256, Descent: quick}},
 		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 100, Batch: 256, Descent: modern(0.002, 1.2, 0.5)}},
 		{"The Theano tutorial's multilayer perceptron", Config{Recipe: "mlp", Hidden: []int{500}, Epochs: 1000, Batch: 20, PixelScale: 256, Descent: tutorial}},
 		{"Hinton and Salakhutdinov's deep belief net", Config{Recipe: "dbn", Hidden: []int{500, 500, 2000}, Epochs: 200, Batch: 1000,

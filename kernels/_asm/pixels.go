@@ -24,6 +24,7 @@ func pixelKernels(t *target) {
 
 func resample(f *function) {
 	f.useConstants()
+	index := f.newVec() // a low register, since Bochs rejects a gather indexed by a high one
 	s := f.newSweep("dst", "x", "y")
 	// cell returns the whole and fractional parts of a coordinate, held within the image. NaN becomes 0.
 	cell := func(pointer gpr, limit string) (whole, fraction *expr) {
@@ -40,10 +41,10 @@ func resample(f *function) {
 	line := func(slice string) *expr {
 		base := f.arg(slice)
 		four := &expr{operands: []*expr{offsets}, write: func(e *evaluation, v vec, in []vec, _ int) {
-			gathered, spare := e.newVec(), e.newVec()
-			e.gather(gathered, base, in[0], spare)
-			e.copyVec(v, gathered)
-			e.release(gathered, spare)
+			spare := e.newVec()
+			e.copyVec(index, in[0])
+			e.gather(v, base, index, spare)
+			e.release(spare)
 		}}
 		lowByte := f.bitPattern(0xff)
 		return between(byteValue(f, and(four, lowByte)), byteValue(f, and(shifted(four, -8), lowByte)), across)
