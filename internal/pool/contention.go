@@ -2,20 +2,21 @@ package pool
 
 import "time"
 
-// When other processes hold the cores, a worker can lose its own in the middle of a task, and the
-// caller then waits far longer than the task would have taken it. A tally notices when that is the rule.
+// When other processes hold the cores, workers only take time from them. The signs are stalls: no worker
+// turns up for a job, or one keeps the caller waiting for longer than the caller worked.
 const (
 	// Stalls may take this share of the time, and come in bursts of toleratedBurst.
 	toleratedShare = 8 // one in
 	toleratedBurst = 8 * time.Millisecond
-	// A pause is long beside the burst that it takes to find the cores still busy.
-	pause = 200 * time.Millisecond
+	// A pause doubles while the cores are found to be still busy.
+	shortestPause, longestPause = 100 * time.Millisecond, 1600 * time.Millisecond
 )
 
+// A tally notices when stalls are the rule.
 type tally struct {
-	stalled    time.Duration // beyond the tolerated share
-	lastStall  time.Duration
-	pausedTill time.Duration
+	stalled           time.Duration // beyond the tolerated share
+	lastStall         time.Duration
+	pause, pausedTill time.Duration
 }
 
 var programStart = time.Now()
@@ -24,13 +25,15 @@ func now() time.Duration { return time.Since(programStart) }
 
 func (t *tally) paused(at time.Duration) bool { return at < t.pausedTill }
 
-// record notes that the caller worked and then waited, until the given time.
-func (t *tally) record(worked, waited, at time.Duration) {
-	if waited <= worked {
+func (t *tally) record(stall, at time.Duration) {
+	if stall <= 0 {
 		return
 	}
-	t.stalled = max(0, t.stalled-(at-t.lastStall)/toleratedShare) + waited - worked
+	t.stalled = max(0, t.stalled-(at-t.lastStall)/toleratedShare) + stall
 	if t.lastStall = at; t.stalled > toleratedBurst {
-		t.stalled, t.pausedTill = 0, at+pause
+		if t.pause = min(2*t.pause, longestPause); t.pause == 0 || at-t.pausedTill > shortestPause {
+			t.pause = shortestPause
+		}
+		t.stalled, t.pausedTill = 0, at+t.pause
 	}
 }

@@ -90,12 +90,14 @@ func share(job Job, tasks, team int, start time.Duration) {
 	for id := 1; id < team; id++ {
 		threads[id].wake()
 	}
-	work(0, team)
-	if pending.Load() != 0 {
+	if work(0, team) == tasks {
+		end := now()
+		stalls.record(end-start, end)
+	} else if pending.Load() != 0 {
 		idle := now()
 		threads[0].await(func() bool { return pending.Load() == 0 })
 		end := now()
-		stalls.record(idle-start, end-idle, end)
+		stalls.record((end-idle)-(idle-start), end)
 	}
 	current = nil
 }
@@ -111,8 +113,7 @@ func serve(id int) {
 }
 
 // work performs the thread's own tasks, then any that the rest of the team have not started.
-func work(id, team int) {
-	var finished int32
+func work(id, team int) (finished int) {
 	for offset := range team {
 		owner := (id + offset) % team
 		for {
@@ -124,7 +125,8 @@ func work(id, team int) {
 			finished++
 		}
 	}
-	if finished > 0 && pending.Add(-finished) == 0 && id != 0 {
+	if finished > 0 && pending.Add(-int32(finished)) == 0 && id != 0 {
 		threads[0].wake()
 	}
+	return finished
 }

@@ -91,10 +91,10 @@ func TestOnlyPersistentStallsPauseTheTeam(t *testing.T) {
 		var stalls tally
 		paused := false
 		for at := interval; at < 20*interval; at += interval {
-			stalls.record(ms/10, 3*ms, at)
+			stalls.record(3*ms, at)
 			paused = paused || stalls.paused(at)
 		}
-		if paused != want || stalls.paused(20*interval+pause) {
+		if paused != want || stalls.paused(20*interval+longestPause) {
 			t.Errorf("with a stall every %v, that the team paused is %v", interval, paused)
 		}
 	}

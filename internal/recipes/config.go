@@ -97,7 +97,7 @@ func Presets() []Preset {
 	tutorial := &Descent{Activation: "tanh", Optimizer: "sgd", Rate: 0.01, Momentum: 0.9, L2: 0.0001, Validate: true, Patience: 10_000, DistortFade: 1}
 	presets := []Preset{
 		{"99% in seconds", Config{Recipe: "quick", Hidden: []int{256, 256}, Epochs: 11, Batch: 256, Descent: quick}},
-		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 100, Batch: 256, Descent: modern(0.002, 1.2, 0.5)}},
+		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 120, Batch: 256, Descent: modern(0.003, 2.1, 0.4)}},
 		{"The Theano tutorial's multilayer perceptron", Config{Recipe: "mlp", Hidden: []int{500}, Epochs: 1000, Batch: 20, PixelScale: 256, Descent: tutorial}},
 		{"Hinton and Salakhutdinov's deep belief net", Config{Recipe: "dbn", Hidden: []int{500, 500, 2000}, Epochs: 200, Batch: 1000,
 			Pretraining: pretraining(50, false), Tuning: &Tuning{3, 5}}},
