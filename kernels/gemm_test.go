@@ -80,7 +80,7 @@ func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
 				return pages[next-1].Block(0, 0, rows, cols)
 			}, s)
 			variant := scalars[rng.IntN(len(scalars))]
-			p := product[T]{routines: r, plan: plan{how, s.k, 1}, alpha: T(variant[0]), beta: T(variant[1]), a: a, b: b, c: c}
+			p := product[T]{routines: r, plan: plan{method: how, depth: s.k}, alpha: T(variant[0]), beta: T(variant[1]), a: a, b: b, c: c}
 			want := expectProduct(p.alpha, a, b, p.beta, c)
 			p.compute()
 			compare(t, fmt.Sprint(s, " by method ", how), c, want)

@@ -197,7 +197,7 @@ func operands[T Float](rng *rand.Rand, allocate allocator[T], s shape) (a, b, c 
 // variedShapes reach every method, several blocks of each, and the threads. The short list suits an emulator.
 func variedShapes() []shape {
 	shapes := allTransposes([3]int{1, 1, 1}, [3]int{1, 301, 70}, [3]int{3, 150, 90}, [3]int{20, 10, 203}, [3]int{131, 1, 90},
-		[3]int{70, 3, 75}, [3]int{21, 83, 131}, [3]int{135, 70, 9}, [3]int{50, 17, 530}, [3]int{5, 7, 4200})
+		[3]int{70, 3, 75}, [3]int{21, 83, 131}, [3]int{135, 70, 9}, [3]int{50, 33, 530}, [3]int{5, 7, 4200})
 	if testing.Short() {
 		return shapes
 	}

@@ -43,10 +43,10 @@ func (p *product[T]) downPanels() {
 			cols := min(p.tileCols, n-j)
 			t.b = p.b.from(k, j)
 			t.ahead = p.afterBlock(k, j, cols)
-			p.runDown(&t, 0, j, k, height, cols, tall)
+			p.runDown(&t, p.a.from(0, k), 0, j, height, cols, tall)
 			if tall < count {
 				t.ahead = t.ahead[min(tall*t.aheadStep, len(t.ahead)):]
-				p.runDown(&t, tall*height, j, k, height-1, cols, count-tall)
+				p.runDown(&t, p.a.from(tall*height, k), tall*height, j, height-1, cols, count-tall)
 			}
 			if last {
 				p.finishStrip(j + cols)
@@ -68,10 +68,10 @@ func (p *product[T]) afterBlock(k, j, cols int) []T {
 }
 
 // runDown computes count tiles, from (i, j) downwards.
-func (p *product[T]) runDown(t *tileArgs[T], i, j, k, rows, cols, count int) {
+func (p *product[T]) runDown(t *tileArgs[T], a []T, i, j, rows, cols, count int) {
 	var kernel tileKernel[T]
 	kernel, t.tail = p.tile(rows, cols)
-	t.a, t.c = p.a.from(i, k), p.c.from(i, j)
+	t.a, t.c = a, p.c.from(i, j)
 	t.count, t.aStep, t.cStep = count, rows*t.aRow, rows*t.cRow
 	kernel(*t)
 }
@@ -103,8 +103,29 @@ func (p *product[T]) acrossPanels(w *workspace[T]) {
 				t.b = w.right.take(ceilDiv(cols, p.tileCols) * t.bStep)
 				p.pack(t.b, t.bStep, p.b.Block(k, j, t.k, cols))
 			}
-			p.eachStripe(&t, &a, j, cols, last)
+			if n <= p.tileCols && !a.transposed {
+				p.downOnePanel(&t, &a, j, cols, last)
+			} else {
+				p.eachStripe(&t, &a, j, cols, last)
+			}
 		}
+	}
+}
+
+// downOnePanel is eachStripe for a single panel, where a call for each stripe would cost too much.
+func (p *product[T]) downOnePanel(t *tileArgs[T], a *Matrix[T], j, cols int, last bool) {
+	height := len(p.tiles)
+	batch := height * max(1, min(16, 8192/t.k))
+	t.bStep = 0
+	for i := 0; i < a.Rows; {
+		rows := min(height, a.Rows-i)
+		count := min(batch, a.Rows-i) / rows
+		t.ahead, t.aheadRow, t.aheadStep = a.from(min(i+rows, a.Rows-1), 0), min(ceilDiv(rows*a.Stride, t.k), perLine[T]()), rows*a.Stride
+		p.runDown(t, a.from(i, 0), i, j, rows, cols, count)
+		if last {
+			p.finish(i, j, count*rows, cols)
+		}
+		i += count * rows
 	}
 }
 

@@ -19,6 +19,7 @@ const (
 type plan struct {
 	method method
 	depth  int // of a block, along k
+	ragged int // last columns that would leave most of a vector empty, and go by thinDots instead
 	parts  int // into which k is cut so that threads can share a small C
 }
 
@@ -35,18 +36,16 @@ const (
 func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, int) {
 	size := sizeOf[T]()
 	thin := n < 2*r.lanes && m >= n
-	// Inner products waste no lanes, but adding up the lanes of each costs as much as four vectors of it.
-	dotsPay := func() bool { return int64(k)*int64(roundUp(n, r.lanes)-n) >= int64(4*n*r.lanes) }
 	// Packing B costs about as much as ten rows of A, and in place all of A's block has to stay in L2.
 	fewRows := m <= 64 || m <= 256 && n*k <= l1Bytes/size ||
 		r.widePanels() && n > r.tileCols && m*min(k, usualDepth/size) <= l2Bytes*2/5/size
 
 	switch {
-	case thin && !transA && dotsPay():
+	case thin && !transA && r.dotsPay(n, k):
 		return thinDots, longDepth / size
 	case transB && m <= 40 && k >= m*r.lanes/2:
 		return flatDots, longDepth / size
-	case thin && transA && !transB && m >= r.tileCols && k >= r.lanes:
+	case thin && transA && m >= r.tileCols && k >= r.lanes:
 		return flipped, r.depthInPlace(k, m)
 	case !transB && m <= 3 && n > r.tileCols && n*k > cacheable/size:
 		return streamed, 16 // as many rows as the hardware prefetches at once
@@ -72,11 +71,20 @@ func (p *product[T]) choosePlan() {
 		return
 	default:
 		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+		if rest := n % p.lanes; (p.method == packed || p.method == inPlace) && !p.a.transposed && m >= 32 && k >= 2*p.lanes && p.dotsPay(rest, k) && rest <= p.lanes/4 {
+			p.ragged = rest
+		}
 		for m <= 128 && n <= 128 && p.parts < 32 && k >= 2048*p.parts {
 			p.parts *= 2
 		}
 	}
 	p.depth = evenShare(ceilDiv(k, p.parts), deepest, perLine[T]())
+}
+
+// dotsPay reports whether inner products are faster for n columns. They waste no lanes,
+// but adding up the lanes of each costs as much as four vectors of it.
+func (r *routines[T]) dotsPay(n, k int) bool {
+	return int64(k)*int64(roundUp(n, r.lanes)-n) >= int64(4*n*r.lanes)
 }
 
 // widePanels reports whether a row of a panel spans several cache lines, so that

@@ -74,6 +74,15 @@ func (p *product[T]) narrow(i, j, rows, cols int) {
 
 // compute carries out the plan on the calling thread.
 func (p *product[T]) compute() {
+	if p.ragged > 0 && p.c.Cols%p.lanes == p.ragged {
+		whole, edge := p.c.Cols-p.ragged, *p
+		edge.narrow(0, whole, p.c.Rows, p.ragged)
+		edge.plan = plan{method: thinDots, depth: longDepth / sizeOf[T]()}
+		if edge.compute(); whole == 0 {
+			return
+		}
+		p.narrow(0, 0, p.c.Rows, whole)
+	}
 	switch p.method {
 	case inPlace:
 		p.downPanels()
