@@ -93,6 +93,9 @@ func (r *routines[T]) widePanels() bool { return r.tileCols > 2*perLine[T]() }
 
 // depthInPlace returns how many rows of an unpacked factor to work on at a time.
 func (r *routines[T]) depthInPlace(rows, cols int) int {
+	if cols <= 2*perLine[T]() {
+		return longDepth / sizeOf[T]() // such short rows are one stream, and it is A's that need length
+	}
 	if rows*cols > cacheable/sizeOf[T]() || !r.widePanels() {
 		return 128
 	}

@@ -50,3 +50,7 @@ func (m avx512) gather(v vec, base gpr, offsets, _ vec) {
 	m.emit("KXNORW", "K0", "K0", "K2")
 	m.emit("VPGATHERDD", fmt.Sprintf("(%s)(%s*1)", m.r(base), m.v(offsets)), "K2", m.v(v))
 }
+
+func (m avx512) mulAddBroadcast(sum, v vec, factor address) {
+	m.emit(m.packed("VFMADD231")+".BCST", m.mem(factor), m.v(v), m.v(sum))
+}

@@ -130,3 +130,8 @@ type pixelUnit interface {
 type factorOverwriter interface {
 	mulAddOver(v, factor, addend vec)
 }
+
+// A memoryBroadcaster can multiply by an element in memory, which saves an instruction where it is used once.
+type memoryBroadcaster interface {
+	mulAddBroadcast(sum, v vec, factor address)
+}

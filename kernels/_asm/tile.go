@@ -110,6 +110,10 @@ func (t tile) addOuterProduct(sums [][]vec, a []gpr, along, b gpr) {
 	}
 	factors := several(min(t.rows, len(t.freeVecs)), t.newVec)
 	for i := range t.rows {
+		if m, ok := t.machine.(memoryBroadcaster); ok && t.vectors == 1 {
+			m.mulAddBroadcast(sums[i][0], row[0], indexed(a[i], along))
+			continue
+		}
 		factor := factors[i%len(factors)]
 		t.loadFactor(factor, indexed(a[i], along))
 		for j, part := range row {
