@@ -26,13 +26,25 @@ func SoftmaxLoss(logits Matrix[float32], labels []int, smoothing float32) (loss 
 		// Measuring from the best class, whose probability cannot underflow, keeps the loss finite.
 		loss += float64(1-smoothing)*float64(row[best]-row[label]) + float64(even)*total
 		Softmax(row, row)
-		loss -= math.Log(float64(row[best]))
+		loss += math.Log1p(float64(sumWithout(row, best)) / float64(row[best]))
+		missing := sumWithout(row, label)
 		for j, p := range row {
 			row[j] = flushed(p) - even
 		}
-		row[label] -= 1 - smoothing
+		row[label] = smoothing - even - flushed(missing)
 	}
 	return loss, mistakes
+}
+
+// sumWithout stands for 1 − p[skip], of which rounding leaves nothing once a network is sure.
+// A line search on a loss without those digits only stumbles.
+func sumWithout(p []float32, skip int) (sum float32) {
+	for i, v := range p {
+		if i != skip {
+			sum += v
+		}
+	}
+	return sum
 }
 
 // ArgMax returns the position of the first of x's largest elements.

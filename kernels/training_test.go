@@ -161,3 +161,11 @@ func TestSoftmaxLoss(t *testing.T) {
 		}
 	}
 }
+
+func TestSoftmaxLossKeepsItsDigitsWhenSure(t *testing.T) {
+	logits, want := View(1, 3, []float32{-30, 0, -31}), math.Exp(-30)+math.Exp(-31)
+	loss, _ := SoftmaxLoss(logits, []int{1}, 0)
+	if gradient := float64(logits.Data[1]); !near(loss/want, 1, 1e-6) || !near(gradient/want, -1, 1e-6) {
+		t.Errorf("got the loss %g and the gradient %g, want ±%g", loss, gradient, want)
+	}
+}
