@@ -42,20 +42,21 @@ func (m *minimizer[T]) minimize(searches int) (before, after float64) {
 		squaredGradient = m.engine.Dot(m.atOrigin, m.atOrigin)
 		start.slope = -squaredGradient
 	}
+	var guessed bool // the step owes nothing to an earlier search
 	restart := func() {
 		downhill()
-		step = 1 / (1 + squaredGradient)
+		step, guessed = 1/(1+squaredGradient), true
 	}
 	restart()
 	for failures := 0; searches > 0 && failures < 2 && isFinite(start.value); searches-- {
-		end, ok := m.search(start, step)
+		end, ok := m.search(start, step, guessed)
 		if !ok {
 			failures++
 			start.value = m.returnToBest()
 			restart()
 			continue
 		}
-		failures, start.value = 0, end.value
+		failures, start.value, guessed = 0, end.value, false
 		if searches == 1 {
 			break
 		}
@@ -83,14 +84,13 @@ const (
 )
 
 // search looks along the direction for a point that meets Wolfe's conditions, and leaves x at its last trial.
-func (m *minimizer[T]) search(start point, step float64) (end point, ok bool) {
+func (m *minimizer[T]) search(start point, step float64, guessed bool) (end point, ok bool) {
 	copy(m.origin, m.x)
-	m.best, m.bestIsTrial = start, false
-	limit := m.evaluations + mostEvaluations
 	decreased := func(p point) bool { return p.value < start.value+decreaseEnough*p.step*start.slope }
 	acceptable := func(p point) bool { return decreased(p) && math.Abs(p.slope) < flatEnough*math.Abs(start.slope) }
 
-	trial := m.try(step)
+	trial, trials := m.firstTrial(start, step, guessed)
+	limit := m.evaluations + mostEvaluations - trials
 	for m.evaluations < limit {
 		if !trial.finite() {
 			trial = m.try(trial.step / 2)
@@ -110,6 +110,24 @@ func (m *minimizer[T]) search(start point, step float64) (end point, ok bool) {
 		trial = m.try(interpolate(low, high, start.value))
 	}
 	return trial, acceptable(trial)
+}
+
+// firstTrial returns where a search begins, and how many of its trials that stands for.
+//
+// Near a loss of zero a guessed step is many powers of three too short, so short that float32 weights
+// do not move. As long as the line is straight the search would only triple it, so one trial further on
+// can stand for all of those. If the line has bent by then, the search begins as usual.
+func (m *minimizer[T]) firstTrial(start point, step float64, guessed bool) (trial point, trials int) {
+	const slight, straight = 0.05, 0.7 // of the value, and of the starting slope
+	far := step
+	for trials = 1; guessed && trials < mostEvaluations && -furthest*far*start.slope < slight*min(start.value, 1); trials++ {
+		far *= furthest
+	}
+	m.best, m.bestIsTrial = start, false
+	if trial = m.try(far); trials > 1 && !(trial.finite() && trial.slope <= straight*start.slope) {
+		return m.firstTrial(start, step, false)
+	}
+	return trial, trials
 }
 
 func (p point) finite() bool { return isFinite(p.value) && isFinite(p.slope) }

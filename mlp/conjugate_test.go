@@ -84,6 +84,38 @@ func TestAwkwardObjectives(t *testing.T) {
 	}
 }
 
+func TestSkippedTrialsChangeNoSearch(t *testing.T) {
+	valley := func(depth float64) func(float64) (float64, float64) {
+		return func(x float64) (float64, float64) {
+			return depth * (math.Exp(-x) + math.Exp(x-4)), depth * (math.Exp(x-4) - math.Exp(-x))
+		}
+	}
+	for name, c := range map[string]struct {
+		f     func(x float64) (value, slope float64)
+		saved int
+	}{
+		"a loss near zero":            {valley(1e-6), 9},
+		"too near for twenty triples": {valley(1e-14), mostEvaluations - 1},
+		"a floor misleads the skip":   {func(x float64) (float64, float64) { return 1 + 0.01*(x-1)*(x-1), 0.02 * (x - 1) }, -1},
+	} {
+		search := func(guessed bool) (end point, ok bool, evaluations int) {
+			x := []float64{0}
+			m := newMinimizer(kernels.Engine[float64]{}, x, func(gradient []float64) (value float64) {
+				value, gradient[0] = c.f(x[0])
+				return value
+			})
+			value, slope := c.f(0)
+			m.direction[0] = -slope
+			end, ok = m.search(point{0, value, -slope * slope}, 1, guessed)
+			return end, ok, m.evaluations
+		}
+		want, wantOK, plain := search(false)
+		if got, ok, evaluations := search(true); got != want || ok != wantOK || plain-evaluations != c.saved {
+			t.Errorf("%s: got %v, %v in %d evaluations, and without skipping %v, %v in %d", name, got, ok, evaluations, want, wantOK, plain)
+		}
+	}
+}
+
 func TestFrozenLayersStay(t *testing.T) {
 	_, data := blobs(1, 200, 70, 4)
 	n := randomNetwork(Classifier, []int{70, 20, 4}, kernels.Logistic, kernels.Linear)

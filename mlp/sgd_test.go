@@ -136,9 +136,15 @@ func TestStepsAndPredictionsDoNotAllocate(t *testing.T) {
 		t.Skip("-short is used with the race detector, which empties pools at random")
 	}
 	x, data := blobs(1, 3000, 150, 4)
+	oneStep := errors.New("one step")
 	for name, s := range variedSettings {
 		trainer := must(NewSGD(newStudent(), data, Data{}, s))
-		if count := testing.AllocsPerRun(20, func() { must(trainer.course.Next(t.Context(), trainer.learn)) }); count > 0 {
+		step := func() {
+			if err := trainer.Run(t.Context(), func(Progress) error { return oneStep }); !errors.Is(err, oneStep) {
+				t.Fatalf("%s: no step was taken: %v", name, err)
+			}
+		}
+		if count := testing.AllocsPerRun(20, step); count > 0 {
 			t.Errorf("%s: a step allocates %g times", name, count)
 		}
 	}
