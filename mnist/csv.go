@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
@@ -226,8 +227,10 @@ func (t *table) addLabel(cell string) error {
 		return fmt.Errorf("the label %.20q is not a class number", label)
 	case isNumber:
 		label = strconv.Itoa(int(value))
+	case strings.ContainsRune(label, utf8.RuneError): // which any invalid byte matches
+		return fmt.Errorf("the label %.20q is not UTF-8 text; save the file as CSV UTF-8", label)
 	default:
-		label = strings.Clone(strings.ToValidUTF8(label, "\uFFFD")) // lets go of the row
+		label = strings.Clone(label) // lets go of the row
 	}
 	if t.labels == nil {
 		t.numberedClasses = isNumber

@@ -138,6 +138,7 @@ func TestBadDataIsNamedAndCheap(t *testing.T) {
 		{files{"a.csv": "1,2,x" + strings.Repeat(",0", 14) + "\n" + rows}, []string{"line 1, column 3"}},
 		{files{"a.csv": rows + "1,256" + strings.Repeat(",0", 15)}, []string{"line 7, column 2", "outside 0 to 255"}},
 		{files{"a.csv": rows + "O" + strings.Repeat(",0", 16)}, []string{"line 7, column 1", "all numbers or all words"}},
+		{files{"a.csv": "\xe4,1,2,3,4\n\xf6,5,6,7,8\n"}, []string{"line 1, column 1", "not UTF-8"}},
 		{files{"a.csv": rows + "1,2,3"}, []string{"line 7 has 3 columns, not 17"}},
 	} {
 		dir := c.write(t)
