@@ -2,13 +2,14 @@ CACHE    ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/quern
 LINT      = $(CACHE)/bin/golangci-lint
 PEERS     = $(CACHE)/peers
 PYTHON    = $(CACHE)/python/bin/python
+OUT      ?= $(CACHE)/reproduce
 MODULES   = . kernels/_asm bench/gorgonia
 RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PORTABLE  = linux/386 linux/riscv64 js/wasm
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
 
 .PHONY: build train test test-builds test-instruction-sets exhaustive long fuzz interop model lint generated cross \
-	bench bench-gemm bench-jobs bench-gonum dist
+	bench bench-gemm bench-jobs bench-gonum reproduce dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -80,6 +81,10 @@ bench-gonum:
 	go run -tags openblas ./bench/gonum
 	go run ./bench/gonum -sizes 2,4,8,16,32,64,128,256,512,2000 -rounds 5
 	go test -C bench/gorgonia -run none -bench . -count 3
+
+# The full runs of docs/results.md, which take hours. Keep the machine otherwise idle.
+reproduce: build
+	python3 bench/reproduce.py bin/mnistbench $(OUT)
 
 dist:
 	rm -rf dist
