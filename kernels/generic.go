@@ -105,28 +105,29 @@ func sumAnyTile[T Float](sums []T, cols int, t *tileArgs[T], a, b []T) {
 	}
 }
 
-// sumTwoByFour is sumAnyTile with the sums in registers.
+// sumTwoByFour is sumAnyTile with the sums in registers. The bounds check between the halves keeps the
+// compiler from forming all eight products first, which on amd64 would push a sum out to memory.
 func sumTwoByFour[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
 	aRow, aCol, bRow := t.aRow, t.aCol, t.bRow
 	for left, i, j := t.k, 0, 0; left > 0; left, i, j = left-1, i+aCol, j+bRow {
-		row, upper, lower := b[j:j+4:j+4], a[i], a[i+aRow]
-		s0, s4 = s0+upper*row[0], s4+lower*row[0]
-		s1, s5 = s1+upper*row[1], s5+lower*row[1]
-		s2, s6 = s2+upper*row[2], s6+lower*row[2]
-		s3, s7 = s3+upper*row[3], s7+lower*row[3]
+		pair, upper, lower := b[j:j+2:j+2], a[i], a[i+aRow]
+		s0, s1, s4, s5 = s0+upper*pair[0], s1+upper*pair[1], s4+lower*pair[0], s5+lower*pair[1]
+		pair = b[j+2 : j+4 : j+4]
+		s2, s3, s6, s7 = s2+upper*pair[0], s3+upper*pair[1], s6+lower*pair[0], s7+lower*pair[1]
 	}
 	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
-// sumOneByEight is sumAnyTile with the sums in registers.
+// sumOneByEight is like sumTwoByFour, for one wide row.
 func sumOneByEight[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
 	aCol, bRow := t.aCol, t.bRow
 	for left, i, j := t.k, 0, 0; left > 0; left, i, j = left-1, i+aCol, j+bRow {
-		row, x := b[j:j+8:j+8], a[i]
+		row, x := b[j:j+4:j+4], a[i]
 		s0, s1, s2, s3 = s0+x*row[0], s1+x*row[1], s2+x*row[2], s3+x*row[3]
-		s4, s5, s6, s7 = s4+x*row[4], s5+x*row[5], s6+x*row[6], s7+x*row[7]
+		row = b[j+4 : j+8 : j+8]
+		s4, s5, s6, s7 = s4+x*row[0], s5+x*row[1], s6+x*row[2], s7+x*row[3]
 	}
 	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
