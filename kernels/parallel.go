@@ -15,6 +15,7 @@ const (
 type sharedProduct[T Float] struct {
 	product[T]
 	rows, cols split
+	slices     int       // into which each block of the grid is cut, between panels
 	partials   Matrix[T] // the parts' results, one below another
 }
 
@@ -55,14 +56,14 @@ func (p *product[T]) distribute(limit int) {
 		job.addPartials()
 	} else {
 		job.rows, job.cols = p.grid(team)
-		pool.Run(job, job.rows.pieces*job.cols.pieces, team)
+		job.refine()
+		pool.Run(job, job.rows.pieces*job.cols.pieces*job.slices, team)
 	}
 	*job = sharedProduct[T]{}
 	w.giveBack()
 }
 
-// grid cuts C into a block for each thread, so that the largest block is as quick as can be,
-// then cuts wide blocks further at no cost, so that a slow thread can be helped.
+// grid cuts C into a block for each thread, so that the largest block is as quick as can be.
 func (p *product[T]) grid(team int) (rows, cols split) {
 	rows, cols = split{p.c.Rows, 1, 1}, split{p.c.Cols, p.lanes, 1}
 	// What fetching a row of A or a column of B costs a thread, in multiplications by it.
@@ -98,15 +99,20 @@ func (p *product[T]) grid(team int) (rows, cols split) {
 			best, rows.pieces, cols.pieces = cost, down, across
 		}
 	}
-	if p.turnsA() {
-		rows.pieces *= ceilDiv(rows.length, rows.pieces*tallestTask)
-	} else if p.method == packed {
-		cols.pieces *= ceilDiv(cols.length, cols.pieces*p.blockCols())
-	}
 	return rows, cols
 }
 
-// Do computes one block of C, or one part of k.
+// refine cuts large blocks further where that costs nothing, so that a slow thread can be helped.
+func (s *sharedProduct[T]) refine() {
+	s.slices = 1
+	if s.turnsA() {
+		s.rows.pieces *= ceilDiv(s.rows.length, s.rows.pieces*tallestTask)
+	} else if s.method == packed {
+		s.slices = ceilDiv(s.cols.length, s.cols.pieces*s.blockCols())
+	}
+}
+
+// Do computes one slice of a block of C, or one part of k.
 func (s *sharedProduct[T]) Do(task int) {
 	p := s.product
 	if p.parts > 1 {
@@ -115,9 +121,14 @@ func (s *sharedProduct[T]) Do(task int) {
 		p.b.narrow(k, 0, depth, p.b.Cols)
 		p.c, p.beta, p.after = s.partials.RowRange(task*p.c.Rows, (task+1)*p.c.Rows), 0, epilogue[T]{}
 	} else {
-		i, rows := s.rows.piece(task / s.cols.pieces)
-		j, cols := s.cols.piece(task % s.cols.pieces)
-		p.narrow(i, j, rows, cols)
+		block := task / s.slices
+		i, rows := s.rows.piece(block / s.cols.pieces)
+		j, width := s.cols.piece(block % s.cols.pieces)
+		offset, cols := split{width, p.tileCols, s.slices}.piece(task % s.slices)
+		if cols == 0 {
+			return
+		}
+		p.narrow(i, j+offset, rows, cols)
 	}
 	p.compute()
 }
