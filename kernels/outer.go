@@ -39,8 +39,8 @@ func (p *product[T]) downPanels() {
 	t.aheadStep = min(perLine[T](), ceilDiv(p.tileCols+perLine[T](), count))
 	for k := 0; k < p.a.Cols; k += p.depth {
 		last := p.setDepth(&t, k)
-		for j := 0; j < n; j += p.tileCols {
-			cols := min(p.tileCols, n-j)
+		for j, cols := 0, 0; j < n; j += cols {
+			cols = p.panelCols(n - j)
 			t.b = p.b.from(k, j)
 			t.ahead = p.afterBlock(k, j, cols)
 			p.runDown(&t, p.a.from(0, k), 0, j, height, cols, tall)
@@ -53,6 +53,15 @@ func (p *product[T]) downPanels() {
 			}
 		}
 	}
+}
+
+// panelCols returns the width of the next panel. It leaves the last one two vectors
+// rather than one, whose few sums could not hide the latency of FMA.
+func (r *routines[T]) panelCols(left int) int {
+	if left > r.tileCols && left <= r.tileCols+r.lanes && r.tileCols > 2*r.lanes {
+		return r.tileCols - r.lanes
+	}
+	return min(left, r.tileCols)
 }
 
 // afterBlock returns the start of the block of B that follows the one at (k, j), or else of that one.

@@ -46,13 +46,13 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	case transB && m <= 40 && k >= m*r.lanes/2:
 		return flatDots, longDepth / size
 	case thin && transA && m >= r.tileCols && k >= r.lanes:
-		return flipped, r.depthInPlace(k, m)
+		return flipped, r.depthInPlace(n, k, m)
 	case !transB && m <= 3 && n > r.tileCols && n*k > cacheable/size:
 		return streamed, 16 // as many rows as the hardware prefetches at once
 	case !transB && m <= 3 && n > r.tileCols:
 		return streamed, usualDepth / size
 	case !transB && fewRows:
-		return inPlace, r.depthInPlace(k, n)
+		return inPlace, r.depthInPlace(m, k, n)
 	case !transA && n <= 2*r.tileCols && r.widePanels():
 		return packed, longDepth / size
 	default:
@@ -91,16 +91,19 @@ func (r *routines[T]) dotsPay(n, k int) bool {
 // little is wasted when it is read unaligned and far from the next.
 func (r *routines[T]) widePanels() bool { return r.tileCols > 2*perLine[T]() }
 
-// depthInPlace returns how many rows of an unpacked factor to work on at a time.
-func (r *routines[T]) depthInPlace(rows, cols int) int {
-	if cols <= 2*perLine[T]() {
+// depthInPlace returns how many rows of an unpacked k×n factor to work on at a time, for m rows of results.
+func (r *routines[T]) depthInPlace(m, k, n int) int {
+	const shallow = 128
+	switch {
+	case n <= 2*perLine[T]():
 		return longDepth / sizeOf[T]() // such short rows are one stream, and it is A's that need length
-	}
-	if rows*cols > cacheable/sizeOf[T]() || !r.widePanels() {
-		return 128
+	case k*n > cacheable/sizeOf[T]() || !r.widePanels():
+		return shallow
+	case m <= 64 && n > r.tileCols && n%perLine[T]() != 0 && shallow*r.tileCols*sizeOf[T]() < l1Bytes:
+		return shallow // loads that straddle cache lines are slow unless the panel stays in L1
 	}
 	// Rows whose length is a multiple of a large power of two crowd into few of L2's sets.
-	rowBytes := cols * sizeOf[T]()
+	rowBytes := n * sizeOf[T]()
 	return min(usualDepth/sizeOf[T](), max(64, l2Bytes/2/min(rowBytes&-rowBytes, 4096)))
 }
 
