@@ -89,6 +89,14 @@ var avx512Float32 = routines[float32]{
 		sparse96F32AVX512,
 		sparse112F32AVX512,
 		sparse128F32AVX512,
+		sparse144F32AVX512,
+		sparse160F32AVX512,
+		sparse176F32AVX512,
+		sparse192F32AVX512,
+		sparse208F32AVX512,
+		sparse224F32AVX512,
+		sparse240F32AVX512,
+		sparse256F32AVX512,
 	},
 	markNonzeros: markNonzerosF32AVX512,
 	subtractSign: subtractSignF32AVX512,
@@ -187,6 +195,14 @@ var avx512Float64 = routines[float64]{
 		sparse48F64AVX512,
 		sparse56F64AVX512,
 		sparse64F64AVX512,
+		sparse72F64AVX512,
+		sparse80F64AVX512,
+		sparse88F64AVX512,
+		sparse96F64AVX512,
+		sparse104F64AVX512,
+		sparse112F64AVX512,
+		sparse120F64AVX512,
+		sparse128F64AVX512,
 	},
 	markNonzeros: markNonzerosF64AVX512,
 	subtractSign: subtractSignF64AVX512,
@@ -825,6 +841,46 @@ func sparse112F32AVX512(args sparseArgs[float32])
 //go:noescape
 func sparse128F32AVX512(args sparseArgs[float32])
 
+// sparse144F32AVX512 is sparseGeneric for 128+tail columns.
+//
+//go:noescape
+func sparse144F32AVX512(args sparseArgs[float32])
+
+// sparse160F32AVX512 is sparseGeneric for 144+tail columns.
+//
+//go:noescape
+func sparse160F32AVX512(args sparseArgs[float32])
+
+// sparse176F32AVX512 is sparseGeneric for 160+tail columns.
+//
+//go:noescape
+func sparse176F32AVX512(args sparseArgs[float32])
+
+// sparse192F32AVX512 is sparseGeneric for 176+tail columns.
+//
+//go:noescape
+func sparse192F32AVX512(args sparseArgs[float32])
+
+// sparse208F32AVX512 is sparseGeneric for 192+tail columns.
+//
+//go:noescape
+func sparse208F32AVX512(args sparseArgs[float32])
+
+// sparse224F32AVX512 is sparseGeneric for 208+tail columns.
+//
+//go:noescape
+func sparse224F32AVX512(args sparseArgs[float32])
+
+// sparse240F32AVX512 is sparseGeneric for 224+tail columns.
+//
+//go:noescape
+func sparse240F32AVX512(args sparseArgs[float32])
+
+// sparse256F32AVX512 is sparseGeneric for 240+tail columns.
+//
+//go:noescape
+func sparse256F32AVX512(args sparseArgs[float32])
+
 // markNonzerosF32AVX512 is markNonzerosGeneric for whole words.
 //
 //go:noescape
@@ -869,6 +925,46 @@ func sparse56F64AVX512(args sparseArgs[float64])
 //
 //go:noescape
 func sparse64F64AVX512(args sparseArgs[float64])
+
+// sparse72F64AVX512 is sparseGeneric for 64+tail columns.
+//
+//go:noescape
+func sparse72F64AVX512(args sparseArgs[float64])
+
+// sparse80F64AVX512 is sparseGeneric for 72+tail columns.
+//
+//go:noescape
+func sparse80F64AVX512(args sparseArgs[float64])
+
+// sparse88F64AVX512 is sparseGeneric for 80+tail columns.
+//
+//go:noescape
+func sparse88F64AVX512(args sparseArgs[float64])
+
+// sparse96F64AVX512 is sparseGeneric for 88+tail columns.
+//
+//go:noescape
+func sparse96F64AVX512(args sparseArgs[float64])
+
+// sparse104F64AVX512 is sparseGeneric for 96+tail columns.
+//
+//go:noescape
+func sparse104F64AVX512(args sparseArgs[float64])
+
+// sparse112F64AVX512 is sparseGeneric for 104+tail columns.
+//
+//go:noescape
+func sparse112F64AVX512(args sparseArgs[float64])
+
+// sparse120F64AVX512 is sparseGeneric for 112+tail columns.
+//
+//go:noescape
+func sparse120F64AVX512(args sparseArgs[float64])
+
+// sparse128F64AVX512 is sparseGeneric for 120+tail columns.
+//
+//go:noescape
+func sparse128F64AVX512(args sparseArgs[float64])
 
 // markNonzerosF64AVX512 is markNonzerosGeneric for whole words.
 //

@@ -9,8 +9,13 @@ var sparseSignature = signature{record: "sparseArgs", params: `a, b, c []T, mask
 	alpha, beta T, scales, accumulates, skipsEmpty bool`}
 
 func sparseKernels(t *target) {
+	// Each strip pays anew for finding the nonzeros, mostly in mispredicted branches, so AVX-512 spends its spare registers on width.
+	widest := rowVectors
+	if t.lanes()*int(t.precision) == cacheLine {
+		widest *= 2
+	}
 	var kernels []string
-	for vectors := 1; vectors <= rowVectors; vectors++ {
+	for vectors := 1; vectors <= widest; vectors++ {
 		cols := vectors * t.lanes()
 		kernels = append(kernels, t.define(fmt.Sprint("sparse", cols), fmt.Sprintf("is sparseGeneric for %d+tail columns.", cols-t.lanes()),
 			sparseSignature, func(f *function) { sparseRows(tile{f, 1, vectors, true}) }))
