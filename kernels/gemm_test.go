@@ -45,6 +45,24 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 	}
 }
 
+// With an L2 too small for two panels, threads get more slices than they have panels.
+func TestGemmWithOtherCaches(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer func(l1, l2 int) { l1Bytes, l2Bytes = l1, l2 }(l1Bytes, l2Bytes)
+	for _, caches := range [][2]int{{16 << 10, 16 << 10}, {128 << 10, 16 << 20}} {
+		l1Bytes, l2Bytes = caches[0], caches[1]
+		eachEngine(t, testOtherCaches, testOtherCaches)
+	}
+}
+
+func testOtherCaches[T Float](t *testing.T, e Engine[T]) {
+	rng := newRand()
+	for i, s := range append(allTransposes([3]int{66, 321, 100}), shape{m: 20, n: 78, k: 300}, shape{m: 9, n: 3, k: 2000}) {
+		a, b, c := operands(rng, ragged[T](rng), s)
+		checkGemm(t, e, s.String(), i, a, b, c)
+	}
+}
+
 func TestGemmRandomShapes(t *testing.T) { eachEngine(t, testGemmRandomShapes, testGemmRandomShapes) }
 
 func testGemmRandomShapes[T Float](t *testing.T, e Engine[T]) {

@@ -11,7 +11,7 @@ func (p *product[T]) innerProducts(w *workspace[T]) {
 	}
 	groups, wide, width := stripes(few.Rows, len(p.dots))
 	// A batch of rows stays in L2 while each group of columns passes over it. A single group needs no batches.
-	batch := roundUp(min(l2Bytes/8/(p.depth*sizeOf[T]()), 1024), 60)
+	batch := roundUp(min(ceilDiv(l2Bytes/8, p.depth*sizeOf[T]()), 1024), 60)
 	for k := 0; k < many.Cols; k += p.depth {
 		d.k, d.beta = min(p.depth, many.Cols-k), p.betaAt(k)
 		d.accumulates = d.beta != 0

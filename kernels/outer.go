@@ -39,8 +39,8 @@ func (p *product[T]) downPanels() {
 	t.aheadStep = min(perLine[T](), ceilDiv(p.tileCols+perLine[T](), count))
 	for k := 0; k < p.a.Cols; k += p.depth {
 		last := p.setDepth(&t, k)
-		for j, cols := 0, 0; j < n; j += cols {
-			cols = p.panelCols(n - j)
+		for j := 0; j < n; {
+			cols := p.panelCols(n - j)
 			t.b = p.b.from(k, j)
 			t.ahead = p.afterBlock(k, j, cols)
 			p.runDown(&t, p.a.from(0, k), 0, j, height, cols, tall)
@@ -48,8 +48,8 @@ func (p *product[T]) downPanels() {
 				t.ahead = t.ahead[min(tall*t.aheadStep, len(t.ahead)):]
 				p.runDown(&t, p.a.from(tall*height, k), tall*height, j, height-1, cols, count-tall)
 			}
-			if last {
-				p.finishStrip(j + cols)
+			if j += cols; last {
+				p.finishStrip(j)
 			}
 		}
 	}
