@@ -57,6 +57,8 @@ generated:
 	fresh=$$(mktemp -d) && go run -C kernels/_asm . -out $$fresh && \
 	for file in $$fresh/*; do cmp $$file kernels/$${file##*/} || exit; done && rm -r $$fresh
 
+# Nothing is run, and compiling without optimisation saves a third of the time.
+cross: export GOFLAGS += '-gcflags=all=-N -l -dwarf=false'
 cross:
 	for target in $(RELEASED) $(PORTABLE); do \
 		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; go build ./... && go vet ./... || exit; \
