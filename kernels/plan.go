@@ -71,14 +71,22 @@ func (p *product[T]) choosePlan() {
 		return
 	default:
 		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
-		if rest := n % p.lanes; (p.method == packed || p.method == inPlace) && !p.a.transposed && m >= 32 && k >= 2*p.lanes && p.dotsPay(rest, k) && rest <= p.lanes/4 {
-			p.ragged = rest
+		if (p.method == packed || p.method == inPlace) && !p.a.transposed {
+			p.ragged = p.raggedCols(m, n, k)
 		}
 		for m <= 128 && n <= 128 && p.parts < 32 && k >= 2048*p.parts {
 			p.parts *= 2
 		}
 	}
 	p.depth = evenShare(ceilDiv(k, p.parts), deepest, perLine[T]())
+}
+
+// raggedCols returns how many of the last columns are better left to inner products.
+func (r *routines[T]) raggedCols(m, n, k int) int {
+	if rest := n % r.lanes; rest <= r.lanes/4 && m >= 32 && k >= 2*r.lanes && r.dotsPay(rest, k) {
+		return rest
+	}
+	return 0
 }
 
 // dotsPay reports whether inner products are faster for n columns. They waste no lanes,
