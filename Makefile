@@ -84,7 +84,7 @@ bench-gonum:
 	go run ./bench/gonum -sizes 2,4,8,16,32,64,128,256,512,2000 -rounds 5
 	go test -C bench/gorgonia -run none -bench . -count 3
 
-# The full runs of docs/results.md, which take an hour or two. Keep the machine otherwise idle.
+# The full runs of docs/results.md, which take about an hour. Keep the machine otherwise idle.
 reproduce: build
 	python3 bench/reproduce.py bin/mnistbench $(OUT)
 
