@@ -40,7 +40,7 @@ func (f Activation) check() {
 	}
 }
 
-// activation returns f's kernels, which are nil for Linear.
+// activation returns f's kernels, of which Linear has only the slope.
 func (r *routines[T]) activation(f Activation) (function, slope func(dst, src []T)) {
 	switch f {
 	case Logistic:
@@ -50,7 +50,7 @@ func (r *routines[T]) activation(f Activation) (function, slope func(dst, src []
 	case ReLU:
 		return r.relu, r.reluSlope
 	default:
-		return nil, nil
+		return nil, r.linearSlope
 	}
 }
 
@@ -78,6 +78,7 @@ func Softmax64(dst, src []float64) { chosen.double.softmaxRow(dst, src) }
 
 func (r *routines[T]) softmaxRow(dst, src []T) {
 	checkLength("dst", len(dst), len(src))
+	checkUnshifted(dst, "src", src)
 	noteRead(src)
 	noteWrite(dst)
 	if len(src) > longestSweep {
@@ -101,6 +102,7 @@ func (r *routines[T]) softmaxLongRow(dst, src []T) {
 
 func sweep[T Float](kernel func(dst, src []T), dst, src []T) {
 	checkLength("dst", len(dst), len(src))
+	checkUnshifted(dst, "src", src)
 	noteRead(src)
 	noteWrite(dst)
 	for at := 0; at < len(dst); at += longestSweep {

@@ -682,6 +682,111 @@ moved11:
 skip6:
 	RET
 
+// func linearSlopeF32NEON(delta, y []float32)
+TEXT ·linearSlopeF32NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD delta_len+8(FP), R1
+	MOVD delta_base+0(FP), R2
+	MOVD y_base+24(FP), R3
+	CMP $16, R1
+	BLT short1
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	WORD $0x4e201c46 // and v6.16b, v2.16b, v0.16b
+	WORD $0x4e201c67 // and v7.16b, v3.16b, v0.16b
+	WORD $0x4e201c88 // and v8.16b, v4.16b, v0.16b
+	WORD $0x4e201ca9 // and v9.16b, v5.16b, v0.16b
+	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
+	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x6e261c42 // eor v2.16b, v2.16b, v6.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6e291ca5 // eor v5.16b, v5.16b, v9.16b
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F0
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	FMOVQ F0, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F0
+	B moved8
+pair9:
+	FMOVD 0(R2), F0
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	TBZ $2, R19, part10
+	FMOVQ F0, 0(R2)
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS F0, 0(R2)
+	B moved11
+pair12:
+	FMOVD F0, 0(R2)
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VST1 V0.S[2], (R20)
+moved11:
+skip6:
+	RET
+
 // func sigmoidSlopeF32NEON(delta, y []float32)
 TEXT ·sigmoidSlopeF32NEON(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R0
@@ -2800,6 +2905,97 @@ moved8:
 	ADD $168, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	TBZ $1, R19, part9
+	FMOVQ F0, 0(R2)
+	B moved10
+part9:
+	FMOVD F0, 0(R2)
+moved10:
+skip6:
+	RET
+
+// func linearSlopeF64NEON(delta, y []float64)
+TEXT ·linearSlopeF64NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD delta_len+8(FP), R1
+	MOVD delta_base+0(FP), R2
+	MOVD y_base+24(FP), R3
+	CMP $8, R1
+	BLT short1
+	ADD $472, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	WORD $0x4e201c46 // and v6.16b, v2.16b, v0.16b
+	WORD $0x4e201c67 // and v7.16b, v3.16b, v0.16b
+	WORD $0x4e201c88 // and v8.16b, v4.16b, v0.16b
+	WORD $0x4e201ca9 // and v9.16b, v5.16b, v0.16b
+	WORD $0x6ee6e426 // fcmgt v6.2d, v1.2d, v6.2d
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x6e261c42 // eor v2.16b, v2.16b, v6.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6e291ca5 // eor v5.16b, v5.16b, v9.16b
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F0
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	FMOVQ F0, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F0
+	B moved8
+part7:
+	FMOVD 0(R2), F0
+moved8:
+	ADD $472, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $480, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	TBZ $1, R19, part9
 	FMOVQ F0, 0(R2)
 	B moved10

@@ -1,24 +1,48 @@
 package kernels
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 )
 
-// check panics unless every element of m lies inside its slice.
+// Check returns an error unless every element of m lies inside Data. The kernels panic on such a matrix.
+func (m Matrix[T]) Check() error {
+	if !m.sound() {
+		return errors.New(m.fault("the matrix"))
+	}
+	return nil
+}
+
 func (m *Matrix[T]) check(name string) {
+	if !m.sound() {
+		panic("kernels: " + m.fault(name))
+	}
+}
+
+func (m *Matrix[T]) sound() bool {
+	rows, cols := m.stored()
+	if rows < 0 || cols < 0 || m.Stride < cols {
+		return false
+	}
+	if rows == 0 || cols == 0 {
+		return true
+	}
+	overflow, lastRow := bits.Mul(uint(rows-1), uint(m.Stride))
+	return overflow == 0 && cols <= len(m.Data) && lastRow <= uint(len(m.Data)-cols)
+}
+
+// fault says why m is not sound.
+func (m *Matrix[T]) fault(name string) string {
 	rows, cols := m.stored()
 	switch {
 	case rows < 0 || cols < 0:
-		panic(fmt.Sprintf("kernels: %s has a negative dimension, %d×%d", name, m.Rows, m.Cols))
+		return fmt.Sprintf("%s has a negative dimension, %d×%d", name, m.Rows, m.Cols)
 	case m.Stride < cols:
-		panic(fmt.Sprintf("kernels: %s has stride %d, less than its rows of %d", name, m.Stride, cols))
-	case rows == 0 || cols == 0:
-		return
-	}
-	overflow, lastRow := bits.Mul(uint(rows-1), uint(m.Stride))
-	if overflow != 0 || cols > len(m.Data) || lastRow > uint(len(m.Data)-cols) {
-		panic(fmt.Sprintf("kernels: %s has %d elements, too few for %d rows of %d at stride %d", name, len(m.Data), rows, cols, m.Stride))
+		return fmt.Sprintf("%s has stride %d, less than its rows of %d", name, m.Stride, cols)
+	default:
+		return fmt.Sprintf("%s has %d elements, too few for %d rows of %d at stride %d",
+			name, len(m.Data), rows, cols, m.Stride)
 	}
 }
 
@@ -40,6 +64,13 @@ func checkProduct[T Float](a, b, c *Matrix[T]) {
 		panic(fmt.Sprintf("kernels: a has %d columns, but b has %d rows", a.Cols, b.Rows))
 	}
 	c.checkPlain("c", a.Rows, b.Cols)
+}
+
+// checkShare panics unless share is from 0 to 1.
+func checkShare(name string, share float32) {
+	if !(share >= 0 && share <= 1) {
+		panic(fmt.Sprintf("kernels: %s is %g, not from 0 to 1", name, share))
+	}
 }
 
 func checkLength(name string, length, want int) {

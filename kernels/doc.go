@@ -3,9 +3,9 @@
 //
 // Matrices are row-major, with any stride and alignment. Every function
 //
-//   - checks its arguments in Go, and panics with a message that names the bad one;
+//   - checks its arguments in Go, and panics with a message that names the bad one, or the two that overlap;
 //   - touches no memory outside its operands, not even between their rows;
-//   - gives the same bits on any number of threads;
+//   - gives the same bits on any number of threads and with any sizes of cache;
 //   - allocates nothing once warm, and may be called from many goroutines at once.
 //
 // NaN and Inf propagate through a dense product, also where they meet a zero.

@@ -31,7 +31,7 @@ func Gemm[T Float](alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 }
 
 // Gemm sets c = alpha·a·b + beta·c. Pass a.T() or b.T() for a transposed factor.
-// c must not overlap a or b. With beta = 0, c is not read; with alpha = 0, a and b are not.
+// It panics if c overlaps a or b. With beta = 0, c is not read; with alpha = 0, a and b are not.
 func (e Engine[T]) Gemm(alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 	checkProduct(&a, &b, &c)
 	e.run(&product[T]{alpha: alpha, a: a, b: b, beta: beta, c: c})

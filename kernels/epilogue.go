@@ -59,9 +59,8 @@ func (e *epilogue[T]) apply(r *routines[T], c []T, i, j int) {
 			f(c, c)
 		}
 	case multiplyBySlope:
-		if _, slope := r.activation(e.activation); slope != nil {
-			slope(c, e.outputs.from(i, j))
-		}
+		_, slope := r.activation(e.activation)
+		slope(c, e.outputs.from(i, j))
 	case optimize:
 		e.parameter.step(r, c, i, j)
 	}

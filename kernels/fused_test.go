@@ -50,6 +50,18 @@ func testForward[T Float](t *testing.T, e Engine[T]) {
 	})
 }
 
+func TestBackwardFlushes(t *testing.T) { eachEngine(t, testBackwardFlushes, testBackwardFlushes) }
+
+func testBackwardFlushes[T Float](t *testing.T, e Engine[T]) {
+	for f, exact := range exactActivations {
+		c := NewMatrix[T](1, 2)
+		e.Backward(c, View(1, 1, []T{1}), View(1, 2, []T{0x1p-61, 0x1p-50}), View(1, 2, []T{0.5, 0.5}), f)
+		if c.At(0, 0) != 0 || c.At(0, 1) != T(0x1p-50*exact.slope(0.5)) {
+			t.Errorf("%v gives %g, want only the first flushed", f, c.Row(0))
+		}
+	}
+}
+
 func TestBackward(t *testing.T) { eachEngine(t, testBackward, testBackward) }
 
 func testBackward[T Float](t *testing.T, e Engine[T]) {

@@ -3,9 +3,6 @@ package kernels
 import (
 	"fmt"
 	"math"
-	"runtime"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/quern/quern/internal/guard"
@@ -42,24 +39,6 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 		if !methods[m] {
 			t.Errorf("no shape took method %d", m)
 		}
-	}
-}
-
-// With an L2 too small for two panels, threads get more slices than they have panels.
-func TestGemmWithOtherCaches(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	defer func(l1, l2 int) { l1Bytes, l2Bytes = l1, l2 }(l1Bytes, l2Bytes)
-	for _, caches := range [][2]int{{16 << 10, 16 << 10}, {128 << 10, 16 << 20}} {
-		l1Bytes, l2Bytes = caches[0], caches[1]
-		eachEngine(t, testOtherCaches, testOtherCaches)
-	}
-}
-
-func testOtherCaches[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
-	for i, s := range append(allTransposes([3]int{66, 321, 100}), shape{m: 20, n: 78, k: 300}, shape{m: 9, n: 3, k: 2000}) {
-		a, b, c := operands(rng, ragged[T](rng), s)
-		checkGemm(t, e, s.String(), i, a, b, c)
 	}
 }
 
@@ -174,65 +153,5 @@ func testSpecialValues[T Float](t *testing.T, e Engine[T]) {
 				}
 			}
 		}
-	}
-}
-
-func TestSameBitsEverywhere(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	eachEngine(t, testSameBits, testSameBits)
-}
-
-func testSameBits[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
-	allocate := ragged[T](rng)
-	for _, s := range variedShapes() {
-		a, b, c := operands(rng, allocate, s)
-		results := make([]Matrix[T], 5)
-		var concurrent sync.WaitGroup
-		for i, threads := range []int{1, 2, 5, 3, 0} {
-			engine, a, b := Engine[T]{Threads: threads, set: e.set}, allocate.clone(a), allocate.clone(b)
-			results[i] = allocate.clone(c)
-			concurrent.Go(func() { engine.Gemm(0.7, a, b, 0.3, results[i]) })
-			if i < 3 {
-				concurrent.Wait()
-			}
-		}
-		concurrent.Wait()
-		for i, result := range results {
-			if !sameBits(result, results[0]) {
-				t.Fatalf("%v: run %d differs from the one on a single thread", s, i)
-			}
-		}
-	}
-}
-
-func TestBadArgumentsAreNamed(t *testing.T) {
-	m := func(rows, cols, stride, length int) Matrix[float32] {
-		return Matrix[float32]{Rows: rows, Cols: cols, Stride: stride, Data: make([]float32, length)}
-	}
-	ok, e := m(2, 2, 2, 4), Engine[float32]{}
-	for want, call := range map[string]func(){
-		"a has a negative dimension":        func() { Mul(ok, m(-2, 2, 2, 4), ok) },
-		"b has stride 1":                    func() { Mul(ok, ok, m(2, 2, 1, 4)) },
-		"c has 3 elements":                  func() { Mul(m(2, 2, 2, 3), ok, ok) },
-		"a has 4 elements":                  func() { Mul(ok, m(5, 2, math.MaxInt/2+1, 4), ok) },
-		"b has 4 elements":                  func() { Mul(ok, ok, m(2, 2, math.MaxInt, 4).T()) },
-		"a has 3 columns, but b has 2 rows": func() { Mul(ok, m(2, 3, 3, 6), ok) },
-		"c is 2×3, not 2×2":                 func() { Mul(m(2, 3, 3, 6), ok, ok) },
-		"c must not be a transposed view":   func() { Mul(ok.T(), ok, ok) },
-		"bias has 1 elements":               func() { e.Forward(ok, 1, ok, ok, []float32{0}, ReLU) },
-		"f is 9":                            func() { e.Forward(ok, 1, ok, ok, nil, 9) },
-		"y is 1×2":                          func() { e.Backward(ok, ok, ok, m(1, 2, 2, 2), ReLU) },
-		"dst has 4 elements":                func() { Sigmoid(ok.Data, ok.Data[:3]) },
-		"outside a 2×2 matrix":              func() { ok.Block(1, 1, 2, 1) },
-	} {
-		func() {
-			defer func() {
-				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
-					t.Errorf("got the panic %q, want %q", got, want)
-				}
-			}()
-			call()
-		}()
 	}
 }

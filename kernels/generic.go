@@ -38,6 +38,7 @@ func genericRoutines[T Float]() *routines[T] {
 		largest: largestGeneric[T],
 		expSum:  expSumGeneric[T],
 
+		linearSlope:  eachSlope(func(delta, _ T) T { return delta }),
 		sigmoidSlope: eachSlope(func(delta, y T) T { return y * (1 - y) * delta }),
 		tanhSlope:    eachSlope(func(delta, y T) T { return (1 + y) * (1 - y) * delta }),
 		reluSlope:    eachSlope(func(delta, y T) T { return keepIf(y > 0, delta) }),

@@ -108,7 +108,8 @@ func logisticLossGeneric[T Float](logits, targets []T) T {
 	var loss float64
 	for i := range logits {
 		z, target := float64(logits[i]), float64(targets[i])
-		loss += max(z, 0) - z*target + math.Log1p(math.Exp(-math.Abs(z)))
+		rightSide := target == keepIf(z > 0, 1.0) // where the linear part is 0, even for an infinite z
+		loss += keepIf(!rightSide, max(z, 0)-z*target) + math.Log1p(math.Exp(-math.Abs(z)))
 		logits[i] = T(flushed(1/(1+math.Exp(-z))) - target)
 	}
 	return T(loss)

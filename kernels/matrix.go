@@ -49,15 +49,44 @@ func (m Matrix[T]) T() Matrix[T] {
 	return m
 }
 
+// IsTransposed reports whether m is a view from [Matrix.T], whose element (i, j) is Data[j*Stride+i].
+func (m Matrix[T]) IsTransposed() bool { return m.transposed }
+
 // At returns element (i, j).
-func (m Matrix[T]) At(i, j int) T { return m.from(i, j)[0] }
+func (m Matrix[T]) At(i, j int) T {
+	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) {
+		panic(badElement{i, j, m.Rows, m.Cols})
+	}
+	if m.transposed {
+		i, j = j, i
+	}
+	return m.Data[i*m.Stride+j]
+}
 
 // Row returns row i of a matrix that is not a transposed view.
 func (m Matrix[T]) Row(i int) []T {
 	if m.transposed {
 		panic("kernels: Row of a transposed view")
 	}
-	return m.Data[i*m.Stride:][:m.Cols:m.Cols]
+	if uint(i) >= uint(m.Rows) {
+		panic(badRow{i, m.Rows})
+	}
+	// The capacity is cut first, because slicing alone would reach past the length of Data.
+	return m.Data[i*m.Stride : len(m.Data) : len(m.Data)][:m.Cols:m.Cols]
+}
+
+// These word a panic only when it is printed, so that At and Row stay small enough to be inlined.
+type (
+	badElement struct{ i, j, rows, cols int }
+	badRow     struct{ i, rows int }
+)
+
+func (b badElement) Error() string {
+	return fmt.Sprintf("kernels: element (%d, %d) is outside a %d×%d matrix", b.i, b.j, b.rows, b.cols)
+}
+
+func (b badRow) Error() string {
+	return fmt.Sprintf("kernels: row %d is outside a matrix of %d rows", b.i, b.rows)
 }
 
 // Block returns a view of the rows×cols elements that start at (i, j).

@@ -41,10 +41,14 @@ func (r *routines[T]) pack(panels []T, panelSize int, b Matrix[T]) {
 	}
 }
 
-// Copy sets dst to src, which may be a transposed view. They must not overlap.
+// Copy sets dst to src. Either may be a transposed view. They are the same view or do not overlap.
 func Copy[T Float](dst, src Matrix[T]) {
+	if dst.transposed {
+		dst, src = dst.T(), src.T()
+	}
 	src.check("src")
 	dst.checkPlain("dst", src.Rows, src.Cols)
+	checkSameOrApart("dst", &dst, "src", &src)
 	noteRows(&src, noteRead)
 	noteRows(&dst, noteWrite)
 	if src.Rows > 0 && src.Cols > 0 {

@@ -33,6 +33,8 @@ func (r *Resampler) Resample(dst, x, y []float32, image []byte, width int, gain 
 func (r *Resampler) resample(kernels *routines[float32], dst, x, y []float32, image []byte, width int, gain float32) {
 	checkLength("x", len(x), len(dst))
 	checkLength("y", len(y), len(dst))
+	checkUnshifted(dst, "x", x)
+	checkUnshifted(dst, "y", y)
 	if width < 1 || len(image)%width != 0 || len(image) < 1 || len(image) > 1<<20 {
 		panic(fmt.Sprintf("kernels: image has %d pixels, which is not 1 to 2²⁰ in rows of %d", len(image), width))
 	}

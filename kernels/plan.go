@@ -15,7 +15,7 @@ const (
 )
 
 // A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
-// machine, because the method, depth and parts fix the order in which terms are added.
+// instruction set, because the method, depth and parts fix the order in which terms are added.
 type plan struct {
 	method method
 	depth  int // of a block, along k
@@ -32,13 +32,23 @@ const (
 	cacheable = 8 << 20
 )
 
+// plannedCaches returns the bytes of L1 and L2 that are usual with this instruction set. Plans go by these and not by
+// the real ones, which differ even between the cores of one CPU. The real ones size only blocks of rows and columns.
+func (r *routines[T]) plannedCaches() (l1, l2 int) {
+	if r.widePanels() {
+		return 48 << 10, 1 << 20
+	}
+	return 32 << 10, 512 << 10
+}
+
 // chooseMethod returns the fastest method for an m×k matrix times a k×n one, and its greatest depth.
 func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, int) {
 	size := sizeOf[T]()
+	l1, l2 := r.plannedCaches()
 	thin := n < 2*r.lanes && m >= n
 	// Packing B costs about as much as ten rows of A, and in place all of A's block has to stay in L2.
-	fewRows := m <= 64 || m <= 256 && n*k <= l1Bytes/size ||
-		r.widePanels() && n > r.tileCols && m*min(k, usualDepth/size) <= l2Bytes*2/5/size
+	fewRows := m <= 64 || m <= 256 && n*k <= l1/size ||
+		r.widePanels() && n > r.tileCols && m*min(k, usualDepth/size) <= l2*2/5/size
 
 	switch {
 	case thin && !transA && r.dotsPay(n, k):
@@ -71,7 +81,7 @@ func (p *product[T]) choosePlan() {
 		return
 	default:
 		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
-		if (p.method == packed || p.method == inPlace) && !p.a.transposed {
+		if (p.method == packed || p.method == inPlace) && !p.a.transposed && !p.isSymmetric() {
 			p.ragged = p.raggedCols(m, n, k)
 		}
 		for m <= 128 && n <= 128 && p.parts < 32 && k >= 2048*p.parts {
@@ -79,6 +89,12 @@ func (p *product[T]) choosePlan() {
 		}
 	}
 	p.depth = evenShare(ceilDiv(k, p.parts), deepest, perLine[T]())
+}
+
+// isSymmetric reports whether B is the transpose of A. Elements (i, j) and (j, i) must then be summed alike.
+func (p *product[T]) isSymmetric() bool {
+	turned := p.b.T()
+	return sameView(&p.a, &turned)
 }
 
 // raggedCols returns how many of the last columns are better left to inner products.
@@ -102,17 +118,18 @@ func (r *routines[T]) widePanels() bool { return r.tileCols > 2*perLine[T]() }
 // depthInPlace returns how many rows of an unpacked k×n factor to work on at a time, for m rows of results.
 func (r *routines[T]) depthInPlace(m, k, n int) int {
 	const shallow = 128
+	l1, l2 := r.plannedCaches()
 	switch {
 	case n <= 2*perLine[T]():
 		return longDepth / sizeOf[T]() // such short rows are one stream, and it is A's that need length
 	case k*n > cacheable/sizeOf[T]() || !r.widePanels():
 		return shallow
-	case m <= 64 && n > r.tileCols && n%perLine[T]() != 0 && shallow*r.tileCols*sizeOf[T]() < l1Bytes:
+	case m <= 64 && n > r.tileCols && n%perLine[T]() != 0 && shallow*r.tileCols*sizeOf[T]() < l1:
 		return shallow // loads that straddle cache lines are slow unless the panel stays in L1
 	}
 	// Rows whose length is a multiple of a large power of two crowd into few of L2's sets.
 	rowBytes := n * sizeOf[T]()
-	return min(usualDepth/sizeOf[T](), max(64, l2Bytes/2/min(rowBytes&-rowBytes, 4096)))
+	return min(usualDepth/sizeOf[T](), max(64, l2/2/min(rowBytes&-rowBytes, 4096)))
 }
 
 // turnsA reports whether a transposed A is read often enough to repay turning it over first.

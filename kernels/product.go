@@ -17,6 +17,7 @@ func (e Engine[T]) run(p *product[T]) {
 	if m == 0 || n == 0 {
 		return
 	}
+	p.checkOverlaps()
 	p.routines = e.routines()
 	if raceEnabled {
 		p.noteAccesses()
@@ -34,6 +35,18 @@ func (e Engine[T]) run(p *product[T]) {
 	}
 }
 
+func (p *product[T]) checkOverlaps() {
+	checkApart("c", &p.c, "a", &p.a)
+	checkApart("c", &p.c, "b", &p.b)
+	switch p.after.kind {
+	case activate:
+		bias := View(1, len(p.after.bias), p.after.bias)
+		checkApart("c", &p.c, "bias", &bias)
+	case multiplyBySlope:
+		checkApart("c", &p.c, "y", &p.after.outputs)
+	}
+}
+
 func (p *product[T]) noteAccesses() {
 	if p.alpha != 0 && p.method != prepacked {
 		noteRows(&p.b, noteRead)
@@ -48,7 +61,10 @@ func (p *product[T]) noteAccesses() {
 
 // scaleC sets C = beta·C.
 func (p *product[T]) scaleC() {
-	for i := 0; i < p.c.Rows && p.beta != 1; i++ {
+	if p.beta == 1 {
+		return
+	}
+	for i := range p.c.Rows {
 		if p.beta == 0 {
 			clear(p.c.Row(i))
 		} else {

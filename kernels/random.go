@@ -1,6 +1,9 @@
 package kernels
 
-import "math/bits"
+import (
+	"fmt"
+	"math/bits"
+)
 
 // A Stream names an endless table of random numbers, by row and column. A number depends on nothing
 // but its stream and its place, so results repeat on any number of threads and after a restart.
@@ -32,12 +35,16 @@ func (s Stream) Bernoulli(dst, p Matrix[float32]) {
 
 // AddNormal sets dst to mean plus Gaussian noise, whose tails end beyond five deviations. dst may be mean.
 func (s Stream) AddNormal(dst, mean Matrix[float32], deviation float32) {
+	if !(deviation >= 0) {
+		panic(fmt.Sprintf("kernels: deviation is %g, not at least 0", deviation))
+	}
 	s.draw(chosen.single.addNormal, dst, mean, randomArgs[float32]{gain: deviation})
 }
 
 // Dropout copies src to dst, but zeroes each element with the given probability and scales the
 // others to keep the mean. One stream always zeroes the same places. dst may be src.
 func (s Stream) Dropout(dst, src Matrix[float32], probability float32) {
+	checkShare("probability", probability)
 	s.draw(chosen.single.keepSome, dst, src, randomArgs[float32]{chance: 1 - probability, gain: 1 / (1 - probability)})
 }
 
@@ -52,6 +59,7 @@ var positions = func() (p [2048]uint32) {
 func (s Stream) draw(kernel func(randomArgs[float32]), dst, src Matrix[float32], args randomArgs[float32]) {
 	src.checkPlain("src", src.Rows, src.Cols)
 	dst.checkPlain("dst", src.Rows, src.Cols)
+	checkSameOrApart("dst", &dst, "src", &src)
 	noteRows(&src, noteRead)
 	noteRows(&dst, noteWrite)
 	args.positions = positions[:]

@@ -15,10 +15,10 @@ type routines[T Float] struct {
 
 	packRows, transposeSquares, transposeEdges func(moveArgs[T])
 
-	sigmoid, tanh, relu, softmax       func(dst, src []T)
-	sigmoidSlope, tanhSlope, reluSlope func(delta, y []T)
-	largest                            func(x []T) T
-	expSum                             func(dst, src []T, top T) T
+	sigmoid, tanh, relu, softmax                    func(dst, src []T)
+	linearSlope, sigmoidSlope, tanhSlope, reluSlope func(delta, y []T)
+	largest                                         func(x []T) T
+	expSum                                          func(dst, src []T, top T) T
 
 	scale           func(x []T, alpha T)
 	addScaled       func(dst, y, x []T, alpha T)

@@ -56,6 +56,7 @@ var avx2Float32 = routines[float32]{
 	sigmoid:          sigmoidF32AVX2,
 	tanh:             tanhF32AVX2,
 	relu:             reluF32AVX2,
+	linearSlope:      linearSlopeF32AVX2,
 	sigmoidSlope:     sigmoidSlopeF32AVX2,
 	tanhSlope:        tanhSlopeF32AVX2,
 	reluSlope:        reluSlopeF32AVX2,
@@ -142,6 +143,7 @@ var avx2Float64 = routines[float64]{
 	sigmoid:          sigmoidF64AVX2,
 	tanh:             tanhF64AVX2,
 	relu:             reluF64AVX2,
+	linearSlope:      linearSlopeF64AVX2,
 	sigmoidSlope:     sigmoidSlopeF64AVX2,
 	tanhSlope:        tanhSlopeF64AVX2,
 	reluSlope:        reluSlopeF64AVX2,
@@ -506,6 +508,11 @@ func tanhF32AVX2(dst, src []float32)
 //go:noescape
 func reluF32AVX2(dst, src []float32)
 
+// linearSlopeF32AVX2 sets delta[i] to itself, flushed.
+//
+//go:noescape
+func linearSlopeF32AVX2(delta, y []float32)
+
 // sigmoidSlopeF32AVX2 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
@@ -550,6 +557,11 @@ func tanhF64AVX2(dst, src []float64)
 //
 //go:noescape
 func reluF64AVX2(dst, src []float64)
+
+// linearSlopeF64AVX2 sets delta[i] to itself, flushed.
+//
+//go:noescape
+func linearSlopeF64AVX2(delta, y []float64)
 
 // sigmoidSlopeF64AVX2 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //

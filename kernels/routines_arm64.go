@@ -68,6 +68,7 @@ var neonFloat32 = routines[float32]{
 	sigmoid:          sigmoidF32NEON,
 	tanh:             tanhF32NEON,
 	relu:             reluF32NEON,
+	linearSlope:      linearSlopeF32NEON,
 	sigmoidSlope:     sigmoidSlopeF32NEON,
 	tanhSlope:        tanhSlopeF32NEON,
 	reluSlope:        reluSlopeF32NEON,
@@ -166,6 +167,7 @@ var neonFloat64 = routines[float64]{
 	sigmoid:          sigmoidF64NEON,
 	tanh:             tanhF64NEON,
 	relu:             reluF64NEON,
+	linearSlope:      linearSlopeF64NEON,
 	sigmoidSlope:     sigmoidSlopeF64NEON,
 	tanhSlope:        tanhSlopeF64NEON,
 	reluSlope:        reluSlopeF64NEON,
@@ -650,6 +652,11 @@ func tanhF32NEON(dst, src []float32)
 //go:noescape
 func reluF32NEON(dst, src []float32)
 
+// linearSlopeF32NEON sets delta[i] to itself, flushed.
+//
+//go:noescape
+func linearSlopeF32NEON(delta, y []float32)
+
 // sigmoidSlopeF32NEON sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
@@ -694,6 +701,11 @@ func tanhF64NEON(dst, src []float64)
 //
 //go:noescape
 func reluF64NEON(dst, src []float64)
+
+// linearSlopeF64NEON sets delta[i] to itself, flushed.
+//
+//go:noescape
+func linearSlopeF64NEON(delta, y []float64)
 
 // sigmoidSlopeF64NEON sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //

@@ -68,6 +68,7 @@ var avx512Float32 = routines[float32]{
 	sigmoid:          sigmoidF32AVX512,
 	tanh:             tanhF32AVX512,
 	relu:             reluF32AVX512,
+	linearSlope:      linearSlopeF32AVX512,
 	sigmoidSlope:     sigmoidSlopeF32AVX512,
 	tanhSlope:        tanhSlopeF32AVX512,
 	reluSlope:        reluSlopeF32AVX512,
@@ -174,6 +175,7 @@ var avx512Float64 = routines[float64]{
 	sigmoid:          sigmoidF64AVX512,
 	tanh:             tanhF64AVX512,
 	relu:             reluF64AVX512,
+	linearSlope:      linearSlopeF64AVX512,
 	sigmoidSlope:     sigmoidSlopeF64AVX512,
 	tanhSlope:        tanhSlopeF64AVX512,
 	reluSlope:        reluSlopeF64AVX512,
@@ -666,6 +668,11 @@ func tanhF32AVX512(dst, src []float32)
 //go:noescape
 func reluF32AVX512(dst, src []float32)
 
+// linearSlopeF32AVX512 sets delta[i] to itself, flushed.
+//
+//go:noescape
+func linearSlopeF32AVX512(delta, y []float32)
+
 // sigmoidSlopeF32AVX512 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //
 //go:noescape
@@ -710,6 +717,11 @@ func tanhF64AVX512(dst, src []float64)
 //
 //go:noescape
 func reluF64AVX512(dst, src []float64)
+
+// linearSlopeF64AVX512 sets delta[i] to itself, flushed.
+//
+//go:noescape
+func linearSlopeF64AVX512(delta, y []float64)
 
 // sigmoidSlopeF64AVX512 sets delta[i] *= y[i] * (1 - y[i]), flushed.
 //

@@ -19,7 +19,8 @@ func (p *product[T]) sparseDepth() int {
 	if p.c.Rows < 8 {
 		return 16 * wordBits
 	}
-	return max(1, l1Bytes/(wordBits*len(p.sparse)*p.lanes*sizeOf[T]())) * wordBits
+	l1, _ := p.plannedCaches()
+	return max(1, l1/(wordBits*len(p.sparse)*p.lanes*sizeOf[T]())) * wordBits
 }
 
 // sparseRows computes C in strips as wide as the registers allow.

@@ -614,278 +614,302 @@ TEXT ·logisticLossF32NEON(SB), NOSPLIT, $0-52
 	VLD1R (R20), [V5.S4]
 	ADD $32, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $32, R0, R20
-	VLD1R (R20), [V7.S4]
-	ADD $120, R0, R20
-	VLD1R (R20), [V8.S4]
-	ADD $112, R0, R20
-	VLD1R (R20), [V9.S4]
 	CMP $16, R1
 	BLT done3
 loop2:
-	FMOVQ 0(R2), F10
-	FMOVQ 16(R2), F11
-	FMOVQ 32(R2), F12
-	FMOVQ 48(R2), F13
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x6ea4e4eb // fcmgt v11.4s, v7.4s, v4.4s
+	WORD $0x6ea4e50c // fcmgt v12.4s, v8.4s, v4.4s
+	WORD $0x6ea4e52d // fcmgt v13.4s, v9.4s, v4.4s
 	WORD $0x6ea4e54e // fcmgt v14.4s, v10.4s, v4.4s
-	WORD $0x6ea4e56f // fcmgt v15.4s, v11.4s, v4.4s
-	WORD $0x6ea4e590 // fcmgt v16.4s, v12.4s, v4.4s
-	WORD $0x6ea4e5b1 // fcmgt v17.4s, v13.4s, v4.4s
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
-	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
-	WORD $0x4e251e10 // and v16.16b, v16.16b, v5.16b
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
 	ADD $40, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4eb21d53 // orr v19.16b, v10.16b, v18.16b
-	WORD $0x4eb21d74 // orr v20.16b, v11.16b, v18.16b
-	WORD $0x4eb21d95 // orr v21.16b, v12.16b, v18.16b
-	WORD $0x4eb21db6 // orr v22.16b, v13.16b, v18.16b
+	VLD1R (R20), [V15.S4]
+	WORD $0x4eaf1cf0 // orr v16.16b, v7.16b, v15.16b
+	WORD $0x4eaf1d11 // orr v17.16b, v8.16b, v15.16b
+	WORD $0x4eaf1d32 // orr v18.16b, v9.16b, v15.16b
+	WORD $0x4eaf1d53 // orr v19.16b, v10.16b, v15.16b
 	ADD $48, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4e33f653 // fmax v19.4s, v18.4s, v19.4s
-	WORD $0x4e34f654 // fmax v20.4s, v18.4s, v20.4s
-	WORD $0x4e35f655 // fmax v21.4s, v18.4s, v21.4s
-	WORD $0x4e36f656 // fmax v22.4s, v18.4s, v22.4s
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e30f5f0 // fmax v16.4s, v15.4s, v16.4s
+	WORD $0x4e31f5f1 // fmax v17.4s, v15.4s, v17.4s
+	WORD $0x4e32f5f2 // fmax v18.4s, v15.4s, v18.4s
+	WORD $0x4e33f5f3 // fmax v19.4s, v15.4s, v19.4s
 	ADD $56, R0, R20
-	VLD1R (R20), [V18.S4]
+	VLD1R (R20), [V15.S4]
 	ADD $64, R0, R20
-	VLD1R (R20), [V23.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e37ce78 // fmla v24.4s, v19.4s, v23.4s
-	VMOV V18.B16, V25.B16
-	WORD $0x4e37ce99 // fmla v25.4s, v20.4s, v23.4s
-	VMOV V18.B16, V26.B16
-	WORD $0x4e37ceba // fmla v26.4s, v21.4s, v23.4s
-	VMOV V18.B16, V27.B16
-	WORD $0x4e37cedb // fmla v27.4s, v22.4s, v23.4s
+	VLD1R (R20), [V20.S4]
+	VMOV V15.B16, V21.B16
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V15.B16, V22.B16
+	WORD $0x4e34ce36 // fmla v22.4s, v17.4s, v20.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e34ce57 // fmla v23.4s, v18.4s, v20.4s
+	VMOV V15.B16, V24.B16
+	WORD $0x4e34ce78 // fmla v24.4s, v19.4s, v20.4s
 	ADD $56, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4eb2d717 // fsub v23.4s, v24.4s, v18.4s
-	WORD $0x4eb2d73c // fsub v28.4s, v25.4s, v18.4s
-	WORD $0x4eb2d75d // fsub v29.4s, v26.4s, v18.4s
-	WORD $0x4eb2d77e // fsub v30.4s, v27.4s, v18.4s
+	VLD1R (R20), [V15.S4]
+	WORD $0x4eafd6b4 // fsub v20.4s, v21.4s, v15.4s
+	WORD $0x4eafd6d9 // fsub v25.4s, v22.4s, v15.4s
+	WORD $0x4eafd6fa // fsub v26.4s, v23.4s, v15.4s
+	WORD $0x4eafd71b // fsub v27.4s, v24.4s, v15.4s
 	ADD $72, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4e32cef3 // fmla v19.4s, v23.4s, v18.4s
-	WORD $0x4e32cf94 // fmla v20.4s, v28.4s, v18.4s
-	WORD $0x4e32cfb5 // fmla v21.4s, v29.4s, v18.4s
-	WORD $0x4e32cfd6 // fmla v22.4s, v30.4s, v18.4s
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fce90 // fmla v16.4s, v20.4s, v15.4s
+	WORD $0x4e2fcf31 // fmla v17.4s, v25.4s, v15.4s
+	WORD $0x4e2fcf52 // fmla v18.4s, v26.4s, v15.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
 	ADD $80, R0, R20
-	VLD1R (R20), [V18.S4]
-	WORD $0x4e32cef3 // fmla v19.4s, v23.4s, v18.4s
-	WORD $0x4e32cf94 // fmla v20.4s, v28.4s, v18.4s
-	WORD $0x4e32cfb5 // fmla v21.4s, v29.4s, v18.4s
-	WORD $0x4e32cfd6 // fmla v22.4s, v30.4s, v18.4s
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fce90 // fmla v16.4s, v20.4s, v15.4s
+	WORD $0x4e2fcf31 // fmla v17.4s, v25.4s, v15.4s
+	WORD $0x4e2fcf52 // fmla v18.4s, v26.4s, v15.4s
+	WORD $0x4e2fcf73 // fmla v19.4s, v27.4s, v15.4s
 	ADD $88, R0, R20
-	VLD1R (R20), [V18.S4]
+	VLD1R (R20), [V15.S4]
 	ADD $96, R0, R20
-	VLD1R (R20), [V23.S4]
-	VMOV V18.B16, V28.B16
-	WORD $0x4e33cefc // fmla v28.4s, v23.4s, v19.4s
-	VMOV V18.B16, V29.B16
-	WORD $0x4e34cefd // fmla v29.4s, v23.4s, v20.4s
-	VMOV V18.B16, V30.B16
-	WORD $0x4e35cefe // fmla v30.4s, v23.4s, v21.4s
-	VMOV V18.B16, V31.B16
-	WORD $0x4e36ceff // fmla v31.4s, v23.4s, v22.4s
+	VLD1R (R20), [V20.S4]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e30ce99 // fmla v25.4s, v20.4s, v16.4s
+	VMOV V15.B16, V26.B16
+	WORD $0x4e31ce9a // fmla v26.4s, v20.4s, v17.4s
+	VMOV V15.B16, V27.B16
+	WORD $0x4e32ce9b // fmla v27.4s, v20.4s, v18.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e33ce9c // fmla v28.4s, v20.4s, v19.4s
 	ADD $104, R0, R20
-	VLD1R (R20), [V18.S4]
-	VMOV V18.B16, V23.B16
-	WORD $0x4e33cf97 // fmla v23.4s, v28.4s, v19.4s
-	VMOV V18.B16, V28.B16
-	WORD $0x4e34cfbc // fmla v28.4s, v29.4s, v20.4s
-	VMOV V18.B16, V29.B16
-	WORD $0x4e35cfdd // fmla v29.4s, v30.4s, v21.4s
-	VMOV V18.B16, V30.B16
-	WORD $0x4e36cffe // fmla v30.4s, v31.4s, v22.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e33cef2 // fmla v18.4s, v23.4s, v19.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e34cf97 // fmla v23.4s, v28.4s, v20.4s
-	VMOV V9.B16, V28.B16
-	WORD $0x4e35cfbc // fmla v28.4s, v29.4s, v21.4s
-	VMOV V9.B16, V29.B16
-	WORD $0x4e36cfdd // fmla v29.4s, v30.4s, v22.4s
-	VMOV V8.B16, V30.B16
-	WORD $0x4e33ce5e // fmla v30.4s, v18.4s, v19.4s
-	VMOV V8.B16, V18.B16
-	WORD $0x4e34cef2 // fmla v18.4s, v23.4s, v20.4s
-	VMOV V8.B16, V23.B16
-	WORD $0x4e35cf97 // fmla v23.4s, v28.4s, v21.4s
-	VMOV V8.B16, V28.B16
-	WORD $0x4e36cfbc // fmla v28.4s, v29.4s, v22.4s
-	VMOV V7.B16, V29.B16
-	WORD $0x4e33cfdd // fmla v29.4s, v30.4s, v19.4s
-	VMOV V7.B16, V30.B16
-	WORD $0x4e34ce5e // fmla v30.4s, v18.4s, v20.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e35cef2 // fmla v18.4s, v23.4s, v21.4s
-	VMOV V7.B16, V23.B16
-	WORD $0x4e36cf97 // fmla v23.4s, v28.4s, v22.4s
-	VMOV V6.B16, V28.B16
-	WORD $0x4e33cfbc // fmla v28.4s, v29.4s, v19.4s
-	VMOV V6.B16, V19.B16
-	WORD $0x4e34cfd3 // fmla v19.4s, v30.4s, v20.4s
-	VMOV V6.B16, V20.B16
-	WORD $0x4e35ce54 // fmla v20.4s, v18.4s, v21.4s
-	VMOV V6.B16, V18.B16
-	WORD $0x4e36cef2 // fmla v18.4s, v23.4s, v22.4s
-	VSHL $23, V24.S4, V24.S4
-	VSHL $23, V25.S4, V25.S4
-	VSHL $23, V26.S4, V26.S4
-	VSHL $23, V27.S4, V27.S4
-	WORD $0x6e38df9c // fmul v28.4s, v28.4s, v24.4s
-	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
-	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
-	ADD $8, R0, R20
-	VLD1R (R20), [V21.S4]
-	WORD $0x4e351f96 // and v22.16b, v28.16b, v21.16b
-	WORD $0x4e351e77 // and v23.16b, v19.16b, v21.16b
-	WORD $0x4e351e98 // and v24.16b, v20.16b, v21.16b
-	WORD $0x4e351e59 // and v25.16b, v18.16b, v21.16b
-	ADD $16, R0, R20
-	VLD1R (R20), [V21.S4]
-	WORD $0x6eb6e6b6 // fcmgt v22.4s, v21.4s, v22.4s
-	WORD $0x6eb7e6b7 // fcmgt v23.4s, v21.4s, v23.4s
-	WORD $0x6eb8e6b8 // fcmgt v24.4s, v21.4s, v24.4s
-	WORD $0x6eb9e6b9 // fcmgt v25.4s, v21.4s, v25.4s
-	WORD $0x4e361f96 // and v22.16b, v28.16b, v22.16b
-	WORD $0x4e371e77 // and v23.16b, v19.16b, v23.16b
-	WORD $0x4e381e98 // and v24.16b, v20.16b, v24.16b
-	WORD $0x4e391e59 // and v25.16b, v18.16b, v25.16b
-	WORD $0x6e361f9c // eor v28.16b, v28.16b, v22.16b
-	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
-	WORD $0x6e381e94 // eor v20.16b, v20.16b, v24.16b
-	WORD $0x6e391e52 // eor v18.16b, v18.16b, v25.16b
-	WORD $0x4e3cf5ce // fmax v14.4s, v14.4s, v28.4s
-	WORD $0x4e33f5ef // fmax v15.4s, v15.4s, v19.4s
-	WORD $0x4e34f610 // fmax v16.4s, v16.4s, v20.4s
-	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V20.B16
+	WORD $0x4e30cf34 // fmla v20.4s, v25.4s, v16.4s
+	VMOV V15.B16, V25.B16
+	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
+	VMOV V15.B16, V26.B16
+	WORD $0x4e32cf7a // fmla v26.4s, v27.4s, v18.4s
+	VMOV V15.B16, V27.B16
+	WORD $0x4e33cf9b // fmla v27.4s, v28.4s, v19.4s
+	ADD $112, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e30ce9c // fmla v28.4s, v20.4s, v16.4s
+	VMOV V15.B16, V20.B16
+	WORD $0x4e31cf34 // fmla v20.4s, v25.4s, v17.4s
+	VMOV V15.B16, V25.B16
+	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
+	VMOV V15.B16, V26.B16
+	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
+	ADD $120, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V27.B16
+	WORD $0x4e30cf9b // fmla v27.4s, v28.4s, v16.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e31ce9c // fmla v28.4s, v20.4s, v17.4s
+	VMOV V15.B16, V20.B16
+	WORD $0x4e32cf34 // fmla v20.4s, v25.4s, v18.4s
+	VMOV V15.B16, V25.B16
+	WORD $0x4e33cf59 // fmla v25.4s, v26.4s, v19.4s
 	ADD $32, R0, R20
-	VLD1R (R20), [V21.S4]
-	WORD $0x4e35d796 // fadd v22.4s, v28.4s, v21.4s
-	WORD $0x4e35d677 // fadd v23.4s, v19.4s, v21.4s
-	WORD $0x4e35d698 // fadd v24.4s, v20.4s, v21.4s
-	WORD $0x4e35d659 // fadd v25.4s, v18.4s, v21.4s
-	WORD $0x6e36fdce // fdiv v14.4s, v14.4s, v22.4s
-	WORD $0x6e37fdef // fdiv v15.4s, v15.4s, v23.4s
-	WORD $0x6e38fe10 // fdiv v16.4s, v16.4s, v24.4s
-	WORD $0x6e39fe31 // fdiv v17.4s, v17.4s, v25.4s
-	FMOVQ 0(R3), F21
-	FMOVQ 16(R3), F22
-	FMOVQ 32(R3), F23
-	FMOVQ 48(R3), F24
-	WORD $0x4eb5d5ce // fsub v14.4s, v14.4s, v21.4s
-	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
-	WORD $0x4eb7d610 // fsub v16.4s, v16.4s, v23.4s
-	WORD $0x4eb8d631 // fsub v17.4s, v17.4s, v24.4s
-	VLD1R (R0), [V25.S4]
-	WORD $0x4e2af73a // fmax v26.4s, v25.4s, v10.4s
-	WORD $0x4e2bf73b // fmax v27.4s, v25.4s, v11.4s
-	WORD $0x4e2cf73d // fmax v29.4s, v25.4s, v12.4s
-	WORD $0x4e2df73e // fmax v30.4s, v25.4s, v13.4s
-	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
-	WORD $0x6e36dd6b // fmul v11.4s, v11.4s, v22.4s
-	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD $0x4eaad75a // fsub v26.4s, v26.4s, v10.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
-	WORD $0x4eacd7bd // fsub v29.4s, v29.4s, v12.4s
-	WORD $0x4eadd7de // fsub v30.4s, v30.4s, v13.4s
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V26.B16
+	WORD $0x4e30cf7a // fmla v26.4s, v27.4s, v16.4s
+	VMOV V15.B16, V27.B16
+	WORD $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e32ce9c // fmla v28.4s, v20.4s, v18.4s
+	VMOV V15.B16, V20.B16
+	WORD $0x4e33cf34 // fmla v20.4s, v25.4s, v19.4s
+	VMOV V6.B16, V15.B16
+	WORD $0x4e30cf4f // fmla v15.4s, v26.4s, v16.4s
+	VMOV V6.B16, V16.B16
+	WORD $0x4e31cf70 // fmla v16.4s, v27.4s, v17.4s
+	VMOV V6.B16, V17.B16
+	WORD $0x4e32cf91 // fmla v17.4s, v28.4s, v18.4s
+	VMOV V6.B16, V18.B16
+	WORD $0x4e33ce92 // fmla v18.4s, v20.4s, v19.4s
+	VSHL $23, V21.S4, V21.S4
+	VSHL $23, V22.S4, V22.S4
+	VSHL $23, V23.S4, V23.S4
+	VSHL $23, V24.S4, V24.S4
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	ADD $8, R0, R20
+	VLD1R (R20), [V19.S4]
+	WORD $0x4e331df4 // and v20.16b, v15.16b, v19.16b
+	WORD $0x4e331e15 // and v21.16b, v16.16b, v19.16b
+	WORD $0x4e331e36 // and v22.16b, v17.16b, v19.16b
+	WORD $0x4e331e57 // and v23.16b, v18.16b, v19.16b
+	ADD $16, R0, R20
+	VLD1R (R20), [V19.S4]
+	WORD $0x6eb4e674 // fcmgt v20.4s, v19.4s, v20.4s
+	WORD $0x6eb5e675 // fcmgt v21.4s, v19.4s, v21.4s
+	WORD $0x6eb6e676 // fcmgt v22.4s, v19.4s, v22.4s
+	WORD $0x6eb7e677 // fcmgt v23.4s, v19.4s, v23.4s
+	WORD $0x4e341df4 // and v20.16b, v15.16b, v20.16b
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e361e36 // and v22.16b, v17.16b, v22.16b
+	WORD $0x4e371e57 // and v23.16b, v18.16b, v23.16b
+	WORD $0x6e341def // eor v15.16b, v15.16b, v20.16b
+	WORD $0x6e351e10 // eor v16.16b, v16.16b, v21.16b
+	WORD $0x6e361e31 // eor v17.16b, v17.16b, v22.16b
+	WORD $0x6e371e52 // eor v18.16b, v18.16b, v23.16b
+	WORD $0x4e2ff573 // fmax v19.4s, v11.4s, v15.4s
+	WORD $0x4e30f594 // fmax v20.4s, v12.4s, v16.4s
+	WORD $0x4e31f5b5 // fmax v21.4s, v13.4s, v17.4s
+	WORD $0x4e32f5d6 // fmax v22.4s, v14.4s, v18.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V23.S4]
+	WORD $0x4e37d5f8 // fadd v24.4s, v15.4s, v23.4s
+	WORD $0x4e37d619 // fadd v25.4s, v16.4s, v23.4s
+	WORD $0x4e37d63a // fadd v26.4s, v17.4s, v23.4s
+	WORD $0x4e37d65b // fadd v27.4s, v18.4s, v23.4s
+	WORD $0x6e38fe73 // fdiv v19.4s, v19.4s, v24.4s
+	WORD $0x6e39fe94 // fdiv v20.4s, v20.4s, v25.4s
+	WORD $0x6e3afeb5 // fdiv v21.4s, v21.4s, v26.4s
+	WORD $0x6e3bfed6 // fdiv v22.4s, v22.4s, v27.4s
+	FMOVQ 0(R3), F23
+	FMOVQ 16(R3), F24
+	FMOVQ 32(R3), F25
+	FMOVQ 48(R3), F26
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	VLD1R (R0), [V27.S4]
+	WORD $0x4e27f77c // fmax v28.4s, v27.4s, v7.4s
+	WORD $0x4e28f77d // fmax v29.4s, v27.4s, v8.4s
+	WORD $0x4e29f77e // fmax v30.4s, v27.4s, v9.4s
+	WORD $0x4e2af77f // fmax v31.4s, v27.4s, v10.4s
+	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x4ea7d79c // fsub v28.4s, v28.4s, v7.4s
+	WORD $0x4ea8d7bd // fsub v29.4s, v29.4s, v8.4s
+	WORD $0x4ea9d7de // fsub v30.4s, v30.4s, v9.4s
+	WORD $0x4eaad7ff // fsub v31.4s, v31.4s, v10.4s
+	WORD $0x4eb7d56b // fsub v11.4s, v11.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb9d5ad // fsub v13.4s, v13.4s, v25.4s
+	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
+	ADD $8, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e271d6b // and v11.16b, v11.16b, v7.16b
+	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
+	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
+	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
+	ADD $24, R0, R20
+	VLD1R (R20), [V7.S4]
+	WORD $0x6eabe4eb // fcmgt v11.4s, v7.4s, v11.4s
+	WORD $0x6eace4ec // fcmgt v12.4s, v7.4s, v12.4s
+	WORD $0x6eade4ed // fcmgt v13.4s, v7.4s, v13.4s
+	WORD $0x6eaee4ee // fcmgt v14.4s, v7.4s, v14.4s
+	WORD $0x4e2b1f8b // and v11.16b, v28.16b, v11.16b
+	WORD $0x4e2c1fac // and v12.16b, v29.16b, v12.16b
+	WORD $0x4e2d1fcd // and v13.16b, v30.16b, v13.16b
+	WORD $0x4e2e1fee // and v14.16b, v31.16b, v14.16b
+	WORD $0x6e2b1f9c // eor v28.16b, v28.16b, v11.16b
+	WORD $0x6e2c1fbd // eor v29.16b, v29.16b, v12.16b
+	WORD $0x6e2d1fde // eor v30.16b, v30.16b, v13.16b
+	WORD $0x6e2e1fff // eor v31.16b, v31.16b, v14.16b
 	ADD $128, R0, R20
-	VLD1R (R20), [V10.S4]
-	WORD $0x4e2ad78b // fadd v11.4s, v28.4s, v10.4s
-	WORD $0x4e2ad66c // fadd v12.4s, v19.4s, v10.4s
-	WORD $0x4e2ad68d // fadd v13.4s, v20.4s, v10.4s
-	WORD $0x4e2ad655 // fadd v21.4s, v18.4s, v10.4s
-	WORD $0x6e2bff9c // fdiv v28.4s, v28.4s, v11.4s
-	WORD $0x6e2cfe73 // fdiv v19.4s, v19.4s, v12.4s
-	WORD $0x6e2dfe94 // fdiv v20.4s, v20.4s, v13.4s
-	WORD $0x6e35fe52 // fdiv v18.4s, v18.4s, v21.4s
-	WORD $0x6e3cdf8a // fmul v10.4s, v28.4s, v28.4s
-	WORD $0x6e33de6b // fmul v11.4s, v19.4s, v19.4s
-	WORD $0x6e34de8c // fmul v12.4s, v20.4s, v20.4s
-	WORD $0x6e32de4d // fmul v13.4s, v18.4s, v18.4s
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27d5e8 // fadd v8.4s, v15.4s, v7.4s
+	WORD $0x4e27d609 // fadd v9.4s, v16.4s, v7.4s
+	WORD $0x4e27d62a // fadd v10.4s, v17.4s, v7.4s
+	WORD $0x4e27d64b // fadd v11.4s, v18.4s, v7.4s
+	WORD $0x6e28fdef // fdiv v15.4s, v15.4s, v8.4s
+	WORD $0x6e29fe10 // fdiv v16.4s, v16.4s, v9.4s
+	WORD $0x6e2afe31 // fdiv v17.4s, v17.4s, v10.4s
+	WORD $0x6e2bfe52 // fdiv v18.4s, v18.4s, v11.4s
+	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
+	WORD $0x6e30de08 // fmul v8.4s, v16.4s, v16.4s
+	WORD $0x6e31de29 // fmul v9.4s, v17.4s, v17.4s
+	WORD $0x6e32de4a // fmul v10.4s, v18.4s, v18.4s
 	ADD $136, R0, R20
-	VLD1R (R20), [V21.S4]
+	VLD1R (R20), [V11.S4]
 	ADD $144, R0, R20
-	VLD1R (R20), [V22.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e2aced7 // fmla v23.4s, v22.4s, v10.4s
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2bced8 // fmla v24.4s, v22.4s, v11.4s
-	VMOV V21.B16, V25.B16
-	WORD $0x4e2cced9 // fmla v25.4s, v22.4s, v12.4s
-	VMOV V21.B16, V31.B16
-	WORD $0x4e2dcedf // fmla v31.4s, v22.4s, v13.4s
+	VLD1R (R20), [V12.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e27cd8d // fmla v13.4s, v12.4s, v7.4s
+	VMOV V11.B16, V14.B16
+	WORD $0x4e28cd8e // fmla v14.4s, v12.4s, v8.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e29cd97 // fmla v23.4s, v12.4s, v9.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e2acd98 // fmla v24.4s, v12.4s, v10.4s
 	ADD $152, R0, R20
-	VLD1R (R20), [V21.S4]
-	VMOV V21.B16, V22.B16
-	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
-	VMOV V21.B16, V23.B16
-	WORD $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2ccf38 // fmla v24.4s, v25.4s, v12.4s
-	VMOV V21.B16, V25.B16
-	WORD $0x4e2dcff9 // fmla v25.4s, v31.4s, v13.4s
-	ADD $160, R0, R20
-	VLD1R (R20), [V21.S4]
-	VMOV V21.B16, V31.B16
-	WORD $0x4e2acedf // fmla v31.4s, v22.4s, v10.4s
-	VMOV V21.B16, V22.B16
-	WORD $0x4e2bcef6 // fmla v22.4s, v23.4s, v11.4s
-	VMOV V21.B16, V23.B16
-	WORD $0x4e2ccf17 // fmla v23.4s, v24.4s, v12.4s
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2dcf38 // fmla v24.4s, v25.4s, v13.4s
-	ADD $168, R0, R20
-	VLD1R (R20), [V21.S4]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e2acff9 // fmla v25.4s, v31.4s, v10.4s
-	VMOV V21.B16, V31.B16
-	WORD $0x4e2bcedf // fmla v31.4s, v22.4s, v11.4s
-	VMOV V21.B16, V22.B16
-	WORD $0x4e2ccef6 // fmla v22.4s, v23.4s, v12.4s
-	VMOV V21.B16, V23.B16
-	WORD $0x4e2dcf17 // fmla v23.4s, v24.4s, v13.4s
-	ADD $176, R0, R20
-	VLD1R (R20), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	VMOV V21.B16, V25.B16
-	WORD $0x4e2bcff9 // fmla v25.4s, v31.4s, v11.4s
-	VMOV V21.B16, V31.B16
-	WORD $0x4e2ccedf // fmla v31.4s, v22.4s, v12.4s
-	VMOV V21.B16, V22.B16
-	WORD $0x4e2dcef6 // fmla v22.4s, v23.4s, v13.4s
-	ADD $128, R0, R20
-	VLD1R (R20), [V21.S4]
-	VMOV V21.B16, V23.B16
+	VLD1R (R20), [V11.S4]
+	VMOV V11.B16, V12.B16
+	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
+	VMOV V11.B16, V13.B16
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	VMOV V11.B16, V14.B16
+	WORD $0x4e29ceee // fmla v14.4s, v23.4s, v9.4s
+	VMOV V11.B16, V23.B16
 	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	VMOV V21.B16, V10.B16
-	WORD $0x4e2bcf2a // fmla v10.4s, v25.4s, v11.4s
-	VMOV V21.B16, V11.B16
-	WORD $0x4e2ccfeb // fmla v11.4s, v31.4s, v12.4s
-	VMOV V21.B16, V12.B16
-	WORD $0x4e2dcecc // fmla v12.4s, v22.4s, v13.4s
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
-	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x4e37d75a // fadd v26.4s, v26.4s, v23.4s
-	WORD $0x4e2ad77b // fadd v27.4s, v27.4s, v10.4s
-	WORD $0x4e2bd7bd // fadd v29.4s, v29.4s, v11.4s
-	WORD $0x4e2cd7de // fadd v30.4s, v30.4s, v12.4s
-	WORD $0x4e3ad400 // fadd v0.4s, v0.4s, v26.4s
-	WORD $0x4e3bd421 // fadd v1.4s, v1.4s, v27.4s
-	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
-	FMOVQ F14, 0(R2)
-	FMOVQ F15, 16(R2)
-	FMOVQ F16, 32(R2)
-	FMOVQ F17, 48(R2)
+	ADD $160, R0, R20
+	VLD1R (R20), [V11.S4]
+	VMOV V11.B16, V24.B16
+	WORD $0x4e27cd98 // fmla v24.4s, v12.4s, v7.4s
+	VMOV V11.B16, V12.B16
+	WORD $0x4e28cdac // fmla v12.4s, v13.4s, v8.4s
+	VMOV V11.B16, V13.B16
+	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2aceee // fmla v14.4s, v23.4s, v10.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V11.S4]
+	VMOV V11.B16, V23.B16
+	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e28cd98 // fmla v24.4s, v12.4s, v8.4s
+	VMOV V11.B16, V12.B16
+	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e27ceee // fmla v14.4s, v23.4s, v7.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e29cd98 // fmla v24.4s, v12.4s, v9.4s
+	VMOV V11.B16, V12.B16
+	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
+	ADD $128, R0, R20
+	VLD1R (R20), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	VMOV V11.B16, V7.B16
+	WORD $0x4e28cee7 // fmla v7.4s, v23.4s, v8.4s
+	VMOV V11.B16, V8.B16
+	WORD $0x4e29cf08 // fmla v8.4s, v24.4s, v9.4s
+	VMOV V11.B16, V9.B16
+	WORD $0x4e2acd89 // fmla v9.4s, v12.4s, v10.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x4e2dd79c // fadd v28.4s, v28.4s, v13.4s
+	WORD $0x4e27d7bd // fadd v29.4s, v29.4s, v7.4s
+	WORD $0x4e28d7de // fadd v30.4s, v30.4s, v8.4s
+	WORD $0x4e29d7ff // fadd v31.4s, v31.4s, v9.4s
+	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	FMOVQ F19, 0(R2)
+	FMOVQ F20, 16(R2)
+	FMOVQ F21, 32(R2)
+	FMOVQ F22, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $16, R1
@@ -959,52 +983,61 @@ loop4:
 	WORD $0x6ea7e4a7 // fcmgt v7.4s, v5.4s, v7.4s
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x6e271d08 // eor v8.16b, v8.16b, v7.16b
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e28f4c5 // fmax v5.4s, v6.4s, v8.4s
 	ADD $32, R0, R20
-	VLD1R (R20), [V5.S4]
-	WORD $0x4e25d507 // fadd v7.4s, v8.4s, v5.4s
-	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
-	FMOVQ 0(R3), F5
-	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	VLD1R (R0), [V7.S4]
-	WORD $0x4e24f4e9 // fmax v9.4s, v7.4s, v4.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27d509 // fadd v9.4s, v8.4s, v7.4s
+	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
+	FMOVQ 0(R3), F7
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	VLD1R (R0), [V9.S4]
+	WORD $0x4e24f52a // fmax v10.4s, v9.4s, v4.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	ADD $8, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	ADD $24, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6ea6e486 // fcmgt v6.4s, v4.4s, v6.4s
+	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD $0x6e261d4a // eor v10.16b, v10.16b, v6.16b
 	ADD $128, R0, R20
 	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d505 // fadd v5.4s, v8.4s, v4.4s
-	WORD $0x6e25fd08 // fdiv v8.4s, v8.4s, v5.4s
+	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
+	WORD $0x6e26fd08 // fdiv v8.4s, v8.4s, v6.4s
 	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
 	ADD $136, R0, R20
-	VLD1R (R20), [V5.S4]
+	VLD1R (R20), [V6.S4]
 	ADD $144, R0, R20
 	VLD1R (R20), [V7.S4]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e24ccea // fmla v10.4s, v7.4s, v4.4s
+	VMOV V6.B16, V9.B16
+	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
 	ADD $152, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	ADD $160, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e24ccea // fmla v10.4s, v7.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
 	ADD $168, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	ADD $176, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e24ccea // fmla v10.4s, v7.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
 	ADD $128, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	FMOVQ F6, 0(R2)
+	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
+	FMOVQ F5, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $4, R1
@@ -1105,75 +1138,84 @@ moved11:
 	WORD $0x6ea7e4a7 // fcmgt v7.4s, v5.4s, v7.4s
 	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD $0x6e271d08 // eor v8.16b, v8.16b, v7.16b
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e28f4c5 // fmax v5.4s, v6.4s, v8.4s
 	ADD $32, R0, R20
-	VLD1R (R20), [V5.S4]
-	WORD $0x4e25d507 // fadd v7.4s, v8.4s, v5.4s
-	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e27d509 // fadd v9.4s, v8.4s, v7.4s
+	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
 	TBZ $2, R19, part13
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F7
 	B moved14
 part13:
 	TBNZ $1, R19, pair15
-	FMOVS 0(R3), F5
+	FMOVS 0(R3), F7
 	B moved14
 pair15:
-	FMOVD 0(R3), F5
+	FMOVD 0(R3), F7
 	TBZ $0, R19, moved14
 	ADD $8, R3, R20
-	VLD1 (R20), V5.S[2]
+	VLD1 (R20), V7.S[2]
 moved14:
-	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	VLD1R (R0), [V7.S4]
-	WORD $0x4e24f4e9 // fmax v9.4s, v7.4s, v4.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	VLD1R (R0), [V9.S4]
+	WORD $0x4e24f52a // fmax v10.4s, v9.4s, v4.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	ADD $8, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	ADD $24, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6ea6e486 // fcmgt v6.4s, v4.4s, v6.4s
+	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD $0x6e261d4a // eor v10.16b, v10.16b, v6.16b
 	ADD $128, R0, R20
 	VLD1R (R20), [V4.S4]
-	WORD $0x4e24d505 // fadd v5.4s, v8.4s, v4.4s
-	WORD $0x6e25fd08 // fdiv v8.4s, v8.4s, v5.4s
+	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
+	WORD $0x6e26fd08 // fdiv v8.4s, v8.4s, v6.4s
 	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
 	ADD $136, R0, R20
-	VLD1R (R20), [V5.S4]
+	VLD1R (R20), [V6.S4]
 	ADD $144, R0, R20
 	VLD1R (R20), [V7.S4]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e24ccea // fmla v10.4s, v7.4s, v4.4s
+	VMOV V6.B16, V9.B16
+	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
 	ADD $152, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	ADD $160, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e24ccea // fmla v10.4s, v7.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
 	ADD $168, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	ADD $176, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e24ccea // fmla v10.4s, v7.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
 	ADD $128, R0, R20
-	VLD1R (R20), [V5.S4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cd47 // fmla v7.4s, v10.4s, v4.4s
+	VLD1R (R20), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
 	TBZ $2, R19, part16
-	FMOVQ F6, 0(R2)
+	FMOVQ F5, 0(R2)
 	B moved17
 part16:
 	TBNZ $1, R19, pair18
-	FMOVS F6, 0(R2)
+	FMOVS F5, 0(R2)
 	B moved17
 pair18:
-	FMOVD F6, 0(R2)
+	FMOVD F5, 0(R2)
 	TBZ $0, R19, moved17
 	ADD $8, R2, R20
-	VST1 V6.S[2], (R20)
+	VST1 V5.S[2], (R20)
 moved17:
 skip6:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1703,438 +1745,462 @@ TEXT ·logisticLossF64NEON(SB), NOSPLIT, $0-56
 	VLD1R (R20), [V5.D2]
 	ADD $224, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $224, R0, R20
-	VLD1R (R20), [V7.D2]
-	ADD $368, R0, R20
-	VLD1R (R20), [V8.D2]
-	ADD $360, R0, R20
-	VLD1R (R20), [V9.D2]
 	CMP $8, R1
 	BLT done3
 loop2:
-	FMOVQ 0(R2), F10
-	FMOVQ 16(R2), F11
-	FMOVQ 32(R2), F12
-	FMOVQ 48(R2), F13
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x6ee4e4eb // fcmgt v11.2d, v7.2d, v4.2d
+	WORD $0x6ee4e50c // fcmgt v12.2d, v8.2d, v4.2d
+	WORD $0x6ee4e52d // fcmgt v13.2d, v9.2d, v4.2d
 	WORD $0x6ee4e54e // fcmgt v14.2d, v10.2d, v4.2d
-	WORD $0x6ee4e56f // fcmgt v15.2d, v11.2d, v4.2d
-	WORD $0x6ee4e590 // fcmgt v16.2d, v12.2d, v4.2d
-	WORD $0x6ee4e5b1 // fcmgt v17.2d, v13.2d, v4.2d
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
-	WORD $0x4e251def // and v15.16b, v15.16b, v5.16b
-	WORD $0x4e251e10 // and v16.16b, v16.16b, v5.16b
-	WORD $0x4e251e31 // and v17.16b, v17.16b, v5.16b
 	ADD $232, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4eb21d53 // orr v19.16b, v10.16b, v18.16b
-	WORD $0x4eb21d74 // orr v20.16b, v11.16b, v18.16b
-	WORD $0x4eb21d95 // orr v21.16b, v12.16b, v18.16b
-	WORD $0x4eb21db6 // orr v22.16b, v13.16b, v18.16b
+	VLD1R (R20), [V15.D2]
+	WORD $0x4eaf1cf0 // orr v16.16b, v7.16b, v15.16b
+	WORD $0x4eaf1d11 // orr v17.16b, v8.16b, v15.16b
+	WORD $0x4eaf1d32 // orr v18.16b, v9.16b, v15.16b
+	WORD $0x4eaf1d53 // orr v19.16b, v10.16b, v15.16b
 	ADD $240, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4e73f653 // fmax v19.2d, v18.2d, v19.2d
-	WORD $0x4e74f654 // fmax v20.2d, v18.2d, v20.2d
-	WORD $0x4e75f655 // fmax v21.2d, v18.2d, v21.2d
-	WORD $0x4e76f656 // fmax v22.2d, v18.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e70f5f0 // fmax v16.2d, v15.2d, v16.2d
+	WORD $0x4e71f5f1 // fmax v17.2d, v15.2d, v17.2d
+	WORD $0x4e72f5f2 // fmax v18.2d, v15.2d, v18.2d
+	WORD $0x4e73f5f3 // fmax v19.2d, v15.2d, v19.2d
 	ADD $248, R0, R20
-	VLD1R (R20), [V18.D2]
+	VLD1R (R20), [V15.D2]
 	ADD $256, R0, R20
-	VLD1R (R20), [V23.D2]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e77ce78 // fmla v24.2d, v19.2d, v23.2d
-	VMOV V18.B16, V25.B16
-	WORD $0x4e77ce99 // fmla v25.2d, v20.2d, v23.2d
-	VMOV V18.B16, V26.B16
-	WORD $0x4e77ceba // fmla v26.2d, v21.2d, v23.2d
-	VMOV V18.B16, V27.B16
-	WORD $0x4e77cedb // fmla v27.2d, v22.2d, v23.2d
+	VLD1R (R20), [V20.D2]
+	VMOV V15.B16, V21.B16
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e74ce36 // fmla v22.2d, v17.2d, v20.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e74ce57 // fmla v23.2d, v18.2d, v20.2d
+	VMOV V15.B16, V24.B16
+	WORD $0x4e74ce78 // fmla v24.2d, v19.2d, v20.2d
 	ADD $248, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4ef2d717 // fsub v23.2d, v24.2d, v18.2d
-	WORD $0x4ef2d73c // fsub v28.2d, v25.2d, v18.2d
-	WORD $0x4ef2d75d // fsub v29.2d, v26.2d, v18.2d
-	WORD $0x4ef2d77e // fsub v30.2d, v27.2d, v18.2d
+	VLD1R (R20), [V15.D2]
+	WORD $0x4eefd6b4 // fsub v20.2d, v21.2d, v15.2d
+	WORD $0x4eefd6d9 // fsub v25.2d, v22.2d, v15.2d
+	WORD $0x4eefd6fa // fsub v26.2d, v23.2d, v15.2d
+	WORD $0x4eefd71b // fsub v27.2d, v24.2d, v15.2d
 	ADD $264, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4e72cef3 // fmla v19.2d, v23.2d, v18.2d
-	WORD $0x4e72cf94 // fmla v20.2d, v28.2d, v18.2d
-	WORD $0x4e72cfb5 // fmla v21.2d, v29.2d, v18.2d
-	WORD $0x4e72cfd6 // fmla v22.2d, v30.2d, v18.2d
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e6fce90 // fmla v16.2d, v20.2d, v15.2d
+	WORD $0x4e6fcf31 // fmla v17.2d, v25.2d, v15.2d
+	WORD $0x4e6fcf52 // fmla v18.2d, v26.2d, v15.2d
+	WORD $0x4e6fcf73 // fmla v19.2d, v27.2d, v15.2d
 	ADD $272, R0, R20
-	VLD1R (R20), [V18.D2]
-	WORD $0x4e72cef3 // fmla v19.2d, v23.2d, v18.2d
-	WORD $0x4e72cf94 // fmla v20.2d, v28.2d, v18.2d
-	WORD $0x4e72cfb5 // fmla v21.2d, v29.2d, v18.2d
-	WORD $0x4e72cfd6 // fmla v22.2d, v30.2d, v18.2d
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e6fce90 // fmla v16.2d, v20.2d, v15.2d
+	WORD $0x4e6fcf31 // fmla v17.2d, v25.2d, v15.2d
+	WORD $0x4e6fcf52 // fmla v18.2d, v26.2d, v15.2d
+	WORD $0x4e6fcf73 // fmla v19.2d, v27.2d, v15.2d
 	ADD $280, R0, R20
-	VLD1R (R20), [V18.D2]
+	VLD1R (R20), [V15.D2]
 	ADD $288, R0, R20
-	VLD1R (R20), [V23.D2]
-	VMOV V18.B16, V28.B16
-	WORD $0x4e73cefc // fmla v28.2d, v23.2d, v19.2d
-	VMOV V18.B16, V29.B16
-	WORD $0x4e74cefd // fmla v29.2d, v23.2d, v20.2d
-	VMOV V18.B16, V30.B16
-	WORD $0x4e75cefe // fmla v30.2d, v23.2d, v21.2d
-	VMOV V18.B16, V31.B16
-	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	VLD1R (R20), [V20.D2]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e70ce99 // fmla v25.2d, v20.2d, v16.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e71ce9a // fmla v26.2d, v20.2d, v17.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e72ce9b // fmla v27.2d, v20.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
 	ADD $296, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V23.B16
-	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
-	VMOV V18.B16, V28.B16
-	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
-	VMOV V18.B16, V29.B16
-	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
-	VMOV V18.B16, V30.B16
-	WORD $0x4e76cffe // fmla v30.2d, v31.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V20.B16
+	WORD $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e71cf59 // fmla v25.2d, v26.2d, v17.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
 	ADD $304, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V31.B16
-	WORD $0x4e73ceff // fmla v31.2d, v23.2d, v19.2d
-	VMOV V18.B16, V23.B16
-	WORD $0x4e74cf97 // fmla v23.2d, v28.2d, v20.2d
-	VMOV V18.B16, V28.B16
-	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
-	VMOV V18.B16, V29.B16
-	WORD $0x4e76cfdd // fmla v29.2d, v30.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70ce9c // fmla v28.2d, v20.2d, v16.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e71cf34 // fmla v20.2d, v25.2d, v17.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
 	ADD $312, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V30.B16
-	WORD $0x4e73cffe // fmla v30.2d, v31.2d, v19.2d
-	VMOV V18.B16, V31.B16
-	WORD $0x4e74ceff // fmla v31.2d, v23.2d, v20.2d
-	VMOV V18.B16, V23.B16
-	WORD $0x4e75cf97 // fmla v23.2d, v28.2d, v21.2d
-	VMOV V18.B16, V28.B16
-	WORD $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V27.B16
+	WORD $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71ce9c // fmla v28.2d, v20.2d, v17.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e72cf34 // fmla v20.2d, v25.2d, v18.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
 	ADD $320, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V29.B16
-	WORD $0x4e73cfdd // fmla v29.2d, v30.2d, v19.2d
-	VMOV V18.B16, V30.B16
-	WORD $0x4e74cffe // fmla v30.2d, v31.2d, v20.2d
-	VMOV V18.B16, V31.B16
-	WORD $0x4e75ceff // fmla v31.2d, v23.2d, v21.2d
-	VMOV V18.B16, V23.B16
-	WORD $0x4e76cf97 // fmla v23.2d, v28.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V26.B16
+	WORD $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
 	ADD $328, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V28.B16
-	WORD $0x4e73cfbc // fmla v28.2d, v29.2d, v19.2d
-	VMOV V18.B16, V29.B16
-	WORD $0x4e74cfdd // fmla v29.2d, v30.2d, v20.2d
-	VMOV V18.B16, V30.B16
-	WORD $0x4e75cffe // fmla v30.2d, v31.2d, v21.2d
-	VMOV V18.B16, V31.B16
-	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
 	ADD $336, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V23.B16
-	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
-	VMOV V18.B16, V28.B16
-	WORD $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
-	VMOV V18.B16, V29.B16
-	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
-	VMOV V18.B16, V30.B16
-	WORD $0x4e76cffe // fmla v30.2d, v31.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V20.B16
+	WORD $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e71cf59 // fmla v25.2d, v26.2d, v17.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
 	ADD $344, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V31.B16
-	WORD $0x4e73ceff // fmla v31.2d, v23.2d, v19.2d
-	VMOV V18.B16, V23.B16
-	WORD $0x4e74cf97 // fmla v23.2d, v28.2d, v20.2d
-	VMOV V18.B16, V28.B16
-	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
-	VMOV V18.B16, V29.B16
-	WORD $0x4e76cfdd // fmla v29.2d, v30.2d, v22.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70ce9c // fmla v28.2d, v20.2d, v16.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e71cf34 // fmla v20.2d, v25.2d, v17.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
 	ADD $352, R0, R20
-	VLD1R (R20), [V18.D2]
-	VMOV V18.B16, V30.B16
-	WORD $0x4e73cffe // fmla v30.2d, v31.2d, v19.2d
-	VMOV V18.B16, V31.B16
-	WORD $0x4e74ceff // fmla v31.2d, v23.2d, v20.2d
-	VMOV V18.B16, V23.B16
-	WORD $0x4e75cf97 // fmla v23.2d, v28.2d, v21.2d
-	VMOV V18.B16, V28.B16
-	WORD $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
-	VMOV V9.B16, V18.B16
-	WORD $0x4e73cfd2 // fmla v18.2d, v30.2d, v19.2d
-	VMOV V9.B16, V29.B16
-	WORD $0x4e74cffd // fmla v29.2d, v31.2d, v20.2d
-	VMOV V9.B16, V30.B16
-	WORD $0x4e75cefe // fmla v30.2d, v23.2d, v21.2d
-	VMOV V9.B16, V23.B16
-	WORD $0x4e76cf97 // fmla v23.2d, v28.2d, v22.2d
-	VMOV V8.B16, V28.B16
-	WORD $0x4e73ce5c // fmla v28.2d, v18.2d, v19.2d
-	VMOV V8.B16, V18.B16
-	WORD $0x4e74cfb2 // fmla v18.2d, v29.2d, v20.2d
-	VMOV V8.B16, V29.B16
-	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
-	VMOV V8.B16, V30.B16
-	WORD $0x4e76cefe // fmla v30.2d, v23.2d, v22.2d
-	VMOV V7.B16, V23.B16
-	WORD $0x4e73cf97 // fmla v23.2d, v28.2d, v19.2d
-	VMOV V7.B16, V28.B16
-	WORD $0x4e74ce5c // fmla v28.2d, v18.2d, v20.2d
-	VMOV V7.B16, V18.B16
-	WORD $0x4e75cfb2 // fmla v18.2d, v29.2d, v21.2d
-	VMOV V7.B16, V29.B16
-	WORD $0x4e76cfdd // fmla v29.2d, v30.2d, v22.2d
-	VMOV V6.B16, V30.B16
-	WORD $0x4e73cefe // fmla v30.2d, v23.2d, v19.2d
-	VMOV V6.B16, V19.B16
-	WORD $0x4e74cf93 // fmla v19.2d, v28.2d, v20.2d
-	VMOV V6.B16, V20.B16
-	WORD $0x4e75ce54 // fmla v20.2d, v18.2d, v21.2d
-	VMOV V6.B16, V18.B16
-	WORD $0x4e76cfb2 // fmla v18.2d, v29.2d, v22.2d
-	VSHL $52, V24.D2, V24.D2
-	VSHL $52, V25.D2, V25.D2
-	VSHL $52, V26.D2, V26.D2
-	VSHL $52, V27.D2, V27.D2
-	WORD $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
-	ADD $200, R0, R20
-	VLD1R (R20), [V21.D2]
-	WORD $0x4e351fd6 // and v22.16b, v30.16b, v21.16b
-	WORD $0x4e351e77 // and v23.16b, v19.16b, v21.16b
-	WORD $0x4e351e98 // and v24.16b, v20.16b, v21.16b
-	WORD $0x4e351e59 // and v25.16b, v18.16b, v21.16b
-	ADD $208, R0, R20
-	VLD1R (R20), [V21.D2]
-	WORD $0x6ef6e6b6 // fcmgt v22.2d, v21.2d, v22.2d
-	WORD $0x6ef7e6b7 // fcmgt v23.2d, v21.2d, v23.2d
-	WORD $0x6ef8e6b8 // fcmgt v24.2d, v21.2d, v24.2d
-	WORD $0x6ef9e6b9 // fcmgt v25.2d, v21.2d, v25.2d
-	WORD $0x4e361fd6 // and v22.16b, v30.16b, v22.16b
-	WORD $0x4e371e77 // and v23.16b, v19.16b, v23.16b
-	WORD $0x4e381e98 // and v24.16b, v20.16b, v24.16b
-	WORD $0x4e391e59 // and v25.16b, v18.16b, v25.16b
-	WORD $0x6e361fde // eor v30.16b, v30.16b, v22.16b
-	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
-	WORD $0x6e381e94 // eor v20.16b, v20.16b, v24.16b
-	WORD $0x6e391e52 // eor v18.16b, v18.16b, v25.16b
-	WORD $0x4e7ef5ce // fmax v14.2d, v14.2d, v30.2d
-	WORD $0x4e73f5ef // fmax v15.2d, v15.2d, v19.2d
-	WORD $0x4e74f610 // fmax v16.2d, v16.2d, v20.2d
-	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V27.B16
+	WORD $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71ce9c // fmla v28.2d, v20.2d, v17.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e72cf34 // fmla v20.2d, v25.2d, v18.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
+	ADD $360, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V26.B16
+	WORD $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
 	ADD $224, R0, R20
-	VLD1R (R20), [V21.D2]
-	WORD $0x4e75d7d6 // fadd v22.2d, v30.2d, v21.2d
-	WORD $0x4e75d677 // fadd v23.2d, v19.2d, v21.2d
-	WORD $0x4e75d698 // fadd v24.2d, v20.2d, v21.2d
-	WORD $0x4e75d659 // fadd v25.2d, v18.2d, v21.2d
-	WORD $0x6e76fdce // fdiv v14.2d, v14.2d, v22.2d
-	WORD $0x6e77fdef // fdiv v15.2d, v15.2d, v23.2d
-	WORD $0x6e78fe10 // fdiv v16.2d, v16.2d, v24.2d
-	WORD $0x6e79fe31 // fdiv v17.2d, v17.2d, v25.2d
-	FMOVQ 0(R3), F21
-	FMOVQ 16(R3), F22
-	FMOVQ 32(R3), F23
-	FMOVQ 48(R3), F24
-	WORD $0x4ef5d5ce // fsub v14.2d, v14.2d, v21.2d
-	WORD $0x4ef6d5ef // fsub v15.2d, v15.2d, v22.2d
-	WORD $0x4ef7d610 // fsub v16.2d, v16.2d, v23.2d
-	WORD $0x4ef8d631 // fsub v17.2d, v17.2d, v24.2d
-	VLD1R (R0), [V25.D2]
-	WORD $0x4e6af73a // fmax v26.2d, v25.2d, v10.2d
-	WORD $0x4e6bf73b // fmax v27.2d, v25.2d, v11.2d
-	WORD $0x4e6cf73c // fmax v28.2d, v25.2d, v12.2d
-	WORD $0x4e6df73d // fmax v29.2d, v25.2d, v13.2d
-	WORD $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
-	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
-	WORD $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
-	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD $0x4eead75a // fsub v26.2d, v26.2d, v10.2d
-	WORD $0x4eebd77b // fsub v27.2d, v27.2d, v11.2d
-	WORD $0x4eecd79c // fsub v28.2d, v28.2d, v12.2d
-	WORD $0x4eedd7bd // fsub v29.2d, v29.2d, v13.2d
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V20.B16
+	WORD $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e71cf59 // fmla v25.2d, v26.2d, v17.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
+	VMOV V6.B16, V15.B16
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	VMOV V6.B16, V16.B16
+	WORD $0x4e71cf30 // fmla v16.2d, v25.2d, v17.2d
+	VMOV V6.B16, V17.B16
+	WORD $0x4e72cf51 // fmla v17.2d, v26.2d, v18.2d
+	VMOV V6.B16, V18.B16
+	WORD $0x4e73cf72 // fmla v18.2d, v27.2d, v19.2d
+	VSHL $52, V21.D2, V21.D2
+	VSHL $52, V22.D2, V22.D2
+	VSHL $52, V23.D2, V23.D2
+	VSHL $52, V24.D2, V24.D2
+	WORD $0x6e75ddef // fmul v15.2d, v15.2d, v21.2d
+	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
+	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	ADD $200, R0, R20
+	VLD1R (R20), [V19.D2]
+	WORD $0x4e331df4 // and v20.16b, v15.16b, v19.16b
+	WORD $0x4e331e15 // and v21.16b, v16.16b, v19.16b
+	WORD $0x4e331e36 // and v22.16b, v17.16b, v19.16b
+	WORD $0x4e331e57 // and v23.16b, v18.16b, v19.16b
+	ADD $208, R0, R20
+	VLD1R (R20), [V19.D2]
+	WORD $0x6ef4e674 // fcmgt v20.2d, v19.2d, v20.2d
+	WORD $0x6ef5e675 // fcmgt v21.2d, v19.2d, v21.2d
+	WORD $0x6ef6e676 // fcmgt v22.2d, v19.2d, v22.2d
+	WORD $0x6ef7e677 // fcmgt v23.2d, v19.2d, v23.2d
+	WORD $0x4e341df4 // and v20.16b, v15.16b, v20.16b
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e361e36 // and v22.16b, v17.16b, v22.16b
+	WORD $0x4e371e57 // and v23.16b, v18.16b, v23.16b
+	WORD $0x6e341def // eor v15.16b, v15.16b, v20.16b
+	WORD $0x6e351e10 // eor v16.16b, v16.16b, v21.16b
+	WORD $0x6e361e31 // eor v17.16b, v17.16b, v22.16b
+	WORD $0x6e371e52 // eor v18.16b, v18.16b, v23.16b
+	WORD $0x4e6ff573 // fmax v19.2d, v11.2d, v15.2d
+	WORD $0x4e70f594 // fmax v20.2d, v12.2d, v16.2d
+	WORD $0x4e71f5b5 // fmax v21.2d, v13.2d, v17.2d
+	WORD $0x4e72f5d6 // fmax v22.2d, v14.2d, v18.2d
+	ADD $224, R0, R20
+	VLD1R (R20), [V23.D2]
+	WORD $0x4e77d5f8 // fadd v24.2d, v15.2d, v23.2d
+	WORD $0x4e77d619 // fadd v25.2d, v16.2d, v23.2d
+	WORD $0x4e77d63a // fadd v26.2d, v17.2d, v23.2d
+	WORD $0x4e77d65b // fadd v27.2d, v18.2d, v23.2d
+	WORD $0x6e78fe73 // fdiv v19.2d, v19.2d, v24.2d
+	WORD $0x6e79fe94 // fdiv v20.2d, v20.2d, v25.2d
+	WORD $0x6e7afeb5 // fdiv v21.2d, v21.2d, v26.2d
+	WORD $0x6e7bfed6 // fdiv v22.2d, v22.2d, v27.2d
+	FMOVQ 0(R3), F23
+	FMOVQ 16(R3), F24
+	FMOVQ 32(R3), F25
+	FMOVQ 48(R3), F26
+	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4ef8d694 // fsub v20.2d, v20.2d, v24.2d
+	WORD $0x4ef9d6b5 // fsub v21.2d, v21.2d, v25.2d
+	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
+	VLD1R (R0), [V27.D2]
+	WORD $0x4e67f77c // fmax v28.2d, v27.2d, v7.2d
+	WORD $0x4e68f77d // fmax v29.2d, v27.2d, v8.2d
+	WORD $0x4e69f77e // fmax v30.2d, v27.2d, v9.2d
+	WORD $0x4e6af77f // fmax v31.2d, v27.2d, v10.2d
+	WORD $0x6e77dce7 // fmul v7.2d, v7.2d, v23.2d
+	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x4ee7d79c // fsub v28.2d, v28.2d, v7.2d
+	WORD $0x4ee8d7bd // fsub v29.2d, v29.2d, v8.2d
+	WORD $0x4ee9d7de // fsub v30.2d, v30.2d, v9.2d
+	WORD $0x4eead7ff // fsub v31.2d, v31.2d, v10.2d
+	WORD $0x4ef7d56b // fsub v11.2d, v11.2d, v23.2d
+	WORD $0x4ef8d58c // fsub v12.2d, v12.2d, v24.2d
+	WORD $0x4ef9d5ad // fsub v13.2d, v13.2d, v25.2d
+	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
+	ADD $200, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e271d6b // and v11.16b, v11.16b, v7.16b
+	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
+	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
+	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
+	ADD $216, R0, R20
+	VLD1R (R20), [V7.D2]
+	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
+	WORD $0x6eece4ec // fcmgt v12.2d, v7.2d, v12.2d
+	WORD $0x6eede4ed // fcmgt v13.2d, v7.2d, v13.2d
+	WORD $0x6eeee4ee // fcmgt v14.2d, v7.2d, v14.2d
+	WORD $0x4e2b1f8b // and v11.16b, v28.16b, v11.16b
+	WORD $0x4e2c1fac // and v12.16b, v29.16b, v12.16b
+	WORD $0x4e2d1fcd // and v13.16b, v30.16b, v13.16b
+	WORD $0x4e2e1fee // and v14.16b, v31.16b, v14.16b
+	WORD $0x6e2b1f9c // eor v28.16b, v28.16b, v11.16b
+	WORD $0x6e2c1fbd // eor v29.16b, v29.16b, v12.16b
+	WORD $0x6e2d1fde // eor v30.16b, v30.16b, v13.16b
+	WORD $0x6e2e1fff // eor v31.16b, v31.16b, v14.16b
 	ADD $376, R0, R20
-	VLD1R (R20), [V10.D2]
-	WORD $0x4e6ad7cb // fadd v11.2d, v30.2d, v10.2d
-	WORD $0x4e6ad66c // fadd v12.2d, v19.2d, v10.2d
-	WORD $0x4e6ad68d // fadd v13.2d, v20.2d, v10.2d
-	WORD $0x4e6ad655 // fadd v21.2d, v18.2d, v10.2d
-	WORD $0x6e6bffde // fdiv v30.2d, v30.2d, v11.2d
-	WORD $0x6e6cfe73 // fdiv v19.2d, v19.2d, v12.2d
-	WORD $0x6e6dfe94 // fdiv v20.2d, v20.2d, v13.2d
-	WORD $0x6e75fe52 // fdiv v18.2d, v18.2d, v21.2d
-	WORD $0x6e7edfca // fmul v10.2d, v30.2d, v30.2d
-	WORD $0x6e73de6b // fmul v11.2d, v19.2d, v19.2d
-	WORD $0x6e74de8c // fmul v12.2d, v20.2d, v20.2d
-	WORD $0x6e72de4d // fmul v13.2d, v18.2d, v18.2d
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67d5e8 // fadd v8.2d, v15.2d, v7.2d
+	WORD $0x4e67d609 // fadd v9.2d, v16.2d, v7.2d
+	WORD $0x4e67d62a // fadd v10.2d, v17.2d, v7.2d
+	WORD $0x4e67d64b // fadd v11.2d, v18.2d, v7.2d
+	WORD $0x6e68fdef // fdiv v15.2d, v15.2d, v8.2d
+	WORD $0x6e69fe10 // fdiv v16.2d, v16.2d, v9.2d
+	WORD $0x6e6afe31 // fdiv v17.2d, v17.2d, v10.2d
+	WORD $0x6e6bfe52 // fdiv v18.2d, v18.2d, v11.2d
+	WORD $0x6e6fdde7 // fmul v7.2d, v15.2d, v15.2d
+	WORD $0x6e70de08 // fmul v8.2d, v16.2d, v16.2d
+	WORD $0x6e71de29 // fmul v9.2d, v17.2d, v17.2d
+	WORD $0x6e72de4a // fmul v10.2d, v18.2d, v18.2d
 	ADD $384, R0, R20
-	VLD1R (R20), [V21.D2]
+	VLD1R (R20), [V11.D2]
 	ADD $392, R0, R20
-	VLD1R (R20), [V22.D2]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6bced8 // fmla v24.2d, v22.2d, v11.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6cced9 // fmla v25.2d, v22.2d, v12.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6dcedf // fmla v31.2d, v22.2d, v13.2d
+	VLD1R (R20), [V12.D2]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e68cd8e // fmla v14.2d, v12.2d, v8.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e69cd97 // fmla v23.2d, v12.2d, v9.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
 	ADD $400, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6dcff9 // fmla v25.2d, v31.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V12.B16
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e69ceee // fmla v14.2d, v23.2d, v9.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	ADD $408, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6acedf // fmla v31.2d, v22.2d, v10.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V24.B16
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6aceee // fmla v14.2d, v23.2d, v10.2d
 	ADD $416, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6acff9 // fmla v25.2d, v31.2d, v10.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6bcedf // fmla v31.2d, v22.2d, v11.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V23.B16
+	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	ADD $424, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6bcff9 // fmla v25.2d, v31.2d, v11.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6ccedf // fmla v31.2d, v22.2d, v12.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6dcef6 // fmla v22.2d, v23.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e69cd98 // fmla v24.2d, v12.2d, v9.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	ADD $432, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6ccff9 // fmla v25.2d, v31.2d, v12.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6dcedf // fmla v31.2d, v22.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e68ceee // fmla v14.2d, v23.2d, v8.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
 	ADD $440, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6dcff9 // fmla v25.2d, v31.2d, v13.2d
-	ADD $448, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6acedf // fmla v31.2d, v22.2d, v10.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
-	ADD $456, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6acff9 // fmla v25.2d, v31.2d, v10.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6bcedf // fmla v31.2d, v22.2d, v11.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
-	ADD $464, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6bcff9 // fmla v25.2d, v31.2d, v11.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6ccedf // fmla v31.2d, v22.2d, v12.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6dcef6 // fmla v22.2d, v23.2d, v13.2d
-	ADD $472, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V23.B16
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V12.B16
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e69ceee // fmla v14.2d, v23.2d, v9.2d
+	VMOV V11.B16, V23.B16
 	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6ccff9 // fmla v25.2d, v31.2d, v12.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6dcedf // fmla v31.2d, v22.2d, v13.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V24.B16
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6aceee // fmla v14.2d, v23.2d, v10.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V23.B16
+	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e69cd98 // fmla v24.2d, v12.2d, v9.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	ADD $472, R0, R20
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e68ceee // fmla v14.2d, v23.2d, v8.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
 	ADD $480, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6dcff9 // fmla v25.2d, v31.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V12.B16
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e69ceee // fmla v14.2d, v23.2d, v9.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	ADD $488, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6acedf // fmla v31.2d, v22.2d, v10.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6bcef6 // fmla v22.2d, v23.2d, v11.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V24.B16
+	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
+	VMOV V11.B16, V14.B16
+	WORD $0x4e6aceee // fmla v14.2d, v23.2d, v10.2d
 	ADD $496, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e6acff9 // fmla v25.2d, v31.2d, v10.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e6bcedf // fmla v31.2d, v22.2d, v11.2d
-	VMOV V21.B16, V22.B16
-	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
-	VMOV V21.B16, V23.B16
-	WORD $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V23.B16
+	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
+	VMOV V11.B16, V24.B16
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	VMOV V11.B16, V12.B16
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	VMOV V11.B16, V13.B16
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
 	ADD $376, R0, R20
-	VLD1R (R20), [V21.D2]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV V21.B16, V10.B16
-	WORD $0x4e6bcfea // fmla v10.2d, v31.2d, v11.2d
-	VMOV V21.B16, V11.B16
-	WORD $0x4e6ccecb // fmla v11.2d, v22.2d, v12.2d
-	VMOV V21.B16, V12.B16
-	WORD $0x4e6dceec // fmla v12.2d, v23.2d, v13.2d
-	WORD $0x6e7edf18 // fmul v24.2d, v24.2d, v30.2d
-	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
-	WORD $0x6e74dd6b // fmul v11.2d, v11.2d, v20.2d
-	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
-	WORD $0x4e78d75a // fadd v26.2d, v26.2d, v24.2d
-	WORD $0x4e6ad77b // fadd v27.2d, v27.2d, v10.2d
-	WORD $0x4e6bd79c // fadd v28.2d, v28.2d, v11.2d
-	WORD $0x4e6cd7bd // fadd v29.2d, v29.2d, v12.2d
-	WORD $0x4e7ad400 // fadd v0.2d, v0.2d, v26.2d
-	WORD $0x4e7bd421 // fadd v1.2d, v1.2d, v27.2d
-	WORD $0x4e7cd442 // fadd v2.2d, v2.2d, v28.2d
-	WORD $0x4e7dd463 // fadd v3.2d, v3.2d, v29.2d
-	FMOVQ F14, 0(R2)
-	FMOVQ F15, 16(R2)
-	FMOVQ F16, 32(R2)
-	FMOVQ F17, 48(R2)
+	VLD1R (R20), [V11.D2]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
+	VMOV V11.B16, V7.B16
+	WORD $0x4e68cf07 // fmla v7.2d, v24.2d, v8.2d
+	VMOV V11.B16, V8.B16
+	WORD $0x4e69cd88 // fmla v8.2d, v12.2d, v9.2d
+	VMOV V11.B16, V9.B16
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e71dd08 // fmul v8.2d, v8.2d, v17.2d
+	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
+	WORD $0x4e6ed79c // fadd v28.2d, v28.2d, v14.2d
+	WORD $0x4e67d7bd // fadd v29.2d, v29.2d, v7.2d
+	WORD $0x4e68d7de // fadd v30.2d, v30.2d, v8.2d
+	WORD $0x4e69d7ff // fadd v31.2d, v31.2d, v9.2d
+	WORD $0x4e7cd400 // fadd v0.2d, v0.2d, v28.2d
+	WORD $0x4e7dd421 // fadd v1.2d, v1.2d, v29.2d
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	WORD $0x4e7fd463 // fadd v3.2d, v3.2d, v31.2d
+	FMOVQ F19, 0(R2)
+	FMOVQ F20, 16(R2)
+	FMOVQ F21, 32(R2)
+	FMOVQ F22, 48(R2)
 	ADD $64, R2
 	ADD $64, R3
 	SUB $8, R1
@@ -2236,88 +2302,97 @@ loop4:
 	WORD $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
-	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	WORD $0x4e6af4c5 // fmax v5.2d, v6.2d, v10.2d
 	ADD $224, R0, R20
-	VLD1R (R20), [V5.D2]
-	WORD $0x4e65d547 // fadd v7.2d, v10.2d, v5.2d
-	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
-	FMOVQ 0(R3), F5
-	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	VLD1R (R0), [V7.D2]
-	WORD $0x4e64f4e8 // fmax v8.2d, v7.2d, v4.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67d548 // fadd v8.2d, v10.2d, v7.2d
+	WORD $0x6e68fca5 // fdiv v5.2d, v5.2d, v8.2d
+	FMOVQ 0(R3), F7
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	VLD1R (R0), [V8.D2]
+	WORD $0x4e64f509 // fmax v9.2d, v8.2d, v4.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	ADD $200, R0, R20
+	VLD1R (R20), [V4.D2]
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	ADD $216, R0, R20
+	VLD1R (R20), [V4.D2]
+	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
+	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
 	ADD $376, R0, R20
 	VLD1R (R20), [V4.D2]
-	WORD $0x4e64d545 // fadd v5.2d, v10.2d, v4.2d
-	WORD $0x6e65fd4a // fdiv v10.2d, v10.2d, v5.2d
+	WORD $0x4e64d546 // fadd v6.2d, v10.2d, v4.2d
+	WORD $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
 	WORD $0x6e6add44 // fmul v4.2d, v10.2d, v10.2d
 	ADD $384, R0, R20
-	VLD1R (R20), [V5.D2]
+	VLD1R (R20), [V6.D2]
 	ADD $392, R0, R20
 	VLD1R (R20), [V7.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $400, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $408, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $416, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $424, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $432, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $440, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $448, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $456, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $464, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $472, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $480, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $488, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $496, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $376, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
-	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVQ F6, 0(R2)
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x4e68d529 // fadd v9.2d, v9.2d, v8.2d
+	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
+	FMOVQ F5, 0(R2)
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R1
@@ -2432,97 +2507,106 @@ moved10:
 	WORD $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
-	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
+	WORD $0x4e6af4c5 // fmax v5.2d, v6.2d, v10.2d
 	ADD $224, R0, R20
-	VLD1R (R20), [V5.D2]
-	WORD $0x4e65d547 // fadd v7.2d, v10.2d, v5.2d
-	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e67d548 // fadd v8.2d, v10.2d, v7.2d
+	WORD $0x6e68fca5 // fdiv v5.2d, v5.2d, v8.2d
 	TBZ $1, R19, part11
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R3), F7
 	B moved12
 part11:
-	FMOVD 0(R3), F5
+	FMOVD 0(R3), F7
 moved12:
-	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	VLD1R (R0), [V7.D2]
-	WORD $0x4e64f4e8 // fmax v8.2d, v7.2d, v4.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	VLD1R (R0), [V8.D2]
+	WORD $0x4e64f509 // fmax v9.2d, v8.2d, v4.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	ADD $200, R0, R20
+	VLD1R (R20), [V4.D2]
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	ADD $216, R0, R20
+	VLD1R (R20), [V4.D2]
+	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
+	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
 	ADD $376, R0, R20
 	VLD1R (R20), [V4.D2]
-	WORD $0x4e64d545 // fadd v5.2d, v10.2d, v4.2d
-	WORD $0x6e65fd4a // fdiv v10.2d, v10.2d, v5.2d
+	WORD $0x4e64d546 // fadd v6.2d, v10.2d, v4.2d
+	WORD $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
 	WORD $0x6e6add44 // fmul v4.2d, v10.2d, v10.2d
 	ADD $384, R0, R20
-	VLD1R (R20), [V5.D2]
+	VLD1R (R20), [V6.D2]
 	ADD $392, R0, R20
 	VLD1R (R20), [V7.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $400, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $408, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $416, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $424, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $432, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $440, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $448, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $456, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $464, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $472, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $480, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $488, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	ADD $496, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e64cd27 // fmla v7.2d, v9.2d, v4.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	ADD $376, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
-	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x4e68d529 // fadd v9.2d, v9.2d, v8.2d
+	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
 	TBZ $1, R19, part13
-	FMOVQ F6, 0(R2)
+	FMOVQ F5, 0(R2)
 	B moved14
 part13:
-	FMOVD F6, 0(R2)
+	FMOVD F5, 0(R2)
 moved14:
 skip6:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d

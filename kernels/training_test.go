@@ -169,3 +169,74 @@ func TestSoftmaxLossKeepsItsDigitsWhenSure(t *testing.T) {
 		t.Errorf("got the loss %g and the gradient %g, want ±%g", loss, gradient, want)
 	}
 }
+
+func TestSoftmaxLossRulesClassesOut(t *testing.T) {
+	never := float32(math.Inf(-1))
+	for _, c := range []struct {
+		label     int
+		smoothing float32
+		want      float64
+	}{{2, 0, math.Log(1 + 1/math.E)}, {1, 0, math.Inf(1)}, {2, 0.1, math.Inf(1)}, {1, 1, math.Inf(1)}} {
+		logits := View(1, 3, []float32{1, never, 2})
+		loss, _ := SoftmaxLoss(logits, []int{c.label}, c.smoothing)
+		if loss != c.want && !near(loss, c.want, 1e-6) || FirstOutside(logits.Data, -1, 1) >= 0 {
+			t.Errorf("%+v: got the loss %g and the gradient %g", c, loss, logits.Data)
+		}
+	}
+}
+
+func TestInfiniteLogisticLogits(t *testing.T) { eachEngine(t, testInfiniteLogits, testInfiniteLogits) }
+
+func testInfiniteLogits[T Float](t *testing.T, e Engine[T]) {
+	logits := []T{T(math.Inf(-1)), 0, T(math.Inf(1))}
+	loss := e.routines().logisticLoss(logits, []T{0, 1, 1})
+	if !near(float64(loss), math.Ln2, 1e-6) || !slices.Equal(logits, []T{0, -0.5, 0}) {
+		t.Errorf("got the loss %g and the gradient %g", loss, logits)
+	}
+	for _, pair := range [][2]T{{nan[T](), 0}, {nan[T](), 1}, {1, nan[T]()}} {
+		if loss := e.routines().logisticLoss(pair[:1], pair[1:]); !math.IsNaN(float64(loss)) {
+			t.Errorf("NaN gave the loss %g", loss)
+		}
+	}
+}
+
+func TestParameterLiteralsTrain(t *testing.T) {
+	one := View(1, 1, []float32{1})
+	for _, lazy := range []bool{false, true} {
+		p := &Parameter[float32]{Values: View(1, 1, []float32{4}), Lazy: lazy}
+		Engine[float32]{}.Update(p, 1, one, one, Step{Rate: 0.5, Decay: 0.5})
+		p.Settle()
+		if got := p.Values.At(0, 0); !near(float64(got), 2.5, 1e-6) {
+			t.Errorf("lazy=%v: the weight went from 4 to %g, want 2.5", lazy, got)
+		}
+	}
+	untouched := &Parameter[float32]{Values: View(1, 1, []float32{4})}
+	untouched.Settle()
+	if got := untouched.Values.At(0, 0); got != 4 {
+		t.Errorf("settling made 4 into %g", got)
+	}
+}
+
+func TestEveryOptimizerHeedsTheFactor(t *testing.T) {
+	one := View(1, 1, []float32{1})
+	for _, optimizer := range []Optimizer{SGD, Momentum, AdamW} {
+		p := NewParameter(View(1, 1, []float32{8}), optimizer)
+		p.Factor = 0.5
+		Engine[float32]{}.Update(p, 1, one, one, Step{Rate: 1, Number: 1})
+		if got := p.Factor * p.Values.At(0, 0); !near(float64(got), 3, 1e-5) {
+			t.Errorf("optimizer %d took the weight from 4 to %g, want 3", optimizer, got)
+		}
+	}
+}
+
+// Unless it is settled now and then, the factor underflows and the values overflow.
+func TestLazyDecayLastsForAnyNumberOfSteps(t *testing.T) {
+	p, one := NewParameter(View(1, 1, []float32{1}), SGD), View(1, 1, []float32{1})
+	p.Lazy = true
+	for range 1000 {
+		Engine[float32]{}.Update(p, 1, one, one, Step{Rate: 0.5, Decay: 0.5})
+	}
+	if got := p.Factor * p.Values.At(0, 0); !near(float64(got), -2, 1e-5) {
+		t.Errorf("the weight is %g, want −2, where the decay balances the gradient", got)
+	}
+}

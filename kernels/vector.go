@@ -28,6 +28,8 @@ func (e Engine[T]) Dot(x, y []T) float64 {
 func (e Engine[T]) AddScaled(dst, y []T, alpha T, x []T) {
 	checkLength("x", len(x), len(dst))
 	checkLength("y", len(y), len(dst))
+	checkUnshifted(dst, "x", x)
+	checkUnshifted(dst, "y", y)
 	noteRead(x)
 	noteRead(y)
 	noteWrite(dst)

@@ -100,6 +100,7 @@ func activationKernels(t *target) {
 			s.run(assign(s.pointers[0], flushed(f, apply(f, element(s.pointers[0]), element(s.pointers[1])))))
 		})
 	}
+	slope("linearSlope", "to itself", func(_ *function, delta, _ *expr) *expr { return delta })
 	slope("sigmoidSlope", "*= y[i] * (1 - y[i])", func(f *function, delta, y *expr) *expr {
 		return mul(mul(y, sub(f.number(1), y)), delta)
 	})

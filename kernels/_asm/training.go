@@ -56,7 +56,11 @@ func logisticLoss(f *function) {
 	s := f.newSweep("logits", "targets")
 	z, target := paddedElement(s.pointers[0], -1e30), element(s.pointers[1])
 	e := flushed(f, expNonPositive(f, or(z, signBit(f))))
-	loss := add(sub(relu(f, z), mul(z, target)), twiceAtanh(f, div(e, add(e, f.number(2)))))
-	numerator := atLeast(e, and(less(f.number(0), z), f.number(1)))
+	side := and(less(f.number(0), z), f.number(1))
+	linear := sub(relu(f, z), mul(z, target))
+	// Where the target is z's side this part is 0, but an infinite z would have made it NaN.
+	linear = xor(linear, and(linear, less(abs(f, sub(side, target)), f.number(negligible*negligible))))
+	loss := add(linear, twiceAtanh(f, div(e, add(e, f.number(2)))))
+	numerator := atLeast(e, side)
 	s.sum(func(sum *expr) *expr { return add(sum, loss) }, assign(s.pointers[0], sub(div(numerator, add(e, f.number(1))), target)))
 }

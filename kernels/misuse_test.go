@@ -1,0 +1,127 @@
+package kernels
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// panicOf returns the message that call panics with, or "" if it returns.
+func panicOf(call func()) (message string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			message = fmt.Sprint(cause)
+		}
+	}()
+	call()
+	return ""
+}
+
+func wantPanics(t *testing.T, calls map[string]func()) {
+	t.Helper()
+	for want, call := range calls {
+		if got := panicOf(call); !strings.Contains(got, want) {
+			t.Errorf("got the panic %q, want %q", got, want)
+		}
+	}
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	m := func(rows, cols, stride, length int) Matrix[float32] {
+		return Matrix[float32]{Rows: rows, Cols: cols, Stride: stride, Data: make([]float32, length)}
+	}
+	ok, e := m(2, 2, 2, 4), Engine[float32]{}
+	withMoment := &Parameter[float32]{Values: m(2, 2, 2, 4), Factor: 1, Moments: []Matrix[float32]{m(2, 2, 2, 4)}}
+	wantPanics(t, map[string]func(){
+		"a has a negative dimension":        func() { Mul(ok, m(-2, 2, 2, 4), ok) },
+		"b has stride 1":                    func() { Mul(ok, ok, m(2, 2, 1, 4)) },
+		"c has 3 elements":                  func() { Mul(m(2, 2, 2, 3), ok, ok) },
+		"a has 4 elements":                  func() { Mul(ok, m(5, 2, math.MaxInt/2+1, 4), ok) },
+		"b has 4 elements":                  func() { Mul(ok, ok, m(2, 2, math.MaxInt, 4).T()) },
+		"a has 3 columns, but b has 2 rows": func() { Mul(ok, m(2, 3, 3, 6), ok) },
+		"c is 2×3, not 2×2":                 func() { Mul(m(2, 3, 3, 6), ok, ok) },
+		"c must not be a transposed view":   func() { Mul(ok.T(), ok, ok) },
+		"bias has 1 elements":               func() { e.Forward(ok, 1, ok, ok, []float32{0}, ReLU) },
+		"f is 9":                            func() { e.Forward(ok, 1, ok, ok, nil, 9) },
+		"y is 1×2":                          func() { e.Backward(ok, ok, ok, m(1, 2, 2, 2), ReLU) },
+		"dst has 4 elements":                func() { Sigmoid(ok.Data, ok.Data[:3]) },
+		"outside a 2×2 matrix":              func() { ok.Block(1, 1, 2, 1) },
+		"probability is -1":                 func() { Stream(0).Dropout(ok, ok, -1) },
+		"probability is 1.5":                func() { Stream(0).Dropout(ok, ok, 1.5) },
+		"probability is NaN":                func() { Stream(0).Dropout(ok, ok, nan[float32]()) },
+		"deviation is -1":                   func() { Stream(0).AddNormal(ok, ok, -1) },
+		"smoothing is 2":                    func() { SoftmaxLoss(ok, []int{0, 0}, 2) },
+		"p has 1 Moments":                   func() { e.Update(withMoment, 1, ok, ok, Step{}) },
+	})
+}
+
+func TestAtAndRowStayInsideAView(t *testing.T) {
+	whole := NewMatrix[float32](6, 6)
+	view := whole.Block(1, 1, 2, 3)
+	wantPanics(t, map[string]func(){
+		"(0, 3) is outside a 2×3":  func() { view.At(0, 3) },
+		"(2, 0) is outside a 2×3":  func() { view.At(2, 0) },
+		"(1, -1) is outside a 2×3": func() { view.At(1, -1) },
+		"(0, 2) is outside a 3×2":  func() { view.T().At(0, 2) },
+		"row 2 is outside":         func() { view.Row(2) },
+		"row -1 is outside":        func() { view.Row(-1) },
+		"out of range":             func() { View(2, 3, whole.Data[:5]).Row(1) },
+	})
+}
+
+func TestOverlapsAreNamed(t *testing.T) {
+	const n = 100
+	a, b, c, e := dense[float32](n, n), dense[float32](n, n), dense[float32](n, n), Engine[float32]{}
+	upper, lower := a.RowRange(0, n-1), a.RowRange(1, n)
+	early, late, other := a.Data[:n], a.Data[1:][:n], b.Row(0)
+	moving := NewParameter(c, Momentum)
+	for i, test := range []struct {
+		want string
+		call func()
+	}{
+		{"c overlaps a", func() { Mul(a, a, b) }},
+		{"c overlaps b", func() { Mul(b, a, b.T()) }},
+		{"c overlaps a", func() { e.GemmPacked(1, upper, e.Pack(b), 0, lower) }},
+		{"c overlaps bias", func() { e.Forward(c, 1, a, b, c.Row(3), ReLU) }},
+		{"c overlaps y", func() { e.Backward(c, a, b, c, ReLU) }},
+		{"values overlaps b", func() { e.Update(moving, 1, a, c, Step{}) }},
+		{"a moment overlaps a", func() { e.Update(moving, 1, moving.Moments[0], b, Step{}) }},
+		{"dst overlaps src", func() { Copy(a, a.T()) }},
+		{"dst overlaps src", func() { Copy(lower, upper) }},
+		{"dst overlaps src", func() { Tanh(late, early) }},
+		{"dst overlaps src", func() { Softmax(early, late) }},
+		{"dst overlaps src", func() { Stream(0).Bernoulli(lower, upper) }},
+		{"dst overlaps x", func() { e.AddScaled(late, late, 1, early) }},
+		{"dst overlaps y", func() { e.AddScaled(late, early, 1, other) }},
+		{"dst overlaps y", func() { new(Resampler).Resample(late, other, early, []byte{1}, 1, 1) }},
+		{"logits overlaps targets", func() { LogisticLoss(lower, upper) }},
+	} {
+		if got := panicOf(test.call); !strings.Contains(got, test.want) {
+			t.Errorf("call %d panics with %q, want %q", i, got, test.want)
+		}
+	}
+}
+
+// Views of one slice, with any strides, are refused exactly when they have an element in common.
+func TestOnlyCommonElementsOverlap(t *testing.T) {
+	rng, memory := newRand(), make([]float64, 120)
+	view := func(rows, cols int) (m Matrix[float64], places []int) {
+		first := rng.IntN(40)
+		m = Matrix[float64]{Rows: rows, Cols: cols, Stride: max(cols, 3+3*rng.IntN(4)), Data: memory[first:]}
+		for i := range rows * cols {
+			places = append(places, first+i/cols*m.Stride+i%cols)
+		}
+		return m, places
+	}
+	for range 5000 {
+		m, n, k := 1+rng.IntN(5), 1+rng.IntN(5), 1+rng.IntN(5)
+		c, written := view(m, n)
+		a, read := view(k, m)
+		common := slices.ContainsFunc(read, func(place int) bool { return slices.Contains(written, place) })
+		if got := panicOf(func() { Mul(c, a.T(), dense[float64](k, n)) }); (got != "") != common {
+			t.Fatalf("writing %v while reading %v: the panic is %q", written, read, got)
+		}
+	}
+}
