@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -47,7 +48,7 @@ func TestSmallNetMatchesTheOriginal(t *testing.T) {
 		var value float64
 		var m *minimizer[float32]
 		if err := eachChunk(Data{mnist.Scaled{Images: images, Divisor: 255}, images.Labels}, func(_ int, b *batch) error {
-			stage := newTuningStage(n, 0, b)
+			stage := stageOnCopy(n, b)
 			stage.features, m = b.x, stage.minimizer
 			_, value = m.minimize(want.searches)
 			return nil
@@ -120,9 +121,9 @@ func TestFrozenLayersStay(t *testing.T) {
 	_, data := blobs(1, 200, 70, 4)
 	n := randomNetwork(Classifier, []int{70, 20, 4}, kernels.Logistic, kernels.Linear)
 	lower, loss := must(n.Lower(1)), must(n.Score(data)).Loss
-	original := slices.Clone(lower.parameters)
+	original := values(lower)
 	err := must(NewTuner(n, data, TuneSettings{Epochs: 2, Batch: 200, Searches: 3, FrozenEpochs: 1, FrozenLayers: 1})).Run(t.Context(), func(p Progress) error {
-		if stayed := slices.Equal(lower.parameters, original); stayed != (p.Epoch == 1) {
+		if stayed := slices.Equal(values(lower), original); stayed != (p.Epoch == 1) {
 			t.Errorf("in epoch %d, that the lower layer stayed is %v", p.Epoch, stayed)
 		}
 		before := loss
@@ -133,5 +134,22 @@ func TestFrozenLayersStay(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestTunesTheSameOnAnyThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
+	_, data := blobs(1, 130, 150, 4)
+	var want []float32
+	for _, threads := range []int{1, 2, 7, 16} {
+		n := randomNetwork(Classifier, []int{150, 330, 4}, kernels.Logistic, kernels.Linear)
+		n.Engine.Threads = threads
+		s := TuneSettings{Epochs: 2, Batch: 70, Searches: 2, FrozenEpochs: 1, FrozenLayers: 1}
+		must(0, must(NewTuner(n, data, s)).Run(t.Context(), nil))
+		if want == nil {
+			want = values(n)
+		} else if !slices.Equal(values(n), want) {
+			t.Errorf("%d threads and one differ", threads)
+		}
 	}
 }

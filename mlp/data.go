@@ -1,9 +1,12 @@
 package mlp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
+	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 )
 
@@ -15,7 +18,7 @@ type Inputs interface {
 	Fill(dst Matrix, examples []int)
 }
 
-// Rows returns the rows of m as Inputs, without copying them.
+// Rows returns the rows of m, which may be a transposed view, as Inputs, without copying them.
 func Rows(m Matrix) Inputs { return rows{m} }
 
 type rows struct{ m Matrix }
@@ -24,7 +27,11 @@ func (r rows) Size() (examples, width int) { return r.m.Rows, r.m.Cols }
 
 func (r rows) Fill(dst Matrix, examples []int) {
 	for i, example := range examples {
-		copy(dst.Row(i), r.m.Row(example))
+		if r.m.IsTransposed() {
+			kernels.Copy(dst.RowRange(i, i+1), r.m.RowRange(example, example+1))
+		} else {
+			copy(dst.Row(i), r.m.Row(example))
+		}
 	}
 }
 
@@ -51,6 +58,17 @@ func (b *batch) choose(d Data, examples []int) {
 	for i := 0; i < len(examples) && d.Labels != nil; i++ {
 		b.labels = append(b.labels, d.Labels[examples[i]])
 	}
+}
+
+// explain blames the data for a step that diverged on inputs that are not finite.
+func (b *batch) explain(err error) error {
+	if !errors.Is(err, ErrDiverged) {
+		return err
+	}
+	if fault := checkFinite(b.x, 0); fault != nil {
+		return fmt.Errorf("%w on a batch in which %w", ErrDiverged, fault)
+	}
+	return err
 }
 
 // chunkRows is how many examples go through a network at a time, outside training.
@@ -80,10 +98,8 @@ func CheckProbabilities(x Inputs, width int) error {
 		return err
 	}
 	return eachChunk(Data{Inputs: x}, func(first int, b *batch) error {
-		for i := range b.x.Rows {
-			if j := kernels.FirstOutside(b.x.Row(i), 0, 1); j >= 0 {
-				return fmt.Errorf("row %d, column %d is %g, outside [0, 1]", first+i, j, b.x.At(i, j))
-			}
+		if i, j := weights.FirstOutside(b.x, 0, 1); i >= 0 {
+			return fmt.Errorf("row %d, column %d is %g, outside [0, 1]", first+i, j, b.x.At(i, j))
 		}
 		return nil
 	})
@@ -97,6 +113,9 @@ func checkSize(x Inputs, want int) error {
 	if count < 1 {
 		return errors.New("there are no examples")
 	}
+	if r, ok := x.(rows); ok {
+		return cmp.Or(checkWidth(width, want), r.m.Check())
+	}
 	return checkWidth(width, want)
 }
 
@@ -107,12 +126,10 @@ func checkWidth(width, want int) error {
 	return nil
 }
 
-func checkFinite(x Matrix) error {
-	const largest = 0x1.fffffep127
-	for i := range x.Rows {
-		if j := kernels.FirstOutside(x.Row(i), -largest, largest); j >= 0 {
-			return fmt.Errorf("row %d, column %d is %g", i, j, x.At(i, j))
-		}
+// checkFinite counts x's rows from first.
+func checkFinite(x Matrix, first int) error {
+	if i, j := weights.FirstOutside(x, -math.MaxFloat32, math.MaxFloat32); i >= 0 {
+		return fmt.Errorf("row %d, column %d is %g", first+i, j, x.At(i, j))
 	}
 	return nil
 }
@@ -122,7 +139,7 @@ func (n *Network) checkInputs(x Inputs) error {
 		return err
 	}
 	if r, ok := x.(rows); ok {
-		return checkFinite(r.m)
+		return checkFinite(r.m, 0)
 	}
 	return nil
 }

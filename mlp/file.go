@@ -15,7 +15,15 @@ func tensorNames(layer int) (weights, bias string) {
 }
 
 // Save writes the network as a safetensors file that PyTorch's nn.Sequential can load. The file is replaced atomically.
+// A network that would not load, as with NaN among its weights, is refused.
 func (n *Network) Save(path string) error {
+	err := n.check()
+	if err == nil {
+		err = n.matrices().CheckFinite()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
 	file := tensorfile.New(string(n.Kind), n.Meta)
 	var activations []string
 	for l, layer := range n.Layers {
@@ -26,7 +34,7 @@ func (n *Network) Save(path string) error {
 	if n.Kind == Classifier {
 		activations[len(activations)-1] = "softmax"
 	}
-	file.Meta["activations"] = strings.Join(activations, ",")
+	file.Meta[tensorfile.ActivationsKey] = strings.Join(activations, ",")
 	return file.Write(path)
 }
 
@@ -51,7 +59,7 @@ func fromFile(file tensorfile.File) (*Network, error) {
 	if kind != Classifier && kind != Autoencoder && kind != Encoder {
 		return nil, fmt.Errorf("its kind is %q, %w", kind, ErrNotNetwork)
 	}
-	names := strings.Split(file.Take("activations"), ",")
+	names := strings.Split(file.Take(tensorfile.ActivationsKey), ",")
 	if last := &names[len(names)-1]; kind == Classifier && *last == "softmax" {
 		*last = kernels.Linear.String()
 	}
@@ -71,8 +79,6 @@ func fromFile(file tensorfile.File) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.Meta = file.Meta; !n.finite() {
-		return nil, errors.New("some weights are NaN or out of all range")
-	}
-	return n, nil
+	n.Meta = file.Notes()
+	return n, n.matrices().CheckFinite()
 }

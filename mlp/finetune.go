@@ -5,27 +5,31 @@ import (
 	"fmt"
 
 	"github.com/quern/quern/internal/course"
+	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 )
 
-// TuneSettings say how a [Tuner] trains.
+// TuneSettings say how a [Tuner] trains. Epochs, Batch and Searches are needed.
 type TuneSettings struct {
 	Epochs, Batch int
 	Searches      int // line searches on each batch
 	// For the first FrozenEpochs, the lowest FrozenLayers stay as they are.
 	FrozenEpochs, FrozenLayers int
-	Seed                       uint64 // for shuffling the examples, once
+	Seed                       uint64 // for shuffling the examples, once, and any weights that have to be drawn
 }
 
-// A Tuner trains a network in place by conjugate gradients, starting afresh on each large batch, as Hinton and
+// A Tuner trains a network by conjugate gradients, starting afresh on each large batch, as Hinton and
 // Salakhutdinov did. It minimises a classifier's loss summed over the batch, and an autoencoder's mean loss.
+// Each batch starts from the caller's network as it then is, and leaves its result there.
 type Tuner struct {
-	settings TuneSettings
-	network  *Network
-	train    Data
-	course   *course.Course
-	batch    *batch
-	stage    *tuningStage
+	settings   TuneSettings
+	kept, work *Network
+	parameters []float32 // the memory of work's layers
+	twin       *weights.Twin
+	train      Data
+	course     *course.Course
+	batch      *batch
+	stage      *tuningStage
 }
 
 // A tuningStage is the objective while a certain number of layers is frozen.
@@ -43,6 +47,9 @@ type tuningStage struct {
 
 // NewTuner prepares to train n.
 func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
+	if err := n.check(); err != nil {
+		return nil, err
+	}
 	if s.Searches < 1 || s.FrozenEpochs < 0 || s.FrozenLayers < 0 || s.FrozenLayers >= len(n.Layers) {
 		return nil, fmt.Errorf("cannot make %d line searches with %d of %d layers frozen for %d epochs", s.Searches, s.FrozenLayers, len(n.Layers), s.FrozenEpochs)
 	}
@@ -54,16 +61,22 @@ func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tuner{settings: s, network: n, train: train, course: c, batch: newBatch(c.Batch, width)}, nil
+	t := &Tuner{settings: s, kept: n, train: train, course: c, batch: newBatch(c.Batch, width)}
+	t.work, t.parameters = n.flatZeros()
+	if t.twin, err = n.twin(t.work); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 // Run trains until the epochs are used up, and calls report, if set, after each batch.
-// If ctx ends or report fails it returns that error, and may be called again.
+// If ctx ends or report fails it returns that error, and may be called again. [ErrDiverged] is final.
 func (t *Tuner) Run(ctx context.Context, report func(Progress) error) error {
+	t.kept.prepareFor(t.course, t.settings.Seed)
 	for !t.course.Done() {
-		position, err := t.course.Next(ctx, t.learn)
+		p, err := t.step(ctx)
 		if err == nil && report != nil {
-			err = report(Progress{Position: Position(position), Kept: true})
+			err = report(p)
 		}
 		if err != nil {
 			return err
@@ -72,16 +85,27 @@ func (t *Tuner) Run(ctx context.Context, report func(Progress) error) error {
 	return nil
 }
 
+func (t *Tuner) step(ctx context.Context) (Progress, error) {
+	if _, err := t.twin.Adopt(); err != nil {
+		return Progress{}, err
+	}
+	position, err := t.course.Next(ctx, t.learn)
+	if err != nil {
+		return Progress{}, t.batch.explain(err)
+	}
+	return Progress{Position: Position(position), Kept: true}, t.twin.Publish()
+}
+
 // State returns all that a checkpoint needs.
-func (t *Tuner) State() State { return trainerState(t.course, t.network) }
+func (t *Tuner) State() State { return trainerState(t.course, t.kept) }
 
 func (t *Tuner) learn(lesson course.Lesson) course.Outcome {
 	frozen := 0
 	if lesson.Epoch < t.settings.FrozenEpochs {
 		frozen = t.settings.FrozenLayers
 	}
-	if t.stage == nil || len(t.stage.moving.Layers) != len(t.network.Layers)-frozen {
-		t.stage = newTuningStage(t.network, frozen, t.batch)
+	if t.stage == nil || len(t.stage.moving.Layers) != len(t.work.Layers)-frozen {
+		t.stage = newTuningStage(t.work, t.parameters, frozen, t.batch)
 	}
 	t.batch.choose(t.train, lesson.Examples)
 	t.train.Inputs.Fill(t.batch.x, lesson.Examples)
@@ -93,14 +117,14 @@ func (t *Tuner) learn(lesson course.Lesson) course.Outcome {
 	return course.Outcome{Loss: loss / s.weight(), Errors: s.mistakes, Evaluations: s.minimizer.evaluations}
 }
 
-func newTuningStage(n *Network, frozen int, b *batch) *tuningStage {
+func newTuningStage(n *Network, parameters []float32, frozen int, b *batch) *tuningStage {
 	s := &tuningStage{moving: n.part(n.Kind, frozen, len(n.Layers)), gradient: n.part(n.Kind, frozen, len(n.Layers)), batch: b}
 	if frozen > 0 {
 		s.frozen = n.part(Encoder, 0, frozen)
 		s.frozenPass = s.frozen.newPass(b.storage.Rows)
 	}
 	s.pass = s.moving.newTrainingPass(b.storage.Rows)
-	s.minimizer = newMinimizer(n.Engine, s.moving.parameters, s.objective)
+	s.minimizer = newMinimizer(n.Engine, parameters[n.flatSize()-s.moving.flatSize():], s.objective)
 	return s
 }
 

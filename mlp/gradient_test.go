@@ -32,11 +32,17 @@ func TestSGDFollowsFiniteDifferences(t *testing.T) {
 	}
 }
 
+func stageOnCopy(n *Network, b *batch) *tuningStage {
+	flat, parameters := n.flatZeros()
+	flat.matrices().CopyFrom(n.matrices())
+	return newTuningStage(flat, parameters, 0, b)
+}
+
 func TestTuningObjectiveFollowsFiniteDifferences(t *testing.T) {
 	x, data := blobs(1, 13, 70, 4)
 	for name, n := range networksToDifferentiate() {
 		t.Run(name, func(t *testing.T) {
-			stage := newTuningStage(n, 0, &batch{x: x, labels: data.Labels, storage: x})
+			stage := stageOnCopy(n, &batch{x: x, labels: data.Labels, storage: x})
 			stage.features = x
 			perExample := 1 / stage.weight() / float64(x.Rows)
 			loss := stage.objective(stage.minimizer.atTrial) * perExample

@@ -49,6 +49,17 @@ func randomNetwork(kind Kind, widths []int, activations ...kernels.Activation) *
 	return n
 }
 
+// values returns a copy of all weights and biases.
+func values(n *Network) (all []float32) {
+	for _, layer := range n.Layers {
+		for at := range layer.Weights.Rows * layer.Weights.Cols {
+			all = append(all, layer.Weights.At(at/layer.Weights.Cols, at%layer.Weights.Cols))
+		}
+		all = append(all, layer.Bias...)
+	}
+	return all
+}
+
 func train(t *testing.T, n *Network, train, valid Data, s Settings) (reports []Progress) {
 	t.Helper()
 	if err := must(NewSGD(n, train, valid, s)).Run(context.Background(), func(p Progress) error {

@@ -2,10 +2,12 @@ package mlp
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -43,6 +45,68 @@ func TestPredictFromManyGoroutines(t *testing.T) {
 	}
 }
 
+func TestPredictTakesAnyViews(t *testing.T) {
+	x, data := blobs(1, 300, 70, 4)
+	n := networksToDifferentiate()["autoencoder"]
+	want := must(n.PredictAll(data.Inputs))
+	turned, both := kernels.NewMatrix[float32](70, 300), kernels.NewMatrix[float32](301, 70)
+	kernels.Copy(turned, x.T())
+	kernels.Copy(both.RowRange(0, 300), x)
+	for name, views := range map[string][2]Matrix{
+		"a transposed x":   {kernels.NewMatrix[float32](300, 70), turned.T()},
+		"a transposed dst": {kernels.NewMatrix[float32](70, 300).T(), x},
+		"overlapping ones": {both.RowRange(1, 301), both.RowRange(0, 300)},
+	} {
+		got := kernels.NewMatrix[float32](300, 70)
+		must(0, n.Predict(views[0], views[1]))
+		kernels.Copy(got, views[0])
+		if !slices.Equal(got.Data, want.Data) {
+			t.Errorf("%s gives other answers", name)
+		}
+	}
+	if must(n.Score(Data{Inputs: Rows(turned.T())})) != must(n.Score(data)) {
+		t.Error("transposed inputs get another score")
+	}
+}
+
+func TestAnyNotesComeBack(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	notes := map[string]string{"crc32": "1", "kind": "mine", "format_version": "9", "activations": "none", "state.step": "x",
+		"latin-1": "caf\xe9", "\xff": "50%", "escaped.kind": "%41", "": "\x00<\u2028"}
+	n, step := smallNetwork(), 5
+	n.Meta = maps.Clone(notes)
+	must(0, n.Save(path))
+	if loaded, err := Load(path); err != nil || !maps.Equal(loaded.Meta, notes) {
+		t.Errorf("loading gave the error %v, or other notes", err)
+	}
+	state := NewState()
+	state.Counts["step"] = &step
+	must(0, state.Save(path, notes))
+	checkpoint := must(LoadCheckpoint(path))
+	for key, want := range notes {
+		if got := checkpoint.Note(key); got != want {
+			t.Errorf("the note %q is %q, want %q", key, got, want)
+		}
+	}
+	step = 0
+	if err := checkpoint.Restore(state); err != nil || step != 5 {
+		t.Errorf("restoring gave the step %d and the error %v", step, err)
+	}
+}
+
+func TestWhatSavesLoads(t *testing.T) {
+	path, n := filepath.Join(t.TempDir(), "file"), smallNetwork()
+	n.Layers[0].Bias[0] = 1e30
+	must(0, n.Save(path))
+	empty, negative := NewState(), NewState()
+	empty.Matrices["nothing"], negative.Counts["debt"] = Matrix{}, new(-1)
+	wantError(t, empty.Save(path, nil), "would not load")
+	wantError(t, negative.Save(path, nil), "debt is negative")
+	if loaded, err := Load(path); err != nil || !slices.Equal(values(loaded), values(n)) {
+		t.Errorf("loading gave the error %v, or other weights", err)
+	}
+}
+
 func TestSaveAndLoad(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model.safetensors")
 	for name, n := range networksToDifferentiate() {
@@ -51,7 +115,7 @@ func TestSaveAndLoad(t *testing.T) {
 		loaded := must(Load(path))
 		sameActivation := func(a, b Layer) bool { return a.Activation == b.Activation }
 		if loaded.Kind != n.Kind || len(loaded.Meta) != 1 || loaded.Meta["note"] != name ||
-			!slices.Equal(loaded.parameters, n.parameters) || !slices.EqualFunc(loaded.Layers, n.Layers, sameActivation) {
+			!slices.Equal(values(loaded), values(n)) || !slices.EqualFunc(loaded.Layers, n.Layers, sameActivation) {
 			t.Errorf("%s came back changed", name)
 		}
 	}
@@ -75,7 +139,8 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, contents []byte) {
 		must(0, os.WriteFile(path, contents, 0o666))
 		if n, err := Load(path); err == nil {
-			if _, err := n.PredictAll(Rows(kernels.NewMatrix[float32](1, n.Inputs()))); err != nil {
+			_, err := n.PredictAll(Rows(kernels.NewMatrix[float32](1, n.Inputs())))
+			if err != nil && !strings.Contains(err.Error(), "overflows") { // as huge weights may
 				t.Error(err)
 			}
 		}

@@ -14,6 +14,7 @@ type pass struct {
 	nonzeros []kernels.Nonzeros
 	ones     []float32 // times a delta, this sums it over the batch
 
+	turned      Matrix  // for a batch that comes as a transposed view
 	firstFactor float32 // multiplies the first layer's weights
 	dropout     dropout
 }
@@ -41,6 +42,26 @@ func (n *Network) newTrainingPass(rows int) *pass {
 	p := n.newPass(rows)
 	p.deltas, p.ones = n.layerMatrices(rows), slices.Repeat([]float32{1}, rows)
 	return p
+}
+
+// fits reports whether p has room for so many rows in each of n's layers.
+func (p *pass) fits(n *Network, rows int) bool {
+	return slices.EqualFunc(p.outputs, n.Layers, func(outputs Matrix, layer Layer) bool {
+		return outputs.Rows >= rows && outputs.Cols == layer.Weights.Cols
+	})
+}
+
+// plain returns x, or a copy if it is a transposed view.
+func (p *pass) plain(x Matrix) Matrix {
+	if !x.IsTransposed() {
+		return x
+	}
+	if p.turned.Rows < x.Rows || p.turned.Cols != x.Cols {
+		p.turned = kernels.NewMatrix[float32](x.Rows, x.Cols)
+	}
+	turned := p.turned.RowRange(0, x.Rows)
+	kernels.Copy(turned, x)
+	return turned
 }
 
 // forward returns the last layer's logits for the batch x, or an encoder's outputs.

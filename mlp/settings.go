@@ -11,20 +11,21 @@ type Order uint8
 
 // The orders.
 const (
-	InSequence Order = iota
-	ShuffledOnce
-	Reshuffled
+	Reshuffled   Order = iota // for each epoch
+	ShuffledOnce              // before the first
+	InSequence                // as the examples lie, which learns nothing if they are sorted by label
 )
 
-// Settings say how [SGD] trains. Epochs, Batch and Rate are needed; zero turns any other off.
+// Settings say how [SGD] trains. Epochs, Batch and Rate are needed. The zero Order shuffles,
+// and zero turns any other off.
 type Settings struct {
 	Epochs, Batch int
 	Order         Order
-	Seed          uint64 // for the order and dropout
+	Seed          uint64 // for the order, dropout, and any weights that have to be drawn
 
 	Optimizer kernels.Optimizer
 	Rate      float64
-	Momentum  float64 // for kernels.Momentum, or AdamW's β₁
+	Momentum  float64 // AdamW's β₁; with either other optimizer, the share of the last step that the next keeps
 
 	// The cost is the mean loss + L1·Σ|W| + L2·ΣW², over weights but not biases.
 	// With AdamW both act on the weights directly, so its usual weight decay is 2·L2.
@@ -35,7 +36,7 @@ type Settings struct {
 	Anneal    bool    // after that, the rate falls linearly to zero
 
 	Dropout   float64 // the share of hidden outputs that each step zeroes
-	Smoothing float64 // the share of each target that is spread over all classes
+	Smoothing float64 // the share of a classifier's target that is spread over all classes
 
 	// Patience is how many steps to train for at least. Each clear improvement on the
 	// validation set extends that to twice the steps taken.
@@ -52,7 +53,7 @@ func (s *Settings) check() error {
 	}{
 		{"the rate", s.Rate, 1e30}, {"momentum", s.Momentum, 1}, {"L1", s.L1, 1e30}, {"L2", s.L2, 1e30}, {"the rate's decay", s.RateDecay, 1e30},
 		{"warm-up", s.WarmUp, 1}, {"dropout", s.Dropout, 1}, {"smoothing", s.Smoothing, 1}, {"patience", float64(s.Patience), 1e30},
-		{"the optimizer", float64(s.Optimizer), float64(kernels.AdamW + 1)},
+		{"the optimizer", float64(s.Optimizer), float64(kernels.AdamW + 1)}, {"the order", float64(s.Order), float64(InSequence + 1)},
 	} {
 		if !(setting.value >= 0 && setting.value < setting.below) {
 			return fmt.Errorf("%s is %g; it must be at least 0 and below %g", setting.name, setting.value, setting.below)
@@ -62,6 +63,13 @@ func (s *Settings) check() error {
 		return fmt.Errorf("the rate is %g; it must be positive", s.Rate)
 	}
 	return nil
+}
+
+func (s *Settings) optimizer() kernels.Optimizer {
+	if s.Optimizer == kernels.SGD && s.Momentum > 0 {
+		return kernels.Momentum
+	}
+	return s.Optimizer
 }
 
 // rateAt returns the rate for a step, counted from 0.

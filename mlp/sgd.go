@@ -1,11 +1,13 @@
 package mlp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
 	"github.com/quern/quern/internal/course"
+	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 )
 
@@ -17,10 +19,14 @@ const (
 
 // SGD trains a network by stochastic gradient descent. It works on a copy, and the caller's network
 // always holds the result so far: the best on the validation set, or without one, the last whole epoch.
+//
+// If the caller changes the network's weights before Run, or in a report that ends an epoch or validates,
+// training goes on from the network as it then is. A change in any other report is an error.
 type SGD struct {
 	settings     Settings
 	train, valid Data
 	kept, work   *Network
+	twin         *weights.Twin
 
 	course          *course.Course
 	stopping        earlyStopping
@@ -34,7 +40,7 @@ type SGD struct {
 
 // NewSGD prepares to train n. valid may be the zero Data.
 func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
-	if err := s.check(); err != nil {
+	if err := cmp.Or(s.check(), n.check()); err != nil {
 		return nil, err
 	}
 	if err := n.checkData(train); err != nil {
@@ -55,9 +61,12 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 	}
 	t := &SGD{settings: s, train: train, valid: valid, kept: n, work: n.Clone(), course: c, factor: 1,
 		stopping: newEarlyStopping(s.Patience, c.StepsPerEpoch()), batch: newBatch(c.Batch, width), pass: n.newTrainingPass(c.Batch)}
+	if t.twin, err = n.twin(t.work); err != nil {
+		return nil, err
+	}
 	for _, layer := range t.work.Layers {
-		t.weights = append(t.weights, kernels.NewParameter(layer.Weights, s.Optimizer))
-		t.biases = append(t.biases, kernels.NewParameter(layer.biasRow(), s.Optimizer))
+		t.weights = append(t.weights, kernels.NewParameter(layer.Weights, s.optimizer()))
+		t.biases = append(t.biases, kernels.NewParameter(layer.biasRow(), s.optimizer()))
 	}
 	t.weights[0].Lazy = true
 	if s.Dropout > 0 {
@@ -67,22 +76,49 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 }
 
 // Run trains until the epochs or the patience are used up, and calls report, if set, after each step.
-// If ctx ends or report fails it returns that error, and may be called again.
+// If ctx ends or report fails it returns that error, and may be called again. [ErrDiverged] is final.
 func (t *SGD) Run(ctx context.Context, report func(Progress) error) error {
+	t.kept.prepareFor(t.course, t.settings.Seed)
+	if err := cmp.Or(t.course.Err(), t.adopt()); err != nil {
+		return err
+	}
 	for !t.course.Done() && !t.stopping.exhausted(t.course.Taken()) {
-		position, err := t.course.Next(ctx, t.learn)
-		p := Progress{Position: Position(position)}
-		if err == nil && (p.EndsEpoch || t.stopping.due(p.Step)) {
-			err = t.review(&p)
-		}
-		if err == nil && report != nil {
-			err = report(p)
-		}
-		if err != nil {
+		if err := t.step(ctx, report); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *SGD) step(ctx context.Context, report func(Progress) error) error {
+	position, err := t.course.Next(ctx, t.learn)
+	if err != nil {
+		return t.batch.explain(err)
+	}
+	p := Progress{Position: Position(position)}
+	reviewed := p.EndsEpoch || t.stopping.due(p.Step)
+	if reviewed {
+		if err := t.review(&p); err != nil {
+			return err
+		}
+	}
+	if report == nil {
+		return nil
+	}
+	if err := report(p); err != nil || !reviewed {
+		return err
+	}
+	return t.adopt()
+}
+
+// adopt takes up whatever the caller has changed in the network.
+func (t *SGD) adopt() error {
+	changed, err := t.twin.Adopt()
+	if changed {
+		t.factor = 1
+		t.stopping.best = math.Inf(1) // that was another network's
+	}
+	return err
 }
 
 func (t *SGD) learn(lesson course.Lesson) course.Outcome {
@@ -119,10 +155,8 @@ func (t *SGD) learn(lesson course.Lesson) course.Outcome {
 func (t *SGD) review(p *Progress) (err error) {
 	t.weights[0].Settle()
 	t.factor = 1
-	// Saturated units can keep a runaway loss finite.
-	const hopeless = 100
-	if !t.work.finite() || p.Loss > hopeless*max(t.firstLoss, 1) {
-		return course.Diverged(p.Epoch)
+	if t.ranAway(p.Loss) {
+		return t.course.Diverge()
 	}
 	p.Kept = true
 	if t.valid.Inputs != nil {
@@ -136,14 +170,30 @@ func (t *SGD) review(p *Progress) (err error) {
 		p.Validated, p.Kept = true, t.stopping.improved(measure, p.Step)
 	}
 	if p.Kept {
-		copy(t.kept.parameters, t.work.parameters)
+		return t.twin.Publish()
 	}
 	return nil
 }
 
+// ranAway judges the settled working copy, after an epoch with this loss per example so far.
+func (t *SGD) ranAway(epochLoss float64) bool {
+	// Saturated units can keep a runaway loss finite.
+	const hopelessRise, hopelessWeight = 100, 1e18
+	hopeless := hopelessRise * max(t.firstLoss, 1)
+	if epochLoss > hopeless || !t.work.matrices().Within(hopelessWeight) {
+		return true
+	}
+	// No loss has yet shown what the last step did. Its batch alone must not make another epoch hopeless.
+	t.pass.firstFactor = 1
+	batchLoss, _ := t.work.loss(t.work.forward(t.pass, t.batch.x), t.batch, 0)
+	return !(batchLoss <= hopeless*float64(t.course.Examples))
+}
+
 // State returns all that a checkpoint needs.
 func (t *SGD) State() State {
+	_ = t.adopt() // Run reports a network that no longer fits
 	s := trainerState(t.course, t.kept)
+	s.Restored["twin"] = t.twin.Accept
 	s.Include("work.", t.work.state())
 	for l := range t.weights {
 		for i := range t.weights[l].Moments {

@@ -22,17 +22,17 @@ var variedSettings = map[string]Settings{
 func newStudent() *Network { return must(NewClassifier([]int{150, 330, 4}, kernels.ReLU, 1)) }
 
 func TestLearnsTheSameOnAnyThreads(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
 	_, data := blobs(1, 307, 150, 4)
 	_, unseen := blobs(2, 100, 150, 4)
 	for name, s := range variedSettings {
 		var first *Network
-		for _, threads := range []int{1, 2, 5} {
+		for _, threads := range []int{1, 2, 5, 16} {
 			n := newStudent()
 			n.Engine.Threads = threads
 			if train(t, n, data, Data{}, s); first == nil {
 				first = n
-			} else if !slices.Equal(n.parameters, first.parameters) {
+			} else if !slices.Equal(values(n), values(first)) {
 				t.Errorf("%s: %d threads and one differ", name, threads)
 			}
 		}
@@ -66,7 +66,7 @@ func TestCheckpointResumesExactly(t *testing.T) {
 		if err := errors.Join(broken.State().Save(path, nil), must(LoadCheckpoint(path)).Restore(resumed.State()), resumed.Run(t.Context(), nil)); err != nil {
 			t.Fatal(err)
 		}
-		if !slices.Equal(got.parameters, want.parameters) {
+		if !slices.Equal(values(got), values(want)) {
 			t.Errorf("%s: the resumed run differs", name)
 		}
 	}
@@ -125,7 +125,7 @@ func TestDivergenceKeepsTheLastGoodModel(t *testing.T) {
 		n := must(NewClassifier([]int{150, 20, 4}, activation, 1))
 		before := n.Clone()
 		err := must(NewSGD(n, data, Data{}, Settings{Epochs: 5, Batch: 10, Rate: 1e6})).Run(t.Context(), nil)
-		if wantError(t, err, "lower rate"); !errors.Is(err, ErrDiverged) || !slices.Equal(n.parameters, before.parameters) {
+		if wantError(t, err, "lower rate"); !errors.Is(err, ErrDiverged) || !slices.Equal(values(n), values(before)) {
 			t.Errorf("%v: the network changed, or %v is not ErrDiverged", activation, err)
 		}
 	}

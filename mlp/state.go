@@ -16,19 +16,23 @@ type State struct {
 	Matrices map[string]Matrix
 	Counts   map[string]*int
 	Reals    map[string]*float64
+	Restored map[string]func() // called when [Checkpoint.Restore] has filled the others
 }
 
 // NewState returns an empty state, for a trainer to fill.
-func NewState() State { return State{map[string]Matrix{}, map[string]*int{}, map[string]*float64{}} }
+func NewState() State {
+	return State{map[string]Matrix{}, map[string]*int{}, map[string]*float64{}, map[string]func(){}}
+}
 
 // Include adds another state's entries, with a prefix on their names.
 func (s State) Include(prefix string, other State) {
 	include(s.Matrices, prefix, other.Matrices)
 	include(s.Counts, prefix, other.Counts)
 	include(s.Reals, prefix, other.Reals)
+	include(s.Restored, prefix, other.Restored)
 }
 
-func include[V Matrix | *int | *float64](dst map[string]V, prefix string, src map[string]V) {
+func include[V Matrix | *int | *float64 | func()](dst map[string]V, prefix string, src map[string]V) {
 	for name, v := range src {
 		dst[prefix+name] = v
 	}
@@ -50,17 +54,18 @@ func (n *Network) state() State {
 	return s
 }
 
-const checkpointKind = "checkpoint"
-
 // Save writes a checkpoint, with the caller's notes. The file is replaced atomically.
 func (s State) Save(path string, notes map[string]string) error {
-	file := tensorfile.New(checkpointKind, notes)
+	file := tensorfile.New(tensorfile.Checkpoint, notes)
 	maps.Copy(file.Matrices, s.Matrices)
 	for name, count := range s.Counts {
-		file.Meta["state."+name] = strconv.Itoa(*count)
+		if *count < 0 {
+			return fmt.Errorf("cannot write %s: the count %s is negative", path, name)
+		}
+		file.Meta[tensorfile.StatePrefix+name] = strconv.Itoa(*count)
 	}
 	for name, x := range s.Reals {
-		file.Meta["state."+name] = strconv.FormatFloat(*x, 'g', -1, 64)
+		file.Meta[tensorfile.StatePrefix+name] = strconv.FormatFloat(*x, 'g', -1, 64)
 	}
 	return file.Write(path)
 }
@@ -73,18 +78,15 @@ type Checkpoint struct {
 
 // LoadCheckpoint reads a file that [State.Save] wrote.
 func LoadCheckpoint(path string) (*Checkpoint, error) {
-	file, err := tensorfile.Read(path)
+	file, err := tensorfile.ReadCheckpoint(path)
 	if err != nil {
 		return nil, err
-	}
-	if file.Kind != checkpointKind {
-		return nil, fmt.Errorf("%s: its kind is %q, not a checkpoint", path, file.Kind)
 	}
 	return &Checkpoint{path, file}, nil
 }
 
 // Note returns one of the notes that were saved with the state.
-func (c *Checkpoint) Note(key string) string { return c.file.Meta[key] }
+func (c *Checkpoint) Note(key string) string { return c.file.Notes()[key] }
 
 // Restore copies the checkpoint into a trainer's state. After an error the trainer is of no use.
 func (c *Checkpoint) Restore(s State) error {
@@ -100,14 +102,17 @@ func (c *Checkpoint) Restore(s State) error {
 	}
 	var err error
 	for name, count := range s.Counts {
-		if *count, err = strconv.Atoi(c.Note("state." + name)); err != nil || *count < 0 {
+		if *count, err = strconv.Atoi(c.file.Meta[tensorfile.StatePrefix+name]); err != nil || *count < 0 {
 			return misfit(name)
 		}
 	}
 	for name, x := range s.Reals {
-		if *x, err = strconv.ParseFloat(c.Note("state."+name), 64); err != nil {
+		if *x, err = strconv.ParseFloat(c.file.Meta[tensorfile.StatePrefix+name], 64); err != nil {
 			return misfit(name)
 		}
+	}
+	for _, restored := range s.Restored {
+		restored()
 	}
 	return nil
 }

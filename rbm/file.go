@@ -1,7 +1,6 @@
 package rbm
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -17,9 +16,10 @@ func tensorNames(layer int) (weights, hiddenBias, visibleBias string) {
 }
 
 // Save writes the stack as a safetensors file, which is replaced atomically. A single RBM is a stack of one.
+// A stack that would not load, as with NaN among its weights, is refused.
 func (s *Stack) Save(path string) error {
-	if err := s.check(); err != nil {
-		return err
+	if err := s.checkWeights(); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	file := tensorfile.New(fileKind, s.Meta)
 	var activations []string
@@ -28,7 +28,7 @@ func (s *Stack) Save(path string) error {
 		file.Matrices[weights], file.Vectors[hiddenBias], file.Vectors[visibleBias] = m.Weights.T(), m.HiddenBias, m.VisibleBias
 		activations = append(activations, m.hiddenActivation().String())
 	}
-	file.Meta["activations"] = strings.Join(activations, ",")
+	file.Meta[tensorfile.ActivationsKey] = strings.Join(activations, ",")
 	return file.Write(path)
 }
 
@@ -49,25 +49,23 @@ func fromFile(file tensorfile.File) (*Stack, error) {
 	if file.Kind != fileKind {
 		return nil, fmt.Errorf("its kind is %q, not a model that can be used here", file.Kind)
 	}
-	s := &Stack{Meta: file.Meta}
-	for l, activation := range strings.Split(file.Take("activations"), ",") {
+	s := &Stack{}
+	for l, activation := range strings.Split(file.Take(tensorfile.ActivationsKey), ",") {
 		weights, hiddenBias, visibleBias := tensorNames(l)
 		saved := &RBM{Weights: file.Matrices[weights].T(), HiddenBias: file.Vectors[hiddenBias], VisibleBias: file.Vectors[visibleBias]}
-		visible, hidden := saved.Weights.Rows, saved.Weights.Cols
-		if visible == 0 || visible != len(saved.VisibleBias) || hidden != len(saved.HiddenBias) {
+		if saved.check() != nil {
 			return nil, fmt.Errorf("tensors %s, %s and %s are missing or do not fit together", weights, hiddenBias, visibleBias)
 		}
-		m := zeros(visible, hidden, activation == kernels.Linear.String())
+		m := zeros(saved.Weights.Rows, saved.Weights.Cols, activation == kernels.Linear.String())
 		if activation != m.hiddenActivation().String() {
 			return nil, fmt.Errorf("hidden units are sigmoid or linear, not %q", activation)
 		}
-		if m.copyFrom(saved); !m.finite() {
-			return nil, errors.New("some weights are NaN or out of all range")
-		}
+		m.copyFrom(saved)
 		s.Layers = append(s.Layers, m)
 	}
 	if len(file.Matrices) != len(s.Layers) {
 		return nil, fmt.Errorf("there are %d weight matrices but %d activations", len(file.Matrices), len(s.Layers))
 	}
-	return s, s.check()
+	s.Meta = file.Notes()
+	return s, s.checkWeights()
 }

@@ -6,14 +6,18 @@
 package rbm
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
+	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )
 
-// An RBM is a layer of visible units joined to a layer of hidden ones.
+// An RBM is a layer of visible units joined to a layer of hidden ones. It may be written as a literal,
+// and its fields assigned. Weights may be any view, and fields that do not fit together are an error when they are used.
 type RBM struct {
 	Weights                 mlp.Matrix // visible × hidden
 	VisibleBias, HiddenBias []float32
@@ -31,8 +35,14 @@ func New(visible, hidden int, linear bool, seed uint64) (*RBM, error) {
 		return nil, fmt.Errorf("an RBM of %d×%d units must have from 1 to %d weights", visible, hidden, maxWeights)
 	}
 	m := zeros(visible, hidden, linear)
-	kernels.Stream(seed).AddNormal(m.Weights, m.Weights, initialDeviation)
+	m.drawWeights(kernels.Stream(seed))
 	return m, nil
+}
+
+func (m *RBM) drawWeights(stream kernels.Stream) {
+	drawn := kernels.NewMatrix[float32](m.Weights.Rows, m.Weights.Cols)
+	stream.AddNormal(drawn, drawn, initialDeviation)
+	kernels.Copy(m.Weights, drawn)
 }
 
 func zeros(visible, hidden int, linear bool) *RBM {
@@ -42,25 +52,46 @@ func zeros(visible, hidden int, linear bool) *RBM {
 
 func row(v []float32) mlp.Matrix { return kernels.View(1, len(v), v) }
 
-func (m *RBM) parameters() [3]mlp.Matrix {
-	return [3]mlp.Matrix{m.Weights, row(m.VisibleBias), row(m.HiddenBias)}
+// appendParameters appends the weights, the visible bias and the hidden bias to dst.
+func (m *RBM) appendParameters(dst weights.Set) weights.Set {
+	return append(dst, m.Weights, row(m.VisibleBias), row(m.HiddenBias))
 }
 
-func (m *RBM) copyFrom(other *RBM) {
-	for i, values := range other.parameters() {
-		kernels.Copy(m.parameters()[i], values)
+func (m *RBM) parameters() weights.Set { return m.appendParameters(nil) }
+
+func (m *RBM) copyFrom(other *RBM) { m.parameters().CopyFrom(other.parameters()) }
+
+// check says why m's fields make no RBM.
+func (m *RBM) check() error {
+	if m == nil {
+		return errors.New("the RBM is nil")
 	}
+	w := &m.Weights
+	if w.Rows < 1 || w.Cols < 1 || w.Rows != len(m.VisibleBias) || w.Cols != len(m.HiddenBias) {
+		return fmt.Errorf("%d×%d weights, %d visible and %d hidden biases are empty or do not fit together",
+			w.Rows, w.Cols, len(m.VisibleBias), len(m.HiddenBias))
+	}
+	return w.Check()
 }
 
-func (m *RBM) finite() bool {
-	for _, values := range m.parameters() {
-		for i := range values.Rows {
-			if kernels.FirstOutside(values.Row(i), -1e15, 1e15) >= 0 {
-				return false
-			}
-		}
+// checkData is check, and says why m cannot take these visible values.
+func (m *RBM) checkData(v mlp.Inputs) error {
+	if err := m.check(); err != nil {
+		return err
 	}
-	return true
+	return mlp.CheckProbabilities(v, m.Weights.Rows)
+}
+
+// finite returns a result, or says why it is not finite.
+func (m *RBM) finite(result mlp.Matrix) (mlp.Matrix, error) {
+	if (weights.Set{result}).CheckFinite() != nil {
+		return mlp.Matrix{}, m.blame()
+	}
+	return result, nil
+}
+
+func (m *RBM) blame() error {
+	return cmp.Or(m.parameters().CheckFinite(), errors.New("the RBM overflows"))
 }
 
 func (m *RBM) hiddenActivation() kernels.Activation {
@@ -89,16 +120,14 @@ func (m *RBM) sampleHidden(h, p mlp.Matrix, stream kernels.Stream) {
 	}
 }
 
-func (m *RBM) check(v mlp.Matrix) error { return mlp.CheckProbabilities(mlp.Rows(v), m.Weights.Rows) }
-
 // Transform returns the hidden units' means for each row of v.
 func (m *RBM) Transform(v mlp.Matrix) (mlp.Matrix, error) {
-	if err := m.check(v); err != nil {
+	if err := m.checkData(mlp.Rows(v)); err != nil {
 		return mlp.Matrix{}, err
 	}
 	p := kernels.NewMatrix[float32](v.Rows, m.Weights.Cols)
 	m.up(p, v)
-	return p, nil
+	return m.finite(p)
 }
 
 // Reconstruct returns the visible probabilities that the hidden means of each row of v give.
@@ -109,7 +138,7 @@ func (m *RBM) Reconstruct(v mlp.Matrix) (mlp.Matrix, error) {
 	}
 	again := kernels.NewMatrix[float32](v.Rows, v.Cols)
 	m.down(again, p)
-	return again, nil
+	return m.finite(again)
 }
 
 // Gibbs runs a chain from each row of v, which it leaves at the chain's binary state after the given
@@ -118,23 +147,31 @@ func (m *RBM) Gibbs(v mlp.Matrix, steps int, seed uint64) (mlp.Matrix, error) {
 	if steps < 1 {
 		return mlp.Matrix{}, fmt.Errorf("a chain of %d steps draws nothing", steps)
 	}
-	if err := m.check(v); err != nil {
+	if err := m.checkData(mlp.Rows(v)); err != nil {
 		return mlp.Matrix{}, err
 	}
+	if err := m.parameters().CheckFinite(); err != nil {
+		return mlp.Matrix{}, err // sampling would hide it
+	}
+	state := weights.Clone(v)
 	h, probabilities := kernels.NewMatrix[float32](v.Rows, m.Weights.Cols), kernels.NewMatrix[float32](v.Rows, v.Cols)
 	for step := range steps {
-		m.up(h, v)
+		m.up(h, state)
 		m.sampleHidden(h, h, kernels.Stream(seed).Sub(2*step))
 		m.down(probabilities, h)
-		kernels.Stream(seed).Sub(2*step+1).Bernoulli(v, probabilities)
+		kernels.Stream(seed).Sub(2*step+1).Bernoulli(state, probabilities)
 	}
-	return probabilities, nil
+	kernels.Copy(v, state)
+	return m.finite(probabilities)
 }
 
 // FreeEnergy returns F(v) for each row of v, where the probability of v is proportional to exp(−F(v)).
 func (m *RBM) FreeEnergy(v mlp.Matrix) ([]float64, error) {
-	if err := m.check(v); err != nil {
+	if err := m.checkData(mlp.Rows(v)); err != nil {
 		return nil, err
+	}
+	if v.IsTransposed() {
+		v = weights.Clone(v)
 	}
 	hidden := m.Weights.Cols
 	inputs, off := kernels.NewMatrix[float32](v.Rows, hidden), kernels.NewMatrix[float32](1, hidden)
@@ -147,6 +184,9 @@ func (m *RBM) FreeEnergy(v mlp.Matrix) ([]float64, error) {
 		} else {
 			// The cross-entropy against targets of zero is Σ log(1 + exp(input)).
 			energies[i] -= kernels.LogisticLoss(inputs.RowRange(i, i+1), off)
+		}
+		if math.IsNaN(energies[i]) || math.IsInf(energies[i], 0) {
+			return nil, m.blame()
 		}
 	}
 	return energies, nil

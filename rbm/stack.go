@@ -36,9 +36,27 @@ func (s *Stack) check() error {
 	if len(s.Layers) == 0 {
 		return errors.New("the stack is empty")
 	}
+	for l, m := range s.Layers {
+		if err := m.check(); err != nil {
+			return fmt.Errorf("layer %d: %w", l+1, err)
+		}
+	}
 	for l, m := range s.Layers[1:] {
 		if below := s.Layers[l]; below.Linear || below.Weights.Cols != m.Weights.Rows {
 			return fmt.Errorf("layer %d needs %d binary hidden units below it", l+2, m.Weights.Rows)
+		}
+	}
+	return nil
+}
+
+// checkWeights is check, and also looks at every weight.
+func (s *Stack) checkWeights() error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	for l, m := range s.Layers {
+		if err := m.parameters().CheckFinite(); err != nil {
+			return fmt.Errorf("layer %d: %w", l+1, err)
 		}
 	}
 	return nil
@@ -63,6 +81,9 @@ func (s *Stack) Classifier(classes int, seed uint64) (*mlp.Network, error) {
 
 // Autoencoder returns the encoder followed by its mirror image, with the weights untied.
 func (s *Stack) Autoencoder() (*mlp.Network, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
 	decoder := make([]mlp.Layer, len(s.Layers))
 	for l, m := range s.Layers {
 		decoder[len(decoder)-1-l] = mlp.Layer{Weights: m.Weights.T(), Bias: m.VisibleBias, Activation: kernels.Logistic}
@@ -93,6 +114,7 @@ func (s *Stack) unroll(kind mlp.Kind, above ...mlp.Layer) (*mlp.Network, error) 
 
 // A StackTrainer trains a stack greedily, from the bottom up.
 type StackTrainer struct {
+	stack    *Stack
 	data     mlp.Inputs
 	trainers []*Trainer
 }
@@ -106,7 +128,7 @@ func NewStackTrainer(s *Stack, data mlp.Inputs, settings Settings) (*StackTraine
 		return nil, err
 	}
 	examples, _ := data.Size()
-	t, seeds := &StackTrainer{data: data}, kernels.Stream(settings.Seed).Sub(layerStream)
+	t, seeds := &StackTrainer{stack: s, data: data}, kernels.Stream(settings.Seed).Sub(layerStream)
 	for l, m := range s.Layers {
 		settings.Seed = uint64(seeds.Sub(l))
 		trainer, err := newTrainer(m, examples, settings)
@@ -120,24 +142,45 @@ func NewStackTrainer(s *Stack, data mlp.Inputs, settings Settings) (*StackTraine
 
 // Run is [Trainer.Run] for each layer in turn. It keeps the hidden means of all examples for one layer at a time.
 func (t *StackTrainer) Run(ctx context.Context, report func(mlp.Progress) error) error {
-	below := &Stack{}
 	for l, trainer := range t.trainers {
-		if !trainer.course.Done() {
-			var err error
-			if trainer.data, err = below.features(t.data); err != nil {
-				return err
-			}
-			err = trainer.Run(ctx, func(p mlp.Progress) error {
-				if p.Layer = l + 1; report != nil {
-					return report(p)
-				}
-				return nil
-			})
-			if trainer.data = nil; err != nil {
-				return err
-			}
+		if err := t.follow(); err != nil {
+			return err
 		}
-		below.Layers = append(below.Layers, trainer.kept)
+		if trainer.course.Done() {
+			continue
+		}
+		var err error
+		if trainer.data, err = (&Stack{Layers: t.stack.Layers[:l]}).features(t.data); err != nil {
+			return err
+		}
+		err = trainer.Run(ctx, func(p mlp.Progress) error {
+			p.Layer = l + 1
+			if report == nil {
+				return nil
+			}
+			if err := report(p); err != nil {
+				return err
+			}
+			return t.follow()
+		})
+		trainer.data = nil
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follow gives each trainer the RBM that the caller now has in its place.
+func (t *StackTrainer) follow() error {
+	if len(t.stack.Layers) != len(t.trainers) {
+		return fmt.Errorf("the stack has %d layers, but the trainer was made for %d", len(t.stack.Layers), len(t.trainers))
+	}
+	if err := t.stack.check(); err != nil {
+		return err
+	}
+	for l, trainer := range t.trainers {
+		trainer.kept = t.stack.Layers[l]
 	}
 	return nil
 }
@@ -157,6 +200,7 @@ func (s *Stack) features(data mlp.Inputs) (mlp.Inputs, error) {
 
 // State returns all that a checkpoint needs.
 func (t *StackTrainer) State() mlp.State {
+	_ = t.follow() // Run reports a stack that no longer fits
 	s := mlp.NewState()
 	for l, trainer := range t.trainers {
 		s.Include(fmt.Sprint("rbm", l, "."), trainer.State())

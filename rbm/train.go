@@ -1,45 +1,15 @@
 package rbm
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/quern/quern/internal/course"
+	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )
-
-// Settings say how an RBM is trained. Start from [Published].
-type Settings struct {
-	Epochs, Batch    int
-	Rate, LinearRate float64 // for binary and for linear hidden units
-	WeightCost       float64
-	// The momentum is EarlyMomentum for the first EarlyEpochs.
-	EarlyMomentum, Momentum float64
-	EarlyEpochs             int
-	GibbsSteps              int  // the k of CD-k
-	Persistent              bool // whether the chains go on from batch to batch, instead of starting at the data
-	Seed                    uint64
-}
-
-// Published returns Hinton and Salakhutdinov's settings.
-func Published() Settings {
-	return Settings{Epochs: 50, Batch: 100, Rate: 0.1, LinearRate: 0.001, WeightCost: 0.0002,
-		EarlyMomentum: 0.5, Momentum: 0.9, EarlyEpochs: 5, GibbsSteps: 1}
-}
-
-func (s *Settings) check() error {
-	switch {
-	case !(s.Rate > 0 && s.LinearRate > 0 && s.WeightCost >= 0):
-		return fmt.Errorf("the rates %g and %g must be positive, and the weight cost %g at least 0", s.Rate, s.LinearRate, s.WeightCost)
-	case !(s.Momentum >= 0 && s.Momentum < 1 && s.EarlyMomentum >= 0 && s.EarlyMomentum < 1):
-		return fmt.Errorf("the momenta %g and %g must be at least 0 and below 1", s.EarlyMomentum, s.Momentum)
-	case s.GibbsSteps < 1:
-		return fmt.Errorf("there are %d Gibbs steps; there must be at least 1", s.GibbsSteps)
-	}
-	return nil
-}
 
 // The independent uses of a seed.
 const (
@@ -50,9 +20,13 @@ const (
 )
 
 // A Trainer trains one RBM. It works on a copy, and the caller's RBM always holds the last whole epoch.
+//
+// If the caller changes the RBM's weights before Run, or in a report that ends an epoch,
+// training goes on from the RBM as it then is. A change in any other report is an error.
 type Trainer struct {
 	settings   Settings
 	kept, work *RBM
+	twin       *weights.Twin
 	data       mlp.Inputs
 	course     *course.Course
 	parameters [3]*kernels.Parameter[float32]
@@ -68,7 +42,7 @@ type Trainer struct {
 
 // NewTrainer prepares to train m on data whose values lie in [0, 1].
 func NewTrainer(m *RBM, data mlp.Inputs, s Settings) (*Trainer, error) {
-	if err := mlp.CheckProbabilities(data, m.Weights.Rows); err != nil {
+	if err := m.checkData(data); err != nil {
 		return nil, err
 	}
 	examples, _ := data.Size()
@@ -91,35 +65,70 @@ func newTrainer(m *RBM, examples int, s Settings) (*Trainer, error) {
 	if s.Persistent {
 		t.chains = matrix(batch, hidden)
 	}
-	t.work.Engine = m.Engine
-	t.work.copyFrom(m)
+	if t.twin, err = weights.NewTwin(t.work.parameters(), t.listKept); err != nil {
+		return nil, err
+	}
 	for i, values := range t.work.parameters() {
 		t.parameters[i] = kernels.NewParameter(values, kernels.Momentum)
 	}
 	return t, nil
 }
 
+func (t *Trainer) listKept(dst weights.Set) (weights.Set, error) {
+	if t.kept.Linear != t.work.Linear {
+		return nil, errors.New("the RBM no longer has the kind of hidden units that the trainer was made for")
+	}
+	t.work.Engine = t.kept.Engine
+	return t.kept.appendParameters(dst), t.kept.check()
+}
+
+// adopt takes up whatever the caller has changed in the RBM.
+func (t *Trainer) adopt() error {
+	_, err := t.twin.Adopt()
+	return err
+}
+
 // Run trains until the epochs are used up, and calls report, if set, after each step.
-// If ctx ends or report fails it returns that error, and may be called again.
+// If ctx ends or report fails it returns that error, and may be called again. [mlp.ErrDiverged] is final.
+// Weights that are all zero would keep the hidden units alike, so they are first drawn as [New] does.
 func (t *Trainer) Run(ctx context.Context, report func(mlp.Progress) error) error {
+	if t.course.Taken() == 0 && t.kept.check() == nil && weights.AreZero(t.kept.Weights) {
+		t.kept.drawWeights(kernels.Stream(t.settings.Seed).Sub(weightStream))
+	}
+	if err := cmp.Or(t.course.Err(), t.adopt()); err != nil {
+		return err
+	}
 	for !t.course.Done() {
-		p, err := t.course.Next(ctx, t.learn)
-		if err != nil {
+		if err := t.step(ctx, report); err != nil {
 			return err
-		}
-		if p.EndsEpoch {
-			if !t.work.finite() {
-				return course.Diverged(p.Epoch)
-			}
-			t.kept.copyFrom(t.work)
-		}
-		if report != nil {
-			if err := report(mlp.Progress{Position: mlp.Position(p), Layer: 1, Kept: p.EndsEpoch}); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
+}
+
+func (t *Trainer) step(ctx context.Context, report func(mlp.Progress) error) error {
+	p, err := t.course.Next(ctx, t.learn)
+	if err == nil && p.EndsEpoch {
+		err = t.review()
+	}
+	if err != nil || report == nil {
+		return err
+	}
+	err = report(mlp.Progress{Position: mlp.Position(p), Layer: 1, Kept: p.EndsEpoch})
+	if err != nil || !p.EndsEpoch {
+		return err
+	}
+	return t.adopt()
+}
+
+// review hands the working copy to the caller, unless it has run away.
+func (t *Trainer) review() error {
+	// The reconstruction error is bounded, and so tells nothing. An input of 20 saturates a unit.
+	const hopelessWeight = 1000
+	if !t.work.parameters().Within(hopelessWeight) {
+		return t.course.Diverge()
+	}
+	return t.twin.Publish()
 }
 
 // learn is one step of contrastive divergence.
@@ -175,13 +184,7 @@ func (t *Trainer) advanceChains(v, p, fromData mlp.Matrix, first bool, stream ke
 // update climbs vᵀp − v′ᵀp′, mean(v − v′) and mean(p − p′), each in one fused product.
 func (t *Trainer) update(v mlp.Matrix, epoch int) {
 	s, engine, n := &t.settings, t.work.Engine, v.Rows
-	step := kernels.Step{Rate: s.Rate, Momentum: s.Momentum}
-	if t.work.Linear {
-		step.Rate = s.LinearRate
-	}
-	if epoch < s.EarlyEpochs {
-		step.Momentum = s.EarlyMomentum
-	}
+	step := s.step(epoch, t.work.Linear)
 	visible, hidden, signs := t.visible.RowRange(0, 2*n), t.hidden.RowRange(0, 2*n), t.signs[:2*n]
 	for i := range n {
 		signs[i], signs[n+i] = 1, -1
@@ -203,7 +206,9 @@ func (t *Trainer) update(v mlp.Matrix, epoch int) {
 
 // State returns all that a checkpoint needs.
 func (t *Trainer) State() mlp.State {
+	_ = t.adopt() // Run reports an RBM that no longer fits
 	s := mlp.NewState()
+	s.Restored["twin"] = t.twin.Accept
 	t.course.Expose(s.Counts, s.Reals)
 	for i, name := range []string{"weights", "visible_bias", "hidden_bias"} {
 		s.Matrices["kept."+name], s.Matrices["work."+name] = t.kept.parameters()[i], t.parameters[i].Values

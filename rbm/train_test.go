@@ -100,6 +100,23 @@ func TestFirstEpochMatchesTheOriginal(t *testing.T) {
 	}
 }
 
+func TestPersistentChainsLearnWithThePublishedSettings(t *testing.T) {
+	data := mnist.Scaled{Images: mnisttest.Set(t).Train.Slice(0, 10_000), Divisor: 255}
+	lastError := func(persistent bool) (loss float64) {
+		s := Published()
+		s.Epochs, s.Persistent = 8, persistent
+		must(0, must(NewTrainer(must(New(784, 200, false, 1)), data, s)).Run(t.Context(), func(p mlp.Progress) error {
+			loss = p.Loss
+			return nil
+		}))
+		return loss
+	}
+	// Only CD-1 descends this very error, so it stays somewhat ahead.
+	if got, plain := lastError(true), lastError(false); got > 1.75*plain {
+		t.Errorf("the reconstruction error is %.1f, and without persistent chains %.1f", got, plain)
+	}
+}
+
 func saved(t *testing.T, s *Stack) string {
 	path := filepath.Join(t.TempDir(), "stack")
 	must(0, s.Save(path))
@@ -174,7 +191,7 @@ func TestMisuseIsNamed(t *testing.T) {
 	for _, linear := range []bool{false, true} {
 		m, s := tiny(linear), Published()
 		s.Rate, s.LinearRate, s.Batch = 1e6, 1e6, 1
-		if err := must(NewTrainer(m, mlp.Rows(speckles(50, tinyVisible, 0.5)), s)).Run(t.Context(), nil); !errors.Is(err, mlp.ErrDiverged) || !m.finite() {
+		if err := must(NewTrainer(m, mlp.Rows(speckles(50, tinyVisible, 0.5)), s)).Run(t.Context(), nil); !errors.Is(err, mlp.ErrDiverged) || !m.parameters().Within(1000) {
 			t.Errorf("linear=%v: a huge rate gave %v", linear, err)
 		}
 	}

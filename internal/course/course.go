@@ -11,13 +11,8 @@ import (
 	"github.com/quern/quern/kernels"
 )
 
-// ErrDiverged is wrapped by the errors of [Diverged].
+// ErrDiverged is wrapped by the errors of [Course.Diverge].
 var ErrDiverged = errors.New("training diverged")
-
-// Diverged returns the error for a training that ran away in an epoch, counted from 1.
-func Diverged(epoch int) error {
-	return fmt.Errorf("%w in epoch %d: try a lower rate", ErrDiverged, epoch)
-}
 
 // A Plan is how much to train, and in what order. The last batch of an epoch may be smaller.
 type Plan struct {
@@ -39,8 +34,8 @@ type Course struct {
 
 // New starts a course. There must be at least one example.
 func New(p Plan) (*Course, error) {
-	if p.Batch < 1 || p.Epochs < 0 {
-		return nil, fmt.Errorf("the batch size is %d and the epochs are %d; they must be at least 1 and 0", p.Batch, p.Epochs)
+	if p.Batch < 1 || p.Epochs < 1 {
+		return nil, fmt.Errorf("the batch size is %d and the epochs are %d; both must be at least 1", p.Batch, p.Epochs)
 	}
 	p.Batch = min(p.Batch, p.Examples)
 	c := &Course{Plan: p, order: make([]int, p.Examples)}
@@ -62,8 +57,24 @@ func (c *Course) Steps() int { return c.Epochs * c.StepsPerEpoch() }
 // Taken returns how many steps have been taken.
 func (c *Course) Taken() int { return c.step }
 
-// Done reports whether all have been.
-func (c *Course) Done() bool { return c.step >= c.Steps() }
+// Done reports whether all have been, and well.
+func (c *Course) Done() bool { return c.step >= c.Steps() && c.Err() == nil }
+
+// Diverge ends the course, because its last step ran away, and returns the error that it gives from now on.
+// The mark is a loss of NaN, which so goes into a checkpoint, and goes away when an earlier one is restored.
+func (c *Course) Diverge() error {
+	c.loss = math.NaN()
+	return c.Err()
+}
+
+// Err returns nil unless the course has diverged.
+func (c *Course) Err() error {
+	if !math.IsNaN(c.loss) {
+		return nil
+	}
+	epoch := (c.step-1)/c.StepsPerEpoch() + 1
+	return fmt.Errorf("%w in epoch %d: try a lower rate", ErrDiverged, epoch)
+}
 
 // Expose adds the course's variables to those of a checkpoint.
 func (c *Course) Expose(counts map[string]*int, reals map[string]*float64) {
@@ -91,8 +102,11 @@ type Position struct {
 	Errors, Evaluations int
 }
 
-// Next has learn take the next step. It fails if ctx has ended, or if the loss is not finite.
+// Next has learn take the next step. It fails if ctx has ended, or once a loss has not been finite.
 func (c *Course) Next(ctx context.Context, learn func(Lesson) Outcome) (Position, error) {
+	if err := c.Err(); err != nil {
+		return Position{}, err
+	}
 	if ctx.Err() != nil {
 		return Position{}, context.Cause(ctx)
 	}
@@ -105,13 +119,13 @@ func (c *Course) Next(ctx context.Context, learn func(Lesson) Outcome) (Position
 		c.shuffle(0)
 	}
 	outcome := learn(Lesson{c.step, epoch, c.order[first:end]})
+	c.step++
 	if math.IsNaN(outcome.Loss) || math.IsInf(outcome.Loss, 0) {
-		return Position{}, Diverged(epoch + 1)
+		return Position{}, c.Diverge()
 	}
 	if first == 0 {
 		c.errors, c.evaluations, c.seconds, c.loss = 0, 0, 0, 0
 	}
-	c.step++
 	c.errors, c.evaluations = c.errors+outcome.Errors, c.evaluations+outcome.Evaluations
 	c.seconds, c.loss = c.seconds+time.Since(start).Seconds(), c.loss+outcome.Loss
 	return Position{c.step, c.Steps(), epoch + 1, end == c.Examples, c.seconds, c.loss / float64(end), c.errors, c.evaluations}, nil

@@ -22,24 +22,35 @@ const (
 	versionKey, version = "format_version", "1"
 	checksumKey         = "crc32"
 	kindKey             = "kind"
-
-	maxBytes = 4 << 30
 )
+
+// Checkpoint is the kind of file that holds several copies of a model.
+const Checkpoint = "checkpoint"
+
+// These entries of the metadata are written by the models and trainers.
+const (
+	ActivationsKey = "activations"
+	StatePrefix    = "state."
+)
+
+// These are the sizes of the largest files.
+const modelGiB, checkpointGiB int64 = 4, 64
 
 // A File is named tensors and metadata.
 type File struct {
 	Kind     string // what it holds, such as classifier or checkpoint
 	Matrices map[string]kernels.Matrix[float32]
 	Vectors  map[string][]float32
-	Meta     map[string]string
+	Meta     map[string]string // as stored
 }
 
-// New returns an empty file with a copy of meta.
-func New(kind string, meta map[string]string) File {
-	f := File{kind, map[string]kernels.Matrix[float32]{}, map[string][]float32{}, map[string]string{}}
-	maps.Copy(f.Meta, meta)
-	return f
+// New returns an empty file with the caller's notes, which may be any strings.
+func New(kind string, notes map[string]string) File {
+	return File{kind, map[string]kernels.Matrix[float32]{}, map[string][]float32{}, escape(notes)}
 }
+
+// Notes returns the metadata that has not been taken, as it was given to [New].
+func (f File) Notes() map[string]string { return unescape(f.Meta) }
 
 // Take removes an entry from the metadata and returns it.
 func (f File) Take(key string) string {
@@ -47,7 +58,7 @@ func (f File) Take(key string) string {
 	return f.Meta[key]
 }
 
-// Write replaces the file at path atomically. Equal contents give equal bytes.
+// Write replaces the file at path atomically. Equal contents give equal bytes. What [Read] would refuse is not written.
 func (f File) Write(path string) error {
 	views := map[string]safetensors.TensorView{}
 	var failure error
@@ -71,6 +82,16 @@ func (f File) Write(path string) error {
 	if err := errors.Join(failure, err); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
+	limitGiB := modelGiB
+	if f.Kind == Checkpoint {
+		limitGiB = checkpointGiB
+	}
+	if int64(len(data)) > limitGiB<<30 {
+		return fmt.Errorf("cannot write %s: it would pass the limit of %d GiB", path, limitGiB)
+	}
+	if _, _, err := verify(data); err != nil {
+		return fmt.Errorf("cannot write %s, because it would not load: %w", path, err)
+	}
 	return atomicfile.Write(path, data)
 }
 
@@ -88,13 +109,24 @@ func checksum(views map[string]safetensors.TensorView, meta map[string]string) s
 }
 
 // Read reads and verifies the file at path. Its errors name the file.
-func Read(path string) (File, error) {
+func Read(path string) (File, error) { return read(path, modelGiB) }
+
+// ReadCheckpoint is [Read] for a file that must be a checkpoint.
+func ReadCheckpoint(path string) (File, error) {
+	f, err := read(path, checkpointGiB)
+	if err == nil && f.Kind != Checkpoint {
+		return File{}, fmt.Errorf("%s: its kind is %q, not a checkpoint", path, f.Kind)
+	}
+	return f, err
+}
+
+func read(path string, limitGiB int64) (File, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return File{}, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxBytes {
-		return File{}, fmt.Errorf("%s: not a regular file of at most 4 GiB", path)
+	if !info.Mode().IsRegular() || info.Size() > limitGiB<<30 {
+		return File{}, fmt.Errorf("%s: not a regular file of at most %d GiB", path, limitGiB)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -107,26 +139,39 @@ func Read(path string) (File, error) {
 	return f, nil
 }
 
-func parse(data []byte) (File, error) {
+// verify returns the file without its tensors' values, and where those lie.
+func verify(data []byte) (File, map[string]safetensors.TensorView, error) {
 	views, meta, err := deserialize(data)
 	if err != nil {
-		return File{}, fmt.Errorf("truncated, damaged or not a safetensors file (%w)", err)
+		return File{}, nil, fmt.Errorf("truncated, damaged or not a safetensors file (%w)", err)
 	}
-	f := New("", meta)
+	f := New("", nil)
+	maps.Copy(f.Meta, meta)
 	if sum := f.Take(checksumKey); f.Meta[versionKey] == version && sum != "" && sum != checksum(views, f.Meta) {
-		return File{}, fmt.Errorf("damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
+		return File{}, nil, fmt.Errorf("damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
 	}
 	if got := f.Take(versionKey); got == "" {
-		return File{}, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
+		return File{}, nil, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
 	} else if got != version {
-		return File{}, fmt.Errorf("format version %q is not known to this release, which reads version %s", got, version)
+		return File{}, nil, fmt.Errorf("format version %q is not known to this release, which reads version %s", got, version)
 	}
 	f.Kind = f.Take(kindKey)
 	for name, view := range views {
 		shape := view.Shape()
 		if view.DType() != safetensors.F32 || len(shape) < 1 || len(shape) > 2 || slices.Min(shape) < 1 || slices.Max(shape) > math.MaxInt32 {
-			return File{}, fmt.Errorf("tensor %q is %v of shape %v, not a float32 vector or matrix", name, view.DType(), shape)
+			return File{}, nil, fmt.Errorf("tensor %q is %v of shape %v, not a float32 vector or matrix", name, view.DType(), shape)
 		}
+	}
+	return f, views, nil
+}
+
+func parse(data []byte) (File, error) {
+	f, views, err := verify(data)
+	if err != nil {
+		return File{}, err
+	}
+	for name, view := range views {
+		shape := view.Shape()
 		values := make([]float32, view.DataLen()/4)
 		if _, err := binary.Decode(view.Data(), binary.LittleEndian, values); err != nil {
 			return File{}, err
