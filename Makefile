@@ -3,12 +3,13 @@ LINT      = $(CACHE)/bin/golangci-lint
 PEERS     = $(CACHE)/peers
 PYTHON    = $(CACHE)/python/bin/python
 OUT      ?= $(CACHE)/reproduce
+TESTERS  ?= /usr/lib/$(shell $(CC) -print-multiarch)/blas
 MODULES   = . kernels/_asm bench/gorgonia
 RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PORTABLE  = linux/386 linux/riscv64 js/wasm
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
 
-.PHONY: build train test test-builds test-instruction-sets exhaustive long fuzz interop model lint generated cross \
+.PHONY: build train test test-builds test-instruction-sets reference-blas exhaustive long fuzz interop model lint generated cross \
 	bench bench-gemm bench-jobs bench-gonum reproduce dist
 
 build:
@@ -29,6 +30,10 @@ test-builds:
 
 test-instruction-sets:
 	scripts/test-instruction-sets
+
+# The reference BLAS's own testers on the drop-in. They are Debian's libblas-test, and this needs a C compiler.
+reference-blas:
+	go test ./kernels/gonumblas -run ReferenceTesters -count 1 -v -testers $(TESTERS)
 
 # Sigmoid and tanh on all 2^32 inputs.
 exhaustive:

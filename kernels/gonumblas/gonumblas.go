@@ -2,7 +2,7 @@
 // gonum's mat and LAPACK; gorgonia takes gorgonia.Use(gonumblas.Implementation{}).
 //
 // All of real level 3 is Quern's, and the level 1 and 2 routines that LAPACK spends its time in.
-// The other routines, negative increments and very small operands stay with gonum, and so do
+// The other routines and very small operands stay with gonum wherever it gets them right, and so do
 // bad arguments, which therefore panic with gonum's messages.
 package gonumblas
 

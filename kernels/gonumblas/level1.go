@@ -2,6 +2,7 @@ package gonumblas
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/quern/quern/kernels"
 )
@@ -9,6 +10,13 @@ import (
 // A long, strided dot, axpy, scal or swap waits on memory alone, so gathering its elements for the vector units gains nothing.
 
 func isVector(n, increment, length int) bool { return fits(n, 1, increment, length) }
+
+// crossing reports whether two slices share memory. The result then depends on the order of the work, so that is left to gonum.
+func crossing[T float](x, y []T) bool {
+	first, second := uintptr(unsafe.Pointer(&x[0])), uintptr(unsafe.Pointer(&y[0]))
+	size := unsafe.Sizeof(x[0])
+	return second-first < uintptr(len(x))*size || first-second < uintptr(len(y))*size
+}
 
 func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
 	switch {
@@ -29,6 +37,8 @@ func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
 func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 	switch {
 	case !isVector(n, incX, len(x)) || !isVector(n, incY, len(y)) || alpha == 0:
+		return false
+	case crossing(x[:(n-1)*incX+1], y[:(n-1)*incY+1]):
 		return false
 	case n <= tinyVector:
 		for i := range n {
@@ -60,7 +70,7 @@ func scal[T float](n int, alpha T, x []T, incX int) bool {
 }
 
 func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
-	if n < 1 || incX != 1 || incY != 1 || len(x) < n || len(y) < n {
+	if n < 1 || incX != 1 || incY != 1 || len(x) < n || len(y) < n || crossing(x[:n], y[:n]) {
 		return false
 	}
 	var held [128]T
@@ -76,8 +86,8 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 // nrm2 sums plain squares, and declines if they may have overflowed or underflowed.
 func nrm2[T float](n int, x []T, incX int) (norm T, ok bool) {
 	var args arguments[T]
-	column := args.column(n, x, incX)
-	if args.declined {
+	column := args.vector(n, x, incX)
+	if args.declined || column.backwards {
 		return 0, false
 	}
 	var squares float64

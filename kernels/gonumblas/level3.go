@@ -12,10 +12,19 @@ func gemm[T float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, 
 	}
 	var args arguments[T]
 	left, right, result := args.operand(tA, m, k, a, lda), args.operand(tB, k, n, b, ldb), args.matrix(m, n, c, ldc)
-	if !args.declined {
+	if args.declined {
+		return false
+	}
+	if crossing(c, a) || crossing(c, b) {
+		left, right = detached(left, result), detached(right, result)
+	}
+	ownTranspose := m == n && &a[0] == &b[0] && lda == ldb && (tA == blas.NoTrans) != (tB == blas.NoTrans)
+	if ownTranspose && beta == 0 && halvingPays(n, k) {
+		timesOwnTranspose(alpha, left, result)
+	} else {
 		kernels.Gemm(alpha, left, right, beta, result)
 	}
-	return !args.declined
+	return true
 }
 
 // tinyGemm is not left to gonum, which skips zeros and so would lose a NaN.
@@ -25,12 +34,15 @@ func tinyGemm[T float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda i
 	if !okA || !okB || !fits(m, n, ldc, len(c)) {
 		return false
 	}
+	// No element is stored until all are summed, in case C overlaps a factor.
+	var sums [7 * 7]T
 	for i := range m {
 		for j := range n {
-			var sum T
-			for p := range k {
-				sum += a[i*aRow+p*aCol] * b[p*bRow+j*bCol]
-			}
+			sums[i*n+j] = stridedDot(k, a, i*aRow, aCol, b, j*bCol, bRow)
+		}
+	}
+	for i := range m {
+		for j, sum := range sums[i*n:][:n] {
 			if sum *= alpha; beta != 0 {
 				sum += beta * c[i*ldc+j]
 			}
@@ -52,6 +64,7 @@ func symm[T float](side blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda i
 	var args arguments[T]
 	left, order := args.side(side, m, n)
 	s, other, result := symmetric[T]{args.matrix(order, order, a, lda), args.isLower(ul)}, args.matrix(m, n, b, ldb), args.matrix(m, n, c, ldc)
+	args.apart(result, s.matrix, other)
 	if args.declined || alpha == 0 {
 		return false
 	}
@@ -62,6 +75,7 @@ func symm[T float](side blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda i
 func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
 	var args arguments[T]
 	s, factor := symmetric[T]{args.matrix(n, n, c, ldc), args.isLower(ul)}, args.operand(tA, n, k, a, lda)
+	args.apart(s.matrix, factor)
 	if !args.declined {
 		s.update(alpha, factor, factor.T(), beta)
 	}
@@ -71,6 +85,7 @@ func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, ld
 func syr2k[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	var args arguments[T]
 	s, one, other := symmetric[T]{args.matrix(n, n, c, ldc), args.isLower(ul)}, args.operand(tA, n, k, a, lda), args.operand(tA, n, k, b, ldb)
+	args.apart(s.matrix, one, other)
 	if !args.declined {
 		s.update(alpha, one, other.T(), beta)
 		s.update(alpha, other, one.T(), 1)
@@ -81,17 +96,31 @@ func syr2k[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, l
 func triangularMatrix[T float](op operation, side blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
 	var args arguments[T]
 	left, order := args.side(side, m, n)
-	t, result := args.triangle(op, ul, tA, d, order, a, lda), args.matrix(m, n, b, ldb)
-	if args.declined || alpha == 0 {
+	t := triangle[T]{op: op}
+	if !t.describe(ul, tA, d, order, a, lda) || !fits(m, n, ldb, len(b)) || args.declined || alpha == 0 {
 		return false
 	}
-	for i := 0; i < m && alpha != 1; i++ {
-		kernels.Scale(alpha, result.Row(i))
+	result := matrix[T]{Rows: m, Cols: n, Stride: ldb, Data: b}
+	if crossing(a, b) && result.Overlaps(t.square()) {
+		return false
 	}
-	if left {
+	if alpha != 1 {
+		for i := range m {
+			kernels.Scale(alpha, result.Row(i))
+		}
+	}
+	x := vectors[T]{b, ldb, 1, n}
+	if !left {
+		t.transpose() // B·A is (Aᵀ·Bᵀ)ᵀ
+		x.along, x.across, x.count = 1, ldb, m
+	}
+	switch {
+	case max(m, n) <= tinyTriangular:
+		t.byElements(t.whole(), &x)
+	case left:
 		t.applyToColumns(result)
-	} else {
-		t.transposed().applyToRows(result) // B·A is (Aᵀ·Bᵀ)ᵀ
+	default:
+		t.applyToRows(result)
 	}
 	return true
 }

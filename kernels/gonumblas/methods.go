@@ -4,28 +4,6 @@ import "gonum.org/v1/gonum/blas"
 
 // Each method offers the call to a generic function, which declines what it cannot take, and otherwise leaves it to gonum.
 
-// thresholds are the sizes below which gonum's plain loops win, as BenchmarkCrossover shows.
-type thresholds struct {
-	vector, symv, syr2, trmv, trsv int // n
-	gemv, ger, symm, triangular    int // m·n
-	rankUpdate                     int // n·(n + k)
-}
-
-var smallest = thresholds{
-	vector: 96, symv: 192, syr2: 128, trmv: 320, trsv: 64,
-	gemv: 80 * 80, ger: 300 * 300, symm: 10 * 10, triangular: 48 * 48, rankUpdate: 14 * 28,
-}
-
-// tinyVector is the length up to which a loop here is over before gonum has checked its arguments again.
-const tinyVector = 8
-
-func isTinyOrLong(n int) bool { return n <= tinyVector || n >= smallest.vector }
-
-// smallRankUpdate keeps from gonum the one case in which it reads C although beta is 0.
-func smallRankUpdate[T float](tA blas.Transpose, n, k int, beta T) bool {
-	return n*(n+k) < smallest.rankUpdate && (beta != 0 || tA == blas.NoTrans)
-}
-
 // Sdot returns the sum of x[i]·y[i].
 func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
 	if isTinyOrLong(n) {
@@ -111,27 +89,27 @@ func (impl Implementation) Dswap(n int, x []float64, incX int, y []float64, incY
 // Sgemv sets y = alpha·op(A)·x + beta·y.
 func (impl Implementation) Sgemv(tA blas.Transpose, m, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
 	if m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
-		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, gemvResult(tA, n, y, incY), incY)
 	}
 }
 
 // Dgemv sets y = alpha·op(A)·x + beta·y.
 func (impl Implementation) Dgemv(tA blas.Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
 	if m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
-		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, gemvResult(tA, n, y, incY), incY)
 	}
 }
 
 // Sger adds alpha·x·yᵀ to A.
 func (impl Implementation) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
-	if m*n < smallest.ger || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if smallGer(m, n, incX, incY) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Dger adds alpha·x·yᵀ to A.
 func (impl Implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
-	if m*n < smallest.ger || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if smallGer(m, n, incX, incY) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -222,56 +200,62 @@ func (impl Implementation) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha floa
 
 // Ssyrk sets a triangle of C = alpha·op(A)·op(A)ᵀ + beta·C.
 func (impl Implementation) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32, a []float32, lda int, beta float32, c []float32, ldc int) {
-	if smallRankUpdate(tA, n, k, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
-		impl.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	if smallRankUpdate(tA, n, k, a, lda, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		impl.Implementation.Ssyrk(ul, tA, n, k, unlessEmpty(alpha, k), a, lda, beta, c, ldc)
 	}
 }
 
 // Dsyrk sets a triangle of C = alpha·op(A)·op(A)ᵀ + beta·C.
 func (impl Implementation) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
-	if smallRankUpdate(tA, n, k, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
-		impl.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	if smallRankUpdate(tA, n, k, a, lda, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		impl.Implementation.Dsyrk(ul, tA, n, k, unlessEmpty(alpha, k), a, lda, beta, c, ldc)
 	}
 }
 
 // Ssyr2k sets a triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
 func (impl Implementation) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if smallRankUpdate(tA, n, k, beta) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if smallRankUpdate(tA, n, k, a, lda, beta) && smallRankUpdate(tA, n, k, b, ldb, beta) ||
+		!syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
 
 // Dsyr2k sets a triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
 func (impl Implementation) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if smallRankUpdate(tA, n, k, beta) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if smallRankUpdate(tA, n, k, a, lda, beta) && smallRankUpdate(tA, n, k, b, ldb, beta) ||
+		!syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
 
 // Strmm sets B = alpha·op(A)·B for a triangular A, or with A on the right.
 func (impl Implementation) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if m*n < smallest.triangular || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if smallTriangular(s, ul, tA, d, m, n, a, lda, b, ldb) ||
+		!triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrmm sets B = alpha·op(A)·B for a triangular A, or with A on the right.
 func (impl Implementation) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if m*n < smallest.triangular || !triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if smallTriangular(s, ul, tA, d, m, n, a, lda, b, ldb) ||
+		!triangularMatrix(multiply, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Strsm sets B = alpha·op(A)⁻¹·B for a triangular A, or with A on the right.
 func (impl Implementation) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if m*n < smallest.triangular || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if smallTriangular(s, ul, tA, d, m, n, a, lda, b, ldb) ||
+		!triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrsm sets B = alpha·op(A)⁻¹·B for a triangular A, or with A on the right.
 func (impl Implementation) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if m*n < smallest.triangular || !triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if smallTriangular(s, ul, tA, d, m, n, a, lda, b, ldb) ||
+		!triangularMatrix(solve, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

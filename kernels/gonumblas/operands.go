@@ -2,6 +2,7 @@ package gonumblas
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/blas"
@@ -14,7 +15,7 @@ type (
 	matrix[T float] = kernels.Matrix[T]
 )
 
-// arguments turns BLAS arguments into views, and notes whether any is bad, empty or runs backwards.
+// arguments turns BLAS arguments into views, and notes whether any is bad or empty.
 type arguments[T float] struct{ declined bool }
 
 func (a *arguments[T]) require(ok bool) { a.declined = a.declined || !ok }
@@ -38,9 +39,19 @@ func (a *arguments[T]) operand(t blas.Transpose, rows, cols int, data []T, strid
 	return a.matrix(cols, rows, data, stride).T()
 }
 
-// column returns a vector as an n×1 matrix.
-func (a *arguments[T]) column(n int, data []T, increment int) matrix[T] {
-	return a.matrix(n, 1, data, increment)
+// apart declines a call whose result overlaps an operand. BLAS forbids that, and a program may rely on what gonum makes of it.
+func (a *arguments[T]) apart(result matrix[T], operands ...matrix[T]) {
+	a.require(!a.declined && !slices.ContainsFunc(operands, result.Overlaps))
+}
+
+// detached returns the operand, or a copy if it overlaps the result.
+func detached[T float](operand, result matrix[T]) matrix[T] {
+	if !operand.Overlaps(result) {
+		return operand
+	}
+	clone := kernels.NewMatrix[T](operand.Rows, operand.Cols)
+	kernels.Copy(clone, operand)
+	return clone
 }
 
 func (a *arguments[T]) isLower(ul blas.Uplo) bool {
@@ -84,44 +95,6 @@ func borrow[T float](rows, cols int) *scratch[T] {
 }
 
 func (s *scratch[T]) giveBack() { s.pool.Put(s) }
-
-func gather[T float](dst []T, column matrix[T]) {
-	if column.Stride == 1 {
-		copy(dst, column.Data)
-		return
-	}
-	for i := range dst {
-		dst[i] = column.Data[i*column.Stride]
-	}
-}
-
-// An access says what is done to a vector.
-type access uint8
-
-const (
-	read access = 1 << iota
-	write
-)
-
-// contiguously hands use the column's elements as a slice, by way of a copy if they lie apart.
-func contiguously[T float](column matrix[T], how access, use func([]T)) {
-	if column.Stride == 1 {
-		use(column.Data[:column.Rows])
-		return
-	}
-	s := borrow[T](1, column.Rows)
-	elements := s.Row(0)
-	if how&read != 0 {
-		gather(elements, column)
-	}
-	use(elements)
-	for i := 0; i < len(elements) && how&write != 0; i++ {
-		column.Data[i*column.Stride] = elements[i]
-	}
-	s.giveBack()
-}
-
-func asRow[T float](x []T) matrix[T] { return kernels.View(1, len(x), x) }
 
 // halve returns where to cut n in two: near the middle, on a whole number of vectors if n allows.
 func halve(n int) int {

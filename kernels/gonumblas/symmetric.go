@@ -59,6 +59,25 @@ func (s symmetric[T]) updateThroughScratch(alpha T, a, b matrix[T], beta T) {
 	square.giveBack()
 }
 
+// halvingPays reports whether mirroring an element of an n×n product is quicker than summing its k terms.
+func halvingPays(n, k int) bool { return n >= 96 && k >= 64 }
+
+// timesOwnTranspose sets c = alpha·a·aᵀ. It computes the blocks on and below the diagonal, and mirrors those below.
+func timesOwnTranspose[T float](alpha T, a, c matrix[T]) {
+	n := a.Rows
+	if !halvingPays(n, a.Cols) {
+		kernels.Gemm(alpha, a, a.T(), 0, c) // which is exactly symmetric too
+		return
+	}
+	h := halve(n)
+	first, second, below := symmetric[T]{c, true}.split(h)
+	a1, a2 := cut(a, h, true)
+	timesOwnTranspose(alpha, a1, first.matrix)
+	timesOwnTranspose(alpha, a2, second.matrix)
+	kernels.Gemm(alpha, a2, a1.T(), 0, below)
+	kernels.Copy(c.Block(0, h, h, n-h), below.T())
+}
+
 // times sets c = alpha·s·b + beta·c, or with s on the right unless left.
 func (s symmetric[T]) times(left bool, alpha T, b matrix[T], beta T, c matrix[T]) {
 	multiply := func(block, b matrix[T], beta T, c matrix[T]) {

@@ -1,0 +1,136 @@
+package gonumblas
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+)
+
+// This file decides which calls are left to gonum: small ones, unless it would get them wrong.
+
+// thresholds are the sizes below which gonum's plain loops win, as BenchmarkCrossover shows.
+type thresholds struct {
+	vector, symv, syr2, trmv, trsv int // n
+	gemv, ger, symm, triangular    int // m·n
+	rankUpdate                     int // n·(n + k)
+}
+
+var smallest = thresholds{
+	vector: 96, symv: 192, syr2: 128, trmv: 320, trsv: 64,
+	gemv: 80 * 80, ger: 300 * 300, symm: 10 * 10, triangular: 48 * 48, rankUpdate: 14 * 28,
+}
+
+// gonum's trmm and trsm make a call for each element of a triangle on the left, and for each of B with one on
+// the right. So within smallest.triangular they still win only with up to this many rows of B.
+const gonumRowsLeft, gonumRowsRight = 24, 3
+
+// tinyVector is the length up to which a loop here is over before gonum has checked its arguments again.
+const tinyVector = 8
+
+// tinyTriangular is likewise for both sides of B in trmm and trsm.
+const tinyTriangular = 8
+
+func isTinyOrLong(n int) bool { return n <= tinyVector || n >= smallest.vector }
+
+// smallGer keeps negative increments from gonum, whose assembly then strays outside the vectors.
+func smallGer(m, n, incX, incY int) bool { return m*n < smallest.ger && incX > 0 && incY > 0 }
+
+// gemvResult cuts y after its last element, because gonum's transposed gemv clears all of the slice.
+func gemvResult[T float](tA blas.Transpose, n int, y []T, incY int) []T {
+	if tA != blas.NoTrans && incY == 1 && n > 0 && n < len(y) {
+		return y[:n]
+	}
+	return y
+}
+
+// smallRankUpdate is for syrk and each factor of syr2k. With a transposed factor, gonum
+// skips its zeros, and may read C although beta is 0.
+func smallRankUpdate[T float](tA blas.Transpose, n, k int, a []T, lda int, beta T) bool {
+	return n*(n+k) < smallest.rankUpdate && (tA == blas.NoTrans || beta != 0 && allFinite(k, n, a, lda))
+}
+
+// unlessEmpty makes a syrk of no terms one with alpha = 0, for which gonum heeds beta = 0.
+func unlessEmpty[T float](alpha T, k int) T {
+	if k == 0 {
+		return 0
+	}
+	return alpha
+}
+
+// smallTriangular is for trmm and trsm. gonum multiplies by the diagonal's reciprocals,
+// and skips the zeros of A on the left, and those of B with an untransposed A on the right.
+func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int,
+	a []T, lda int, b []T, ldb int) bool {
+	switch {
+	case m*n >= smallest.triangular || max(m, n) <= tinyTriangular:
+		return false
+	case s == blas.Left:
+		return m <= gonumRowsLeft && invertibleDiagonal(d, m, a, lda) &&
+			(!zeroBesideDiagonal(ul, m, a, lda) || allFinite(m, n, b, ldb))
+	default:
+		return m <= gonumRowsRight && (tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && noZero(m, n, b, ldb))
+	}
+}
+
+// invertible reports whether 1/x has all its digits, in either precision.
+func invertible[T float](x T) bool {
+	size := math.Abs(float64(x))
+	return size >= 0x1p-126 && size <= 0x1p126
+}
+
+// The next three report false for a matrix that does not fit its slice, which then goes on to the argument checks.
+
+func invertibleDiagonal[T float](d blas.Diag, n int, a []T, lda int) bool {
+	if !fits(n, n, lda, len(a)) {
+		return false
+	}
+	if d == blas.Unit {
+		return true
+	}
+	for i := range n {
+		if !invertible(a[i*lda+i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func allFinite[T float](rows, cols int, a []T, lda int) bool {
+	if !fits(rows, cols, lda, len(a)) {
+		return false
+	}
+	for i := range rows {
+		for _, x := range a[i*lda:][:cols] {
+			if x*0 != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func noZero[T float](rows, cols int, a []T, lda int) bool {
+	if !fits(rows, cols, lda, len(a)) {
+		return false
+	}
+	for i := range rows {
+		if slices.Contains(a[i*lda:][:cols], 0) {
+			return false
+		}
+	}
+	return true
+}
+
+func zeroBesideDiagonal[T float](ul blas.Uplo, n int, a []T, lda int) bool {
+	for i := range n - 1 {
+		row := a[i*lda+i+1 : i*lda+n]
+		if ul == blas.Lower {
+			row = a[(i+1)*lda:][:i+1]
+		}
+		if slices.Contains(row, 0) {
+			return true
+		}
+	}
+	return false
+}
