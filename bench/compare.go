@@ -4,6 +4,7 @@ package bench
 import (
 	"context"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -55,6 +56,9 @@ func Compare(ctx context.Context, m Match, progress func(shapesDone int)) (Stand
 		standings.Precision, measureLimit = "float64", kernels.FMALimit[float64]
 	}
 	limits := []float64{measureLimit(m.Threads), measureLimit(m.Threads)}
+	// Linux ends a contender with the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	var processes []*process
 	for _, c := range m.Contenders {
 		p, err := c.start(ctx, m.Threads)

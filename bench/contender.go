@@ -40,7 +40,7 @@ func (c Contender) start(ctx context.Context, threads int) (*process, error) {
 	for _, name := range threadVariables {
 		p.cmd.Env = append(p.cmd.Env, fmt.Sprintf("%s=%d", name, threads))
 	}
-	p.cmd.Stderr = &p.stderr
+	p.cmd.Stderr, p.cmd.SysProcAttr = &p.stderr, endWithParent()
 	in, inErr := p.cmd.StdinPipe()
 	out, outErr := p.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

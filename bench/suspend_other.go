@@ -4,6 +4,7 @@ package bench
 
 import (
 	"os"
+	"syscall"
 	"time"
 )
 
@@ -14,3 +15,6 @@ func suspend(*os.Process) error {
 }
 
 func resume(*os.Process) error { return nil }
+
+// endWithParent needs nothing here: a contender that is never stopped ends when its input does.
+func endWithParent() *syscall.SysProcAttr { return nil }

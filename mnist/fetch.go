@@ -3,27 +3,20 @@ package mnist
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/quern/quern/internal/atomicfile"
 )
 
-const fetchTimeout = 10 * time.Minute
-
 // load reads the set from the cache, and first fetches what is missing or damaged there.
 func (p published) load(ctx context.Context, cache string, notify func(string)) (*Set, error) {
 	var arrays [4]array
+	sources := p.sources(cache)
 	for i, name := range fileNames {
 		path := filepath.Join(cache, name)
 		data, err := os.ReadFile(path)
@@ -33,7 +26,7 @@ func (p published) load(ctx context.Context, cache string, notify func(string)) 
 			} else {
 				notify("fetching " + path)
 			}
-			if data, err = p.fetch(ctx, i, path); err != nil {
+			if data, err = p.fetch(ctx, sources, i, path); err != nil {
 				return nil, err
 			}
 		}
@@ -51,53 +44,9 @@ func (p published) load(ctx context.Context, cache string, notify func(string)) 
 	return newSet(p.name, train, test)
 }
 
-// A source opens a gzipped file by name.
-type source struct {
-	name string
-	open func(ctx context.Context, file string) (io.ReadCloser, error)
-}
-
-func folderSource(dir string) source {
-	return source{dir, func(_ context.Context, file string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, file)) }}
-}
-
-func moduleSource(module string) source {
-	return source{module, func(ctx context.Context, file string) (io.ReadCloser, error) {
-		cmd := exec.CommandContext(ctx, "go", "mod", "download", "-json", module)
-		cmd.Dir = os.TempDir() // away from any go.mod
-		out, err := cmd.Output()
-		var download struct{ Dir, Error string }
-		if json.Unmarshal(out, &download) == nil && download.Error != "" {
-			err = errors.New(download.Error)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return os.Open(filepath.Join(download.Dir, "data", file))
-	}}
-}
-
-func mirrorSource(url string) source {
-	return source{url, func(ctx context.Context, file string) (io.ReadCloser, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+file, nil)
-		if err != nil {
-			return nil, err
-		}
-		request.Header.Set("Accept-Encoding", "identity")
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return nil, err
-		}
-		if response.StatusCode != http.StatusOK {
-			return nil, errors.Join(errors.New(response.Status), response.Body.Close())
-		}
-		return response.Body, nil
-	}}
-}
-
-// fetch tries each source for the i-th file, and caches the first copy that is right.
-func (p published) fetch(ctx context.Context, i int, path string) ([]byte, error) {
-	sources := []source{folderSource(filepath.Dir(path))}
+// sources lists where the set's files may be, nearest first.
+func (p published) sources(cache string) []*source {
+	sources := []*source{folderSource(cache)}
 	if p.folder != "" {
 		sources = append(sources, folderSource(p.folder))
 	}
@@ -107,6 +56,11 @@ func (p published) fetch(ctx context.Context, i int, path string) ([]byte, error
 	for _, url := range p.mirrors {
 		sources = append(sources, mirrorSource(url))
 	}
+	return sources
+}
+
+// fetch tries each source for the i-th file, and caches the first copy that is right.
+func (p published) fetch(ctx context.Context, sources []*source, i int, path string) ([]byte, error) {
 	var failures []string
 	for _, s := range sources {
 		data, err := s.read(ctx, fileNames[i]+".gz", p.contents[i])
@@ -123,26 +77,4 @@ func (p published) fetch(ctx context.Context, i int, path string) ([]byte, error
 		}
 	}
 	return nil, fmt.Errorf("cannot fetch %s.gz, which you can put in %s yourself (%s)", fileNames[i], filepath.Dir(path), strings.Join(failures, "; "))
-}
-
-func (s source) read(ctx context.Context, file string, want content) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
-	body, err := s.open(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	defer body.Close()
-	contents, _, err := unwrap(body, int64(want.size))
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(contents, int64(want.size)+1))
-	if err != nil {
-		return nil, explain(err)
-	}
-	if fmt.Sprintf("%x", sha256.Sum256(data)) != want.sha256 {
-		return nil, errors.New("its SHA-256 is not the published file's")
-	}
-	return data, nil
 }

@@ -1,6 +1,7 @@
 package mnist
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -9,7 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // onLoopback is the sample as a published set, on mirrors that serve the given folders.
@@ -59,6 +62,52 @@ func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
 	damaged[40]++
 	must(0, os.WriteFile(filepath.Join(cache, fileNames[0]), damaged, 0o666))
 	check(good, 1)
+}
+
+func TestStalledMirrorsAreLeftAndSlowOnesAwaited(t *testing.T) {
+	defer func(usual time.Duration) { quietest = usual }(quietest)
+	quietest = 500 * time.Millisecond
+	p, contents := onLoopback(t), mirror(gzipped)
+	serve := func(handler http.HandlerFunc) {
+		server := httptest.NewServer(handler)
+		t.Cleanup(server.Close)
+		p.mirrors = append(p.mirrors, server.URL+"/")
+	}
+	var stalls atomic.Int32
+	for _, sent := range []int{0, 20} {
+		serve(func(w http.ResponseWriter, r *http.Request) {
+			stalls.Add(1)
+			if sent > 0 {
+				must(w.Write([]byte(contents[r.URL.Path[1:]][:sent])))
+				w.(http.Flusher).Flush()
+			}
+			<-r.Context().Done()
+		})
+	}
+	serve(func(w http.ResponseWriter, r *http.Request) {
+		file := []byte(contents[r.URL.Path[1:]])
+		for sent := 0; sent < 30 && r.URL.Path[1:] == fileNames[0]+".gz"; sent++ {
+			must(w.Write(file[:1]))
+			w.(http.Flusher).Flush()
+			file = file[1:]
+			time.Sleep(quietest / 20)
+		}
+		must(w.Write(file))
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	if _, err := p.load(ctx, t.TempDir(), func(string) {}); err != nil || stalls.Load() != 2 {
+		t.Errorf("got %v after %d requests that stalled, want one for each such mirror", err, stalls.Load())
+	}
+}
+
+func TestTheGoCommandIsQuoted(t *testing.T) {
+	t.Setenv("GOFLAGS", "-no-such-flag")
+	t.Setenv("GOPROXY", "off")
+	p := onLoopback(t)
+	p.module = "example.invalid/data@v1.0.0"
+	_, err := p.load(t.Context(), t.TempDir(), func(string) {})
+	wantError(t, err, "no-such-flag")
 }
 
 func TestPublishedSets(t *testing.T) {

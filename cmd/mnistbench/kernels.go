@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quern/quern/bench"
+	"github.com/quern/quern/internal/atomicfile"
 	"github.com/quern/quern/internal/backend"
 	"github.com/quern/quern/kernels"
 )
@@ -77,7 +78,7 @@ func (f kernelsFlags) run(ctx context.Context, out *printer) error {
 	if err := bench.WriteChart(&chart, all); err != nil {
 		return err
 	}
-	return os.WriteFile(f.chart, chart.Bytes(), 0o666)
+	return atomicfile.Write(f.chart, chart.Bytes())
 }
 
 func (f kernelsFlags) match() (bench.Match, error) {

@@ -44,7 +44,7 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 	flags.SortFlags = false
 	flags.StringVar(&data, "data", "mnist", dataUsage)
 	flags.StringVar(&o.Out, "out", "", "the run's `folder` (default: a new one under runs)")
-	flags.BoolVar(&o.Resume, "resume", false, "go on from the checkpoint in --out, or in the recipe's latest folder under runs")
+	flags.BoolVar(&o.Resume, "resume", false, "go on, with its settings, from the checkpoint in --out or in the recipe's latest folder under runs")
 	flags.DurationVar(&o.CheckpointEvery, "checkpoint-every", 30*time.Second, "time between checkpoints")
 	flags.IntVar(&o.Threads, "threads", 0, "most threads for Quern's kernels (default: GOMAXPROCS)")
 	flags.StringVar(&c.Backend, "backend", c.Backend, "whose GEMM to use: "+strings.Join(backend.Names, ", "))
@@ -68,8 +68,16 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 		pretrainingFlags(flags, c.Pretraining)
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if o.Start = time.Now(); c.Descent != nil {
-			c.DistortAnyData = flags.Changed("distort")
+		o.Start = time.Now()
+		var saved map[string]string
+		if o.Resume {
+			var err error
+			if saved, err = takeSavedFlags(flags, o.Out, c.Recipe); err != nil {
+				return err
+			}
+		}
+		if c.Descent != nil {
+			c.DistortAnyData = flags.Changed("distort") || saved["distort"] != "" && saved["distort"] != "0"
 		}
 		if err := checkTrainFlags(&c, o, flags); err != nil {
 			return usageError{err}
@@ -78,8 +86,31 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 		if err != nil {
 			return err
 		}
-		return recipes.Train(cmd.Context(), c, set, o)
+		ctx, stop := untilAbandoned(cmd.Context())
+		defer stop()
+		return recipes.Train(ctx, c, set, o)
 	}
+}
+
+// takeSavedFlags makes the settings of the run to be resumed the defaults, and returns them.
+func takeSavedFlags(flags *pflag.FlagSet, out, recipe string) (map[string]string, error) {
+	saved, err := recipes.SavedFlags(out, recipe)
+	if err != nil {
+		return nil, err
+	}
+	for name, value := range saved {
+		flag := flags.Lookup(name)
+		if flag == nil {
+			return nil, fmt.Errorf("the run to resume has the setting --%s, which this release does not know", name)
+		}
+		if flag.Changed {
+			continue
+		}
+		if err := flag.Value.Set(value); err != nil {
+			return nil, fmt.Errorf("the run to resume has %q for --%s: %w", value, name, err)
+		}
+	}
+	return saved, nil
 }
 
 func checkTrainFlags(c *recipes.Config, o recipes.Options, flags *pflag.FlagSet) error {
@@ -135,6 +166,8 @@ func pretrainingFlags(flags *pflag.FlagSet, p *recipes.Pretraining) {
 	flags.IntVar(&p.EarlyEpochs, "early-epochs", p.EarlyEpochs, "how many epochs are early")
 	flags.IntVar(&p.GibbsSteps, "gibbs-steps", p.GibbsSteps, "the k of CD-k")
 	flags.BoolVar(&p.Persistent, "persistent", p.Persistent, "use persistent contrastive divergence")
+	flags.Float64Var(&p.PersistentRate, "persistent-rate", p.PersistentRate,
+		"persistent chains get no momentum, but its gain in rate up to this; 0 leaves them the momentum")
 }
 
 // widths is a list flag that can be empty.

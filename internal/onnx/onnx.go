@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -36,7 +37,7 @@ func (m message) nested(field protowire.Number, value []byte) message {
 }
 
 func (m message) text(field protowire.Number, value string) message {
-	return m.nested(field, []byte(value))
+	return m.nested(field, []byte(strings.ToValidUTF8(value, "\uFFFD")))
 }
 
 // Encode returns a model that takes float32 "pixels" of shape [N, inputs], divides them by pixelScale, and runs n.
@@ -89,8 +90,8 @@ func tensor(name string, values mlp.Matrix) message {
 	const tensorDims, tensorType, tensorName, tensorRawData = 1, 2, 8, 9
 	raw := make([]byte, 0, 4*values.Rows*values.Cols)
 	for i := range values.Rows {
-		for _, value := range values.Row(i) {
-			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
+		for j := range values.Cols {
+			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(values.At(i, j)))
 		}
 	}
 	return message{}.number(tensorDims, values.Rows).number(tensorDims, values.Cols).number(tensorType, float32Type).

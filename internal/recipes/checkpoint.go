@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 // A journal is what a checkpoint says of the run, beside the trainer's state.
 type journal struct {
 	Settings map[string]string `json:"settings"`
+	Source   string            `json:"source"` // where the data was last read from
 	Phase    string            `json:"phase"`
 	Seconds  float64           `json:"seconds"` // of all the run's parts so far
 	History  []Event           `json:"history"`
@@ -40,27 +42,6 @@ func fingerprint(set *mnist.Set) string {
 	return fmt.Sprintf("%d+%d images of %d×%d with CRC %08x", set.Train.Len(), set.Test.Len(), set.Train.Width, set.Train.Height, sum)
 }
 
-// loadCheckpoint takes up the folder's checkpoint. A run that was killed before its first one just starts again.
-func (r *run) loadCheckpoint() (err error) {
-	if r.dir == "" || !exists(r.dir, checkpointFile) {
-		r.Notice("there is no checkpoint to resume from, so training starts from the beginning")
-		return nil
-	}
-	path, now := filepath.Join(r.dir, checkpointFile), r.journal.Settings
-	if r.checkpoint, err = mlp.LoadCheckpoint(path); err != nil {
-		return err
-	}
-	r.journal = journal{}
-	if err := json.Unmarshal([]byte(r.checkpoint.Note(journalNote)), &r.journal); err != nil {
-		return fmt.Errorf("%s is not the checkpoint of a run: %w", path, err)
-	}
-	if err := compareSettings(r.journal.Settings, now, r.extendable()); err != nil {
-		return fmt.Errorf("cannot resume %s: %w", r.dir, err)
-	}
-	r.journal.Settings, r.earlierSeconds = now, r.journal.Seconds
-	return nil
-}
-
 func (r *run) seconds() float64 { return r.earlierSeconds + time.Since(r.Start).Seconds() }
 
 func (r *run) saveCheckpoint(t trainer) error {
@@ -81,7 +62,7 @@ type trainer interface {
 
 // phase runs a trainer from wherever the checkpoint left it, and checkpoints it now and then, when
 // interrupted and at its end. describe adds the phase's figures to each event.
-func (r *run) phase(ctx context.Context, name string, t trainer, describe func(mlp.Progress, *Event) error) error {
+func (r *run) phase(ctx context.Context, name string, epochs int, t trainer, describe func(mlp.Progress, *Event) error) error {
 	if r.checkpoint != nil && r.journal.Phase == name {
 		if err := r.checkpoint.Restore(t.State()); err != nil {
 			return err
@@ -91,6 +72,9 @@ func (r *run) phase(ctx context.Context, name string, t trainer, describe func(m
 		return err
 	}
 	r.checkpoint, r.journal.Phase = nil, name
+	if epochs == 0 {
+		return r.saveCheckpoint(t)
+	}
 	stage, layer := name, 0
 	err := t.Run(ctx, func(p mlp.Progress) error {
 		if p.Layer != layer {
@@ -113,11 +97,12 @@ func (r *run) phase(ctx context.Context, name string, t trainer, describe func(m
 		}
 		return r.saveCheckpoint(t)
 	})
-	if interrupted := err != nil && errors.Is(err, context.Cause(ctx)); err != nil && !interrupted {
+	if err != nil && !interrupted(ctx, err) {
 		return err
 	}
-	if saveErr := r.saveCheckpoint(t); saveErr != nil || err == nil {
-		return saveErr
-	}
-	return fmt.Errorf("%w; the same command with --resume goes on from the checkpoint in %s", err, r.dir)
+	return cmp.Or(r.saveCheckpoint(t), err)
+}
+
+func interrupted(ctx context.Context, err error) bool {
+	return ctx.Err() != nil && errors.Is(err, context.Cause(ctx))
 }

@@ -67,6 +67,7 @@ type Pretraining struct {
 	PretrainMomentum float64 `json:"pretrain-momentum"`
 	GibbsSteps       int     `json:"gibbs-steps"`
 	Persistent       bool    `json:"persistent"`
+	PersistentRate   float64 `json:"persistent-rate"`
 	LinearTop        bool    `json:"linear-top"`
 }
 
@@ -90,7 +91,8 @@ func Presets() []Preset {
 	}
 	pretraining := func(epochs int, linearTop bool) *Pretraining {
 		s := rbm.Published()
-		return &Pretraining{epochs, s.Batch, s.Rate, s.LinearRate, s.WeightCost, s.EarlyMomentum, s.EarlyEpochs, s.Momentum, s.GibbsSteps, s.Persistent, linearTop}
+		return &Pretraining{epochs, s.Batch, s.Rate, s.LinearRate, s.WeightCost, s.EarlyMomentum, s.EarlyEpochs, s.Momentum,
+			s.GibbsSteps, s.Persistent, s.PersistentRate, linearTop}
 	}
 	quick := modern(0.008, 1, 0.6)
 	quick.L2, quick.Smoothing = 0.01, 0.2
@@ -116,11 +118,17 @@ func Presets() []Preset {
 
 var optimizers = map[string]kernels.Optimizer{"sgd": kernels.SGD, "momentum": kernels.Momentum, "adamw": kernels.AdamW}
 
+// A trainer needs an epoch to plan for. A phase of none is set up alike, so that its checkpoint can be resumed with more.
+func planned(epochs int) int { return max(1, epochs) }
+
 func (c *Config) descentSettings() mlp.Settings {
-	s := mlp.Settings{Epochs: c.Epochs, Batch: c.Batch, Seed: uint64(c.Seed), Optimizer: optimizers[c.Optimizer], Rate: c.Rate, Momentum: c.Momentum,
+	s := mlp.Settings{Epochs: planned(c.Epochs), Batch: c.Batch, Seed: uint64(c.Seed), Optimizer: optimizers[c.Optimizer], Rate: c.Rate, Momentum: c.Momentum,
 		L1: c.L1, L2: c.L2, RateDecay: c.RateDecay, WarmUp: c.WarmUp, Anneal: c.Anneal, Dropout: c.Dropout, Smoothing: c.Smoothing}
-	if c.Shuffle {
-		s.Order = mlp.Reshuffled
+	if !c.Shuffle {
+		s.Order = mlp.InSequence
+	}
+	if s.Optimizer == kernels.SGD {
+		s.Momentum = 0 // the flag's default is for the other optimizers
 	}
 	if c.Validate {
 		s.Patience = c.Patience
@@ -129,8 +137,9 @@ func (c *Config) descentSettings() mlp.Settings {
 }
 
 func (c *Config) rbmSettings() rbm.Settings {
-	return rbm.Settings{Epochs: c.PretrainEpochs, Batch: c.PretrainBatch, Rate: c.PretrainRate, LinearRate: c.LinearRate, WeightCost: c.WeightCost,
-		EarlyMomentum: c.EarlyMomentum, EarlyEpochs: c.EarlyEpochs, Momentum: c.PretrainMomentum, GibbsSteps: c.GibbsSteps, Persistent: c.Persistent, Seed: uint64(c.Seed)}
+	return rbm.Settings{Epochs: planned(c.PretrainEpochs), Batch: c.PretrainBatch, Rate: c.PretrainRate, LinearRate: c.LinearRate, WeightCost: c.WeightCost,
+		EarlyMomentum: c.EarlyMomentum, EarlyEpochs: c.EarlyEpochs, Momentum: c.PretrainMomentum, GibbsSteps: c.GibbsSteps,
+		Persistent: c.Persistent, PersistentRate: c.PersistentRate, Seed: uint64(c.Seed)}
 }
 
 // A bound is the range of one setting: from low, and below high.
@@ -164,7 +173,7 @@ func (c *Config) Check() error {
 		bounds = append(bounds, []bound{{"pretrain-epochs", float64(c.PretrainEpochs), 0, huge}, {"pretrain-batch", float64(c.PretrainBatch), 1, huge},
 			{"pretrain-rate", c.PretrainRate, tiny, math.MaxFloat32}, {"linear-rate", c.LinearRate, tiny, math.MaxFloat32}, {"weight-cost", c.WeightCost, 0, huge},
 			{"early-momentum", c.EarlyMomentum, 0, 1}, {"early-epochs", float64(c.EarlyEpochs), 0, huge}, {"pretrain-momentum", c.PretrainMomentum, 0, 1},
-			{"gibbs-steps", float64(c.GibbsSteps), 1, huge}, {"pixel-scale", c.PixelScale, 255, huge}}...)
+			{"gibbs-steps", float64(c.GibbsSteps), 1, huge}, {"persistent-rate", c.PersistentRate, 0, huge}, {"pixel-scale", c.PixelScale, 255, huge}}...)
 	}
 	if c.Tuning != nil {
 		bounds = append(bounds, []bound{{"batch", float64(c.Batch), 1, huge}, {"searches", float64(c.Searches), 1, huge}, {"frozen-epochs", float64(c.FrozenEpochs), 0, huge}}...)

@@ -33,8 +33,8 @@ type Event struct {
 	Report       string `json:"report,omitempty"`
 }
 
-// String words the event for people.
-func (e Event) String() string {
+// summary lists the event's figures.
+func (e Event) summary() string {
 	var facts []string
 	add := func(format string, args ...any) { facts = append(facts, fmt.Sprintf(format, args...)) }
 	if e.TrainLoss != nil {
@@ -60,7 +60,17 @@ func (e Event) String() string {
 	if e.Evaluations > 0 {
 		add("%d gradients", e.Evaluations)
 	}
-	summary := strings.Join(facts, ", ")
+	return strings.Join(facts, ", ")
+}
+
+// outcome words the end of a run, which begins such as "done in".
+func (e Event) outcome(ending string) string {
+	return fmt.Sprintf("%s %.1f s: %s", ending, e.Seconds, e.summary())
+}
+
+// String words the event for people.
+func (e Event) String() string {
+	summary := e.summary()
 	switch {
 	case e.Event == "validation":
 		return fmt.Sprintf("step %d: %s", e.Step, summary)
@@ -69,7 +79,7 @@ func (e Event) String() string {
 	case e.Event == "epoch":
 		return fmt.Sprintf("epoch %d: %.2f s, %s", e.Epoch, e.Seconds, summary)
 	case e.Report != "":
-		return fmt.Sprintf("done in %.1f s: %s\nmodel:  %s\nreport: %s", e.Seconds, summary, e.Model, e.Report)
+		return fmt.Sprintf("%s\nmodel:  %s\nreport: %s", e.outcome("done in"), e.Model, e.Report)
 	default:
 		return fmt.Sprintf("%d images of %s: %s", e.TestExamples, e.Data, summary)
 	}

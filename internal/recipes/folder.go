@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/quern/quern/internal/atomicfile"
+	"github.com/quern/quern/internal/report"
+	"github.com/quern/quern/mlp"
 )
 
 // The files of a run's folder.
@@ -20,10 +23,12 @@ const (
 	modelFile      = "model.safetensors"
 	checkpointFile = "checkpoint.safetensors"
 	reportFile     = "report.html"
-	settingsFile   = "settings.json" // written first, which claims the folder
+	settingsFile   = "settings.json"
 
 	runsFolder = "runs"
 )
+
+var runFiles = []string{checkpointFile, modelFile, reportFile, settingsFile}
 
 // lastRun returns the highest N for which runs/recipe-N exists.
 func lastRun(recipe string) (last int) {
@@ -67,55 +72,108 @@ func exists(dir, name string) bool {
 	return err == nil
 }
 
-// claimFolder proves that dir can be written, and that doing so destroys nothing.
-func claimFolder(dir string, settings map[string]string, resume bool) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+// claim takes the run's folder. It comes after all checks, so that a refused run leaves nothing behind.
+func (r *run) claim() error {
+	if r.claimed {
+		return nil
 	}
-	ours := resume && (exists(dir, checkpointFile) || exists(dir, settingsFile) && !exists(dir, modelFile))
-	if !ours {
-		for _, name := range []string{checkpointFile, modelFile, reportFile, settingsFile} {
-			if exists(dir, name) && resume {
-				return fmt.Errorf("%s has a %s but no checkpoint to resume from", dir, name)
-			} else if exists(dir, name) {
-				return fmt.Errorf("%s already has a %s: add --resume to go on with that run, or choose another folder", dir, name)
-			}
-		}
-		claim, err := os.OpenFile(filepath.Join(dir, settingsFile), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
-		if err != nil {
-			return err
-		}
-		if err := claim.Close(); err != nil {
-			return err
-		}
+	if err := r.takeFolder(); err != nil {
+		return fmt.Errorf("--out: %w", err)
 	}
-	text, err := json.MarshalIndent(settings, "", "  ")
+	r.claimed = true
+	return nil
+}
+
+// takeFolder proves that the folder can be written, and that doing so destroys nothing.
+func (r *run) takeFolder() (err error) {
+	if r.dir == "" {
+		r.dir, err = newFolder(r.Recipe)
+	} else {
+		err = os.MkdirAll(r.dir, 0o777)
+	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(atomicfile.Sweep(dir), atomicfile.Write(filepath.Join(dir, settingsFile), append(text, '\n')))
+	if err := r.lock(); err != nil {
+		return err
+	}
+	for _, name := range runFiles {
+		if err := r.checkReplaceable(name); err != nil {
+			return err
+		}
+	}
+	for _, name := range runFiles {
+		if err := atomicfile.Sweep(filepath.Join(r.dir, name)); err != nil {
+			return err
+		}
+	}
+	text, err := encodeSettings(r.journal.Settings)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(r.dir, settingsFile), text)
 }
 
-// compareSettings names each way in which a resumed run differs from the saved one. The flag extendable may have risen.
-func compareSettings(saved, now map[string]string, extendable string) error {
-	if saved["recipe"] != now["recipe"] {
-		return fmt.Errorf("the recipe was %s, not %s", saved["recipe"], now["recipe"])
+func (r *run) lock() (err error) {
+	if r.unlock == nil {
+		r.unlock, err = lockFolder(r.dir, r.Notice)
 	}
-	var differences []string
-	for _, flag := range slices.Sorted(maps.Keys(now)) {
-		before, _ := strconv.Atoi(saved[flag])
-		after, _ := strconv.Atoi(now[flag])
-		if saved[flag] == now[flag] || flag == extendable && after > before {
-			continue
-		}
-		difference := fmt.Sprintf("--%s was %s, not %s", flag, saved[flag], now[flag])
-		if flag == "epochs" && after > before {
-			difference += ", and the schedule depends on it"
-		}
-		differences = append(differences, difference)
-	}
-	if differences != nil {
-		return errors.New(strings.Join(differences, "; "))
+	return err
+}
+
+// checkReplaceable refuses a file that is there, unless the run being resumed made it.
+func (r *run) checkReplaceable(name string) error {
+	switch {
+	case !exists(r.dir, name):
+		return nil
+	case !r.Resume:
+		return fmt.Errorf("%s already has a %s: add --resume to go on with that run, or choose another folder", r.dir, name)
+	case !r.made(name):
+		return fmt.Errorf("%s has a %s that this run did not make: move it away, or choose another folder", r.dir, name)
+	case r.checkpoint == nil && name != settingsFile:
+		return fmt.Errorf("%s has a %s but no checkpoint to resume from", r.dir, name)
 	}
 	return nil
+}
+
+// made tells by its contents whether a file in the folder is a run's, and the model whether it is this run's.
+func (r *run) made(name string) bool {
+	path := filepath.Join(r.dir, name)
+	switch name {
+	case settingsFile:
+		return readSettings(path) != nil
+	case reportFile:
+		page, err := os.ReadFile(path)
+		return err == nil && report.IsPage(page)
+	case modelFile:
+		model, err := LoadModel(path)
+		return err == nil && r.trains(model.Network)
+	default:
+		return true // the checkpoint has been read
+	}
+}
+
+// trains reports whether n has this run's metadata, and begins with its layers.
+func (r *run) trains(n *mlp.Network) bool {
+	hidden := n.Layers[:min(len(r.Hidden), len(n.Layers))]
+	sameWidth := func(layer mlp.Layer, width int) bool { return layer.Weights.Cols == width }
+	return maps.Equal(n.Meta, r.meta) && slices.EqualFunc(hidden, r.Hidden, sameWidth)
+}
+
+func encodeSettings(settings map[string]string) ([]byte, error) {
+	text, err := json.MarshalIndent(settings, "", "  ")
+	return append(text, '\n'), err
+}
+
+// readSettings returns nil unless the file is just as a run writes it.
+func readSettings(path string) (settings map[string]string) {
+	text, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(text, &settings) != nil {
+		return nil
+	}
+	again, err := encodeSettings(settings)
+	if err != nil || !bytes.Equal(again, text) || settings["recipe"] == "" || settings["data"] == "" {
+		return nil
+	}
+	return settings
 }

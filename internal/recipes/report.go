@@ -21,8 +21,8 @@ const (
 	shownImages   = 24
 )
 
-func (r *run) writeReport(done Event) error {
-	result, _, _ := strings.Cut(done.String(), "\n")
+func (r *run) writeReport(ending string, done Event) error {
+	result := done.outcome(ending)
 	page := report.Page{Title: r.Recipe + " on " + r.dataName, Result: result, Facts: r.facts(done), Charts: r.charts()}
 	for _, flag := range slices.Sorted(maps.Keys(r.journal.Settings)) {
 		page.Settings = append(page.Settings, report.Fact{Name: flag, Value: r.journal.Settings[flag]})

@@ -1,10 +1,12 @@
 package recipes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/quern/quern/internal/backend"
@@ -34,6 +36,7 @@ type run struct {
 	meta        map[string]string
 
 	dir            string
+	unlock         func() // set while the folder is locked
 	claimed        bool
 	journal        journal
 	checkpoint     *mlp.Checkpoint // until it has been restored
@@ -41,9 +44,14 @@ type run struct {
 	earlierSeconds float64
 }
 
-// Train runs a recipe to its end, and leaves the model, a checkpoint and a report in the run's folder.
+// Train runs a recipe, and leaves the model, a checkpoint and a report in the run's folder, also if ctx ends first.
 func Train(ctx context.Context, c Config, set *mnist.Set, o Options) error {
 	r := &run{Config: c, Options: o, dataName: set.Name, dir: o.Out, saved: time.Now()}
+	defer func() {
+		if r.unlock != nil {
+			r.unlock()
+		}
+	}()
 	if err := r.prepare(set); err != nil {
 		return err
 	}
@@ -51,17 +59,40 @@ func Train(ctx context.Context, c Config, set *mnist.Set, o Options) error {
 	if c.Descent != nil {
 		train = r.descend
 	}
-	err := train(ctx)
-	path := filepath.Join(r.dir, modelFile)
-	if errors.Is(err, mlp.ErrDiverged) && len(r.journal.History) > 0 {
-		if err := r.model.save(path); err != nil {
-			return err
-		}
-		return fmt.Errorf("%w; the last good model is %s", err, path)
-	} else if err != nil {
+	if err := train(ctx); err != nil {
+		return r.salvage(ctx, err)
+	}
+	done, err := r.saveResults("done in")
+	if err != nil {
 		return err
 	}
-	return r.finish(path)
+	r.Event(done)
+	return nil
+}
+
+// salvage saves what a run has learnt when it ends early, and adds to the cause where that is.
+func (r *run) salvage(ctx context.Context, cause error) error {
+	stopped, learnt := interrupted(ctx, cause), len(r.journal.History) > 0
+	if !r.claimed || !stopped && !learnt {
+		return cause
+	}
+	results, err := r.saveResults("stopped after")
+	if err != nil {
+		return fmt.Errorf("%w; then %w", cause, err)
+	}
+	if !stopped {
+		return fmt.Errorf("%w; the last good model is %s", cause, results.Model)
+	}
+	state := "the model so far"
+	if !r.hasTrainedModel() {
+		state = "a model that has not yet been trained for an epoch"
+	}
+	return fmt.Errorf("%w; %s has %s, and the same command with --resume goes on from there", cause, r.dir, state)
+}
+
+// hasTrainedModel leaves out a classifier's pretraining, after which its answers are still guesses.
+func (r *run) hasTrainedModel() bool {
+	return slices.ContainsFunc(r.journal.History, func(e Event) bool { return e.Phase != "pretrain" || r.Recipe != "dbn" })
 }
 
 func (r *run) prepare(set *mnist.Set) (err error) {
@@ -81,7 +112,8 @@ func (r *run) prepare(set *mnist.Set) (err error) {
 	if r.journal.Settings, err = r.settings(); err != nil {
 		return err
 	}
-	if r.journal.Settings["data"] = fingerprint(set); r.Resume {
+	r.journal.Settings["data"], r.journal.Source = fingerprint(set), source(set.Name)
+	if r.Resume {
 		r.dir = resumeFolder(r.Out, r.Recipe)
 		return r.loadCheckpoint()
 	}
@@ -109,23 +141,6 @@ func (r *run) takeData(set *mnist.Set) error {
 	if r.Descent != nil && r.Distort > 0 && !r.model.Strokes && !r.DistortAnyData {
 		r.Distort = 0
 		r.Notice("the images do not look like handwriting, so they are not distorted; --distort overrides that")
-	}
-	return nil
-}
-
-// claim takes the run's folder. It comes after all checks, so that a refused run leaves nothing behind.
-func (r *run) claim() (err error) {
-	if r.claimed {
-		return nil
-	}
-	if r.claimed = true; r.dir == "" {
-		r.dir, err = newFolder(r.Recipe)
-	}
-	if err == nil {
-		err = claimFolder(r.dir, r.journal.Settings, r.Resume)
-	}
-	if err != nil {
-		return fmt.Errorf("--out: %w", err)
 	}
 	return nil
 }
@@ -168,7 +183,7 @@ func (r *run) descend(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.phase(ctx, "train", t, func(p mlp.Progress, e *Event) error {
+	return r.phase(ctx, "train", r.Epochs, t, func(p mlp.Progress, e *Event) error {
 		if e.TrainLoss, e.TrainErrors = &p.Loss, &p.Errors; !p.Validated {
 			return nil
 		}
@@ -189,25 +204,30 @@ func (r *run) pretrainAndTune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stack.Meta, r.model.Stack = r.meta, stack
+	stack.Meta = r.meta
 	for _, m := range stack.Layers {
 		m.Engine = r.engine
 	}
 	if r.journal.Phase != "finetune" {
-		if err := r.pretrain(ctx, stack); err != nil {
-			return err
-		}
+		err = r.pretrain(ctx, stack)
+	}
+	// A run that ends here still leaves its recipe's kind of model.
+	if err := cmp.Or(r.unroll(stack), err); err != nil || r.Tuning == nil {
+		return err
+	}
+	return r.tune(ctx, r.model.Network)
+}
+
+func (r *run) unroll(stack *rbm.Stack) (err error) {
+	if r.Tuning == nil {
+		r.model.Stack = stack
 	}
 	if r.Recipe == "dbn" {
 		r.model.Network, err = stack.Classifier(len(r.model.Classes), uint64(r.Seed))
 	} else {
 		r.model.Network, err = stack.Autoencoder()
 	}
-	if err != nil || r.Tuning == nil {
-		return err
-	}
-	r.model.Stack = nil
-	return r.tune(ctx, r.model.Network)
+	return err
 }
 
 func (r *run) pretrain(ctx context.Context, stack *rbm.Stack) error {
@@ -215,19 +235,19 @@ func (r *run) pretrain(ctx context.Context, stack *rbm.Stack) error {
 	if err != nil {
 		return err
 	}
-	return r.phase(ctx, "pretrain", t, func(p mlp.Progress, e *Event) error {
+	return r.phase(ctx, "pretrain", r.PretrainEpochs, t, func(p mlp.Progress, e *Event) error {
 		e.ReconError = &p.Loss
 		return nil
 	})
 }
 
 func (r *run) tune(ctx context.Context, n *mlp.Network) error {
-	t, err := mlp.NewTuner(n, r.data(r.train), mlp.TuneSettings{Epochs: r.Epochs, Batch: r.Batch, Searches: r.Searches,
+	t, err := mlp.NewTuner(n, r.data(r.train), mlp.TuneSettings{Epochs: planned(r.Epochs), Batch: r.Batch, Searches: r.Searches,
 		FrozenEpochs: r.FrozenEpochs, FrozenLayers: len(n.Layers) - 1, Seed: uint64(r.Seed)})
 	if err != nil {
 		return err
 	}
-	return r.phase(ctx, "finetune", t, func(p mlp.Progress, e *Event) error {
+	return r.phase(ctx, "finetune", r.Epochs, t, func(p mlp.Progress, e *Event) error {
 		score, err := n.Score(r.data(r.train))
 		if e.Evaluations, e.TrainLoss = p.Evaluations, &score.Loss; n.Kind == mlp.Classifier {
 			e.TrainErrors = &score.Errors
@@ -238,20 +258,20 @@ func (r *run) tune(ctx context.Context, n *mlp.Network) error {
 	})
 }
 
-func (r *run) finish(modelPath string) error {
-	if err := r.model.save(modelPath); err != nil {
-		return err
+// saveResults writes the model and its report, and returns the event that names them. ending heads the report.
+func (r *run) saveResults(ending string) (Event, error) {
+	done := Event{Event: "done", ValidErrors: r.journal.Best.ValidErrors, BestStep: r.journal.Best.Step, TestExamples: r.test.Len(),
+		Data: r.dataName, Model: filepath.Join(r.dir, modelFile), Report: filepath.Join(r.dir, reportFile)}
+	if err := r.model.save(done.Model); err != nil {
+		return Event{}, err
 	}
-	done := Event{Event: "done", ValidErrors: r.journal.Best.ValidErrors, BestStep: r.journal.Best.Step,
-		TestExamples: r.test.Len(), Data: r.dataName, Model: modelPath, Report: filepath.Join(r.dir, reportFile)}
 	if err := scoreTest(&done, r.model.Network, r.data(r.test)); err != nil {
-		return err
+		return Event{}, err
 	}
 	done.Seconds = r.seconds()
-	if err := r.writeReport(done); err != nil {
-		return err
+	if err := r.writeReport(ending, done); err != nil {
+		return Event{}, err
 	}
 	done.Seconds = r.seconds()
-	r.Event(done)
-	return nil
+	return done, nil
 }

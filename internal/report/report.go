@@ -34,6 +34,11 @@ func (p Page) HTML() ([]byte, error) {
 	return html.Bytes(), err
 }
 
+// IsPage reports whether a file has the title and the end that [Page.HTML] gives.
+func IsPage(html []byte) bool {
+	return bytes.Contains(html, []byte(" · Quern</title>")) && bytes.HasSuffix(bytes.TrimSpace(html), []byte("</html>"))
+}
+
 // A Confusion counts test images by label, then by answer.
 type Confusion struct {
 	Classes []string

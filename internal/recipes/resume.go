@@ -1,0 +1,114 @@
+package recipes
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quern/quern/mlp"
+)
+
+// SavedFlags returns the flags that the run to be resumed was begun with, or none if there is no run of that recipe.
+// They come from its checkpoint, or if it was killed before the first, from its settings file.
+func SavedFlags(out, recipe string) (map[string]string, error) {
+	dir := resumeFolder(out, recipe)
+	if dir == "" {
+		return nil, nil
+	}
+	j := journal{Settings: readSettings(filepath.Join(dir, settingsFile))}
+	if exists(dir, checkpointFile) {
+		var err error
+		if _, j, err = readCheckpoint(dir); err != nil {
+			return nil, err
+		}
+	}
+	if j.Settings["recipe"] != recipe {
+		return nil, nil
+	}
+	flags := j.Settings
+	delete(flags, "recipe")
+	delete(flags, "data") // that is a fingerprint
+	if _, err := os.Stat(j.Source); err == nil || isPublished(j.Source) {
+		flags["data"] = j.Source
+	}
+	return flags, nil
+}
+
+func isPublished(name string) bool { return name == "mnist" || name == "fashion" }
+
+// source returns what --data takes for a set from any working folder.
+func source(name string) string {
+	if isPublished(name) {
+		return name
+	}
+	path, _ := filepath.Abs(name) // without it, --resume needs --data again
+	return path
+}
+
+func readCheckpoint(dir string) (*mlp.Checkpoint, journal, error) {
+	path := filepath.Join(dir, checkpointFile)
+	checkpoint, err := mlp.LoadCheckpoint(path)
+	if err != nil {
+		return nil, journal{}, err
+	}
+	var j journal
+	if err := json.Unmarshal([]byte(checkpoint.Note(journalNote)), &j); err != nil {
+		return nil, journal{}, fmt.Errorf("%s is not the checkpoint of a run: %w", path, err)
+	}
+	if j.Settings["persistent"] != "" && j.Settings["persistent-rate"] == "" {
+		j.Settings["persistent-rate"] = "0" // such a run's chains have had momentum, and must go on with it
+	}
+	return checkpoint, j, nil
+}
+
+// loadCheckpoint takes up the folder's checkpoint. A run that was killed before its first one just starts again.
+func (r *run) loadCheckpoint() error {
+	if r.dir == "" || !exists(r.dir, checkpointFile) {
+		r.Notice("there is no checkpoint to resume from, so training starts from the beginning")
+		return nil
+	}
+	// Nobody may move the run on between this reading and our first writing.
+	if err := r.lock(); err != nil {
+		return err
+	}
+	checkpoint, saved, err := readCheckpoint(r.dir)
+	if err != nil {
+		return err
+	}
+	if err := compareSettings(saved.Settings, r.journal.Settings, r.extendable()); err != nil {
+		return fmt.Errorf("cannot resume %s: %w", r.dir, err)
+	}
+	saved.Settings, saved.Source = r.journal.Settings, r.journal.Source
+	r.checkpoint, r.journal, r.earlierSeconds = checkpoint, saved, saved.Seconds
+	return nil
+}
+
+// compareSettings names each way in which a resumed run differs from the saved one. The flag extendable may have risen.
+func compareSettings(saved, now map[string]string, extendable string) error {
+	if saved["recipe"] != now["recipe"] {
+		return fmt.Errorf("the recipe was %s, not %s", saved["recipe"], now["recipe"])
+	}
+	var differences []string
+	for _, flag := range slices.Sorted(maps.Keys(now)) {
+		before, _ := strconv.Atoi(saved[flag])
+		after, _ := strconv.Atoi(now[flag])
+		if saved[flag] == now[flag] || flag == extendable && after > before {
+			continue
+		}
+		difference := fmt.Sprintf("--%s was %s, not %s", flag, saved[flag], now[flag])
+		if flag == "epochs" && after > before {
+			difference += ", and the schedule depends on it"
+		}
+		differences = append(differences, difference)
+	}
+	if differences != nil {
+		return errors.New(strings.Join(differences, "; "))
+	}
+	return nil
+}
