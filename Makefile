@@ -25,7 +25,7 @@ test:
 test-builds:
 	go test -short -tags purego ./...
 	go test -short -race ./kernels/... ./mlp ./rbm ./mnist ./internal/pool
-	go test -tags openblas ./kernels/openblas ./cmd/mnistbench -run 'Gemm|Scripts/recipes'
+	go test -tags openblas ./kernels/openblas ./cmd/mnistbench -run 'Gemm|Example|Scripts/recipes'
 	go test -C bench/gorgonia .
 
 test-instruction-sets:

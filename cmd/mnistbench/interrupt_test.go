@@ -5,8 +5,11 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
+	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -92,5 +95,114 @@ func TestAFullDiskLeavesTheCheckpointWhole(t *testing.T) {
 	output, err := exec.Command("sh", append([]string{"-c", `ulimit -f 100 && exec mnistbench "$@"`, "sh"}, append(args, "2")...)...).CombinedOutput()
 	if err == nil || !strings.Contains(string(output), "cannot write "+filepath.Join(dir, "checkpoint.safetensors")) || read(t, dir, "checkpoint.safetensors") != before {
 		t.Errorf("the run ended with %v and %s", err, output)
+	}
+}
+
+// A liveRun is a training that has printed its first epoch, and would go on for hours.
+type liveRun struct {
+	*exec.Cmd
+	out    io.ReadCloser
+	lines  *bufio.Scanner
+	stderr bytes.Buffer
+}
+
+// startRun has a shell run the prelude first.
+func startRun(t *testing.T, prelude, recipe, data, dir string) *liveRun {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	script := prelude + "exec mnistbench train " + recipe + ` --data "$1" --out "$2"`
+	r := &liveRun{Cmd: exec.CommandContext(ctx, "sh", "-c", script, "sh", data, dir)}
+	r.Stderr = &r.stderr
+	var err error
+	if r.out, err = r.StdoutPipe(); err != nil || r.Start() != nil {
+		t.Fatal("cannot start mnistbench: ", err)
+	}
+	r.lines = bufio.NewScanner(r.out)
+	if !r.lines.Scan() {
+		t.Fatalf("%s ended with %v: %s", recipe, r.Wait(), &r.stderr)
+	}
+	return r
+}
+
+// stop sends a signal, or for SIGPIPE stops reading, and expects a clean stop.
+func (r *liveRun) stop(t *testing.T, how syscall.Signal) {
+	t.Helper()
+	var err error
+	if how == syscall.SIGPIPE {
+		err = r.out.Close()
+	} else {
+		err = r.Process.Signal(how)
+	}
+	for err == nil && r.lines.Scan() {
+		continue
+	}
+	if ended := r.Wait(); err != nil || r.ProcessState.ExitCode() != 1 || !strings.Contains(r.stderr.String(), "--resume") {
+		t.Errorf("%v: sending gave %v, and the run ended with %v: %s", how, err, ended, &r.stderr)
+	}
+}
+
+const endless = "mlp --hidden 20 --epochs 1000000 --patience 0"
+
+func TestEveryStopLeavesAUsableModel(t *testing.T) {
+	// A hang-up that this process catches is not ignored by its children, even under nohup.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	defer signal.Reset(syscall.SIGHUP)
+	data := writeSmallCSV(t)
+	for _, c := range []struct {
+		recipe   string
+		how      syscall.Signal
+		predicts bool
+	}{
+		{endless, syscall.SIGINT, true},
+		{endless, syscall.SIGHUP, true},
+		{endless, syscall.SIGPIPE, true},
+		{"dbn --hidden 20,10 --pretrain-epochs 1000000", syscall.SIGTERM, true},
+		{"dbn --hidden 20,10 --pretrain-epochs 0 --epochs 1000000", syscall.SIGINT, true},
+		{"autoencoder --hidden 20,5 --pretrain-epochs 1000000", syscall.SIGHUP, false},
+		{"rbm --hidden 20 --epochs 1000000", syscall.SIGPIPE, false},
+	} {
+		dir := t.TempDir()
+		startRun(t, "", c.recipe, data, dir).stop(t, c.how)
+		uses := [][]string{{"eval", dir, "--data", data}, {"export", dir, filepath.Join(dir, "model.onnx")}}
+		if c.predicts {
+			uses = append(uses, []string{"predict", dir, data})
+		}
+		for _, args := range uses {
+			if output, err := exec.Command("mnistbench", args...).CombinedOutput(); err != nil {
+				t.Errorf("%s, %v: %s gives %s", c.recipe, c.how, args[0], output)
+			}
+		}
+		if read(t, dir, "checkpoint.safetensors") == "" || !strings.Contains(read(t, dir, "report.html"), "stopped after") {
+			t.Errorf("%s, %v: the checkpoint is empty, or the report does not tell of the stop", c.recipe, c.how)
+		}
+	}
+}
+
+func TestNohupIsHeeded(t *testing.T) {
+	run := startRun(t, "trap '' HUP; ", endless, writeSmallCSV(t), t.TempDir())
+	if err := run.Process.Signal(syscall.SIGHUP); err != nil {
+		t.Fatal(err)
+	}
+	for epoch := range 200 {
+		if !run.lines.Scan() {
+			t.Fatalf("the run ended %d epochs later, with %v", epoch, run.Wait())
+		}
+	}
+	run.stop(t, syscall.SIGTERM)
+}
+
+func TestALiveRunKeepsItsFolder(t *testing.T) {
+	data, dir := writeSmallCSV(t), t.TempDir()
+	for _, more := range []string{"", " --resume"} {
+		run := startRun(t, "", endless+more, data, dir)
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		args := append(strings.Fields("train "+endless), "--data", data, "--out", dir, "--resume")
+		output, err := exec.CommandContext(ctx, "mnistbench", args...).CombinedOutput()
+		cancel()
+		if err == nil || !strings.Contains(string(output), "in use by a run that is still going") {
+			t.Errorf("a second run ended with %v: %.200s", err, output)
+		}
+		run.stop(t, syscall.SIGINT)
 	}
 }

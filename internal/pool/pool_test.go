@@ -2,6 +2,7 @@ package pool
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -26,6 +27,26 @@ func TestEachTaskRunsOnce(t *testing.T) {
 		})
 	}
 	callers.Wait()
+}
+
+// Each task waits for all others to begin, so the whole team has to turn up.
+func TestLargeTeams(t *testing.T) {
+	for _, team := range []int{7, 16, 65, maxThreads} {
+		stalls = tally{}
+		var begun sync.WaitGroup
+		begun.Add(team)
+		Run(Func(func(int) {
+			begun.Done()
+			begun.Wait()
+		}), team, team)
+
+		stalls = tally{}
+		runs := make([]int, 3*team+1)
+		Run(Func(func(task int) { runs[task]++ }), len(runs), team+1)
+		if slices.Min(runs) != 1 || slices.Max(runs) != 1 {
+			t.Errorf("in a team of %d the tasks ran %v times", team+1, runs)
+		}
+	}
 }
 
 func TestTeamIsALimit(t *testing.T) {
@@ -98,6 +119,62 @@ func TestOnlyPersistentStallsPauseTheTeam(t *testing.T) {
 			t.Errorf("with a stall every %v, that the team paused is %v", interval, paused)
 		}
 	}
+}
+
+// pauses reports whether a job of two tasks leads to a pause. On a busy machine it can take some tries.
+func pauses(job func() Func) bool {
+	defer func() { stalls = tally{} }()
+	for range 50 {
+		stalls = tally{}
+		Run(job(), 2, 2)
+		if stalls.pausedTill > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func TestASlowWorkerPausesTheTeam(t *testing.T) {
+	if !pauses(func() Func {
+		begun := make(chan struct{})
+		return func(task int) {
+			if task == 0 {
+				<-begun
+				return
+			}
+			close(begun)
+			time.Sleep(3 * toleratedBurst)
+		}
+	}) {
+		t.Error("the caller waited, and the team did not pause")
+	}
+}
+
+// With one core, the caller does both tasks before the scheduler lets a worker run.
+func TestAnAbsentWorkerPausesTheTeam(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if !pauses(func() Func {
+		runtime.Gosched() // for a fresh time slice
+		return func(int) {
+			for start := time.Now(); time.Since(start) < toleratedBurst*51/100; {
+				continue
+			}
+		}
+	}) {
+		t.Error("no worker came, and the team did not pause")
+	}
+}
+
+func TestCallersWorkAloneDuringAPause(t *testing.T) {
+	stalls = tally{pausedTill: now() + time.Hour}
+	defer func() { stalls = tally{} }()
+	var next atomic.Int32
+	Run(Func(func(task int) {
+		time.Sleep(2 * time.Millisecond)
+		if turn := int(next.Add(1)) - 1; turn != task {
+			t.Errorf("task %d ended in place %d, so a worker helped", task, turn)
+		}
+	}), 8, 2)
 }
 
 // Each task lasts a microsecond, so the time beyond that is the pool's.

@@ -1,7 +1,10 @@
+//go:build openblas
+
 package openblas_test
 
 import (
 	"fmt"
+	"log"
 
 	"gonum.org/v1/gonum/blas/blas64"
 
@@ -9,10 +12,12 @@ import (
 )
 
 func ExampleLoad() {
-	if library, err := openblas.Load(); err == nil {
-		blas64.Use(library)
+	library, err := openblas.Load()
+	if err != nil {
+		log.Fatal(err)
 	}
+	blas64.Use(library)
 	x := blas64.Vector{N: 2, Inc: 1, Data: []float64{3, 4}}
-	fmt.Println(blas64.Dot(x, x))
-	// Output: 25
+	fmt.Printf("%g from %T\n", blas64.Dot(x, x), blas64.Implementation())
+	// Output: 25 from netlib.Implementation
 }
