@@ -1,9 +1,6 @@
 package kernels
 
-import (
-	"fmt"
-	"unsafe"
-)
+import "unsafe"
 
 // Overlaps reports whether two matrices have an element in common. Disjoint blocks of one matrix do not.
 func (m Matrix[T]) Overlaps(other Matrix[T]) bool { return overlap(&m, &other) }
@@ -58,7 +55,7 @@ func sameView[T Float](a, b *Matrix[T]) bool {
 // checkApart panics if writing the result would change an operand.
 func checkApart[T Float](name string, result *Matrix[T], operandName string, operand *Matrix[T]) {
 	if overlap(result, operand) {
-		overlapping(name, operandName)
+		panic(overlapError{name, operandName})
 	}
 }
 
@@ -69,13 +66,17 @@ func checkSameOrApart[T Float](name string, result *Matrix[T], operandName strin
 	}
 }
 
-// checkUnshifted is checkSameOrApart for slices of one length.
+// checkUnshifted is checkSameOrApart for slices of one length. It is small enough to be inlined.
 func checkUnshifted[T Float](dst []T, name string, src []T) {
-	if shift := min(distance(dst, src), distance(src, dst)); shift != 0 && shift < uintptr(len(dst)) {
-		overlapping("dst", name)
+	if len(dst) > 0 && shifted(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), uintptr(len(dst))*unsafe.Sizeof(dst[0])) {
+		panic(overlapError{"dst", name})
 	}
 }
 
-func overlapping(name, operandName string) {
-	panic(fmt.Sprintf("kernels: %s overlaps %s", name, operandName))
+func shifted(x, y unsafe.Pointer, bytes uintptr) bool {
+	return x != y && min(uintptr(x)-uintptr(y), uintptr(y)-uintptr(x)) < bytes
 }
+
+type overlapError struct{ result, operand string }
+
+func (e overlapError) Error() string { return "kernels: " + e.result + " overlaps " + e.operand }

@@ -81,8 +81,11 @@ func (p *product[T]) choosePlan() {
 		return
 	default:
 		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
-		if (p.method == packed || p.method == inPlace) && !p.a.transposed && !p.isSymmetric() {
+		if (p.method == packed || p.method == inPlace) && !p.a.transposed {
 			p.ragged = p.raggedCols(m, n, k)
+		}
+		if p.ragged > 0 && p.isSymmetric() {
+			p.ragged = 0
 		}
 		for m <= 128 && n <= 128 && p.parts < 32 && k >= 2048*p.parts {
 			p.parts *= 2

@@ -179,6 +179,18 @@ func TestEveryStopLeavesAUsableModel(t *testing.T) {
 	}
 }
 
+func TestARepeatedSignalLosesNothing(t *testing.T) {
+	dir := t.TempDir()
+	run := startRun(t, "", "mlp --hidden 4000 --epochs 1000000 --patience 0", writeSmallCSV(t), dir)
+	for range 5 {
+		_ = run.Process.Signal(syscall.SIGINT) // the run may be over
+		time.Sleep(time.Millisecond)
+	}
+	if err := run.Wait(); read(t, dir, "checkpoint.safetensors") == "" || read(t, dir, "model.safetensors") == "" {
+		t.Errorf("the run ended with %v, and left an empty file", err)
+	}
+}
+
 func TestNohupIsHeeded(t *testing.T) {
 	run := startRun(t, "trap '' HUP; ", endless, writeSmallCSV(t), t.TempDir())
 	if err := run.Process.Signal(syscall.SIGHUP); err != nil {

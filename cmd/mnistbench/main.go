@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -25,7 +27,8 @@ type usageError struct{ error }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second signal ends the program at once
+	// A second signal ends the program at once, unless it is the first one's echo: timeout, for one, sends two.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
 	out, accepted := &printer{}, false
 	root := &cobra.Command{
@@ -46,7 +49,8 @@ func run() int {
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "json" })
 	root.AddCommand(trainCommand(out), evalCommand(out), predictCommand(out), exportCommand(out), kernelsCommand(out), contenderCommand(), infoCommand(out))
 
-	err := errors.Join(root.ExecuteContext(ctx), out.err)
+	err := root.ExecuteContext(ctx)
+	err = cmp.Or(err, out.err)
 	if out.endBar(); err == nil {
 		return 0
 	}

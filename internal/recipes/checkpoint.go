@@ -24,7 +24,10 @@ type journal struct {
 	Best     Event             `json:"best"` // the validation that the kept model won
 }
 
-const journalNote = "run"
+const (
+	journalNote     = "run"
+	fingerprintMark = "with CRC"
+)
 
 // fingerprint identifies data by its contents, so that it may move or change its format.
 func fingerprint(set *mnist.Set) string {
@@ -39,7 +42,8 @@ func fingerprint(set *mnist.Set) string {
 		add(images.Pixels)
 		add(labels)
 	}
-	return fmt.Sprintf("%d+%d images of %d×%d with CRC %08x", set.Train.Len(), set.Test.Len(), set.Train.Width, set.Train.Height, sum)
+	return fmt.Sprintf("%d+%d images of %d×%d %s %08x",
+		set.Train.Len(), set.Test.Len(), set.Train.Width, set.Train.Height, fingerprintMark, sum)
 }
 
 func (r *run) seconds() float64 { return r.earlierSeconds + time.Since(r.Start).Seconds() }

@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,11 +106,11 @@ func (r *run) takeFolder() (err error) {
 			return err
 		}
 	}
-	text, err := encodeSettings(r.journal.Settings)
+	text, err := json.MarshalIndent(r.journal.Settings, "", "  ")
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(r.dir, settingsFile), text)
+	return atomicfile.Write(filepath.Join(r.dir, settingsFile), append(text, '\n'))
 }
 
 func (r *run) lock() (err error) {
@@ -136,12 +135,14 @@ func (r *run) checkReplaceable(name string) error {
 	return nil
 }
 
-// made tells by its contents whether a file in the folder is a run's, and the model whether it is this run's.
+// made tells by its contents whether a file in the folder can be this run's.
 func (r *run) made(name string) bool {
 	path := filepath.Join(r.dir, name)
 	switch name {
 	case settingsFile:
-		return readSettings(path) != nil
+		settings := readSettings(path)
+		unknown := func(flag string) bool { return r.journal.Settings[flag] == "" }
+		return settings != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(settings)), unknown)
 	case reportFile:
 		page, err := os.ReadFile(path)
 		return err == nil && report.IsPage(page)
@@ -160,19 +161,10 @@ func (r *run) trains(n *mlp.Network) bool {
 	return maps.Equal(n.Meta, r.meta) && slices.EqualFunc(hidden, r.Hidden, sameWidth)
 }
 
-func encodeSettings(settings map[string]string) ([]byte, error) {
-	text, err := json.MarshalIndent(settings, "", "  ")
-	return append(text, '\n'), err
-}
-
-// readSettings returns nil unless the file is just as a run writes it.
+// readSettings returns nil unless the file is a run's, with its fingerprint of the data.
 func readSettings(path string) (settings map[string]string) {
 	text, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(text, &settings) != nil {
-		return nil
-	}
-	again, err := encodeSettings(settings)
-	if err != nil || !bytes.Equal(again, text) || settings["recipe"] == "" || settings["data"] == "" {
+	if err != nil || json.Unmarshal(text, &settings) != nil || !strings.Contains(settings["data"], fingerprintMark) {
 		return nil
 	}
 	return settings
