@@ -59,7 +59,7 @@ func FirstOutside(m matrix, low, high float32) (row, col int) {
 }
 
 // Clone returns a copy of m that is not a transposed view.
-func Clone(m matrix) matrix {
+func Clone(m matrix) kernels.Matrix[float32] {
 	clone := kernels.NewMatrix[float32](m.Rows, m.Cols)
 	kernels.Copy(clone, m)
 	return clone
