@@ -57,10 +57,7 @@ func (m Matrix[T]) At(i, j int) T {
 	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) {
 		panic(badElement{i, j, m.Rows, m.Cols})
 	}
-	if m.transposed {
-		i, j = j, i
-	}
-	return m.Data[i*m.Stride+j]
+	return m.from(i, j)[0]
 }
 
 // Row returns row i of a matrix that is not a transposed view.

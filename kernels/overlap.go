@@ -68,13 +68,9 @@ func checkSameOrApart[T Float](name string, result *Matrix[T], operandName strin
 
 // checkUnshifted is checkSameOrApart for slices of one length. It is small enough to be inlined.
 func checkUnshifted[T Float](dst []T, name string, src []T) {
-	if len(dst) > 0 && shifted(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), uintptr(len(dst))*unsafe.Sizeof(dst[0])) {
+	if shift := min(distance(dst, src), distance(src, dst)); shift != 0 && shift < uintptr(len(dst)) {
 		panic(overlapError{"dst", name})
 	}
-}
-
-func shifted(x, y unsafe.Pointer, bytes uintptr) bool {
-	return x != y && min(uintptr(x)-uintptr(y), uintptr(y)-uintptr(x)) < bytes
 }
 
 type overlapError struct{ result, operand string }

@@ -35,15 +35,12 @@ func New(visible, hidden int, linear bool, seed uint64) (*RBM, error) {
 		return nil, fmt.Errorf("an RBM of %d×%d units must have from 1 to %d weights", visible, hidden, maxWeights)
 	}
 	m := zeros(visible, hidden, linear)
-	m.drawWeights(kernels.Stream(seed))
+	drawWeights(m.Weights, kernels.Stream(seed))
 	return m, nil
 }
 
-func (m *RBM) drawWeights(stream kernels.Stream) {
-	drawn := kernels.NewMatrix[float32](m.Weights.Rows, m.Weights.Cols)
-	stream.AddNormal(drawn, drawn, initialDeviation)
-	kernels.Copy(m.Weights, drawn)
-}
+// drawWeights fills a matrix of zeros that is not a transposed view.
+func drawWeights(w mlp.Matrix, stream kernels.Stream) { stream.AddNormal(w, w, initialDeviation) }
 
 func zeros(visible, hidden int, linear bool) *RBM {
 	return &RBM{Weights: kernels.NewMatrix[float32](visible, hidden), Linear: linear,

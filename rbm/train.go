@@ -93,7 +93,9 @@ func (t *Trainer) adopt() error {
 // Weights that are all zero would keep the hidden units alike, so they are first drawn as [New] does.
 func (t *Trainer) Run(ctx context.Context, report func(mlp.Progress) error) error {
 	if t.course.Taken() == 0 && t.kept.check() == nil && weights.AreZero(t.kept.Weights) {
-		t.kept.drawWeights(kernels.Stream(t.settings.Seed).Sub(weightStream))
+		drawn := weights.Clone(t.kept.Weights)
+		drawWeights(drawn, kernels.Stream(t.settings.Seed).Sub(weightStream))
+		kernels.Copy(t.kept.Weights, drawn)
 	}
 	if err := cmp.Or(t.course.Err(), t.adopt()); err != nil {
 		return err
