@@ -28,7 +28,7 @@ const gonumRowsLeft, gonumRowsRight = 24, 3
 // tinyVector is the length up to which a loop here is over before gonum has checked its arguments again.
 const tinyVector = 8
 
-// tinyTriangular is likewise for both sides of B in trmm and trsm.
+// tinyTriangular is likewise for both sides of B in trmm and trsm. gonum's vectors still win on a B that is wider than tall.
 const tinyTriangular = 8
 
 func isTinyOrLong(n int) bool { return n <= tinyVector || n >= smallest.vector }
@@ -63,7 +63,7 @@ func unlessEmpty[T float](alpha T, k int) T {
 func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int,
 	a []T, lda int, b []T, ldb int) bool {
 	switch {
-	case m*n >= smallest.triangular || max(m, n) <= tinyTriangular:
+	case m*n >= smallest.triangular || n <= m && m <= tinyTriangular:
 		return false
 	case s == blas.Left:
 		return m <= gonumRowsLeft && invertibleDiagonal(d, m, a, lda) &&

@@ -2,7 +2,6 @@ package gonumblas
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/quern/quern/kernels"
 )
@@ -11,11 +10,10 @@ import (
 
 func isVector(n, increment, length int) bool { return fits(n, 1, increment, length) }
 
-// crossing reports whether two slices share memory. The result then depends on the order of the work, so that is left to gonum.
-func crossing[T float](x, y []T) bool {
-	first, second := uintptr(unsafe.Pointer(&x[0])), uintptr(unsafe.Pointer(&y[0]))
-	size := unsafe.Sizeof(x[0])
-	return second-first < uintptr(len(x))*size || first-second < uintptr(len(y))*size
+// areSeparateRuns reports whether two vectors are contiguous and share no memory. Where they
+// do share it, axpy and swap depend on the order of the work, and so are left to gonum.
+func areSeparateRuns[T float](n int, x []T, incX int, y []T, incY int) bool {
+	return n > 0 && incX == 1 && incY == 1 && len(x) >= n && len(y) >= n && !crossing(x[:n], y[:n])
 }
 
 func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
@@ -35,20 +33,10 @@ func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
 }
 
 func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
-	switch {
-	case !isVector(n, incX, len(x)) || !isVector(n, incY, len(y)) || alpha == 0:
-		return false
-	case crossing(x[:(n-1)*incX+1], y[:(n-1)*incY+1]):
-		return false
-	case n <= tinyVector:
-		for i := range n {
-			y[i*incY] += alpha * x[i*incX]
-		}
-	case incX == 1 && incY == 1:
-		kernels.Engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
-	default:
+	if alpha == 0 || !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
+	kernels.Engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
 	return true
 }
 
@@ -70,7 +58,7 @@ func scal[T float](n int, alpha T, x []T, incX int) bool {
 }
 
 func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
-	if n < 1 || incX != 1 || incY != 1 || len(x) < n || len(y) < n || crossing(x[:n], y[:n]) {
+	if !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
 	var held [128]T

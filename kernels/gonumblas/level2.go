@@ -22,7 +22,7 @@ func gemv[T float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, 
 		m, n = n, m
 	}
 	opA, xVector, yVector := args.operand(tA, m, n, a, lda), args.vector(n, x, incX), args.vector(m, y, incY)
-	args.apart(yVector.matrix, opA, xVector.matrix)
+	args.apart(&yVector.matrix, &opA, &xVector.matrix)
 	if args.declined {
 		return false
 	}
@@ -40,7 +40,7 @@ func ger[T float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, ld
 	var args arguments[T]
 	xVector, yVector, result := args.vector(m, x, incX), args.vector(n, y, incY), args.matrix(m, n, a, lda)
 	if incX > 0 && incY > 0 { // gonum's is wrong otherwise
-		args.apart(result, xVector.matrix, yVector.matrix)
+		args.apart(&result, &xVector.matrix, &yVector.matrix)
 	}
 	if args.declined {
 		return false
@@ -57,7 +57,7 @@ func symv[T float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int
 	var args arguments[T]
 	s := symmetric[T]{args.matrix(n, n, a, lda), args.isLower(ul)}
 	xVector, yVector := args.vector(n, x, incX), args.vector(n, y, incY)
-	args.apart(yVector.matrix, s.matrix, xVector.matrix)
+	args.apart(&yVector.matrix, &s.matrix, &xVector.matrix)
 	if args.declined || alpha == 0 {
 		return false
 	}
@@ -71,7 +71,7 @@ func syr2[T float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, incY in
 	var args arguments[T]
 	s := symmetric[T]{args.matrix(n, n, a, lda), args.isLower(ul)}
 	xVector, yVector := args.vector(n, x, incX), args.vector(n, y, incY)
-	args.apart(s.matrix, xVector.matrix, yVector.matrix)
+	args.apart(&s.matrix, &xVector.matrix, &yVector.matrix)
 	if args.declined || alpha == 0 {
 		return false
 	}
@@ -91,7 +91,8 @@ func triangularVector[T float](op operation, ul blas.Uplo, tA blas.Transpose, d 
 	if !t.describe(ul, tA, d, n, a, lda) {
 		return false
 	}
-	args.apart(xVector.matrix, t.square())
+	square := t.square()
+	args.apart(&xVector.matrix, &square)
 	if !args.declined {
 		contiguously(xVector, read|write, func(x []T) { t.applyToRows(asRow(x)) })
 	}

@@ -64,7 +64,7 @@ func symm[T float](side blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda i
 	var args arguments[T]
 	left, order := args.side(side, m, n)
 	s, other, result := symmetric[T]{args.matrix(order, order, a, lda), args.isLower(ul)}, args.matrix(m, n, b, ldb), args.matrix(m, n, c, ldc)
-	args.apart(result, s.matrix, other)
+	args.apart(&result, &s.matrix, &other)
 	if args.declined || alpha == 0 {
 		return false
 	}
@@ -75,7 +75,7 @@ func symm[T float](side blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda i
 func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
 	var args arguments[T]
 	s, factor := symmetric[T]{args.matrix(n, n, c, ldc), args.isLower(ul)}, args.operand(tA, n, k, a, lda)
-	args.apart(s.matrix, factor)
+	args.apart(&s.matrix, &factor)
 	if !args.declined {
 		s.update(alpha, factor, factor.T(), beta)
 	}
@@ -85,7 +85,7 @@ func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, ld
 func syr2k[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	var args arguments[T]
 	s, one, other := symmetric[T]{args.matrix(n, n, c, ldc), args.isLower(ul)}, args.operand(tA, n, k, a, lda), args.operand(tA, n, k, b, ldb)
-	args.apart(s.matrix, one, other)
+	args.apart(&s.matrix, &one, &other)
 	if !args.declined {
 		s.update(alpha, one, other.T(), beta)
 		s.update(alpha, other, one.T(), 1)

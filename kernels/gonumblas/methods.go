@@ -46,14 +46,14 @@ func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
 
 // Saxpy adds alpha·x to y.
 func (impl Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if !isTinyOrLong(n) || !axpy(n, alpha, x, incX, y, incY) {
+	if n < smallest.vector || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Daxpy adds alpha·x to y.
 func (impl Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if !isTinyOrLong(n) || !axpy(n, alpha, x, incX, y, incY) {
+	if n < smallest.vector || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
 	}
 }

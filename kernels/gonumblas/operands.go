@@ -2,8 +2,8 @@ package gonumblas
 
 import (
 	"math/bits"
-	"slices"
 	"sync"
+	"unsafe"
 
 	"gonum.org/v1/gonum/blas"
 
@@ -40,8 +40,17 @@ func (a *arguments[T]) operand(t blas.Transpose, rows, cols int, data []T, strid
 }
 
 // apart declines a call whose result overlaps an operand. BLAS forbids that, and a program may rely on what gonum makes of it.
-func (a *arguments[T]) apart(result matrix[T], operands ...matrix[T]) {
-	a.require(!a.declined && !slices.ContainsFunc(operands, result.Overlaps))
+func (a *arguments[T]) apart(result *matrix[T], operands ...*matrix[T]) {
+	for _, operand := range operands {
+		a.require(!a.declined && !(crossing(result.Data, operand.Data) && result.Overlaps(*operand)))
+	}
+}
+
+// crossing reports whether two slices share memory. It is quicker than Overlaps, but takes disjoint blocks of one matrix to cross.
+func crossing[T float](x, y []T) bool {
+	first, second := uintptr(unsafe.Pointer(&x[0])), uintptr(unsafe.Pointer(&y[0]))
+	size := unsafe.Sizeof(x[0])
+	return second-first < uintptr(len(x))*size || first-second < uintptr(len(y))*size
 }
 
 // detached returns the operand, or a copy if it overlaps the result.
