@@ -10,7 +10,7 @@ PORTABLE  = linux/386 linux/riscv64 js/wasm
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
 
 .PHONY: build train test test-builds test-instruction-sets reference-blas exhaustive long fuzz interop model lint generated cross \
-	bench bench-gemm bench-jobs bench-gonum reproduce dist
+	bench bench-gemm bench-jobs bench-gonum small-sets reproduce dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -24,7 +24,7 @@ test:
 # The other ways to build: without assembly, with the race detector, with OpenBLAS, and under gorgonia.
 test-builds:
 	go test -short -tags purego ./...
-	go test -short -race ./kernels/... ./mlp ./rbm ./mnist ./internal/pool
+	go test -short -race ./kernels/... ./mlp ./rbm ./mnist/... ./internal/pool
 	go test -tags openblas ./kernels/openblas ./cmd/mnistbench -run 'Gemm|Example|Scripts/recipes'
 	go test -C bench/gorgonia .
 
@@ -44,7 +44,8 @@ long:
 	go test ./cmd/mnistbench -run OriginalCode -v -timeout 2h -long
 
 fuzz:
-	for package in mnist mlp rbm; do go test ./$$package -run none -fuzz FuzzLoad -fuzztime 60s || exit; done
+	for package in mnist mnist/internal/picture mlp rbm; do go test ./$$package -run none -fuzz FuzzLoad -fuzztime 60s || exit; done
+	go test ./mnist/internal/picture -run none -fuzz FuzzInk -fuzztime 60s
 
 # PyTorch and ONNX Runtime on our files.
 interop: build $(PYTHON)
@@ -89,6 +90,10 @@ bench-gonum:
 	go run ./bench/gonum -sizes 2,4,8,16,32,64,128,256,512,2000 -rounds 5
 	go test -C bench/gorgonia -run none -bench . -count 3
 
+# quick beside scikit-learn, for docs/results.md.
+small-sets: build $(PYTHON)
+	$(PYTHON) bench/peers/small_sets.py bin/mnistbench
+
 # The full runs of docs/results.md, which take about an hour. Keep the machine otherwise idle.
 reproduce: build
 	python3 bench/reproduce.py bin/mnistbench $(OUT)
@@ -109,4 +114,4 @@ $(PEERS):
 	micromamba create -y -p $@ -c conda-forge openblas blis onednn mkl-devel
 
 $(PYTHON):
-	micromamba create -y -p $(CACHE)/python -c conda-forge pytorch-cpu 'onnxruntime=*=*cpu*' onnx safetensors numpy
+	micromamba create -y -p $(CACHE)/python -c conda-forge pytorch-cpu 'onnxruntime=*=*cpu*' onnx safetensors numpy scikit-learn pandas

@@ -48,6 +48,7 @@ type distortionTask struct {
 	weights     kernels.Matrix[float32] // a row for each image's x, then one for its y
 	coordinates kernels.Matrix[float32] // likewise
 	resampler   kernels.Resampler
+	image       []byte // for images that are not stored as the resampler takes them
 }
 
 // NewDistorter prepares to distort images.
@@ -73,7 +74,8 @@ func NewDistorter(images Scaled, seed uint64) *Distorter {
 }
 
 // Fill writes distorted copies of the listed images into the rows of dst. The distortions depend on
-// nothing but the seed, the step and the row. A strength of 1 suits MNIST, and 0 leaves the images as they are.
+// nothing but the seed, the step and the row. A strength of 1 suits MNIST, and 0 leaves the images
+// as [Images.Image] gives them.
 func (d *Distorter) Fill(dst kernels.Matrix[float32], examples []int, step int, strength float64) {
 	if dst.Rows != len(examples) || dst.Cols != d.basis.Cols {
 		panic("mnist: dst must have a row for each example and a column for each pixel")
@@ -83,6 +85,7 @@ func (d *Distorter) Fill(dst kernels.Matrix[float32], examples []int, step int, 
 		d.tasks = append(d.tasks, &distortionTask{
 			weights:     kernels.NewMatrix[float32](2*imagesPerTask, fields),
 			coordinates: kernels.NewMatrix[float32](2*imagesPerTask, d.basis.Cols),
+			image:       make([]byte, d.basis.Cols),
 		})
 	}
 	d.dst, d.examples, d.stream, d.strength = dst, examples, d.seed.Sub(step), float32(strength)
@@ -101,7 +104,8 @@ func (d *distortionJob) Do(task int) {
 	}
 	kernels.Engine[float32]{Threads: 1}.Gemm(1, t.weights, d.basis, 0, t.coordinates)
 	for i, example := range d.examples[first:min(first+imagesPerTask, len(d.examples))] {
-		t.resampler.Resample(d.dst.Row(first+i), t.coordinates.Row(2*i), t.coordinates.Row(2*i+1), d.images.Image(example), d.images.Width, 1/d.images.Divisor)
+		x, y, image := t.coordinates.Row(2*i), t.coordinates.Row(2*i+1), d.images.levels(example, t.image)
+		t.resampler.Resample(d.dst.Row(first+i), x, y, image, d.images.Width, 1/d.images.Divisor)
 	}
 }
 

@@ -14,3 +14,11 @@ func ExampleScaled() {
 	fmt.Printf("%.1f\n", batch.Row(0))
 	// Output: [0.2 0.4]
 }
+
+func ExampleFormat() {
+	set := &mnist.Set{Train: mnist.Images{Width: 2, Height: 1, Values: []float32{1.5, 900, 2.5, 1100}}, Table: true}
+	meta := set.Format().Meta() // for the model's Meta
+	format, err := mnist.ParseFormat(meta, 2, 0)
+	fmt.Println(format, format.Scale.Offset, format.Scale.Span, err)
+	// Output: 2 columns from 1.5 to 1100, no labels [2 1000] [0.5 100] <nil>
+}

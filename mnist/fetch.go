@@ -1,7 +1,6 @@
 package mnist
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,37 +10,31 @@ import (
 	"strings"
 
 	"github.com/quern/quern/internal/atomicfile"
+	"github.com/quern/quern/mnist/internal/reader"
 )
 
-// load reads the set from the cache, and first fetches what is missing or damaged there.
-func (p published) load(ctx context.Context, cache string, notify func(string)) (*Set, error) {
-	var arrays [4]array
+// read reads the set from the cache, and first fetches what is missing or damaged there.
+func (p published) read(ctx context.Context, cache string, notify func(string)) (train, test reader.Part, err error) {
+	var files [len(fileNames)][]byte
 	sources := p.sources(cache)
 	for i, name := range fileNames {
 		path := filepath.Join(cache, name)
-		data, err := os.ReadFile(path)
-		if err != nil || len(data) != p.contents[i].size || crc32.ChecksumIEEE(data) != p.contents[i].crc32 {
-			if err == nil {
-				notify(path + " is truncated or damaged; fetching it again")
-			} else {
-				notify("fetching " + path)
-			}
-			if data, err = p.fetch(ctx, sources, i, path); err != nil {
-				return nil, err
-			}
+		files[i], err = os.ReadFile(path)
+		switch {
+		case err != nil:
+			notify("fetching " + path)
+		case len(files[i]) != p.contents[i].size || crc32.ChecksumIEEE(files[i]) != p.contents[i].crc32:
+			notify(path + " is truncated or damaged; fetching it again")
+		default:
+			continue
 		}
-		header := bytes.NewReader(data)
-		if arrays[i], err = readIDXHeader(header); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+		if files[i], err = p.fetch(ctx, sources, i, path); err != nil {
+			return reader.Part{}, reader.Part{}, err
 		}
-		arrays[i].data = data[len(data)-header.Len():]
 	}
-	train, trainErr := newPart(arrays[0], &arrays[1])
-	test, testErr := newPart(arrays[2], &arrays[3])
-	if err := errors.Join(trainErr, testErr); err != nil {
-		return nil, err
-	}
-	return newSet(p.name, train, test)
+	train, trainErr := reader.FromIDX(files[0], files[1])
+	test, testErr := reader.FromIDX(files[2], files[3])
+	return train, test, errors.Join(trainErr, testErr)
 }
 
 // sources lists where the set's files may be, nearest first.

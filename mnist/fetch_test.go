@@ -17,7 +17,7 @@ import (
 
 // onLoopback is the sample as a published set, on mirrors that serve the given folders.
 func onLoopback(t *testing.T, mirrors ...files) published {
-	p := published{name: "sample"}
+	p := published{}
 	for i, name := range fileNames {
 		data := []byte(idxSet(same, same)[name])
 		p.contents[i] = content{len(data), crc32.ChecksumIEEE(data), fmt.Sprintf("%x", sha256.Sum256(data))}
@@ -43,7 +43,7 @@ func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
 	}
 	cache, notices := t.TempDir(), 0
 	count := func(string) { notices++ }
-	_, err := onLoopback(t, bad...).load(t.Context(), cache, count)
+	_, _, err := onLoopback(t, bad...).read(t.Context(), cache, count)
 	if wantError(t, err, fileNames[0], "404", "HTML", "truncated", "SHA-256"); len(must(os.ReadDir(cache))) > 0 {
 		t.Error("a failed fetch left files in the cache")
 	}
@@ -52,7 +52,7 @@ func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
 	check := func(p published, wantNotices int) {
 		t.Helper()
 		notices = 0
-		if set, err := p.load(t.Context(), cache, count); err != nil || !reflect.DeepEqual(set.Train, sample(6)) || notices != wantNotices {
+		if set, _, err := p.read(t.Context(), cache, count); err != nil || !reflect.DeepEqual(set.Bytes, sample(6).Pixels) || notices != wantNotices {
 			t.Errorf("got %+v and %v after %d fetches, want %d", set, err, notices, wantNotices)
 		}
 	}
@@ -96,7 +96,7 @@ func TestStalledMirrorsAreLeftAndSlowOnesAwaited(t *testing.T) {
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	if _, err := p.load(ctx, t.TempDir(), func(string) {}); err != nil || stalls.Load() != 2 {
+	if _, _, err := p.read(ctx, t.TempDir(), func(string) {}); err != nil || stalls.Load() != 2 {
 		t.Errorf("got %v after %d requests that stalled, want one for each such mirror", err, stalls.Load())
 	}
 }
@@ -106,7 +106,7 @@ func TestTheGoCommandIsQuoted(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	p := onLoopback(t)
 	p.module = "example.invalid/data@v1.0.0"
-	_, err := p.load(t.Context(), t.TempDir(), func(string) {})
+	_, _, err := p.read(t.Context(), t.TempDir(), func(string) {})
 	wantError(t, err, "no-such-flag")
 }
 
@@ -120,13 +120,15 @@ func TestPublishedSets(t *testing.T) {
 				t.Skipf("%s is not installed", p.folder)
 			}
 			p.mirrors = nil
-			set := must(p.load(t.Context(), t.TempDir(), func(string) {}))
+			first, second, err := p.read(t.Context(), t.TempDir(), func(string) {})
+			set := must(newSet(name, must(first, err), second, nil))
 			train, valid := set.Train.Split()
 			if train.Len() != 50_000 || valid.Len() != 10_000 || set.Test.Len() != 10_000 || len(set.Classes) != 10 || &valid.Pixels[0] != &set.Train.Image(50_000)[0] {
 				t.Errorf("got %d, %d and %d images of %d classes", train.Len(), valid.Len(), set.Test.Len(), len(set.Classes))
 			}
-			if set.Train.Strokes() != (name == "mnist") {
-				t.Errorf("that it is handwriting is %v", set.Train.Strokes())
+			format, last := set.Format(), map[string]string{"mnist": "9", "fashion": "Ankle boot"}[name]
+			if format.Handwriting != (name == "mnist") || !format.Scale.isPlain() || format.Name(9) != last {
+				t.Errorf("its format is %v", format.Meta())
 			}
 		})
 	}

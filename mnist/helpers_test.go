@@ -9,9 +9,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/quern/quern/kernels"
 )
 
 // must unwraps a result whose error would be a fault of the test's own setup.
@@ -22,23 +25,69 @@ func must[V any](value V, err error) V {
 	return value
 }
 
-// sample is a few 4×4 images with the labels 0 to 2. The first has no pixel above 1, as if the data were scaled.
+// sample is some 8×8 images with the labels 0 to 2. Each has an empty margin, and a pixel of 255.
 func sample(count int) Images {
-	im := Images{Width: 4, Height: 4}
+	im := Images{Width: 8, Height: 8, Pixels: make([]byte, 64*count)}
 	for i := range count {
 		im.Labels = append(im.Labels, i%3)
-		for at := range 16 {
-			im.Pixels = append(im.Pixels, byte(at%2+i*(at*at+count)*7))
+		for at := range 64 {
+			if !im.isOnEdge(at) {
+				im.Pixels[64*i+at] = byte((i + 1) * (at*at + count) * 7)
+			}
 		}
+		im.Pixels[64*i+9] = 255
 	}
 	return im
+}
+
+// mapped returns the images' pixels after a change.
+func mapped[V any](im Images, change func(pixel byte) V) (values []V) {
+	for _, pixel := range im.Pixels {
+		values = append(values, change(pixel))
+	}
+	return values
+}
+
+func littleEndian[V any](values []V) []byte {
+	return must(binary.Append(nil, binary.LittleEndian, values))
+}
+
+// inputsOf returns what a network gets.
+func inputsOf(im Images) []float32 {
+	rows := kernels.NewMatrix[float32](im.Len(), im.Width*im.Height)
+	Scaled{im, 255}.Fill(rows, countTo(im.Len()))
+	var inputs []float32
+	for i := range rows.Rows {
+		inputs = append(inputs, rows.Row(i)...)
+	}
+	return inputs
+}
+
+func isNear(got, want []float32, tolerance float32) bool {
+	return slices.EqualFunc(got, want, func(a, b float32) bool { return max(a-b, b-a) <= tolerance })
+}
+
+// isLike reports whether a network gets from got what it does from the bytes of want, with the same shape and labels.
+func isLike(got, want Images) bool {
+	return got.Width == want.Width && got.Height == want.Height && slices.Equal(got.Labels, want.Labels) &&
+		isNear(inputsOf(got), mapped(want, func(pixel byte) float32 { return float32(pixel) / 255 }), 5e-4)
+}
+
+// A diary collects notices.
+type diary struct{ text string }
+
+func (d *diary) add(message string) { d.text += message + "\n" }
+
+// loadText loads one CSV file.
+func loadText(t *testing.T, l Loader, text string) (*Set, error) {
+	return l.Load(t.Context(), files{"data.csv": text}.write(t))
 }
 
 func idx(kind byte, data []byte, shape ...uint32) string {
 	return string(append(must(binary.Append([]byte{0, 0, kind, byte(len(shape))}, binary.BigEndian, shape)), data...))
 }
 
-func idxImages(im Images) string { return idx(8, im.Pixels, uint32(im.Len()), 4, 4) }
+func idxImages(im Images) string { return idx(8, im.Pixels, uint32(im.Len()), 8, 8) }
 
 func labelBytes(im Images, columns, size int) []byte {
 	data := make([]byte, im.Len()*columns*size)
@@ -59,7 +108,10 @@ func gzipped(contents string) string {
 }
 
 func npyFile(kind, shape string, data []byte) string {
-	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }\n", kind, shape)
+	return npyWithHeader(fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }\n", kind, shape), data)
+}
+
+func npyWithHeader(header string, data []byte) string {
 	return "\x93NUMPY\x01\x00" + string(binary.LittleEndian.AppendUint16(nil, uint16(len(header)))) + header + string(data)
 }
 
@@ -92,7 +144,7 @@ func fraction(pixel byte) string { return fmt.Sprintf("%.4f", float64(pixel)/255
 func plainCSV(im Images) string { return csvRows(im, "%[1]d,%[2]s\n", whole) }
 
 func headings(name func(i int) string) string {
-	names := make([]string, 16)
+	names := make([]string, 64)
 	for i := range names {
 		names[i] = name(i)
 	}

@@ -1,10 +1,16 @@
 package mnist
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"math"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -14,105 +20,265 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+func npyImages(im Images) string { return npyFile("|u1", fmt.Sprint(im.Len(), ", 8, 8"), im.Pixels) }
+
+func npyLabels(im Images) string {
+	return npyFile(">i8", fmt.Sprint(im.Len(), ","), labelBytes(im, 1, 8))
+}
+
 func keras(im Images, part string) files {
+	return files{"x_" + part + ".npy": npyImages(im), "y_" + part + ".npy": npyLabels(im)}
+}
+
+func turned(im Images) string {
+	pixels := make([]byte, len(im.Pixels))
+	for at := range pixels {
+		pixels[at] = im.Pixels[at/64*64+at%8*8+at%64/8]
+	}
+	return idx(8, pixels, uint32(im.Len()), 8, 8)
+}
+
+func emnist(name string, train, test Images) files {
 	return files{
-		"x_" + part + ".npy": npyFile("|u1", fmt.Sprint(im.Len(), ", 4, 4"), im.Pixels),
-		"y_" + part + ".npy": npyFile(">i8", fmt.Sprint(im.Len(), ","), labelBytes(im, 1, 8)),
+		name + "-train-images-idx3-ubyte": turned(train), name + "-train-labels-idx1-ubyte": idxLabels(train),
+		name + "-test-images-idx3-ubyte": turned(test), name + "-test-labels-idx1-ubyte": idxLabels(test),
+		name + "-mapping.txt": "0 48\n1 49\n2 50\n",
 	}
 }
 
 func TestFoldersGiveTheSameData(t *testing.T) {
 	train, test := sample(6), sample(3)
-	turned := func(im Images) string {
-		p := part{Images: Images{Width: 4, Height: 4}}
-		for at := range im.Pixels {
-			p.Pixels = append(p.Pixels, im.Pixels[at/16*16+at%4*4+at%16/4])
-		}
-		return idxImages(p.Images)
-	}
 	dotted := func(name string) string { return strings.Replace(name, "-idx", ".idx", 1) }
+	prefixed := func(prefix, suffix string) func(string) string {
+		return func(name string) string { return prefix + name + suffix }
+	}
+	alone := func(array string) string { return zipped(files{"arr_0.npy": array}) }
+	unlabelled := func(im Images) string { return csvRows(im, "%[2]s\n", whole) }
+	spaced := func(im Images) string { return strings.ReplaceAll(csvRows(im, "%[1]d.0000,%[2]s \n", whole), ",", " ") }
 	for name, f := range map[string]files{
 		"plain":                    idxSet(same, same),
-		"gzipped":                  idxSet(func(s string) string { return s + ".gz" }, gzipped),
-		"unzipped by a browser":    idxSet(func(s string) string { return s + ".gz" }, same),
+		"gzipped":                  idxSet(prefixed("", ".gz"), gzipped),
+		"unzipped by a browser":    idxSet(prefixed("", ".gz"), same),
 		"7-Zip's names":            idxSet(dotted, same),
 		"upper case":               idxSet(strings.ToUpper, same),
-		"torchvision, both copies": idxSet(func(s string) string { return "MNIST/raw/" + s }, same).with(idxSet(func(s string) string { return "MNIST/raw/" + s + ".gz" }, gzipped)),
-		"Kaggle's folders":         idxSet(func(s string) string { return s + "/" + s }, same).with(idxSet(dotted, same)).with(files{"._t10k-images-idx3-ubyte": "junk"}),
-		"EMNIST": {"emnist-digits-train-images-idx3-ubyte": turned(train), "emnist-digits-train-labels-idx1-ubyte": idxLabels(train),
-			"emnist-digits-test-images-idx3-ubyte": turned(test), "emnist-digits-test-labels-idx1-ubyte": idxLabels(test), "emnist-digits-mapping.txt": ""},
-		"QMNIST": {"qmnist-train-images-idx3-ubyte": idxImages(train), "qmnist-train-labels-idx2-int": idx(0x0c, labelBytes(train, 8, 4), 6, 8),
-			"qmnist-test-images-idx3-ubyte": idxImages(test), "qmnist-test-labels-idx2-int": idx(0x0c, labelBytes(test, 8, 4), 3, 8)},
+		"torchvision, both copies": idxSet(prefixed("MNIST/raw/", ""), same).with(idxSet(prefixed("MNIST/raw/", ".gz"), gzipped)),
+		"Kaggle's folders": idxSet(func(s string) string { return s + "/" + s }, same).
+			with(idxSet(dotted, same)).with(files{"._t10k-images-idx3-ubyte": "junk"}),
+		"EMNIST": emnist("emnist-digits", train, test),
+		"QMNIST": {
+			"qmnist-train-images-idx3-ubyte": idxImages(train), "qmnist-train-labels-idx2-int": idx(0x0c, labelBytes(train, 8, 4), 6, 8),
+			"qmnist-test-images-idx3-ubyte": idxImages(test), "qmnist-test-labels-idx2-int": idx(0x0c, labelBytes(test, 8, 4), 3, 8),
+			"qmnist-train-labels.tsv.gz": gzipped("0\t4\t326\n"), "qmnist-test-labels.tsv.gz": gzipped("0\t4\t326\n"),
+		},
 		"Keras": {"mnist.npz": zipped(keras(train, "train").with(keras(test, "test")))},
-		"CSV":   {"mnist_train.csv": plainCSV(train), "mnist_test.csv.gz": gzipped(plainCSV(test)), "sample_submission.csv": "ImageId,Label\n"},
+		"MedMNIST": {"a.npz": zipped(files{"train_images.npy": npyImages(train), "train_labels.npy": npyLabels(train),
+			"val_images.npy": npyImages(train), "test_images.npy": npyImages(test), "test_labels.npy": npyLabels(test)})},
+		"npy pairs": keras(train, "train").with(keras(test, "test")).with(keras(train, "val")),
+		"joined names": {"trainX.npy": npyImages(train), "trainY.npy": npyLabels(train),
+			"testX.npy": npyImages(test), "testY.npy": npyLabels(test)},
+		"parts as folders": {"train/images.npy": npyImages(train), "train/labels.npy": npyLabels(train),
+			"test/images.npy": npyImages(test), "test/labels.npy": npyLabels(test)},
+		"four npz files": {"k-train-imgs.npz": alone(npyImages(train)), "k-train-labels.npz": alone(npyLabels(train)),
+			"k-test-imgs.npz": alone(npyImages(test)), "k-test-labels.npz": alone(npyLabels(test))},
+		"CSV": {"mnist_train.csv": plainCSV(train), "mnist_test.csv.gz": gzipped(plainCSV(test)),
+			"sample_submission.csv": "ImageId,Label\n", "train.py": "import numpy as np\n"},
+		"unequal names": {"contest_train_6.csv": plainCSV(train), "contest_test_3.csv": plainCSV(test)},
+		"UCI":           {"optdigits.tra": plainCSV(train), "optdigits.tes": plainCSV(test), "optdigits.names": "Optical digits, 1998"},
+		"USPS":          {"zip.train.gz": gzipped(spaced(train)), "zip.test": spaced(test)},
+		"labels apart": {"X_train.txt": unlabelled(train), "y_train.txt": "0\n1\n2\n0\n1\n2\n",
+			"X_test.txt": unlabelled(test), "y_test.txt": "y\n0\n1\n2\n"},
 	} {
 		set, err := Load(t.Context(), f.write(t), nil)
-		if err != nil || !reflect.DeepEqual(set.Train, train) || !reflect.DeepEqual(set.Test, test) || !slices.Equal(set.Classes, []string{"0", "1", "2"}) {
+		if err != nil || !reflect.DeepEqual(set.Train, train) || !reflect.DeepEqual(set.Test, test) ||
+			!slices.Equal(set.Classes, []string{"0", "1", "2"}) {
 			t.Errorf("%s: got %+v and %v", name, set, err)
 		}
 	}
 }
 
-func singleFiles() files {
-	im := sample(6)
-	floats, oneHot := make([]float32, len(im.Pixels)), make([]byte, 3*im.Len())
-	for i, pixel := range im.Pixels {
-		floats[i], oneHot[i/16*3+im.Labels[i/16]] = float32(pixel)/255, 1
+func TestSeveralSetsAreChosenByWhatTheErrorPrints(t *testing.T) {
+	dir := emnist("emnist-digits", sample(6), sample(3)).with(emnist("emnist-letters", sample(9), sample(4))).with(files{
+		"train.csv": plainCSV(sample(7)), "test.csv": plainCSV(sample(5)),
+		"more/b_train_1.csv": plainCSV(sample(8)), "more/b_test_2.csv": plainCSV(sample(2)),
+		"a.npz": zipped(keras(sample(10), "train").with(keras(sample(1), "test"))),
+	}).write(t)
+	_, err := Load(t.Context(), dir, nil)
+	wantError(t, err, "5 data sets")
+	var sizes []string
+	for _, choice := range regexp.MustCompile(`--data (?:"([^"]*)"|(\S+))`).FindAllStringSubmatch(fmt.Sprint(err), -1) {
+		set := must(Load(t.Context(), choice[1]+choice[2], nil))
+		sizes = append(sizes, fmt.Sprint(set.Train.Len(), "+", set.Test.Len()))
 	}
-	headed := "label," + pixelHeadings + "\n" + plainCSV(im)
+	if slices.Sort(sizes); !slices.Equal(sizes, []string{"10+1", "6+3", "7+5", "8+2", "9+4"}) {
+		t.Errorf("%v led to the sets %v", err, sizes)
+	}
+}
+
+// toHalf rounds a number from 2⁻¹⁴ up, or 0, to float16.
+func toHalf(x float64) uint16 {
+	if x == 0 {
+		return 0
+	}
+	fraction, exponent := math.Frexp(x)
+	return uint16(exponent+14)<<10 + uint16(math.Round((2*fraction-1)*1024))
+}
+
+// inFortranOrder lays out an array of three dimensions with the first varying fastest.
+func inFortranOrder(data []byte, count, rows, columns int) []byte {
+	turned := make([]byte, len(data))
+	for at, value := range data {
+		turned[at/(rows*columns)+count*(at/columns%rows+rows*(at%columns))] = value
+	}
+	return turned
+}
+
+// numpyForms are npz files of sample(6).
+func numpyForms() files {
+	im := sample(6)
+	oneHot, words := make([]byte, 3*im.Len()), []byte{}
+	for i, label := range im.Labels {
+		oneHot[3*i+label], words = 1, append(words, byte('0'+label), 0, 0, 0, 0, 0, 0, 0)
+	}
+	var planes []byte
+	for i := range im.Len() {
+		planes = append(planes, bytes.Repeat(im.Image(i), 3)...)
+	}
+	with := func(x string) string { return zipped(files{"x.npy": x, "y.npy": npyLabels(im)}) }
+	scaled := func(gain, shift float64) string {
+		return with(npyFile("<f8", "6, 1, 8, 8", littleEndian(mapped(im, func(p byte) float64 { return float64(p)*gain + shift }))))
+	}
+	const header = "{'descr': '|u1', 'fortran_order': False, 'shape': (6, 64)}"
 	return files{
-		"bare":             plainCSV(im),
-		"headed":           headed,
-		"rows and columns": "label," + headings(func(i int) string { return fmt.Sprint(i/4+1, "x", i%4+1) }) + "\n" + plainCSV(im),
-		"class last":       pixelHeadings + ",Class\n" + csvRows(im, "%[2]s,%[1]d\n", whole),
-		"pandas":           "," + headings(strconv.Itoa) + ",label\n" + csvRows(im, "%[3]d,%[2]s,%[1]d.0\n", whole),
-		"numbered columns": headings(strconv.Itoa) + ",16\n" + plainCSV(im),
-		"spreadsheet":      "\ufeffMy digits;;\r\n\r\n" + strings.NewReplacer(",", ";", "\n", ";\r\n;;\r\n").Replace(headed),
-		"UTF-16 and tabs":  must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(headed, ",", "\t"))),
-		"old Mac":          strings.ReplaceAll(headed, "\n", "\r"),
-		"scaled":           csvRows(im, "%[1]d,%[2]s\n", fraction),
-		"decimal commas":   strings.NewReplacer(",", ";", ".", ",").Replace(csvRows(im, "%[1]d,%[2]s\n", fraction)),
-		"quoted":           csvRows(im, "\"%[1]d\",%[2]s\n", func(p byte) string { return `" ` + whole(p) + `"` }),
-		"floats and one-hot": zipped(files{"X.npy": npyFile("<f4", "6, 16", must(binary.Append(nil, binary.LittleEndian, floats))),
+		"floats and one-hot": zipped(files{
+			"X.npy": npyFile("<f4", "6, 64", littleEndian(mapped(im, func(p byte) float32 { return float32(p) / 255 }))),
 			"y.npy": npyFile("|b1", "6, 3", oneHot)}),
+		"Fortran": zipped(files{
+			"x.npy": npyWithHeader("{'descr': '|u1', 'fortran_order': True, 'shape': (6, 8, 8)}", inFortranOrder(im.Pixels, 6, 8, 8)),
+			"y.npy": npyWithHeader("{'descr': '|u1', 'fortran_order': True, 'shape': (6, 3)}", inFortranOrder(oneHot, 6, 1, 3))}),
+		"word labels":   zipped(files{"images.npy": npyImages(im), "labels.npy": npyFile("<U2", "6,", words)}),
+		"byte labels":   zipped(files{"data.npy": npyImages(im), "target.npy": npyFile("|S8", "6,", words)}),
+		"unnamed":       zipped(files{"arr_0.npy": npyImages(im), "arr_1.npy": npyLabels(im)}),
+		"float16":       with(npyFile("<f2", "6, 8, 8", littleEndian(mapped(im, func(p byte) uint16 { return toHalf(float64(p) / 255) })))),
+		"big-endian":    with(npyFile(">i2", "6, 8, 8, 1", littleEndian(mapped(im, func(p byte) uint16 { return uint16(p) << 8 })))),
+		"Python 2":      with(npyWithHeader("{u'shape': (6L, 8L, 8L), 'fortran_order': False, 'descr': u'|u1'}", im.Pixels)),
+		"version 2":     with("\x93NUMPY\x02\x00" + string(littleEndian([]uint32{uint32(len(header))})) + header + string(im.Pixels)),
+		"colour":        with(npyFile("|u1", "6, 8, 8, 3", littleEndian(mapped(im, func(p byte) [3]byte { return [3]byte{p, p, p} })))),
+		"colour planes": with(npyFile("|u1", "6, 3, 8, 8", planes)),
+		"minus one":     scaled(2.0/255, -1),
+		"standardised":  scaled(1/78.6, -0.424),
+		"twelve bits":   scaled(16, 0),
+		"dark ink":      scaled(-1, 255),
+	}
+}
+
+// textForms are CSV files of sample(6).
+func textForms() files {
+	im := sample(6)
+	rows, last := plainCSV(im), csvRows(im, "%[2]s,%[1]d\n", whole)
+	headed := "label," + pixelHeadings + "\n" + rows
+	numbered := func(format string, from int) string {
+		return headings(func(i int) string { return fmt.Sprintf(format, from+i) })
+	}
+	backwards := func(row string) string {
+		cells := strings.Split(strings.TrimSpace(row), ",")
+		slices.Reverse(cells)
+		return strings.Join(cells, ",") + "\n"
+	}
+	var reversed string
+	for row := range strings.Lines(headed) {
+		reversed += backwards(row)
+	}
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	return files{
+		"bare":               rows,
+		"label last":         last,
+		"headed":             headed,
+		"reversed":           reversed,
+		"rows and columns":   "label," + headings(func(i int) string { return fmt.Sprint(i/8+1, "x", i%8+1) }) + "\n" + rows,
+		"scikit-learn":       headings(func(i int) string { return fmt.Sprint("pixel_", i/8, "_", i%8) }) + ",target\n" + last,
+		"class last":         pixelHeadings + ",CLASS\n" + last,
+		"any heading":        numbered("V%d", 1) + ",Shape\n" + last,
+		"pandas":             "," + numbered("%d", 0) + ",label\n" + csvRows(im, "%[3]d,%[2]s,%[1]d.0\n", whole),
+		"R":                  `"label",` + numbered(`"X%d"`, 1) + "\n" + csvRows(im, `"%[3]d",%[1]d,%[2]s`+"\n", whole),
+		"savetxt":            "# label," + pixelHeadings + "\n" + csvRows(im, "%[1]d.000e+00,%[2]s\n", whole),
+		"numbered from 0":    numbered("%d", 0) + ",64\n" + rows,
+		"numbered from 1":    "Shape," + numbered("%d", 1) + "\n" + rows,
+		"two frames' labels": numbered("%d", 0) + ",0\n" + last,
+		"spreadsheet":        "\ufeffMy digits;;\r\nYear;2024\r\n\r\n" + strings.NewReplacer(",", ";", "\n", ";\r\n;;\r\n").Replace(headed),
+		"indented":           ",," + strings.ReplaceAll(headed, "\n", "\n,,"),
+		"title of two lines": "\"Digits,\nmine\"\n" + headed,
+		"joined files":       strings.Replace(headed, "\n1,", "\nlabel,"+pixelHeadings+"\n1,", 1),
+		"UTF-16 and tabs":    must(utf16.String(strings.ReplaceAll(headed, ",", "\t"))),
+		"old Mac":            strings.ReplaceAll(headed, "\n", "\r"),
+		"aligned":            " " + strings.NewReplacer(",0", "   0", ",", " \t").Replace(rows),
+		"bars":               strings.ReplaceAll(headed, ",", " | "),
+		"scaled":             csvRows(im, "%[1]d,%[2]s\n", fraction),
+		"decimal commas":     strings.NewReplacer(",", ";", ".", ",").Replace(csvRows(im, "%[1]d,%[2]s\n", fraction)),
+		"quoted":             csvRows(im, "\"%[1]d\",%[2]s\n", func(p byte) string { return `" ` + whole(p) + `"` }),
 	}
 }
 
 func TestSingleFilesGiveTheSameData(t *testing.T) {
-	f := singleFiles()
+	f := textForms().with(numpyForms())
 	dir := f.write(t)
 	for name := range f {
-		if set, err := Load(t.Context(), filepath.Join(dir, name), nil); err != nil || !reflect.DeepEqual(set.Train, sample(6)) || set.Test.Len() > 0 {
+		set, err := Load(t.Context(), filepath.Join(dir, name), nil)
+		if err != nil || !isLike(set.Train, sample(6)) || set.Test.Len() > 0 || !slices.Equal(set.Classes, []string{"0", "1", "2"}) {
 			t.Errorf("%s: got %+v and %v", name, set, err)
 		}
 	}
 }
 
-func TestLabelsAndSizesComeFromTheData(t *testing.T) {
-	unlabelled := csvRows(sample(2), "%[2]s\n", whole)
-	for contents, want := range map[string]Set{
-		"10,5,6,7,8\n2,1,2,3,4\n":                      {Train: Images{2, 2, []byte{5, 6, 7, 8, 1, 2, 3, 4}, []int{1, 0}}, Classes: []string{"2", "10"}},
-		"a,b,c,label\n1,2,3,dog\n4,5,6,cat\n":          {Train: Images{3, 1, []byte{1, 2, 3, 4, 5, 6}, []int{1, 0}}, Classes: []string{"cat", "dog"}},
-		"label,1x1,1x2,1x3,2x1,2x2,2x3\n7,1,2,3,4,5,6": {Train: Images{3, 2, []byte{1, 2, 3, 4, 5, 6}, []int{0}}, Classes: []string{"7"}},
-		pixelHeadings + "\n" + unlabelled:              {Train: Images{4, 4, sample(2).Pixels, nil}},
-		"pixel10,pixel9,label\n5,6,1":                  {Train: Images{2, 1, []byte{6, 5}, []int{0}}, Classes: []string{"1"}},
-		unlabelled:                                     {Train: Images{4, 4, sample(2).Pixels, nil}},
-	} {
-		set, err := Load(t.Context(), files{"data.csv": contents}.write(t), nil)
-		if err != nil || !reflect.DeepEqual(set.Train, want.Train) || !slices.Equal(set.Classes, want.Classes) {
-			t.Errorf("%q: got %+v and %v", contents, set, err)
+func TestAFileFindsItsPartner(t *testing.T) {
+	dir := keras(sample(6), "train").with(keras(sample(3), "test")).with(idxSet(same, same)).write(t)
+	for _, name := range []string{"x_test.npy", "y_test.npy", fileNames[2], fileNames[3]} {
+		set, err := Load(t.Context(), filepath.Join(dir, name), nil)
+		if err != nil || !reflect.DeepEqual(set.Train, sample(3)) || set.Test.Len() > 0 {
+			t.Errorf("%s: got %+v and %v", name, set, err)
 		}
 	}
-	kaggle := must(Load(t.Context(), files{"train.csv": plainCSV(sample(6)), "test.csv": unlabelled}.write(t), nil))
-	if kaggle.Train.Len() != 6 || kaggle.Test.Len() != 0 {
-		t.Errorf("an unlabelled test file gave %d test images", kaggle.Test.Len())
+}
+
+func pngOf(picture image.Image) string {
+	var file bytes.Buffer
+	must(0, png.Encode(&file, picture))
+	return file.String()
+}
+
+func TestFoldersOfPictures(t *testing.T) {
+	album := func(folder string, im Images) files {
+		f := files{folder + "README.txt": "Some digits."}
+		for i, label := range im.Labels {
+			f[fmt.Sprint(folder, label, "/", i, ".PNG")] = pngOf(&image.Gray{Pix: im.Image(i), Stride: 8, Rect: image.Rect(0, 0, 8, 8)})
+		}
+		return f
 	}
+	sorted := sample(6)
+	sorted.reorder([]int{0, 3, 1, 4, 2, 5})
+	set := must(Load(t.Context(), album("png/training/", sample(6)).with(album("png/testing/", sample(3))).write(t), nil))
+	if !reflect.DeepEqual(set.Train, sorted) || !reflect.DeepEqual(set.Test, sample(3)) {
+		t.Errorf("two parts became %+v", set)
+	}
+
+	red, said := image.NewPaletted(image.Rect(0, 0, 30, 20), color.Palette{color.RGBA{R: 255, A: 255}}), diary{}
+	set = must(Load(t.Context(), album("", sample(6)).with(files{"train/a.png": pngOf(red)}).write(t), said.add))
+	isGrey := slices.Equal(set.Train.Slice(6, 7).Pixels, bytes.Repeat([]byte{76}, 64))
+	if !isGrey || set.Classes[3] != "train" || !strings.Contains(said.text, "made grey") || !strings.Contains(said.text, "scaled to 8×8") {
+		t.Errorf("with a red picture, got %+v after %q", set, said.text)
+	}
+	_, err := Load(t.Context(), album("", sample(6)).with(files{"1/b.png": pngOf(red)[:60]}).write(t), nil)
+	wantError(t, err, "b.png")
 }
 
 func TestBadDataIsNamedAndCheap(t *testing.T) {
 	images, good := fileNames[0], idxImages(sample(6))
 	replacing := func(contents string) files { return idxSet(same, same).with(files{images: contents}) }
-	bomb, rows := strings.Repeat("\x00", 40<<20), plainCSV(sample(6))
+	in := func(folder string) files { return idxSet(func(s string) string { return folder + "/" + s }, same) }
+	npz := func(x string) files { return files{"a.npz": zipped(files{"x.npy": x})} }
+	oneHot := func(rows string) files {
+		return files{"a.npz": zipped(files{"x.npy": npyImages(sample(3)), "y.npy": npyFile("|u1", "3, 3", []byte(rows))})}
+	}
+	bomb, rows, zeros := strings.Repeat("\x00", 40<<20), plainCSV(sample(6)), strings.Repeat(",0", 62)
 	for _, c := range []struct {
 		files
 		want []string
@@ -122,76 +288,125 @@ func TestBadDataIsNamedAndCheap(t *testing.T) {
 		{replacing(good[:50]), []string{images, "truncated"}},
 		{replacing(""), []string{images, "empty"}},
 		{replacing("version https://git-lfs.github.com/spec/v1\n"), []string{images, "Git LFS"}},
-		{replacing(idxImages(sample(5))), []string{images, fileNames[1], "6 labels for 5 images"}},
-		{replacing(idx(8, nil, 4_000_000_000, 28, 28)), []string{images, "4000000000 images"}},
+		{replacing(idxImages(sample(5))), []string{images, fileNames[1], "6 labels for 5 examples"}},
+		{replacing(idx(8, nil, 4_000_000_000, 28, 28)), []string{images, "4000000000 examples"}},
 		{replacing(gzipped(good + bomb)), []string{images, "longer than its header"}},
+		{replacing(gzipped(gzipped(good))), []string{images, "gzipped twice", "IDX"}},
 		{files{"a.csv.gz": gzipped(strings.Repeat("\n", 40<<20))}, []string{"a.csv.gz", "bomb"}},
-		{files{"a.npz": zipped(files{"x.npy": npyFile("|u1", "600000, 8, 8", []byte(bomb))})}, []string{"a.npz", "bomb"}},
-		{files{"a.npz": zipped(files{"x.npy": npyFile("|O", "1, 4", nil)})}, []string{"a.npz", "not plain numbers"}},
-		{files{"a.npz": zipped(files{"x.npy": "\x93NUMPY\x01\x00\x02\x00{}"})}, []string{"a.npz", "damaged"}},
+		{npz(npyFile("|u1", "600000, 8, 8", []byte(bomb))), []string{"a.npz", "bomb"}},
+		{npz(npyFile("|O", "1, 4", nil)), []string{"a.npz", "astype"}},
+		{npz("\x93NUMPY\x01\x00\x02\x00{}"), []string{"a.npz", "damaged"}},
+		{npz("\x93NUMPY\x02\x00\xff\xff\xff\x7f{}"), []string{"a.npz", "damaged"}},
+		{npz(npyFile("<f8", "2, 1", littleEndian([]float64{1, math.NaN()}))), []string{"row 1", "NaN"}},
+		{oneHot("\x01\x00\x00\x00\x00\x00\x00\x00\x01"), []string{"row 1", "0 ones"}},
+		{oneHot("\x01\x00\x00\x00\x01\x00\x00\x01\x01"), []string{"row 2", "2 ones"}},
 		{files{"mnist.pkl.gz": gzipped("\x80\x02cnumpy")}, []string{"mnist.pkl.gz", "pickle"}},
+		{files{"a.arff": "% Bars\n\n@RELATION bars\n@attribute a numeric\n@data\n1,2\n"}, []string{"ARFF", "CSV, npz"}},
+		{files{"a.csv": "+1 3:0.5 7:1\n-1 2:1\n"}, []string{"libsvm", "CSV, npz"}},
+		{files{"a.mat": "MATLAB 5.0 MAT-file\x00\x01"}, []string{"MATLAB", "CSV, npz"}},
+		{files{"a.parquet": "PAR1\x15\x04"}, []string{"Parquet", "CSV, npz"}},
+		{files{"a.xlsx": zipped(files{"xl/workbook.xml": ""})}, []string{"spreadsheet", "CSV, npz"}},
 		{files{images: good}, []string{images, "labels file that goes with it is missing"}},
-		{idxSet(func(s string) string { return "MNIST/" + s }, same).with(idxSet(func(s string) string { return "KMNIST/" + s }, same)), []string{"2 data sets", "KMNIST"}},
+		{in("MNIST").with(in("KMNIST")), []string{"2 data sets", "KMNIST"}},
 		{idxSet(same, same).with(files{images + ".gz": good[:len(good)-1] + "x"}), []string{"two different data sets"}},
-		{files{"notes.txt": ""}, []string{"no IDX, npz or CSV"}},
-		{files{"a.csv": rows + "\n1,2,x" + strings.Repeat(",0", 14)}, []string{"a.csv", `line 8, column 3: "x"`}},
-		{files{"a.csv": "1,2,x" + strings.Repeat(",0", 14) + "\n" + rows}, []string{"line 1, column 3"}},
-		{files{"a.csv": rows + "1,256" + strings.Repeat(",0", 15)}, []string{"line 7, column 2", "outside 0 to 255"}},
-		{files{"a.csv": rows + "O" + strings.Repeat(",0", 16)}, []string{"line 7, column 1", "all numbers or all words"}},
+		{files{"notes.txt": "Nothing yet."}, []string{"no IDX, npz, npy or CSV"}},
+		{files{"a.csv": rows + "\n1,2,x" + zeros}, []string{"a.csv", `line 8, column 3: "x"`}},
+		{files{"a.csv": "1,2,x" + zeros + "\n" + rows}, []string{"line 1, column 3"}},
+		{files{"a.csv": rows + "1,NaN,0" + zeros}, []string{"line 7, column 2", "not a number"}},
+		{files{"a.csv": rows + "1,0," + zeros}, []string{"line 7, column 3", "missing"}},
+		{files{"a.csv": rows + "O,0,0" + zeros}, []string{"line 7, column 1", "all numbers or all words"}},
 		{files{"a.csv": "\xe4,1,2,3,4\n\xf6,5,6,7,8\n"}, []string{"line 1, column 1", "not UTF-8"}},
-		{files{"a.csv": rows + "1,2,3"}, []string{"line 7 has 3 columns, not 17"}},
+		{files{"a.csv": rows + "1,2,3"}, []string{"line 7 has 3 columns, not 65"}},
+		{files{"a.csv": "a;b;label\n1,5;1.065;x\n"}, []string{"line 2, column 2", "thousands"}},
+		{files{"a.csv": "a\tb\tlabel\n15\t1,065\tx\n"}, []string{"line 2", "ambiguous"}},
+		{files{"a.csv": strings.Repeat("a,1,2\nb,2,1\n", 9) + "Total,27,27\n"}, []string{`"Total"`, "delete it"}},
+		{files{"a.csv": strings.Repeat("0,", 20<<20)}, []string{"line 1", "limit"}},
+		{files{"a.csv": rows + strings.Repeat("0,", 1<<19) + "\n"}, []string{"line 7", "limit"}},
+		{files{"a.csv": rows + `1,"` + strings.Repeat("0\n", 20<<20)}, []string{"line 7", "not closed"}},
 	} {
 		dir := c.write(t)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, err := Load(t.Context(), dir, nil)
 		runtime.ReadMemStats(&after)
-		if wantError(t, err, c.want...); after.TotalAlloc-before.TotalAlloc > 32<<20 {
+		wantError(t, err, c.want...)
+		if after.TotalAlloc-before.TotalAlloc > 32<<20 {
 			t.Errorf("%v took %d bytes", err, after.TotalAlloc-before.TotalAlloc)
 		}
 	}
 }
 
-func TestSplitMixesSortedData(t *testing.T) {
-	im := sample(60)
-	if rest, aside := im.Split(); !reflect.DeepEqual(rest, im.Slice(0, 50)) || !reflect.DeepEqual(aside, im.Slice(50, 60)) {
-		t.Error("mixed data was not split in its order")
+func TestALargeTextMakesLittleGarbage(t *testing.T) {
+	threeDigits := func(pixel byte) string { return fmt.Sprintf("%03d", pixel) }
+	text := strings.Repeat(csvRows(sample(1), "%[3]d"+strings.Repeat(",%[2]s", 16)+"\n", threeDigits), 8000)
+	dir := files{"a.csv": text}.write(t)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	set := must(Load(t.Context(), dir, nil))
+	runtime.ReadMemStats(&after)
+	// Spare room is counted here, though it is never touched.
+	if taken := after.TotalAlloc - before.TotalAlloc; len(set.Train.Pixels) != 8000*1024 || taken > uint64(len(text)) {
+		t.Errorf("%d bytes of text gave %d pixels, and took %d", len(text), len(set.Train.Pixels), taken)
 	}
-	for i := range im.Labels {
-		im.Labels[i], im.Image(i)[0] = i/20, byte(i/20)
-	}
-	_, aside := im.Split()
-	for i, label := range aside.Labels {
-		if int(aside.Image(i)[0]) != label {
-			t.Fatal("an image lost its label")
+}
+
+func TestFashionIsKnownByItsLabels(t *testing.T) {
+	fashion := publishedSets["fashion"]
+	defer func() { publishedSets["fashion"] = fashion }()
+	standIn := fashion
+	standIn.contents, standIn.names = onLoopback(t).contents, []string{"Shirt", "Bag", "Coat"}
+	publishedSets["fashion"] = standIn
+	for count, want := range map[int]string{6: "Bag", 9: "1"} {
+		if name := must(loadText(t, Loader{}, plainCSV(sample(count)))).Format().Name(1); name != want {
+			t.Errorf("class 1 of %d images is called %s", count, name)
 		}
-	}
-	if classes := slices.Compact(slices.Sorted(slices.Values(aside.Labels))); len(classes) != 3 {
-		t.Errorf("sorted data set only the classes %v aside", classes)
 	}
 }
 
 func FuzzLoad(f *testing.F) {
-	for _, contents := range singleFiles() {
+	for _, contents := range textForms().with(numpyForms()) {
 		f.Add(contents, "")
 	}
+	f.Add(flowers(40).text("", "%[1]g,%[2]g,%[3]g,%[4]s"), "")
+	f.Add("id;a;b;kind\n1;1,5;2;x\n2;2,5;1;y\n", "b,a\n1,2\n")
+	f.Add("1,2\n3,4\n", "label\nx\ny\n")
 	f.Add(idxImages(sample(2)), idxLabels(sample(2)))
 	f.Add(gzipped(idxImages(sample(2))), idx(0x0c, labelBytes(sample(2), 8, 4), 2, 8))
-	f.Add(npyFile("|u1", "2, 4, 4", sample(2).Pixels), npyFile("<f4", "2,", make([]byte, 8)))
-	f.Fuzz(func(t *testing.T, images, labels string) {
-		given := files{"data.csv": images}
-		if strings.HasPrefix(images, "\x93") {
-			given = files{"data.npz": zipped(files{"x.npy": images, "y.npy": labels})}
-		} else if labels != "" {
-			given = files{fileNames[0]: images, fileNames[1]: labels}
+	f.Add(npyImages(sample(2)), npyFile("<f4", "2,", make([]byte, 8)))
+	f.Add(npyFile("<f2", "2, 2, 1, 3", sample(1).Pixels[:24]), npyFile(">U1", "2,", must(binary.Append(nil, binary.BigEndian, []rune("ab")))))
+	f.Add(npyWithHeader("{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 4L, 4L)}", sample(1).Pixels), npyFile("|b1", "2, 2", []byte{1, 0, 0, 1}))
+	f.Fuzz(func(t *testing.T, first, second string) {
+		layouts := []files{{"data.csv": first}, {"train.csv": first, "test.csv": second}, {"x.csv": first, "y.csv": second}}
+		if strings.HasPrefix(first, "\x93") {
+			layouts = append(layouts[2:], files{"data.npz": zipped(files{"x.npy": first, "y.npy": second})})
 		}
-		set, err := Load(t.Context(), given.write(t), nil)
-		if err != nil {
-			return
-		}
-		im := set.Train
-		if im.Len() < 1 || im.Len()*im.Width*im.Height != len(im.Pixels) || im.Labels != nil && (len(im.Labels) != im.Len() || slices.Max(im.Labels) >= len(set.Classes)) {
-			t.Errorf("inconsistent: %+v", set)
+		for _, given := range layouts {
+			dir := given.write(t)
+			if set, err := Load(t.Context(), dir, nil); err == nil {
+				checkWhole(t, set, dir)
+			}
 		}
 	})
+}
+
+// checkWhole takes a set through what a run and its model do with it.
+func checkWhole(t *testing.T, set *Set, dir string) {
+	for _, im := range []Images{set.Train, set.Test} {
+		hasLabels := im.Labels == nil || len(im.Labels) == im.Len() && slices.Max(im.Labels) < len(set.Classes)
+		if set.Train.Len() < 1 || im.Len()*im.inputs() != len(im.Pixels)+len(im.Values) || !hasLabels {
+			t.Fatalf("inconsistent: %+v", set)
+		}
+	}
+	set.HoldOut()
+	format := set.Format()
+	parsed, err := ParseFormat(format.Meta(), set.Train.inputs(), len(set.Classes))
+	if err != nil || !reflect.DeepEqual(parsed.Meta(), format.Meta()) {
+		t.Fatalf("the format %v came back as %v, with the error %v", format.Meta(), parsed.Meta(), err)
+	}
+	if again, err := (Loader{}).LoadFor(t.Context(), dir, parsed); err == nil {
+		unseen, _ := parsed.Unseen(again.Test)
+		if inputs := inputsOf(unseen); len(inputs) == 0 {
+			t.Fatal("nothing is left to score, of " + strconv.Itoa(again.Test.Len()))
+		}
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/quern/quern/internal/gomodule"
+	"github.com/quern/quern/mnist/internal/reader"
 )
 
 // quietest is how long a download may go without a byte. Tests shorten it.
@@ -87,13 +88,13 @@ func (s *source) download(ctx context.Context, file string, want content, progre
 		return nil, err
 	}
 	defer body.Close()
-	contents, _, err := unwrap(watchedReader{body, progress}, int64(want.size))
+	contents, err := reader.Unwrap(watchedReader{body, progress}, int64(want.size))
 	if err != nil {
 		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(contents, int64(want.size)+1))
 	if err != nil {
-		return nil, explain(err)
+		return nil, reader.Explain(err)
 	}
 	if fmt.Sprintf("%x", sha256.Sum256(data)) != want.sha256 {
 		return nil, errors.New("its SHA-256 is not the published file's")

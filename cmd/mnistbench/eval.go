@@ -12,9 +12,10 @@ import (
 
 func evalCommand(out *printer) *cobra.Command {
 	var data string
+	loader := mnist.Loader{Notify: out.Notice}
 	cmd := &cobra.Command{
 		Use:   "eval MODEL",
-		Short: "Score a model on a data set's test images",
+		Short: "Score a model on a data set's test part",
 		Args:  needs("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			start := time.Now()
@@ -22,11 +23,11 @@ func evalCommand(out *printer) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			set, err := mnist.Load(cmd.Context(), cmp.Or(data, model.Data), out.Notice)
+			set, err := loader.LoadFor(cmd.Context(), cmp.Or(data, model.Data), model.Format)
 			if err != nil {
 				return err
 			}
-			done, err := model.Evaluate(set)
+			done, err := model.Evaluate(set, out.Notice)
 			if err != nil {
 				return err
 			}
@@ -36,5 +37,6 @@ func evalCommand(out *printer) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&data, "data", "", dataUsage+" (default: mnist, or fashion for a model trained on it)")
+	labelFlag(cmd.Flags(), &loader.Label)
 	return cmd
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,6 +22,7 @@ type predictor struct {
 	data, seenFolder string
 	index            int
 	byIndex, csv     bool
+	loader           mnist.Loader
 
 	out       *printer
 	model     recipes.Model
@@ -28,7 +30,7 @@ type predictor struct {
 }
 
 func predictCommand(out *printer) *cobra.Command {
-	p := &predictor{out: out}
+	p := &predictor{out: out, loader: mnist.Loader{Notify: out.Notice}}
 	cmd := &cobra.Command{
 		Use:   "predict MODEL [FILE...]",
 		Short: "Classify pictures, the rows of a data file, or a test image",
@@ -39,6 +41,7 @@ func predictCommand(out *printer) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&p.data, "data", "", "classify the test images of "+dataUsage)
+	labelFlag(flags, &p.loader.Label)
 	flags.IntVar(&p.index, "index", 0, "classify and show only this test image, counted from 0")
 	flags.BoolVar(&p.csv, "csv", false, "print CSV")
 	flags.StringVar(&p.seenFolder, "save-images", "", "save what the network saw, as PNG files in this `folder`")
@@ -58,6 +61,9 @@ func (p *predictor) run(ctx context.Context, args []string) (err error) {
 	}
 	if p.model.Network.Kind != mlp.Classifier {
 		return fmt.Errorf("%s is not a classifier, so it has no labels to predict", args[0])
+	}
+	if p.model.Table && p.seenFolder != "" {
+		return usagef("--save-images: %s was trained on a table, and sees no images", args[0])
 	}
 	if fromData {
 		return p.predictData(ctx, cmp.Or(p.data, p.model.Data))
@@ -83,7 +89,7 @@ func (p *predictor) predictFile(ctx context.Context, file string) error {
 		return fmt.Errorf("%s is a folder: name the pictures in it, or give a data set to --data", file)
 	}
 	picture, err := mnist.ReadPicture(file)
-	if errors.Is(err, mnist.ErrNotPicture) && !pictureExtensions[strings.ToLower(filepath.Ext(file))] {
+	if errors.Is(err, mnist.ErrNotPicture) && !slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(file))) {
 		return p.predictData(ctx, file)
 	} else if err != nil {
 		return err
@@ -92,47 +98,58 @@ func (p *predictor) predictFile(ctx context.Context, file string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	return p.classify(file, images, nil)
-}
-
-var pictureExtensions = map[string]bool{".png": true, ".jpg": true, ".jpeg": true, ".gif": true, ".bmp": true, ".heic": true, ".svg": true, ".pdf": true}
-
-func (p *predictor) predictData(ctx context.Context, source string) error {
-	set, err := mnist.Load(ctx, source, p.out.Notice)
-	if err != nil {
-		return err
-	}
-	images, first := recipes.TestPart(set), 0
-	if p.byIndex {
-		if p.index < 0 || p.index >= images.Len() {
-			return usagef("--index is %d, but %s has test images 0 to %d", p.index, source, images.Len()-1)
-		}
-		images, first = images.Slice(p.index, p.index+1), p.index
-		p.show(images)
-	}
-	return p.classify(source, images, func(i int, answer *prediction) {
-		if answer.Index = new(first + i); images.Labels != nil {
-			answer.TrueLabel = label(set.Classes[images.Labels[i]])
+	return p.classify(file, images, func(i int, answer *prediction) {
+		if images.Len() > 1 {
+			answer.Index = new(i)
 		}
 	})
 }
 
-// classify prints an answer for each image. locate, if set, adds its place in a data set.
-func (p *predictor) classify(file string, images mnist.Images, locate func(i int, answer *prediction)) error {
-	inputs, err := p.model.Inputs(images)
-	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	probabilities, err := p.model.Network.PredictAll(inputs)
+var pictureExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".svg", ".pdf"}
+
+func (p *predictor) predictData(ctx context.Context, source string) error {
+	set, err := p.loader.LoadFor(ctx, source, p.model.Format)
 	if err != nil {
 		return err
+	}
+	images, first := set.Test, 0
+	if p.byIndex {
+		if p.index < 0 || p.index >= images.Len() {
+			return usagef("--index is %d, but %s has test examples 0 to %d", p.index, source, images.Len()-1)
+		}
+		images, first = images.Slice(p.index, p.index+1), p.index
+		if !p.model.Table {
+			p.show(images)
+		}
+	}
+	return p.classify(source, images, func(i int, answer *prediction) {
+		answer.Index = new(first + i)
+		if images.Labels != nil {
+			answer.TrueLabel = label(set.Classes[images.Labels[i]])
+			answer.TrueName = p.nameOf(answer.TrueLabel)
+		}
+	})
+}
+
+// nameOf returns what a label stands for, if the model's classes have names.
+func (p *predictor) nameOf(l label) string {
+	if class := p.model.Class(string(l)); class >= 0 && p.model.ClassNames != nil {
+		return p.model.Name(class)
+	}
+	return ""
+}
+
+// classify prints an answer for each image. locate adds its place in the file.
+func (p *predictor) classify(file string, images mnist.Images, locate func(i int, answer *prediction)) error {
+	probabilities, err := p.model.Network.PredictAll(p.model.Inputs(images))
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
 	}
 	for i := range images.Len() {
 		best := kernels.ArgMax(probabilities.Row(i))
 		answer := prediction{Event: "prediction", File: file, Label: label(p.model.Classes[best]), Probability: probabilities.At(i, best)}
-		if locate != nil {
-			locate(i, &answer)
-		}
+		answer.Name = p.nameOf(answer.Label)
+		locate(i, &answer)
 		if p.seenFolder != "" {
 			if answer.Seen, err = saveSeen(p.seenFolder, answer, images.Slice(i, i+1)); err != nil {
 				return err

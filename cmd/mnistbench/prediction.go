@@ -22,8 +22,10 @@ type prediction struct {
 	File        string  `json:"file"`
 	Index       *int    `json:"index,omitempty"`
 	Label       label   `json:"label"`
+	Name        string  `json:"name,omitempty"`
 	Probability float32 `json:"probability"`
 	TrueLabel   label   `json:"true_label,omitempty"`
+	TrueName    string  `json:"true_name,omitempty"`
 	Seen        string  `json:"image,omitempty"`
 }
 
@@ -44,19 +46,28 @@ func (p *predictor) print(answer prediction) {
 		name += " #" + index
 	}
 	if p.csv {
-		var rows [][]string
-		if !p.hasHeader {
-			rows, p.hasHeader = [][]string{{"file", "index", "label", "probability"}}, true
-		}
-		rows = append(rows, []string{asText(answer.File), index, asText(string(answer.Label)), fmt.Sprintf("%.4f", answer.Probability)})
-		p.out.err = cmp.Or(p.out.err, csv.NewWriter(os.Stdout).WriteAll(rows))
+		p.printCSV(answer, index)
 		return
 	}
-	text := fmt.Sprintf("%s: %s (probability %.4f)", name, answer.Label, answer.Probability)
+	text := fmt.Sprintf("%s: %s (probability %.4f)", name, cmp.Or(answer.Name, string(answer.Label)), answer.Probability)
 	if answer.TrueLabel != "" {
-		text += ", labelled " + string(answer.TrueLabel)
+		text += ", labelled " + cmp.Or(answer.TrueName, string(answer.TrueLabel))
 	}
 	report(p.out, answer, text)
+}
+
+func (p *predictor) printCSV(answer prediction, index string) {
+	header := []string{"file", "index", "label", "probability"}
+	row := []string{asText(answer.File), index, asText(string(answer.Label)), fmt.Sprintf("%.4f", answer.Probability)}
+	if p.model.ClassNames != nil {
+		header, row = append(header, "name"), append(row, asText(answer.Name))
+	}
+	rows := [][]string{header, row}
+	if p.hasHeader {
+		rows = rows[1:]
+	}
+	p.hasHeader = true
+	p.out.err = cmp.Or(p.out.err, csv.NewWriter(os.Stdout).WriteAll(rows))
 }
 
 // asText keeps a spreadsheet from running a cell as a formula.
@@ -100,7 +111,7 @@ func saveSeen(folder string, answer prediction, images mnist.Images) (string, er
 		} else if err != nil {
 			return "", err
 		}
-		grey := &image.Gray{Pix: images.Pixels, Stride: images.Width, Rect: image.Rect(0, 0, images.Width, images.Height)}
+		grey := &image.Gray{Pix: images.Image(0), Stride: images.Width, Rect: image.Rect(0, 0, images.Width, images.Height)}
 		return path, errors.Join(png.Encode(file, grey), file.Close())
 	}
 }

@@ -19,11 +19,13 @@ import (
 
 	"github.com/quern/quern/internal/mnisttest"
 	"github.com/quern/quern/kernels/openblas"
+	"github.com/quern/quern/mnist"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mnistbench": main}) }
 
-// The scripts get $MNIST, the original files; $SMALL, its first 600 training images as CSV; and $FIXTURES.
+// The scripts get $MNIST, the original files; $SMALL, its first 600 training images as CSV; and $FIXTURES
+// and $FIXTURES2, which format versions 1 and 2 wrote.
 // Their cache folder starts with the gzipped files in it, so nothing is downloaded.
 func TestScripts(t *testing.T) {
 	folder, small := mnisttest.Folder(t), writeSmallCSV(t)
@@ -36,7 +38,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
-			env.Vars = append(env.Vars, "MNIST="+folder, "SMALL="+small, "FIXTURES="+fixtures,
+			env.Vars = append(env.Vars, "MNIST="+folder, "SMALL="+small, "FIXTURES="+fixtures, "FIXTURES2="+filepath.Join(fixtures, "..", "version2"),
 				"HOME="+home, "XDG_CACHE_HOME="+filepath.Join(home, "Library", "Caches"), "LocalAppData="+filepath.Join(home, "Library", "Caches"))
 			return os.CopyFS(filepath.Join(home, "Library", "Caches", "quern", "mnist"), os.DirFS(folder))
 		},
@@ -51,6 +53,7 @@ func TestScripts(t *testing.T) {
 			"status": wantStatus,
 			"near":   wantNear,
 			"cut":    cutFile,
+			"pair":   func(ts *testscript.TestScript, _ bool, args []string) { drawPair(ts, mnisttest.Set(t).Test, args[0]) },
 			"draw":   func(ts *testscript.TestScript, _ bool, args []string) { draw(ts, mnisttest.Set(t).Test.Image(0), args) },
 		},
 	})
@@ -134,4 +137,15 @@ func draw(ts *testscript.TestScript, digit []byte, files []string) {
 		}
 		ts.Check(os.WriteFile(ts.MkAbs(file), encoded.Bytes(), 0o666))
 	}
+}
+
+// pair FILE saves the first two images side by side.
+func drawPair(ts *testscript.TestScript, images mnist.Images, file string) {
+	picture := image.NewGray(image.Rect(0, 0, 56, 28))
+	for at := range picture.Pix {
+		picture.Pix[at] = images.Image(at % 56 / 28)[at/56*28+at%28]
+	}
+	var encoded bytes.Buffer
+	ts.Check(png.Encode(&encoded, picture))
+	ts.Check(os.WriteFile(ts.MkAbs(file), encoded.Bytes(), 0o666))
 }

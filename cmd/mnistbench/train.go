@@ -16,7 +16,11 @@ import (
 	"github.com/quern/quern/mnist"
 )
 
-const dataUsage = "mnist, fashion, or a folder or file of IDX, npz or CSV data"
+const dataUsage = "mnist, fashion, or a folder or file of IDX, npz, npy or CSV data or of pictures"
+
+func labelFlag(flags *pflag.FlagSet, label *string) {
+	flags.StringVar(label, "label", "", "a CSV file's label `column`: its heading, first, last or none (default: what the file makes clear)")
+}
 
 func trainCommand(out *printer) *cobra.Command {
 	var names []string
@@ -43,19 +47,20 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&data, "data", "mnist", dataUsage)
+	labelFlag(flags, &o.Label)
 	flags.StringVar(&o.Out, "out", "", "the run's `folder` (default: a new one under runs)")
 	flags.BoolVar(&o.Resume, "resume", false, "go on, with its settings, from the checkpoint in --out or in the recipe's latest folder under runs")
 	flags.DurationVar(&o.CheckpointEvery, "checkpoint-every", 30*time.Second, "time between checkpoints")
 	flags.IntVar(&o.Threads, "threads", 0, "most threads for Quern's kernels (default: GOMAXPROCS)")
 	flags.StringVar(&c.Backend, "backend", c.Backend, "whose GEMM to use: "+strings.Join(backend.Names, ", "))
 	flags.Uint32Var(&c.Seed, "seed", c.Seed, "seed of all random numbers")
-	flags.Float64Var(&c.PixelScale, "pixel-scale", c.PixelScale, "what pixels are divided by")
+	flags.Float64Var(&c.PixelScale, "pixel-scale", c.PixelScale, "what pixels are divided by, once they run from 0 to 255")
 	flags.Var((*widths)(&c.Hidden), "hidden", "units in each hidden layer, such as 500,500; or none")
 	if c.Recipe == "rbm" {
 		flags.SetNormalizeFunc(withoutPhase)
 	} else {
-		flags.IntVar(&c.Epochs, "epochs", c.Epochs, "passes over the training images")
-		flags.IntVar(&c.Batch, "batch", c.Batch, "images in a step")
+		flags.IntVar(&c.Epochs, "epochs", c.Epochs, "passes over the training examples"+ifSmall(c, "more"))
+		flags.IntVar(&c.Batch, "batch", c.Batch, "examples in a step"+ifSmall(c, "fewer"))
 	}
 	if c.Descent != nil {
 		descentFlags(flags, c.Descent)
@@ -77,12 +82,13 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 			}
 		}
 		if c.Descent != nil {
-			c.DistortAnyData = flags.Changed("distort") || saved["distort"] != "" && saved["distort"] != "0"
+			given := func(name string) bool { return flags.Changed(name) || saved[name] != "" }
+			c.Given.Distort, c.Given.Epochs, c.Given.Batch = given("distort"), given("epochs"), given("batch")
 		}
 		if err := checkTrainFlags(&c, o, flags); err != nil {
 			return usageError{err}
 		}
-		set, err := mnist.Load(cmd.Context(), data, out.Notice)
+		set, err := mnist.Loader{Label: o.Label, Notify: out.Notice}.Load(cmd.Context(), data)
 		if err != nil {
 			return err
 		}
@@ -90,6 +96,13 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 		defer stop()
 		return recipes.Train(ctx, c, set, o)
 	}
+}
+
+func ifSmall(c recipes.Config, change string) string {
+	if c.Descent == nil || c.FewestSteps == 0 {
+		return ""
+	}
+	return "; unless given, " + change + " for a small set"
 }
 
 // takeSavedFlags makes the settings of the run to be resumed the defaults, and returns them.

@@ -40,15 +40,40 @@ func (m message) text(field protowire.Number, value string) message {
 	return m.nested(field, []byte(strings.ToValidUTF8(value, "\uFFFD")))
 }
 
-// Encode returns a model that takes float32 "pixels" of shape [N, inputs], divides them by pixelScale, and runs n.
-func Encode(n *mlp.Network, pixelScale float32) []byte {
-	type step struct {
-		operator  string
-		constants []string
+// A Scaling is what raw values go through before the first layer.
+// It is not folded into that layer's weights, where a large offset would cancel away float32's digits.
+type Scaling struct {
+	Subtract, Divide []float32 // one for all the inputs, or one for each
+	Clip             bool      // to [0, 1]
+}
+
+// A step is an operator on the result so far and on some named constants.
+type step struct {
+	operator  string
+	constants []string
+}
+
+func (s Scaling) steps() (steps []step, constants []message) {
+	row := func(name string, values []float32) message { return tensor(name, kernels.View(1, len(values), values)) }
+	if slices.ContainsFunc(s.Subtract, func(offset float32) bool { return offset != 0 }) {
+		steps, constants = append(steps, step{"Sub", []string{"offset"}}), append(constants, row("offset", s.Subtract))
 	}
+	steps, constants = append(steps, step{"Div", []string{"pixel_scale"}}), append(constants, row("pixel_scale", s.Divide))
+	if s.Clip {
+		steps = append(steps, step{"Max", []string{"zero"}}, step{"Min", []string{"one"}})
+		constants = append(constants, row("zero", []float32{0}), row("one", []float32{1}))
+	}
+	return steps, constants
+}
+
+// Encode returns a model that takes float32 "pixels" of shape [N, inputs], scales them, and runs n.
+func Encode(n *mlp.Network, scaling Scaling) []byte {
 	const graphNode, graphName, graphInitializer, graphInput, graphOutput = 1, 2, 5, 11, 12
-	graph := message{}.text(graphName, "quern").nested(graphInitializer, tensor("pixel_scale", kernels.View(1, 1, []float32{pixelScale})))
-	steps := []step{{"Div", []string{"pixel_scale"}}}
+	graph := message{}.text(graphName, "quern")
+	steps, constants := scaling.steps()
+	for _, constant := range constants {
+		graph = graph.nested(graphInitializer, constant)
+	}
 	for l, layer := range n.Layers {
 		weights, bias := fmt.Sprint("weights", l), fmt.Sprint("bias", l)
 		graph = graph.nested(graphInitializer, tensor(weights, layer.Weights)).nested(graphInitializer, tensor(bias, kernels.View(1, len(layer.Bias), layer.Bias)))

@@ -103,12 +103,18 @@ func operate(operator string, x []float64, constants []value) (y []float64) {
 		}
 		return y
 	}
+	if len(constants) == 1 {
+		for i, v := range x {
+			c := constants[0][0][i%len(constants[0][0])] // a single one is broadcast
+			y = append(y, map[string]float64{"Sub": v - c, "Div": v / c, "Max": max(v, c), "Min": min(v, c)}[operator])
+		}
+		return y
+	}
 	var sum float64
 	for _, v := range x {
 		sum += math.Exp(v)
 	}
 	f := map[string]func(float64) float64{
-		"Div":     func(v float64) float64 { return v / constants[0][0][0] },
 		"Sigmoid": func(v float64) float64 { return 1 / (1 + math.Exp(-v)) },
 		"Tanh":    math.Tanh,
 		"Relu":    func(v float64) float64 { return max(v, 0) },
@@ -142,14 +148,16 @@ func run(graph field, pixels []float64) (string, []float64) {
 }
 
 func TestTheGraphGivesTheNetworksAnswers(t *testing.T) {
-	pixels, scaled := []float64{0, 64, 255}, kernels.View(1, 3, []float32{0, 0.25, 255.0 / 256})
+	pixels := []float64{0, 64, 255}
 	for kind, c := range map[mlp.Kind]struct {
 		last   kernels.Activation
 		output string
+		Scaling
+		scaled []float32
 	}{
-		mlp.Classifier:  {kernels.Linear, "probabilities"},
-		mlp.Autoencoder: {kernels.Logistic, "reconstruction"},
-		mlp.Encoder:     {kernels.HyperbolicTangent, "code"},
+		mlp.Classifier:  {kernels.Linear, "probabilities", Scaling{[]float32{1, 60, 0}, []float32{2, -8, 255}, false}, []float32{-0.5, -0.5, 1}},
+		mlp.Autoencoder: {kernels.Logistic, "reconstruction", Scaling{[]float32{32}, []float32{64}, true}, []float32{0, 0.5, 1}},
+		mlp.Encoder:     {kernels.HyperbolicTangent, "code", Scaling{[]float32{0}, []float32{256}, false}, []float32{0, 0.25, 255.0 / 256}},
 	} {
 		n, err := mlp.New(kind, []int{3, 5, 4, 2, 3}, []kernels.Activation{kernels.HyperbolicTangent, kernels.ReLU, kernels.Linear, c.last})
 		if err != nil {
@@ -161,8 +169,8 @@ func TestTheGraphGivesTheNetworksAnswers(t *testing.T) {
 			kernels.Stream(9+l).AddNormal(bias, bias, 1)
 		}
 		n.Meta["note"] = "caf\xe9"
-		want, err := n.PredictAll(mlp.Rows(scaled))
-		model := field{t: t, bytes: Encode(n, 256)}
+		want, err := n.PredictAll(mlp.Rows(kernels.View(1, 3, c.scaled)))
+		model := field{t: t, bytes: Encode(n, c.Scaling)}
 		output, got := run(model.one("Model.graph"), pixels)
 		agree := slices.EqualFunc(got, want.Row(0), func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 1e-5 })
 		if err != nil || output != c.output || !agree {

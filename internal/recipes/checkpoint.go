@@ -6,45 +6,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"path/filepath"
 	"time"
 
 	"github.com/quern/quern/mlp"
-	"github.com/quern/quern/mnist"
 )
 
 // A journal is what a checkpoint says of the run, beside the trainer's state.
 type journal struct {
 	Settings map[string]string `json:"settings"`
-	Source   string            `json:"source"` // where the data was last read from
+	Source   string            `json:"source"`          // where the data was last read from
+	Label    string            `json:"label,omitempty"` // and with which label column
+	Meta     map[string]string `json:"meta"`            // the model's; it has no scale if the run began in format version 1
 	Phase    string            `json:"phase"`
 	Seconds  float64           `json:"seconds"` // of all the run's parts so far
 	History  []Event           `json:"history"`
 	Best     Event             `json:"best"` // the validation that the kept model won
 }
 
-const (
-	journalNote     = "run"
-	fingerprintMark = "with CRC"
-)
-
-// fingerprint identifies data by its contents, so that it may move or change its format.
-func fingerprint(set *mnist.Set) string {
-	var sum uint32
-	add := func(data []byte) { sum = crc32.Update(sum, crc32.IEEETable, data) }
-	add(fmt.Appendf(nil, "%q", set.Classes))
-	for _, images := range []mnist.Images{set.Train, set.Test} {
-		labels := make([]byte, 0, 2*len(images.Labels))
-		for _, label := range images.Labels {
-			labels = append(labels, byte(label), byte(label>>8))
-		}
-		add(images.Pixels)
-		add(labels)
-	}
-	return fmt.Sprintf("%d+%d images of %d×%d %s %08x",
-		set.Train.Len(), set.Test.Len(), set.Train.Width, set.Train.Height, fingerprintMark, sum)
-}
+const journalNote = "run"
 
 func (r *run) seconds() float64 { return r.earlierSeconds + time.Since(r.Start).Seconds() }
 

@@ -51,8 +51,10 @@ type Descent struct {
 	// The strength of the distortions goes from Distort to Distort·DistortFade.
 	Distort     float64 `json:"distort"`
 	DistortFade float64 `json:"distort-fade"`
-	// DistortAnyData keeps the distortions even if the images do not look like handwriting.
-	DistortAnyData bool `json:"-"`
+	// FewestSteps, if positive, is what a small set gets more epochs and smaller batches to reach.
+	FewestSteps int `json:"-"`
+	// Given marks the settings that the user has chosen, which are not fitted to the data.
+	Given struct{ Distort, Epochs, Batch bool } `json:"-"`
 }
 
 // Pretraining is the settings of the RBMs.
@@ -85,21 +87,21 @@ type Preset struct {
 
 // Presets returns fresh copies of all recipes.
 func Presets() []Preset {
-	modern := func(rate, distort, fade float64) *Descent {
+	modern := func(rate, distort, fade float64, steps int) *Descent {
 		return &Descent{Activation: "relu", Optimizer: "adamw", Rate: rate, Momentum: 0.9, L2: 0.025, WarmUp: 0.1, Anneal: true,
-			Smoothing: 0.1, Shuffle: true, Distort: distort, DistortFade: fade}
+			Smoothing: 0.1, Shuffle: true, Distort: distort, DistortFade: fade, FewestSteps: steps}
 	}
 	pretraining := func(epochs int, linearTop bool) *Pretraining {
 		s := rbm.Published()
 		return &Pretraining{epochs, s.Batch, s.Rate, s.LinearRate, s.WeightCost, s.EarlyMomentum, s.EarlyEpochs, s.Momentum,
 			s.GibbsSteps, s.Persistent, s.PersistentRate, linearTop}
 	}
-	quick := modern(0.008, 1, 0.6)
+	quick := modern(0.008, 1, 0.6, 1500)
 	quick.L2, quick.Smoothing = 0.01, 0.2
 	tutorial := &Descent{Activation: "tanh", Optimizer: "sgd", Rate: 0.01, Momentum: 0.9, L2: 0.0001, Validate: true, Patience: 10_000, DistortFade: 1}
 	presets := []Preset{
 		{"99% in seconds", Config{Recipe: "quick", Hidden: []int{256, 256}, Epochs: 11, Batch: 256, Descent: quick}},
-		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 120, Batch: 256, Descent: modern(0.003, 2.1, 0.4)}},
+		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 120, Batch: 256, Descent: modern(0.003, 2.1, 0.4, 3000)}},
 		{"The Theano tutorial's multilayer perceptron", Config{Recipe: "mlp", Hidden: []int{500}, Epochs: 1000, Batch: 20, PixelScale: 256, Descent: tutorial}},
 		{"Hinton and Salakhutdinov's deep belief net", Config{Recipe: "dbn", Hidden: []int{500, 500, 2000}, Epochs: 200, Batch: 1000,
 			Pretraining: pretraining(50, false), Tuning: &Tuning{3, 5}}},

@@ -31,6 +31,8 @@ type Event struct {
 	Data         string `json:"data,omitempty"`
 	Model        string `json:"model,omitempty"`
 	Report       string `json:"report,omitempty"`
+
+	examples string // the word for the test examples
 }
 
 // summary lists the event's figures.
@@ -81,7 +83,7 @@ func (e Event) String() string {
 	case e.Report != "":
 		return fmt.Sprintf("%s\nmodel:  %s\nreport: %s", e.outcome("done in"), e.Model, e.Report)
 	default:
-		return fmt.Sprintf("%d images of %s: %s", e.TestExamples, e.Data, summary)
+		return fmt.Sprintf("%d %s of %s: %s", e.TestExamples, e.examples, e.Data, summary)
 	}
 }
 

@@ -158,7 +158,7 @@ func (r *run) made(name string) bool {
 func (r *run) trains(n *mlp.Network) bool {
 	hidden := n.Layers[:min(len(r.Hidden), len(n.Layers))]
 	sameWidth := func(layer mlp.Layer, width int) bool { return layer.Weights.Cols == width }
-	return maps.Equal(n.Meta, r.meta) && slices.EqualFunc(hidden, r.Hidden, sameWidth)
+	return maps.Equal(n.Meta, r.journal.Meta) && slices.EqualFunc(hidden, r.Hidden, sameWidth)
 }
 
 // readSettings returns nil unless the file is a run's, with its fingerprint of the data.

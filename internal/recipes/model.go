@@ -1,72 +1,57 @@
 package recipes
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
+	"github.com/quern/quern/internal/onnx"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"
 	"github.com/quern/quern/rbm"
 )
 
-// A Model is a trained network with what it takes to feed it images and name its answers.
+// A Model is a trained network with what it takes to feed it data and name its answers.
 type Model struct {
 	Network *mlp.Network // for RBMs, their stack unrolled into an autoencoder
 	Stack   *rbm.Stack   // nil unless the file holds RBMs
-	Format
+	mnist.Format
+	PixelScale float32
+	Data       string // the published set to test it on
 }
 
-// A Format is the part of a model's metadata that describes its data.
-type Format struct {
-	PixelScale    float32
-	Width, Height int
-	Classes       []string
-	Strokes       bool   // the images are handwriting
-	Data          string // the published set to test it on
+func (m Model) meta() map[string]string {
+	meta := m.Meta()
+	meta["pixel_scale"], meta["test_data"] = fmt.Sprint(m.PixelScale), m.Data
+	return meta
 }
 
-func (f Format) meta() (map[string]string, error) {
-	labels, err := json.Marshal(append([]string{}, f.Classes...))
-	return map[string]string{
-		"pixel_scale": fmt.Sprint(f.PixelScale), "image_width": strconv.Itoa(f.Width), "image_height": strconv.Itoa(f.Height),
-		"labels": string(labels), "handwriting": strconv.FormatBool(f.Strokes), "test_data": f.Data,
-	}, err
+// parseMeta assumes MNIST's ways for what is missing, as it may be in a network that the library saved.
+func (m *Model) parseMeta() (err error) {
+	n, classes := m.Network, 0
+	if n.Kind == mlp.Classifier {
+		classes = n.Outputs()
+	}
+	m.PixelScale, m.Data = 255, testData(n.Meta["test_data"])
+	if text, ok := n.Meta["pixel_scale"]; ok {
+		scale, err := strconv.ParseFloat(text, 32)
+		if err != nil || !(scale > 0 && scale <= math.MaxFloat32) {
+			return fmt.Errorf("its metadata has %q for pixel_scale", text)
+		}
+		m.PixelScale = float32(scale)
+	}
+	m.Format, err = mnist.ParseFormat(n.Meta, n.Inputs(), classes)
+	return err
 }
 
-// parseFormat assumes MNIST's ways for what is missing, as it is in a network that the library saved.
-func parseFormat(n *mlp.Network) (Format, error) {
-	side := int(math.Sqrt(float64(n.Inputs())))
-	f := Format{PixelScale: 255, Width: n.Inputs(), Height: 1, Strokes: n.Meta["handwriting"] != "false", Data: "mnist"}
-	if side*side == n.Inputs() {
-		f.Width, f.Height = side, side
+func testData(name string) string {
+	if isPublished(name) {
+		return name
 	}
-	if n.Meta["test_data"] == "fashion" {
-		f.Data = "fashion"
-	}
-	err := errors.Join(decodeMeta(n, "pixel_scale", &f.PixelScale), decodeMeta(n, "image_width", &f.Width),
-		decodeMeta(n, "image_height", &f.Height), decodeMeta(n, "labels", &f.Classes))
-	for class := 0; n.Kind == mlp.Classifier && n.Meta["labels"] == "" && class < n.Outputs(); class++ {
-		f.Classes = append(f.Classes, strconv.Itoa(class))
-	}
-	fits := f.PixelScale > 0 && f.Width > 0 && n.Inputs()%f.Width == 0 && n.Inputs()/f.Width == f.Height
-	if err == nil && (!fits || n.Kind == mlp.Classifier && len(f.Classes) != n.Outputs()) {
-		err = errors.New("its pixel scale, image size or labels do not fit its weights")
-	}
-	return f, err
-}
-
-func decodeMeta[V float32 | int | []string](n *mlp.Network, key string, value *V) error {
-	if text, ok := n.Meta[key]; ok && json.Unmarshal([]byte(text), value) != nil {
-		return fmt.Errorf("its metadata has %q for %s", text, key)
-	}
-	return nil
+	return "mnist"
 }
 
 // ModelPath returns path, or the model in it if it is a run's folder.
@@ -88,7 +73,7 @@ func LoadModel(path string) (m Model, err error) {
 	if err != nil {
 		return Model{}, err
 	}
-	if m.Format, err = parseFormat(m.Network); err != nil {
+	if err := m.parseMeta(); err != nil {
 		return Model{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil
@@ -101,66 +86,66 @@ func (m Model) save(path string) error {
 	return m.Network.Save(path)
 }
 
-// Inputs returns images as the model takes them.
-func (f Format) Inputs(images mnist.Images) (mnist.Scaled, error) {
-	flat := f.Height == 1 || images.Height == 1
-	if images.Width*images.Height != f.Width*f.Height || !flat && images.Width != f.Width {
-		return mnist.Scaled{}, fmt.Errorf("the images are %d×%d, but the model takes %d×%d", images.Width, images.Height, f.Width, f.Height)
-	}
-	return mnist.Scaled{Images: images, Divisor: f.PixelScale}, nil
+// Inputs returns images that are in the model's format as its network takes them.
+func (m Model) Inputs(images mnist.Images) mnist.Scaled {
+	return mnist.Scaled{Images: images, Divisor: m.PixelScale}
 }
 
-// Prepare brings a picture to the form of the model's training images.
-func (f Format) Prepare(picture image.Image) (mnist.Images, error) {
-	prepare := mnist.Thumbnail
-	if f.Strokes {
-		prepare = mnist.Digit
+// ONNX returns the model with its scaling. For RBMs that is their encoder.
+func (m Model) ONNX() (file []byte, err error) {
+	if m.Stack != nil {
+		if m.Network, err = m.Stack.Encoder(); err != nil {
+			return nil, err
+		}
 	}
-	grey, err := prepare(picture, f.Width, f.Height)
-	if err != nil {
-		return mnist.Images{}, err
-	}
-	return mnist.Images{Width: f.Width, Height: f.Height, Pixels: grey.Pix}, nil
+	subtract, divide := m.Scale.Steps(m.PixelScale)
+	return onnx.Encode(m.Network, onnx.Scaling{Subtract: subtract, Divide: divide, Clip: m.Scale.Clip}), nil
 }
 
-// TestPart returns the set's test images, or all if it has only one part.
-func TestPart(set *mnist.Set) mnist.Images {
-	if set.Test.Len() > 0 {
-		return set.Test
+// Evaluate scores the model on a set that was loaded for it, apart from any rows that it was trained on.
+func (m Model) Evaluate(set *mnist.Set, notify func(message string)) (e Event, err error) {
+	images, remark := m.Unseen(set.Test)
+	data := mlp.Data{Inputs: m.Inputs(images)}
+	if m.Network.Kind == mlp.Classifier {
+		if data.Labels, err = m.renumber(images.Labels, set.Classes); err != nil {
+			return Event{}, fmt.Errorf("%s: %w", set.Name, err)
+		}
 	}
-	return set.Train
-}
-
-// Evaluate scores the model on a set's [TestPart], matching classes by their labels.
-func (m Model) Evaluate(set *mnist.Set) (Event, error) {
-	images := TestPart(set)
-	inputs, err := m.Inputs(images)
-	data := mlp.Data{Inputs: inputs}
-	if err == nil && m.Network.Kind == mlp.Classifier {
-		data.Labels, err = m.renumber(images.Labels, set.Classes)
+	if remark != "" {
+		notify(remark)
 	}
-	if err != nil {
-		return Event{}, fmt.Errorf("%s: %w", set.Name, err)
-	}
-	e := Event{Event: "done", Data: set.Name, TestExamples: images.Len()}
+	e = Event{Event: "done", Data: set.Name, TestExamples: images.Len(), examples: m.examples()}
 	err = scoreTest(&e, m.Network, data)
 	return e, err
 }
 
+// examples is the word for what the model takes.
+func (m Model) examples() string {
+	if m.Table {
+		return "rows"
+	}
+	return "images"
+}
+
+// renumber matches a set's classes with the model's by their labels.
 func (m Model) renumber(labels []int, classes []string) ([]int, error) {
 	if labels == nil {
 		return nil, errNoLabels
 	}
+	own := make([]int, len(classes))
+	for i, class := range classes {
+		own[i] = m.Class(class)
+	}
 	renumbered := make([]int, len(labels))
 	for i, label := range labels {
-		if renumbered[i] = slices.Index(m.Classes, classes[label]); renumbered[i] < 0 {
-			return nil, fmt.Errorf("image %d has the label %q, which the model does not know", i, classes[label])
+		if renumbered[i] = own[label]; renumbered[i] < 0 {
+			return nil, fmt.Errorf("example %d has the label %q, which the model does not know", i, classes[label])
 		}
 	}
 	return renumbered, nil
 }
 
-var errNoLabels = errors.New("it has no labels (in a CSV file they come first, or under the heading label), so it can only be given to predict")
+var errNoLabels = errors.New("it has no labels, so it can only be given to predict; if a CSV file has them, say where with --label")
 
 func scoreTest(e *Event, n *mlp.Network, test mlp.Data) error {
 	score, err := n.Score(test)

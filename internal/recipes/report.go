@@ -27,16 +27,13 @@ func (r *run) writeReport(ending string, done Event) error {
 	for _, flag := range slices.Sorted(maps.Keys(r.journal.Settings)) {
 		page.Settings = append(page.Settings, report.Fact{Name: flag, Value: r.journal.Settings[flag]})
 	}
-	add := r.addReconstructions
 	if r.model.Network.Kind == mlp.Classifier {
-		add = r.addMistakes
+		if err := r.addMistakes(&page); err != nil {
+			return err
+		}
 	}
-	if err := add(&page); err != nil {
-		return err
-	}
-	page.Galleries = append(page.Galleries, r.filters())
-	if r.model.Stack != nil {
-		if err := r.addSamples(&page); err != nil {
+	if !r.model.Table {
+		if err := r.addPictures(&page); err != nil {
 			return err
 		}
 	}
@@ -47,13 +44,28 @@ func (r *run) writeReport(ending string, done Event) error {
 	return atomicfile.Write(done.Report, html)
 }
 
+// addPictures adds the galleries that do not need labels.
+func (r *run) addPictures(page *report.Page) error {
+	if r.model.Network.Kind != mlp.Classifier {
+		if err := r.addReconstructions(page); err != nil {
+			return err
+		}
+	}
+	page.Galleries = append(page.Galleries, r.filters())
+	if r.model.Stack != nil {
+		return r.addSamples(page)
+	}
+	return nil
+}
+
 func (r *run) facts(done Event) []report.Fact {
 	machine := kernels.Describe()
 	facts := []report.Fact{
 		{Name: "CPU", Value: strings.TrimSpace(machine.CPU + " " + runtime.GOARCH)},
 		{Name: "Kernels", Value: machine.Kernels},
 		{Name: "Threads", Value: fmt.Sprint(pool.Threads(r.Threads))},
-		{Name: "Images", Value: fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())},
+		{Name: "Examples", Value: fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())},
+		{Name: "Data", Value: r.model.Format.String()},
 		{Name: "Whole run", Value: fmt.Sprintf("%.2f s", done.Seconds)},
 	}
 	for _, phase := range []string{"pretrain", "finetune", "train"} {
@@ -71,9 +83,9 @@ func (r *run) facts(done Event) []report.Fact {
 }
 
 func (r *run) charts() []report.Chart {
-	pretraining, errors := report.Chart{Title: "Pretraining: squared error per image"}, report.Chart{Title: "Errors on unseen images"}
+	pretraining, errors := report.Chart{Title: "Pretraining: squared error per example"}, report.Chart{Title: "Errors on unseen examples"}
 	trainErrors := report.Chart{Title: "Errors in training"}
-	squared, loss := report.Chart{Title: "Squared error per image"}, report.Chart{Title: "Cross-entropy per image"}
+	squared, loss := report.Chart{Title: "Squared error per example"}, report.Chart{Title: "Cross-entropy per example"}
 	for _, e := range r.journal.History {
 		switch {
 		case e.Event != "epoch":
@@ -106,7 +118,7 @@ func (r *run) gallery(title, note string) report.Gallery {
 // testRows returns the listed test images as a network takes them.
 func (r *run) testRows(examples ...int) mlp.Matrix {
 	rows := kernels.NewMatrix[float32](len(examples), r.model.Network.Inputs())
-	r.scaled(r.test).Fill(rows, examples)
+	r.model.Inputs(r.test).Fill(rows, examples)
 	return rows
 }
 
@@ -119,16 +131,20 @@ func (r *run) firstTestRows() mlp.Matrix {
 }
 
 func (r *run) addMistakes(page *report.Page) error {
-	probabilities, err := r.model.Network.PredictAll(r.scaled(r.test))
+	probabilities, err := r.model.Network.PredictAll(r.model.Inputs(r.test))
 	if err != nil {
 		return err
 	}
-	classes := r.model.Classes
+	classes := make([]string, len(r.model.Classes))
+	for class := range classes {
+		classes[class] = r.model.Name(class)
+	}
 	page.Confusion = report.NewConfusion(classes)
 	mistakes := r.gallery("Misclassified test images", fmt.Sprintf("Under each: its label → the answer. The first %d at most are shown.", shownMistakes))
 	for i, label := range r.test.Labels {
 		answer := kernels.ArgMax(probabilities.Row(i))
-		if page.Confusion.Counts[label][answer]++; answer != label && len(mistakes.Pictures) < shownMistakes {
+		page.Confusion.Counts[label][answer]++
+		if answer != label && !r.model.Table && len(mistakes.Pictures) < shownMistakes {
 			mistakes.Add(classes[label]+" → "+classes[answer], 0, 255/r.model.PixelScale, r.testRows(i).Row(0))
 		}
 	}

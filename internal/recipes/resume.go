@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,8 +33,8 @@ func SavedFlags(out, recipe string) (map[string]string, error) {
 	flags := j.Settings
 	delete(flags, "recipe")
 	delete(flags, "data") // that is a fingerprint
-	if _, err := os.Stat(j.Source); err == nil || isPublished(j.Source) {
-		flags["data"] = j.Source
+	if j.Source != "" {
+		flags["data"], flags["label"] = j.Source, j.Label
 	}
 	return flags, nil
 }
@@ -67,25 +66,28 @@ func readCheckpoint(dir string) (*mlp.Checkpoint, journal, error) {
 	return checkpoint, j, nil
 }
 
-// loadCheckpoint takes up the folder's checkpoint. A run that was killed before its first one just starts again.
-func (r *run) loadCheckpoint() error {
+// openCheckpoint reads the folder's checkpoint and returns its journal.
+// That is nil for a run that was killed before its first one, which just starts again.
+func (r *run) openCheckpoint() (*journal, error) {
 	if r.dir == "" || !exists(r.dir, checkpointFile) {
-		r.Notice("there is no checkpoint to resume from, so training starts from the beginning")
-		return nil
+		return nil, nil
 	}
 	// Nobody may move the run on between this reading and our first writing.
 	if err := r.lock(); err != nil {
-		return err
+		return nil, err
 	}
 	checkpoint, saved, err := readCheckpoint(r.dir)
-	if err != nil {
-		return err
-	}
+	r.checkpoint = checkpoint
+	return &saved, err
+}
+
+// continueJournal takes up the saved run's history, if this is the same run.
+func (r *run) continueJournal(saved journal) error {
 	if err := compareSettings(saved.Settings, r.journal.Settings, r.extendable()); err != nil {
 		return fmt.Errorf("cannot resume %s: %w", r.dir, err)
 	}
-	saved.Settings, saved.Source = r.journal.Settings, r.journal.Source
-	r.checkpoint, r.journal, r.earlierSeconds = checkpoint, saved, saved.Seconds
+	r.journal.Phase, r.journal.History, r.journal.Best = saved.Phase, saved.History, saved.Best
+	r.earlierSeconds = saved.Seconds
 	return nil
 }
 

@@ -20,6 +20,7 @@ import (
 type Options struct {
 	Out             string // the run's folder; by default a new one under runs, or with Resume the latest
 	Resume          bool
+	Label           string // the label column that the set was loaded with, which a resumed run needs again
 	CheckpointEvery time.Duration
 	Threads         int       // a limit, if positive
 	Start           time.Time // when the clock of this part of the run began
@@ -33,7 +34,6 @@ type run struct {
 	dataName    string
 	train, test mnist.Images
 	model       Model
-	meta        map[string]string
 
 	dir            string
 	unlock         func() // set while the folder is locked
@@ -45,6 +45,7 @@ type run struct {
 }
 
 // Train runs a recipe, and leaves the model, a checkpoint and a report in the run's folder, also if ctx ends first.
+// It may split the set and change its scale.
 func Train(ctx context.Context, c Config, set *mnist.Set, o Options) error {
 	r := &run{Config: c, Options: o, dataName: set.Name, dir: o.Out, saved: time.Now()}
 	defer func() {
@@ -103,54 +104,33 @@ func (r *run) prepare(set *mnist.Set) (err error) {
 		}
 		r.engine.Backend = library.Single
 	}
-	if err := r.takeData(set); err != nil {
-		return fmt.Errorf("%s: %w", set.Name, err)
+	var saved *journal
+	if r.Resume {
+		r.dir = resumeFolder(r.Out, r.Recipe)
+		if saved, err = r.openCheckpoint(); err != nil {
+			return err
+		}
 	}
-	if r.meta, err = r.model.meta(); err != nil {
-		return err
+	identity, err := r.takeData(set, saved)
+	if err != nil {
+		return fmt.Errorf("%s: %w", set.Name, err)
 	}
 	if r.journal.Settings, err = r.settings(); err != nil {
 		return err
 	}
-	r.journal.Settings["data"], r.journal.Source = fingerprint(set), source(set.Name)
+	r.journal.Settings["data"], r.journal.Source, r.journal.Label = identity, source(set.Name), r.Label
+	r.journal.Meta = r.model.meta()
+	if saved != nil {
+		return r.continueJournal(*saved)
+	}
 	if r.Resume {
-		r.dir = resumeFolder(r.Out, r.Recipe)
-		return r.loadCheckpoint()
+		r.Notice("there is no checkpoint to resume from, so training starts from the beginning")
 	}
 	return nil
-}
-
-func (r *run) takeData(set *mnist.Set) error {
-	const fewest = 3 // to train, validate and test
-	switch classifies := r.Descent != nil || r.Recipe == "dbn"; {
-	case set.Train.Len() < fewest:
-		return fmt.Errorf("%d images are too few to train on", set.Train.Len())
-	case classifies && set.Train.Labels == nil:
-		return errNoLabels
-	case classifies && len(set.Classes) < 2:
-		return errors.New("all its images have the same label")
-	}
-	if r.train, r.test = set.Train, set.Test; r.test.Len() == 0 {
-		r.train, r.test = set.Train.Split()
-		r.Notice(fmt.Sprintf("%s has no labelled test part, so a sixth is held out: %d of %d images", set.Name, r.test.Len(), set.Train.Len()))
-	}
-	r.model.Format = Format{float32(r.PixelScale), r.train.Width, r.train.Height, set.Classes, r.train.Strokes(), "mnist"}
-	if set.Name == "fashion" {
-		r.model.Data = set.Name
-	}
-	if r.Descent != nil && r.Distort > 0 && !r.model.Strokes && !r.DistortAnyData {
-		r.Distort = 0
-		r.Notice("the images do not look like handwriting, so they are not distorted; --distort overrides that")
-	}
-	return nil
-}
-
-func (r *run) scaled(images mnist.Images) mnist.Scaled {
-	return mnist.Scaled{Images: images, Divisor: r.model.PixelScale}
 }
 
 func (r *run) data(images mnist.Images) mlp.Data {
-	return mlp.Data{Inputs: r.scaled(images), Labels: images.Labels}
+	return mlp.Data{Inputs: r.model.Inputs(images), Labels: images.Labels}
 }
 
 func (r *run) widths() []int { return append([]int{r.train.Width * r.train.Height}, r.Hidden...) }
@@ -165,7 +145,7 @@ func (r *run) descend(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.Engine, n.Meta, r.model.Network = r.engine, r.meta, n
+	n.Engine, n.Meta, r.model.Network = r.engine, r.journal.Meta, n
 
 	train, valid, settings := r.train, mlp.Data{}, r.descentSettings()
 	if r.Validate {
@@ -173,7 +153,7 @@ func (r *run) descend(ctx context.Context) error {
 		train, valid = rest, r.data(aside)
 	}
 	if r.Distort > 0 {
-		distorter := mnist.NewDistorter(r.scaled(train), uint64(r.Seed))
+		distorter := mnist.NewDistorter(r.model.Inputs(train), uint64(r.Seed))
 		distorter.Threads = r.Threads
 		settings.Augment = func(dst mlp.Matrix, examples []int, step int, progress float64) {
 			distorter.Fill(dst, examples, step, r.Distort*(1+(r.DistortFade-1)*progress))
@@ -204,7 +184,7 @@ func (r *run) pretrainAndTune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stack.Meta = r.meta
+	stack.Meta = r.journal.Meta
 	for _, m := range stack.Layers {
 		m.Engine = r.engine
 	}
@@ -231,7 +211,7 @@ func (r *run) unroll(stack *rbm.Stack) (err error) {
 }
 
 func (r *run) pretrain(ctx context.Context, stack *rbm.Stack) error {
-	t, err := rbm.NewStackTrainer(stack, r.scaled(r.train), r.rbmSettings())
+	t, err := rbm.NewStackTrainer(stack, r.model.Inputs(r.train), r.rbmSettings())
 	if err != nil {
 		return err
 	}

@@ -19,10 +19,13 @@ import (
 )
 
 const (
-	versionKey, version = "format_version", "1"
+	versionKey, version = "format_version", "2"
 	checksumKey         = "crc32"
 	kindKey             = "kind"
 )
+
+// readable are the versions that have been released. Version 2 adds metadata that a reader must not pass over.
+var readable = []string{"1", version}
 
 // Checkpoint is the kind of file that holds several copies of a model.
 const Checkpoint = "checkpoint"
@@ -147,13 +150,13 @@ func verify(data []byte) (File, map[string]safetensors.TensorView, error) {
 	}
 	f := New("", nil)
 	maps.Copy(f.Meta, meta)
-	if sum := f.Take(checksumKey); f.Meta[versionKey] == version && sum != "" && sum != checksum(views, f.Meta) {
+	if sum := f.Take(checksumKey); slices.Contains(readable, f.Meta[versionKey]) && sum != "" && sum != checksum(views, f.Meta) {
 		return File{}, nil, fmt.Errorf("damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
 	}
 	if got := f.Take(versionKey); got == "" {
 		return File{}, nil, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
-	} else if got != version {
-		return File{}, nil, fmt.Errorf("format version %q is not known to this release, which reads version %s", got, version)
+	} else if !slices.Contains(readable, got) {
+		return File{}, nil, fmt.Errorf("format version %q is not known to this release, which reads up to version %s", got, version)
 	}
 	f.Kind = f.Take(kindKey)
 	for name, view := range views {

@@ -1,7 +1,8 @@
-package mnist
+package picture
 
 import (
 	"image"
+	"image/color"
 	"math"
 
 	"golang.org/x/image/draw"
@@ -16,6 +17,10 @@ func eachPixel(grey *image.Gray, visit func(x, y int, v *uint8)) {
 		}
 	}
 }
+
+func longerSide(r image.Rectangle) int { return max(r.Dx(), r.Dy()) }
+
+func clone(grey *image.Gray) *image.Gray { return crop(grey, grey.Rect) }
 
 func invert(grey *image.Gray) *image.Gray {
 	eachPixel(grey, func(_, _ int, v *uint8) { *v = 255 - *v })
@@ -46,7 +51,7 @@ func resize(grey *image.Gray, scale float64) *image.Gray {
 
 func resizeTo(grey *image.Gray, size image.Point) *image.Gray {
 	if size == grey.Rect.Size() {
-		return crop(grey, grey.Rect)
+		return clone(grey)
 	}
 	resized := image.NewGray(image.Rectangle{Max: size})
 	draw.CatmullRom.Scale(resized, resized.Rect, grey, grey.Rect, draw.Src, nil)
@@ -55,21 +60,58 @@ func resizeTo(grey *image.Gray, size image.Point) *image.Gray {
 
 // dilate gives each pixel the brightest value in the square around it, in place.
 func dilate(grey *image.Gray, radius int) *image.Gray {
+	width, height := grey.Rect.Dx(), grey.Rect.Dy()
 	before := make([]uint8, len(grey.Pix))
+	row := func(pixels []uint8, y int) []uint8 { return pixels[min(max(y, 0), height-1)*grey.Stride:][:width] }
 	// Each pass can double the reach so far.
 	for reach := 0; reach < radius; {
 		step := min(reach+1, radius-reach)
-		for _, d := range []image.Point{{step, 0}, {0, step}} {
-			copy(before, grey.Pix)
-			eachPixel(grey, func(x, y int, v *uint8) {
-				back := max(y-d.Y, 0)*grey.Stride + max(x-d.X, 0)
-				forth := min(y+d.Y, grey.Rect.Dy()-1)*grey.Stride + min(x+d.X, grey.Rect.Dx()-1)
-				*v = max(*v, before[back], before[forth])
-			})
+		for y := range height {
+			in, out := row(grey.Pix, y), row(before, y)
+			for x := range out {
+				out[x] = max(in[max(x-step, 0)], in[x], in[min(x+step, width-1)])
+			}
+		}
+		for y := range height {
+			above, level, below, out := row(before, y-step), row(before, y), row(before, y+step), row(grey.Pix, y)
+			for x := range out {
+				out[x] = max(above[x], level[x], below[x])
+			}
 		}
 		reach += step
 	}
 	return grey
+}
+
+// A scan reads a grey image along its rows, or if it is turned, down its columns.
+type scan struct {
+	*image.Gray
+	turned bool
+}
+
+func bothWays(grey *image.Gray) [2]scan { return [2]scan{{grey, false}, {grey, true}} }
+
+// own converts between the image's coordinates and the scan's, in which x runs along it.
+func (s scan) own(r image.Rectangle) image.Rectangle {
+	if s.turned {
+		return image.Rect(r.Min.Y, r.Min.X, r.Max.Y, r.Max.X)
+	}
+	return r
+}
+
+// at returns 0 outside the image.
+func (s scan) at(x, y int) uint8 {
+	if s.turned {
+		x, y = y, x
+	}
+	return s.GrayAt(x, y).Y
+}
+
+func (s scan) set(x, y int, v uint8) {
+	if s.turned {
+		x, y = y, x
+	}
+	s.SetGray(x, y, color.Gray{v})
 }
 
 // A histogram counts pixels by grey level.
@@ -81,19 +123,8 @@ func histogramOf(grey *image.Gray) *histogram {
 	return &h
 }
 
-func edgeHistogram(grey *image.Gray) *histogram {
-	var h histogram
-	inside := grey.Rect.Inset(1)
-	eachPixel(grey, func(x, y int, v *uint8) {
-		if !image.Pt(x, y).In(inside) {
-			h[*v]++
-		}
-	})
-	return &h
-}
-
-func (h *histogram) count(low, high int) (n int) {
-	for _, pixels := range h[max(low, 0) : min(high, 255)+1] {
+func (h *histogram) total() (n int) {
+	for _, pixels := range h {
 		n += pixels
 	}
 	return n
@@ -101,7 +132,7 @@ func (h *histogram) count(low, high int) (n int) {
 
 // quantile returns the lowest level that occurs and has at least this share of the pixels at or below it.
 func (h *histogram) quantile(share float64) int {
-	wanted, seen := max(1, share*float64(h.count(0, 255))), 0
+	wanted, seen := max(1, share*float64(h.total())), 0
 	for level, pixels := range h {
 		if seen += pixels; float64(seen) >= wanted {
 			return level
@@ -110,5 +141,5 @@ func (h *histogram) quantile(share float64) int {
 	return 0
 }
 
-// flatAt reports whether a third of the pixels have about this level.
-func (h *histogram) flatAt(level int) bool { return 3*h.count(level-3, level+3) >= h.count(0, 255) }
+// contrast returns the distance between the darkest and the brightest level, apart from stray pixels.
+func (h *histogram) contrast() int { return h.quantile(0.9995) - h.quantile(0.0005) }
