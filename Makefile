@@ -7,6 +7,7 @@ TESTERS  ?= /usr/lib/$(shell $(CC) -print-multiarch)/blas
 MODULES   = . kernels/_asm bench/gorgonia
 RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PORTABLE  = linux/386 linux/riscv64 js/wasm
+FUZZING   = -fuzztime 60s -fuzzminimizetime 10x
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
 
 .PHONY: build train test test-builds test-instruction-sets reference-blas exhaustive long fuzz interop model lint generated cross \
@@ -44,8 +45,8 @@ long:
 	go test ./cmd/mnistbench -run OriginalCode -v -timeout 2h -long
 
 fuzz:
-	for package in mnist mnist/internal/picture mlp rbm; do go test ./$$package -run none -fuzz FuzzLoad -fuzztime 60s || exit; done
-	go test ./mnist/internal/picture -run none -fuzz FuzzInk -fuzztime 60s
+	for package in mnist mnist/internal/picture mlp rbm; do go test ./$$package -run none -fuzz FuzzLoad $(FUZZING) || exit; done
+	go test ./mnist/internal/picture -run none -fuzz FuzzInk $(FUZZING)
 
 # PyTorch and ONNX Runtime on our files.
 interop: build $(PYTHON)

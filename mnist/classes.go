@@ -51,8 +51,9 @@ func numberClasses(notify func(string), parts ...[]string) (classes []string, nu
 	return classes, numbers, nil
 }
 
-// mentionLoneClass names a class that has one example where the others have many, as a misspelt label does.
-func (s *Set) mentionLoneClass(notify func(string)) {
+// mentionRareClasses names a class that has one example where the others have many, as a misspelt label does,
+// or says that all have few, as measurements do.
+func (s *Set) mentionRareClasses(notify func(string)) {
 	const many = 10
 	counts := make([]int, len(s.Classes))
 	for _, labels := range [][]int{s.Train.Labels, s.Test.Labels} {
@@ -60,8 +61,11 @@ func (s *Set) mentionLoneClass(notify func(string)) {
 			counts[label]++
 		}
 	}
-	if lone := slices.Index(counts, 1); lone >= 0 && s.Train.Len() >= many*len(counts) {
+	switch lone := slices.Index(counts, 1); {
+	case lone >= 0 && s.Train.Len() >= many*len(counts):
 		notify(fmt.Sprintf("only one example has the label %.40q; check its spelling", s.Classes[lone]))
+	case lone >= 0 && len(counts) > 2*many && s.Train.Len() < many/2*len(counts):
+		notify(fmt.Sprintf("%d examples have %d different labels; each is learnt as a class, not as a quantity", s.Train.Len(), len(counts)))
 	}
 }
 

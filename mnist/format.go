@@ -23,6 +23,7 @@ type Format struct {
 	low, high   []float32 // of all the values, or of each column
 	hasPaper    bool
 	framing     picture.Framing
+	isFramed    bool // though not handwriting, the images keep to that framing
 	trainedOn   provenance
 	unrecorded  bool // there is no scale, as in format version 1
 }
@@ -33,12 +34,13 @@ func (s *Set) Format() Format {
 	f.Classes, f.ClassNames, f.labelColumn, f.trainedOn = s.Classes, s.ClassNames, s.labelColumn, s.provenance()
 	im := s.Train
 	im.Scale = f.Scale
-	if f.Handwriting = im.Strokes(); f.Handwriting {
+	f.Handwriting = im.Strokes()
+	if f.Handwriting || f.hasPaper {
 		var some []*image.Gray
 		for i := 0; i < im.Len(); i += 1 + im.Len()/sampled {
 			some = append(some, &image.Gray{Pix: im.Image(i), Stride: im.Width, Rect: image.Rect(0, 0, im.Width, im.Height)})
 		}
-		f.framing = picture.Measure(some)
+		f.framing, f.isFramed = picture.Measure(some)
 	}
 	return f
 }

@@ -163,6 +163,7 @@ func numpyForms() files {
 		"Python 2":      with(npyWithHeader("{u'shape': (6L, 8L, 8L), 'fortran_order': False, 'descr': u'|u1'}", im.Pixels)),
 		"version 2":     with("\x93NUMPY\x02\x00" + string(littleEndian([]uint32{uint32(len(header))})) + header + string(im.Pixels)),
 		"colour":        with(npyFile("|u1", "6, 8, 8, 3", littleEndian(mapped(im, func(p byte) [3]byte { return [3]byte{p, p, p} })))),
+		"opacity":       with(npyFile("|u1", "6, 8, 8, 4", littleEndian(mapped(im, func(p byte) [4]byte { return [4]byte{3: p} })))),
 		"colour planes": with(npyFile("|u1", "6, 3, 8, 8", planes)),
 		"minus one":     scaled(2.0/255, -1),
 		"standardised":  scaled(1/78.6, -0.424),

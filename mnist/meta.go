@@ -58,7 +58,7 @@ func (f Format) Meta() map[string]string {
 	if f.hasPaper {
 		meta["polarity"] = inkOnPaper(spans[0])
 	}
-	if f.Handwriting {
+	if f.Handwriting || f.isFramed {
 		meta["framing"] = encode(f.framing)
 	}
 	if f.columns != nil {
@@ -102,7 +102,7 @@ func ParseFormat(meta map[string]string, inputs, classes int) (Format, error) {
 	if len(f.Scale.Span) == 1 && len(f.Scale.Offset) == 1 {
 		f.Scale = uniformScale(f.Scale.at(0))
 	}
-	f.framing = picture.MNISTFraming(f.Width, f.Height)
+	f.framing, f.isFramed = picture.MNISTFraming(f.Width, f.Height), meta["framing"] != ""
 	if err := errors.Join(decode(meta, "input_clip", &f.Scale.Clip), decode(meta, "framing", &f.framing)); err != nil {
 		return Format{}, err
 	}

@@ -44,16 +44,21 @@ func Thumbnail(p image.Image, width, height int) (*image.Gray, error) {
 }
 
 // Prepare brings a picture to the form of the training images. For handwriting it gives one for each character,
-// from left to right, and otherwise one of the whole picture.
+// from left to right, and otherwise one.
 func (f Format) Prepare(p image.Image) (Images, error) {
 	im := Images{Width: f.Width, Height: f.Height, Scale: Scale{Clip: f.Scale.Clip}}
+	inks := make([]*image.Gray, 1)
+	var err error
 	switch {
 	case f.Table:
-		return Images{}, errors.New("the model was trained on a table, and takes no pictures")
-	case !f.Handwriting:
+		err = errors.New("the model was trained on a table, and takes no pictures")
+	case f.Handwriting:
+		inks, err = picture.Characters(p)
+	case f.isFramed && p.Bounds().Size() != image.Pt(f.Width, f.Height):
+		inks[0], err = picture.Figure(p)
+	default:
 		return f.prepareWhole(p, im)
 	}
-	inks, err := picture.Characters(p)
 	if err != nil {
 		return Images{}, err
 	}

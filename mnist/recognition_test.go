@@ -1,6 +1,7 @@
 package mnist_test
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"maps"
@@ -251,6 +252,21 @@ func TestBlankPicturesAreErrors(t *testing.T) {
 				t.Errorf("%s: found a digit", name)
 			}
 		}
+	}
+}
+
+func TestShapesAreFramedIfTheTrainingImagesAre(t *testing.T) {
+	// A block, half of it grey, that fills the height.
+	training := mnist.Images{Width: 8, Height: 8, Pixels: bytes.Repeat([]byte{0, 0, 255, 255, 128, 128, 0, 0}, 8)}
+	picture := paint(image.NewGray(image.Rect(0, 0, 200, 200)), func(_, x, y float64) color.NRGBA {
+		if x < 0.1 || x >= 0.3 || y < 0.5 || y >= 0.9 {
+			return grey(1)
+		}
+		return grey(0.5 * math.Floor(x/0.2))
+	})
+	seen, err := (&mnist.Set{Train: training}).Format().Prepare(picture)
+	if err != nil || !slices.EqualFunc(seen.Pixels, training.Pixels, func(a, b byte) bool { return max(a, b)-min(a, b) < 20 }) {
+		t.Errorf("got %d and %v", seen.Pixels, err)
 	}
 }
 

@@ -50,7 +50,7 @@ func (l Loader) Load(ctx context.Context, source string) (*Set, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	set.mentionLoneClass(notify)
+	set.mentionRareClasses(notify)
 	set.chooseKind(train)
 	format := set.measure()
 	if set.Test.Len() > 0 {

@@ -121,6 +121,14 @@ func TestTheLabelIsAtTheOnlyEndThatCanBe(t *testing.T) {
 	}
 }
 
+func TestShuffledRowNumbersAreNoInput(t *testing.T) {
+	lines := slices.Collect(strings.Lines(flowers(60).text("", "%[6]d,"+flowerRow)))
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+	if set := must(loadText(t, Loader{}, strings.Join(lines[:45], ""))); set.Train.Width != 3 {
+		t.Errorf("got %v", set.Format())
+	}
+}
+
 func TestOneHotColumnsAreNotTwoClasses(t *testing.T) {
 	var text string
 	for i, f := range flowers(60) {

@@ -65,7 +65,7 @@ func (r *run) facts(done Event) []report.Fact {
 		{Name: "Kernels", Value: machine.Kernels},
 		{Name: "Threads", Value: fmt.Sprint(pool.Threads(r.Threads))},
 		{Name: "Examples", Value: fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())},
-		{Name: "Data", Value: r.model.Format.String()},
+		{Name: "Data", Value: fmt.Sprint(r.model.Format)},
 		{Name: "Whole run", Value: fmt.Sprintf("%.2f s", done.Seconds)},
 	}
 	for _, phase := range []string{"pretrain", "finetune", "train"} {

@@ -52,7 +52,8 @@ func centres(ink *image.Gray) (byMass, byBox point, box image.Rectangle) {
 }
 
 // Measure returns the framing of some images of light ink, all of one size. Their centre is the one that varies less.
-func Measure(images []*image.Gray) Framing {
+// isKept reports whether nearly all keep closely to it.
+func Measure(images []*image.Gray) (f Framing, isKept bool) {
 	width, height := float64(images[0].Rect.Dx()), float64(images[0].Rect.Dy())
 	var sizes []float64
 	var masses, boxes []point
@@ -63,17 +64,17 @@ func Measure(images []*image.Gray) Framing {
 		}
 	}
 	if sizes == nil {
-		return MNISTFraming(int(width), int(height))
+		return MNISTFraming(int(width), int(height)), false
 	}
 	slices.Sort(sizes)
-	f := Framing{Size: sizes[len(sizes)/2], Centre: ByMass}
-	centre, massSpread := meanAndVariance(masses)
-	if boxCentre, boxSpread := meanAndVariance(boxes); boxSpread < massSpread {
-		f.Centre, centre = ByBox, boxCentre
+	f = Framing{Size: sizes[len(sizes)/2], Centre: ByMass}
+	centre, variance := meanAndVariance(masses)
+	if boxCentre, boxVariance := meanAndVariance(boxes); boxVariance < variance {
+		f.Centre, centre, variance = ByBox, boxCentre, boxVariance
 	}
 	rounded := func(share float64) float64 { return math.Round(share*1e4) / 1e4 }
 	f.Size, f.X, f.Y = rounded(f.Size), rounded(centre.x/width), rounded(centre.y/height)
-	return f
+	return f, sizes[len(sizes)/10] >= 0.9*sizes[len(sizes)*9/10] && math.Sqrt(variance) <= max(width, height)/16
 }
 
 func meanAndVariance(points []point) (mean point, variance float64) {

@@ -63,6 +63,20 @@ func heaviest(marks []mark) mark {
 	return largestBy(marks, func(m mark) float64 { return float64(m.mass) })
 }
 
+// mainBounds returns the bounds of the marks that are no more than this many times lighter than the heaviest.
+func mainBounds(marks []mark, times int) (bounds image.Rectangle) {
+	if len(marks) == 0 {
+		return bounds
+	}
+	least := heaviest(marks).mass / times
+	for _, m := range marks {
+		if m.mass >= least {
+			bounds = bounds.Union(m.bounds)
+		}
+	}
+	return bounds
+}
+
 // isSlab reports whether a mark is too broad and too solid to be made of strokes.
 func (m mark) isSlab() bool {
 	size := m.bounds.Size()

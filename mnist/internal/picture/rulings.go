@@ -35,12 +35,7 @@ func (s *sheet) without(lines []line, area image.Rectangle) (ink *image.Gray, re
 	left := crop(ink, area)
 	peak := histogramOf(left).quantile(1)
 	marks := findMarks(left, uint8(max(peak/3, s.strongest/8, faintestInk)))
-	if len(marks) == 0 {
-		return ink, image.Rectangle{}
-	}
-	least := heaviest(marks).mass / 4
-	main := slices.DeleteFunc(marks, func(m mark) bool { return m.mass < least })
-	return ink, join(main...).bounds.Add(area.Min)
+	return ink, mainBounds(marks, 4).Add(area.Min)
 }
 
 // eraseRulings takes care not to erase a straight stroke, which may be as long as a tightly cropped picture.

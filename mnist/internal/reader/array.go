@@ -30,12 +30,13 @@ func (g geometry) stride() int { return g.width * g.height * g.channels }
 // geometry reads the shape as rows, or as images that may have channels.
 func (a *array) geometry() (geometry, error) {
 	isChannels := func(length int64) bool { return length >= 1 && length <= 4 }
-	s, width, height, channels, planar := a.shape, int64(1), int64(1), int64(1), false
+	var width, height int64
+	s, channels, planar := a.shape, int64(1), false
 	switch {
 	case a.isText():
 		return geometry{}, errors.New("it holds words, not numbers")
 	case len(s) == 2:
-		width = s[1]
+		width, height = s[1], 1
 	case len(s) == 3:
 		width, height = s[2], s[1]
 	case len(s) == 4 && isChannels(s[3]) && s[1] != 1:
@@ -186,7 +187,7 @@ func putExample(v *Values, example, at int, values []float32) error {
 	return v.put(at, values)
 }
 
-// grey returns the images' brightness. A second or fourth channel is opacity, and is left out.
+// grey returns the images' brightness. A second or fourth channel is opacity, which counts only if nothing else varies.
 func grey[V byte | float32](values []V, g geometry, rounding float64) []V {
 	if values == nil {
 		return nil
@@ -196,15 +197,23 @@ func grey[V byte | float32](values []V, g geometry, rounding float64) []V {
 	if g.planar {
 		pixelStep, channelStep = 1, pixels
 	}
-	if g.channels < 3 {
-		channelStep = 0
-	}
 	greys := make([]V, 0, g.count*pixels)
-	for image := range slices.Chunk(values, g.stride()) {
-		for at := 0; at < pixels*pixelStep; at += pixelStep {
-			red, green, blue := image[at], image[at+channelStep], image[at+2*channelStep]
-			greys = append(greys, V(picture.Brightness(float64(red), float64(green), float64(blue))+rounding))
+	mix := func(red, green, blue int) {
+		greys = greys[:0]
+		for image := range slices.Chunk(values, g.stride()) {
+			for at := 0; at < pixels*pixelStep; at += pixelStep {
+				channel := func(c int) float64 { return float64(image[at+c*channelStep]) }
+				greys = append(greys, V(picture.Brightness(channel(red), channel(green), channel(blue))+rounding))
+			}
 		}
+	}
+	if g.channels < 3 {
+		mix(0, 0, 0)
+	} else {
+		mix(0, 1, 2)
+	}
+	if opacity := g.channels - 1; g.channels%2 == 0 && !slices.ContainsFunc(greys, func(v V) bool { return v != greys[0] }) {
+		mix(opacity, opacity, opacity)
 	}
 	return greys
 }

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -95,22 +96,18 @@ func (c *column) labels() (labels []string, line int, err error) {
 
 func (c *column) isWords() bool { return 2*len(c.words) > len(c.numbers) }
 
-// isRowNames reports whether the entries count up, or are words that all differ.
-func (c *column) isRowNames() bool {
-	if c.isWords() {
-		for _, count := range c.counts {
-			if count > 1 {
-				return false
-			}
-		}
-		return true
-	}
-	for i, value := range c.numbers {
-		if value != c.numbers[0]+float64(i) {
+// isRowNames reports whether the entries all differ, and are words or whole numbers. Unless the column is known
+// to be spare, numbers must also lie as close together as those of rows do, even after shuffling and splitting.
+func (c *column) isRowNames(isSpare bool) bool {
+	for e, count := range c.counts {
+		if count > 1 || !isClassNumber(e.number) {
 			return false
 		}
 	}
-	return c.words == nil
+	if c.words != nil {
+		return c.isWords()
+	}
+	return isSpare || slices.Max(c.numbers)-slices.Min(c.numbers) < 2*float64(len(c.numbers))
 }
 
 // isWithin reports whether every entry is one of the classes.

@@ -15,17 +15,21 @@ var totalsRow = regexp.MustCompile(`(?i)^((grand )?totals?|sum|average|mean):?$`
 
 // dropRowNames leaves out a first column that only names the rows, whose order may give the labels away.
 func (r Reader) dropRowNames(t *table) {
-	c, spare := t.aside[t.inputs[0]], len(t.inputs)-r.Like.inputs()
-	if c == nil || len(t.inputs) < 2 || !c.isRowNames() {
+	c, mayBeLabel := t.aside[t.inputs[0]], t.label == undecided
+	if c == nil || len(t.inputs) < 2 {
 		return
 	}
-	mayBeLabel := t.label == undecided
-	if r.Like.inputs() == 0 {
-		tooFewToTell := t.rows < fewRows/3 || mayBeLabel && t.rows <= fewRows && Side(len(t.inputs)-1) >= SmallestImage
-		if tooFewToTell {
-			return
-		}
-	} else if spare <= 0 || spare == 1 && mayBeLabel && c.isWithin(r.Like.Classes) {
+	var isNames bool
+	switch spare := len(t.inputs) - r.Like.inputs(); {
+	case r.Like.inputs() == 0:
+		isOnePerClass := mayBeLabel && t.rows <= fewRows && Side(len(t.inputs)-1) >= SmallestImage
+		isNames = t.rows >= fewRows/2 && !isOnePerClass && c.isRowNames(false)
+	case spare == 1 && mayBeLabel:
+		isNames = t.rows >= fewRows/2 && !c.isWithin(r.Like.Classes) && c.isRowNames(false)
+	case spare >= 1:
+		isNames = c.isRowNames(true)
+	}
+	if !isNames {
 		return
 	}
 	r.notifyf("column %d only names the rows, and is left out", t.inputs[0]+1)

@@ -21,7 +21,10 @@ const (
 )
 
 // A square number of columns may be an image from the first of these sides, and most likely is one from the second.
-const SmallestImage, SurestImage = 4, 8
+const (
+	SmallestImage = 4
+	SurestImage   = 8
+)
 
 // These stand for a label column that is not given by its heading.
 const (
