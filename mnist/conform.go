@@ -19,6 +19,11 @@ func (f Format) conform(im *Images, owner string, notify func(string)) error {
 	im.Width, im.Height = f.Width, f.Height
 	c := conversion{f, im, owner, notify}
 	switch {
+	case f.unknown:
+		if !f.Scale.isPlain() {
+			notify(owner + " has no record of its data, so the scale is taken from this data")
+		}
+		return nil
 	case f.unrecorded:
 		return c.toBytes()
 	case f.low == nil:

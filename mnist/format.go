@@ -25,7 +25,8 @@ type Format struct {
 	framing     picture.Framing
 	isFramed    bool // though not handwriting, the images keep to that framing
 	trainedOn   provenance
-	unrecorded  bool // there is no scale, as in format version 1
+	unrecorded  bool // there is no scale, and values are rounded to bytes, as in format version 1
+	unknown     bool // nor anything else: the data keeps the scale that it is loaded with
 }
 
 // Format describes the set's training part. Keep its [Format.Meta] in the model that is trained on it.

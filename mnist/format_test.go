@@ -61,6 +61,14 @@ func TestImagesAreBroughtToTheModelsUnitsAndPolarity(t *testing.T) {
 	wantError(t, err, "0 to 4080", "0 to 255")
 }
 
+func TestAModelWithoutMetadataGetsWhatLoadGives(t *testing.T) {
+	text := flowers(60).text("length,width,mass,label", "%[1]g,%[2]g,%[3]g,%[5]d")
+	im, said, err := loadFor(t, must(ParseFormat(nil, 3, 3)), text)
+	if err != nil || !slices.Equal(inputsOf(im), inputsOf(must(loadText(t, Loader{}, text)).Train)) || !strings.Contains(said, "no record") {
+		t.Errorf("got %+v and %v after %q", im, err, said)
+	}
+}
+
 func TestASingleRowIsReadByTheModelsLayout(t *testing.T) {
 	format := stored(must(Load(t.Context(), idxSet(same, same).write(t), nil)))
 	one := sample(3).Slice(2, 3)

@@ -370,6 +370,9 @@ func FuzzLoad(f *testing.F) {
 	}
 	f.Add(flowers(40).text("", "%[1]g,%[2]g,%[3]g,%[4]s"), "")
 	f.Add("id;a;b;kind\n1;1,5;2;x\n2;2,5;1;y\n", "b,a\n1,2\n")
+	f.Add("label,a,b\n1,3e38,1e-44\n2,-3e38,0\n1,3e38,0\n2,-3e38,1e-45\n", "3,4")
+	f.Add("pixel0,pixel1,pixel2,pixel3\n3e38,-3e38,3e38,3e38\n3e38,3e38,3e38,3e38\n3e38,3e38,3e38,0\n", "")
+	f.Add("3,4", "")
 	f.Add("1,2\n3,4\n", "label\nx\ny\n")
 	f.Add(idxImages(sample(2)), idxLabels(sample(2)))
 	f.Add(gzipped(idxImages(sample(2))), idx(0x0c, labelBytes(sample(2), 8, 4), 2, 8))

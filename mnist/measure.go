@@ -17,15 +17,15 @@ const (
 
 // chooseKind decides whether the examples are images, which share one scale, or a table, whose columns each get their own.
 // In doubt they are a table. That costs images a little accuracy, while the reverse can make a table unlearnable.
-func (s *Set) chooseKind(train reader.Part) {
-	im, side := &s.Train, reader.Side(train.Width)
-	mayBeImages := side >= reader.SurestImage || side >= reader.SmallestImage && !train.Named
+func (s *Set) chooseKind() {
+	im, side := &s.Train, reader.Side(s.Train.Width)
+	mayBeImages := side >= reader.SurestImage || side >= reader.SmallestImage && !s.named
 	switch {
-	case !train.Shaped && !mayBeImages, im.isStandardisedByPixel():
+	case !s.shaped && !mayBeImages, im.isStandardisedByPixel():
 		s.Table = true
-	case train.Shaped:
+	case s.shaped:
 		return
-	case side >= reader.SurestImage && !train.Named && im.hasPixelRange():
+	case side >= reader.SurestImage && !s.named && im.hasPixelRange():
 	default:
 		s.Table = !im.neighboursAreAlike(side)
 	}

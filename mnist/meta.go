@@ -74,13 +74,14 @@ func (f Format) Meta() map[string]string {
 }
 
 // ParseFormat reads the metadata of a model with this many inputs and classes, which is 0 unless it is a classifier.
-// It assumes MNIST's ways for whatever is missing.
+// It assumes MNIST's ways for whatever is missing. With no metadata, data is scaled as [Load] scales it.
 func ParseFormat(meta map[string]string, inputs, classes int) (Format, error) {
 	f := Format{Width: inputs, Height: 1, Table: meta["input_kind"] == tableKind, labelColumn: meta["label_column"]}
 	if side := reader.Side(inputs); side > 0 && !f.Table {
 		f.Width, f.Height = side, side
 	}
 	f.Handwriting, f.unrecorded = meta["handwriting"] != "false" && !f.Table, meta["input_span"] == ""
+	f.unknown = f.unrecorded && meta["handwriting"] == ""
 	f.hasPaper = meta["polarity"] == lightOnDark || meta["polarity"] == darkOnLight || f.unrecorded && f.Handwriting
 	err := errors.Join(
 		decode(meta, "image_width", &f.Width), decode(meta, "image_height", &f.Height),

@@ -20,9 +20,10 @@ type Set struct {
 	ClassNames  []string // what those labels stand for; nil except in Fashion-MNIST
 	Table       bool     // the examples are rows of unlike columns, and their Height is 1
 
-	columns     []string
-	labelColumn string
-	heldOut     []int // the rows of the only part that have become Test
+	columns       []string
+	labelColumn   string
+	shaped, named bool  // the files say that these are images, or name their columns
+	heldOut       []int // the rows of the only part that have become Test
 }
 
 // Load reads a data set. source is mnist or fashion, which are fetched into the user's cache folder once, or a folder
@@ -41,48 +42,58 @@ type Loader struct {
 
 // Load is the function [Load].
 func (l Loader) Load(ctx context.Context, source string) (*Set, error) {
-	notify := l.notifier()
-	train, test, err := l.read(ctx, source, reader.Layout{}, notify)
-	if err != nil {
-		return nil, err
-	}
-	set, err := newSet(source, train, test, notify)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
-	}
-	set.mentionRareClasses(notify)
-	set.chooseKind(train)
-	format := set.measure()
-	if set.Test.Len() > 0 {
-		if err := format.conform(&set.Test, "the training part", notify); err != nil {
-			return nil, fmt.Errorf("%s: in the test part, %w", source, err)
-		}
-	}
-	set.Use(format)
-	return set, nil
+	return l.load(ctx, source, reader.Layout{}, (*Set).takeOwnScale)
 }
 
 // LoadFor reads data for a model. The set's Test is the source's test part, or all of it if it has only one,
 // with the columns, units and polarity of the model's training data. Its Train is empty.
 func (l Loader) LoadFor(ctx context.Context, source string, f Format) (*Set, error) {
+	return l.load(ctx, source, f.layout(), func(s *Set, notify func(string)) error {
+		if f.unknown {
+			if err := s.takeOwnScale(notify); err != nil {
+				return err
+			}
+			f.Scale = s.Train.Scale
+		}
+		if s.Test.Len() == 0 {
+			s.Test = s.Train
+		}
+		s.Train = Images{}
+		if err := f.conform(&s.Test, "the model", notify); err != nil {
+			return err
+		}
+		s.Use(f)
+		return nil
+	})
+}
+
+func (l Loader) load(ctx context.Context, source string, like reader.Layout, scale func(*Set, func(string)) error) (*Set, error) {
 	notify := l.notifier()
-	train, test, err := l.read(ctx, source, f.layout(), notify)
+	train, test, err := l.read(ctx, source, like, notify)
 	if err != nil {
 		return nil, err
 	}
 	set, err := newSet(source, train, test, notify)
 	if err == nil {
-		if set.Test.Len() == 0 {
-			set.Test = set.Train
-		}
-		set.Train = Images{}
-		err = f.conform(&set.Test, "the model", notify)
+		err = scale(set, notify)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	set.Use(f)
 	return set, nil
+}
+
+func (s *Set) takeOwnScale(notify func(string)) error {
+	s.mentionRareClasses(notify)
+	s.chooseKind()
+	format := s.measure()
+	if s.Test.Len() > 0 {
+		if err := format.conform(&s.Test, "the training part", notify); err != nil {
+			return fmt.Errorf("in the test part, %w", err)
+		}
+	}
+	s.Use(format)
+	return nil
 }
 
 // notifier says each thing once, though both parts of a set may give cause.
@@ -132,6 +143,7 @@ func newSet(name string, train, test reader.Part, notify func(string)) (*Set, er
 	}
 	set := &Set{Name: name, Train: images(train), Test: images(test), Classes: classes}
 	set.columns, set.labelColumn = train.Columns, cmp.Or(train.LabelColumn, test.LabelColumn)
+	set.shaped, set.named = train.Shaped, train.Named
 	if names := publishedNames(set.Train.Labels); len(names) == len(classes) {
 		set.ClassNames = names
 	}
@@ -146,7 +158,7 @@ func (s *Set) Use(f Format) {
 		if im.Len() == 0 {
 			continue
 		}
-		if f.unrecorded && (im.Values != nil || !im.Scale.isPlain()) {
+		if f.unrecorded && !f.unknown && (im.Values != nil || !im.Scale.isPlain()) {
 			im.roundToBytes()
 		}
 		im.Width, im.Height, im.Scale = f.Width, f.Height, f.Scale

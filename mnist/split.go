@@ -27,9 +27,9 @@ func (im Images) cut() (rest, aside Images) {
 }
 
 // HoldOut splits a set that has no test part as [Images.Split] does, but in place, and takes the scale from the rest.
-// The set's [Set.Format] then has the rows that were held out.
+// The set's [Set.Format] then has the rows that were held out. A single example is not split.
 func (s *Set) HoldOut() {
-	if s.Test.Len() > 0 {
+	if s.Test.Len() > 0 || s.Train.Len() < 2 {
 		return
 	}
 	order := countTo(s.Train.Len())

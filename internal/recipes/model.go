@@ -3,12 +3,14 @@ package recipes
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"strconv"
 
 	"github.com/quern/quern/internal/onnx"
+	"github.com/quern/quern/internal/tensorfile"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"
 	"github.com/quern/quern/rbm"
@@ -30,7 +32,7 @@ func (m Model) meta() map[string]string {
 }
 
 // parseMeta assumes MNIST's ways for what is missing, as it may be in a network that the library saved.
-func (m *Model) parseMeta() (err error) {
+func (m *Model) parseMeta(path string) (err error) {
 	n, classes := m.Network, 0
 	if n.Kind == mlp.Classifier {
 		classes = n.Outputs()
@@ -43,7 +45,15 @@ func (m *Model) parseMeta() (err error) {
 		}
 		m.PixelScale = float32(scale)
 	}
-	m.Format, err = mnist.ParseFormat(n.Meta, n.Inputs(), classes)
+	meta := n.Meta
+	if meta["handwriting"] == "" {
+		// The library of format version 1 gave networks bytes too, though it wrote nothing down.
+		if file, err := tensorfile.Read(path); err == nil && file.Version == "1" {
+			meta = map[string]string{"handwriting": "true"}
+			maps.Copy(meta, n.Meta)
+		}
+	}
+	m.Format, err = mnist.ParseFormat(meta, n.Inputs(), classes)
 	return err
 }
 
@@ -73,7 +83,7 @@ func LoadModel(path string) (m Model, err error) {
 	if err != nil {
 		return Model{}, err
 	}
-	if err := m.parseMeta(); err != nil {
+	if err := m.parseMeta(path); err != nil {
 		return Model{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil

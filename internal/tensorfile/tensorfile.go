@@ -42,6 +42,7 @@ const modelGiB, checkpointGiB int64 = 4, 64
 // A File is named tensors and metadata.
 type File struct {
 	Kind     string // what it holds, such as classifier or checkpoint
+	Version  string // of the file that was read
 	Matrices map[string]kernels.Matrix[float32]
 	Vectors  map[string][]float32
 	Meta     map[string]string // as stored
@@ -49,7 +50,7 @@ type File struct {
 
 // New returns an empty file with the caller's notes, which may be any strings.
 func New(kind string, notes map[string]string) File {
-	return File{kind, map[string]kernels.Matrix[float32]{}, map[string][]float32{}, escape(notes)}
+	return File{kind, version, map[string]kernels.Matrix[float32]{}, map[string][]float32{}, escape(notes)}
 }
 
 // Notes returns the metadata that has not been taken, as it was given to [New].
@@ -153,10 +154,11 @@ func verify(data []byte) (File, map[string]safetensors.TensorView, error) {
 	if sum := f.Take(checksumKey); slices.Contains(readable, f.Meta[versionKey]) && sum != "" && sum != checksum(views, f.Meta) {
 		return File{}, nil, fmt.Errorf("damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
 	}
-	if got := f.Take(versionKey); got == "" {
+	f.Version = f.Take(versionKey)
+	if f.Version == "" {
 		return File{}, nil, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
-	} else if !slices.Contains(readable, got) {
-		return File{}, nil, fmt.Errorf("format version %q is not known to this release, which reads up to version %s", got, version)
+	} else if !slices.Contains(readable, f.Version) {
+		return File{}, nil, fmt.Errorf("format version %q is not known to this release, which reads up to version %s", f.Version, version)
 	}
 	f.Kind = f.Take(kindKey)
 	for name, view := range views {

@@ -40,16 +40,13 @@ func isOpaque(picture image.Image) bool {
 // flatten returns a picture's brightness. Where ink of one colour lies on transparency, it returns the opacity instead.
 func flatten(picture image.Image) *image.Gray {
 	bounds := picture.Bounds()
-	grey := image.NewGray(bounds.Sub(bounds.Min))
 	if photo, ok := picture.(*image.YCbCr); ok {
 		picture = &image.Gray{Pix: photo.Y, Stride: photo.YStride, Rect: photo.Rect}
 	}
 	if source, ok := picture.(*image.Gray); ok {
-		for y := range bounds.Dy() {
-			copy(grey.Pix[y*grey.Stride:][:grey.Stride], source.Pix[y*source.Stride:])
-		}
-		return grey
+		return crop(source, bounds)
 	}
+	grey := image.NewGray(bounds.Sub(bounds.Min))
 	if isOpaque(picture) {
 		draw.Draw(grey, grey.Rect, picture, bounds.Min, draw.Src)
 		return grey

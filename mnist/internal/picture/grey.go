@@ -29,9 +29,18 @@ func invert(grey *image.Gray) *image.Gray {
 
 // crop copies a part, which is black where it reaches outside.
 func crop(grey *image.Gray, part image.Rectangle) *image.Gray {
-	cropped := image.NewGray(part.Sub(part.Min))
-	draw.Draw(cropped, cropped.Rect, grey, part.Min, draw.Src)
+	cropped := image.NewGray(part)
+	paste(cropped, grey)
+	cropped.Rect = part.Sub(part.Min)
 	return cropped
+}
+
+// paste copies the pixels that both images have. These two need not start at (0, 0).
+func paste(dst, src *image.Gray) {
+	both := dst.Rect.Intersect(src.Rect)
+	for y := both.Min.Y; y < both.Max.Y; y++ {
+		copy(dst.Pix[dst.PixOffset(both.Min.X, y):][:both.Dx()], src.Pix[src.PixOffset(both.Min.X, y):])
+	}
 }
 
 // extend adds a margin that repeats the edge.

@@ -187,22 +187,31 @@ func (l line) endsFreely(ink *image.Gray, least uint8) bool {
 
 // erase removes a line, but not what is darker than it, nor the strokes that cross it.
 func (l line) erase(ink *image.Gray) {
-	s, before := scan{ink, l.turned}, scan{clone(ink), l.turned}
-	half := float64(l.thickness)/2 + 0.6
+	type change struct {
+		x, y int
+		kept uint8
+	}
+	var changes []change // made afterwards, so that none affects another
+	s, half := scan{ink, l.turned}, float64(l.thickness)/2+0.6
 	for x := l.from; x < l.to; x++ {
 		top, bottom := int(math.Ceil(l.y(x)-half)), int(math.Floor(l.y(x)+half))
 		for y := top; y <= bottom; y++ {
-			var kept uint8
-			if v := before.at(x, y); int(v) > int(l.level)*5/4+faintestInk/2 {
-				kept = v
+			if v := s.at(x, y); v > 0 && int(v) <= int(l.level)*5/4+faintestInk/2 {
+				changes = append(changes, change{x, y, min(v, bridge(s, x, y, top-1, bottom+1))})
 			}
-			// A stroke may cross at a slant.
-			for lean := -2.0; lean <= 2; lean += 0.5 {
-				above := before.at(x+int(math.Round(lean*float64(y-top+1))), top-1)
-				below := before.at(x-int(math.Round(lean*float64(bottom-y+1))), bottom+1)
-				kept = max(kept, min(above, below))
-			}
-			s.set(x, y, min(kept, before.at(x, y)))
 		}
 	}
+	for _, c := range changes {
+		s.set(c.x, c.y, c.kept)
+	}
+}
+
+// bridge returns the ink of the strongest stroke that runs through a pixel, at any slant, from the row above to the row below.
+func bridge(s scan, x, y, above, below int) (ink uint8) {
+	for lean := -4; lean <= 4; lean++ { // in halves
+		from := s.at(x+int(math.Round(float64(lean*(y-above))/2)), above)
+		to := s.at(x-int(math.Round(float64(lean*(below-y))/2)), below)
+		ink = max(ink, min(from, to))
+	}
+	return ink
 }

@@ -26,9 +26,10 @@ func (s *sheet) eraseBoxes(least uint8) (erased bool) {
 	return erased
 }
 
-// without returns the ink with the lines erased, and the bounds of the main marks that are then left in an area.
+// without returns an area of the ink, at its own place, with the lines erased, and the bounds of the main marks left in it.
 func (s *sheet) without(lines []line, area image.Rectangle) (ink *image.Gray, rest image.Rectangle) {
-	ink = clone(s.ink)
+	ink = image.NewGray(area)
+	paste(ink, s.ink)
 	for _, l := range lines {
 		l.erase(ink)
 	}
@@ -104,17 +105,17 @@ func (s *sheet) eraseBox(area image.Rectangle, least uint8) bool {
 		}
 	}
 	slack := 1 + float64(min(area.Dx(), area.Dy()))/16
-	sides := slices.Concat(joining(level, upright, slack), joining(upright, level, slack))
-	uprights := len(joining(upright, level, slack))
-	if uprights < 2 || len(sides)-uprights < 2 {
+	level, upright = joining(level, upright, slack), joining(upright, level, slack)
+	if len(level) < 2 || len(upright) < 2 {
 		return false
 	}
+	sides := slices.Concat(level, upright)
 	ink, rest := s.without(sides, area)
 	isEmptyField := rest.Empty() && 5*area.Dx() >= 4*area.Dy() && 16*sides[0].thickness <= area.Dy()
 	if !isEmptyField && 5*rest.Dy() < area.Dy() {
 		return false
 	}
-	s.ink = ink
+	paste(s.ink, ink)
 	return true
 }
 

@@ -21,9 +21,7 @@ func (r Reader) Read(path string) (train, test Part, err error) {
 	case err == nil:
 		return r.readAlone(newFile(path))
 	}
-	files, _ := search(filepath.Dir(path), 1, func(f file) bool { // the first error is the one to tell
-		return f.dir == filepath.Dir(path)
-	})
+	files := neighbours(filepath.Dir(path), func(f file) bool { return f.part != unnamedPart || f.content != unnamedContent })
 	called := slices.DeleteFunc(group(files), func(s set) bool { return !s.isCalled(path) })
 	if sets, _ := likeliest(called); len(sets) == 1 {
 		return r.readSet(sets[0])
@@ -33,14 +31,14 @@ func (r Reader) Read(path string) (train, test Part, err error) {
 
 // readAlone reads one file, with its partner if the labels are apart.
 func (r Reader) readAlone(given file) (first, second Part, err error) {
-	partners, _ := search(given.dir, 1, func(f file) bool { // without any, the file stands alone
+	partners := neighbours(given.dir, func(f file) bool {
 		return f.key() == given.key() && f.part == given.part && (f.content == labels) != (given.content == labels)
 	})
 	return r.readPart(append(set{given}, partners...), given.part)
 }
 
 func (r Reader) readFolder(dir string) (train, test Part, err error) {
-	files, err := search(dir, searchDepth, anyFile)
+	files, err := search(dir, searchDepth)
 	if err != nil {
 		return Part{}, Part{}, err
 	}

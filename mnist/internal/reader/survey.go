@@ -19,12 +19,15 @@ type file struct {
 
 func newFile(path string) file {
 	f := file{name: parseName(path), path: path, dir: filepath.Dir(path)}
-	folderPart, folderFamily := partOfFolder(f.dir), parseName(f.dir).family
-	if folderPart != unnamedPart || folderFamily != unknownFamily {
-		f.dir = filepath.Dir(f.dir)
-		f.part = cmp.Or(f.part, folderPart)
+	if isWrapper(f.dir) {
+		f.part, f.dir = cmp.Or(f.part, partOfFolder(f.dir)), filepath.Dir(f.dir)
 	}
 	return f
+}
+
+// isWrapper reports whether a folder is named for a part, or like the file in it.
+func isWrapper(dir string) bool {
+	return partOfFolder(dir) != unnamedPart || parseName(dir).family != unknownFamily
 }
 
 // list returns a folder's files and folders, following links, and without the hidden ones.
@@ -48,10 +51,30 @@ func list(dir string) (files, folders []string, err error) {
 	return files, folders, err
 }
 
-// search returns the wanted data files in dir and up to depth folders below.
-func search(dir string, depth int, wanted func(file) bool) ([]file, error) {
+// search returns the data files in dir and up to depth folders below.
+func search(dir string, depth int) ([]file, error) {
 	paths, folders, err := list(dir)
-	var found []file
+	found := dataFiles(paths, func(file) bool { return true })
+	for i := 0; i < len(folders) && depth > 0; i++ {
+		below, _ := search(folders[i], depth-1) // an unreadable neighbour is no reason to stop
+		found = append(found, below...)
+	}
+	return found, err
+}
+
+// neighbours returns the wanted data files of the sets in dir itself, as far as they can be listed.
+func neighbours(dir string, wanted func(file) bool) []file {
+	paths, folders, _ := list(dir)
+	for _, folder := range folders {
+		if isWrapper(folder) {
+			wrapped, _, _ := list(folder)
+			paths = append(paths, wrapped...)
+		}
+	}
+	return dataFiles(paths, wanted)
+}
+
+func dataFiles(paths []string, wanted func(file) bool) (found []file) {
 	for _, path := range paths {
 		if isPicture(path) {
 			continue
@@ -60,14 +83,8 @@ func search(dir string, depth int, wanted func(file) bool) ([]file, error) {
 			found = append(found, f)
 		}
 	}
-	for i := 0; i < len(folders) && depth > 0; i++ {
-		below, _ := search(folders[i], depth-1, wanted) // an unreadable neighbour is no reason to stop
-		found = append(found, below...)
-	}
-	return found, err
+	return found
 }
-
-func anyFile(file) bool { return true }
 
 // holdsNumbers tells a table with an unknown extension from notes and programs.
 func holdsNumbers(path string) bool {
