@@ -39,7 +39,8 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 
 	if isOnePart {
 		r.Notice(fmt.Sprintf("%s: %d examples, %v", set.Name, all, r.model.Format))
-		r.Notice(fmt.Sprintf("there is no labelled test part, so a sixth is held out: %d of %d %s", r.test.Len(), all, r.model.examples()))
+		r.Notice(fmt.Sprintf("there is no labelled test part, so a sixth is held out: %d of %d %s",
+			r.test.Len(), all, r.model.examples()))
 	} else {
 		r.Notice(fmt.Sprintf("%s: %d training and %d test examples, %v", set.Name, r.train.Len(), r.test.Len(), r.model.Format))
 	}
@@ -142,7 +143,8 @@ func readAsVersion1(set *mnist.Set, saved *journal) error {
 	if width*height != inputs {
 		return nil
 	}
-	format, err := mnist.ParseFormat(map[string]string{"image_width": strconv.Itoa(width), "image_height": strconv.Itoa(height)}, inputs, 0)
+	meta := map[string]string{"image_width": strconv.Itoa(width), "image_height": strconv.Itoa(height), "handwriting": "false"}
+	format, err := mnist.ParseFormat(meta, inputs, 0)
 	if err == nil {
 		set.Use(format)
 	}

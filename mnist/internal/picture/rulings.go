@@ -58,7 +58,7 @@ func (s *sheet) eraseRulings(least uint8) bool {
 		}
 	}
 	_, rest := s.without(lines, whole)
-	isRuled := levelThrough >= many || levelThrough > 0 && rest.Empty()
+	isRuled := levelThrough >= many || levelThrough == len(lines) && rest.Empty()
 	hasMargin := 10*rest.Dx() < 9*whole.Dx() && 10*rest.Dy() < 9*whole.Dy()
 	lines = slices.DeleteFunc(lines, func(l line) bool {
 		isLong := !l.turned && 10*l.length() >= 13*rest.Dy()

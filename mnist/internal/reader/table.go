@@ -102,12 +102,22 @@ func (t *table) add(r row, in *input) error {
 	at, end := t.rows*len(t.stored), (t.rows+1)*len(t.stored)
 	t.rows++
 	if end > t.values.room() {
-		t.values.reserve(max(end, in.expect(end)))
+		t.reserve(max(end, in.expect(end)))
 	}
 	if err := t.values.lengthen(end); err != nil {
 		return err
 	}
 	return t.values.put(at, t.buffer)
+}
+
+// reserve makes room for this many values, and for their rows in the columns aside.
+func (t *table) reserve(values int) {
+	t.values.reserve(values)
+	for _, c := range t.aside {
+		if c != nil {
+			c.numbers = append(make([]float64, 0, min(values/len(t.stored), maxExamples)), c.numbers...)
+		}
+	}
 }
 
 func (t *table) misfit(r row) error {
