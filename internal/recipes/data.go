@@ -2,10 +2,10 @@ package recipes
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -155,9 +155,9 @@ func readAsVersion1(set *mnist.Set, saved *journal) error {
 func version1Meta(set *mnist.Set) map[string]string {
 	plain := set.Train
 	plain.Scale = mnist.Scale{}
-	meta := mnist.Format{Width: plain.Width, Height: plain.Height, Classes: set.Classes, Handwriting: plain.Strokes()}.Meta()
-	maps.DeleteFunc(meta, func(key, _ string) bool {
-		return !slices.Contains([]string{"image_width", "image_height", "labels", "handwriting"}, key)
-	})
-	return meta
+	labels, _ := json.Marshal(append([]string{}, set.Classes...)) // any strings can be encoded
+	return map[string]string{
+		"image_width": strconv.Itoa(plain.Width), "image_height": strconv.Itoa(plain.Height),
+		"labels": string(labels), "handwriting": strconv.FormatBool(plain.Strokes()),
+	}
 }
