@@ -171,8 +171,9 @@ func (f Format) columnName(input int) string {
 
 // toBytes reads data for a model that has no record of its own. Such a model learnt from bytes.
 func (c conversion) toBytes() error {
+	usual, _ := convention(c.im.look().usual)
 	switch all := c.im.extent(); {
-	case all.low < 0 || all.high > 255:
+	case all.low < 0 || all.high > 255 || usual.high == 1 && c.im.Values != nil && c.Height > 1:
 		if err := c.matchUnits(); err != nil {
 			return err
 		}

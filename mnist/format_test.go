@@ -69,6 +69,16 @@ func TestAModelWithoutMetadataGetsWhatLoadGives(t *testing.T) {
 	}
 }
 
+func TestAStrayValueDoesNotChangeTheUnits(t *testing.T) {
+	stray := strings.Replace(inUnits(sample(12), 1.0/255, 0), ",1,", ",1.01,", 1)
+	version1 := must(ParseFormat(map[string]string{"handwriting": "true"}, 64, 3))
+	for _, format := range []Format{version1, stored(must(loadText(t, Loader{}, plainCSV(sample(6)))))} {
+		if im, _, err := loadFor(t, format, stray); err != nil || !isLike(im.Slice(1, 12), sample(12).Slice(1, 12)) {
+			t.Errorf("got %+v and %v", im, err)
+		}
+	}
+}
+
 func TestASingleRowIsReadByTheModelsLayout(t *testing.T) {
 	format := stored(must(Load(t.Context(), idxSet(same, same).write(t), nil)))
 	one := sample(3).Slice(2, 3)
