@@ -98,7 +98,7 @@ func joinPieces(marks []mark) []mark {
 		into, from, closest := 0, 0, math.Inf(1)
 		for i, a := range marks {
 			for j, b := range marks[:i] {
-				if a.mass > 0 && b.mass > 0 && gaps[i][j] < closest && areOneCharacter(a, b, gaps[i][j]) {
+				if a.mass > 0 && b.mass > 0 && gaps[i][j] < closest && areOneCharacter(a.bounds, b.bounds, gaps[i][j]) {
 					into, from, closest = j, i, gaps[i][j]
 				}
 			}
@@ -115,18 +115,14 @@ func joinPieces(marks []mark) []mark {
 	}
 }
 
-// areOneCharacter takes marks that stand side by side for two, unless they are narrow together,
-// and all but touch, or interlock, or one is a mere sliver.
-func areOneCharacter(a, b mark, gap float64) bool {
-	both := a.bounds.Union(b.bounds)
-	shorter, narrower := min(a.bounds.Dy(), b.bounds.Dy()), min(a.bounds.Dx(), b.bounds.Dx())
-	sharedRows, sharedColumns := a.bounds.Dy()+b.bounds.Dy()-both.Dy(), a.bounds.Dx()+b.bounds.Dx()-both.Dx()
-	if 2*shorter < both.Dy() || 2*sharedRows < shorter {
-		return gap <= 0.4*float64(max(longerSide(a.bounds), longerSide(b.bounds)))+1
+// areOneCharacter takes marks that stand side by side for two, unless they are all but touching and narrow together.
+func areOneCharacter(a, b image.Rectangle, gap float64) bool {
+	both := a.Union(b)
+	height := float64(both.Dy())
+	shorter := min(a.Dy(), b.Dy())
+	level := min(a.Max.Y, b.Max.Y) - max(a.Min.Y, b.Min.Y)
+	if 2*shorter < both.Dy() || 2*level < shorter {
+		return gap <= 0.4*float64(max(longerSide(a), longerSide(b)))+1
 	}
-	isNarrow := 20*both.Dx() <= 21*both.Dy()
-	isClose := gap <= 0.14*float64(both.Dy())
-	interlock := 5*sharedColumns >= 4*narrower
-	hasSliver := 10*min(a.mass, b.mass) < 3*max(a.mass, b.mass)
-	return isNarrow && (isClose || interlock || hasSliver)
+	return gap <= 0.14*height && float64(both.Dx()) <= 1.05*height
 }
