@@ -3,6 +3,8 @@ package mnist
 import (
 	"fmt"
 	"slices"
+
+	"github.com/quern/quern/kernels"
 )
 
 // conform brings images that have just been read to f's size, units and polarity, or says why it cannot.
@@ -83,9 +85,12 @@ func (c conversion) matchUnits() error {
 }
 
 func (c conversion) matchPaper() {
+	if !c.hasPaper {
+		return
+	}
 	own := c.im.look()
 	offset, span := c.Scale.at(0)
-	if level := (own.paper - offset) / span; !c.hasPaper || !own.hasPaper || max(level, -level) <= 1.0/8 {
+	if level := (own.paper - offset) / span; !own.hasPaper || max(level, -level) <= 1.0/8 {
 		return
 	}
 	ownOffset, ownSpan := own.scale()
@@ -108,9 +113,7 @@ func (im *Images) remap(offset, span, newOffset, newSpan float32) {
 	}
 	if im.Values == nil {
 		im.Values = make([]float32, len(im.Pixels))
-		for i, pixel := range im.Pixels {
-			im.Values[i] = float32(pixel)
-		}
+		kernels.Widen(im.Values, im.Pixels, 1)
 		im.Pixels = nil
 	}
 	for i, v := range im.Values {

@@ -36,8 +36,11 @@ func (s *Set) chooseKind() {
 }
 
 func (im Images) hasPixelRange() bool {
+	if im.Values == nil {
+		return true
+	}
 	whole, isKnown := convention(im.look().usual)
-	return im.Values == nil || isKnown && whole.high == 1
+	return isKnown && whole.high == 1
 }
 
 // isStandardisedByPixel reports whether the values have both signs and a range that rare ones set, far beyond their spread.

@@ -26,10 +26,10 @@ func Digit(p image.Image, width, height int) (*image.Gray, error) {
 
 // Thumbnail is [Digit] for data that is not handwriting: the whole picture at width×height, with a dark background.
 func Thumbnail(p image.Image, width, height int) (*image.Gray, error) {
-	if err := picture.CheckNotBlank(p); err != nil {
+	thumbnail, err := picture.WholeUnlessBlank(p, image.Pt(width, height))
+	if err != nil {
 		return nil, err
 	}
-	thumbnail := picture.Whole(p, image.Pt(width, height))
 	im := Images{Width: width, Height: height, Pixels: thumbnail.Pix}
 	var margin, light int
 	for at, pixel := range im.Pixels {
@@ -80,10 +80,11 @@ func (f Format) prepareWhole(p image.Image, im Images) (Images, error) {
 		}
 		return im, err
 	}
-	if err := picture.CheckNotBlank(p); err != nil {
+	grey, err := picture.WholeUnlessBlank(p, image.Pt(f.Width, f.Height))
+	if err != nil {
 		return Images{}, err
 	}
-	im.Pixels, im.Scale = picture.Whole(p, image.Pt(f.Width, f.Height)).Pix, f.Scale
+	im.Pixels, im.Scale = grey.Pix, f.Scale
 	units := f.scaleEnds()
 	if whole, ok := convention(units); ok {
 		units = whole

@@ -15,21 +15,26 @@ func Brightness(red, green, blue float64) float64 {
 
 // Whole returns all of a picture's brightness at the given size.
 func Whole(picture image.Image, size image.Point) *image.Gray {
+	return smoothTo(flatten(picture), size)
+}
+
+// WholeUnlessBlank is [Whole], or an error if the picture is of about one brightness.
+func WholeUnlessBlank(picture image.Image, size image.Point) (*image.Gray, error) {
 	grey := flatten(picture)
+	if levels := histogramOf(grey); levels.quantile(1)-levels.quantile(0) < faintestInk {
+		return nil, errBlank
+	}
+	return smoothTo(grey, size), nil
+}
+
+// smoothTo scales without the sharpening of resizeTo, which suits strokes but not shades.
+func smoothTo(grey *image.Gray, size image.Point) *image.Gray {
 	if grey.Rect.Size() == size {
 		return grey
 	}
 	scaled := image.NewGray(image.Rectangle{Max: size})
 	draw.BiLinear.Scale(scaled, scaled.Rect, grey, grey.Rect, draw.Src, nil)
 	return scaled
-}
-
-// CheckNotBlank returns an error if a picture is of about one brightness.
-func CheckNotBlank(picture image.Image) error {
-	if levels := histogramOf(flatten(picture)); levels.quantile(1)-levels.quantile(0) < faintestInk {
-		return errBlank
-	}
-	return nil
 }
 
 func isOpaque(picture image.Image) bool {

@@ -53,7 +53,7 @@ func findAlbums(dir string, depth int) albums {
 
 // findAlbum returns nil if there are no pictures in dir or its folders.
 func findAlbum(dir string) *album {
-	files, folders, _ := list(dir)
+	_, folders, _ := list(dir)
 	var a album
 	for _, folder := range folders {
 		for _, path := range picturesUnder(folder, searchDepth) {
@@ -61,7 +61,7 @@ func findAlbum(dir string) *album {
 		}
 	}
 	if a.paths == nil {
-		a.paths = slices.DeleteFunc(files, func(path string) bool { return !isPicture(path) })
+		a.paths = picturesUnder(dir, 0)
 	}
 	if len(a.paths) == 0 {
 		return nil
@@ -134,7 +134,7 @@ func (r Reader) readAlbum(a *album, size image.Point) (Part, error) {
 		return nil
 	})
 	if coloured.Load() {
-		r.notifyf("the images are in colour, and are made grey")
+		r.notifyf(madeGrey)
 	}
 	if resized.Load() {
 		r.notifyf("pictures of other sizes are scaled to %d×%d", size.X, size.Y)

@@ -119,7 +119,7 @@ func (r Reader) readExamples(a *array) (Part, error) {
 		return p, err
 	}
 	if g.channels >= 3 {
-		r.notifyf("the images are in colour, and are made grey")
+		r.notifyf(madeGrey)
 	}
 	p.Bytes, p.Floats = grey(p.Bytes, g, 0.5), grey(p.Floats, g, 0)
 	return p, nil

@@ -56,7 +56,8 @@ func (r Reader) newPlan(heading []string, data []row) (plan, error) {
 		return plan{}, err
 	}
 	p.inputs = slices.DeleteFunc(p.inputs, func(column int) bool { return column == p.label })
-	return p, r.matchColumns(&p)
+	err = r.matchColumns(&p)
+	return p, err
 }
 
 // expects reports whether a heading is that of an input or of the labels.
@@ -178,12 +179,13 @@ func hasNames(names []string) bool {
 // arrangePixels puts the inputs where headings such as pixel12 or 3x4 say that they belong.
 // It returns the image's size, which is 0×0 without such headings.
 func (p *plan) arrangePixels() (width, height int) {
+	if p.heading == nil {
+		return 0, 0
+	}
 	places := map[int][]int{}
 	for _, column := range p.inputs {
-		if p.heading == nil {
-			return 0, 0
-		}
-		if places[column] = placeOf(p.heading[column]); places[column] == nil {
+		places[column] = placeOf(p.heading[column])
+		if places[column] == nil {
 			return 0, 0
 		}
 	}

@@ -33,6 +33,8 @@ const (
 	None  = "none"
 )
 
+const madeGrey = "the images are in colour, and are made grey"
+
 // A Reader reads data sets.
 type Reader struct {
 	Label  string // a table's label column, if the user has named it

@@ -203,7 +203,8 @@ func (r Reader) finish(t *table) (Part, error) {
 		return Part{}, err
 	}
 	p.Width, p.Height = t.arrangePixels()
-	if p.Shaped = p.Width > 0; !p.Shaped {
+	p.Shaped = p.Width > 0
+	if !p.Shaped {
 		p.Width, p.Height = len(t.inputs), 1
 		if names := t.names(t.inputs); hasNames(names) {
 			p.Columns, p.Named = names, !isSeries(names)
