@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/quern/quern/internal/backend"
+	"gonum.org/v1/gonum/blas"
+
+	"github.com/quern/quern/kernels/gonumblas"
 )
 
 // The test binary is its own contender.
@@ -18,14 +20,15 @@ func TestMain(m *testing.M) {
 	if part == "" {
 		os.Exit(m.Run())
 	}
-	library, err := backend.Load("quern")
-	gemm := func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-		library.Single(transA, transB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	option := map[bool]blas.Transpose{false: blas.NoTrans, true: blas.Trans}
+	gemm := func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int,
+		beta float32, c []float32, ldc int) {
+		gonumblas.Implementation{}.Sgemm(option[transA], option[transB], m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 		if part == "wrong" {
 			c[len(c)-1] += 0.05
 		}
 	}
-	if err != nil || part == "crashing" || Serve(os.Stdin, os.Stdout, gemm, nil) != nil {
+	if part == "crashing" || Serve(os.Stdin, os.Stdout, gemm, nil) != nil {
 		os.Exit(1)
 	}
 }

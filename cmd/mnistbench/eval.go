@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quern/quern/internal/recipes"
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 	"github.com/quern/quern/mnist"
 )
 

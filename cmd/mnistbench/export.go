@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 	"github.com/quern/quern/internal/atomicfile"
-	"github.com/quern/quern/internal/recipes"
 )
 
 func exportCommand(out *printer) *cobra.Command {

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quern/quern/bench"
+	"github.com/quern/quern/cmd/mnistbench/internal/backend"
 	"github.com/quern/quern/internal/atomicfile"
-	"github.com/quern/quern/internal/backend"
 	"github.com/quern/quern/kernels"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 	"github.com/quern/quern/internal/mnisttest"
-	"github.com/quern/quern/internal/recipes"
 )
 
 var long = flag.Bool("long", false, "run the tests that train for minutes")

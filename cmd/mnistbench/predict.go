@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quern/quern/internal/recipes"
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"

@@ -11,7 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/quern/quern/internal/recipes"
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 )
 
 // A printer sends results to standard output, and progress and notices to standard error.

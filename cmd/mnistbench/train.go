@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/quern/quern/internal/backend"
-	"github.com/quern/quern/internal/recipes"
+	"github.com/quern/quern/cmd/mnistbench/internal/backend"
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 	"github.com/quern/quern/mnist"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/quern/quern/internal/onnx"
+	"github.com/quern/quern/cmd/mnistbench/internal/onnx"
 	"github.com/quern/quern/internal/tensorfile"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"

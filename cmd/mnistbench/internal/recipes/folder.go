@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/report"
 	"github.com/quern/quern/internal/atomicfile"
-	"github.com/quern/quern/internal/report"
 	"github.com/quern/quern/mlp"
 )
 

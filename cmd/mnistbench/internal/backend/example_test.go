@@ -3,7 +3,7 @@ package backend_test
 import (
 	"fmt"
 
-	"github.com/quern/quern/internal/backend"
+	"github.com/quern/quern/cmd/mnistbench/internal/backend"
 )
 
 func ExampleLoad() {

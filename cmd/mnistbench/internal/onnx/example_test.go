@@ -5,7 +5,7 @@ import (
 	"log"
 	"regexp"
 
-	"github.com/quern/quern/internal/onnx"
+	"github.com/quern/quern/cmd/mnistbench/internal/onnx"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )

@@ -3,7 +3,7 @@ package report_test
 import (
 	"fmt"
 
-	"github.com/quern/quern/internal/report"
+	"github.com/quern/quern/cmd/mnistbench/internal/report"
 )
 
 func ExampleChart_Draw() {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/report"
 	"github.com/quern/quern/internal/atomicfile"
 	"github.com/quern/quern/internal/pool"
-	"github.com/quern/quern/internal/report"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quern/quern/internal/backend"
+	"github.com/quern/quern/cmd/mnistbench/internal/backend"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"

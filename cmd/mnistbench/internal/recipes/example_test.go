@@ -3,7 +3,7 @@ package recipes_test
 import (
 	"fmt"
 
-	"github.com/quern/quern/internal/recipes"
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 )
 
 func ExampleConfig_Check() {
