@@ -21,6 +21,7 @@ train: build
 
 test:
 	go test ./...
+	go test -C kernels/_asm ./...
 
 # The other ways to build: without assembly, with the race detector, with OpenBLAS, and under gorgonia.
 test-builds:
@@ -38,7 +39,7 @@ reference-blas:
 
 # Sigmoid and tanh on all 2^32 inputs.
 exhaustive:
-	go test ./kernels -run EveryFloat32 -v -timeout 2h -exhaustive
+	go test ./kernels/internal/vec -run EveryFloat32 -v -timeout 2h -exhaustive
 
 # Short dbn and autoencoder runs against the original code's figures.
 long:
@@ -62,7 +63,7 @@ lint: $(LINT)
 
 generated:
 	fresh=$$(mktemp -d) && go run -C kernels/_asm . -out $$fresh && \
-	for file in $$fresh/*; do cmp $$file kernels/$${file##*/} || exit; done && rm -r $$fresh
+	for file in $$(cd $$fresh && find . -type f); do cmp $$fresh/$$file kernels/$$file || exit; done && rm -r $$fresh
 
 # Nothing is run, and compiling without optimisation saves a third of the time.
 cross: export GOFLAGS += '-gcflags=all=-N -l -dwarf=false'

@@ -2,9 +2,10 @@ package kernels
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
+
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 // An Activation is the function that a layer applies to each of its outputs.
@@ -35,86 +36,52 @@ func (f Activation) String() string {
 }
 
 func (f Activation) check() {
-	if f > ReLU {
+	if int(f) >= len(activationNames) {
 		panic(fmt.Sprintf("kernels: f is %d, which is no activation", uint8(f)))
 	}
 }
 
-// activation returns f's kernels, of which Linear has only the slope.
-func (r *routines[T]) activation(f Activation) (function, slope func(dst, src []T)) {
+func (r *routines[T]) curve(f Activation) vec.Curve[T] {
 	switch f {
 	case Logistic:
-		return r.sigmoid, r.sigmoidSlope
+		return r.vec.Sigmoid()
 	case HyperbolicTangent:
-		return r.tanh, r.tanhSlope
+		return r.vec.Tanh()
 	case ReLU:
-		return r.relu, r.reluSlope
+		return r.vec.ReLU()
 	default:
-		return nil, r.linearSlope
+		return r.vec.Linear()
 	}
 }
 
 // Sigmoid sets dst[i] = 1/(1 + exp(−src[i])), to within 4 ULP; a result too small to be
 // a normal number may be 0. The slices have one length, and are the same or do not overlap.
-func Sigmoid(dst, src []float32) { sweep(chosen.single.sigmoid, dst, src) }
+func Sigmoid(dst, src []float32) { applyCurve(chosen.single.vec.Sigmoid(), dst, src) }
 
 // Sigmoid64 is [Sigmoid] in double precision.
-func Sigmoid64(dst, src []float64) { sweep(chosen.double.sigmoid, dst, src) }
+func Sigmoid64(dst, src []float64) { applyCurve(chosen.double.vec.Sigmoid(), dst, src) }
 
 // Tanh sets dst[i] = tanh(src[i]), to within 4 ULP.
 // The slices have one length, and are the same or do not overlap.
-func Tanh(dst, src []float32) { sweep(chosen.single.tanh, dst, src) }
+func Tanh(dst, src []float32) { applyCurve(chosen.single.vec.Tanh(), dst, src) }
 
 // Tanh64 is [Tanh] in double precision.
-func Tanh64(dst, src []float64) { sweep(chosen.double.tanh, dst, src) }
+func Tanh64(dst, src []float64) { applyCurve(chosen.double.vec.Tanh(), dst, src) }
 
 // Softmax sets dst to the probabilities for one row of logits. A logit of −Inf gets exactly 0.
 // A row that is all −Inf, or holds NaN or +Inf, becomes NaN.
 // The slices have one length, and are the same or do not overlap.
-func Softmax(dst, src []float32) { chosen.single.softmaxRow(dst, src) }
+func Softmax(dst, src []float32) { softmax(chosen.single.vec, dst, src) }
 
 // Softmax64 is [Softmax] in double precision.
-func Softmax64(dst, src []float64) { chosen.double.softmaxRow(dst, src) }
+func Softmax64(dst, src []float64) { softmax(chosen.double.vec, dst, src) }
 
-func (r *routines[T]) softmaxRow(dst, src []T) {
-	checkLength("dst", len(dst), len(src))
-	checkUnshifted(dst, "src", src)
-	noteRead(src)
-	noteWrite(dst)
-	if len(src) > longestSweep {
-		r.softmaxLongRow(dst, src)
-	} else if len(src) > 0 {
-		r.softmax(dst, src)
-	}
+func applyCurve[T Float](curve vec.Curve[T], dst, src []T) {
+	checkSlices(dst, src)
+	curve.Apply(dst, src)
 }
 
-func (r *routines[T]) softmaxLongRow(dst, src []T) {
-	top := T(math.Inf(-1))
-	for at := 0; at < len(src); at += longestSweep {
-		top = max(top, r.largest(piece(src, at)))
-	}
-	var sum float64
-	for at := 0; at < len(src); at += longestSweep {
-		sum += float64(r.expSum(piece(dst, at), src[at:], top))
-	}
-	r.scaleAll(dst, T(1/sum))
-}
-
-func sweep[T Float](kernel func(dst, src []T), dst, src []T) {
-	checkLength("dst", len(dst), len(src))
-	checkUnshifted(dst, "src", src)
-	noteRead(src)
-	noteWrite(dst)
-	for at := 0; at < len(dst); at += longestSweep {
-		kernel(piece(dst, at), src[at:])
-	}
-}
-
-// piece returns as much of x[at:] as one kernel call may have.
-func piece[T Float](x []T, at int) []T { return x[at:min(at+longestSweep, len(x))] }
-
-func (r *routines[T]) scaleAll(x []T, alpha T) {
-	for at := 0; at < len(x); at += longestSweep {
-		r.scale(piece(x, at), alpha)
-	}
+func softmax[T Float](k *vec.Kernels[T], dst, src []T) {
+	checkSlices(dst, src)
+	k.Softmax(dst, src)
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
 func dense[T Float](rows, cols int) Matrix[T] { return View(rows, cols, NewVector[T](rows*cols)) }
@@ -18,11 +20,12 @@ func BenchmarkDgemm(b *testing.B) { benchmarkGemm[float64](b) }
 
 func benchmarkGemm[T Float](b *testing.B) {
 	for _, s := range []shape{
-		{m: 4, n: 4, k: 4}, {m: 1, n: 500, k: 784}, {m: 20, n: 500, k: 784}, {784, 500, 20, true, false}, {m: 20, n: 10, k: 500},
-		{100, 784, 500, false, true}, {m: 64, n: 64, k: 64}, {m: 256, n: 256, k: 256}, {m: 1024, n: 1024, k: 1024},
+		{m: 4, n: 4, k: 4}, {m: 1, n: 500, k: 784}, {m: 20, n: 500, k: 784}, {784, 500, 20, true, false},
+		{m: 20, n: 10, k: 500}, {100, 784, 500, false, true},
+		{m: 64, n: 64, k: 64}, {m: 256, n: 256, k: 256}, {m: 1024, n: 1024, k: 1024},
 	} {
 		b.Run(s.String(), func(b *testing.B) {
-			left, right, c := operands(newRand(), dense[T], s)
+			left, right, c := operands(kerneltest.NewRand(), dense[T], s)
 			for b.Loop() {
 				Mul(c, left, right)
 			}
@@ -32,8 +35,9 @@ func benchmarkGemm[T Float](b *testing.B) {
 }
 
 func BenchmarkGemmPacked(b *testing.B) {
-	s, e := shape{100, 784, 500, false, true}, Engine[float32]{}
-	left, right, c := operands(newRand(), dense[float32], s)
+	s := shape{100, 784, 500, false, true}
+	var e Engine[float32]
+	left, right, c := operands(kerneltest.NewRand(), dense[float32], s)
 	packed := e.Pack(right)
 	for b.Loop() {
 		e.GemmPacked(1, left, packed, 0, c)
@@ -46,7 +50,7 @@ func BenchmarkCallers(b *testing.B) {
 	s := shape{m: 256, n: 256, k: 256}
 	for _, setting := range []struct{ callers, threads int }{{2, 1}, {64, 0}} {
 		b.Run(fmt.Sprintf("callers=%d/threads=%d", setting.callers, setting.threads), func(b *testing.B) {
-			left, right, _ := operands(newRand(), dense[float32], s)
+			left, right, _ := operands(kerneltest.NewRand(), dense[float32], s)
 			var calls atomic.Int64
 			var group sync.WaitGroup
 			for range setting.callers {
@@ -65,12 +69,18 @@ func BenchmarkCallers(b *testing.B) {
 
 func BenchmarkActivations(b *testing.B) {
 	const elements = 10_000
-	src, dst := randomize(newRand(), NewVector[float32](elements)), NewVector[float32](elements)
+	src := kerneltest.Randomize(kerneltest.NewRand(), NewVector[float32](elements))
+	dst := NewVector[float32](elements)
 	for _, c := range []struct {
 		name string
 		row  int
 		f    func(dst, src []float32)
-	}{{"sigmoid", elements, Sigmoid}, {"tanh", elements, Tanh}, {"softmax500", 500, Softmax}, {"softmax10", 10, Softmax}} {
+	}{
+		{"sigmoid", elements, Sigmoid},
+		{"tanh", elements, Tanh},
+		{"softmax500", 500, Softmax},
+		{"softmax10", 10, Softmax},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				for at := 0; at < elements; at += c.row {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+
+	"github.com/quern/quern/kernels/internal/mem"
 )
 
 // Check returns an error unless every element of m lies inside Data. The kernels panic on such a matrix.
@@ -66,6 +68,23 @@ func checkProduct[T Float](a, b, c *Matrix[T]) {
 	c.checkPlain("c", a.Rows, b.Cols)
 }
 
+// checkElementwise is for work that sets each element of dst from the one of src, which may be a transposed view.
+func checkElementwise[T Float](dst, src *Matrix[T]) {
+	src.check("src")
+	dst.checkPlain("dst", src.Rows, src.Cols)
+	checkSameOrApart("dst", dst, "src", src)
+	src.noteRead()
+	dst.noteWrite()
+}
+
+// checkSlices is checkElementwise for slices.
+func checkSlices[T Float](dst, src []T) {
+	checkLength("dst", len(dst), len(src))
+	checkUnshifted(dst, "src", src)
+	mem.NoteRead(src)
+	mem.NoteWrite(dst)
+}
+
 // checkShare panics unless share is from 0 to 1.
 func checkShare(name string, share float32) {
 	if !(share >= 0 && share <= 1) {
@@ -82,4 +101,28 @@ func checkLength(name string, length, want int) {
 // wrongLength stands apart so that checkLength is inlined.
 func wrongLength(name string, length, want int) {
 	panic(fmt.Sprintf("kernels: %s has %d elements, not %d", name, length, want))
+}
+
+// noteRead and noteWrite tell the race detector what assembly does to m.
+
+func (m *Matrix[T]) noteRead() {
+	if mem.RaceEnabled {
+		m.eachStoredRow(mem.NoteRead)
+	}
+}
+
+func (m *Matrix[T]) noteWrite() {
+	if mem.RaceEnabled {
+		m.eachStoredRow(mem.NoteWrite)
+	}
+}
+
+func (m *Matrix[T]) eachStoredRow(visit func([]T)) {
+	rows, cols := m.stored()
+	if cols == 0 {
+		return
+	}
+	for i := range rows {
+		visit(m.Data[i*m.Stride:][:cols])
+	}
 }

@@ -13,13 +13,15 @@ type Engine[T Float] struct {
 
 // A Backend is another library's row-major GEMM, with CBLAS's arguments.
 // It is given checked operands whose dimensions are all positive.
-type Backend[T Float] func(transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
+type Backend[T Float] func(transA, transB bool, m, n, k int,
+	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
 
 func (e Engine[T]) routines() *routines[T] {
-	if e.set != nil {
-		return routinesOf[T](e.set)
+	set := e.set
+	if set == nil {
+		set = chosen
 	}
-	return routinesOf[T](chosen)
+	return routinesOf[T](set)
 }
 
 // Mul sets c = a·b.
@@ -40,7 +42,12 @@ func (e Engine[T]) Gemm(alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 // Forward sets c = f(alpha·a·b + bias), a layer's output for the inputs in a's rows. bias may be nil.
 func (e Engine[T]) Forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Activation) {
 	checkProduct(&a, &b, &c)
-	e.run(&product[T]{alpha: alpha, a: a, b: b, c: c, after: forwardEpilogue(bias, f, c.Cols)})
+	if bias != nil {
+		checkLength("bias", len(bias), c.Cols)
+	}
+	f.check()
+	after := epilogue[T]{kind: activate, curve: e.routines().curve(f), bias: bias}
+	e.run(&product[T]{alpha: alpha, a: a, b: b, c: c, after: after})
 }
 
 // Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.
@@ -49,5 +56,6 @@ func (e Engine[T]) Backward(c, a, b, y Matrix[T], f Activation) {
 	checkProduct(&a, &b, &c)
 	y.checkPlain("y", c.Rows, c.Cols)
 	f.check()
-	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: epilogue[T]{kind: multiplyBySlope, activation: f, outputs: y}})
+	after := epilogue[T]{kind: multiplyBySlope, curve: e.routines().curve(f), saved: y}
+	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: after})
 }

@@ -3,19 +3,27 @@ package kernels
 import (
 	"math"
 	"testing"
+
+	"github.com/quern/quern/kernels/internal/kerneltest"
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 var exactActivations = map[Activation]struct{ of, slope func(float64) float64 }{
 	Linear:            {func(x float64) float64 { return x }, func(float64) float64 { return 1 }},
-	Logistic:          {exactSigmoid, func(y float64) float64 { return y * (1 - y) }},
+	Logistic:          {kerneltest.Sigmoid, func(y float64) float64 { return y * (1 - y) }},
 	HyperbolicTangent: {math.Tanh, func(y float64) float64 { return 1 - y*y }},
-	ReLU:              {func(x float64) float64 { return max(x, 0) }, func(y float64) float64 { return keepIf(y > 0, 1.0) }},
+	ReLU:              {func(x float64) float64 { return max(x, 0) }, reluSlope},
 }
 
+func reluSlope(y float64) float64 { return float64(oneIf(y > 0)) }
+
 // loopBackend stands in for another library's GEMM.
-func loopBackend[T Float](transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	result := Matrix[T]{m, n, ldc, c, false, nil}
-	want := expectProduct(alpha, Matrix[T]{m, k, lda, a, transA, nil}, Matrix[T]{k, n, ldb, b, transB, nil}, beta, result)
+func loopBackend[T Float](transA, transB bool, m, n, k int,
+	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+	left := Matrix[T]{Rows: m, Cols: k, Stride: lda, Data: a, transposed: transA}
+	right := Matrix[T]{Rows: k, Cols: n, Stride: ldb, Data: b, transposed: transB}
+	result := Matrix[T]{Rows: m, Cols: n, Stride: ldc, Data: c}
+	want := expectProduct(alpha, left, right, beta, result)
 	for i, row := range want.value {
 		for j, x := range row {
 			result.Row(i)[j] = T(x)
@@ -25,9 +33,10 @@ func loopBackend[T Float](transA, transB bool, m, n, k int, alpha T, a []T, lda 
 
 // eachFusedCase offers operands of every shape; some go to another library's GEMM.
 func eachFusedCase[T Float](e Engine[T], test func(e Engine[T], what string, a, b, c Matrix[T])) {
-	rng := newRand()
+	rng := kerneltest.NewRand()
 	for i, s := range variedShapes() {
-		if e.Backend = nil; i%7 == 6 {
+		e.Backend = nil
+		if i%7 == 6 {
 			e.Backend = loopBackend[T]
 		}
 		if s.m*s.n*s.k < 10_000_000 {
@@ -40,10 +49,13 @@ func eachFusedCase[T Float](e Engine[T], test func(e Engine[T], what string, a, 
 func TestForward(t *testing.T) { eachEngine(t, testForward, testForward) }
 
 func testForward[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
+	rng := kerneltest.NewRand()
 	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
-		f, bias := Activation(rng.IntN(4)), randomize(rng, make([]T, c.Cols))
-		want := expectProduct(1, a, b, 0, c).then(func(_, j int, x float64) float64 { return exactActivations[f].of(x + float64(bias[j])) })
+		f := Activation(rng.IntN(4))
+		bias := kerneltest.Randomize(rng, make([]T, c.Cols))
+		want := expectProduct(1, a, b, 0, c).then(func(_, j int, x float64) float64 {
+			return exactActivations[f].of(x + float64(bias[j]))
+		})
 		e.Forward(c, 1, a, b, bias, f)
 		compare(t, what+" "+f.String(), c, want)
 		checkGaps(t, what, c)
@@ -65,12 +77,54 @@ func testBackwardFlushes[T Float](t *testing.T, e Engine[T]) {
 func TestBackward(t *testing.T) { eachEngine(t, testBackward, testBackward) }
 
 func testBackward[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
+	rng := kerneltest.NewRand()
 	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
-		f, y := Activation(rng.IntN(4)), ragged[T](rng).random(rng, c.Rows, c.Cols, false)
-		want := expectProduct(1, a, b, 0, c).then(func(i, j int, x float64) float64 { return x * exactActivations[f].slope(float64(y.At(i, j))) })
+		f := Activation(rng.IntN(4))
+		y := ragged[T](rng).random(rng, c.Rows, c.Cols, false)
+		want := expectProduct(1, a, b, 0, c).then(func(i, j int, x float64) float64 {
+			return x * exactActivations[f].slope(float64(y.At(i, j)))
+		})
 		e.Backward(c, a, b, y, f)
 		compare(t, what+" "+f.String(), c, want)
 		checkGaps(t, what, c)
 	})
+}
+
+// GELU is not monotonic, so its outputs do not tell its slope.
+func TestSlopeFromInputs(t *testing.T) { eachEngine(t, testSlopeFromInputs, testSlopeFromInputs) }
+
+func testSlopeFromInputs[T Float](t *testing.T, e Engine[T]) {
+	gelu := func(x float64) float64 { return x * math.Erfc(-x/math.Sqrt2) / 2 }
+	slopeAt := func(x float64) float64 {
+		return math.Erfc(-x/math.Sqrt2)/2 + x*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi)
+	}
+	curve := vec.Curve[T]{
+		Function: func(dst, src []T) {
+			for i := range dst {
+				dst[i] = T(gelu(float64(src[i])))
+			}
+		},
+		Slope: func(delta, inputs []T) {
+			for i := range delta {
+				delta[i] *= T(slopeAt(float64(inputs[i])))
+			}
+		},
+	}
+	rng := kerneltest.NewRand()
+	for _, s := range allTransposes(sizes{{1, 301, 70}, {70, 3, 75}, {135, 70, 9}}) {
+		a, b, c := operands(rng, ragged[T](rng), s)
+		inputs := ragged[T](rng)(s.m, s.n)
+		sums := func() expectation { return expectProduct(1, a, b, 0, c) }
+		run := func(kind epilogueKind) {
+			after := epilogue[T]{kind: kind, curve: curve, saved: inputs}
+			e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: after})
+		}
+		run(activate)
+		compare(t, s.String()+" inputs", inputs, sums())
+		compare(t, s.String()+" outputs", c, sums().then(func(_, _ int, x float64) float64 { return gelu(x) }))
+		run(multiplyBySlope)
+		compare(t, s.String()+" backward", c, sums().then(func(i, j int, x float64) float64 {
+			return x * slopeAt(float64(inputs.At(i, j)))
+		}))
+	}
 }

@@ -33,17 +33,17 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y2
+	VBROADCASTSS args_blend_alpha+192(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y2
+	VBROADCASTSS args_blend_beta+196(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y3
@@ -112,16 +112,16 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y1
+	VBROADCASTSS args_blend_alpha+192(FP), Y1
 	VMULPS Y1, Y0, Y0
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y1
+	VBROADCASTSS args_blend_beta+196(FP), Y1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y2
@@ -209,17 +209,17 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y2
+	VBROADCASTSS args_blend_alpha+192(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y2
+	VBROADCASTSS args_blend_beta+196(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y3
@@ -314,19 +314,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y4
+	VBROADCASTSS args_blend_alpha+192(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y4
+	VBROADCASTSS args_blend_beta+196(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y5
@@ -410,17 +410,17 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y2
+	VBROADCASTSS args_blend_alpha+192(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y2
+	VBROADCASTSS args_blend_beta+196(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y3
@@ -541,19 +541,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y4
+	VBROADCASTSS args_blend_alpha+192(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y4
+	VBROADCASTSS args_blend_beta+196(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y5
@@ -683,10 +683,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y6
+	VBROADCASTSS args_blend_alpha+192(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -694,10 +694,10 @@ product3:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y6
+	VBROADCASTSS args_blend_beta+196(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y7
@@ -795,18 +795,18 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y3
+	VBROADCASTSS args_blend_alpha+192(FP), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y3
+	VBROADCASTSS args_blend_beta+196(FP), Y3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y4
@@ -959,10 +959,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y6
+	VBROADCASTSS args_blend_alpha+192(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -970,10 +970,10 @@ product3:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y6
+	VBROADCASTSS args_blend_beta+196(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y7
@@ -1138,10 +1138,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y8
+	VBROADCASTSS args_blend_alpha+192(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -1151,10 +1151,10 @@ product3:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y8
+	VBROADCASTSS args_blend_beta+196(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y9
@@ -1266,19 +1266,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y4
+	VBROADCASTSS args_blend_alpha+192(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y4
+	VBROADCASTSS args_blend_beta+196(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y5
@@ -1463,10 +1463,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y8
+	VBROADCASTSS args_blend_alpha+192(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -1476,10 +1476,10 @@ product3:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y8
+	VBROADCASTSS args_blend_beta+196(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y9
@@ -1679,10 +1679,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y10
+	VBROADCASTSS args_blend_alpha+192(FP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
 	VMULPS Y10, Y2, Y2
@@ -1694,10 +1694,10 @@ product3:
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y10
+	VBROADCASTSS args_blend_beta+196(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y11
@@ -1823,20 +1823,20 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y5
+	VBROADCASTSS args_blend_alpha+192(FP), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y5
+	VBROADCASTSS args_blend_beta+196(FP), Y5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y6
@@ -2053,10 +2053,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y10
+	VBROADCASTSS args_blend_alpha+192(FP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
 	VMULPS Y10, Y2, Y2
@@ -2068,10 +2068,10 @@ product3:
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y10
+	VBROADCASTSS args_blend_beta+196(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y11
@@ -2306,10 +2306,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y12
+	VBROADCASTSS args_blend_alpha+192(FP), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
 	VMULPS Y12, Y2, Y2
@@ -2323,10 +2323,10 @@ product3:
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y12
+	VBROADCASTSS args_blend_beta+196(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y13
@@ -2466,10 +2466,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y6
+	VBROADCASTSS args_blend_alpha+192(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -2477,10 +2477,10 @@ product3:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y6
+	VBROADCASTSS args_blend_beta+196(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y7
@@ -2729,10 +2729,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y12
+	VBROADCASTSS args_blend_alpha+192(FP), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
 	VMULPS Y12, Y2, Y2
@@ -2746,10 +2746,10 @@ product3:
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y12
+	VBROADCASTSS args_blend_beta+196(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y13
@@ -2991,10 +2991,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Y8
+	VBROADCASTSS args_blend_alpha+192(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -3004,10 +3004,10 @@ product3:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Y8
+	VBROADCASTSS args_blend_beta+196(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y9
@@ -3092,17 +3092,17 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y2
+	VBROADCASTSD args_blend_alpha+192(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y2
+	VBROADCASTSD args_blend_beta+200(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y3
@@ -3171,16 +3171,16 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y1
+	VBROADCASTSD args_blend_alpha+192(FP), Y1
 	VMULPD Y1, Y0, Y0
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y1
+	VBROADCASTSD args_blend_beta+200(FP), Y1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y2
@@ -3264,17 +3264,17 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y2
+	VBROADCASTSD args_blend_alpha+192(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y2
+	VBROADCASTSD args_blend_beta+200(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y3
@@ -3365,19 +3365,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y4
+	VBROADCASTSD args_blend_alpha+192(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y4
+	VBROADCASTSD args_blend_beta+200(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y5
@@ -3461,17 +3461,17 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y2
+	VBROADCASTSD args_blend_alpha+192(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y2
+	VBROADCASTSD args_blend_beta+200(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y3
@@ -3584,19 +3584,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y4
+	VBROADCASTSD args_blend_alpha+192(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y4
+	VBROADCASTSD args_blend_beta+200(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y5
@@ -3718,10 +3718,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y6
+	VBROADCASTSD args_blend_alpha+192(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -3729,10 +3729,10 @@ product3:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y6
+	VBROADCASTSD args_blend_beta+200(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y7
@@ -3830,18 +3830,18 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y3
+	VBROADCASTSD args_blend_alpha+192(FP), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y3
+	VBROADCASTSD args_blend_beta+200(FP), Y3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y4
@@ -3982,10 +3982,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y6
+	VBROADCASTSD args_blend_alpha+192(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -3993,10 +3993,10 @@ product3:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y6
+	VBROADCASTSD args_blend_beta+200(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y7
@@ -4149,10 +4149,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y8
+	VBROADCASTSD args_blend_alpha+192(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -4162,10 +4162,10 @@ product3:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y8
+	VBROADCASTSD args_blend_beta+200(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y9
@@ -4277,19 +4277,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y4
+	VBROADCASTSD args_blend_alpha+192(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y4
+	VBROADCASTSD args_blend_beta+200(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y5
@@ -4458,10 +4458,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y8
+	VBROADCASTSD args_blend_alpha+192(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -4471,10 +4471,10 @@ product3:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y8
+	VBROADCASTSD args_blend_beta+200(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y9
@@ -4658,10 +4658,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y10
+	VBROADCASTSD args_blend_alpha+192(FP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
 	VMULPD Y10, Y2, Y2
@@ -4673,10 +4673,10 @@ product3:
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y10
+	VBROADCASTSD args_blend_beta+200(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y11
@@ -4802,20 +4802,20 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y5
+	VBROADCASTSD args_blend_alpha+192(FP), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y5
+	VBROADCASTSD args_blend_beta+200(FP), Y5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y6
@@ -5012,10 +5012,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y10
+	VBROADCASTSD args_blend_alpha+192(FP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
 	VMULPD Y10, Y2, Y2
@@ -5027,10 +5027,10 @@ product3:
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y10
+	VBROADCASTSD args_blend_beta+200(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y11
@@ -5245,10 +5245,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y12
+	VBROADCASTSD args_blend_alpha+192(FP), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
 	VMULPD Y12, Y2, Y2
@@ -5262,10 +5262,10 @@ product3:
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y12
+	VBROADCASTSD args_blend_beta+200(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y13
@@ -5405,10 +5405,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y6
+	VBROADCASTSD args_blend_alpha+192(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -5416,10 +5416,10 @@ product3:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y6
+	VBROADCASTSD args_blend_beta+200(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y7
@@ -5644,10 +5644,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y12
+	VBROADCASTSD args_blend_alpha+192(FP), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
 	VMULPD Y12, Y2, Y2
@@ -5661,10 +5661,10 @@ product3:
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y12
+	VBROADCASTSD args_blend_beta+200(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y13
@@ -5882,10 +5882,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Y8
+	VBROADCASTSD args_blend_alpha+192(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -5895,10 +5895,10 @@ product3:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Y8
+	VBROADCASTSD args_blend_beta+200(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Y9
@@ -5951,6 +5951,6186 @@ skip5:
 	MOVQ AX, args_ahead_base+72(FP)
 	JMP step1
 done2:
+	VZEROUPPER
+	RET
+
+// func dots6x1F32AVX2(args dotArgs[float32])
+TEXT ·dots6x1F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y6
+	VMOVUPS 0(DX)(AX*1), Y7
+	VMOVUPS 0(SI)(AX*1), Y8
+	VMOVUPS 0(DI)(AX*1), Y9
+	VMOVUPS 0(R8)(AX*1), Y10
+	VMOVUPS 0(R9)(AX*1), Y11
+	VMOVUPS 0(R10)(AX*1), Y12
+	VFMADD231PS Y12, Y6, Y0
+	VFMADD231PS Y12, Y7, Y1
+	VFMADD231PS Y12, Y8, Y2
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y5
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y6
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y7
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y8
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y9
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y10
+	VMASKMOVPS 0(R9)(AX*1), Y15, Y11
+	VMASKMOVPS 0(R10)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y6, Y0
+	VFMADD231PS Y12, Y7, Y1
+	VFMADD231PS Y12, Y8, Y2
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y5
+skip5:
+	VEXTRACTF128 $1, Y0, X6
+	VADDPS X6, X0, X0
+	VUNPCKHPD X0, X0, X6
+	VADDPS X6, X0, X0
+	VMOVSHDUP X0, X6
+	VADDPS X6, X0, X0
+	VEXTRACTF128 $1, Y1, X6
+	VADDPS X6, X1, X1
+	VUNPCKHPD X1, X1, X6
+	VADDPS X6, X1, X1
+	VMOVSHDUP X1, X6
+	VADDPS X6, X1, X1
+	VEXTRACTF128 $1, Y2, X6
+	VADDPS X6, X2, X2
+	VUNPCKHPD X2, X2, X6
+	VADDPS X6, X2, X2
+	VMOVSHDUP X2, X6
+	VADDPS X6, X2, X2
+	VEXTRACTF128 $1, Y3, X6
+	VADDPS X6, X3, X3
+	VUNPCKHPD X3, X3, X6
+	VADDPS X6, X3, X3
+	VMOVSHDUP X3, X6
+	VADDPS X6, X3, X3
+	VEXTRACTF128 $1, Y4, X6
+	VADDPS X6, X4, X4
+	VUNPCKHPD X4, X4, X6
+	VADDPS X6, X4, X4
+	VMOVSHDUP X4, X6
+	VADDPS X6, X4, X4
+	VEXTRACTF128 $1, Y5, X6
+	VADDPS X6, X5, X5
+	VUNPCKHPD X5, X5, X6
+	VADDPS X6, X5, X5
+	VMOVSHDUP X5, X6
+	VADDPS X6, X5, X5
+	MOVBQZX args_blend_scales+152(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y7
+	VMULPS Y7, Y0, Y0
+	VMULPS Y7, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y7, Y3, Y3
+	VMULPS Y7, Y4, Y4
+	VMULPS Y7, Y5, Y5
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y7
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Y6
+	VFMADD231PS Y6, Y7, Y0
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Y6
+	VFMADD231PS Y6, Y7, Y1
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Y6
+	VFMADD231PS Y6, Y7, Y2
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Y6
+	VFMADD231PS Y6, Y7, Y3
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Y6
+	VFMADD231PS Y6, Y7, Y4
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Y6
+	VFMADD231PS Y6, Y7, Y5
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSS X0, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X1, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X2, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X3, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X4, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X5, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x1F32AVX2(args dotArgs[float32])
+TEXT ·dots1x1F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y1
+	VMOVUPS 0(DX)(AX*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y1
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y2
+	VFMADD231PS Y2, Y1, Y0
+skip5:
+	VEXTRACTF128 $1, Y0, X1
+	VADDPS X1, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDPS X1, X0, X0
+	VMOVSHDUP X0, X1
+	VADDPS X1, X0, X0
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y2
+	VMULPS Y2, Y0, Y0
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y2
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Y1
+	VFMADD231PS Y1, Y2, Y0
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots4x2F32AVX2(args dotArgs[float32])
+TEXT ·dots4x2F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	MOVQ args_b_base+24(FP), R8
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y8
+	VMOVUPS 0(DX)(AX*1), Y9
+	VMOVUPS 0(SI)(AX*1), Y10
+	VMOVUPS 0(DI)(AX*1), Y11
+	VMOVUPS 0(R8)(AX*1), Y12
+	VFMADD231PS Y12, Y8, Y0
+	VFMADD231PS Y12, Y9, Y2
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y6
+	VMOVUPS 0(R9)(AX*1), Y12
+	VFMADD231PS Y12, Y8, Y1
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y11, Y7
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y8
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y9
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y10
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y11
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y8, Y0
+	VFMADD231PS Y12, Y9, Y2
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y6
+	VMASKMOVPS 0(R9)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y8, Y1
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y11, Y7
+skip5:
+	VEXTRACTF128 $1, Y0, X8
+	VADDPS X8, X0, X0
+	VUNPCKHPD X0, X0, X8
+	VADDPS X8, X0, X0
+	VMOVSHDUP X0, X8
+	VADDPS X8, X0, X0
+	VEXTRACTF128 $1, Y1, X8
+	VADDPS X8, X1, X1
+	VUNPCKHPD X1, X1, X8
+	VADDPS X8, X1, X1
+	VMOVSHDUP X1, X8
+	VADDPS X8, X1, X1
+	VEXTRACTF128 $1, Y2, X8
+	VADDPS X8, X2, X2
+	VUNPCKHPD X2, X2, X8
+	VADDPS X8, X2, X2
+	VMOVSHDUP X2, X8
+	VADDPS X8, X2, X2
+	VEXTRACTF128 $1, Y3, X8
+	VADDPS X8, X3, X3
+	VUNPCKHPD X3, X3, X8
+	VADDPS X8, X3, X3
+	VMOVSHDUP X3, X8
+	VADDPS X8, X3, X3
+	VEXTRACTF128 $1, Y4, X8
+	VADDPS X8, X4, X4
+	VUNPCKHPD X4, X4, X8
+	VADDPS X8, X4, X4
+	VMOVSHDUP X4, X8
+	VADDPS X8, X4, X4
+	VEXTRACTF128 $1, Y5, X8
+	VADDPS X8, X5, X5
+	VUNPCKHPD X5, X5, X8
+	VADDPS X8, X5, X5
+	VMOVSHDUP X5, X8
+	VADDPS X8, X5, X5
+	VEXTRACTF128 $1, Y6, X8
+	VADDPS X8, X6, X6
+	VUNPCKHPD X6, X6, X8
+	VADDPS X8, X6, X6
+	VMOVSHDUP X6, X8
+	VADDPS X8, X6, X6
+	VEXTRACTF128 $1, Y7, X8
+	VADDPS X8, X7, X7
+	VUNPCKHPD X7, X7, X8
+	VADDPS X8, X7, X7
+	VMOVSHDUP X7, X8
+	VADDPS X8, X7, X7
+	MOVBQZX args_blend_scales+152(FP), R8
+	CMPQ R8, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y9
+	VMULPS Y9, Y0, Y0
+	VMULPS Y9, Y1, Y1
+	VMULPS Y9, Y2, Y2
+	VMULPS Y9, Y3, Y3
+	VMULPS Y9, Y4, Y4
+	VMULPS Y9, Y5, Y5
+	VMULPS Y9, Y6, Y6
+	VMULPS Y9, Y7, Y7
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R8
+	CMPQ R8, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y9
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y0
+	LEAQ (R8)(BX*4), R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y1
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y2
+	LEAQ (R8)(BX*4), R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y3
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y4
+	LEAQ (R8)(BX*4), R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y5
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y6
+	LEAQ (R8)(BX*4), R8
+	VBROADCASTSS 0(R8), Y8
+	VFMADD231PS Y8, Y9, Y7
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R8
+	VMOVSS X0, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	VMOVSS X1, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R8
+	VMOVSS X2, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	VMOVSS X3, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R8
+	VMOVSS X4, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	VMOVSS X5, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R8
+	VMOVSS X6, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	VMOVSS X7, 0(R8)
+	LEAQ (R8)(BX*4), R8
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x2F32AVX2(args dotArgs[float32])
+TEXT ·dots1x2F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y2
+	VMOVUPS 0(DX)(AX*1), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS 0(SI)(AX*1), Y3
+	VFMADD231PS Y3, Y2, Y1
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y2
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y3
+	VFMADD231PS Y3, Y2, Y0
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y3
+	VFMADD231PS Y3, Y2, Y1
+skip5:
+	VEXTRACTF128 $1, Y0, X2
+	VADDPS X2, X0, X0
+	VUNPCKHPD X0, X0, X2
+	VADDPS X2, X0, X0
+	VMOVSHDUP X0, X2
+	VADDPS X2, X0, X0
+	VEXTRACTF128 $1, Y1, X2
+	VADDPS X2, X1, X1
+	VUNPCKHPD X1, X1, X2
+	VADDPS X2, X1, X1
+	VMOVSHDUP X1, X2
+	VADDPS X2, X1, X1
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y3
+	VMULPS Y3, Y0, Y0
+	VMULPS Y3, Y1, Y1
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y3
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Y2
+	VFMADD231PS Y2, Y3, Y0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y2
+	VFMADD231PS Y2, Y3, Y1
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots3x3F32AVX2(args dotArgs[float32])
+TEXT ·dots3x3F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	MOVQ args_b_base+24(FP), DI
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y9
+	VMOVUPS 0(DX)(AX*1), Y10
+	VMOVUPS 0(SI)(AX*1), Y11
+	VMOVUPS 0(DI)(AX*1), Y12
+	VFMADD231PS Y12, Y9, Y0
+	VFMADD231PS Y12, Y10, Y3
+	VFMADD231PS Y12, Y11, Y6
+	VMOVUPS 0(R8)(AX*1), Y12
+	VFMADD231PS Y12, Y9, Y1
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y7
+	VMOVUPS 0(R9)(AX*1), Y12
+	VFMADD231PS Y12, Y9, Y2
+	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y11, Y8
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y9
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y10
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y11
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y9, Y0
+	VFMADD231PS Y12, Y10, Y3
+	VFMADD231PS Y12, Y11, Y6
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y9, Y1
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y7
+	VMASKMOVPS 0(R9)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y9, Y2
+	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y11, Y8
+skip5:
+	VEXTRACTF128 $1, Y0, X9
+	VADDPS X9, X0, X0
+	VUNPCKHPD X0, X0, X9
+	VADDPS X9, X0, X0
+	VMOVSHDUP X0, X9
+	VADDPS X9, X0, X0
+	VEXTRACTF128 $1, Y1, X9
+	VADDPS X9, X1, X1
+	VUNPCKHPD X1, X1, X9
+	VADDPS X9, X1, X1
+	VMOVSHDUP X1, X9
+	VADDPS X9, X1, X1
+	VEXTRACTF128 $1, Y2, X9
+	VADDPS X9, X2, X2
+	VUNPCKHPD X2, X2, X9
+	VADDPS X9, X2, X2
+	VMOVSHDUP X2, X9
+	VADDPS X9, X2, X2
+	VEXTRACTF128 $1, Y3, X9
+	VADDPS X9, X3, X3
+	VUNPCKHPD X3, X3, X9
+	VADDPS X9, X3, X3
+	VMOVSHDUP X3, X9
+	VADDPS X9, X3, X3
+	VEXTRACTF128 $1, Y4, X9
+	VADDPS X9, X4, X4
+	VUNPCKHPD X4, X4, X9
+	VADDPS X9, X4, X4
+	VMOVSHDUP X4, X9
+	VADDPS X9, X4, X4
+	VEXTRACTF128 $1, Y5, X9
+	VADDPS X9, X5, X5
+	VUNPCKHPD X5, X5, X9
+	VADDPS X9, X5, X5
+	VMOVSHDUP X5, X9
+	VADDPS X9, X5, X5
+	VEXTRACTF128 $1, Y6, X9
+	VADDPS X9, X6, X6
+	VUNPCKHPD X6, X6, X9
+	VADDPS X9, X6, X6
+	VMOVSHDUP X6, X9
+	VADDPS X9, X6, X6
+	VEXTRACTF128 $1, Y7, X9
+	VADDPS X9, X7, X7
+	VUNPCKHPD X7, X7, X9
+	VADDPS X9, X7, X7
+	VMOVSHDUP X7, X9
+	VADDPS X9, X7, X7
+	VEXTRACTF128 $1, Y8, X9
+	VADDPS X9, X8, X8
+	VUNPCKHPD X8, X8, X9
+	VADDPS X9, X8, X8
+	VMOVSHDUP X8, X9
+	VADDPS X9, X8, X8
+	MOVBQZX args_blend_scales+152(FP), DI
+	CMPQ DI, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y10
+	VMULPS Y10, Y0, Y0
+	VMULPS Y10, Y1, Y1
+	VMULPS Y10, Y2, Y2
+	VMULPS Y10, Y3, Y3
+	VMULPS Y10, Y4, Y4
+	VMULPS Y10, Y5, Y5
+	VMULPS Y10, Y6, Y6
+	VMULPS Y10, Y7, Y7
+	VMULPS Y10, Y8, Y8
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DI
+	CMPQ DI, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y10
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y0
+	LEAQ (DI)(BX*4), DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y1
+	LEAQ (DI)(BX*4), DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y2
+	LEAQ (DI)(BX*4), DI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y3
+	LEAQ (DI)(BX*4), DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y4
+	LEAQ (DI)(BX*4), DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y5
+	LEAQ (DI)(BX*4), DI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y6
+	LEAQ (DI)(BX*4), DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y7
+	LEAQ (DI)(BX*4), DI
+	VBROADCASTSS 0(DI), Y9
+	VFMADD231PS Y9, Y10, Y8
+	LEAQ (DI)(BX*4), DI
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DI
+	VMOVSS X0, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	VMOVSS X1, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	VMOVSS X2, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, DI
+	VMOVSS X3, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	VMOVSS X4, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	VMOVSS X5, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, DI
+	VMOVSS X6, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	VMOVSS X7, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	VMOVSS X8, 0(DI)
+	LEAQ (DI)(BX*4), DI
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x3F32AVX2(args dotArgs[float32])
+TEXT ·dots1x3F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y3
+	VMOVUPS 0(DX)(AX*1), Y4
+	VFMADD231PS Y4, Y3, Y0
+	VMOVUPS 0(SI)(AX*1), Y4
+	VFMADD231PS Y4, Y3, Y1
+	VMOVUPS 0(DI)(AX*1), Y4
+	VFMADD231PS Y4, Y3, Y2
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y3
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y4
+	VFMADD231PS Y4, Y3, Y0
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y4
+	VFMADD231PS Y4, Y3, Y1
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y4
+	VFMADD231PS Y4, Y3, Y2
+skip5:
+	VEXTRACTF128 $1, Y0, X3
+	VADDPS X3, X0, X0
+	VUNPCKHPD X0, X0, X3
+	VADDPS X3, X0, X0
+	VMOVSHDUP X0, X3
+	VADDPS X3, X0, X0
+	VEXTRACTF128 $1, Y1, X3
+	VADDPS X3, X1, X1
+	VUNPCKHPD X1, X1, X3
+	VADDPS X3, X1, X1
+	VMOVSHDUP X1, X3
+	VADDPS X3, X1, X1
+	VEXTRACTF128 $1, Y2, X3
+	VADDPS X3, X2, X2
+	VUNPCKHPD X2, X2, X3
+	VADDPS X3, X2, X2
+	VMOVSHDUP X2, X3
+	VADDPS X3, X2, X2
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y4
+	VMULPS Y4, Y0, Y0
+	VMULPS Y4, Y1, Y1
+	VMULPS Y4, Y2, Y2
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y4
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Y3
+	VFMADD231PS Y3, Y4, Y0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y3
+	VFMADD231PS Y3, Y4, Y1
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y3
+	VFMADD231PS Y3, Y4, Y2
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X2, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots2x4F32AVX2(args dotArgs[float32])
+TEXT ·dots2x4F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	MOVQ args_b_base+24(FP), SI
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y8
+	VMOVUPS 0(DX)(AX*1), Y9
+	VMOVUPS 0(SI)(AX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y4
+	VMOVUPS 0(DI)(AX*1), Y10
+	VFMADD231PS Y10, Y8, Y1
+	VFMADD231PS Y10, Y9, Y5
+	VMOVUPS 0(R8)(AX*1), Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y6
+	VMOVUPS 0(R9)(AX*1), Y10
+	VFMADD231PS Y10, Y8, Y3
+	VFMADD231PS Y10, Y9, Y7
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y8
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y9
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y4
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y10
+	VFMADD231PS Y10, Y8, Y1
+	VFMADD231PS Y10, Y9, Y5
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y6
+	VMASKMOVPS 0(R9)(AX*1), Y15, Y10
+	VFMADD231PS Y10, Y8, Y3
+	VFMADD231PS Y10, Y9, Y7
+skip5:
+	VEXTRACTF128 $1, Y0, X8
+	VADDPS X8, X0, X0
+	VUNPCKHPD X0, X0, X8
+	VADDPS X8, X0, X0
+	VMOVSHDUP X0, X8
+	VADDPS X8, X0, X0
+	VEXTRACTF128 $1, Y1, X8
+	VADDPS X8, X1, X1
+	VUNPCKHPD X1, X1, X8
+	VADDPS X8, X1, X1
+	VMOVSHDUP X1, X8
+	VADDPS X8, X1, X1
+	VEXTRACTF128 $1, Y2, X8
+	VADDPS X8, X2, X2
+	VUNPCKHPD X2, X2, X8
+	VADDPS X8, X2, X2
+	VMOVSHDUP X2, X8
+	VADDPS X8, X2, X2
+	VEXTRACTF128 $1, Y3, X8
+	VADDPS X8, X3, X3
+	VUNPCKHPD X3, X3, X8
+	VADDPS X8, X3, X3
+	VMOVSHDUP X3, X8
+	VADDPS X8, X3, X3
+	VEXTRACTF128 $1, Y4, X8
+	VADDPS X8, X4, X4
+	VUNPCKHPD X4, X4, X8
+	VADDPS X8, X4, X4
+	VMOVSHDUP X4, X8
+	VADDPS X8, X4, X4
+	VEXTRACTF128 $1, Y5, X8
+	VADDPS X8, X5, X5
+	VUNPCKHPD X5, X5, X8
+	VADDPS X8, X5, X5
+	VMOVSHDUP X5, X8
+	VADDPS X8, X5, X5
+	VEXTRACTF128 $1, Y6, X8
+	VADDPS X8, X6, X6
+	VUNPCKHPD X6, X6, X8
+	VADDPS X8, X6, X6
+	VMOVSHDUP X6, X8
+	VADDPS X8, X6, X6
+	VEXTRACTF128 $1, Y7, X8
+	VADDPS X8, X7, X7
+	VUNPCKHPD X7, X7, X8
+	VADDPS X8, X7, X7
+	VMOVSHDUP X7, X8
+	VADDPS X8, X7, X7
+	MOVBQZX args_blend_scales+152(FP), SI
+	CMPQ SI, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y9
+	VMULPS Y9, Y0, Y0
+	VMULPS Y9, Y1, Y1
+	VMULPS Y9, Y2, Y2
+	VMULPS Y9, Y3, Y3
+	VMULPS Y9, Y4, Y4
+	VMULPS Y9, Y5, Y5
+	VMULPS Y9, Y6, Y6
+	VMULPS Y9, Y7, Y7
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), SI
+	CMPQ SI, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y9
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y0
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y1
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y2
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y3
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y4
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y5
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y6
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y8
+	VFMADD231PS Y8, Y9, Y7
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VMOVSS X0, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X1, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X2, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X3, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, SI
+	VMOVSS X4, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X5, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X6, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X7, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x4F32AVX2(args dotArgs[float32])
+TEXT ·dots1x4F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y4
+	VMOVUPS 0(DX)(AX*1), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS 0(SI)(AX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS 0(DI)(AX*1), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS 0(R8)(AX*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y4
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y5
+	VFMADD231PS Y5, Y4, Y3
+skip5:
+	VEXTRACTF128 $1, Y0, X4
+	VADDPS X4, X0, X0
+	VUNPCKHPD X0, X0, X4
+	VADDPS X4, X0, X0
+	VMOVSHDUP X0, X4
+	VADDPS X4, X0, X0
+	VEXTRACTF128 $1, Y1, X4
+	VADDPS X4, X1, X1
+	VUNPCKHPD X1, X1, X4
+	VADDPS X4, X1, X1
+	VMOVSHDUP X1, X4
+	VADDPS X4, X1, X1
+	VEXTRACTF128 $1, Y2, X4
+	VADDPS X4, X2, X2
+	VUNPCKHPD X2, X2, X4
+	VADDPS X4, X2, X2
+	VMOVSHDUP X2, X4
+	VADDPS X4, X2, X2
+	VEXTRACTF128 $1, Y3, X4
+	VADDPS X4, X3, X3
+	VUNPCKHPD X3, X3, X4
+	VADDPS X4, X3, X3
+	VMOVSHDUP X3, X4
+	VADDPS X4, X3, X3
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y5
+	VMULPS Y5, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMULPS Y5, Y2, Y2
+	VMULPS Y5, Y3, Y3
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y5
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Y4
+	VFMADD231PS Y4, Y5, Y0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y4
+	VFMADD231PS Y4, Y5, Y1
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y4
+	VFMADD231PS Y4, Y5, Y2
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y4
+	VFMADD231PS Y4, Y5, Y3
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X2, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X3, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots2x5F32AVX2(args dotArgs[float32])
+TEXT ·dots2x5F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	MOVQ args_b_base+24(FP), SI
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	LEAQ (R9)(AX*4), R10
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y10
+	VMOVUPS 0(DX)(AX*1), Y11
+	VMOVUPS 0(SI)(AX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y5
+	VMOVUPS 0(DI)(AX*1), Y12
+	VFMADD231PS Y12, Y10, Y1
+	VFMADD231PS Y12, Y11, Y6
+	VMOVUPS 0(R8)(AX*1), Y12
+	VFMADD231PS Y12, Y10, Y2
+	VFMADD231PS Y12, Y11, Y7
+	VMOVUPS 0(R9)(AX*1), Y12
+	VFMADD231PS Y12, Y10, Y3
+	VFMADD231PS Y12, Y11, Y8
+	VMOVUPS 0(R10)(AX*1), Y12
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y9
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y10
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y11
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y5
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y10, Y1
+	VFMADD231PS Y12, Y11, Y6
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y10, Y2
+	VFMADD231PS Y12, Y11, Y7
+	VMASKMOVPS 0(R9)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y10, Y3
+	VFMADD231PS Y12, Y11, Y8
+	VMASKMOVPS 0(R10)(AX*1), Y15, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VFMADD231PS Y12, Y11, Y9
+skip5:
+	VEXTRACTF128 $1, Y0, X10
+	VADDPS X10, X0, X0
+	VUNPCKHPD X0, X0, X10
+	VADDPS X10, X0, X0
+	VMOVSHDUP X0, X10
+	VADDPS X10, X0, X0
+	VEXTRACTF128 $1, Y1, X10
+	VADDPS X10, X1, X1
+	VUNPCKHPD X1, X1, X10
+	VADDPS X10, X1, X1
+	VMOVSHDUP X1, X10
+	VADDPS X10, X1, X1
+	VEXTRACTF128 $1, Y2, X10
+	VADDPS X10, X2, X2
+	VUNPCKHPD X2, X2, X10
+	VADDPS X10, X2, X2
+	VMOVSHDUP X2, X10
+	VADDPS X10, X2, X2
+	VEXTRACTF128 $1, Y3, X10
+	VADDPS X10, X3, X3
+	VUNPCKHPD X3, X3, X10
+	VADDPS X10, X3, X3
+	VMOVSHDUP X3, X10
+	VADDPS X10, X3, X3
+	VEXTRACTF128 $1, Y4, X10
+	VADDPS X10, X4, X4
+	VUNPCKHPD X4, X4, X10
+	VADDPS X10, X4, X4
+	VMOVSHDUP X4, X10
+	VADDPS X10, X4, X4
+	VEXTRACTF128 $1, Y5, X10
+	VADDPS X10, X5, X5
+	VUNPCKHPD X5, X5, X10
+	VADDPS X10, X5, X5
+	VMOVSHDUP X5, X10
+	VADDPS X10, X5, X5
+	VEXTRACTF128 $1, Y6, X10
+	VADDPS X10, X6, X6
+	VUNPCKHPD X6, X6, X10
+	VADDPS X10, X6, X6
+	VMOVSHDUP X6, X10
+	VADDPS X10, X6, X6
+	VEXTRACTF128 $1, Y7, X10
+	VADDPS X10, X7, X7
+	VUNPCKHPD X7, X7, X10
+	VADDPS X10, X7, X7
+	VMOVSHDUP X7, X10
+	VADDPS X10, X7, X7
+	VEXTRACTF128 $1, Y8, X10
+	VADDPS X10, X8, X8
+	VUNPCKHPD X8, X8, X10
+	VADDPS X10, X8, X8
+	VMOVSHDUP X8, X10
+	VADDPS X10, X8, X8
+	VEXTRACTF128 $1, Y9, X10
+	VADDPS X10, X9, X9
+	VUNPCKHPD X9, X9, X10
+	VADDPS X10, X9, X9
+	VMOVSHDUP X9, X10
+	VADDPS X10, X9, X9
+	MOVBQZX args_blend_scales+152(FP), SI
+	CMPQ SI, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y11
+	VMULPS Y11, Y0, Y0
+	VMULPS Y11, Y1, Y1
+	VMULPS Y11, Y2, Y2
+	VMULPS Y11, Y3, Y3
+	VMULPS Y11, Y4, Y4
+	VMULPS Y11, Y5, Y5
+	VMULPS Y11, Y6, Y6
+	VMULPS Y11, Y7, Y7
+	VMULPS Y11, Y8, Y8
+	VMULPS Y11, Y9, Y9
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), SI
+	CMPQ SI, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y11
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y0
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y1
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y2
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y3
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y4
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y5
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y6
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y7
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y8
+	LEAQ (SI)(BX*4), SI
+	VBROADCASTSS 0(SI), Y10
+	VFMADD231PS Y10, Y11, Y9
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VMOVSS X0, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X1, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X2, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X3, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X4, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, SI
+	VMOVSS X5, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X6, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X7, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X8, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	VMOVSS X9, 0(SI)
+	LEAQ (SI)(BX*4), SI
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x5F32AVX2(args dotArgs[float32])
+TEXT ·dots1x5F32AVX2(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y5
+	VMOVUPS 0(DX)(AX*1), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VMOVUPS 0(SI)(AX*1), Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMOVUPS 0(DI)(AX*1), Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMOVUPS 0(R8)(AX*1), Y6
+	VFMADD231PS Y6, Y5, Y3
+	VMOVUPS 0(R9)(AX*1), Y6
+	VFMADD231PS Y6, Y5, Y4
+	ADDQ $32, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	VMASKMOVPS 0(CX)(AX*1), Y15, Y5
+	VMASKMOVPS 0(DX)(AX*1), Y15, Y6
+	VFMADD231PS Y6, Y5, Y0
+	VMASKMOVPS 0(SI)(AX*1), Y15, Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMASKMOVPS 0(DI)(AX*1), Y15, Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMASKMOVPS 0(R8)(AX*1), Y15, Y6
+	VFMADD231PS Y6, Y5, Y3
+	VMASKMOVPS 0(R9)(AX*1), Y15, Y6
+	VFMADD231PS Y6, Y5, Y4
+skip5:
+	VEXTRACTF128 $1, Y0, X5
+	VADDPS X5, X0, X0
+	VUNPCKHPD X0, X0, X5
+	VADDPS X5, X0, X0
+	VMOVSHDUP X0, X5
+	VADDPS X5, X0, X0
+	VEXTRACTF128 $1, Y1, X5
+	VADDPS X5, X1, X1
+	VUNPCKHPD X1, X1, X5
+	VADDPS X5, X1, X1
+	VMOVSHDUP X1, X5
+	VADDPS X5, X1, X1
+	VEXTRACTF128 $1, Y2, X5
+	VADDPS X5, X2, X2
+	VUNPCKHPD X2, X2, X5
+	VADDPS X5, X2, X2
+	VMOVSHDUP X2, X5
+	VADDPS X5, X2, X2
+	VEXTRACTF128 $1, Y3, X5
+	VADDPS X5, X3, X3
+	VUNPCKHPD X3, X3, X5
+	VADDPS X5, X3, X3
+	VMOVSHDUP X3, X5
+	VADDPS X5, X3, X3
+	VEXTRACTF128 $1, Y4, X5
+	VADDPS X5, X4, X4
+	VUNPCKHPD X4, X4, X5
+	VADDPS X5, X4, X4
+	VMOVSHDUP X4, X5
+	VADDPS X5, X4, X4
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Y6
+	VMULPS Y6, Y0, Y0
+	VMULPS Y6, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y6, Y3, Y3
+	VMULPS Y6, Y4, Y4
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Y6
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Y5
+	VFMADD231PS Y5, Y6, Y0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y5
+	VFMADD231PS Y5, Y6, Y1
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y5
+	VFMADD231PS Y5, Y6, Y2
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y5
+	VFMADD231PS Y5, Y6, Y3
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Y5
+	VFMADD231PS Y5, Y6, Y4
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X2, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X3, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X4, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x1F64AVX2(args dotArgs[float64])
+TEXT ·dots6x1F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y6
+	VMOVUPS 0(DX)(AX*1), Y7
+	VMOVUPS 0(SI)(AX*1), Y8
+	VMOVUPS 0(DI)(AX*1), Y9
+	VMOVUPS 0(R8)(AX*1), Y10
+	VMOVUPS 0(R9)(AX*1), Y11
+	VMOVUPS 0(R10)(AX*1), Y12
+	VFMADD231PD Y12, Y6, Y0
+	VFMADD231PD Y12, Y7, Y1
+	VFMADD231PD Y12, Y8, Y2
+	VFMADD231PD Y12, Y9, Y3
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y5
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y6
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y7
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y8
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y9
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y10
+	VMASKMOVPD 0(R9)(AX*1), Y15, Y11
+	VMASKMOVPD 0(R10)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y6, Y0
+	VFMADD231PD Y12, Y7, Y1
+	VFMADD231PD Y12, Y8, Y2
+	VFMADD231PD Y12, Y9, Y3
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y5
+skip5:
+	VEXTRACTF128 $1, Y0, X6
+	VADDPD X6, X0, X0
+	VUNPCKHPD X0, X0, X6
+	VADDPD X6, X0, X0
+	VEXTRACTF128 $1, Y1, X6
+	VADDPD X6, X1, X1
+	VUNPCKHPD X1, X1, X6
+	VADDPD X6, X1, X1
+	VEXTRACTF128 $1, Y2, X6
+	VADDPD X6, X2, X2
+	VUNPCKHPD X2, X2, X6
+	VADDPD X6, X2, X2
+	VEXTRACTF128 $1, Y3, X6
+	VADDPD X6, X3, X3
+	VUNPCKHPD X3, X3, X6
+	VADDPD X6, X3, X3
+	VEXTRACTF128 $1, Y4, X6
+	VADDPD X6, X4, X4
+	VUNPCKHPD X4, X4, X6
+	VADDPD X6, X4, X4
+	VEXTRACTF128 $1, Y5, X6
+	VADDPD X6, X5, X5
+	VUNPCKHPD X5, X5, X6
+	VADDPD X6, X5, X5
+	MOVBQZX args_blend_scales+160(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y7
+	VMULPD Y7, Y0, Y0
+	VMULPD Y7, Y1, Y1
+	VMULPD Y7, Y2, Y2
+	VMULPD Y7, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y7, Y5, Y5
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y7
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Y6
+	VFMADD231PD Y6, Y7, Y0
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Y6
+	VFMADD231PD Y6, Y7, Y1
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Y6
+	VFMADD231PD Y6, Y7, Y2
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Y6
+	VFMADD231PD Y6, Y7, Y3
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Y6
+	VFMADD231PD Y6, Y7, Y4
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Y6
+	VFMADD231PD Y6, Y7, Y5
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSD X0, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X1, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X2, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X3, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X4, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X5, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x1F64AVX2(args dotArgs[float64])
+TEXT ·dots1x1F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y1
+	VMOVUPS 0(DX)(AX*1), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y1
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y2
+	VFMADD231PD Y2, Y1, Y0
+skip5:
+	VEXTRACTF128 $1, Y0, X1
+	VADDPD X1, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDPD X1, X0, X0
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y2
+	VMULPD Y2, Y0, Y0
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y2
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Y1
+	VFMADD231PD Y1, Y2, Y0
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots4x2F64AVX2(args dotArgs[float64])
+TEXT ·dots4x2F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	MOVQ args_b_base+24(FP), R8
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y8
+	VMOVUPS 0(DX)(AX*1), Y9
+	VMOVUPS 0(SI)(AX*1), Y10
+	VMOVUPS 0(DI)(AX*1), Y11
+	VMOVUPS 0(R8)(AX*1), Y12
+	VFMADD231PD Y12, Y8, Y0
+	VFMADD231PD Y12, Y9, Y2
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y6
+	VMOVUPS 0(R9)(AX*1), Y12
+	VFMADD231PD Y12, Y8, Y1
+	VFMADD231PD Y12, Y9, Y3
+	VFMADD231PD Y12, Y10, Y5
+	VFMADD231PD Y12, Y11, Y7
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y8
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y9
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y10
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y11
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y8, Y0
+	VFMADD231PD Y12, Y9, Y2
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y6
+	VMASKMOVPD 0(R9)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y8, Y1
+	VFMADD231PD Y12, Y9, Y3
+	VFMADD231PD Y12, Y10, Y5
+	VFMADD231PD Y12, Y11, Y7
+skip5:
+	VEXTRACTF128 $1, Y0, X8
+	VADDPD X8, X0, X0
+	VUNPCKHPD X0, X0, X8
+	VADDPD X8, X0, X0
+	VEXTRACTF128 $1, Y1, X8
+	VADDPD X8, X1, X1
+	VUNPCKHPD X1, X1, X8
+	VADDPD X8, X1, X1
+	VEXTRACTF128 $1, Y2, X8
+	VADDPD X8, X2, X2
+	VUNPCKHPD X2, X2, X8
+	VADDPD X8, X2, X2
+	VEXTRACTF128 $1, Y3, X8
+	VADDPD X8, X3, X3
+	VUNPCKHPD X3, X3, X8
+	VADDPD X8, X3, X3
+	VEXTRACTF128 $1, Y4, X8
+	VADDPD X8, X4, X4
+	VUNPCKHPD X4, X4, X8
+	VADDPD X8, X4, X4
+	VEXTRACTF128 $1, Y5, X8
+	VADDPD X8, X5, X5
+	VUNPCKHPD X5, X5, X8
+	VADDPD X8, X5, X5
+	VEXTRACTF128 $1, Y6, X8
+	VADDPD X8, X6, X6
+	VUNPCKHPD X6, X6, X8
+	VADDPD X8, X6, X6
+	VEXTRACTF128 $1, Y7, X8
+	VADDPD X8, X7, X7
+	VUNPCKHPD X7, X7, X8
+	VADDPD X8, X7, X7
+	MOVBQZX args_blend_scales+160(FP), R8
+	CMPQ R8, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y9
+	VMULPD Y9, Y0, Y0
+	VMULPD Y9, Y1, Y1
+	VMULPD Y9, Y2, Y2
+	VMULPD Y9, Y3, Y3
+	VMULPD Y9, Y4, Y4
+	VMULPD Y9, Y5, Y5
+	VMULPD Y9, Y6, Y6
+	VMULPD Y9, Y7, Y7
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R8
+	CMPQ R8, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y9
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y0
+	LEAQ (R8)(BX*8), R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y1
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y2
+	LEAQ (R8)(BX*8), R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y3
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y4
+	LEAQ (R8)(BX*8), R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y5
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y6
+	LEAQ (R8)(BX*8), R8
+	VBROADCASTSD 0(R8), Y8
+	VFMADD231PD Y8, Y9, Y7
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R8
+	VMOVSD X0, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	VMOVSD X1, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R8
+	VMOVSD X2, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	VMOVSD X3, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R8
+	VMOVSD X4, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	VMOVSD X5, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R8
+	VMOVSD X6, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	VMOVSD X7, 0(R8)
+	LEAQ (R8)(BX*8), R8
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x2F64AVX2(args dotArgs[float64])
+TEXT ·dots1x2F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y2
+	VMOVUPS 0(DX)(AX*1), Y3
+	VFMADD231PD Y3, Y2, Y0
+	VMOVUPS 0(SI)(AX*1), Y3
+	VFMADD231PD Y3, Y2, Y1
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y2
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y3
+	VFMADD231PD Y3, Y2, Y0
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y3
+	VFMADD231PD Y3, Y2, Y1
+skip5:
+	VEXTRACTF128 $1, Y0, X2
+	VADDPD X2, X0, X0
+	VUNPCKHPD X0, X0, X2
+	VADDPD X2, X0, X0
+	VEXTRACTF128 $1, Y1, X2
+	VADDPD X2, X1, X1
+	VUNPCKHPD X1, X1, X2
+	VADDPD X2, X1, X1
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y3
+	VMULPD Y3, Y0, Y0
+	VMULPD Y3, Y1, Y1
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y3
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Y2
+	VFMADD231PD Y2, Y3, Y0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y2
+	VFMADD231PD Y2, Y3, Y1
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots3x3F64AVX2(args dotArgs[float64])
+TEXT ·dots3x3F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	MOVQ args_b_base+24(FP), DI
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y9
+	VMOVUPS 0(DX)(AX*1), Y10
+	VMOVUPS 0(SI)(AX*1), Y11
+	VMOVUPS 0(DI)(AX*1), Y12
+	VFMADD231PD Y12, Y9, Y0
+	VFMADD231PD Y12, Y10, Y3
+	VFMADD231PD Y12, Y11, Y6
+	VMOVUPS 0(R8)(AX*1), Y12
+	VFMADD231PD Y12, Y9, Y1
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y7
+	VMOVUPS 0(R9)(AX*1), Y12
+	VFMADD231PD Y12, Y9, Y2
+	VFMADD231PD Y12, Y10, Y5
+	VFMADD231PD Y12, Y11, Y8
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y9
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y10
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y11
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y9, Y0
+	VFMADD231PD Y12, Y10, Y3
+	VFMADD231PD Y12, Y11, Y6
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y9, Y1
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y7
+	VMASKMOVPD 0(R9)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y9, Y2
+	VFMADD231PD Y12, Y10, Y5
+	VFMADD231PD Y12, Y11, Y8
+skip5:
+	VEXTRACTF128 $1, Y0, X9
+	VADDPD X9, X0, X0
+	VUNPCKHPD X0, X0, X9
+	VADDPD X9, X0, X0
+	VEXTRACTF128 $1, Y1, X9
+	VADDPD X9, X1, X1
+	VUNPCKHPD X1, X1, X9
+	VADDPD X9, X1, X1
+	VEXTRACTF128 $1, Y2, X9
+	VADDPD X9, X2, X2
+	VUNPCKHPD X2, X2, X9
+	VADDPD X9, X2, X2
+	VEXTRACTF128 $1, Y3, X9
+	VADDPD X9, X3, X3
+	VUNPCKHPD X3, X3, X9
+	VADDPD X9, X3, X3
+	VEXTRACTF128 $1, Y4, X9
+	VADDPD X9, X4, X4
+	VUNPCKHPD X4, X4, X9
+	VADDPD X9, X4, X4
+	VEXTRACTF128 $1, Y5, X9
+	VADDPD X9, X5, X5
+	VUNPCKHPD X5, X5, X9
+	VADDPD X9, X5, X5
+	VEXTRACTF128 $1, Y6, X9
+	VADDPD X9, X6, X6
+	VUNPCKHPD X6, X6, X9
+	VADDPD X9, X6, X6
+	VEXTRACTF128 $1, Y7, X9
+	VADDPD X9, X7, X7
+	VUNPCKHPD X7, X7, X9
+	VADDPD X9, X7, X7
+	VEXTRACTF128 $1, Y8, X9
+	VADDPD X9, X8, X8
+	VUNPCKHPD X8, X8, X9
+	VADDPD X9, X8, X8
+	MOVBQZX args_blend_scales+160(FP), DI
+	CMPQ DI, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y10
+	VMULPD Y10, Y0, Y0
+	VMULPD Y10, Y1, Y1
+	VMULPD Y10, Y2, Y2
+	VMULPD Y10, Y3, Y3
+	VMULPD Y10, Y4, Y4
+	VMULPD Y10, Y5, Y5
+	VMULPD Y10, Y6, Y6
+	VMULPD Y10, Y7, Y7
+	VMULPD Y10, Y8, Y8
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DI
+	CMPQ DI, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y10
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y0
+	LEAQ (DI)(BX*8), DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y1
+	LEAQ (DI)(BX*8), DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y2
+	LEAQ (DI)(BX*8), DI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y3
+	LEAQ (DI)(BX*8), DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y4
+	LEAQ (DI)(BX*8), DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y5
+	LEAQ (DI)(BX*8), DI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y6
+	LEAQ (DI)(BX*8), DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y7
+	LEAQ (DI)(BX*8), DI
+	VBROADCASTSD 0(DI), Y9
+	VFMADD231PD Y9, Y10, Y8
+	LEAQ (DI)(BX*8), DI
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DI
+	VMOVSD X0, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	VMOVSD X1, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	VMOVSD X2, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, DI
+	VMOVSD X3, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	VMOVSD X4, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	VMOVSD X5, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, DI
+	VMOVSD X6, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	VMOVSD X7, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	VMOVSD X8, 0(DI)
+	LEAQ (DI)(BX*8), DI
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x3F64AVX2(args dotArgs[float64])
+TEXT ·dots1x3F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y3
+	VMOVUPS 0(DX)(AX*1), Y4
+	VFMADD231PD Y4, Y3, Y0
+	VMOVUPS 0(SI)(AX*1), Y4
+	VFMADD231PD Y4, Y3, Y1
+	VMOVUPS 0(DI)(AX*1), Y4
+	VFMADD231PD Y4, Y3, Y2
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y3
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y4
+	VFMADD231PD Y4, Y3, Y0
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y4
+	VFMADD231PD Y4, Y3, Y1
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y4
+	VFMADD231PD Y4, Y3, Y2
+skip5:
+	VEXTRACTF128 $1, Y0, X3
+	VADDPD X3, X0, X0
+	VUNPCKHPD X0, X0, X3
+	VADDPD X3, X0, X0
+	VEXTRACTF128 $1, Y1, X3
+	VADDPD X3, X1, X1
+	VUNPCKHPD X1, X1, X3
+	VADDPD X3, X1, X1
+	VEXTRACTF128 $1, Y2, X3
+	VADDPD X3, X2, X2
+	VUNPCKHPD X2, X2, X3
+	VADDPD X3, X2, X2
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y4
+	VMULPD Y4, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y4, Y2, Y2
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y4
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Y3
+	VFMADD231PD Y3, Y4, Y0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y3
+	VFMADD231PD Y3, Y4, Y1
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y3
+	VFMADD231PD Y3, Y4, Y2
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X2, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots2x4F64AVX2(args dotArgs[float64])
+TEXT ·dots2x4F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	MOVQ args_b_base+24(FP), SI
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y8
+	VMOVUPS 0(DX)(AX*1), Y9
+	VMOVUPS 0(SI)(AX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPS 0(DI)(AX*1), Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPS 0(R8)(AX*1), Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	VMOVUPS 0(R9)(AX*1), Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y8
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y9
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	VMASKMOVPD 0(R9)(AX*1), Y15, Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+skip5:
+	VEXTRACTF128 $1, Y0, X8
+	VADDPD X8, X0, X0
+	VUNPCKHPD X0, X0, X8
+	VADDPD X8, X0, X0
+	VEXTRACTF128 $1, Y1, X8
+	VADDPD X8, X1, X1
+	VUNPCKHPD X1, X1, X8
+	VADDPD X8, X1, X1
+	VEXTRACTF128 $1, Y2, X8
+	VADDPD X8, X2, X2
+	VUNPCKHPD X2, X2, X8
+	VADDPD X8, X2, X2
+	VEXTRACTF128 $1, Y3, X8
+	VADDPD X8, X3, X3
+	VUNPCKHPD X3, X3, X8
+	VADDPD X8, X3, X3
+	VEXTRACTF128 $1, Y4, X8
+	VADDPD X8, X4, X4
+	VUNPCKHPD X4, X4, X8
+	VADDPD X8, X4, X4
+	VEXTRACTF128 $1, Y5, X8
+	VADDPD X8, X5, X5
+	VUNPCKHPD X5, X5, X8
+	VADDPD X8, X5, X5
+	VEXTRACTF128 $1, Y6, X8
+	VADDPD X8, X6, X6
+	VUNPCKHPD X6, X6, X8
+	VADDPD X8, X6, X6
+	VEXTRACTF128 $1, Y7, X8
+	VADDPD X8, X7, X7
+	VUNPCKHPD X7, X7, X8
+	VADDPD X8, X7, X7
+	MOVBQZX args_blend_scales+160(FP), SI
+	CMPQ SI, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y9
+	VMULPD Y9, Y0, Y0
+	VMULPD Y9, Y1, Y1
+	VMULPD Y9, Y2, Y2
+	VMULPD Y9, Y3, Y3
+	VMULPD Y9, Y4, Y4
+	VMULPD Y9, Y5, Y5
+	VMULPD Y9, Y6, Y6
+	VMULPD Y9, Y7, Y7
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), SI
+	CMPQ SI, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y9
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y0
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y1
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y2
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y3
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y4
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y5
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y6
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y8
+	VFMADD231PD Y8, Y9, Y7
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VMOVSD X0, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X1, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X2, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X3, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, SI
+	VMOVSD X4, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X5, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X6, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X7, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x4F64AVX2(args dotArgs[float64])
+TEXT ·dots1x4F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y4
+	VMOVUPS 0(DX)(AX*1), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPS 0(SI)(AX*1), Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMOVUPS 0(DI)(AX*1), Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMOVUPS 0(R8)(AX*1), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y4
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y5
+	VFMADD231PD Y5, Y4, Y3
+skip5:
+	VEXTRACTF128 $1, Y0, X4
+	VADDPD X4, X0, X0
+	VUNPCKHPD X0, X0, X4
+	VADDPD X4, X0, X0
+	VEXTRACTF128 $1, Y1, X4
+	VADDPD X4, X1, X1
+	VUNPCKHPD X1, X1, X4
+	VADDPD X4, X1, X1
+	VEXTRACTF128 $1, Y2, X4
+	VADDPD X4, X2, X2
+	VUNPCKHPD X2, X2, X4
+	VADDPD X4, X2, X2
+	VEXTRACTF128 $1, Y3, X4
+	VADDPD X4, X3, X3
+	VUNPCKHPD X3, X3, X4
+	VADDPD X4, X3, X3
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y5
+	VMULPD Y5, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	VMULPD Y5, Y3, Y3
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y5
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Y4
+	VFMADD231PD Y4, Y5, Y0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y4
+	VFMADD231PD Y4, Y5, Y1
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y4
+	VFMADD231PD Y4, Y5, Y2
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y4
+	VFMADD231PD Y4, Y5, Y3
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X2, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X3, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots2x5F64AVX2(args dotArgs[float64])
+TEXT ·dots2x5F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	MOVQ args_b_base+24(FP), SI
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	LEAQ (R9)(AX*8), R10
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y10
+	VMOVUPS 0(DX)(AX*1), Y11
+	VMOVUPS 0(SI)(AX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y5
+	VMOVUPS 0(DI)(AX*1), Y12
+	VFMADD231PD Y12, Y10, Y1
+	VFMADD231PD Y12, Y11, Y6
+	VMOVUPS 0(R8)(AX*1), Y12
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y7
+	VMOVUPS 0(R9)(AX*1), Y12
+	VFMADD231PD Y12, Y10, Y3
+	VFMADD231PD Y12, Y11, Y8
+	VMOVUPS 0(R10)(AX*1), Y12
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y9
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y10
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y11
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y5
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y10, Y1
+	VFMADD231PD Y12, Y11, Y6
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y7
+	VMASKMOVPD 0(R9)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y10, Y3
+	VFMADD231PD Y12, Y11, Y8
+	VMASKMOVPD 0(R10)(AX*1), Y15, Y12
+	VFMADD231PD Y12, Y10, Y4
+	VFMADD231PD Y12, Y11, Y9
+skip5:
+	VEXTRACTF128 $1, Y0, X10
+	VADDPD X10, X0, X0
+	VUNPCKHPD X0, X0, X10
+	VADDPD X10, X0, X0
+	VEXTRACTF128 $1, Y1, X10
+	VADDPD X10, X1, X1
+	VUNPCKHPD X1, X1, X10
+	VADDPD X10, X1, X1
+	VEXTRACTF128 $1, Y2, X10
+	VADDPD X10, X2, X2
+	VUNPCKHPD X2, X2, X10
+	VADDPD X10, X2, X2
+	VEXTRACTF128 $1, Y3, X10
+	VADDPD X10, X3, X3
+	VUNPCKHPD X3, X3, X10
+	VADDPD X10, X3, X3
+	VEXTRACTF128 $1, Y4, X10
+	VADDPD X10, X4, X4
+	VUNPCKHPD X4, X4, X10
+	VADDPD X10, X4, X4
+	VEXTRACTF128 $1, Y5, X10
+	VADDPD X10, X5, X5
+	VUNPCKHPD X5, X5, X10
+	VADDPD X10, X5, X5
+	VEXTRACTF128 $1, Y6, X10
+	VADDPD X10, X6, X6
+	VUNPCKHPD X6, X6, X10
+	VADDPD X10, X6, X6
+	VEXTRACTF128 $1, Y7, X10
+	VADDPD X10, X7, X7
+	VUNPCKHPD X7, X7, X10
+	VADDPD X10, X7, X7
+	VEXTRACTF128 $1, Y8, X10
+	VADDPD X10, X8, X8
+	VUNPCKHPD X8, X8, X10
+	VADDPD X10, X8, X8
+	VEXTRACTF128 $1, Y9, X10
+	VADDPD X10, X9, X9
+	VUNPCKHPD X9, X9, X10
+	VADDPD X10, X9, X9
+	MOVBQZX args_blend_scales+160(FP), SI
+	CMPQ SI, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y11
+	VMULPD Y11, Y0, Y0
+	VMULPD Y11, Y1, Y1
+	VMULPD Y11, Y2, Y2
+	VMULPD Y11, Y3, Y3
+	VMULPD Y11, Y4, Y4
+	VMULPD Y11, Y5, Y5
+	VMULPD Y11, Y6, Y6
+	VMULPD Y11, Y7, Y7
+	VMULPD Y11, Y8, Y8
+	VMULPD Y11, Y9, Y9
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), SI
+	CMPQ SI, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y11
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y0
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y1
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y2
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y3
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y4
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y5
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y6
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y7
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y8
+	LEAQ (SI)(BX*8), SI
+	VBROADCASTSD 0(SI), Y10
+	VFMADD231PD Y10, Y11, Y9
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, SI
+	VMOVSD X0, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X1, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X2, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X3, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X4, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, SI
+	VMOVSD X5, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X6, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X7, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X8, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	VMOVSD X9, 0(SI)
+	LEAQ (SI)(BX*8), SI
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x5F64AVX2(args dotArgs[float64])
+TEXT ·dots1x5F64AVX2(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	CMPQ BX, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Y5
+	VMOVUPS 0(DX)(AX*1), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VMOVUPS 0(SI)(AX*1), Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMOVUPS 0(DI)(AX*1), Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMOVUPS 0(R8)(AX*1), Y6
+	VFMADD231PD Y6, Y5, Y3
+	VMOVUPS 0(R9)(AX*1), Y6
+	VFMADD231PD Y6, Y5, Y4
+	ADDQ $32, AX
+	ADDQ $-4, BX
+	CMPQ BX, $4
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	VMASKMOVPD 0(CX)(AX*1), Y15, Y5
+	VMASKMOVPD 0(DX)(AX*1), Y15, Y6
+	VFMADD231PD Y6, Y5, Y0
+	VMASKMOVPD 0(SI)(AX*1), Y15, Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMASKMOVPD 0(DI)(AX*1), Y15, Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMASKMOVPD 0(R8)(AX*1), Y15, Y6
+	VFMADD231PD Y6, Y5, Y3
+	VMASKMOVPD 0(R9)(AX*1), Y15, Y6
+	VFMADD231PD Y6, Y5, Y4
+skip5:
+	VEXTRACTF128 $1, Y0, X5
+	VADDPD X5, X0, X0
+	VUNPCKHPD X0, X0, X5
+	VADDPD X5, X0, X0
+	VEXTRACTF128 $1, Y1, X5
+	VADDPD X5, X1, X1
+	VUNPCKHPD X1, X1, X5
+	VADDPD X5, X1, X1
+	VEXTRACTF128 $1, Y2, X5
+	VADDPD X5, X2, X2
+	VUNPCKHPD X2, X2, X5
+	VADDPD X5, X2, X2
+	VEXTRACTF128 $1, Y3, X5
+	VADDPD X5, X3, X3
+	VUNPCKHPD X3, X3, X5
+	VADDPD X5, X3, X3
+	VEXTRACTF128 $1, Y4, X5
+	VADDPD X5, X4, X4
+	VUNPCKHPD X4, X4, X5
+	VADDPD X5, X4, X4
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Y6
+	VMULPD Y6, Y0, Y0
+	VMULPD Y6, Y1, Y1
+	VMULPD Y6, Y2, Y2
+	VMULPD Y6, Y3, Y3
+	VMULPD Y6, Y4, Y4
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Y6
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Y5
+	VFMADD231PD Y5, Y6, Y0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y5
+	VFMADD231PD Y5, Y6, Y1
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y5
+	VFMADD231PD Y5, Y6, Y2
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y5
+	VFMADD231PD Y5, Y6, Y3
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Y5
+	VFMADD231PD Y5, Y6, Y4
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X2, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X3, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X4, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func packRowsF32AVX2(args moveArgs[float32])
+TEXT ·packRowsF32AVX2(SB), NOSPLIT, $0-112
+	MOVQ args_rows+48(FP), AX
+	MOVQ args_dstRow+64(FP), BX
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstStep+88(FP), DX
+	MOVQ args_dst_base+0(FP), SI
+	MOVQ args_src_base+24(FP), DI
+	MOVQ args_ahead+104(FP), R12
+row1:
+	MOVQ SI, R8
+	MOVQ DI, R9
+	MOVQ args_cols+56(FP), R10
+	CMPQ R10, $16
+	JLT done3
+loop2:
+	LEAQ (R9)(R12*4), R11
+	PREFETCHT0 0(R11)
+	VMOVUPS 0(R9), Y0
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS 32(R9), Y0
+	VMOVUPS Y0, 32(R8)
+	ADDQ $64, R9
+	LEAQ (R8)(DX*4), R8
+	ADDQ $-16, R10
+	CMPQ R10, $16
+	JGE loop2
+done3:
+	CMPQ R10, $8
+	JLT done5
+loop4:
+	LEAQ (R9)(R12*4), R11
+	PREFETCHT0 0(R11)
+	VMOVUPS 0(R9), Y0
+	VMOVUPS Y0, 0(R8)
+	ADDQ $32, R9
+	ADDQ $32, R8
+	ADDQ $-8, R10
+	CMPQ R10, $8
+	JGE loop4
+done5:
+	CMPQ R10, $1
+	JLT skip6
+	LEAQ constants<>+32(SB), R14
+	NEGQ R10
+	VMOVUPS (R14)(R10*4), Y15
+	IMUL3Q $-4, R10, R14
+	VMASKMOVPS 0(R9), Y15, Y0
+	VMOVUPS Y0, 0(R8)
+skip6:
+	LEAQ (SI)(BX*4), SI
+	LEAQ (DI)(CX*4), DI
+	DECQ AX
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func transposeSquaresF32AVX2(args moveArgs[float32])
+TEXT ·transposeSquaresF32AVX2(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_src_base+24(FP), AX
+	VMOVUPS 0(AX), Y0
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y1
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y2
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y3
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y4
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y5
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y6
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Y7
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+done3:
+	VUNPCKLPS Y2, Y0, Y8
+	VUNPCKHPS Y2, Y0, Y2
+	VUNPCKLPS Y3, Y1, Y0
+	VUNPCKHPS Y3, Y1, Y3
+	VUNPCKLPS Y0, Y8, Y1
+	VUNPCKHPS Y0, Y8, Y0
+	VUNPCKLPS Y3, Y2, Y8
+	VUNPCKHPS Y3, Y2, Y3
+	VUNPCKLPS Y6, Y4, Y2
+	VUNPCKHPS Y6, Y4, Y6
+	VUNPCKLPS Y7, Y5, Y4
+	VUNPCKHPS Y7, Y5, Y7
+	VUNPCKLPS Y4, Y2, Y5
+	VUNPCKHPS Y4, Y2, Y4
+	VUNPCKLPS Y7, Y6, Y2
+	VUNPCKHPS Y7, Y6, Y7
+	VPERM2F128 $0x20, Y5, Y1, Y6
+	VPERM2F128 $0x31, Y5, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y0, Y1
+	VPERM2F128 $0x31, Y4, Y0, Y4
+	VPERM2F128 $0x20, Y2, Y8, Y0
+	VPERM2F128 $0x31, Y2, Y8, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y8
+	VPERM2F128 $0x31, Y7, Y3, Y7
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(DX*4), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeEdgesF32AVX2(args moveArgs[float32])
+TEXT ·transposeEdgesF32AVX2(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_cols+56(FP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	MOVQ args_rows+48(FP), BX
+	MOVQ args_src_base+24(FP), AX
+	VMASKMOVPS 0(AX), Y15, Y0
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $2
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y1
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $3
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y2
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $4
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y3
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $5
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y4
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $6
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y5
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $7
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y6
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $8
+	JLT done3
+	VMASKMOVPS 0(AX), Y15, Y7
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+done3:
+	VUNPCKLPS Y2, Y0, Y8
+	VUNPCKHPS Y2, Y0, Y2
+	VUNPCKLPS Y3, Y1, Y0
+	VUNPCKHPS Y3, Y1, Y3
+	VUNPCKLPS Y0, Y8, Y1
+	VUNPCKHPS Y0, Y8, Y0
+	VUNPCKLPS Y3, Y2, Y8
+	VUNPCKHPS Y3, Y2, Y3
+	VUNPCKLPS Y6, Y4, Y2
+	VUNPCKHPS Y6, Y4, Y6
+	VUNPCKLPS Y7, Y5, Y4
+	VUNPCKHPS Y7, Y5, Y7
+	VUNPCKLPS Y4, Y2, Y5
+	VUNPCKHPS Y4, Y2, Y4
+	VUNPCKLPS Y7, Y6, Y2
+	VUNPCKHPS Y7, Y6, Y7
+	VPERM2F128 $0x20, Y5, Y1, Y6
+	VPERM2F128 $0x31, Y5, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y0, Y1
+	VPERM2F128 $0x31, Y4, Y0, Y4
+	VPERM2F128 $0x20, Y2, Y8, Y0
+	VPERM2F128 $0x31, Y2, Y8, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y8
+	VPERM2F128 $0x31, Y7, Y3, Y7
+	MOVQ args_rows+48(FP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+	MOVQ args_cols+56(FP), BX
+	MOVQ args_dst_base+0(FP), AX
+	TESTQ $32, R14
+	JEQ skip5
+	VMOVUPS Y6, 0(AX)
+skip5:
+	TESTQ $16, R14
+	JEQ skip6
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+skip6:
+	TESTQ $8, R14
+	JEQ skip7
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X6, 0(AX)(R15*1)
+	VUNPCKHPD X6, X6, X6
+skip7:
+	TESTQ $4, R14
+	JEQ skip8
+	VMOVSS X6, -4(AX)(R14*1)
+skip8:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $2
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip9
+	VMOVUPS Y1, 0(AX)
+skip9:
+	TESTQ $16, R14
+	JEQ skip10
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+skip10:
+	TESTQ $8, R14
+	JEQ skip11
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X1, 0(AX)(R15*1)
+	VUNPCKHPD X1, X1, X1
+skip11:
+	TESTQ $4, R14
+	JEQ skip12
+	VMOVSS X1, -4(AX)(R14*1)
+skip12:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $3
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip13
+	VMOVUPS Y0, 0(AX)
+skip13:
+	TESTQ $16, R14
+	JEQ skip14
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+skip14:
+	TESTQ $8, R14
+	JEQ skip15
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X0, 0(AX)(R15*1)
+	VUNPCKHPD X0, X0, X0
+skip15:
+	TESTQ $4, R14
+	JEQ skip16
+	VMOVSS X0, -4(AX)(R14*1)
+skip16:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $4
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip17
+	VMOVUPS Y8, 0(AX)
+skip17:
+	TESTQ $16, R14
+	JEQ skip18
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+skip18:
+	TESTQ $8, R14
+	JEQ skip19
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X8, 0(AX)(R15*1)
+	VUNPCKHPD X8, X8, X8
+skip19:
+	TESTQ $4, R14
+	JEQ skip20
+	VMOVSS X8, -4(AX)(R14*1)
+skip20:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $5
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip21
+	VMOVUPS Y5, 0(AX)
+skip21:
+	TESTQ $16, R14
+	JEQ skip22
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+skip22:
+	TESTQ $8, R14
+	JEQ skip23
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X5, 0(AX)(R15*1)
+	VUNPCKHPD X5, X5, X5
+skip23:
+	TESTQ $4, R14
+	JEQ skip24
+	VMOVSS X5, -4(AX)(R14*1)
+skip24:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $6
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip25
+	VMOVUPS Y4, 0(AX)
+skip25:
+	TESTQ $16, R14
+	JEQ skip26
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+skip26:
+	TESTQ $8, R14
+	JEQ skip27
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X4, 0(AX)(R15*1)
+	VUNPCKHPD X4, X4, X4
+skip27:
+	TESTQ $4, R14
+	JEQ skip28
+	VMOVSS X4, -4(AX)(R14*1)
+skip28:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $7
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip29
+	VMOVUPS Y2, 0(AX)
+skip29:
+	TESTQ $16, R14
+	JEQ skip30
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+skip30:
+	TESTQ $8, R14
+	JEQ skip31
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X2, 0(AX)(R15*1)
+	VUNPCKHPD X2, X2, X2
+skip31:
+	TESTQ $4, R14
+	JEQ skip32
+	VMOVSS X2, -4(AX)(R14*1)
+skip32:
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $8
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip33
+	VMOVUPS Y7, 0(AX)
+skip33:
+	TESTQ $16, R14
+	JEQ skip34
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+skip34:
+	TESTQ $8, R14
+	JEQ skip35
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X7, 0(AX)(R15*1)
+	VUNPCKHPD X7, X7, X7
+skip35:
+	TESTQ $4, R14
+	JEQ skip36
+	VMOVSS X7, -4(AX)(R14*1)
+skip36:
+	LEAQ (AX)(DX*4), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func packRowsF64AVX2(args moveArgs[float64])
+TEXT ·packRowsF64AVX2(SB), NOSPLIT, $0-112
+	MOVQ args_rows+48(FP), AX
+	MOVQ args_dstRow+64(FP), BX
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstStep+88(FP), DX
+	MOVQ args_dst_base+0(FP), SI
+	MOVQ args_src_base+24(FP), DI
+	MOVQ args_ahead+104(FP), R12
+row1:
+	MOVQ SI, R8
+	MOVQ DI, R9
+	MOVQ args_cols+56(FP), R10
+	CMPQ R10, $8
+	JLT done3
+loop2:
+	LEAQ (R9)(R12*8), R11
+	PREFETCHT0 0(R11)
+	VMOVUPS 0(R9), Y0
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS 32(R9), Y0
+	VMOVUPS Y0, 32(R8)
+	ADDQ $64, R9
+	LEAQ (R8)(DX*8), R8
+	ADDQ $-8, R10
+	CMPQ R10, $8
+	JGE loop2
+done3:
+	CMPQ R10, $4
+	JLT done5
+loop4:
+	LEAQ (R9)(R12*8), R11
+	PREFETCHT0 0(R11)
+	VMOVUPS 0(R9), Y0
+	VMOVUPS Y0, 0(R8)
+	ADDQ $32, R9
+	ADDQ $32, R8
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop4
+done5:
+	CMPQ R10, $1
+	JLT skip6
+	LEAQ constants<>+32(SB), R14
+	NEGQ R10
+	VMOVUPS (R14)(R10*8), Y15
+	IMUL3Q $-8, R10, R14
+	VMASKMOVPD 0(R9), Y15, Y0
+	VMOVUPS Y0, 0(R8)
+skip6:
+	LEAQ (SI)(BX*8), SI
+	LEAQ (DI)(CX*8), DI
+	DECQ AX
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func transposeSquaresF64AVX2(args moveArgs[float64])
+TEXT ·transposeSquaresF64AVX2(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_src_base+24(FP), AX
+	VMOVUPS 0(AX), Y0
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Y1
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Y2
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Y3
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+done3:
+	VUNPCKLPD Y1, Y0, Y4
+	VUNPCKHPD Y1, Y0, Y1
+	VUNPCKLPD Y3, Y2, Y0
+	VUNPCKHPD Y3, Y2, Y3
+	VPERM2F128 $0x20, Y0, Y4, Y2
+	VPERM2F128 $0x31, Y0, Y4, Y0
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VPERM2F128 $0x31, Y3, Y1, Y3
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(DX*8), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeEdgesF64AVX2(args moveArgs[float64])
+TEXT ·transposeEdgesF64AVX2(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_cols+56(FP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	MOVQ args_rows+48(FP), BX
+	MOVQ args_src_base+24(FP), AX
+	VMASKMOVPD 0(AX), Y15, Y0
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $2
+	JLT done3
+	VMASKMOVPD 0(AX), Y15, Y1
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $3
+	JLT done3
+	VMASKMOVPD 0(AX), Y15, Y2
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $4
+	JLT done3
+	VMASKMOVPD 0(AX), Y15, Y3
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+done3:
+	VUNPCKLPD Y1, Y0, Y4
+	VUNPCKHPD Y1, Y0, Y1
+	VUNPCKLPD Y3, Y2, Y0
+	VUNPCKHPD Y3, Y2, Y3
+	VPERM2F128 $0x20, Y0, Y4, Y2
+	VPERM2F128 $0x31, Y0, Y4, Y0
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VPERM2F128 $0x31, Y3, Y1, Y3
+	MOVQ args_rows+48(FP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+	MOVQ args_cols+56(FP), BX
+	MOVQ args_dst_base+0(FP), AX
+	TESTQ $32, R14
+	JEQ skip5
+	VMOVUPS Y2, 0(AX)
+skip5:
+	TESTQ $16, R14
+	JEQ skip6
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+skip6:
+	TESTQ $8, R14
+	JEQ skip7
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X2, 0(AX)(R15*1)
+	VUNPCKHPD X2, X2, X2
+skip7:
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $2
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip8
+	VMOVUPS Y4, 0(AX)
+skip8:
+	TESTQ $16, R14
+	JEQ skip9
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+skip9:
+	TESTQ $8, R14
+	JEQ skip10
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X4, 0(AX)(R15*1)
+	VUNPCKHPD X4, X4, X4
+skip10:
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $3
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y0, 0(AX)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X0, 0(AX)(R15*1)
+	VUNPCKHPD X0, X0, X0
+skip13:
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $4
+	JLT done4
+	TESTQ $32, R14
+	JEQ skip14
+	VMOVUPS Y3, 0(AX)
+skip14:
+	TESTQ $16, R14
+	JEQ skip15
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+skip15:
+	TESTQ $8, R14
+	JEQ skip16
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X3, 0(AX)(R15*1)
+	VUNPCKHPD X3, X3, X3
+skip16:
+	LEAQ (AX)(DX*8), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func sparse8F32AVX2(args sparseArgs[float32])
+TEXT ·sparse8F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y1
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMASKMOVPS 0(R8), Y15, Y2
+	VFMADD231PS Y1, Y2, Y0
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y1
+	VMULPS Y1, Y0, Y0
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y1
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMASKMOVPS 0(R8), Y15, Y2
+	VFMADD231PS Y1, Y2, Y0
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y0, 0(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X0, 0(R8)
+	VEXTRACTF128 $1, Y0, X0
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X0, 0(R8)(R15*1)
+	VUNPCKHPD X0, X0, X0
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X0, -4(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse16F32AVX2(args sparseArgs[float32])
+TEXT ·sparse16F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y2
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VMASKMOVPS 32(R8), Y15, Y3
+	VFMADD231PS Y2, Y3, Y1
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y2
+	VMULPS Y2, Y0, Y0
+	VMULPS Y2, Y1, Y1
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y2
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VMASKMOVPS 32(R8), Y15, Y3
+	VFMADD231PS Y2, Y3, Y1
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y1, 32(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X1, 32(R8)
+	VEXTRACTF128 $1, Y1, X1
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X1, 32(R8)(R15*1)
+	VUNPCKHPD X1, X1, X1
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X1, 28(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse24F32AVX2(args sparseArgs[float32])
+TEXT ·sparse24F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y3
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y4
+	VFMADD231PS Y3, Y4, Y0
+	VMOVUPS 32(R8), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VMASKMOVPS 64(R8), Y15, Y4
+	VFMADD231PS Y3, Y4, Y2
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y3
+	VMULPS Y3, Y0, Y0
+	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y3
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y4
+	VFMADD231PS Y3, Y4, Y0
+	VMOVUPS 32(R8), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VMASKMOVPS 64(R8), Y15, Y4
+	VFMADD231PS Y3, Y4, Y2
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y2, 64(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X2, 64(R8)
+	VEXTRACTF128 $1, Y2, X2
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X2, 64(R8)(R15*1)
+	VUNPCKHPD X2, X2, X2
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X2, 60(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse32F32AVX2(args sparseArgs[float32])
+TEXT ·sparse32F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y4
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPS 32(R8), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS 64(R8), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMASKMOVPS 96(R8), Y15, Y5
+	VFMADD231PS Y4, Y5, Y3
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y4
+	VMULPS Y4, Y0, Y0
+	VMULPS Y4, Y1, Y1
+	VMULPS Y4, Y2, Y2
+	VMULPS Y4, Y3, Y3
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y4
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPS 32(R8), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS 64(R8), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMASKMOVPS 96(R8), Y15, Y5
+	VFMADD231PS Y4, Y5, Y3
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y3, 96(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X3, 96(R8)
+	VEXTRACTF128 $1, Y3, X3
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X3, 96(R8)(R15*1)
+	VUNPCKHPD X3, X3, X3
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X3, 92(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse40F32AVX2(args sparseArgs[float32])
+TEXT ·sparse40F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y5
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y6
+	VFMADD231PS Y5, Y6, Y0
+	VMOVUPS 32(R8), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VMOVUPS 64(R8), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VMOVUPS 96(R8), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VMASKMOVPS 128(R8), Y15, Y6
+	VFMADD231PS Y5, Y6, Y4
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y5
+	VMULPS Y5, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMULPS Y5, Y2, Y2
+	VMULPS Y5, Y3, Y3
+	VMULPS Y5, Y4, Y4
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y5
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y6
+	VFMADD231PS Y5, Y6, Y0
+	VMOVUPS 32(R8), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VMOVUPS 64(R8), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VMOVUPS 96(R8), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VMASKMOVPS 128(R8), Y15, Y6
+	VFMADD231PS Y5, Y6, Y4
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y4, 128(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X4, 128(R8)
+	VEXTRACTF128 $1, Y4, X4
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X4, 128(R8)(R15*1)
+	VUNPCKHPD X4, X4, X4
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X4, 124(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse48F32AVX2(args sparseArgs[float32])
+TEXT ·sparse48F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y6
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y7
+	VFMADD231PS Y6, Y7, Y0
+	VMOVUPS 32(R8), Y7
+	VFMADD231PS Y6, Y7, Y1
+	VMOVUPS 64(R8), Y7
+	VFMADD231PS Y6, Y7, Y2
+	VMOVUPS 96(R8), Y7
+	VFMADD231PS Y6, Y7, Y3
+	VMOVUPS 128(R8), Y7
+	VFMADD231PS Y6, Y7, Y4
+	VMASKMOVPS 160(R8), Y15, Y7
+	VFMADD231PS Y6, Y7, Y5
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y6
+	VMULPS Y6, Y0, Y0
+	VMULPS Y6, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y6, Y3, Y3
+	VMULPS Y6, Y4, Y4
+	VMULPS Y6, Y5, Y5
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y6
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y7
+	VFMADD231PS Y6, Y7, Y0
+	VMOVUPS 32(R8), Y7
+	VFMADD231PS Y6, Y7, Y1
+	VMOVUPS 64(R8), Y7
+	VFMADD231PS Y6, Y7, Y2
+	VMOVUPS 96(R8), Y7
+	VFMADD231PS Y6, Y7, Y3
+	VMOVUPS 128(R8), Y7
+	VFMADD231PS Y6, Y7, Y4
+	VMASKMOVPS 160(R8), Y15, Y7
+	VFMADD231PS Y6, Y7, Y5
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y5, 160(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X5, 160(R8)
+	VEXTRACTF128 $1, Y5, X5
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X5, 160(R8)(R15*1)
+	VUNPCKHPD X5, X5, X5
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X5, 156(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse56F32AVX2(args sparseArgs[float32])
+TEXT ·sparse56F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y7
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y8
+	VFMADD231PS Y7, Y8, Y0
+	VMOVUPS 32(R8), Y8
+	VFMADD231PS Y7, Y8, Y1
+	VMOVUPS 64(R8), Y8
+	VFMADD231PS Y7, Y8, Y2
+	VMOVUPS 96(R8), Y8
+	VFMADD231PS Y7, Y8, Y3
+	VMOVUPS 128(R8), Y8
+	VFMADD231PS Y7, Y8, Y4
+	VMOVUPS 160(R8), Y8
+	VFMADD231PS Y7, Y8, Y5
+	VMASKMOVPS 192(R8), Y15, Y8
+	VFMADD231PS Y7, Y8, Y6
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y7
+	VMULPS Y7, Y0, Y0
+	VMULPS Y7, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y7, Y3, Y3
+	VMULPS Y7, Y4, Y4
+	VMULPS Y7, Y5, Y5
+	VMULPS Y7, Y6, Y6
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y7
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y8
+	VFMADD231PS Y7, Y8, Y0
+	VMOVUPS 32(R8), Y8
+	VFMADD231PS Y7, Y8, Y1
+	VMOVUPS 64(R8), Y8
+	VFMADD231PS Y7, Y8, Y2
+	VMOVUPS 96(R8), Y8
+	VFMADD231PS Y7, Y8, Y3
+	VMOVUPS 128(R8), Y8
+	VFMADD231PS Y7, Y8, Y4
+	VMOVUPS 160(R8), Y8
+	VFMADD231PS Y7, Y8, Y5
+	VMASKMOVPS 192(R8), Y15, Y8
+	VFMADD231PS Y7, Y8, Y6
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y6, 192(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X6, 192(R8)
+	VEXTRACTF128 $1, Y6, X6
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X6, 192(R8)(R15*1)
+	VUNPCKHPD X6, X6, X6
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X6, 188(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse64F32AVX2(args sparseArgs[float32])
+TEXT ·sparse64F32AVX2(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*4), Y15
+	IMUL3Q $-4, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Y8
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Y9
+	VFMADD231PS Y8, Y9, Y0
+	VMOVUPS 32(R8), Y9
+	VFMADD231PS Y8, Y9, Y1
+	VMOVUPS 64(R8), Y9
+	VFMADD231PS Y8, Y9, Y2
+	VMOVUPS 96(R8), Y9
+	VFMADD231PS Y8, Y9, Y3
+	VMOVUPS 128(R8), Y9
+	VFMADD231PS Y8, Y9, Y4
+	VMOVUPS 160(R8), Y9
+	VFMADD231PS Y8, Y9, Y5
+	VMOVUPS 192(R8), Y9
+	VFMADD231PS Y8, Y9, Y6
+	VMASKMOVPS 224(R8), Y15, Y9
+	VFMADD231PS Y8, Y9, Y7
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Y8
+	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
+	VMULPS Y8, Y6, Y6
+	VMULPS Y8, Y7, Y7
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Y8
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y9
+	VFMADD231PS Y8, Y9, Y0
+	VMOVUPS 32(R8), Y9
+	VFMADD231PS Y8, Y9, Y1
+	VMOVUPS 64(R8), Y9
+	VFMADD231PS Y8, Y9, Y2
+	VMOVUPS 96(R8), Y9
+	VFMADD231PS Y8, Y9, Y3
+	VMOVUPS 128(R8), Y9
+	VFMADD231PS Y8, Y9, Y4
+	VMOVUPS 160(R8), Y9
+	VFMADD231PS Y8, Y9, Y5
+	VMOVUPS 192(R8), Y9
+	VFMADD231PS Y8, Y9, Y6
+	VMASKMOVPS 224(R8), Y15, Y9
+	VFMADD231PS Y8, Y9, Y7
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	VMOVUPS Y6, 192(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y7, 224(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X7, 224(R8)
+	VEXTRACTF128 $1, Y7, X7
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X7, 224(R8)(R15*1)
+	VUNPCKHPD X7, X7, X7
+skip13:
+	TESTQ $4, R14
+	JEQ skip14
+	VMOVSS X7, 220(R8)(R14*1)
+skip14:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse4F64AVX2(args sparseArgs[float64])
+TEXT ·sparse4F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y1
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMASKMOVPD 0(R8), Y15, Y2
+	VFMADD231PD Y1, Y2, Y0
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y1
+	VMULPD Y1, Y0, Y0
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y1
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMASKMOVPD 0(R8), Y15, Y2
+	VFMADD231PD Y1, Y2, Y0
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y0, 0(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X0, 0(R8)
+	VEXTRACTF128 $1, Y0, X0
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X0, 0(R8)(R15*1)
+	VUNPCKHPD X0, X0, X0
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse8F64AVX2(args sparseArgs[float64])
+TEXT ·sparse8F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y2
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y3
+	VFMADD231PD Y2, Y3, Y0
+	VMASKMOVPD 32(R8), Y15, Y3
+	VFMADD231PD Y2, Y3, Y1
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y2
+	VMULPD Y2, Y0, Y0
+	VMULPD Y2, Y1, Y1
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y2
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y3
+	VFMADD231PD Y2, Y3, Y0
+	VMASKMOVPD 32(R8), Y15, Y3
+	VFMADD231PD Y2, Y3, Y1
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y1, 32(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X1, 32(R8)
+	VEXTRACTF128 $1, Y1, X1
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X1, 32(R8)(R15*1)
+	VUNPCKHPD X1, X1, X1
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse12F64AVX2(args sparseArgs[float64])
+TEXT ·sparse12F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y3
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y4
+	VFMADD231PD Y3, Y4, Y0
+	VMOVUPS 32(R8), Y4
+	VFMADD231PD Y3, Y4, Y1
+	VMASKMOVPD 64(R8), Y15, Y4
+	VFMADD231PD Y3, Y4, Y2
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y3
+	VMULPD Y3, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	VMULPD Y3, Y2, Y2
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y3
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y4
+	VFMADD231PD Y3, Y4, Y0
+	VMOVUPS 32(R8), Y4
+	VFMADD231PD Y3, Y4, Y1
+	VMASKMOVPD 64(R8), Y15, Y4
+	VFMADD231PD Y3, Y4, Y2
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y2, 64(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X2, 64(R8)
+	VEXTRACTF128 $1, Y2, X2
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X2, 64(R8)(R15*1)
+	VUNPCKHPD X2, X2, X2
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse16F64AVX2(args sparseArgs[float64])
+TEXT ·sparse16F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y4
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPS 32(R8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS 64(R8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMASKMOVPD 96(R8), Y15, Y5
+	VFMADD231PD Y4, Y5, Y3
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y4
+	VMULPD Y4, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y4, Y2, Y2
+	VMULPD Y4, Y3, Y3
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y4
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPS 32(R8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPS 64(R8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMASKMOVPD 96(R8), Y15, Y5
+	VFMADD231PD Y4, Y5, Y3
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y3, 96(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X3, 96(R8)
+	VEXTRACTF128 $1, Y3, X3
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X3, 96(R8)(R15*1)
+	VUNPCKHPD X3, X3, X3
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse20F64AVX2(args sparseArgs[float64])
+TEXT ·sparse20F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y5
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y6
+	VFMADD231PD Y5, Y6, Y0
+	VMOVUPS 32(R8), Y6
+	VFMADD231PD Y5, Y6, Y1
+	VMOVUPS 64(R8), Y6
+	VFMADD231PD Y5, Y6, Y2
+	VMOVUPS 96(R8), Y6
+	VFMADD231PD Y5, Y6, Y3
+	VMASKMOVPD 128(R8), Y15, Y6
+	VFMADD231PD Y5, Y6, Y4
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y5
+	VMULPD Y5, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	VMULPD Y5, Y4, Y4
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y5
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y6
+	VFMADD231PD Y5, Y6, Y0
+	VMOVUPS 32(R8), Y6
+	VFMADD231PD Y5, Y6, Y1
+	VMOVUPS 64(R8), Y6
+	VFMADD231PD Y5, Y6, Y2
+	VMOVUPS 96(R8), Y6
+	VFMADD231PD Y5, Y6, Y3
+	VMASKMOVPD 128(R8), Y15, Y6
+	VFMADD231PD Y5, Y6, Y4
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y4, 128(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X4, 128(R8)
+	VEXTRACTF128 $1, Y4, X4
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X4, 128(R8)(R15*1)
+	VUNPCKHPD X4, X4, X4
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse24F64AVX2(args sparseArgs[float64])
+TEXT ·sparse24F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y6
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y7
+	VFMADD231PD Y6, Y7, Y0
+	VMOVUPS 32(R8), Y7
+	VFMADD231PD Y6, Y7, Y1
+	VMOVUPS 64(R8), Y7
+	VFMADD231PD Y6, Y7, Y2
+	VMOVUPS 96(R8), Y7
+	VFMADD231PD Y6, Y7, Y3
+	VMOVUPS 128(R8), Y7
+	VFMADD231PD Y6, Y7, Y4
+	VMASKMOVPD 160(R8), Y15, Y7
+	VFMADD231PD Y6, Y7, Y5
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y6
+	VMULPD Y6, Y0, Y0
+	VMULPD Y6, Y1, Y1
+	VMULPD Y6, Y2, Y2
+	VMULPD Y6, Y3, Y3
+	VMULPD Y6, Y4, Y4
+	VMULPD Y6, Y5, Y5
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y6
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y7
+	VFMADD231PD Y6, Y7, Y0
+	VMOVUPS 32(R8), Y7
+	VFMADD231PD Y6, Y7, Y1
+	VMOVUPS 64(R8), Y7
+	VFMADD231PD Y6, Y7, Y2
+	VMOVUPS 96(R8), Y7
+	VFMADD231PD Y6, Y7, Y3
+	VMOVUPS 128(R8), Y7
+	VFMADD231PD Y6, Y7, Y4
+	VMASKMOVPD 160(R8), Y15, Y7
+	VFMADD231PD Y6, Y7, Y5
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y5, 160(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X5, 160(R8)
+	VEXTRACTF128 $1, Y5, X5
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X5, 160(R8)(R15*1)
+	VUNPCKHPD X5, X5, X5
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse28F64AVX2(args sparseArgs[float64])
+TEXT ·sparse28F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y7
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y8
+	VFMADD231PD Y7, Y8, Y0
+	VMOVUPS 32(R8), Y8
+	VFMADD231PD Y7, Y8, Y1
+	VMOVUPS 64(R8), Y8
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPS 96(R8), Y8
+	VFMADD231PD Y7, Y8, Y3
+	VMOVUPS 128(R8), Y8
+	VFMADD231PD Y7, Y8, Y4
+	VMOVUPS 160(R8), Y8
+	VFMADD231PD Y7, Y8, Y5
+	VMASKMOVPD 192(R8), Y15, Y8
+	VFMADD231PD Y7, Y8, Y6
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y7
+	VMULPD Y7, Y0, Y0
+	VMULPD Y7, Y1, Y1
+	VMULPD Y7, Y2, Y2
+	VMULPD Y7, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y7, Y5, Y5
+	VMULPD Y7, Y6, Y6
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y7
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y8
+	VFMADD231PD Y7, Y8, Y0
+	VMOVUPS 32(R8), Y8
+	VFMADD231PD Y7, Y8, Y1
+	VMOVUPS 64(R8), Y8
+	VFMADD231PD Y7, Y8, Y2
+	VMOVUPS 96(R8), Y8
+	VFMADD231PD Y7, Y8, Y3
+	VMOVUPS 128(R8), Y8
+	VFMADD231PD Y7, Y8, Y4
+	VMOVUPS 160(R8), Y8
+	VFMADD231PD Y7, Y8, Y5
+	VMASKMOVPD 192(R8), Y15, Y8
+	VFMADD231PD Y7, Y8, Y6
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y6, 192(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X6, 192(R8)
+	VEXTRACTF128 $1, Y6, X6
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X6, 192(R8)(R15*1)
+	VUNPCKHPD X6, X6, X6
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse32F64AVX2(args sparseArgs[float64])
+TEXT ·sparse32F64AVX2(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	LEAQ constants<>+32(SB), R14
+	NEGQ R8
+	VMOVUPS (R14)(R8*8), Y15
+	IMUL3Q $-8, R8, R14
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Y8
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Y9
+	VFMADD231PD Y8, Y9, Y0
+	VMOVUPS 32(R8), Y9
+	VFMADD231PD Y8, Y9, Y1
+	VMOVUPS 64(R8), Y9
+	VFMADD231PD Y8, Y9, Y2
+	VMOVUPS 96(R8), Y9
+	VFMADD231PD Y8, Y9, Y3
+	VMOVUPS 128(R8), Y9
+	VFMADD231PD Y8, Y9, Y4
+	VMOVUPS 160(R8), Y9
+	VFMADD231PD Y8, Y9, Y5
+	VMOVUPS 192(R8), Y9
+	VFMADD231PD Y8, Y9, Y6
+	VMASKMOVPD 224(R8), Y15, Y9
+	VFMADD231PD Y8, Y9, Y7
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Y8
+	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	VMULPD Y8, Y6, Y6
+	VMULPD Y8, Y7, Y7
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Y8
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Y9
+	VFMADD231PD Y8, Y9, Y0
+	VMOVUPS 32(R8), Y9
+	VFMADD231PD Y8, Y9, Y1
+	VMOVUPS 64(R8), Y9
+	VFMADD231PD Y8, Y9, Y2
+	VMOVUPS 96(R8), Y9
+	VFMADD231PD Y8, Y9, Y3
+	VMOVUPS 128(R8), Y9
+	VFMADD231PD Y8, Y9, Y4
+	VMOVUPS 160(R8), Y9
+	VFMADD231PD Y8, Y9, Y5
+	VMOVUPS 192(R8), Y9
+	VFMADD231PD Y8, Y9, Y6
+	VMASKMOVPD 224(R8), Y15, Y9
+	VFMADD231PD Y8, Y9, Y7
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Y0, 0(R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	VMOVUPS Y6, 192(R8)
+	TESTQ $32, R14
+	JEQ skip11
+	VMOVUPS Y7, 224(R8)
+skip11:
+	TESTQ $16, R14
+	JEQ skip12
+	VMOVUPS X7, 224(R8)
+	VEXTRACTF128 $1, Y7, X7
+skip12:
+	TESTQ $8, R14
+	JEQ skip13
+	MOVQ R14, R15
+	ANDQ $16, R15
+	VMOVSD X7, 224(R8)(R15*1)
+	VUNPCKHPD X7, X7, X7
+skip13:
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func peakF32AVX2(rounds int)
+TEXT ·peakF32AVX2(SB), NOSPLIT, $0-8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ rounds+0(FP), AX
+round1:
+	VFMADD231PS Y0, Y0, Y1
+	VFMADD231PS Y0, Y0, Y2
+	VFMADD231PS Y0, Y0, Y3
+	VFMADD231PS Y0, Y0, Y4
+	VFMADD231PS Y0, Y0, Y5
+	VFMADD231PS Y0, Y0, Y6
+	VFMADD231PS Y0, Y0, Y7
+	VFMADD231PS Y0, Y0, Y8
+	VFMADD231PS Y0, Y0, Y9
+	VFMADD231PS Y0, Y0, Y10
+	VFMADD231PS Y0, Y0, Y11
+	VFMADD231PS Y0, Y0, Y12
+	DECQ AX
+	JNE round1
+	VZEROUPPER
+	RET
+
+// func peakF64AVX2(rounds int)
+TEXT ·peakF64AVX2(SB), NOSPLIT, $0-8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ rounds+0(FP), AX
+round1:
+	VFMADD231PD Y0, Y0, Y1
+	VFMADD231PD Y0, Y0, Y2
+	VFMADD231PD Y0, Y0, Y3
+	VFMADD231PD Y0, Y0, Y4
+	VFMADD231PD Y0, Y0, Y5
+	VFMADD231PD Y0, Y0, Y6
+	VFMADD231PD Y0, Y0, Y7
+	VFMADD231PD Y0, Y0, Y8
+	VFMADD231PD Y0, Y0, Y9
+	VFMADD231PD Y0, Y0, Y10
+	VFMADD231PD Y0, Y0, Y11
+	VFMADD231PD Y0, Y0, Y12
+	DECQ AX
+	JNE round1
 	VZEROUPPER
 	RET
 

@@ -39,20 +39,20 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F4
+	FMOVS args_blend_beta+196(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -136,17 +136,17 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F1
+	FMOVS args_blend_alpha+192(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F1
+	FMOVS args_blend_beta+196(FP), F1
 	VDUP V1.S[0], V1.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -248,18 +248,18 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F2
+	FMOVS args_blend_alpha+192(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F2
+	FMOVS args_blend_beta+196(FP), F2
 	VDUP V2.S[0], V2.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -367,19 +367,19 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F3
+	FMOVS args_blend_alpha+192(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F3
+	FMOVS args_blend_beta+196(FP), F3
 	VDUP V3.S[0], V3.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -493,20 +493,20 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F4
+	FMOVS args_blend_beta+196(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -622,10 +622,10 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F8
+	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -636,10 +636,10 @@ product3:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F8
+	FMOVS args_blend_beta+196(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -744,18 +744,18 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F2
+	FMOVS args_blend_alpha+192(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F2
+	FMOVS args_blend_beta+196(FP), F2
 	VDUP V2.S[0], V2.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -895,20 +895,20 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F4
+	FMOVS args_blend_beta+196(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1059,10 +1059,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F6
+	FMOVS args_blend_alpha+192(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -1071,10 +1071,10 @@ moved5:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F6
+	FMOVS args_blend_beta+196(FP), F6
 	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1236,10 +1236,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F8
+	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -1250,10 +1250,10 @@ moved5:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F8
+	FMOVS args_blend_beta+196(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1419,10 +1419,10 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F12
+	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -1437,10 +1437,10 @@ product3:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F12
+	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1565,19 +1565,19 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F3
+	FMOVS args_blend_alpha+192(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F3
+	FMOVS args_blend_beta+196(FP), F3
 	VDUP V3.S[0], V3.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1754,10 +1754,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F6
+	FMOVS args_blend_alpha+192(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -1766,10 +1766,10 @@ moved5:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F6
+	FMOVS args_blend_beta+196(FP), F6
 	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1962,10 +1962,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F9
+	FMOVS args_blend_alpha+192(FP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
@@ -1977,10 +1977,10 @@ moved5:
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F9
+	FMOVS args_blend_beta+196(FP), F9
 	VDUP V9.S[0], V9.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2189,10 +2189,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F12
+	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -2207,10 +2207,10 @@ moved5:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F12
+	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2426,10 +2426,10 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F16
+	FMOVS args_blend_alpha+192(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -2448,10 +2448,10 @@ product3:
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F16
+	FMOVS args_blend_beta+196(FP), F16
 	VDUP V16.S[0], V16.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2596,20 +2596,20 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F4
+	FMOVS args_blend_beta+196(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2823,10 +2823,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F8
+	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -2837,10 +2837,10 @@ moved5:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F8
+	FMOVS args_blend_beta+196(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3075,10 +3075,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F12
+	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -3093,10 +3093,10 @@ moved5:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F12
+	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3352,10 +3352,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F16
+	FMOVS args_blend_alpha+192(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -3374,10 +3374,10 @@ moved5:
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F16
+	FMOVS args_blend_beta+196(FP), F16
 	VDUP V16.S[0], V16.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3643,10 +3643,10 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F20
+	FMOVS args_blend_alpha+192(FP), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
@@ -3669,10 +3669,10 @@ product3:
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F20
+	FMOVS args_blend_beta+196(FP), F20
 	VDUP V20.S[0], V20.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3837,10 +3837,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F5
+	FMOVS args_blend_alpha+192(FP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
@@ -3848,10 +3848,10 @@ moved5:
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F5
+	FMOVS args_blend_beta+196(FP), F5
 	VDUP V5.S[0], V5.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -4102,10 +4102,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F10
+	FMOVS args_blend_alpha+192(FP), F10
 	VDUP V10.S[0], V10.S4
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
@@ -4118,10 +4118,10 @@ moved5:
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F10
+	FMOVS args_blend_beta+196(FP), F10
 	VDUP V10.S[0], V10.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -4398,10 +4398,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F15
+	FMOVS args_blend_alpha+192(FP), F15
 	VDUP V15.S[0], V15.S4
 	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
 	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
@@ -4419,10 +4419,10 @@ moved5:
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F15
+	FMOVS args_blend_beta+196(FP), F15
 	VDUP V15.S[0], V15.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -4725,10 +4725,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F20
+	FMOVS args_blend_alpha+192(FP), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
@@ -4751,10 +4751,10 @@ moved5:
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F20
+	FMOVS args_blend_beta+196(FP), F20
 	VDUP V20.S[0], V20.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5070,10 +5070,10 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F24
+	FMOVS args_blend_alpha+192(FP), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -5100,10 +5100,10 @@ product3:
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F24
+	FMOVS args_blend_beta+196(FP), F24
 	VDUP V24.S[0], V24.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5288,10 +5288,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F6
+	FMOVS args_blend_alpha+192(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -5300,10 +5300,10 @@ moved5:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F6
+	FMOVS args_blend_beta+196(FP), F6
 	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5591,10 +5591,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F12
+	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -5609,10 +5609,10 @@ moved5:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F12
+	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5931,10 +5931,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F18
+	FMOVS args_blend_alpha+192(FP), F18
 	VDUP V18.S[0], V18.S4
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
@@ -5955,10 +5955,10 @@ moved5:
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F18
+	FMOVS args_blend_beta+196(FP), F18
 	VDUP V18.S[0], V18.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6308,10 +6308,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_alpha+192(FP), F24
+	FMOVS args_blend_alpha+192(FP), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -6338,10 +6338,10 @@ moved5:
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 skip7:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_beta+196(FP), F24
+	FMOVS args_blend_beta+196(FP), F24
 	VDUP V24.S[0], V24.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6647,10 +6647,10 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+200(FP), R2
+	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVS args_alpha+192(FP), F8
+	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -6661,10 +6661,10 @@ product3:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip4:
-	MOVBU args_accumulates+201(FP), R2
+	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_beta+196(FP), F8
+	FMOVS args_blend_beta+196(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6755,20 +6755,20 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F4
+	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F4
+	FMOVD args_blend_beta+200(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6845,17 +6845,17 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F1
+	FMOVD args_blend_alpha+192(FP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F1
+	FMOVD args_blend_beta+200(FP), F1
 	VDUP V1.D[0], V1.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6936,18 +6936,18 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F2
+	FMOVD args_blend_alpha+192(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F2
+	FMOVD args_blend_beta+200(FP), F2
 	VDUP V2.D[0], V2.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7034,19 +7034,19 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F3
+	FMOVD args_blend_alpha+192(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F3
+	FMOVD args_blend_beta+200(FP), F3
 	VDUP V3.D[0], V3.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7139,20 +7139,20 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F4
+	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F4
+	FMOVD args_blend_beta+200(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7254,10 +7254,10 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F8
+	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -7268,10 +7268,10 @@ product3:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F8
+	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7369,18 +7369,18 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F2
+	FMOVD args_blend_alpha+192(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F2
+	FMOVD args_blend_beta+200(FP), F2
 	VDUP V2.D[0], V2.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7485,20 +7485,20 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F4
+	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F4
+	FMOVD args_blend_beta+200(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7614,10 +7614,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F6
+	FMOVD args_blend_alpha+192(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -7626,10 +7626,10 @@ moved5:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F6
+	FMOVD args_blend_beta+200(FP), F6
 	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7756,10 +7756,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F8
+	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -7770,10 +7770,10 @@ moved5:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F8
+	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7911,10 +7911,10 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F12
+	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -7929,10 +7929,10 @@ product3:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F12
+	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8050,19 +8050,19 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F3
+	FMOVD args_blend_alpha+192(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F3
+	FMOVD args_blend_beta+200(FP), F3
 	VDUP V3.D[0], V3.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8190,10 +8190,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F6
+	FMOVD args_blend_alpha+192(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -8202,10 +8202,10 @@ moved5:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F6
+	FMOVD args_blend_beta+200(FP), F6
 	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8349,10 +8349,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F9
+	FMOVD args_blend_alpha+192(FP), F9
 	VDUP V9.D[0], V9.D2
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
@@ -8364,10 +8364,10 @@ moved5:
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F9
+	FMOVD args_blend_beta+200(FP), F9
 	VDUP V9.D[0], V9.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8527,10 +8527,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F12
+	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -8545,10 +8545,10 @@ moved5:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F12
+	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8722,10 +8722,10 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F16
+	FMOVD args_blend_alpha+192(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
@@ -8744,10 +8744,10 @@ product3:
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F16
+	FMOVD args_blend_beta+200(FP), F16
 	VDUP V16.D[0], V16.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8885,20 +8885,20 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F4
+	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F4
+	FMOVD args_blend_beta+200(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9049,10 +9049,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F8
+	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -9063,10 +9063,10 @@ moved5:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F8
+	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9238,10 +9238,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F12
+	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -9256,10 +9256,10 @@ moved5:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F12
+	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9452,10 +9452,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F16
+	FMOVD args_blend_alpha+192(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
@@ -9474,10 +9474,10 @@ moved5:
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F16
+	FMOVD args_blend_beta+200(FP), F16
 	VDUP V16.D[0], V16.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9687,10 +9687,10 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F20
+	FMOVD args_blend_alpha+192(FP), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
@@ -9713,10 +9713,10 @@ product3:
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F20
+	FMOVD args_blend_beta+200(FP), F20
 	VDUP V20.D[0], V20.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9874,10 +9874,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F5
+	FMOVD args_blend_alpha+192(FP), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
@@ -9885,10 +9885,10 @@ moved5:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F5
+	FMOVD args_blend_beta+200(FP), F5
 	VDUP V5.D[0], V5.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10062,10 +10062,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F10
+	FMOVD args_blend_alpha+192(FP), F10
 	VDUP V10.D[0], V10.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
@@ -10078,10 +10078,10 @@ moved5:
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F10
+	FMOVD args_blend_beta+200(FP), F10
 	VDUP V10.D[0], V10.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10281,10 +10281,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F15
+	FMOVD args_blend_alpha+192(FP), F15
 	VDUP V15.D[0], V15.D2
 	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
@@ -10302,10 +10302,10 @@ moved5:
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F15
+	FMOVD args_blend_beta+200(FP), F15
 	VDUP V15.D[0], V15.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10531,10 +10531,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F20
+	FMOVD args_blend_alpha+192(FP), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
@@ -10557,10 +10557,10 @@ moved5:
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F20
+	FMOVD args_blend_beta+200(FP), F20
 	VDUP V20.D[0], V20.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10806,10 +10806,10 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F24
+	FMOVD args_blend_alpha+192(FP), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
@@ -10836,10 +10836,10 @@ product3:
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F24
+	FMOVD args_blend_beta+200(FP), F24
 	VDUP V24.D[0], V24.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11017,10 +11017,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F6
+	FMOVD args_blend_alpha+192(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -11029,10 +11029,10 @@ moved5:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F6
+	FMOVD args_blend_beta+200(FP), F6
 	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11229,10 +11229,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F12
+	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -11247,10 +11247,10 @@ moved5:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F12
+	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11478,10 +11478,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F18
+	FMOVD args_blend_alpha+192(FP), F18
 	VDUP V18.D[0], V18.D2
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
 	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
@@ -11502,10 +11502,10 @@ moved5:
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F18
+	FMOVD args_blend_beta+200(FP), F18
 	VDUP V18.D[0], V18.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11764,10 +11764,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_alpha+192(FP), F24
+	FMOVD args_blend_alpha+192(FP), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
@@ -11794,10 +11794,10 @@ moved5:
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 skip6:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_beta+200(FP), F24
+	FMOVD args_blend_beta+200(FP), F24
 	VDUP V24.D[0], V24.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -12019,10 +12019,10 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_scales+208(FP), R2
+	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
 	BLT skip4
-	FMOVD args_alpha+192(FP), F8
+	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -12033,10 +12033,10 @@ product3:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip4:
-	MOVBU args_accumulates+209(FP), R2
+	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_beta+200(FP), F8
+	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -12090,4 +12090,7895 @@ skip5:
 	MOVD R0, args_ahead_base+72(FP)
 	B step1
 done2:
+	RET
+
+// func dots6x1F32NEON(args dotArgs[float32])
+TEXT ·dots6x1F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<2, R2, R3
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	ADD R0<<2, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06846 // ldr q6, [x2,x0]
+	WORD $0x3ce06867 // ldr q7, [x3,x0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x3ce068a9 // ldr q9, [x5,x0]
+	WORD $0x3ce068ca // ldr q10, [x6,x0]
+	WORD $0x3ce068eb // ldr q11, [x7,x0]
+	WORD $0x3ce0690c // ldr q12, [x8,x0]
+	WORD $0x4e2cccc0 // fmla v0.4s, v6.4s, v12.4s
+	WORD $0x4e2ccce1 // fmla v1.4s, v7.4s, v12.4s
+	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd23 // fmla v3.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd65 // fmla v5.4s, v11.4s, v12.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F6
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F6
+	B moved7
+pair8:
+	FMOVD 0(R20), F6
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V6.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F7
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F7
+	B moved10
+pair11:
+	FMOVD 0(R20), F7
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V7.S[2]
+moved10:
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F8
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F8
+	B moved13
+pair14:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved13:
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F9
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F9
+	B moved16
+pair17:
+	FMOVD 0(R20), F9
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V9.S[2]
+moved16:
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F10
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F10
+	B moved19
+pair20:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved19:
+	ADD R0, R7, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F11
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F11
+	B moved22
+pair23:
+	FMOVD 0(R20), F11
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V11.S[2]
+moved22:
+	ADD R0, R8, R20
+	TBZ $2, R19, part24
+	FMOVQ 0(R20), F12
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R20), F12
+	B moved25
+pair26:
+	FMOVD 0(R20), F12
+	TBZ $0, R19, moved25
+	ADD $8, R20, R20
+	VLD1 (R20), V12.S[2]
+moved25:
+	WORD $0x4e2cccc0 // fmla v0.4s, v6.4s, v12.4s
+	WORD $0x4e2ccce1 // fmla v1.4s, v7.4s, v12.4s
+	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd23 // fmla v3.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd65 // fmla v5.4s, v11.4s, v12.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	MOVBU args_blend_scales+152(FP), R8
+	CMP $1, R8
+	BLT skip27
+	FMOVS args_blend_alpha+144(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+skip27:
+	MOVBU args_blend_accumulates+153(FP), R8
+	CMP $1, R8
+	BLT skip28
+	FMOVS args_blend_beta+148(FP), F7
+	VDUP V7.S[0], V7.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS 0(R8), F6
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F6
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F6
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F6
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F6
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F6
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+skip28:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS F0, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F1, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F2, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F3, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F4, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F5, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x1F32NEON(args dotArgs[float32])
+TEXT ·dots1x1F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06841 // ldr q1, [x2,x0]
+	WORD $0x3ce06862 // ldr q2, [x3,x0]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F1
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F1
+	B moved7
+pair8:
+	FMOVD 0(R20), F1
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V1.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F2
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F2
+	B moved10
+pair11:
+	FMOVD 0(R20), F2
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V2.S[2]
+moved10:
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	MOVBU args_blend_scales+152(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+144(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+skip12:
+	MOVBU args_blend_accumulates+153(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+148(FP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS 0(R3), F1
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+skip13:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS F0, 0(R3)
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x2F32NEON(args dotArgs[float32])
+TEXT ·dots6x2F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<2, R2, R3
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	ADD R0<<2, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R8, R9
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce0684c // ldr q12, [x2,x0]
+	WORD $0x3ce0686d // ldr q13, [x3,x0]
+	WORD $0x3ce0688e // ldr q14, [x4,x0]
+	WORD $0x3ce068af // ldr q15, [x5,x0]
+	WORD $0x3ce068d0 // ldr q16, [x6,x0]
+	WORD $0x3ce068f1 // ldr q17, [x7,x0]
+	WORD $0x3ce06912 // ldr q18, [x8,x0]
+	WORD $0x4e32cd80 // fmla v0.4s, v12.4s, v18.4s
+	WORD $0x4e32cda2 // fmla v2.4s, v13.4s, v18.4s
+	WORD $0x4e32cdc4 // fmla v4.4s, v14.4s, v18.4s
+	WORD $0x4e32cde6 // fmla v6.4s, v15.4s, v18.4s
+	WORD $0x4e32ce08 // fmla v8.4s, v16.4s, v18.4s
+	WORD $0x4e32ce2a // fmla v10.4s, v17.4s, v18.4s
+	WORD $0x3ce06932 // ldr q18, [x9,x0]
+	WORD $0x4e32cd81 // fmla v1.4s, v12.4s, v18.4s
+	WORD $0x4e32cda3 // fmla v3.4s, v13.4s, v18.4s
+	WORD $0x4e32cdc5 // fmla v5.4s, v14.4s, v18.4s
+	WORD $0x4e32cde7 // fmla v7.4s, v15.4s, v18.4s
+	WORD $0x4e32ce09 // fmla v9.4s, v16.4s, v18.4s
+	WORD $0x4e32ce2b // fmla v11.4s, v17.4s, v18.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F12
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F12
+	B moved7
+pair8:
+	FMOVD 0(R20), F12
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V12.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F13
+	B moved10
+pair11:
+	FMOVD 0(R20), F13
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F14
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F14
+	B moved13
+pair14:
+	FMOVD 0(R20), F14
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V14.S[2]
+moved13:
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F15
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F15
+	B moved16
+pair17:
+	FMOVD 0(R20), F15
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V15.S[2]
+moved16:
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F16
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F16
+	B moved19
+pair20:
+	FMOVD 0(R20), F16
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V16.S[2]
+moved19:
+	ADD R0, R7, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F17
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F17
+	B moved22
+pair23:
+	FMOVD 0(R20), F17
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V17.S[2]
+moved22:
+	ADD R0, R8, R20
+	TBZ $2, R19, part24
+	FMOVQ 0(R20), F18
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R20), F18
+	B moved25
+pair26:
+	FMOVD 0(R20), F18
+	TBZ $0, R19, moved25
+	ADD $8, R20, R20
+	VLD1 (R20), V18.S[2]
+moved25:
+	WORD $0x4e32cd80 // fmla v0.4s, v12.4s, v18.4s
+	WORD $0x4e32cda2 // fmla v2.4s, v13.4s, v18.4s
+	WORD $0x4e32cdc4 // fmla v4.4s, v14.4s, v18.4s
+	WORD $0x4e32cde6 // fmla v6.4s, v15.4s, v18.4s
+	WORD $0x4e32ce08 // fmla v8.4s, v16.4s, v18.4s
+	WORD $0x4e32ce2a // fmla v10.4s, v17.4s, v18.4s
+	ADD R0, R9, R20
+	TBZ $2, R19, part27
+	FMOVQ 0(R20), F18
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R20), F18
+	B moved28
+pair29:
+	FMOVD 0(R20), F18
+	TBZ $0, R19, moved28
+	ADD $8, R20, R20
+	VLD1 (R20), V18.S[2]
+moved28:
+	WORD $0x4e32cd81 // fmla v1.4s, v12.4s, v18.4s
+	WORD $0x4e32cda3 // fmla v3.4s, v13.4s, v18.4s
+	WORD $0x4e32cdc5 // fmla v5.4s, v14.4s, v18.4s
+	WORD $0x4e32cde7 // fmla v7.4s, v15.4s, v18.4s
+	WORD $0x4e32ce09 // fmla v9.4s, v16.4s, v18.4s
+	WORD $0x4e32ce2b // fmla v11.4s, v17.4s, v18.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	MOVBU args_blend_scales+152(FP), R8
+	CMP $1, R8
+	BLT skip30
+	FMOVS args_blend_alpha+144(FP), F13
+	VDUP V13.S[0], V13.S4
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+skip30:
+	MOVBU args_blend_accumulates+153(FP), R8
+	CMP $1, R8
+	BLT skip31
+	FMOVS args_blend_beta+148(FP), F13
+	VDUP V13.S[0], V13.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F12
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+skip31:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS F0, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F1, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F2, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F3, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F4, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F5, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F6, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F7, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F8, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F9, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F10, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F11, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x2F32NEON(args dotArgs[float32])
+TEXT ·dots1x2F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R3, R4
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06842 // ldr q2, [x2,x0]
+	WORD $0x3ce06863 // ldr q3, [x3,x0]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3ce06883 // ldr q3, [x4,x0]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F2
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F2
+	B moved7
+pair8:
+	FMOVD 0(R20), F2
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V2.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F3
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F3
+	B moved10
+pair11:
+	FMOVD 0(R20), F3
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V3.S[2]
+moved10:
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F3
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F3
+	B moved13
+pair14:
+	FMOVD 0(R20), F3
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V3.S[2]
+moved13:
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	MOVBU args_blend_scales+152(FP), R3
+	CMP $1, R3
+	BLT skip15
+	FMOVS args_blend_alpha+144(FP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+skip15:
+	MOVBU args_blend_accumulates+153(FP), R3
+	CMP $1, R3
+	BLT skip16
+	FMOVS args_blend_beta+148(FP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS 0(R3), F2
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F2
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+skip16:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS F0, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F1, 0(R3)
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x3F32NEON(args dotArgs[float32])
+TEXT ·dots6x3F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<2, R2, R3
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	ADD R0<<2, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R8, R9
+	ADD R0<<2, R9, R10
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06852 // ldr q18, [x2,x0]
+	WORD $0x3ce06873 // ldr q19, [x3,x0]
+	WORD $0x3ce06894 // ldr q20, [x4,x0]
+	WORD $0x3ce068b5 // ldr q21, [x5,x0]
+	WORD $0x3ce068d6 // ldr q22, [x6,x0]
+	WORD $0x3ce068f7 // ldr q23, [x7,x0]
+	WORD $0x3ce06918 // ldr q24, [x8,x0]
+	WORD $0x4e38ce40 // fmla v0.4s, v18.4s, v24.4s
+	WORD $0x4e38ce63 // fmla v3.4s, v19.4s, v24.4s
+	WORD $0x4e38ce86 // fmla v6.4s, v20.4s, v24.4s
+	WORD $0x4e38cea9 // fmla v9.4s, v21.4s, v24.4s
+	WORD $0x4e38cecc // fmla v12.4s, v22.4s, v24.4s
+	WORD $0x4e38ceef // fmla v15.4s, v23.4s, v24.4s
+	WORD $0x3ce06938 // ldr q24, [x9,x0]
+	WORD $0x4e38ce41 // fmla v1.4s, v18.4s, v24.4s
+	WORD $0x4e38ce64 // fmla v4.4s, v19.4s, v24.4s
+	WORD $0x4e38ce87 // fmla v7.4s, v20.4s, v24.4s
+	WORD $0x4e38ceaa // fmla v10.4s, v21.4s, v24.4s
+	WORD $0x4e38cecd // fmla v13.4s, v22.4s, v24.4s
+	WORD $0x4e38cef0 // fmla v16.4s, v23.4s, v24.4s
+	WORD $0x3ce06958 // ldr q24, [x10,x0]
+	WORD $0x4e38ce42 // fmla v2.4s, v18.4s, v24.4s
+	WORD $0x4e38ce65 // fmla v5.4s, v19.4s, v24.4s
+	WORD $0x4e38ce88 // fmla v8.4s, v20.4s, v24.4s
+	WORD $0x4e38ceab // fmla v11.4s, v21.4s, v24.4s
+	WORD $0x4e38cece // fmla v14.4s, v22.4s, v24.4s
+	WORD $0x4e38cef1 // fmla v17.4s, v23.4s, v24.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F18
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F18
+	B moved7
+pair8:
+	FMOVD 0(R20), F18
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V18.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F19
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F19
+	B moved10
+pair11:
+	FMOVD 0(R20), F19
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V19.S[2]
+moved10:
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F20
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F20
+	B moved13
+pair14:
+	FMOVD 0(R20), F20
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V20.S[2]
+moved13:
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F21
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F21
+	B moved16
+pair17:
+	FMOVD 0(R20), F21
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V21.S[2]
+moved16:
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F22
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F22
+	B moved19
+pair20:
+	FMOVD 0(R20), F22
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V22.S[2]
+moved19:
+	ADD R0, R7, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F23
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F23
+	B moved22
+pair23:
+	FMOVD 0(R20), F23
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V23.S[2]
+moved22:
+	ADD R0, R8, R20
+	TBZ $2, R19, part24
+	FMOVQ 0(R20), F24
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R20), F24
+	B moved25
+pair26:
+	FMOVD 0(R20), F24
+	TBZ $0, R19, moved25
+	ADD $8, R20, R20
+	VLD1 (R20), V24.S[2]
+moved25:
+	WORD $0x4e38ce40 // fmla v0.4s, v18.4s, v24.4s
+	WORD $0x4e38ce63 // fmla v3.4s, v19.4s, v24.4s
+	WORD $0x4e38ce86 // fmla v6.4s, v20.4s, v24.4s
+	WORD $0x4e38cea9 // fmla v9.4s, v21.4s, v24.4s
+	WORD $0x4e38cecc // fmla v12.4s, v22.4s, v24.4s
+	WORD $0x4e38ceef // fmla v15.4s, v23.4s, v24.4s
+	ADD R0, R9, R20
+	TBZ $2, R19, part27
+	FMOVQ 0(R20), F24
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R20), F24
+	B moved28
+pair29:
+	FMOVD 0(R20), F24
+	TBZ $0, R19, moved28
+	ADD $8, R20, R20
+	VLD1 (R20), V24.S[2]
+moved28:
+	WORD $0x4e38ce41 // fmla v1.4s, v18.4s, v24.4s
+	WORD $0x4e38ce64 // fmla v4.4s, v19.4s, v24.4s
+	WORD $0x4e38ce87 // fmla v7.4s, v20.4s, v24.4s
+	WORD $0x4e38ceaa // fmla v10.4s, v21.4s, v24.4s
+	WORD $0x4e38cecd // fmla v13.4s, v22.4s, v24.4s
+	WORD $0x4e38cef0 // fmla v16.4s, v23.4s, v24.4s
+	ADD R0, R10, R20
+	TBZ $2, R19, part30
+	FMOVQ 0(R20), F24
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R20), F24
+	B moved31
+pair32:
+	FMOVD 0(R20), F24
+	TBZ $0, R19, moved31
+	ADD $8, R20, R20
+	VLD1 (R20), V24.S[2]
+moved31:
+	WORD $0x4e38ce42 // fmla v2.4s, v18.4s, v24.4s
+	WORD $0x4e38ce65 // fmla v5.4s, v19.4s, v24.4s
+	WORD $0x4e38ce88 // fmla v8.4s, v20.4s, v24.4s
+	WORD $0x4e38ceab // fmla v11.4s, v21.4s, v24.4s
+	WORD $0x4e38cece // fmla v14.4s, v22.4s, v24.4s
+	WORD $0x4e38cef1 // fmla v17.4s, v23.4s, v24.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	MOVBU args_blend_scales+152(FP), R8
+	CMP $1, R8
+	BLT skip33
+	FMOVS args_blend_alpha+144(FP), F19
+	VDUP V19.S[0], V19.S4
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
+	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
+	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
+	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
+	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
+	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+skip33:
+	MOVBU args_blend_accumulates+153(FP), R8
+	CMP $1, R8
+	BLT skip34
+	FMOVS args_blend_beta+148(FP), F19
+	VDUP V19.S[0], V19.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F18
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+skip34:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS F0, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F1, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F2, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F3, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F4, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F5, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F6, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F7, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F8, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F9, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F10, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F11, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F12, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F13, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F14, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F15, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F16, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F17, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x3F32NEON(args dotArgs[float32])
+TEXT ·dots1x3F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06843 // ldr q3, [x2,x0]
+	WORD $0x3ce06864 // ldr q4, [x3,x0]
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x3ce06884 // ldr q4, [x4,x0]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3ce068a4 // ldr q4, [x5,x0]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F3
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F3
+	B moved7
+pair8:
+	FMOVD 0(R20), F3
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V3.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F4
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F4
+	B moved10
+pair11:
+	FMOVD 0(R20), F4
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V4.S[2]
+moved10:
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F4
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F4
+	B moved13
+pair14:
+	FMOVD 0(R20), F4
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V4.S[2]
+moved13:
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F4
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F4
+	B moved16
+pair17:
+	FMOVD 0(R20), F4
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V4.S[2]
+moved16:
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	MOVBU args_blend_scales+152(FP), R3
+	CMP $1, R3
+	BLT skip18
+	FMOVS args_blend_alpha+144(FP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+skip18:
+	MOVBU args_blend_accumulates+153(FP), R3
+	CMP $1, R3
+	BLT skip19
+	FMOVS args_blend_beta+148(FP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS 0(R3), F3
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F3
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F3
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+skip19:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS F0, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F1, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F2, 0(R3)
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x4F32NEON(args dotArgs[float32])
+TEXT ·dots6x4F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<2, R2, R3
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	ADD R0<<2, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R8, R9
+	ADD R0<<2, R9, R10
+	ADD R0<<2, R10, R11
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06858 // ldr q24, [x2,x0]
+	WORD $0x3ce06879 // ldr q25, [x3,x0]
+	WORD $0x3ce0689a // ldr q26, [x4,x0]
+	WORD $0x3ce068bb // ldr q27, [x5,x0]
+	WORD $0x3ce068dc // ldr q28, [x6,x0]
+	WORD $0x3ce068fd // ldr q29, [x7,x0]
+	WORD $0x3ce0691e // ldr q30, [x8,x0]
+	WORD $0x4e3ecf00 // fmla v0.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf24 // fmla v4.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf48 // fmla v8.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6c // fmla v12.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf90 // fmla v16.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb4 // fmla v20.4s, v29.4s, v30.4s
+	WORD $0x3ce0693e // ldr q30, [x9,x0]
+	WORD $0x4e3ecf01 // fmla v1.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf25 // fmla v5.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf49 // fmla v9.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6d // fmla v13.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf91 // fmla v17.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb5 // fmla v21.4s, v29.4s, v30.4s
+	WORD $0x3ce0695e // ldr q30, [x10,x0]
+	WORD $0x4e3ecf02 // fmla v2.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf26 // fmla v6.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf4a // fmla v10.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6e // fmla v14.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf92 // fmla v18.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb6 // fmla v22.4s, v29.4s, v30.4s
+	WORD $0x3ce0697e // ldr q30, [x11,x0]
+	WORD $0x4e3ecf03 // fmla v3.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf27 // fmla v7.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf4b // fmla v11.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6f // fmla v15.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf93 // fmla v19.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb7 // fmla v23.4s, v29.4s, v30.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F24
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F24
+	B moved7
+pair8:
+	FMOVD 0(R20), F24
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V24.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F25
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F25
+	B moved10
+pair11:
+	FMOVD 0(R20), F25
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V25.S[2]
+moved10:
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F26
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F26
+	B moved13
+pair14:
+	FMOVD 0(R20), F26
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V26.S[2]
+moved13:
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F27
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F27
+	B moved16
+pair17:
+	FMOVD 0(R20), F27
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V27.S[2]
+moved16:
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F28
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F28
+	B moved19
+pair20:
+	FMOVD 0(R20), F28
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V28.S[2]
+moved19:
+	ADD R0, R7, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F29
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F29
+	B moved22
+pair23:
+	FMOVD 0(R20), F29
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V29.S[2]
+moved22:
+	ADD R0, R8, R20
+	TBZ $2, R19, part24
+	FMOVQ 0(R20), F30
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R20), F30
+	B moved25
+pair26:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved25
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved25:
+	WORD $0x4e3ecf00 // fmla v0.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf24 // fmla v4.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf48 // fmla v8.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6c // fmla v12.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf90 // fmla v16.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb4 // fmla v20.4s, v29.4s, v30.4s
+	ADD R0, R9, R20
+	TBZ $2, R19, part27
+	FMOVQ 0(R20), F30
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R20), F30
+	B moved28
+pair29:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved28
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved28:
+	WORD $0x4e3ecf01 // fmla v1.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf25 // fmla v5.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf49 // fmla v9.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6d // fmla v13.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf91 // fmla v17.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb5 // fmla v21.4s, v29.4s, v30.4s
+	ADD R0, R10, R20
+	TBZ $2, R19, part30
+	FMOVQ 0(R20), F30
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R20), F30
+	B moved31
+pair32:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved31
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved31:
+	WORD $0x4e3ecf02 // fmla v2.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf26 // fmla v6.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf4a // fmla v10.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6e // fmla v14.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf92 // fmla v18.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb6 // fmla v22.4s, v29.4s, v30.4s
+	ADD R0, R11, R20
+	TBZ $2, R19, part33
+	FMOVQ 0(R20), F30
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R20), F30
+	B moved34
+pair35:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved34
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved34:
+	WORD $0x4e3ecf03 // fmla v3.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf27 // fmla v7.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf4b // fmla v11.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6f // fmla v15.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf93 // fmla v19.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb7 // fmla v23.4s, v29.4s, v30.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
+	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
+	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
+	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e35d6b5 // faddp v21.4s, v21.4s, v21.4s
+	WORD $0x6e35d6b5 // faddp v21.4s, v21.4s, v21.4s
+	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
+	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
+	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
+	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
+	MOVBU args_blend_scales+152(FP), R8
+	CMP $1, R8
+	BLT skip36
+	FMOVS args_blend_alpha+144(FP), F25
+	VDUP V25.S[0], V25.S4
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
+	WORD $0x6e39dc84 // fmul v4.4s, v4.4s, v25.4s
+	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
+	WORD $0x6e39dd08 // fmul v8.4s, v8.4s, v25.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
+	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
+	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	WORD $0x6e39ddce // fmul v14.4s, v14.4s, v25.4s
+	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x6e39de52 // fmul v18.4s, v18.4s, v25.4s
+	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+skip36:
+	MOVBU args_blend_accumulates+153(FP), R8
+	CMP $1, R8
+	BLT skip37
+	FMOVS args_blend_beta+148(FP), F25
+	VDUP V25.S[0], V25.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	FMOVS 0(R8), F24
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+skip37:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVS F0, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F1, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F2, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F3, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F4, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F5, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F6, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F7, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F8, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F9, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F10, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F11, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F12, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F13, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F14, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F15, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F16, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F17, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F18, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F19, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD R2, R8
+	FMOVS F20, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F21, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F22, 0(R8)
+	ADD R1<<2, R8, R8
+	FMOVS F23, 0(R8)
+	ADD R1<<2, R8, R8
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x4F32NEON(args dotArgs[float32])
+TEXT ·dots1x4F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06844 // ldr q4, [x2,x0]
+	WORD $0x3ce06865 // ldr q5, [x3,x0]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3ce06885 // ldr q5, [x4,x0]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3ce068a5 // ldr q5, [x5,x0]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3ce068c5 // ldr q5, [x6,x0]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F4
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F4
+	B moved7
+pair8:
+	FMOVD 0(R20), F4
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V4.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F5
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F5
+	B moved10
+pair11:
+	FMOVD 0(R20), F5
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V5.S[2]
+moved10:
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F5
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F5
+	B moved13
+pair14:
+	FMOVD 0(R20), F5
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V5.S[2]
+moved13:
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F5
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F5
+	B moved16
+pair17:
+	FMOVD 0(R20), F5
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V5.S[2]
+moved16:
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F5
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F5
+	B moved19
+pair20:
+	FMOVD 0(R20), F5
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V5.S[2]
+moved19:
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	MOVBU args_blend_scales+152(FP), R3
+	CMP $1, R3
+	BLT skip21
+	FMOVS args_blend_alpha+144(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+skip21:
+	MOVBU args_blend_accumulates+153(FP), R3
+	CMP $1, R3
+	BLT skip22
+	FMOVS args_blend_beta+148(FP), F5
+	VDUP V5.S[0], V5.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS 0(R3), F4
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F4
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F4
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F4
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+skip22:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS F0, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F1, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F2, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F3, 0(R3)
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots5x5F32NEON(args dotArgs[float32])
+TEXT ·dots5x5F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<2, R2, R3
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	MOVD args_b_base+24(FP), R7
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R7, R8
+	ADD R0<<2, R8, R9
+	ADD R0<<2, R9, R10
+	ADD R0<<2, R10, R11
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06859 // ldr q25, [x2,x0]
+	WORD $0x3ce0687a // ldr q26, [x3,x0]
+	WORD $0x3ce0689b // ldr q27, [x4,x0]
+	WORD $0x3ce068bc // ldr q28, [x5,x0]
+	WORD $0x3ce068dd // ldr q29, [x6,x0]
+	WORD $0x3ce068fe // ldr q30, [x7,x0]
+	WORD $0x4e3ecf20 // fmla v0.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf45 // fmla v5.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6a // fmla v10.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf8f // fmla v15.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb4 // fmla v20.4s, v29.4s, v30.4s
+	WORD $0x3ce0691e // ldr q30, [x8,x0]
+	WORD $0x4e3ecf21 // fmla v1.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf46 // fmla v6.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6b // fmla v11.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf90 // fmla v16.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb5 // fmla v21.4s, v29.4s, v30.4s
+	WORD $0x3ce0693e // ldr q30, [x9,x0]
+	WORD $0x4e3ecf22 // fmla v2.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf47 // fmla v7.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6c // fmla v12.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf91 // fmla v17.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb6 // fmla v22.4s, v29.4s, v30.4s
+	WORD $0x3ce0695e // ldr q30, [x10,x0]
+	WORD $0x4e3ecf23 // fmla v3.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf48 // fmla v8.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6d // fmla v13.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf92 // fmla v18.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb7 // fmla v23.4s, v29.4s, v30.4s
+	WORD $0x3ce0697e // ldr q30, [x11,x0]
+	WORD $0x4e3ecf24 // fmla v4.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf49 // fmla v9.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6e // fmla v14.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf93 // fmla v19.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb8 // fmla v24.4s, v29.4s, v30.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F25
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F25
+	B moved7
+pair8:
+	FMOVD 0(R20), F25
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V25.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F26
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F26
+	B moved10
+pair11:
+	FMOVD 0(R20), F26
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V26.S[2]
+moved10:
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F27
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F27
+	B moved13
+pair14:
+	FMOVD 0(R20), F27
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V27.S[2]
+moved13:
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F28
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F28
+	B moved16
+pair17:
+	FMOVD 0(R20), F28
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V28.S[2]
+moved16:
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F29
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F29
+	B moved19
+pair20:
+	FMOVD 0(R20), F29
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V29.S[2]
+moved19:
+	ADD R0, R7, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F30
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F30
+	B moved22
+pair23:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved22:
+	WORD $0x4e3ecf20 // fmla v0.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf45 // fmla v5.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6a // fmla v10.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf8f // fmla v15.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb4 // fmla v20.4s, v29.4s, v30.4s
+	ADD R0, R8, R20
+	TBZ $2, R19, part24
+	FMOVQ 0(R20), F30
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R20), F30
+	B moved25
+pair26:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved25
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved25:
+	WORD $0x4e3ecf21 // fmla v1.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf46 // fmla v6.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6b // fmla v11.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf90 // fmla v16.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb5 // fmla v21.4s, v29.4s, v30.4s
+	ADD R0, R9, R20
+	TBZ $2, R19, part27
+	FMOVQ 0(R20), F30
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R20), F30
+	B moved28
+pair29:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved28
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved28:
+	WORD $0x4e3ecf22 // fmla v2.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf47 // fmla v7.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6c // fmla v12.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf91 // fmla v17.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb6 // fmla v22.4s, v29.4s, v30.4s
+	ADD R0, R10, R20
+	TBZ $2, R19, part30
+	FMOVQ 0(R20), F30
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R20), F30
+	B moved31
+pair32:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved31
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved31:
+	WORD $0x4e3ecf23 // fmla v3.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf48 // fmla v8.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6d // fmla v13.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf92 // fmla v18.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb7 // fmla v23.4s, v29.4s, v30.4s
+	ADD R0, R11, R20
+	TBZ $2, R19, part33
+	FMOVQ 0(R20), F30
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R20), F30
+	B moved34
+pair35:
+	FMOVD 0(R20), F30
+	TBZ $0, R19, moved34
+	ADD $8, R20, R20
+	VLD1 (R20), V30.S[2]
+moved34:
+	WORD $0x4e3ecf24 // fmla v4.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf49 // fmla v9.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6e // fmla v14.4s, v27.4s, v30.4s
+	WORD $0x4e3ecf93 // fmla v19.4s, v28.4s, v30.4s
+	WORD $0x4e3ecfb8 // fmla v24.4s, v29.4s, v30.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
+	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
+	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
+	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e35d6b5 // faddp v21.4s, v21.4s, v21.4s
+	WORD $0x6e35d6b5 // faddp v21.4s, v21.4s, v21.4s
+	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
+	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
+	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
+	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
+	WORD $0x6e38d718 // faddp v24.4s, v24.4s, v24.4s
+	WORD $0x6e38d718 // faddp v24.4s, v24.4s, v24.4s
+	MOVBU args_blend_scales+152(FP), R7
+	CMP $1, R7
+	BLT skip36
+	FMOVS args_blend_alpha+144(FP), F26
+	VDUP V26.S[0], V26.S4
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
+	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
+	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
+	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
+	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
+	WORD $0x6e3addce // fmul v14.4s, v14.4s, v26.4s
+	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
+	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
+	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
+skip36:
+	MOVBU args_blend_accumulates+153(FP), R7
+	CMP $1, R7
+	BLT skip37
+	FMOVS args_blend_beta+148(FP), F26
+	VDUP V26.S[0], V26.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991340 // fmla v0.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991341 // fmla v1.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991342 // fmla v2.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991343 // fmla v3.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991344 // fmla v4.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991345 // fmla v5.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991346 // fmla v6.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991347 // fmla v7.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991348 // fmla v8.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991349 // fmla v9.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f99134a // fmla v10.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f99134b // fmla v11.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f99134c // fmla v12.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f99134d // fmla v13.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f99134e // fmla v14.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f99134f // fmla v15.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991350 // fmla v16.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991351 // fmla v17.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991352 // fmla v18.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991353 // fmla v19.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991354 // fmla v20.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991355 // fmla v21.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991356 // fmla v22.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991357 // fmla v23.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	FMOVS 0(R7), F25
+	WORD $0x4f991358 // fmla v24.4s, v26.4s, v25.s[0]
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+skip37:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R7
+	FMOVS F0, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F1, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F2, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F3, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F4, 0(R7)
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS F5, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F6, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F7, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F8, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F9, 0(R7)
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS F10, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F11, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F12, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F13, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F14, 0(R7)
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS F15, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F16, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F17, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F18, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F19, 0(R7)
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD R2, R7
+	FMOVS F20, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F21, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F22, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F23, 0(R7)
+	ADD R1<<2, R7, R7
+	FMOVS F24, 0(R7)
+	ADD R1<<2, R7, R7
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x5F32NEON(args dotArgs[float32])
+TEXT ·dots1x5F32NEON(SB), NOSPLIT, $0-160
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	ADD R0<<2, R6, R7
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06845 // ldr q5, [x2,x0]
+	WORD $0x3ce06866 // ldr q6, [x3,x0]
+	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
+	WORD $0x3ce06886 // ldr q6, [x4,x0]
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x3ce068a6 // ldr q6, [x5,x0]
+	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	WORD $0x3ce068c6 // ldr q6, [x6,x0]
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	WORD $0x3ce068e6 // ldr q6, [x7,x0]
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F5
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F5
+	B moved7
+pair8:
+	FMOVD 0(R20), F5
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V5.S[2]
+moved7:
+	ADD R0, R3, R20
+	TBZ $2, R19, part9
+	FMOVQ 0(R20), F6
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R20), F6
+	B moved10
+pair11:
+	FMOVD 0(R20), F6
+	TBZ $0, R19, moved10
+	ADD $8, R20, R20
+	VLD1 (R20), V6.S[2]
+moved10:
+	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
+	ADD R0, R4, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F6
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F6
+	B moved13
+pair14:
+	FMOVD 0(R20), F6
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V6.S[2]
+moved13:
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	ADD R0, R5, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F6
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F6
+	B moved16
+pair17:
+	FMOVD 0(R20), F6
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V6.S[2]
+moved16:
+	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	ADD R0, R6, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F6
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F6
+	B moved19
+pair20:
+	FMOVD 0(R20), F6
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V6.S[2]
+moved19:
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	ADD R0, R7, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F6
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F6
+	B moved22
+pair23:
+	FMOVD 0(R20), F6
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V6.S[2]
+moved22:
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+skip5:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	MOVBU args_blend_scales+152(FP), R3
+	CMP $1, R3
+	BLT skip24
+	FMOVS args_blend_alpha+144(FP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+skip24:
+	MOVBU args_blend_accumulates+153(FP), R3
+	CMP $1, R3
+	BLT skip25
+	FMOVS args_blend_beta+148(FP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS 0(R3), F5
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F5
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F5
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F5
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	ADD R1<<2, R3, R3
+	FMOVS 0(R3), F5
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+skip25:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVS F0, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F1, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F2, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F3, 0(R3)
+	ADD R1<<2, R3, R3
+	FMOVS F4, 0(R3)
+	ADD R1<<2, R3, R3
+	ADD R0<<2, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x1F64NEON(args dotArgs[float64])
+TEXT ·dots6x1F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<3, R2, R3
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	ADD R0<<3, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06846 // ldr q6, [x2,x0]
+	WORD $0x3ce06867 // ldr q7, [x3,x0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x3ce068a9 // ldr q9, [x5,x0]
+	WORD $0x3ce068ca // ldr q10, [x6,x0]
+	WORD $0x3ce068eb // ldr q11, [x7,x0]
+	WORD $0x3ce0690c // ldr q12, [x8,x0]
+	WORD $0x4e6cccc0 // fmla v0.2d, v6.2d, v12.2d
+	WORD $0x4e6ccce1 // fmla v1.2d, v7.2d, v12.2d
+	WORD $0x4e6ccd02 // fmla v2.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd23 // fmla v3.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd44 // fmla v4.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F6
+	B moved7
+part6:
+	FMOVD 0(R20), F6
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F7
+	B moved9
+part8:
+	FMOVD 0(R20), F7
+moved9:
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F8
+	B moved11
+part10:
+	FMOVD 0(R20), F8
+moved11:
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F9
+	B moved13
+part12:
+	FMOVD 0(R20), F9
+moved13:
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F10
+	B moved15
+part14:
+	FMOVD 0(R20), F10
+moved15:
+	ADD R0, R7, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F11
+	B moved17
+part16:
+	FMOVD 0(R20), F11
+moved17:
+	ADD R0, R8, R20
+	TBZ $1, R19, part18
+	FMOVQ 0(R20), F12
+	B moved19
+part18:
+	FMOVD 0(R20), F12
+moved19:
+	WORD $0x4e6cccc0 // fmla v0.2d, v6.2d, v12.2d
+	WORD $0x4e6ccce1 // fmla v1.2d, v7.2d, v12.2d
+	WORD $0x4e6ccd02 // fmla v2.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd23 // fmla v3.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd44 // fmla v4.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	MOVBU args_blend_scales+160(FP), R8
+	CMP $1, R8
+	BLT skip20
+	FMOVD args_blend_alpha+144(FP), F7
+	VDUP V7.D[0], V7.D2
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+skip20:
+	MOVBU args_blend_accumulates+161(FP), R8
+	CMP $1, R8
+	BLT skip21
+	FMOVD args_blend_beta+152(FP), F7
+	VDUP V7.D[0], V7.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD 0(R8), F6
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F6
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F6
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F6
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F6
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F6
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+skip21:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD F0, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F3, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F4, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F5, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x1F64NEON(args dotArgs[float64])
+TEXT ·dots1x1F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06841 // ldr q1, [x2,x0]
+	WORD $0x3ce06862 // ldr q2, [x3,x0]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F1
+	B moved7
+part6:
+	FMOVD 0(R20), F1
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F2
+	B moved9
+part8:
+	FMOVD 0(R20), F2
+moved9:
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	MOVBU args_blend_scales+160(FP), R3
+	CMP $1, R3
+	BLT skip10
+	FMOVD args_blend_alpha+144(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+skip10:
+	MOVBU args_blend_accumulates+161(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_beta+152(FP), F2
+	VDUP V2.D[0], V2.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD 0(R3), F1
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+skip11:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD F0, 0(R3)
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x2F64NEON(args dotArgs[float64])
+TEXT ·dots6x2F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<3, R2, R3
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	ADD R0<<3, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R8, R9
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce0684c // ldr q12, [x2,x0]
+	WORD $0x3ce0686d // ldr q13, [x3,x0]
+	WORD $0x3ce0688e // ldr q14, [x4,x0]
+	WORD $0x3ce068af // ldr q15, [x5,x0]
+	WORD $0x3ce068d0 // ldr q16, [x6,x0]
+	WORD $0x3ce068f1 // ldr q17, [x7,x0]
+	WORD $0x3ce06912 // ldr q18, [x8,x0]
+	WORD $0x4e72cd80 // fmla v0.2d, v12.2d, v18.2d
+	WORD $0x4e72cda2 // fmla v2.2d, v13.2d, v18.2d
+	WORD $0x4e72cdc4 // fmla v4.2d, v14.2d, v18.2d
+	WORD $0x4e72cde6 // fmla v6.2d, v15.2d, v18.2d
+	WORD $0x4e72ce08 // fmla v8.2d, v16.2d, v18.2d
+	WORD $0x4e72ce2a // fmla v10.2d, v17.2d, v18.2d
+	WORD $0x3ce06932 // ldr q18, [x9,x0]
+	WORD $0x4e72cd81 // fmla v1.2d, v12.2d, v18.2d
+	WORD $0x4e72cda3 // fmla v3.2d, v13.2d, v18.2d
+	WORD $0x4e72cdc5 // fmla v5.2d, v14.2d, v18.2d
+	WORD $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
+	WORD $0x4e72ce09 // fmla v9.2d, v16.2d, v18.2d
+	WORD $0x4e72ce2b // fmla v11.2d, v17.2d, v18.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F12
+	B moved7
+part6:
+	FMOVD 0(R20), F12
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F13
+	B moved9
+part8:
+	FMOVD 0(R20), F13
+moved9:
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F14
+	B moved11
+part10:
+	FMOVD 0(R20), F14
+moved11:
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F15
+	B moved13
+part12:
+	FMOVD 0(R20), F15
+moved13:
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F16
+	B moved15
+part14:
+	FMOVD 0(R20), F16
+moved15:
+	ADD R0, R7, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F17
+	B moved17
+part16:
+	FMOVD 0(R20), F17
+moved17:
+	ADD R0, R8, R20
+	TBZ $1, R19, part18
+	FMOVQ 0(R20), F18
+	B moved19
+part18:
+	FMOVD 0(R20), F18
+moved19:
+	WORD $0x4e72cd80 // fmla v0.2d, v12.2d, v18.2d
+	WORD $0x4e72cda2 // fmla v2.2d, v13.2d, v18.2d
+	WORD $0x4e72cdc4 // fmla v4.2d, v14.2d, v18.2d
+	WORD $0x4e72cde6 // fmla v6.2d, v15.2d, v18.2d
+	WORD $0x4e72ce08 // fmla v8.2d, v16.2d, v18.2d
+	WORD $0x4e72ce2a // fmla v10.2d, v17.2d, v18.2d
+	ADD R0, R9, R20
+	TBZ $1, R19, part20
+	FMOVQ 0(R20), F18
+	B moved21
+part20:
+	FMOVD 0(R20), F18
+moved21:
+	WORD $0x4e72cd81 // fmla v1.2d, v12.2d, v18.2d
+	WORD $0x4e72cda3 // fmla v3.2d, v13.2d, v18.2d
+	WORD $0x4e72cdc5 // fmla v5.2d, v14.2d, v18.2d
+	WORD $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
+	WORD $0x4e72ce09 // fmla v9.2d, v16.2d, v18.2d
+	WORD $0x4e72ce2b // fmla v11.2d, v17.2d, v18.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	WORD $0x6e68d508 // faddp v8.2d, v8.2d, v8.2d
+	WORD $0x6e69d529 // faddp v9.2d, v9.2d, v9.2d
+	WORD $0x6e6ad54a // faddp v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bd56b // faddp v11.2d, v11.2d, v11.2d
+	MOVBU args_blend_scales+160(FP), R8
+	CMP $1, R8
+	BLT skip22
+	FMOVD args_blend_alpha+144(FP), F13
+	VDUP V13.D[0], V13.D2
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6ddcc6 // fmul v6.2d, v6.2d, v13.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+skip22:
+	MOVBU args_blend_accumulates+161(FP), R8
+	CMP $1, R8
+	BLT skip23
+	FMOVD args_blend_beta+152(FP), F13
+	VDUP V13.D[0], V13.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F12
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+skip23:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD F0, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F3, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F4, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F5, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F6, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F7, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F8, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F9, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F10, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F11, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x2F64NEON(args dotArgs[float64])
+TEXT ·dots1x2F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R3, R4
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06842 // ldr q2, [x2,x0]
+	WORD $0x3ce06863 // ldr q3, [x3,x0]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3ce06883 // ldr q3, [x4,x0]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F2
+	B moved7
+part6:
+	FMOVD 0(R20), F2
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F3
+	B moved9
+part8:
+	FMOVD 0(R20), F3
+moved9:
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F3
+	B moved11
+part10:
+	FMOVD 0(R20), F3
+moved11:
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	MOVBU args_blend_scales+160(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_alpha+144(FP), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+skip12:
+	MOVBU args_blend_accumulates+161(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVD args_blend_beta+152(FP), F3
+	VDUP V3.D[0], V3.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD 0(R3), F2
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F2
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+skip13:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD F0, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F1, 0(R3)
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x3F64NEON(args dotArgs[float64])
+TEXT ·dots6x3F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<3, R2, R3
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	ADD R0<<3, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R8, R9
+	ADD R0<<3, R9, R10
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06852 // ldr q18, [x2,x0]
+	WORD $0x3ce06873 // ldr q19, [x3,x0]
+	WORD $0x3ce06894 // ldr q20, [x4,x0]
+	WORD $0x3ce068b5 // ldr q21, [x5,x0]
+	WORD $0x3ce068d6 // ldr q22, [x6,x0]
+	WORD $0x3ce068f7 // ldr q23, [x7,x0]
+	WORD $0x3ce06918 // ldr q24, [x8,x0]
+	WORD $0x4e78ce40 // fmla v0.2d, v18.2d, v24.2d
+	WORD $0x4e78ce63 // fmla v3.2d, v19.2d, v24.2d
+	WORD $0x4e78ce86 // fmla v6.2d, v20.2d, v24.2d
+	WORD $0x4e78cea9 // fmla v9.2d, v21.2d, v24.2d
+	WORD $0x4e78cecc // fmla v12.2d, v22.2d, v24.2d
+	WORD $0x4e78ceef // fmla v15.2d, v23.2d, v24.2d
+	WORD $0x3ce06938 // ldr q24, [x9,x0]
+	WORD $0x4e78ce41 // fmla v1.2d, v18.2d, v24.2d
+	WORD $0x4e78ce64 // fmla v4.2d, v19.2d, v24.2d
+	WORD $0x4e78ce87 // fmla v7.2d, v20.2d, v24.2d
+	WORD $0x4e78ceaa // fmla v10.2d, v21.2d, v24.2d
+	WORD $0x4e78cecd // fmla v13.2d, v22.2d, v24.2d
+	WORD $0x4e78cef0 // fmla v16.2d, v23.2d, v24.2d
+	WORD $0x3ce06958 // ldr q24, [x10,x0]
+	WORD $0x4e78ce42 // fmla v2.2d, v18.2d, v24.2d
+	WORD $0x4e78ce65 // fmla v5.2d, v19.2d, v24.2d
+	WORD $0x4e78ce88 // fmla v8.2d, v20.2d, v24.2d
+	WORD $0x4e78ceab // fmla v11.2d, v21.2d, v24.2d
+	WORD $0x4e78cece // fmla v14.2d, v22.2d, v24.2d
+	WORD $0x4e78cef1 // fmla v17.2d, v23.2d, v24.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F18
+	B moved7
+part6:
+	FMOVD 0(R20), F18
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F19
+	B moved9
+part8:
+	FMOVD 0(R20), F19
+moved9:
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F20
+	B moved11
+part10:
+	FMOVD 0(R20), F20
+moved11:
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F21
+	B moved13
+part12:
+	FMOVD 0(R20), F21
+moved13:
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F22
+	B moved15
+part14:
+	FMOVD 0(R20), F22
+moved15:
+	ADD R0, R7, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F23
+	B moved17
+part16:
+	FMOVD 0(R20), F23
+moved17:
+	ADD R0, R8, R20
+	TBZ $1, R19, part18
+	FMOVQ 0(R20), F24
+	B moved19
+part18:
+	FMOVD 0(R20), F24
+moved19:
+	WORD $0x4e78ce40 // fmla v0.2d, v18.2d, v24.2d
+	WORD $0x4e78ce63 // fmla v3.2d, v19.2d, v24.2d
+	WORD $0x4e78ce86 // fmla v6.2d, v20.2d, v24.2d
+	WORD $0x4e78cea9 // fmla v9.2d, v21.2d, v24.2d
+	WORD $0x4e78cecc // fmla v12.2d, v22.2d, v24.2d
+	WORD $0x4e78ceef // fmla v15.2d, v23.2d, v24.2d
+	ADD R0, R9, R20
+	TBZ $1, R19, part20
+	FMOVQ 0(R20), F24
+	B moved21
+part20:
+	FMOVD 0(R20), F24
+moved21:
+	WORD $0x4e78ce41 // fmla v1.2d, v18.2d, v24.2d
+	WORD $0x4e78ce64 // fmla v4.2d, v19.2d, v24.2d
+	WORD $0x4e78ce87 // fmla v7.2d, v20.2d, v24.2d
+	WORD $0x4e78ceaa // fmla v10.2d, v21.2d, v24.2d
+	WORD $0x4e78cecd // fmla v13.2d, v22.2d, v24.2d
+	WORD $0x4e78cef0 // fmla v16.2d, v23.2d, v24.2d
+	ADD R0, R10, R20
+	TBZ $1, R19, part22
+	FMOVQ 0(R20), F24
+	B moved23
+part22:
+	FMOVD 0(R20), F24
+moved23:
+	WORD $0x4e78ce42 // fmla v2.2d, v18.2d, v24.2d
+	WORD $0x4e78ce65 // fmla v5.2d, v19.2d, v24.2d
+	WORD $0x4e78ce88 // fmla v8.2d, v20.2d, v24.2d
+	WORD $0x4e78ceab // fmla v11.2d, v21.2d, v24.2d
+	WORD $0x4e78cece // fmla v14.2d, v22.2d, v24.2d
+	WORD $0x4e78cef1 // fmla v17.2d, v23.2d, v24.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	WORD $0x6e68d508 // faddp v8.2d, v8.2d, v8.2d
+	WORD $0x6e69d529 // faddp v9.2d, v9.2d, v9.2d
+	WORD $0x6e6ad54a // faddp v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bd56b // faddp v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cd58c // faddp v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dd5ad // faddp v13.2d, v13.2d, v13.2d
+	WORD $0x6e6ed5ce // faddp v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fd5ef // faddp v15.2d, v15.2d, v15.2d
+	WORD $0x6e70d610 // faddp v16.2d, v16.2d, v16.2d
+	WORD $0x6e71d631 // faddp v17.2d, v17.2d, v17.2d
+	MOVBU args_blend_scales+160(FP), R8
+	CMP $1, R8
+	BLT skip24
+	FMOVD args_blend_alpha+144(FP), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
+	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
+	WORD $0x6e73dc42 // fmul v2.2d, v2.2d, v19.2d
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0x6e73dc84 // fmul v4.2d, v4.2d, v19.2d
+	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	WORD $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+skip24:
+	MOVBU args_blend_accumulates+161(FP), R8
+	CMP $1, R8
+	BLT skip25
+	FMOVD args_blend_beta+152(FP), F19
+	VDUP V19.D[0], V19.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F18
+	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+skip25:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD F0, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F3, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F4, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F5, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F6, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F7, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F8, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F9, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F10, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F11, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F12, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F13, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F14, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F15, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F16, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F17, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x3F64NEON(args dotArgs[float64])
+TEXT ·dots1x3F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06843 // ldr q3, [x2,x0]
+	WORD $0x3ce06864 // ldr q4, [x3,x0]
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x3ce06884 // ldr q4, [x4,x0]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3ce068a4 // ldr q4, [x5,x0]
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F3
+	B moved7
+part6:
+	FMOVD 0(R20), F3
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F4
+	B moved9
+part8:
+	FMOVD 0(R20), F4
+moved9:
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F4
+	B moved11
+part10:
+	FMOVD 0(R20), F4
+moved11:
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F4
+	B moved13
+part12:
+	FMOVD 0(R20), F4
+moved13:
+	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	MOVBU args_blend_scales+160(FP), R3
+	CMP $1, R3
+	BLT skip14
+	FMOVD args_blend_alpha+144(FP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+skip14:
+	MOVBU args_blend_accumulates+161(FP), R3
+	CMP $1, R3
+	BLT skip15
+	FMOVD args_blend_beta+152(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD 0(R3), F3
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F3
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F3
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+skip15:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD F0, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F1, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F2, 0(R3)
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots6x4F64NEON(args dotArgs[float64])
+TEXT ·dots6x4F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<3, R2, R3
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	ADD R0<<3, R6, R7
+	MOVD args_b_base+24(FP), R8
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R8, R9
+	ADD R0<<3, R9, R10
+	ADD R0<<3, R10, R11
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06858 // ldr q24, [x2,x0]
+	WORD $0x3ce06879 // ldr q25, [x3,x0]
+	WORD $0x3ce0689a // ldr q26, [x4,x0]
+	WORD $0x3ce068bb // ldr q27, [x5,x0]
+	WORD $0x3ce068dc // ldr q28, [x6,x0]
+	WORD $0x3ce068fd // ldr q29, [x7,x0]
+	WORD $0x3ce0691e // ldr q30, [x8,x0]
+	WORD $0x4e7ecf00 // fmla v0.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf24 // fmla v4.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf48 // fmla v8.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6c // fmla v12.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf90 // fmla v16.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb4 // fmla v20.2d, v29.2d, v30.2d
+	WORD $0x3ce0693e // ldr q30, [x9,x0]
+	WORD $0x4e7ecf01 // fmla v1.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf25 // fmla v5.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf49 // fmla v9.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6d // fmla v13.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf91 // fmla v17.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb5 // fmla v21.2d, v29.2d, v30.2d
+	WORD $0x3ce0695e // ldr q30, [x10,x0]
+	WORD $0x4e7ecf02 // fmla v2.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf26 // fmla v6.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf4a // fmla v10.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6e // fmla v14.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf92 // fmla v18.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb6 // fmla v22.2d, v29.2d, v30.2d
+	WORD $0x3ce0697e // ldr q30, [x11,x0]
+	WORD $0x4e7ecf03 // fmla v3.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf27 // fmla v7.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf4b // fmla v11.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6f // fmla v15.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf93 // fmla v19.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb7 // fmla v23.2d, v29.2d, v30.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F24
+	B moved7
+part6:
+	FMOVD 0(R20), F24
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F25
+	B moved9
+part8:
+	FMOVD 0(R20), F25
+moved9:
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F26
+	B moved11
+part10:
+	FMOVD 0(R20), F26
+moved11:
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F27
+	B moved13
+part12:
+	FMOVD 0(R20), F27
+moved13:
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F28
+	B moved15
+part14:
+	FMOVD 0(R20), F28
+moved15:
+	ADD R0, R7, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F29
+	B moved17
+part16:
+	FMOVD 0(R20), F29
+moved17:
+	ADD R0, R8, R20
+	TBZ $1, R19, part18
+	FMOVQ 0(R20), F30
+	B moved19
+part18:
+	FMOVD 0(R20), F30
+moved19:
+	WORD $0x4e7ecf00 // fmla v0.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf24 // fmla v4.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf48 // fmla v8.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6c // fmla v12.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf90 // fmla v16.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb4 // fmla v20.2d, v29.2d, v30.2d
+	ADD R0, R9, R20
+	TBZ $1, R19, part20
+	FMOVQ 0(R20), F30
+	B moved21
+part20:
+	FMOVD 0(R20), F30
+moved21:
+	WORD $0x4e7ecf01 // fmla v1.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf25 // fmla v5.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf49 // fmla v9.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6d // fmla v13.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf91 // fmla v17.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb5 // fmla v21.2d, v29.2d, v30.2d
+	ADD R0, R10, R20
+	TBZ $1, R19, part22
+	FMOVQ 0(R20), F30
+	B moved23
+part22:
+	FMOVD 0(R20), F30
+moved23:
+	WORD $0x4e7ecf02 // fmla v2.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf26 // fmla v6.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf4a // fmla v10.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6e // fmla v14.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf92 // fmla v18.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb6 // fmla v22.2d, v29.2d, v30.2d
+	ADD R0, R11, R20
+	TBZ $1, R19, part24
+	FMOVQ 0(R20), F30
+	B moved25
+part24:
+	FMOVD 0(R20), F30
+moved25:
+	WORD $0x4e7ecf03 // fmla v3.2d, v24.2d, v30.2d
+	WORD $0x4e7ecf27 // fmla v7.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf4b // fmla v11.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6f // fmla v15.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf93 // fmla v19.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb7 // fmla v23.2d, v29.2d, v30.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	WORD $0x6e68d508 // faddp v8.2d, v8.2d, v8.2d
+	WORD $0x6e69d529 // faddp v9.2d, v9.2d, v9.2d
+	WORD $0x6e6ad54a // faddp v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bd56b // faddp v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cd58c // faddp v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dd5ad // faddp v13.2d, v13.2d, v13.2d
+	WORD $0x6e6ed5ce // faddp v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fd5ef // faddp v15.2d, v15.2d, v15.2d
+	WORD $0x6e70d610 // faddp v16.2d, v16.2d, v16.2d
+	WORD $0x6e71d631 // faddp v17.2d, v17.2d, v17.2d
+	WORD $0x6e72d652 // faddp v18.2d, v18.2d, v18.2d
+	WORD $0x6e73d673 // faddp v19.2d, v19.2d, v19.2d
+	WORD $0x6e74d694 // faddp v20.2d, v20.2d, v20.2d
+	WORD $0x6e75d6b5 // faddp v21.2d, v21.2d, v21.2d
+	WORD $0x6e76d6d6 // faddp v22.2d, v22.2d, v22.2d
+	WORD $0x6e77d6f7 // faddp v23.2d, v23.2d, v23.2d
+	MOVBU args_blend_scales+160(FP), R8
+	CMP $1, R8
+	BLT skip26
+	FMOVD args_blend_alpha+144(FP), F25
+	VDUP V25.D[0], V25.D2
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e79dc42 // fmul v2.2d, v2.2d, v25.2d
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	WORD $0x6e79dc84 // fmul v4.2d, v4.2d, v25.2d
+	WORD $0x6e79dca5 // fmul v5.2d, v5.2d, v25.2d
+	WORD $0x6e79dcc6 // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e79dd08 // fmul v8.2d, v8.2d, v25.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e79dd4a // fmul v10.2d, v10.2d, v25.2d
+	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
+	WORD $0x6e79dd8c // fmul v12.2d, v12.2d, v25.2d
+	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
+	WORD $0x6e79ddce // fmul v14.2d, v14.2d, v25.2d
+	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x6e79de52 // fmul v18.2d, v18.2d, v25.2d
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e79de94 // fmul v20.2d, v20.2d, v25.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+skip26:
+	MOVBU args_blend_accumulates+161(FP), R8
+	CMP $1, R8
+	BLT skip27
+	FMOVD args_blend_beta+152(FP), F25
+	VDUP V25.D[0], V25.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	FMOVD 0(R8), F24
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+skip27:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R8
+	FMOVD F0, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F1, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F2, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F3, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F4, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F5, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F6, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F7, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F8, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F9, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F10, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F11, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F12, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F13, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F14, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F15, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F16, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F17, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F18, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F19, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD R2, R8
+	FMOVD F20, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F21, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F22, 0(R8)
+	ADD R1<<3, R8, R8
+	FMOVD F23, 0(R8)
+	ADD R1<<3, R8, R8
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x4F64NEON(args dotArgs[float64])
+TEXT ·dots1x4F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06844 // ldr q4, [x2,x0]
+	WORD $0x3ce06865 // ldr q5, [x3,x0]
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x3ce06885 // ldr q5, [x4,x0]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x3ce068a5 // ldr q5, [x5,x0]
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD $0x3ce068c5 // ldr q5, [x6,x0]
+	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F4
+	B moved7
+part6:
+	FMOVD 0(R20), F4
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F5
+	B moved9
+part8:
+	FMOVD 0(R20), F5
+moved9:
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F5
+	B moved11
+part10:
+	FMOVD 0(R20), F5
+moved11:
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F5
+	B moved13
+part12:
+	FMOVD 0(R20), F5
+moved13:
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F5
+	B moved15
+part14:
+	FMOVD 0(R20), F5
+moved15:
+	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	MOVBU args_blend_scales+160(FP), R3
+	CMP $1, R3
+	BLT skip16
+	FMOVD args_blend_alpha+144(FP), F5
+	VDUP V5.D[0], V5.D2
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+skip16:
+	MOVBU args_blend_accumulates+161(FP), R3
+	CMP $1, R3
+	BLT skip17
+	FMOVD args_blend_beta+152(FP), F5
+	VDUP V5.D[0], V5.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD 0(R3), F4
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F4
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F4
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F4
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+skip17:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD F0, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F1, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F2, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F3, 0(R3)
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots5x5F64NEON(args dotArgs[float64])
+TEXT ·dots5x5F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_aRow+80(FP), R0
+	ADD R0<<3, R2, R3
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	MOVD args_b_base+24(FP), R7
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R7, R8
+	ADD R0<<3, R8, R9
+	ADD R0<<3, R9, R10
+	ADD R0<<3, R10, R11
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06859 // ldr q25, [x2,x0]
+	WORD $0x3ce0687a // ldr q26, [x3,x0]
+	WORD $0x3ce0689b // ldr q27, [x4,x0]
+	WORD $0x3ce068bc // ldr q28, [x5,x0]
+	WORD $0x3ce068dd // ldr q29, [x6,x0]
+	WORD $0x3ce068fe // ldr q30, [x7,x0]
+	WORD $0x4e7ecf20 // fmla v0.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf45 // fmla v5.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6a // fmla v10.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf8f // fmla v15.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb4 // fmla v20.2d, v29.2d, v30.2d
+	WORD $0x3ce0691e // ldr q30, [x8,x0]
+	WORD $0x4e7ecf21 // fmla v1.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf46 // fmla v6.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6b // fmla v11.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf90 // fmla v16.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb5 // fmla v21.2d, v29.2d, v30.2d
+	WORD $0x3ce0693e // ldr q30, [x9,x0]
+	WORD $0x4e7ecf22 // fmla v2.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf47 // fmla v7.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6c // fmla v12.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf91 // fmla v17.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb6 // fmla v22.2d, v29.2d, v30.2d
+	WORD $0x3ce0695e // ldr q30, [x10,x0]
+	WORD $0x4e7ecf23 // fmla v3.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf48 // fmla v8.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6d // fmla v13.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf92 // fmla v18.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb7 // fmla v23.2d, v29.2d, v30.2d
+	WORD $0x3ce0697e // ldr q30, [x11,x0]
+	WORD $0x4e7ecf24 // fmla v4.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf49 // fmla v9.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6e // fmla v14.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf93 // fmla v19.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb8 // fmla v24.2d, v29.2d, v30.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F25
+	B moved7
+part6:
+	FMOVD 0(R20), F25
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F26
+	B moved9
+part8:
+	FMOVD 0(R20), F26
+moved9:
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F27
+	B moved11
+part10:
+	FMOVD 0(R20), F27
+moved11:
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F28
+	B moved13
+part12:
+	FMOVD 0(R20), F28
+moved13:
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F29
+	B moved15
+part14:
+	FMOVD 0(R20), F29
+moved15:
+	ADD R0, R7, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F30
+	B moved17
+part16:
+	FMOVD 0(R20), F30
+moved17:
+	WORD $0x4e7ecf20 // fmla v0.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf45 // fmla v5.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6a // fmla v10.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf8f // fmla v15.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb4 // fmla v20.2d, v29.2d, v30.2d
+	ADD R0, R8, R20
+	TBZ $1, R19, part18
+	FMOVQ 0(R20), F30
+	B moved19
+part18:
+	FMOVD 0(R20), F30
+moved19:
+	WORD $0x4e7ecf21 // fmla v1.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf46 // fmla v6.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6b // fmla v11.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf90 // fmla v16.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb5 // fmla v21.2d, v29.2d, v30.2d
+	ADD R0, R9, R20
+	TBZ $1, R19, part20
+	FMOVQ 0(R20), F30
+	B moved21
+part20:
+	FMOVD 0(R20), F30
+moved21:
+	WORD $0x4e7ecf22 // fmla v2.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf47 // fmla v7.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6c // fmla v12.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf91 // fmla v17.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb6 // fmla v22.2d, v29.2d, v30.2d
+	ADD R0, R10, R20
+	TBZ $1, R19, part22
+	FMOVQ 0(R20), F30
+	B moved23
+part22:
+	FMOVD 0(R20), F30
+moved23:
+	WORD $0x4e7ecf23 // fmla v3.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf48 // fmla v8.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6d // fmla v13.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf92 // fmla v18.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb7 // fmla v23.2d, v29.2d, v30.2d
+	ADD R0, R11, R20
+	TBZ $1, R19, part24
+	FMOVQ 0(R20), F30
+	B moved25
+part24:
+	FMOVD 0(R20), F30
+moved25:
+	WORD $0x4e7ecf24 // fmla v4.2d, v25.2d, v30.2d
+	WORD $0x4e7ecf49 // fmla v9.2d, v26.2d, v30.2d
+	WORD $0x4e7ecf6e // fmla v14.2d, v27.2d, v30.2d
+	WORD $0x4e7ecf93 // fmla v19.2d, v28.2d, v30.2d
+	WORD $0x4e7ecfb8 // fmla v24.2d, v29.2d, v30.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	WORD $0x6e68d508 // faddp v8.2d, v8.2d, v8.2d
+	WORD $0x6e69d529 // faddp v9.2d, v9.2d, v9.2d
+	WORD $0x6e6ad54a // faddp v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bd56b // faddp v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cd58c // faddp v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dd5ad // faddp v13.2d, v13.2d, v13.2d
+	WORD $0x6e6ed5ce // faddp v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fd5ef // faddp v15.2d, v15.2d, v15.2d
+	WORD $0x6e70d610 // faddp v16.2d, v16.2d, v16.2d
+	WORD $0x6e71d631 // faddp v17.2d, v17.2d, v17.2d
+	WORD $0x6e72d652 // faddp v18.2d, v18.2d, v18.2d
+	WORD $0x6e73d673 // faddp v19.2d, v19.2d, v19.2d
+	WORD $0x6e74d694 // faddp v20.2d, v20.2d, v20.2d
+	WORD $0x6e75d6b5 // faddp v21.2d, v21.2d, v21.2d
+	WORD $0x6e76d6d6 // faddp v22.2d, v22.2d, v22.2d
+	WORD $0x6e77d6f7 // faddp v23.2d, v23.2d, v23.2d
+	WORD $0x6e78d718 // faddp v24.2d, v24.2d, v24.2d
+	MOVBU args_blend_scales+160(FP), R7
+	CMP $1, R7
+	BLT skip26
+	FMOVD args_blend_alpha+144(FP), F26
+	VDUP V26.D[0], V26.D2
+	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
+	WORD $0x6e7adc21 // fmul v1.2d, v1.2d, v26.2d
+	WORD $0x6e7adc42 // fmul v2.2d, v2.2d, v26.2d
+	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
+	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
+	WORD $0x6e7adca5 // fmul v5.2d, v5.2d, v26.2d
+	WORD $0x6e7adcc6 // fmul v6.2d, v6.2d, v26.2d
+	WORD $0x6e7adce7 // fmul v7.2d, v7.2d, v26.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	WORD $0x6e7add29 // fmul v9.2d, v9.2d, v26.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7add6b // fmul v11.2d, v11.2d, v26.2d
+	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
+	WORD $0x6e7addad // fmul v13.2d, v13.2d, v26.2d
+	WORD $0x6e7addce // fmul v14.2d, v14.2d, v26.2d
+	WORD $0x6e7addef // fmul v15.2d, v15.2d, v26.2d
+	WORD $0x6e7ade10 // fmul v16.2d, v16.2d, v26.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
+	WORD $0x6e7ade73 // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	WORD $0x6e7adeb5 // fmul v21.2d, v21.2d, v26.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7adef7 // fmul v23.2d, v23.2d, v26.2d
+	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
+skip26:
+	MOVBU args_blend_accumulates+161(FP), R7
+	CMP $1, R7
+	BLT skip27
+	FMOVD args_blend_beta+152(FP), F26
+	VDUP V26.D[0], V26.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91340 // fmla v0.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91341 // fmla v1.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91342 // fmla v2.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91343 // fmla v3.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91344 // fmla v4.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91345 // fmla v5.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91346 // fmla v6.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91347 // fmla v7.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91348 // fmla v8.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91349 // fmla v9.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd9134a // fmla v10.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd9134b // fmla v11.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd9134c // fmla v12.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd9134d // fmla v13.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd9134e // fmla v14.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd9134f // fmla v15.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91350 // fmla v16.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91351 // fmla v17.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91352 // fmla v18.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91353 // fmla v19.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91354 // fmla v20.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91355 // fmla v21.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91356 // fmla v22.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91357 // fmla v23.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	FMOVD 0(R7), F25
+	WORD $0x4fd91358 // fmla v24.2d, v26.2d, v25.d[0]
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+skip27:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R7
+	FMOVD F0, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F1, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F2, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F3, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F4, 0(R7)
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD F5, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F6, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F7, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F8, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F9, 0(R7)
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD F10, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F11, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F12, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F13, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F14, 0(R7)
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD F15, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F16, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F17, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F18, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F19, 0(R7)
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD R2, R7
+	FMOVD F20, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F21, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F22, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F23, 0(R7)
+	ADD R1<<3, R7, R7
+	FMOVD F24, 0(R7)
+	ADD R1<<3, R7, R7
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func dots1x5F64NEON(args dotArgs[float64])
+TEXT ·dots1x5F64NEON(SB), NOSPLIT, $0-168
+step1:
+	MOVD args_a_base+0(FP), R2
+	MOVD args_b_base+24(FP), R3
+	MOVD args_bRow+88(FP), R0
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	ADD R0<<3, R6, R7
+	MOVD args_k+72(FP), R1
+	MOVD $0, R0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce06845 // ldr q5, [x2,x0]
+	WORD $0x3ce06866 // ldr q6, [x3,x0]
+	WORD $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
+	WORD $0x3ce06886 // ldr q6, [x4,x0]
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x3ce068a6 // ldr q6, [x5,x0]
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x3ce068c6 // ldr q6, [x6,x0]
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	WORD $0x3ce068e6 // ldr q6, [x7,x0]
+	WORD $0x4e66cca4 // fmla v4.2d, v5.2d, v6.2d
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R2, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F5
+	B moved7
+part6:
+	FMOVD 0(R20), F5
+moved7:
+	ADD R0, R3, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F6
+	B moved9
+part8:
+	FMOVD 0(R20), F6
+moved9:
+	WORD $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
+	ADD R0, R4, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F6
+	B moved11
+part10:
+	FMOVD 0(R20), F6
+moved11:
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	ADD R0, R5, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F6
+	B moved13
+part12:
+	FMOVD 0(R20), F6
+moved13:
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	ADD R0, R6, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F6
+	B moved15
+part14:
+	FMOVD 0(R20), F6
+moved15:
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	ADD R0, R7, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F6
+	B moved17
+part16:
+	FMOVD 0(R20), F6
+moved17:
+	WORD $0x4e66cca4 // fmla v4.2d, v5.2d, v6.2d
+skip5:
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	MOVBU args_blend_scales+160(FP), R3
+	CMP $1, R3
+	BLT skip18
+	FMOVD args_blend_alpha+144(FP), F6
+	VDUP V6.D[0], V6.D2
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+skip18:
+	MOVBU args_blend_accumulates+161(FP), R3
+	CMP $1, R3
+	BLT skip19
+	FMOVD args_blend_beta+152(FP), F6
+	VDUP V6.D[0], V6.D2
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD 0(R3), F5
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F5
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F5
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F5
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
+	ADD R1<<3, R3, R3
+	FMOVD 0(R3), F5
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+skip19:
+	MOVD args_c_base+48(FP), R2
+	MOVD args_cRow+96(FP), R0
+	MOVD args_cCol+104(FP), R1
+	MOVD R2, R3
+	FMOVD F0, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F1, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F2, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F3, 0(R3)
+	ADD R1<<3, R3, R3
+	FMOVD F4, 0(R3)
+	ADD R1<<3, R3, R3
+	ADD R0<<3, R2, R2
+	MOVD args_count+112(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+112(FP)
+	MOVD args_a_base+0(FP), R0
+	MOVD args_aStep+120(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_a_base+0(FP)
+	MOVD args_b_base+24(FP), R0
+	MOVD args_bStep+128(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_b_base+24(FP)
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cStep+136(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_c_base+48(FP)
+	B step1
+done2:
+	RET
+
+// func packRowsF32NEON(args moveArgs[float32])
+TEXT ·packRowsF32NEON(SB), NOSPLIT, $0-112
+	MOVD args_rows+48(FP), R0
+	MOVD args_dstRow+64(FP), R1
+	MOVD args_srcRow+72(FP), R2
+	MOVD args_dstStep+88(FP), R3
+	MOVD args_dst_base+0(FP), R4
+	MOVD args_src_base+24(FP), R5
+	MOVD args_ahead+104(FP), R10
+row1:
+	MOVD R4, R6
+	MOVD R5, R7
+	MOVD args_cols+56(FP), R8
+	CMP $16, R8
+	BLT done3
+loop2:
+	ADD R10<<2, R7, R9
+	PRFM 0(R9), PLDL1KEEP
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 16(R7), F0
+	FMOVQ F0, 16(R6)
+	FMOVQ 32(R7), F0
+	FMOVQ F0, 32(R6)
+	FMOVQ 48(R7), F0
+	FMOVQ F0, 48(R6)
+	ADD $64, R7
+	ADD R3<<2, R6, R6
+	SUB $16, R8
+	CMP $16, R8
+	BGE loop2
+done3:
+	CMP $4, R8
+	BLT done5
+loop4:
+	ADD R10<<2, R7, R9
+	PRFM 0(R9), PLDL1KEEP
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	ADD $16, R7
+	ADD $16, R6
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop4
+done5:
+	CMP $1, R8
+	BLT skip6
+	MOVD R8, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R7), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R7), F0
+	B moved8
+pair9:
+	FMOVD 0(R7), F0
+	TBZ $0, R19, moved8
+	ADD $8, R7, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	FMOVQ F0, 0(R6)
+skip6:
+	ADD R1<<2, R4, R4
+	ADD R2<<2, R5, R5
+	SUBS $1, R0
+	BNE row1
+	RET
+
+// func transposeSquaresF32NEON(args moveArgs[float32])
+TEXT ·transposeSquaresF32NEON(SB), NOSPLIT, $0-112
+	MOVD args_srcRow+72(FP), R2
+	MOVD args_dstRow+64(FP), R3
+	MOVD args_ahead+104(FP), R4
+step1:
+	MOVD args_src_base+24(FP), R0
+	FMOVQ 0(R0), F0
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F1
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F2
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F3
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+done3:
+	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
+	WORD $0x4e827802 // zip2 v2.4s, v0.4s, v2.4s
+	WORD $0x4e833820 // zip1 v0.4s, v1.4s, v3.4s
+	WORD $0x4e837823 // zip2 v3.4s, v1.4s, v3.4s
+	WORD $0x4e803881 // zip1 v1.4s, v4.4s, v0.4s
+	WORD $0x4e807880 // zip2 v0.4s, v4.4s, v0.4s
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837843 // zip2 v3.4s, v2.4s, v3.4s
+	MOVD args_dst_base+0(FP), R0
+	FMOVQ F1, 0(R0)
+	ADD R3<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD R3<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	ADD R3<<2, R0, R0
+	FMOVQ F3, 0(R0)
+	ADD R3<<2, R0, R0
+done4:
+	MOVD args_count+80(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+80(FP)
+	MOVD args_dst_base+0(FP), R0
+	MOVD args_dstStep+88(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_dst_base+0(FP)
+	MOVD args_src_base+24(FP), R0
+	MOVD args_srcStep+96(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_src_base+24(FP)
+	B step1
+done2:
+	RET
+
+// func transposeEdgesF32NEON(args moveArgs[float32])
+TEXT ·transposeEdgesF32NEON(SB), NOSPLIT, $0-112
+	MOVD args_srcRow+72(FP), R2
+	MOVD args_dstRow+64(FP), R3
+	MOVD args_ahead+104(FP), R4
+step1:
+	MOVD args_cols+56(FP), R1
+	MOVD R1, R19
+	MOVD args_rows+48(FP), R1
+	MOVD args_src_base+24(FP), R0
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F0
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F0
+	B moved5
+pair6:
+	FMOVD 0(R0), F0
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V0.S[2]
+moved5:
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	CMP $2, R1
+	BLT done3
+	TBZ $2, R19, part7
+	FMOVQ 0(R0), F1
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R0), F1
+	B moved8
+pair9:
+	FMOVD 0(R0), F1
+	TBZ $0, R19, moved8
+	ADD $8, R0, R20
+	VLD1 (R20), V1.S[2]
+moved8:
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	CMP $3, R1
+	BLT done3
+	TBZ $2, R19, part10
+	FMOVQ 0(R0), F2
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R0), F2
+	B moved11
+pair12:
+	FMOVD 0(R0), F2
+	TBZ $0, R19, moved11
+	ADD $8, R0, R20
+	VLD1 (R20), V2.S[2]
+moved11:
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	CMP $4, R1
+	BLT done3
+	TBZ $2, R19, part13
+	FMOVQ 0(R0), F3
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS 0(R0), F3
+	B moved14
+pair15:
+	FMOVD 0(R0), F3
+	TBZ $0, R19, moved14
+	ADD $8, R0, R20
+	VLD1 (R20), V3.S[2]
+moved14:
+	ADD R4<<2, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<2, R0, R0
+done3:
+	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
+	WORD $0x4e827802 // zip2 v2.4s, v0.4s, v2.4s
+	WORD $0x4e833820 // zip1 v0.4s, v1.4s, v3.4s
+	WORD $0x4e837823 // zip2 v3.4s, v1.4s, v3.4s
+	WORD $0x4e803881 // zip1 v1.4s, v4.4s, v0.4s
+	WORD $0x4e807880 // zip2 v0.4s, v4.4s, v0.4s
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837843 // zip2 v3.4s, v2.4s, v3.4s
+	MOVD args_rows+48(FP), R1
+	MOVD R1, R19
+	MOVD args_cols+56(FP), R1
+	MOVD args_dst_base+0(FP), R0
+	TBZ $2, R19, part17
+	FMOVQ F1, 0(R0)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F1, 0(R0)
+	B moved18
+pair19:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved18
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved18:
+	ADD R3<<2, R0, R0
+	CMP $2, R1
+	BLT done16
+	TBZ $2, R19, part20
+	FMOVQ F0, 0(R0)
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS F0, 0(R0)
+	B moved21
+pair22:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved21
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved21:
+	ADD R3<<2, R0, R0
+	CMP $3, R1
+	BLT done16
+	TBZ $2, R19, part23
+	FMOVQ F4, 0(R0)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F4, 0(R0)
+	B moved24
+pair25:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved24
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved24:
+	ADD R3<<2, R0, R0
+	CMP $4, R1
+	BLT done16
+	TBZ $2, R19, part26
+	FMOVQ F3, 0(R0)
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS F3, 0(R0)
+	B moved27
+pair28:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved27
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved27:
+	ADD R3<<2, R0, R0
+done16:
+	MOVD args_count+80(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+80(FP)
+	MOVD args_dst_base+0(FP), R0
+	MOVD args_dstStep+88(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_dst_base+0(FP)
+	MOVD args_src_base+24(FP), R0
+	MOVD args_srcStep+96(FP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, args_src_base+24(FP)
+	B step1
+done2:
+	RET
+
+// func packRowsF64NEON(args moveArgs[float64])
+TEXT ·packRowsF64NEON(SB), NOSPLIT, $0-112
+	MOVD args_rows+48(FP), R0
+	MOVD args_dstRow+64(FP), R1
+	MOVD args_srcRow+72(FP), R2
+	MOVD args_dstStep+88(FP), R3
+	MOVD args_dst_base+0(FP), R4
+	MOVD args_src_base+24(FP), R5
+	MOVD args_ahead+104(FP), R10
+row1:
+	MOVD R4, R6
+	MOVD R5, R7
+	MOVD args_cols+56(FP), R8
+	CMP $8, R8
+	BLT done3
+loop2:
+	ADD R10<<3, R7, R9
+	PRFM 0(R9), PLDL1KEEP
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 16(R7), F0
+	FMOVQ F0, 16(R6)
+	FMOVQ 32(R7), F0
+	FMOVQ F0, 32(R6)
+	FMOVQ 48(R7), F0
+	FMOVQ F0, 48(R6)
+	ADD $64, R7
+	ADD R3<<3, R6, R6
+	SUB $8, R8
+	CMP $8, R8
+	BGE loop2
+done3:
+	CMP $2, R8
+	BLT done5
+loop4:
+	ADD R10<<3, R7, R9
+	PRFM 0(R9), PLDL1KEEP
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	ADD $16, R7
+	ADD $16, R6
+	SUB $2, R8
+	CMP $2, R8
+	BGE loop4
+done5:
+	CMP $1, R8
+	BLT skip6
+	MOVD R8, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R7), F0
+	B moved8
+part7:
+	FMOVD 0(R7), F0
+moved8:
+	FMOVQ F0, 0(R6)
+skip6:
+	ADD R1<<3, R4, R4
+	ADD R2<<3, R5, R5
+	SUBS $1, R0
+	BNE row1
+	RET
+
+// func transposeSquaresF64NEON(args moveArgs[float64])
+TEXT ·transposeSquaresF64NEON(SB), NOSPLIT, $0-112
+	MOVD args_srcRow+72(FP), R2
+	MOVD args_dstRow+64(FP), R3
+	MOVD args_ahead+104(FP), R4
+step1:
+	MOVD args_src_base+24(FP), R0
+	FMOVQ 0(R0), F0
+	ADD R4<<3, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F1
+	ADD R4<<3, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<3, R0, R0
+done3:
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17801 // zip2 v1.2d, v0.2d, v1.2d
+	MOVD args_dst_base+0(FP), R0
+	FMOVQ F2, 0(R0)
+	ADD R3<<3, R0, R0
+	FMOVQ F1, 0(R0)
+	ADD R3<<3, R0, R0
+done4:
+	MOVD args_count+80(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+80(FP)
+	MOVD args_dst_base+0(FP), R0
+	MOVD args_dstStep+88(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_dst_base+0(FP)
+	MOVD args_src_base+24(FP), R0
+	MOVD args_srcStep+96(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_src_base+24(FP)
+	B step1
+done2:
+	RET
+
+// func transposeEdgesF64NEON(args moveArgs[float64])
+TEXT ·transposeEdgesF64NEON(SB), NOSPLIT, $0-112
+	MOVD args_srcRow+72(FP), R2
+	MOVD args_dstRow+64(FP), R3
+	MOVD args_ahead+104(FP), R4
+step1:
+	MOVD args_cols+56(FP), R1
+	MOVD R1, R19
+	MOVD args_rows+48(FP), R1
+	MOVD args_src_base+24(FP), R0
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F0
+	B moved5
+part4:
+	FMOVD 0(R0), F0
+moved5:
+	ADD R4<<3, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	CMP $2, R1
+	BLT done3
+	TBZ $1, R19, part6
+	FMOVQ 0(R0), F1
+	B moved7
+part6:
+	FMOVD 0(R0), F1
+moved7:
+	ADD R4<<3, R0, R5
+	PRFM 0(R5), PLDL1KEEP
+	ADD R2<<3, R0, R0
+done3:
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17801 // zip2 v1.2d, v0.2d, v1.2d
+	MOVD args_rows+48(FP), R1
+	MOVD R1, R19
+	MOVD args_cols+56(FP), R1
+	MOVD args_dst_base+0(FP), R0
+	TBZ $1, R19, part9
+	FMOVQ F2, 0(R0)
+	B moved10
+part9:
+	FMOVD F2, 0(R0)
+moved10:
+	ADD R3<<3, R0, R0
+	CMP $2, R1
+	BLT done8
+	TBZ $1, R19, part11
+	FMOVQ F1, 0(R0)
+	B moved12
+part11:
+	FMOVD F1, 0(R0)
+moved12:
+	ADD R3<<3, R0, R0
+done8:
+	MOVD args_count+80(FP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, args_count+80(FP)
+	MOVD args_dst_base+0(FP), R0
+	MOVD args_dstStep+88(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_dst_base+0(FP)
+	MOVD args_src_base+24(FP), R0
+	MOVD args_srcStep+96(FP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, args_src_base+24(FP)
+	B step1
+done2:
+	RET
+
+// func sparse4F32NEON(args sparseArgs[float32])
+TEXT ·sparse4F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F1
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	TBZ $2, R19, part9
+	FMOVQ 0(R6), F2
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R6), F2
+	B moved10
+pair11:
+	FMOVD 0(R6), F2
+	TBZ $0, R19, moved10
+	ADD $8, R6, R20
+	VLD1 (R20), V2.S[2]
+moved10:
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F1
+	VDUP V1.S[0], V1.S4
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	TBZ $2, R19, part14
+	FMOVQ 0(R6), F2
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 0(R6), F2
+	B moved15
+pair16:
+	FMOVD 0(R6), F2
+	TBZ $0, R19, moved15
+	ADD $8, R6, R20
+	VLD1 (R20), V2.S[2]
+moved15:
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	TBZ $2, R19, part17
+	FMOVQ F0, 0(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F0, 0(R6)
+	B moved18
+pair19:
+	FMOVD F0, 0(R6)
+	TBZ $0, R19, moved18
+	ADD $8, R6, R20
+	VST1 V0.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse8F32NEON(args sparseArgs[float32])
+TEXT ·sparse8F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F2
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 16(R6), F3
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R6), F3
+	B moved10
+pair11:
+	FMOVD 16(R6), F3
+	TBZ $0, R19, moved10
+	ADD $24, R6, R20
+	VLD1 (R20), V3.S[2]
+moved10:
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F3
+	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	TBZ $2, R19, part14
+	FMOVQ 16(R6), F3
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 16(R6), F3
+	B moved15
+pair16:
+	FMOVD 16(R6), F3
+	TBZ $0, R19, moved15
+	ADD $24, R6, R20
+	VLD1 (R20), V3.S[2]
+moved15:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	TBZ $2, R19, part17
+	FMOVQ F1, 16(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F1, 16(R6)
+	B moved18
+pair19:
+	FMOVD F1, 16(R6)
+	TBZ $0, R19, moved18
+	ADD $24, R6, R20
+	VST1 V1.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse12F32NEON(args sparseArgs[float32])
+TEXT ·sparse12F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	FMOVQ 16(R6), F4
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 32(R6), F4
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R6), F4
+	B moved10
+pair11:
+	FMOVD 32(R6), F4
+	TBZ $0, R19, moved10
+	ADD $40, R6, R20
+	VLD1 (R20), V4.S[2]
+moved10:
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	FMOVQ 16(R6), F4
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	TBZ $2, R19, part14
+	FMOVQ 32(R6), F4
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 32(R6), F4
+	B moved15
+pair16:
+	FMOVD 32(R6), F4
+	TBZ $0, R19, moved15
+	ADD $40, R6, R20
+	VLD1 (R20), V4.S[2]
+moved15:
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	TBZ $2, R19, part17
+	FMOVQ F2, 32(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F2, 32(R6)
+	B moved18
+pair19:
+	FMOVD F2, 32(R6)
+	TBZ $0, R19, moved18
+	ADD $40, R6, R20
+	VST1 V2.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse16F32NEON(args sparseArgs[float32])
+TEXT ·sparse16F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F4
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R6), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R6), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 48(R6), F5
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R6), F5
+	B moved10
+pair11:
+	FMOVD 48(R6), F5
+	TBZ $0, R19, moved10
+	ADD $56, R6, R20
+	VLD1 (R20), V5.S[2]
+moved10:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	FMOVQ 16(R6), F5
+	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	FMOVQ 32(R6), F5
+	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	TBZ $2, R19, part14
+	FMOVQ 48(R6), F5
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 48(R6), F5
+	B moved15
+pair16:
+	FMOVD 48(R6), F5
+	TBZ $0, R19, moved15
+	ADD $56, R6, R20
+	VLD1 (R20), V5.S[2]
+moved15:
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	TBZ $2, R19, part17
+	FMOVQ F3, 48(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F3, 48(R6)
+	B moved18
+pair19:
+	FMOVD F3, 48(R6)
+	TBZ $0, R19, moved18
+	ADD $56, R6, R20
+	VST1 V3.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse20F32NEON(args sparseArgs[float32])
+TEXT ·sparse20F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F5
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F6
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	FMOVQ 16(R6), F6
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	FMOVQ 32(R6), F6
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	FMOVQ 48(R6), F6
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 64(R6), F6
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 64(R6), F6
+	B moved10
+pair11:
+	FMOVD 64(R6), F6
+	TBZ $0, R19, moved10
+	ADD $72, R6, R20
+	VLD1 (R20), V6.S[2]
+moved10:
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F5
+	VDUP V5.S[0], V5.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F6
+	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
+	FMOVQ 16(R6), F6
+	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	FMOVQ 32(R6), F6
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	FMOVQ 48(R6), F6
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	TBZ $2, R19, part14
+	FMOVQ 64(R6), F6
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 64(R6), F6
+	B moved15
+pair16:
+	FMOVD 64(R6), F6
+	TBZ $0, R19, moved15
+	ADD $72, R6, R20
+	VLD1 (R20), V6.S[2]
+moved15:
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	TBZ $2, R19, part17
+	FMOVQ F4, 64(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F4, 64(R6)
+	B moved18
+pair19:
+	FMOVD F4, 64(R6)
+	TBZ $0, R19, moved18
+	ADD $72, R6, R20
+	VST1 V4.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse24F32NEON(args sparseArgs[float32])
+TEXT ·sparse24F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F6
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	FMOVQ 16(R6), F7
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	FMOVQ 32(R6), F7
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	FMOVQ 48(R6), F7
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	FMOVQ 64(R6), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 80(R6), F7
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 80(R6), F7
+	B moved10
+pair11:
+	FMOVD 80(R6), F7
+	TBZ $0, R19, moved10
+	ADD $88, R6, R20
+	VLD1 (R20), V7.S[2]
+moved10:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F7
+	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	FMOVQ 16(R6), F7
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	FMOVQ 32(R6), F7
+	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	FMOVQ 48(R6), F7
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	TBZ $2, R19, part14
+	FMOVQ 80(R6), F7
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 80(R6), F7
+	B moved15
+pair16:
+	FMOVD 80(R6), F7
+	TBZ $0, R19, moved15
+	ADD $88, R6, R20
+	VLD1 (R20), V7.S[2]
+moved15:
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	TBZ $2, R19, part17
+	FMOVQ F5, 80(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F5, 80(R6)
+	B moved18
+pair19:
+	FMOVD F5, 80(R6)
+	TBZ $0, R19, moved18
+	ADD $88, R6, R20
+	VST1 V5.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse28F32NEON(args sparseArgs[float32])
+TEXT ·sparse28F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F7
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
+	FMOVQ 16(R6), F8
+	WORD $0x4f871101 // fmla v1.4s, v8.4s, v7.s[0]
+	FMOVQ 32(R6), F8
+	WORD $0x4f871102 // fmla v2.4s, v8.4s, v7.s[0]
+	FMOVQ 48(R6), F8
+	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
+	FMOVQ 64(R6), F8
+	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
+	FMOVQ 80(R6), F8
+	WORD $0x4f871105 // fmla v5.4s, v8.4s, v7.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 96(R6), F8
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 96(R6), F8
+	B moved10
+pair11:
+	FMOVD 96(R6), F8
+	TBZ $0, R19, moved10
+	ADD $104, R6, R20
+	VLD1 (R20), V8.S[2]
+moved10:
+	WORD $0x4f871106 // fmla v6.4s, v8.4s, v7.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F7
+	VDUP V7.S[0], V7.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F8
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	FMOVQ 16(R6), F8
+	WORD $0x4e27cd01 // fmla v1.4s, v8.4s, v7.4s
+	FMOVQ 32(R6), F8
+	WORD $0x4e27cd02 // fmla v2.4s, v8.4s, v7.4s
+	FMOVQ 48(R6), F8
+	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 80(R6), F8
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	TBZ $2, R19, part14
+	FMOVQ 96(R6), F8
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 96(R6), F8
+	B moved15
+pair16:
+	FMOVD 96(R6), F8
+	TBZ $0, R19, moved15
+	ADD $104, R6, R20
+	VLD1 (R20), V8.S[2]
+moved15:
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	TBZ $2, R19, part17
+	FMOVQ F6, 96(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F6, 96(R6)
+	B moved18
+pair19:
+	FMOVD F6, 96(R6)
+	TBZ $0, R19, moved18
+	ADD $104, R6, R20
+	VST1 V6.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse32F32NEON(args sparseArgs[float32])
+TEXT ·sparse32F32NEON(SB), NOSPLIT, $0-176
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+172(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<2, R4, R6
+	FMOVS 0(R6), F8
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R6
+	FMOVQ 0(R6), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R6), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R6), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	FMOVQ 48(R6), F9
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	FMOVQ 64(R6), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R6), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVQ 96(R6), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 112(R6), F9
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 112(R6), F9
+	B moved10
+pair11:
+	FMOVD 112(R6), F9
+	TBZ $0, R19, moved10
+	ADD $120, R6, R20
+	VLD1 (R20), V9.S[2]
+moved10:
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<2, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<2, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+168(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS args_blend_alpha+160(FP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip12:
+	MOVBU args_blend_accumulates+169(FP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS args_blend_beta+164(FP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F9
+	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	FMOVQ 16(R6), F9
+	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	FMOVQ 32(R6), F9
+	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	FMOVQ 48(R6), F9
+	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	FMOVQ 64(R6), F9
+	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	FMOVQ 80(R6), F9
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 96(R6), F9
+	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	TBZ $2, R19, part14
+	FMOVQ 112(R6), F9
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 112(R6), F9
+	B moved15
+pair16:
+	FMOVD 112(R6), F9
+	TBZ $0, R19, moved15
+	ADD $120, R6, R20
+	VLD1 (R20), V9.S[2]
+moved15:
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+skip13:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	TBZ $2, R19, part17
+	FMOVQ F7, 112(R6)
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS F7, 112(R6)
+	B moved18
+pair19:
+	FMOVD F7, 112(R6)
+	TBZ $0, R19, moved18
+	ADD $120, R6, R20
+	VST1 V7.S[2], (R20)
+moved18:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<2, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<2, R10, R10
+	ADD R3<<2, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse2F64NEON(args sparseArgs[float64])
+TEXT ·sparse2F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F1
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	TBZ $1, R19, part9
+	FMOVQ 0(R6), F2
+	B moved10
+part9:
+	FMOVD 0(R6), F2
+moved10:
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F1
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F1
+	VDUP V1.D[0], V1.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	TBZ $1, R19, part13
+	FMOVQ 0(R6), F2
+	B moved14
+part13:
+	FMOVD 0(R6), F2
+moved14:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	TBZ $1, R19, part15
+	FMOVQ F0, 0(R6)
+	B moved16
+part15:
+	FMOVD F0, 0(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse4F64NEON(args sparseArgs[float64])
+TEXT ·sparse4F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F2
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 16(R6), F3
+	B moved10
+part9:
+	FMOVD 16(R6), F3
+moved10:
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F2
+	VDUP V2.D[0], V2.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F3
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	TBZ $1, R19, part13
+	FMOVQ 16(R6), F3
+	B moved14
+part13:
+	FMOVD 16(R6), F3
+moved14:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	TBZ $1, R19, part15
+	FMOVQ F1, 16(R6)
+	B moved16
+part15:
+	FMOVD F1, 16(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse6F64NEON(args sparseArgs[float64])
+TEXT ·sparse6F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
+	FMOVQ 16(R6), F4
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 32(R6), F4
+	B moved10
+part9:
+	FMOVD 32(R6), F4
+moved10:
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F3
+	VDUP V3.D[0], V3.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F4
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	FMOVQ 16(R6), F4
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	TBZ $1, R19, part13
+	FMOVQ 32(R6), F4
+	B moved14
+part13:
+	FMOVD 32(R6), F4
+moved14:
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	TBZ $1, R19, part15
+	FMOVQ F2, 32(R6)
+	B moved16
+part15:
+	FMOVD F2, 32(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse8F64NEON(args sparseArgs[float64])
+TEXT ·sparse8F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F4
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 16(R6), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 32(R6), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 48(R6), F5
+	B moved10
+part9:
+	FMOVD 48(R6), F5
+moved10:
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F5
+	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	FMOVQ 16(R6), F5
+	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	FMOVQ 32(R6), F5
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	TBZ $1, R19, part13
+	FMOVQ 48(R6), F5
+	B moved14
+part13:
+	FMOVD 48(R6), F5
+moved14:
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	TBZ $1, R19, part15
+	FMOVQ F3, 48(R6)
+	B moved16
+part15:
+	FMOVD F3, 48(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse10F64NEON(args sparseArgs[float64])
+TEXT ·sparse10F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F5
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F6
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
+	FMOVQ 16(R6), F6
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
+	FMOVQ 32(R6), F6
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
+	FMOVQ 48(R6), F6
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 64(R6), F6
+	B moved10
+part9:
+	FMOVD 64(R6), F6
+moved10:
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F5
+	VDUP V5.D[0], V5.D2
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F5
+	VDUP V5.D[0], V5.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F6
+	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
+	FMOVQ 16(R6), F6
+	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
+	FMOVQ 32(R6), F6
+	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	FMOVQ 48(R6), F6
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	TBZ $1, R19, part13
+	FMOVQ 64(R6), F6
+	B moved14
+part13:
+	FMOVD 64(R6), F6
+moved14:
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	TBZ $1, R19, part15
+	FMOVQ F4, 64(R6)
+	B moved16
+part15:
+	FMOVD F4, 64(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse12F64NEON(args sparseArgs[float64])
+TEXT ·sparse12F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F6
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	FMOVQ 16(R6), F7
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
+	FMOVQ 32(R6), F7
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
+	FMOVQ 48(R6), F7
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
+	FMOVQ 64(R6), F7
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 80(R6), F7
+	B moved10
+part9:
+	FMOVD 80(R6), F7
+moved10:
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F6
+	VDUP V6.D[0], V6.D2
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F6
+	VDUP V6.D[0], V6.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F7
+	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	FMOVQ 16(R6), F7
+	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	FMOVQ 32(R6), F7
+	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	FMOVQ 48(R6), F7
+	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	FMOVQ 64(R6), F7
+	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	TBZ $1, R19, part13
+	FMOVQ 80(R6), F7
+	B moved14
+part13:
+	FMOVD 80(R6), F7
+moved14:
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	TBZ $1, R19, part15
+	FMOVQ F5, 80(R6)
+	B moved16
+part15:
+	FMOVD F5, 80(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse14F64NEON(args sparseArgs[float64])
+TEXT ·sparse14F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F7
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4fc71100 // fmla v0.2d, v8.2d, v7.d[0]
+	FMOVQ 16(R6), F8
+	WORD $0x4fc71101 // fmla v1.2d, v8.2d, v7.d[0]
+	FMOVQ 32(R6), F8
+	WORD $0x4fc71102 // fmla v2.2d, v8.2d, v7.d[0]
+	FMOVQ 48(R6), F8
+	WORD $0x4fc71103 // fmla v3.2d, v8.2d, v7.d[0]
+	FMOVQ 64(R6), F8
+	WORD $0x4fc71104 // fmla v4.2d, v8.2d, v7.d[0]
+	FMOVQ 80(R6), F8
+	WORD $0x4fc71105 // fmla v5.2d, v8.2d, v7.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 96(R6), F8
+	B moved10
+part9:
+	FMOVD 96(R6), F8
+moved10:
+	WORD $0x4fc71106 // fmla v6.2d, v8.2d, v7.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F7
+	VDUP V7.D[0], V7.D2
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F7
+	VDUP V7.D[0], V7.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F8
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	FMOVQ 16(R6), F8
+	WORD $0x4e67cd01 // fmla v1.2d, v8.2d, v7.2d
+	FMOVQ 32(R6), F8
+	WORD $0x4e67cd02 // fmla v2.2d, v8.2d, v7.2d
+	FMOVQ 48(R6), F8
+	WORD $0x4e67cd03 // fmla v3.2d, v8.2d, v7.2d
+	FMOVQ 64(R6), F8
+	WORD $0x4e67cd04 // fmla v4.2d, v8.2d, v7.2d
+	FMOVQ 80(R6), F8
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	TBZ $1, R19, part13
+	FMOVQ 96(R6), F8
+	B moved14
+part13:
+	FMOVD 96(R6), F8
+moved14:
+	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	TBZ $1, R19, part15
+	FMOVQ F6, 96(R6)
+	B moved16
+part15:
+	FMOVD F6, 96(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func sparse16F64NEON(args sparseArgs[float64])
+TEXT ·sparse16F64NEON(SB), NOSPLIT, $0-192
+	MOVD args_aCol+120(FP), R7
+	MOVD args_bRow+128(FP), R8
+	MOVD args_count+144(FP), R9
+	MOVD args_masks_base+72(FP), R10
+	MOVD args_tail+152(FP), R6
+	MOVD R6, R19
+row1:
+	MOVBU args_skipsEmpty+184(FP), R6
+	CMP $1, R6
+	BLT skip4
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word5:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBNZ R2, occupied2
+	SUBS $1, R1
+	BNE word5
+	B next3
+skip4:
+occupied2:
+	MOVD args_a_base+0(FP), R4
+	MOVD args_b_base+24(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R10, R0
+	MOVD args_words+96(FP), R1
+word6:
+	MOVD 0(R0), R2
+	ADD $8, R0
+	CBZ R2, done8
+bit7:
+	RBIT R2, R3
+	CLZ R3, R3
+	SUB $1, R2, R20
+	AND R20, R2
+	MUL R7, R3, R6
+	ADD R6<<3, R4, R6
+	FMOVD 0(R6), F8
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R6
+	FMOVQ 0(R6), F9
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	FMOVQ 16(R6), F9
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
+	FMOVQ 32(R6), F9
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	FMOVQ 48(R6), F9
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
+	FMOVQ 64(R6), F9
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	FMOVQ 80(R6), F9
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
+	FMOVQ 96(R6), F9
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 112(R6), F9
+	B moved10
+part9:
+	FMOVD 112(R6), F9
+moved10:
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
+	CBNZ R2, bit7
+done8:
+	MOVD $64, R3
+	MUL R7, R3, R3
+	ADD R3<<3, R4, R4
+	MOVD $64, R3
+	MUL R8, R3, R3
+	ADD R3<<3, R5, R5
+	SUBS $1, R1
+	BNE word6
+	MOVBU args_blend_scales+176(FP), R3
+	CMP $1, R3
+	BLT skip11
+	FMOVD args_blend_alpha+160(FP), F8
+	VDUP V8.D[0], V8.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+skip11:
+	MOVBU args_blend_accumulates+177(FP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVD args_blend_beta+168(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ 0(R6), F9
+	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	FMOVQ 16(R6), F9
+	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	FMOVQ 32(R6), F9
+	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	FMOVQ 48(R6), F9
+	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	FMOVQ 64(R6), F9
+	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	FMOVQ 80(R6), F9
+	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	FMOVQ 96(R6), F9
+	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	TBZ $1, R19, part13
+	FMOVQ 112(R6), F9
+	B moved14
+part13:
+	FMOVD 112(R6), F9
+moved14:
+	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+skip12:
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	TBZ $1, R19, part15
+	FMOVQ F7, 112(R6)
+	B moved16
+part15:
+	FMOVD F7, 112(R6)
+moved16:
+next3:
+	MOVD args_a_base+0(FP), R6
+	MOVD args_aRow+112(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_a_base+0(FP)
+	MOVD args_c_base+48(FP), R6
+	MOVD args_cRow+136(FP), R3
+	ADD R3<<3, R6, R6
+	MOVD R6, args_c_base+48(FP)
+	MOVD args_maskRow+104(FP), R3
+	ADD R3<<3, R10, R10
+	SUBS $1, R9
+	BNE row1
+	RET
+
+// func peakF32NEON(rounds int)
+TEXT ·peakF32NEON(SB), NOSPLIT, $0-8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	MOVD rounds+0(FP), R0
+round1:
+	WORD $0x4e20cc01 // fmla v1.4s, v0.4s, v0.4s
+	WORD $0x4e20cc02 // fmla v2.4s, v0.4s, v0.4s
+	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
+	WORD $0x4e20cc04 // fmla v4.4s, v0.4s, v0.4s
+	WORD $0x4e20cc05 // fmla v5.4s, v0.4s, v0.4s
+	WORD $0x4e20cc06 // fmla v6.4s, v0.4s, v0.4s
+	WORD $0x4e20cc07 // fmla v7.4s, v0.4s, v0.4s
+	WORD $0x4e20cc08 // fmla v8.4s, v0.4s, v0.4s
+	WORD $0x4e20cc09 // fmla v9.4s, v0.4s, v0.4s
+	WORD $0x4e20cc0a // fmla v10.4s, v0.4s, v0.4s
+	WORD $0x4e20cc0b // fmla v11.4s, v0.4s, v0.4s
+	WORD $0x4e20cc0c // fmla v12.4s, v0.4s, v0.4s
+	SUBS $1, R0
+	BNE round1
+	RET
+
+// func peakF64NEON(rounds int)
+TEXT ·peakF64NEON(SB), NOSPLIT, $0-8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	MOVD rounds+0(FP), R0
+round1:
+	WORD $0x4e60cc01 // fmla v1.2d, v0.2d, v0.2d
+	WORD $0x4e60cc02 // fmla v2.2d, v0.2d, v0.2d
+	WORD $0x4e60cc03 // fmla v3.2d, v0.2d, v0.2d
+	WORD $0x4e60cc04 // fmla v4.2d, v0.2d, v0.2d
+	WORD $0x4e60cc05 // fmla v5.2d, v0.2d, v0.2d
+	WORD $0x4e60cc06 // fmla v6.2d, v0.2d, v0.2d
+	WORD $0x4e60cc07 // fmla v7.2d, v0.2d, v0.2d
+	WORD $0x4e60cc08 // fmla v8.2d, v0.2d, v0.2d
+	WORD $0x4e60cc09 // fmla v9.2d, v0.2d, v0.2d
+	WORD $0x4e60cc0a // fmla v10.2d, v0.2d, v0.2d
+	WORD $0x4e60cc0b // fmla v11.2d, v0.2d, v0.2d
+	WORD $0x4e60cc0c // fmla v12.2d, v0.2d, v0.2d
+	SUBS $1, R0
+	BNE round1
 	RET

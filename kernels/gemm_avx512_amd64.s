@@ -42,19 +42,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z4
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z4
+	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z5
@@ -128,16 +128,16 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z1
+	VBROADCASTSS args_blend_alpha+192(FP), Z1
 	VMULPS Z1, Z0, Z0
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z1
+	VBROADCASTSS args_blend_beta+196(FP), Z1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z2
@@ -206,17 +206,17 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z2
+	VBROADCASTSS args_blend_alpha+192(FP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z2
+	VBROADCASTSS args_blend_beta+196(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z3
@@ -292,18 +292,18 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z3
+	VBROADCASTSS args_blend_alpha+192(FP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z3
+	VBROADCASTSS args_blend_beta+196(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z4
@@ -386,19 +386,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z4
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z4
+	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z5
@@ -496,10 +496,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z8
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -509,10 +509,10 @@ product3:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z8
+	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -605,17 +605,17 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z2
+	VBROADCASTSS args_blend_alpha+192(FP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z2
+	VBROADCASTSS args_blend_beta+196(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z3
@@ -699,19 +699,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z4
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z4
+	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z5
@@ -808,10 +808,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z6
+	VBROADCASTSS args_blend_alpha+192(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -819,10 +819,10 @@ product3:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z6
+	VBROADCASTSS args_blend_beta+196(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z7
@@ -932,10 +932,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z8
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -945,10 +945,10 @@ product3:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z8
+	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -1075,10 +1075,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z12
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -1092,10 +1092,10 @@ product3:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z12
+	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -1207,18 +1207,18 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z3
+	VBROADCASTSS args_blend_alpha+192(FP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z3
+	VBROADCASTSS args_blend_beta+196(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z4
@@ -1316,10 +1316,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z6
+	VBROADCASTSS args_blend_alpha+192(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -1327,10 +1327,10 @@ product3:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z6
+	VBROADCASTSS args_blend_beta+196(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z7
@@ -1447,10 +1447,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z9
+	VBROADCASTSS args_blend_alpha+192(FP), Z9
 	VMULPS Z9, Z0, Z0
 	VMULPS Z9, Z1, Z1
 	VMULPS Z9, Z2, Z2
@@ -1461,10 +1461,10 @@ product3:
 	VMULPS Z9, Z7, Z7
 	VMULPS Z9, Z8, Z8
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z9
+	VBROADCASTSS args_blend_beta+196(FP), Z9
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z10
@@ -1600,10 +1600,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z12
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -1617,10 +1617,10 @@ product3:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z12
+	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -1776,10 +1776,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z16
+	VBROADCASTSS args_blend_alpha+192(FP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
 	VMULPS Z16, Z2, Z2
@@ -1797,10 +1797,10 @@ product3:
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z16
+	VBROADCASTSS args_blend_beta+196(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z17
@@ -1931,19 +1931,19 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z4
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z4
+	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z5
@@ -2055,10 +2055,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z8
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -2068,10 +2068,10 @@ product3:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z8
+	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -2208,10 +2208,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z12
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -2225,10 +2225,10 @@ product3:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z12
+	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -2390,10 +2390,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z16
+	VBROADCASTSS args_blend_alpha+192(FP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
 	VMULPS Z16, Z2, Z2
@@ -2411,10 +2411,10 @@ product3:
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z16
+	VBROADCASTSS args_blend_beta+196(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z17
@@ -2599,10 +2599,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z20
+	VBROADCASTSS args_blend_alpha+192(FP), Z20
 	VMULPS Z20, Z0, Z0
 	VMULPS Z20, Z1, Z1
 	VMULPS Z20, Z2, Z2
@@ -2624,10 +2624,10 @@ product3:
 	VMULPS Z20, Z18, Z18
 	VMULPS Z20, Z19, Z19
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z20
+	VBROADCASTSS args_blend_beta+196(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z21
@@ -2777,20 +2777,20 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z5
+	VBROADCASTSS args_blend_alpha+192(FP), Z5
 	VMULPS Z5, Z0, Z0
 	VMULPS Z5, Z1, Z1
 	VMULPS Z5, Z2, Z2
 	VMULPS Z5, Z3, Z3
 	VMULPS Z5, Z4, Z4
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z5
+	VBROADCASTSS args_blend_beta+196(FP), Z5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z6
@@ -2916,10 +2916,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z10
+	VBROADCASTSS args_blend_alpha+192(FP), Z10
 	VMULPS Z10, Z0, Z0
 	VMULPS Z10, Z1, Z1
 	VMULPS Z10, Z2, Z2
@@ -2931,10 +2931,10 @@ product3:
 	VMULPS Z10, Z8, Z8
 	VMULPS Z10, Z9, Z9
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z10
+	VBROADCASTSS args_blend_beta+196(FP), Z10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z11
@@ -3091,10 +3091,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z15
+	VBROADCASTSS args_blend_alpha+192(FP), Z15
 	VMULPS Z15, Z0, Z0
 	VMULPS Z15, Z1, Z1
 	VMULPS Z15, Z2, Z2
@@ -3111,10 +3111,10 @@ product3:
 	VMULPS Z15, Z13, Z13
 	VMULPS Z15, Z14, Z14
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z15
+	VBROADCASTSS args_blend_beta+196(FP), Z15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z16
@@ -3302,10 +3302,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z20
+	VBROADCASTSS args_blend_alpha+192(FP), Z20
 	VMULPS Z20, Z0, Z0
 	VMULPS Z20, Z1, Z1
 	VMULPS Z20, Z2, Z2
@@ -3327,10 +3327,10 @@ product3:
 	VMULPS Z20, Z18, Z18
 	VMULPS Z20, Z19, Z19
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z20
+	VBROADCASTSS args_blend_beta+196(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z21
@@ -3544,10 +3544,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z24
+	VBROADCASTSS args_blend_alpha+192(FP), Z24
 	VMULPS Z24, Z0, Z0
 	VMULPS Z24, Z1, Z1
 	VMULPS Z24, Z2, Z2
@@ -3573,10 +3573,10 @@ product3:
 	VMULPS Z24, Z22, Z22
 	VMULPS Z24, Z23, Z23
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z24
+	VBROADCASTSS args_blend_beta+196(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z25
@@ -3745,10 +3745,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z6
+	VBROADCASTSS args_blend_alpha+192(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -3756,10 +3756,10 @@ product3:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z6
+	VBROADCASTSS args_blend_beta+196(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z7
@@ -3899,10 +3899,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z12
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -3916,10 +3916,10 @@ product3:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z12
+	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -4096,10 +4096,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z18
+	VBROADCASTSS args_blend_alpha+192(FP), Z18
 	VMULPS Z18, Z0, Z0
 	VMULPS Z18, Z1, Z1
 	VMULPS Z18, Z2, Z2
@@ -4119,10 +4119,10 @@ product3:
 	VMULPS Z18, Z16, Z16
 	VMULPS Z18, Z17, Z17
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z18
+	VBROADCASTSS args_blend_beta+196(FP), Z18
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z19
@@ -4336,10 +4336,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z24
+	VBROADCASTSS args_blend_alpha+192(FP), Z24
 	VMULPS Z24, Z0, Z0
 	VMULPS Z24, Z1, Z1
 	VMULPS Z24, Z2, Z2
@@ -4365,10 +4365,10 @@ product3:
 	VMULPS Z24, Z22, Z22
 	VMULPS Z24, Z23, Z23
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z24
+	VBROADCASTSS args_blend_beta+196(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z25
@@ -4536,10 +4536,10 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+200(FP), CX
+	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSS args_alpha+192(FP), Z8
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -4549,10 +4549,10 @@ product3:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+201(FP), CX
+	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_beta+196(FP), Z8
+	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -4646,19 +4646,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z4
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z4
+	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z5
@@ -4732,16 +4732,16 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z1
+	VBROADCASTSD args_blend_alpha+192(FP), Z1
 	VMULPD Z1, Z0, Z0
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z1
+	VBROADCASTSD args_blend_beta+200(FP), Z1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z2
@@ -4810,17 +4810,17 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z2
+	VBROADCASTSD args_blend_alpha+192(FP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z2
+	VBROADCASTSD args_blend_beta+200(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z3
@@ -4896,18 +4896,18 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z3
+	VBROADCASTSD args_blend_alpha+192(FP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z3
+	VBROADCASTSD args_blend_beta+200(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z4
@@ -4990,19 +4990,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z4
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z4
+	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z5
@@ -5100,10 +5100,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z8
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -5113,10 +5113,10 @@ product3:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z8
+	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -5209,17 +5209,17 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z2
+	VBROADCASTSD args_blend_alpha+192(FP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z2
+	VBROADCASTSD args_blend_beta+200(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z3
@@ -5303,19 +5303,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z4
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z4
+	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z5
@@ -5412,10 +5412,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z6
+	VBROADCASTSD args_blend_alpha+192(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -5423,10 +5423,10 @@ product3:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z6
+	VBROADCASTSD args_blend_beta+200(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z7
@@ -5536,10 +5536,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z8
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -5549,10 +5549,10 @@ product3:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z8
+	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -5679,10 +5679,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z12
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -5696,10 +5696,10 @@ product3:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z12
+	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -5811,18 +5811,18 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z3
+	VBROADCASTSD args_blend_alpha+192(FP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z3
+	VBROADCASTSD args_blend_beta+200(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z4
@@ -5920,10 +5920,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z6
+	VBROADCASTSD args_blend_alpha+192(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -5931,10 +5931,10 @@ product3:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z6
+	VBROADCASTSD args_blend_beta+200(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z7
@@ -6051,10 +6051,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z9
+	VBROADCASTSD args_blend_alpha+192(FP), Z9
 	VMULPD Z9, Z0, Z0
 	VMULPD Z9, Z1, Z1
 	VMULPD Z9, Z2, Z2
@@ -6065,10 +6065,10 @@ product3:
 	VMULPD Z9, Z7, Z7
 	VMULPD Z9, Z8, Z8
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z9
+	VBROADCASTSD args_blend_beta+200(FP), Z9
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z10
@@ -6204,10 +6204,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z12
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -6221,10 +6221,10 @@ product3:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z12
+	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -6380,10 +6380,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z16
+	VBROADCASTSD args_blend_alpha+192(FP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
 	VMULPD Z16, Z2, Z2
@@ -6401,10 +6401,10 @@ product3:
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z16
+	VBROADCASTSD args_blend_beta+200(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z17
@@ -6535,19 +6535,19 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z4
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z4
+	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z5
@@ -6659,10 +6659,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z8
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -6672,10 +6672,10 @@ product3:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z8
+	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -6812,10 +6812,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z12
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -6829,10 +6829,10 @@ product3:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z12
+	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -6994,10 +6994,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z16
+	VBROADCASTSD args_blend_alpha+192(FP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
 	VMULPD Z16, Z2, Z2
@@ -7015,10 +7015,10 @@ product3:
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z16
+	VBROADCASTSD args_blend_beta+200(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z17
@@ -7203,10 +7203,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z20
+	VBROADCASTSD args_blend_alpha+192(FP), Z20
 	VMULPD Z20, Z0, Z0
 	VMULPD Z20, Z1, Z1
 	VMULPD Z20, Z2, Z2
@@ -7228,10 +7228,10 @@ product3:
 	VMULPD Z20, Z18, Z18
 	VMULPD Z20, Z19, Z19
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z20
+	VBROADCASTSD args_blend_beta+200(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z21
@@ -7381,20 +7381,20 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z5
+	VBROADCASTSD args_blend_alpha+192(FP), Z5
 	VMULPD Z5, Z0, Z0
 	VMULPD Z5, Z1, Z1
 	VMULPD Z5, Z2, Z2
 	VMULPD Z5, Z3, Z3
 	VMULPD Z5, Z4, Z4
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z5
+	VBROADCASTSD args_blend_beta+200(FP), Z5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z6
@@ -7520,10 +7520,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z10
+	VBROADCASTSD args_blend_alpha+192(FP), Z10
 	VMULPD Z10, Z0, Z0
 	VMULPD Z10, Z1, Z1
 	VMULPD Z10, Z2, Z2
@@ -7535,10 +7535,10 @@ product3:
 	VMULPD Z10, Z8, Z8
 	VMULPD Z10, Z9, Z9
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z10
+	VBROADCASTSD args_blend_beta+200(FP), Z10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z11
@@ -7695,10 +7695,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z15
+	VBROADCASTSD args_blend_alpha+192(FP), Z15
 	VMULPD Z15, Z0, Z0
 	VMULPD Z15, Z1, Z1
 	VMULPD Z15, Z2, Z2
@@ -7715,10 +7715,10 @@ product3:
 	VMULPD Z15, Z13, Z13
 	VMULPD Z15, Z14, Z14
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z15
+	VBROADCASTSD args_blend_beta+200(FP), Z15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z16
@@ -7906,10 +7906,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z20
+	VBROADCASTSD args_blend_alpha+192(FP), Z20
 	VMULPD Z20, Z0, Z0
 	VMULPD Z20, Z1, Z1
 	VMULPD Z20, Z2, Z2
@@ -7931,10 +7931,10 @@ product3:
 	VMULPD Z20, Z18, Z18
 	VMULPD Z20, Z19, Z19
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z20
+	VBROADCASTSD args_blend_beta+200(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z21
@@ -8148,10 +8148,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z24
+	VBROADCASTSD args_blend_alpha+192(FP), Z24
 	VMULPD Z24, Z0, Z0
 	VMULPD Z24, Z1, Z1
 	VMULPD Z24, Z2, Z2
@@ -8177,10 +8177,10 @@ product3:
 	VMULPD Z24, Z22, Z22
 	VMULPD Z24, Z23, Z23
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z24
+	VBROADCASTSD args_blend_beta+200(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z25
@@ -8349,10 +8349,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z6
+	VBROADCASTSD args_blend_alpha+192(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -8360,10 +8360,10 @@ product3:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z6
+	VBROADCASTSD args_blend_beta+200(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z7
@@ -8503,10 +8503,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z12
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -8520,10 +8520,10 @@ product3:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z12
+	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z13
@@ -8700,10 +8700,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z18
+	VBROADCASTSD args_blend_alpha+192(FP), Z18
 	VMULPD Z18, Z0, Z0
 	VMULPD Z18, Z1, Z1
 	VMULPD Z18, Z2, Z2
@@ -8723,10 +8723,10 @@ product3:
 	VMULPD Z18, Z16, Z16
 	VMULPD Z18, Z17, Z17
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z18
+	VBROADCASTSD args_blend_beta+200(FP), Z18
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z19
@@ -8940,10 +8940,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z24
+	VBROADCASTSD args_blend_alpha+192(FP), Z24
 	VMULPD Z24, Z0, Z0
 	VMULPD Z24, Z1, Z1
 	VMULPD Z24, Z2, Z2
@@ -8969,10 +8969,10 @@ product3:
 	VMULPD Z24, Z22, Z22
 	VMULPD Z24, Z23, Z23
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z24
+	VBROADCASTSD args_blend_beta+200(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z25
@@ -9140,10 +9140,10 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_scales+208(FP), CX
+	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
 	JLT skip4
-	VBROADCASTSD args_alpha+192(FP), Z8
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -9153,10 +9153,10 @@ product3:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip4:
-	MOVBQZX args_accumulates+209(FP), CX
+	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_beta+200(FP), Z8
+	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS 0(AX), Z9
@@ -9209,5 +9209,10545 @@ skip5:
 	MOVQ AX, args_ahead_base+72(FP)
 	JMP step1
 done2:
+	VZEROUPPER
+	RET
+
+// func dots6x1F32AVX512(args dotArgs[float32])
+TEXT ·dots6x1F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z6
+	VMOVUPS 0(DX)(AX*1), Z7
+	VMOVUPS 0(SI)(AX*1), Z8
+	VMOVUPS 0(DI)(AX*1), Z9
+	VMOVUPS 0(R8)(AX*1), Z10
+	VMOVUPS 0(R9)(AX*1), Z11
+	VMOVUPS 0(R10)(AX*1), Z12
+	VFMADD231PS Z12, Z6, Z0
+	VFMADD231PS Z12, Z7, Z1
+	VFMADD231PS Z12, Z8, Z2
+	VFMADD231PS Z12, Z9, Z3
+	VFMADD231PS Z12, Z10, Z4
+	VFMADD231PS Z12, Z11, Z5
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z6
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z7
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z8
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z9
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z10
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z11
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z12
+	VFMADD231PS Z12, Z6, Z0
+	VFMADD231PS Z12, Z7, Z1
+	VFMADD231PS Z12, Z8, Z2
+	VFMADD231PS Z12, Z9, Z3
+	VFMADD231PS Z12, Z10, Z4
+	VFMADD231PS Z12, Z11, Z5
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y6
+	VADDPS Y6, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X6
+	VADDPS X6, X0, X0
+	VUNPCKHPD X0, X0, X6
+	VADDPS X6, X0, X0
+	VMOVSHDUP X0, X6
+	VADDPS X6, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y6
+	VADDPS Y6, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X6
+	VADDPS X6, X1, X1
+	VUNPCKHPD X1, X1, X6
+	VADDPS X6, X1, X1
+	VMOVSHDUP X1, X6
+	VADDPS X6, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y6
+	VADDPS Y6, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X6
+	VADDPS X6, X2, X2
+	VUNPCKHPD X2, X2, X6
+	VADDPS X6, X2, X2
+	VMOVSHDUP X2, X6
+	VADDPS X6, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y6
+	VADDPS Y6, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X6
+	VADDPS X6, X3, X3
+	VUNPCKHPD X3, X3, X6
+	VADDPS X6, X3, X3
+	VMOVSHDUP X3, X6
+	VADDPS X6, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y6
+	VADDPS Y6, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X6
+	VADDPS X6, X4, X4
+	VUNPCKHPD X4, X4, X6
+	VADDPS X6, X4, X4
+	VMOVSHDUP X4, X6
+	VADDPS X6, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y6
+	VADDPS Y6, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X6
+	VADDPS X6, X5, X5
+	VUNPCKHPD X5, X5, X6
+	VADDPS X6, X5, X5
+	VMOVSHDUP X5, X6
+	VADDPS X6, X5, X5
+	MOVBQZX args_blend_scales+152(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z7
+	VMULPS Z7, Z0, Z0
+	VMULPS Z7, Z1, Z1
+	VMULPS Z7, Z2, Z2
+	VMULPS Z7, Z3, Z3
+	VMULPS Z7, Z4, Z4
+	VMULPS Z7, Z5, Z5
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z7
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z6
+	VFMADD231PS Z6, Z7, Z0
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z6
+	VFMADD231PS Z6, Z7, Z1
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z6
+	VFMADD231PS Z6, Z7, Z2
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z6
+	VFMADD231PS Z6, Z7, Z3
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z6
+	VFMADD231PS Z6, Z7, Z4
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z6
+	VFMADD231PS Z6, Z7, Z5
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSS X0, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X1, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X2, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X3, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X4, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X5, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x1F32AVX512(args dotArgs[float32])
+TEXT ·dots1x1F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z1
+	VMOVUPS 0(DX)(AX*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z1
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y1
+	VADDPS Y1, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X1
+	VADDPS X1, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDPS X1, X0, X0
+	VMOVSHDUP X0, X1
+	VADDPS X1, X0, X0
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z2
+	VMULPS Z2, Z0, Z0
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z2
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Z1
+	VFMADD231PS Z1, Z2, Z0
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x2F32AVX512(args dotArgs[float32])
+TEXT ·dots6x2F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R10)(AX*4), R11
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z12
+	VMOVUPS 0(DX)(AX*1), Z13
+	VMOVUPS 0(SI)(AX*1), Z14
+	VMOVUPS 0(DI)(AX*1), Z15
+	VMOVUPS 0(R8)(AX*1), Z16
+	VMOVUPS 0(R9)(AX*1), Z17
+	VMOVUPS 0(R10)(AX*1), Z18
+	VFMADD231PS Z18, Z12, Z0
+	VFMADD231PS Z18, Z13, Z2
+	VFMADD231PS Z18, Z14, Z4
+	VFMADD231PS Z18, Z15, Z6
+	VFMADD231PS Z18, Z16, Z8
+	VFMADD231PS Z18, Z17, Z10
+	VMOVUPS 0(R11)(AX*1), Z18
+	VFMADD231PS Z18, Z12, Z1
+	VFMADD231PS Z18, Z13, Z3
+	VFMADD231PS Z18, Z14, Z5
+	VFMADD231PS Z18, Z15, Z7
+	VFMADD231PS Z18, Z16, Z9
+	VFMADD231PS Z18, Z17, Z11
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z12
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z13
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z14
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z15
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z16
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z17
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z18
+	VFMADD231PS Z18, Z12, Z0
+	VFMADD231PS Z18, Z13, Z2
+	VFMADD231PS Z18, Z14, Z4
+	VFMADD231PS Z18, Z15, Z6
+	VFMADD231PS Z18, Z16, Z8
+	VFMADD231PS Z18, Z17, Z10
+	VMOVUPS.Z 0(R11)(AX*1), K1, Z18
+	VFMADD231PS Z18, Z12, Z1
+	VFMADD231PS Z18, Z13, Z3
+	VFMADD231PS Z18, Z14, Z5
+	VFMADD231PS Z18, Z15, Z7
+	VFMADD231PS Z18, Z16, Z9
+	VFMADD231PS Z18, Z17, Z11
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y12
+	VADDPS Y12, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X12
+	VADDPS X12, X0, X0
+	VUNPCKHPD X0, X0, X12
+	VADDPS X12, X0, X0
+	VMOVSHDUP X0, X12
+	VADDPS X12, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y12
+	VADDPS Y12, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X12
+	VADDPS X12, X1, X1
+	VUNPCKHPD X1, X1, X12
+	VADDPS X12, X1, X1
+	VMOVSHDUP X1, X12
+	VADDPS X12, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y12
+	VADDPS Y12, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X12
+	VADDPS X12, X2, X2
+	VUNPCKHPD X2, X2, X12
+	VADDPS X12, X2, X2
+	VMOVSHDUP X2, X12
+	VADDPS X12, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y12
+	VADDPS Y12, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X12
+	VADDPS X12, X3, X3
+	VUNPCKHPD X3, X3, X12
+	VADDPS X12, X3, X3
+	VMOVSHDUP X3, X12
+	VADDPS X12, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y12
+	VADDPS Y12, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X12
+	VADDPS X12, X4, X4
+	VUNPCKHPD X4, X4, X12
+	VADDPS X12, X4, X4
+	VMOVSHDUP X4, X12
+	VADDPS X12, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y12
+	VADDPS Y12, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X12
+	VADDPS X12, X5, X5
+	VUNPCKHPD X5, X5, X12
+	VADDPS X12, X5, X5
+	VMOVSHDUP X5, X12
+	VADDPS X12, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y12
+	VADDPS Y12, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X12
+	VADDPS X12, X6, X6
+	VUNPCKHPD X6, X6, X12
+	VADDPS X12, X6, X6
+	VMOVSHDUP X6, X12
+	VADDPS X12, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y12
+	VADDPS Y12, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X12
+	VADDPS X12, X7, X7
+	VUNPCKHPD X7, X7, X12
+	VADDPS X12, X7, X7
+	VMOVSHDUP X7, X12
+	VADDPS X12, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y12
+	VADDPS Y12, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X12
+	VADDPS X12, X8, X8
+	VUNPCKHPD X8, X8, X12
+	VADDPS X12, X8, X8
+	VMOVSHDUP X8, X12
+	VADDPS X12, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y12
+	VADDPS Y12, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X12
+	VADDPS X12, X9, X9
+	VUNPCKHPD X9, X9, X12
+	VADDPS X12, X9, X9
+	VMOVSHDUP X9, X12
+	VADDPS X12, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y12
+	VADDPS Y12, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X12
+	VADDPS X12, X10, X10
+	VUNPCKHPD X10, X10, X12
+	VADDPS X12, X10, X10
+	VMOVSHDUP X10, X12
+	VADDPS X12, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y12
+	VADDPS Y12, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X12
+	VADDPS X12, X11, X11
+	VUNPCKHPD X11, X11, X12
+	VADDPS X12, X11, X11
+	VMOVSHDUP X11, X12
+	VADDPS X12, X11, X11
+	MOVBQZX args_blend_scales+152(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z13
+	VMULPS Z13, Z0, Z0
+	VMULPS Z13, Z1, Z1
+	VMULPS Z13, Z2, Z2
+	VMULPS Z13, Z3, Z3
+	VMULPS Z13, Z4, Z4
+	VMULPS Z13, Z5, Z5
+	VMULPS Z13, Z6, Z6
+	VMULPS Z13, Z7, Z7
+	VMULPS Z13, Z8, Z8
+	VMULPS Z13, Z9, Z9
+	VMULPS Z13, Z10, Z10
+	VMULPS Z13, Z11, Z11
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z13
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z0
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z1
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z2
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z3
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z4
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z5
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z6
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z7
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z8
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z9
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z10
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z12
+	VFMADD231PS Z12, Z13, Z11
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSS X0, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X1, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X2, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X3, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X4, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X5, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X6, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X7, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X8, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X9, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X10, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X11, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x2F32AVX512(args dotArgs[float32])
+TEXT ·dots1x2F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z2
+	VMOVUPS 0(DX)(AX*1), Z3
+	VFMADD231PS Z3, Z2, Z0
+	VMOVUPS 0(SI)(AX*1), Z3
+	VFMADD231PS Z3, Z2, Z1
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z2
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z3
+	VFMADD231PS Z3, Z2, Z0
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z3
+	VFMADD231PS Z3, Z2, Z1
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y2
+	VADDPS Y2, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X2
+	VADDPS X2, X0, X0
+	VUNPCKHPD X0, X0, X2
+	VADDPS X2, X0, X0
+	VMOVSHDUP X0, X2
+	VADDPS X2, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y2
+	VADDPS Y2, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X2
+	VADDPS X2, X1, X1
+	VUNPCKHPD X1, X1, X2
+	VADDPS X2, X1, X1
+	VMOVSHDUP X1, X2
+	VADDPS X2, X1, X1
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z3
+	VMULPS Z3, Z0, Z0
+	VMULPS Z3, Z1, Z1
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z3
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Z2
+	VFMADD231PS Z2, Z3, Z0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z2
+	VFMADD231PS Z2, Z3, Z1
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x3F32AVX512(args dotArgs[float32])
+TEXT ·dots6x3F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R10)(AX*4), R11
+	LEAQ (R11)(AX*4), R12
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z18
+	VMOVUPS 0(DX)(AX*1), Z19
+	VMOVUPS 0(SI)(AX*1), Z20
+	VMOVUPS 0(DI)(AX*1), Z21
+	VMOVUPS 0(R8)(AX*1), Z22
+	VMOVUPS 0(R9)(AX*1), Z23
+	VMOVUPS 0(R10)(AX*1), Z24
+	VFMADD231PS Z24, Z18, Z0
+	VFMADD231PS Z24, Z19, Z3
+	VFMADD231PS Z24, Z20, Z6
+	VFMADD231PS Z24, Z21, Z9
+	VFMADD231PS Z24, Z22, Z12
+	VFMADD231PS Z24, Z23, Z15
+	VMOVUPS 0(R11)(AX*1), Z24
+	VFMADD231PS Z24, Z18, Z1
+	VFMADD231PS Z24, Z19, Z4
+	VFMADD231PS Z24, Z20, Z7
+	VFMADD231PS Z24, Z21, Z10
+	VFMADD231PS Z24, Z22, Z13
+	VFMADD231PS Z24, Z23, Z16
+	VMOVUPS 0(R12)(AX*1), Z24
+	VFMADD231PS Z24, Z18, Z2
+	VFMADD231PS Z24, Z19, Z5
+	VFMADD231PS Z24, Z20, Z8
+	VFMADD231PS Z24, Z21, Z11
+	VFMADD231PS Z24, Z22, Z14
+	VFMADD231PS Z24, Z23, Z17
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z18
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z19
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z20
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z21
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z22
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z23
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z24
+	VFMADD231PS Z24, Z18, Z0
+	VFMADD231PS Z24, Z19, Z3
+	VFMADD231PS Z24, Z20, Z6
+	VFMADD231PS Z24, Z21, Z9
+	VFMADD231PS Z24, Z22, Z12
+	VFMADD231PS Z24, Z23, Z15
+	VMOVUPS.Z 0(R11)(AX*1), K1, Z24
+	VFMADD231PS Z24, Z18, Z1
+	VFMADD231PS Z24, Z19, Z4
+	VFMADD231PS Z24, Z20, Z7
+	VFMADD231PS Z24, Z21, Z10
+	VFMADD231PS Z24, Z22, Z13
+	VFMADD231PS Z24, Z23, Z16
+	VMOVUPS.Z 0(R12)(AX*1), K1, Z24
+	VFMADD231PS Z24, Z18, Z2
+	VFMADD231PS Z24, Z19, Z5
+	VFMADD231PS Z24, Z20, Z8
+	VFMADD231PS Z24, Z21, Z11
+	VFMADD231PS Z24, Z22, Z14
+	VFMADD231PS Z24, Z23, Z17
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y18
+	VADDPS Y18, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X18
+	VADDPS X18, X0, X0
+	VUNPCKHPD X0, X0, X18
+	VADDPS X18, X0, X0
+	VMOVSHDUP X0, X18
+	VADDPS X18, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y18
+	VADDPS Y18, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X18
+	VADDPS X18, X1, X1
+	VUNPCKHPD X1, X1, X18
+	VADDPS X18, X1, X1
+	VMOVSHDUP X1, X18
+	VADDPS X18, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y18
+	VADDPS Y18, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X18
+	VADDPS X18, X2, X2
+	VUNPCKHPD X2, X2, X18
+	VADDPS X18, X2, X2
+	VMOVSHDUP X2, X18
+	VADDPS X18, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y18
+	VADDPS Y18, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X18
+	VADDPS X18, X3, X3
+	VUNPCKHPD X3, X3, X18
+	VADDPS X18, X3, X3
+	VMOVSHDUP X3, X18
+	VADDPS X18, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y18
+	VADDPS Y18, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X18
+	VADDPS X18, X4, X4
+	VUNPCKHPD X4, X4, X18
+	VADDPS X18, X4, X4
+	VMOVSHDUP X4, X18
+	VADDPS X18, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y18
+	VADDPS Y18, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X18
+	VADDPS X18, X5, X5
+	VUNPCKHPD X5, X5, X18
+	VADDPS X18, X5, X5
+	VMOVSHDUP X5, X18
+	VADDPS X18, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y18
+	VADDPS Y18, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X18
+	VADDPS X18, X6, X6
+	VUNPCKHPD X6, X6, X18
+	VADDPS X18, X6, X6
+	VMOVSHDUP X6, X18
+	VADDPS X18, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y18
+	VADDPS Y18, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X18
+	VADDPS X18, X7, X7
+	VUNPCKHPD X7, X7, X18
+	VADDPS X18, X7, X7
+	VMOVSHDUP X7, X18
+	VADDPS X18, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y18
+	VADDPS Y18, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X18
+	VADDPS X18, X8, X8
+	VUNPCKHPD X8, X8, X18
+	VADDPS X18, X8, X8
+	VMOVSHDUP X8, X18
+	VADDPS X18, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y18
+	VADDPS Y18, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X18
+	VADDPS X18, X9, X9
+	VUNPCKHPD X9, X9, X18
+	VADDPS X18, X9, X9
+	VMOVSHDUP X9, X18
+	VADDPS X18, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y18
+	VADDPS Y18, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X18
+	VADDPS X18, X10, X10
+	VUNPCKHPD X10, X10, X18
+	VADDPS X18, X10, X10
+	VMOVSHDUP X10, X18
+	VADDPS X18, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y18
+	VADDPS Y18, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X18
+	VADDPS X18, X11, X11
+	VUNPCKHPD X11, X11, X18
+	VADDPS X18, X11, X11
+	VMOVSHDUP X11, X18
+	VADDPS X18, X11, X11
+	VEXTRACTF64X4 $1, Z12, Y18
+	VADDPS Y18, Y12, Y12
+	VEXTRACTF32X4 $1, Y12, X18
+	VADDPS X18, X12, X12
+	VUNPCKHPD X12, X12, X18
+	VADDPS X18, X12, X12
+	VMOVSHDUP X12, X18
+	VADDPS X18, X12, X12
+	VEXTRACTF64X4 $1, Z13, Y18
+	VADDPS Y18, Y13, Y13
+	VEXTRACTF32X4 $1, Y13, X18
+	VADDPS X18, X13, X13
+	VUNPCKHPD X13, X13, X18
+	VADDPS X18, X13, X13
+	VMOVSHDUP X13, X18
+	VADDPS X18, X13, X13
+	VEXTRACTF64X4 $1, Z14, Y18
+	VADDPS Y18, Y14, Y14
+	VEXTRACTF32X4 $1, Y14, X18
+	VADDPS X18, X14, X14
+	VUNPCKHPD X14, X14, X18
+	VADDPS X18, X14, X14
+	VMOVSHDUP X14, X18
+	VADDPS X18, X14, X14
+	VEXTRACTF64X4 $1, Z15, Y18
+	VADDPS Y18, Y15, Y15
+	VEXTRACTF32X4 $1, Y15, X18
+	VADDPS X18, X15, X15
+	VUNPCKHPD X15, X15, X18
+	VADDPS X18, X15, X15
+	VMOVSHDUP X15, X18
+	VADDPS X18, X15, X15
+	VEXTRACTF64X4 $1, Z16, Y18
+	VADDPS Y18, Y16, Y16
+	VEXTRACTF32X4 $1, Y16, X18
+	VADDPS X18, X16, X16
+	VUNPCKHPD X16, X16, X18
+	VADDPS X18, X16, X16
+	VMOVSHDUP X16, X18
+	VADDPS X18, X16, X16
+	VEXTRACTF64X4 $1, Z17, Y18
+	VADDPS Y18, Y17, Y17
+	VEXTRACTF32X4 $1, Y17, X18
+	VADDPS X18, X17, X17
+	VUNPCKHPD X17, X17, X18
+	VADDPS X18, X17, X17
+	VMOVSHDUP X17, X18
+	VADDPS X18, X17, X17
+	MOVBQZX args_blend_scales+152(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z19
+	VMULPS Z19, Z0, Z0
+	VMULPS Z19, Z1, Z1
+	VMULPS Z19, Z2, Z2
+	VMULPS Z19, Z3, Z3
+	VMULPS Z19, Z4, Z4
+	VMULPS Z19, Z5, Z5
+	VMULPS Z19, Z6, Z6
+	VMULPS Z19, Z7, Z7
+	VMULPS Z19, Z8, Z8
+	VMULPS Z19, Z9, Z9
+	VMULPS Z19, Z10, Z10
+	VMULPS Z19, Z11, Z11
+	VMULPS Z19, Z12, Z12
+	VMULPS Z19, Z13, Z13
+	VMULPS Z19, Z14, Z14
+	VMULPS Z19, Z15, Z15
+	VMULPS Z19, Z16, Z16
+	VMULPS Z19, Z17, Z17
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z19
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z0
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z1
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z2
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z3
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z4
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z5
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z6
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z7
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z8
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z9
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z10
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z11
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z12
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z13
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z14
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z15
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z16
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z18
+	VFMADD231PS Z18, Z19, Z17
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSS X0, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X1, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X2, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X3, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X4, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X5, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X6, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X7, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X8, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X9, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X10, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X11, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X12, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X13, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X14, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X15, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X16, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X17, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x3F32AVX512(args dotArgs[float32])
+TEXT ·dots1x3F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z3
+	VMOVUPS 0(DX)(AX*1), Z4
+	VFMADD231PS Z4, Z3, Z0
+	VMOVUPS 0(SI)(AX*1), Z4
+	VFMADD231PS Z4, Z3, Z1
+	VMOVUPS 0(DI)(AX*1), Z4
+	VFMADD231PS Z4, Z3, Z2
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z3
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z4
+	VFMADD231PS Z4, Z3, Z0
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z4
+	VFMADD231PS Z4, Z3, Z1
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z4
+	VFMADD231PS Z4, Z3, Z2
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y3
+	VADDPS Y3, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X3
+	VADDPS X3, X0, X0
+	VUNPCKHPD X0, X0, X3
+	VADDPS X3, X0, X0
+	VMOVSHDUP X0, X3
+	VADDPS X3, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y3
+	VADDPS Y3, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X3
+	VADDPS X3, X1, X1
+	VUNPCKHPD X1, X1, X3
+	VADDPS X3, X1, X1
+	VMOVSHDUP X1, X3
+	VADDPS X3, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y3
+	VADDPS Y3, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X3
+	VADDPS X3, X2, X2
+	VUNPCKHPD X2, X2, X3
+	VADDPS X3, X2, X2
+	VMOVSHDUP X2, X3
+	VADDPS X3, X2, X2
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z4
+	VMULPS Z4, Z0, Z0
+	VMULPS Z4, Z1, Z1
+	VMULPS Z4, Z2, Z2
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z4
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Z3
+	VFMADD231PS Z3, Z4, Z0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z3
+	VFMADD231PS Z3, Z4, Z1
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z3
+	VFMADD231PS Z3, Z4, Z2
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X2, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x4F32AVX512(args dotArgs[float32])
+TEXT ·dots6x4F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R10)(AX*4), R11
+	LEAQ (R11)(AX*4), R12
+	LEAQ (R12)(AX*4), R13
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z24
+	VMOVUPS 0(DX)(AX*1), Z25
+	VMOVUPS 0(SI)(AX*1), Z26
+	VMOVUPS 0(DI)(AX*1), Z27
+	VMOVUPS 0(R8)(AX*1), Z28
+	VMOVUPS 0(R9)(AX*1), Z29
+	VMOVUPS 0(R10)(AX*1), Z30
+	VFMADD231PS Z30, Z24, Z0
+	VFMADD231PS Z30, Z25, Z4
+	VFMADD231PS Z30, Z26, Z8
+	VFMADD231PS Z30, Z27, Z12
+	VFMADD231PS Z30, Z28, Z16
+	VFMADD231PS Z30, Z29, Z20
+	VMOVUPS 0(R11)(AX*1), Z30
+	VFMADD231PS Z30, Z24, Z1
+	VFMADD231PS Z30, Z25, Z5
+	VFMADD231PS Z30, Z26, Z9
+	VFMADD231PS Z30, Z27, Z13
+	VFMADD231PS Z30, Z28, Z17
+	VFMADD231PS Z30, Z29, Z21
+	VMOVUPS 0(R12)(AX*1), Z30
+	VFMADD231PS Z30, Z24, Z2
+	VFMADD231PS Z30, Z25, Z6
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z14
+	VFMADD231PS Z30, Z28, Z18
+	VFMADD231PS Z30, Z29, Z22
+	VMOVUPS 0(R13)(AX*1), Z30
+	VFMADD231PS Z30, Z24, Z3
+	VFMADD231PS Z30, Z25, Z7
+	VFMADD231PS Z30, Z26, Z11
+	VFMADD231PS Z30, Z27, Z15
+	VFMADD231PS Z30, Z28, Z19
+	VFMADD231PS Z30, Z29, Z23
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z24
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z25
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z26
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z27
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z28
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z29
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z24, Z0
+	VFMADD231PS Z30, Z25, Z4
+	VFMADD231PS Z30, Z26, Z8
+	VFMADD231PS Z30, Z27, Z12
+	VFMADD231PS Z30, Z28, Z16
+	VFMADD231PS Z30, Z29, Z20
+	VMOVUPS.Z 0(R11)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z24, Z1
+	VFMADD231PS Z30, Z25, Z5
+	VFMADD231PS Z30, Z26, Z9
+	VFMADD231PS Z30, Z27, Z13
+	VFMADD231PS Z30, Z28, Z17
+	VFMADD231PS Z30, Z29, Z21
+	VMOVUPS.Z 0(R12)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z24, Z2
+	VFMADD231PS Z30, Z25, Z6
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z14
+	VFMADD231PS Z30, Z28, Z18
+	VFMADD231PS Z30, Z29, Z22
+	VMOVUPS.Z 0(R13)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z24, Z3
+	VFMADD231PS Z30, Z25, Z7
+	VFMADD231PS Z30, Z26, Z11
+	VFMADD231PS Z30, Z27, Z15
+	VFMADD231PS Z30, Z28, Z19
+	VFMADD231PS Z30, Z29, Z23
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y24
+	VADDPS Y24, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X24
+	VADDPS X24, X0, X0
+	VUNPCKHPD X0, X0, X24
+	VADDPS X24, X0, X0
+	VMOVSHDUP X0, X24
+	VADDPS X24, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y24
+	VADDPS Y24, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X24
+	VADDPS X24, X1, X1
+	VUNPCKHPD X1, X1, X24
+	VADDPS X24, X1, X1
+	VMOVSHDUP X1, X24
+	VADDPS X24, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y24
+	VADDPS Y24, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X24
+	VADDPS X24, X2, X2
+	VUNPCKHPD X2, X2, X24
+	VADDPS X24, X2, X2
+	VMOVSHDUP X2, X24
+	VADDPS X24, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y24
+	VADDPS Y24, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X24
+	VADDPS X24, X3, X3
+	VUNPCKHPD X3, X3, X24
+	VADDPS X24, X3, X3
+	VMOVSHDUP X3, X24
+	VADDPS X24, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y24
+	VADDPS Y24, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X24
+	VADDPS X24, X4, X4
+	VUNPCKHPD X4, X4, X24
+	VADDPS X24, X4, X4
+	VMOVSHDUP X4, X24
+	VADDPS X24, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y24
+	VADDPS Y24, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X24
+	VADDPS X24, X5, X5
+	VUNPCKHPD X5, X5, X24
+	VADDPS X24, X5, X5
+	VMOVSHDUP X5, X24
+	VADDPS X24, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y24
+	VADDPS Y24, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X24
+	VADDPS X24, X6, X6
+	VUNPCKHPD X6, X6, X24
+	VADDPS X24, X6, X6
+	VMOVSHDUP X6, X24
+	VADDPS X24, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y24
+	VADDPS Y24, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X24
+	VADDPS X24, X7, X7
+	VUNPCKHPD X7, X7, X24
+	VADDPS X24, X7, X7
+	VMOVSHDUP X7, X24
+	VADDPS X24, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y24
+	VADDPS Y24, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X24
+	VADDPS X24, X8, X8
+	VUNPCKHPD X8, X8, X24
+	VADDPS X24, X8, X8
+	VMOVSHDUP X8, X24
+	VADDPS X24, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y24
+	VADDPS Y24, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X24
+	VADDPS X24, X9, X9
+	VUNPCKHPD X9, X9, X24
+	VADDPS X24, X9, X9
+	VMOVSHDUP X9, X24
+	VADDPS X24, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y24
+	VADDPS Y24, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X24
+	VADDPS X24, X10, X10
+	VUNPCKHPD X10, X10, X24
+	VADDPS X24, X10, X10
+	VMOVSHDUP X10, X24
+	VADDPS X24, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y24
+	VADDPS Y24, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X24
+	VADDPS X24, X11, X11
+	VUNPCKHPD X11, X11, X24
+	VADDPS X24, X11, X11
+	VMOVSHDUP X11, X24
+	VADDPS X24, X11, X11
+	VEXTRACTF64X4 $1, Z12, Y24
+	VADDPS Y24, Y12, Y12
+	VEXTRACTF32X4 $1, Y12, X24
+	VADDPS X24, X12, X12
+	VUNPCKHPD X12, X12, X24
+	VADDPS X24, X12, X12
+	VMOVSHDUP X12, X24
+	VADDPS X24, X12, X12
+	VEXTRACTF64X4 $1, Z13, Y24
+	VADDPS Y24, Y13, Y13
+	VEXTRACTF32X4 $1, Y13, X24
+	VADDPS X24, X13, X13
+	VUNPCKHPD X13, X13, X24
+	VADDPS X24, X13, X13
+	VMOVSHDUP X13, X24
+	VADDPS X24, X13, X13
+	VEXTRACTF64X4 $1, Z14, Y24
+	VADDPS Y24, Y14, Y14
+	VEXTRACTF32X4 $1, Y14, X24
+	VADDPS X24, X14, X14
+	VUNPCKHPD X14, X14, X24
+	VADDPS X24, X14, X14
+	VMOVSHDUP X14, X24
+	VADDPS X24, X14, X14
+	VEXTRACTF64X4 $1, Z15, Y24
+	VADDPS Y24, Y15, Y15
+	VEXTRACTF32X4 $1, Y15, X24
+	VADDPS X24, X15, X15
+	VUNPCKHPD X15, X15, X24
+	VADDPS X24, X15, X15
+	VMOVSHDUP X15, X24
+	VADDPS X24, X15, X15
+	VEXTRACTF64X4 $1, Z16, Y24
+	VADDPS Y24, Y16, Y16
+	VEXTRACTF32X4 $1, Y16, X24
+	VADDPS X24, X16, X16
+	VUNPCKHPD X16, X16, X24
+	VADDPS X24, X16, X16
+	VMOVSHDUP X16, X24
+	VADDPS X24, X16, X16
+	VEXTRACTF64X4 $1, Z17, Y24
+	VADDPS Y24, Y17, Y17
+	VEXTRACTF32X4 $1, Y17, X24
+	VADDPS X24, X17, X17
+	VUNPCKHPD X17, X17, X24
+	VADDPS X24, X17, X17
+	VMOVSHDUP X17, X24
+	VADDPS X24, X17, X17
+	VEXTRACTF64X4 $1, Z18, Y24
+	VADDPS Y24, Y18, Y18
+	VEXTRACTF32X4 $1, Y18, X24
+	VADDPS X24, X18, X18
+	VUNPCKHPD X18, X18, X24
+	VADDPS X24, X18, X18
+	VMOVSHDUP X18, X24
+	VADDPS X24, X18, X18
+	VEXTRACTF64X4 $1, Z19, Y24
+	VADDPS Y24, Y19, Y19
+	VEXTRACTF32X4 $1, Y19, X24
+	VADDPS X24, X19, X19
+	VUNPCKHPD X19, X19, X24
+	VADDPS X24, X19, X19
+	VMOVSHDUP X19, X24
+	VADDPS X24, X19, X19
+	VEXTRACTF64X4 $1, Z20, Y24
+	VADDPS Y24, Y20, Y20
+	VEXTRACTF32X4 $1, Y20, X24
+	VADDPS X24, X20, X20
+	VUNPCKHPD X20, X20, X24
+	VADDPS X24, X20, X20
+	VMOVSHDUP X20, X24
+	VADDPS X24, X20, X20
+	VEXTRACTF64X4 $1, Z21, Y24
+	VADDPS Y24, Y21, Y21
+	VEXTRACTF32X4 $1, Y21, X24
+	VADDPS X24, X21, X21
+	VUNPCKHPD X21, X21, X24
+	VADDPS X24, X21, X21
+	VMOVSHDUP X21, X24
+	VADDPS X24, X21, X21
+	VEXTRACTF64X4 $1, Z22, Y24
+	VADDPS Y24, Y22, Y22
+	VEXTRACTF32X4 $1, Y22, X24
+	VADDPS X24, X22, X22
+	VUNPCKHPD X22, X22, X24
+	VADDPS X24, X22, X22
+	VMOVSHDUP X22, X24
+	VADDPS X24, X22, X22
+	VEXTRACTF64X4 $1, Z23, Y24
+	VADDPS Y24, Y23, Y23
+	VEXTRACTF32X4 $1, Y23, X24
+	VADDPS X24, X23, X23
+	VUNPCKHPD X23, X23, X24
+	VADDPS X24, X23, X23
+	VMOVSHDUP X23, X24
+	VADDPS X24, X23, X23
+	MOVBQZX args_blend_scales+152(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z25
+	VMULPS Z25, Z0, Z0
+	VMULPS Z25, Z1, Z1
+	VMULPS Z25, Z2, Z2
+	VMULPS Z25, Z3, Z3
+	VMULPS Z25, Z4, Z4
+	VMULPS Z25, Z5, Z5
+	VMULPS Z25, Z6, Z6
+	VMULPS Z25, Z7, Z7
+	VMULPS Z25, Z8, Z8
+	VMULPS Z25, Z9, Z9
+	VMULPS Z25, Z10, Z10
+	VMULPS Z25, Z11, Z11
+	VMULPS Z25, Z12, Z12
+	VMULPS Z25, Z13, Z13
+	VMULPS Z25, Z14, Z14
+	VMULPS Z25, Z15, Z15
+	VMULPS Z25, Z16, Z16
+	VMULPS Z25, Z17, Z17
+	VMULPS Z25, Z18, Z18
+	VMULPS Z25, Z19, Z19
+	VMULPS Z25, Z20, Z20
+	VMULPS Z25, Z21, Z21
+	VMULPS Z25, Z22, Z22
+	VMULPS Z25, Z23, Z23
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z25
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z0
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z1
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z2
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z3
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z4
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z5
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z6
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z7
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z8
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z9
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z10
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z11
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z12
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z13
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z14
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z15
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z16
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z17
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z18
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z19
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z20
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z21
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z22
+	LEAQ (R10)(BX*4), R10
+	VBROADCASTSS 0(R10), Z24
+	VFMADD231PS Z24, Z25, Z23
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSS X0, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X1, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X2, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X3, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X4, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X5, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X6, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X7, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X8, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X9, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X10, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X11, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X12, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X13, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X14, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X15, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X16, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X17, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X18, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X19, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R10
+	VMOVSS X20, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X21, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X22, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	VMOVSS X23, 0(R10)
+	LEAQ (R10)(BX*4), R10
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x4F32AVX512(args dotArgs[float32])
+TEXT ·dots1x4F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z4
+	VMOVUPS 0(DX)(AX*1), Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS 0(SI)(AX*1), Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS 0(DI)(AX*1), Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS 0(R8)(AX*1), Z5
+	VFMADD231PS Z5, Z4, Z3
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z4
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z3
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y4
+	VADDPS Y4, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X4
+	VADDPS X4, X0, X0
+	VUNPCKHPD X0, X0, X4
+	VADDPS X4, X0, X0
+	VMOVSHDUP X0, X4
+	VADDPS X4, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y4
+	VADDPS Y4, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X4
+	VADDPS X4, X1, X1
+	VUNPCKHPD X1, X1, X4
+	VADDPS X4, X1, X1
+	VMOVSHDUP X1, X4
+	VADDPS X4, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y4
+	VADDPS Y4, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X4
+	VADDPS X4, X2, X2
+	VUNPCKHPD X2, X2, X4
+	VADDPS X4, X2, X2
+	VMOVSHDUP X2, X4
+	VADDPS X4, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y4
+	VADDPS Y4, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X4
+	VADDPS X4, X3, X3
+	VUNPCKHPD X3, X3, X4
+	VADDPS X4, X3, X3
+	VMOVSHDUP X3, X4
+	VADDPS X4, X3, X3
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z5
+	VMULPS Z5, Z0, Z0
+	VMULPS Z5, Z1, Z1
+	VMULPS Z5, Z2, Z2
+	VMULPS Z5, Z3, Z3
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z5
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Z4
+	VFMADD231PS Z4, Z5, Z0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z4
+	VFMADD231PS Z4, Z5, Z1
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z4
+	VFMADD231PS Z4, Z5, Z2
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z4
+	VFMADD231PS Z4, Z5, Z3
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X2, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X3, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots5x5F32AVX512(args dotArgs[float32])
+TEXT ·dots5x5F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*4), DX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	MOVQ args_b_base+24(FP), R9
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R9)(AX*4), R10
+	LEAQ (R10)(AX*4), R11
+	LEAQ (R11)(AX*4), R12
+	LEAQ (R12)(AX*4), R13
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	VXORPS X24, X24, X24
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z25
+	VMOVUPS 0(DX)(AX*1), Z26
+	VMOVUPS 0(SI)(AX*1), Z27
+	VMOVUPS 0(DI)(AX*1), Z28
+	VMOVUPS 0(R8)(AX*1), Z29
+	VMOVUPS 0(R9)(AX*1), Z30
+	VFMADD231PS Z30, Z25, Z0
+	VFMADD231PS Z30, Z26, Z5
+	VFMADD231PS Z30, Z27, Z10
+	VFMADD231PS Z30, Z28, Z15
+	VFMADD231PS Z30, Z29, Z20
+	VMOVUPS 0(R10)(AX*1), Z30
+	VFMADD231PS Z30, Z25, Z1
+	VFMADD231PS Z30, Z26, Z6
+	VFMADD231PS Z30, Z27, Z11
+	VFMADD231PS Z30, Z28, Z16
+	VFMADD231PS Z30, Z29, Z21
+	VMOVUPS 0(R11)(AX*1), Z30
+	VFMADD231PS Z30, Z25, Z2
+	VFMADD231PS Z30, Z26, Z7
+	VFMADD231PS Z30, Z27, Z12
+	VFMADD231PS Z30, Z28, Z17
+	VFMADD231PS Z30, Z29, Z22
+	VMOVUPS 0(R12)(AX*1), Z30
+	VFMADD231PS Z30, Z25, Z3
+	VFMADD231PS Z30, Z26, Z8
+	VFMADD231PS Z30, Z27, Z13
+	VFMADD231PS Z30, Z28, Z18
+	VFMADD231PS Z30, Z29, Z23
+	VMOVUPS 0(R13)(AX*1), Z30
+	VFMADD231PS Z30, Z25, Z4
+	VFMADD231PS Z30, Z26, Z9
+	VFMADD231PS Z30, Z27, Z14
+	VFMADD231PS Z30, Z28, Z19
+	VFMADD231PS Z30, Z29, Z24
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z25
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z26
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z27
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z28
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z29
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z25, Z0
+	VFMADD231PS Z30, Z26, Z5
+	VFMADD231PS Z30, Z27, Z10
+	VFMADD231PS Z30, Z28, Z15
+	VFMADD231PS Z30, Z29, Z20
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z25, Z1
+	VFMADD231PS Z30, Z26, Z6
+	VFMADD231PS Z30, Z27, Z11
+	VFMADD231PS Z30, Z28, Z16
+	VFMADD231PS Z30, Z29, Z21
+	VMOVUPS.Z 0(R11)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z25, Z2
+	VFMADD231PS Z30, Z26, Z7
+	VFMADD231PS Z30, Z27, Z12
+	VFMADD231PS Z30, Z28, Z17
+	VFMADD231PS Z30, Z29, Z22
+	VMOVUPS.Z 0(R12)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z25, Z3
+	VFMADD231PS Z30, Z26, Z8
+	VFMADD231PS Z30, Z27, Z13
+	VFMADD231PS Z30, Z28, Z18
+	VFMADD231PS Z30, Z29, Z23
+	VMOVUPS.Z 0(R13)(AX*1), K1, Z30
+	VFMADD231PS Z30, Z25, Z4
+	VFMADD231PS Z30, Z26, Z9
+	VFMADD231PS Z30, Z27, Z14
+	VFMADD231PS Z30, Z28, Z19
+	VFMADD231PS Z30, Z29, Z24
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y25
+	VADDPS Y25, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X25
+	VADDPS X25, X0, X0
+	VUNPCKHPD X0, X0, X25
+	VADDPS X25, X0, X0
+	VMOVSHDUP X0, X25
+	VADDPS X25, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y25
+	VADDPS Y25, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X25
+	VADDPS X25, X1, X1
+	VUNPCKHPD X1, X1, X25
+	VADDPS X25, X1, X1
+	VMOVSHDUP X1, X25
+	VADDPS X25, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y25
+	VADDPS Y25, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X25
+	VADDPS X25, X2, X2
+	VUNPCKHPD X2, X2, X25
+	VADDPS X25, X2, X2
+	VMOVSHDUP X2, X25
+	VADDPS X25, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y25
+	VADDPS Y25, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X25
+	VADDPS X25, X3, X3
+	VUNPCKHPD X3, X3, X25
+	VADDPS X25, X3, X3
+	VMOVSHDUP X3, X25
+	VADDPS X25, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y25
+	VADDPS Y25, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X25
+	VADDPS X25, X4, X4
+	VUNPCKHPD X4, X4, X25
+	VADDPS X25, X4, X4
+	VMOVSHDUP X4, X25
+	VADDPS X25, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y25
+	VADDPS Y25, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X25
+	VADDPS X25, X5, X5
+	VUNPCKHPD X5, X5, X25
+	VADDPS X25, X5, X5
+	VMOVSHDUP X5, X25
+	VADDPS X25, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y25
+	VADDPS Y25, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X25
+	VADDPS X25, X6, X6
+	VUNPCKHPD X6, X6, X25
+	VADDPS X25, X6, X6
+	VMOVSHDUP X6, X25
+	VADDPS X25, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y25
+	VADDPS Y25, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X25
+	VADDPS X25, X7, X7
+	VUNPCKHPD X7, X7, X25
+	VADDPS X25, X7, X7
+	VMOVSHDUP X7, X25
+	VADDPS X25, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y25
+	VADDPS Y25, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X25
+	VADDPS X25, X8, X8
+	VUNPCKHPD X8, X8, X25
+	VADDPS X25, X8, X8
+	VMOVSHDUP X8, X25
+	VADDPS X25, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y25
+	VADDPS Y25, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X25
+	VADDPS X25, X9, X9
+	VUNPCKHPD X9, X9, X25
+	VADDPS X25, X9, X9
+	VMOVSHDUP X9, X25
+	VADDPS X25, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y25
+	VADDPS Y25, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X25
+	VADDPS X25, X10, X10
+	VUNPCKHPD X10, X10, X25
+	VADDPS X25, X10, X10
+	VMOVSHDUP X10, X25
+	VADDPS X25, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y25
+	VADDPS Y25, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X25
+	VADDPS X25, X11, X11
+	VUNPCKHPD X11, X11, X25
+	VADDPS X25, X11, X11
+	VMOVSHDUP X11, X25
+	VADDPS X25, X11, X11
+	VEXTRACTF64X4 $1, Z12, Y25
+	VADDPS Y25, Y12, Y12
+	VEXTRACTF32X4 $1, Y12, X25
+	VADDPS X25, X12, X12
+	VUNPCKHPD X12, X12, X25
+	VADDPS X25, X12, X12
+	VMOVSHDUP X12, X25
+	VADDPS X25, X12, X12
+	VEXTRACTF64X4 $1, Z13, Y25
+	VADDPS Y25, Y13, Y13
+	VEXTRACTF32X4 $1, Y13, X25
+	VADDPS X25, X13, X13
+	VUNPCKHPD X13, X13, X25
+	VADDPS X25, X13, X13
+	VMOVSHDUP X13, X25
+	VADDPS X25, X13, X13
+	VEXTRACTF64X4 $1, Z14, Y25
+	VADDPS Y25, Y14, Y14
+	VEXTRACTF32X4 $1, Y14, X25
+	VADDPS X25, X14, X14
+	VUNPCKHPD X14, X14, X25
+	VADDPS X25, X14, X14
+	VMOVSHDUP X14, X25
+	VADDPS X25, X14, X14
+	VEXTRACTF64X4 $1, Z15, Y25
+	VADDPS Y25, Y15, Y15
+	VEXTRACTF32X4 $1, Y15, X25
+	VADDPS X25, X15, X15
+	VUNPCKHPD X15, X15, X25
+	VADDPS X25, X15, X15
+	VMOVSHDUP X15, X25
+	VADDPS X25, X15, X15
+	VEXTRACTF64X4 $1, Z16, Y25
+	VADDPS Y25, Y16, Y16
+	VEXTRACTF32X4 $1, Y16, X25
+	VADDPS X25, X16, X16
+	VUNPCKHPD X16, X16, X25
+	VADDPS X25, X16, X16
+	VMOVSHDUP X16, X25
+	VADDPS X25, X16, X16
+	VEXTRACTF64X4 $1, Z17, Y25
+	VADDPS Y25, Y17, Y17
+	VEXTRACTF32X4 $1, Y17, X25
+	VADDPS X25, X17, X17
+	VUNPCKHPD X17, X17, X25
+	VADDPS X25, X17, X17
+	VMOVSHDUP X17, X25
+	VADDPS X25, X17, X17
+	VEXTRACTF64X4 $1, Z18, Y25
+	VADDPS Y25, Y18, Y18
+	VEXTRACTF32X4 $1, Y18, X25
+	VADDPS X25, X18, X18
+	VUNPCKHPD X18, X18, X25
+	VADDPS X25, X18, X18
+	VMOVSHDUP X18, X25
+	VADDPS X25, X18, X18
+	VEXTRACTF64X4 $1, Z19, Y25
+	VADDPS Y25, Y19, Y19
+	VEXTRACTF32X4 $1, Y19, X25
+	VADDPS X25, X19, X19
+	VUNPCKHPD X19, X19, X25
+	VADDPS X25, X19, X19
+	VMOVSHDUP X19, X25
+	VADDPS X25, X19, X19
+	VEXTRACTF64X4 $1, Z20, Y25
+	VADDPS Y25, Y20, Y20
+	VEXTRACTF32X4 $1, Y20, X25
+	VADDPS X25, X20, X20
+	VUNPCKHPD X20, X20, X25
+	VADDPS X25, X20, X20
+	VMOVSHDUP X20, X25
+	VADDPS X25, X20, X20
+	VEXTRACTF64X4 $1, Z21, Y25
+	VADDPS Y25, Y21, Y21
+	VEXTRACTF32X4 $1, Y21, X25
+	VADDPS X25, X21, X21
+	VUNPCKHPD X21, X21, X25
+	VADDPS X25, X21, X21
+	VMOVSHDUP X21, X25
+	VADDPS X25, X21, X21
+	VEXTRACTF64X4 $1, Z22, Y25
+	VADDPS Y25, Y22, Y22
+	VEXTRACTF32X4 $1, Y22, X25
+	VADDPS X25, X22, X22
+	VUNPCKHPD X22, X22, X25
+	VADDPS X25, X22, X22
+	VMOVSHDUP X22, X25
+	VADDPS X25, X22, X22
+	VEXTRACTF64X4 $1, Z23, Y25
+	VADDPS Y25, Y23, Y23
+	VEXTRACTF32X4 $1, Y23, X25
+	VADDPS X25, X23, X23
+	VUNPCKHPD X23, X23, X25
+	VADDPS X25, X23, X23
+	VMOVSHDUP X23, X25
+	VADDPS X25, X23, X23
+	VEXTRACTF64X4 $1, Z24, Y25
+	VADDPS Y25, Y24, Y24
+	VEXTRACTF32X4 $1, Y24, X25
+	VADDPS X25, X24, X24
+	VUNPCKHPD X24, X24, X25
+	VADDPS X25, X24, X24
+	VMOVSHDUP X24, X25
+	VADDPS X25, X24, X24
+	MOVBQZX args_blend_scales+152(FP), R9
+	CMPQ R9, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z26
+	VMULPS Z26, Z0, Z0
+	VMULPS Z26, Z1, Z1
+	VMULPS Z26, Z2, Z2
+	VMULPS Z26, Z3, Z3
+	VMULPS Z26, Z4, Z4
+	VMULPS Z26, Z5, Z5
+	VMULPS Z26, Z6, Z6
+	VMULPS Z26, Z7, Z7
+	VMULPS Z26, Z8, Z8
+	VMULPS Z26, Z9, Z9
+	VMULPS Z26, Z10, Z10
+	VMULPS Z26, Z11, Z11
+	VMULPS Z26, Z12, Z12
+	VMULPS Z26, Z13, Z13
+	VMULPS Z26, Z14, Z14
+	VMULPS Z26, Z15, Z15
+	VMULPS Z26, Z16, Z16
+	VMULPS Z26, Z17, Z17
+	VMULPS Z26, Z18, Z18
+	VMULPS Z26, Z19, Z19
+	VMULPS Z26, Z20, Z20
+	VMULPS Z26, Z21, Z21
+	VMULPS Z26, Z22, Z22
+	VMULPS Z26, Z23, Z23
+	VMULPS Z26, Z24, Z24
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), R9
+	CMPQ R9, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z26
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z0
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z1
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z2
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z3
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z4
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z5
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z6
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z7
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z8
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z9
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z10
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z11
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z12
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z13
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z14
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z15
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z16
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z17
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z18
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z19
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z20
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z21
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z22
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z23
+	LEAQ (R9)(BX*4), R9
+	VBROADCASTSS 0(R9), Z25
+	VFMADD231PS Z25, Z26, Z24
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R9
+	VMOVSS X0, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X1, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X2, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X3, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X4, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VMOVSS X5, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X6, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X7, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X8, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X9, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VMOVSS X10, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X11, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X12, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X13, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X14, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VMOVSS X15, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X16, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X17, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X18, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X19, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, R9
+	VMOVSS X20, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X21, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X22, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X23, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	VMOVSS X24, 0(R9)
+	LEAQ (R9)(BX*4), R9
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x5F32AVX512(args dotArgs[float32])
+TEXT ·dots1x5F32AVX512(SB), NOSPLIT, $0-160
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*4), SI
+	LEAQ (SI)(AX*4), DI
+	LEAQ (DI)(AX*4), R8
+	LEAQ (R8)(AX*4), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	CMPQ BX, $16
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z5
+	VMOVUPS 0(DX)(AX*1), Z6
+	VFMADD231PS Z6, Z5, Z0
+	VMOVUPS 0(SI)(AX*1), Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS 0(DI)(AX*1), Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS 0(R8)(AX*1), Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS 0(R9)(AX*1), Z6
+	VFMADD231PS Z6, Z5, Z4
+	ADDQ $64, AX
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(CX)(AX*1), K1, Z5
+	VMOVUPS.Z 0(DX)(AX*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z0
+	VMOVUPS.Z 0(SI)(AX*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS.Z 0(DI)(AX*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS.Z 0(R8)(AX*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z4
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y5
+	VADDPS Y5, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X5
+	VADDPS X5, X0, X0
+	VUNPCKHPD X0, X0, X5
+	VADDPS X5, X0, X0
+	VMOVSHDUP X0, X5
+	VADDPS X5, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y5
+	VADDPS Y5, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X5
+	VADDPS X5, X1, X1
+	VUNPCKHPD X1, X1, X5
+	VADDPS X5, X1, X1
+	VMOVSHDUP X1, X5
+	VADDPS X5, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y5
+	VADDPS Y5, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X5
+	VADDPS X5, X2, X2
+	VUNPCKHPD X2, X2, X5
+	VADDPS X5, X2, X2
+	VMOVSHDUP X2, X5
+	VADDPS X5, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y5
+	VADDPS Y5, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X5
+	VADDPS X5, X3, X3
+	VUNPCKHPD X3, X3, X5
+	VADDPS X5, X3, X3
+	VMOVSHDUP X3, X5
+	VADDPS X5, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y5
+	VADDPS Y5, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X5
+	VADDPS X5, X4, X4
+	VUNPCKHPD X4, X4, X5
+	VADDPS X5, X4, X4
+	VMOVSHDUP X4, X5
+	VADDPS X5, X4, X4
+	MOVBQZX args_blend_scales+152(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+144(FP), Z6
+	VMULPS Z6, Z0, Z0
+	VMULPS Z6, Z1, Z1
+	VMULPS Z6, Z2, Z2
+	VMULPS Z6, Z3, Z3
+	VMULPS Z6, Z4, Z4
+skip6:
+	MOVBQZX args_blend_accumulates+153(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSS args_blend_beta+148(FP), Z6
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSS 0(DX), Z5
+	VFMADD231PS Z5, Z6, Z0
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z5
+	VFMADD231PS Z5, Z6, Z1
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z5
+	VFMADD231PS Z5, Z6, Z2
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z5
+	VFMADD231PS Z5, Z6, Z3
+	LEAQ (DX)(BX*4), DX
+	VBROADCASTSS 0(DX), Z5
+	VFMADD231PS Z5, Z6, Z4
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSS X0, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X1, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X2, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X3, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	VMOVSS X4, 0(DX)
+	LEAQ (DX)(BX*4), DX
+	LEAQ (CX)(AX*4), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x1F64AVX512(args dotArgs[float64])
+TEXT ·dots6x1F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z6
+	VMOVUPS 0(DX)(AX*1), Z7
+	VMOVUPS 0(SI)(AX*1), Z8
+	VMOVUPS 0(DI)(AX*1), Z9
+	VMOVUPS 0(R8)(AX*1), Z10
+	VMOVUPS 0(R9)(AX*1), Z11
+	VMOVUPS 0(R10)(AX*1), Z12
+	VFMADD231PD Z12, Z6, Z0
+	VFMADD231PD Z12, Z7, Z1
+	VFMADD231PD Z12, Z8, Z2
+	VFMADD231PD Z12, Z9, Z3
+	VFMADD231PD Z12, Z10, Z4
+	VFMADD231PD Z12, Z11, Z5
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z6
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z7
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z8
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z9
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z10
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z11
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z12
+	VFMADD231PD Z12, Z6, Z0
+	VFMADD231PD Z12, Z7, Z1
+	VFMADD231PD Z12, Z8, Z2
+	VFMADD231PD Z12, Z9, Z3
+	VFMADD231PD Z12, Z10, Z4
+	VFMADD231PD Z12, Z11, Z5
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y6
+	VADDPD Y6, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X6
+	VADDPD X6, X0, X0
+	VUNPCKHPD X0, X0, X6
+	VADDPD X6, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y6
+	VADDPD Y6, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X6
+	VADDPD X6, X1, X1
+	VUNPCKHPD X1, X1, X6
+	VADDPD X6, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y6
+	VADDPD Y6, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X6
+	VADDPD X6, X2, X2
+	VUNPCKHPD X2, X2, X6
+	VADDPD X6, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y6
+	VADDPD Y6, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X6
+	VADDPD X6, X3, X3
+	VUNPCKHPD X3, X3, X6
+	VADDPD X6, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y6
+	VADDPD Y6, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X6
+	VADDPD X6, X4, X4
+	VUNPCKHPD X4, X4, X6
+	VADDPD X6, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y6
+	VADDPD Y6, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X6
+	VADDPD X6, X5, X5
+	VUNPCKHPD X5, X5, X6
+	VADDPD X6, X5, X5
+	MOVBQZX args_blend_scales+160(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z7
+	VMULPD Z7, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z7, Z5, Z5
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z7
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z6
+	VFMADD231PD Z6, Z7, Z0
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z6
+	VFMADD231PD Z6, Z7, Z1
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z6
+	VFMADD231PD Z6, Z7, Z2
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z6
+	VFMADD231PD Z6, Z7, Z3
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z6
+	VFMADD231PD Z6, Z7, Z4
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z6
+	VFMADD231PD Z6, Z7, Z5
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSD X0, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X1, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X2, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X3, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X4, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X5, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x1F64AVX512(args dotArgs[float64])
+TEXT ·dots1x1F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z1
+	VMOVUPS 0(DX)(AX*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z1
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y1
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X1
+	VADDPD X1, X0, X0
+	VUNPCKHPD X0, X0, X1
+	VADDPD X1, X0, X0
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z2
+	VMULPD Z2, Z0, Z0
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z2
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Z1
+	VFMADD231PD Z1, Z2, Z0
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x2F64AVX512(args dotArgs[float64])
+TEXT ·dots6x2F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R10)(AX*8), R11
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z12
+	VMOVUPS 0(DX)(AX*1), Z13
+	VMOVUPS 0(SI)(AX*1), Z14
+	VMOVUPS 0(DI)(AX*1), Z15
+	VMOVUPS 0(R8)(AX*1), Z16
+	VMOVUPS 0(R9)(AX*1), Z17
+	VMOVUPS 0(R10)(AX*1), Z18
+	VFMADD231PD Z18, Z12, Z0
+	VFMADD231PD Z18, Z13, Z2
+	VFMADD231PD Z18, Z14, Z4
+	VFMADD231PD Z18, Z15, Z6
+	VFMADD231PD Z18, Z16, Z8
+	VFMADD231PD Z18, Z17, Z10
+	VMOVUPS 0(R11)(AX*1), Z18
+	VFMADD231PD Z18, Z12, Z1
+	VFMADD231PD Z18, Z13, Z3
+	VFMADD231PD Z18, Z14, Z5
+	VFMADD231PD Z18, Z15, Z7
+	VFMADD231PD Z18, Z16, Z9
+	VFMADD231PD Z18, Z17, Z11
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z12
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z13
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z14
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z15
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z16
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z17
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z18
+	VFMADD231PD Z18, Z12, Z0
+	VFMADD231PD Z18, Z13, Z2
+	VFMADD231PD Z18, Z14, Z4
+	VFMADD231PD Z18, Z15, Z6
+	VFMADD231PD Z18, Z16, Z8
+	VFMADD231PD Z18, Z17, Z10
+	VMOVUPD.Z 0(R11)(AX*1), K1, Z18
+	VFMADD231PD Z18, Z12, Z1
+	VFMADD231PD Z18, Z13, Z3
+	VFMADD231PD Z18, Z14, Z5
+	VFMADD231PD Z18, Z15, Z7
+	VFMADD231PD Z18, Z16, Z9
+	VFMADD231PD Z18, Z17, Z11
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y12
+	VADDPD Y12, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X12
+	VADDPD X12, X0, X0
+	VUNPCKHPD X0, X0, X12
+	VADDPD X12, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y12
+	VADDPD Y12, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X12
+	VADDPD X12, X1, X1
+	VUNPCKHPD X1, X1, X12
+	VADDPD X12, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y12
+	VADDPD Y12, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X12
+	VADDPD X12, X2, X2
+	VUNPCKHPD X2, X2, X12
+	VADDPD X12, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y12
+	VADDPD Y12, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X12
+	VADDPD X12, X3, X3
+	VUNPCKHPD X3, X3, X12
+	VADDPD X12, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y12
+	VADDPD Y12, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X12
+	VADDPD X12, X4, X4
+	VUNPCKHPD X4, X4, X12
+	VADDPD X12, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y12
+	VADDPD Y12, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X12
+	VADDPD X12, X5, X5
+	VUNPCKHPD X5, X5, X12
+	VADDPD X12, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y12
+	VADDPD Y12, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X12
+	VADDPD X12, X6, X6
+	VUNPCKHPD X6, X6, X12
+	VADDPD X12, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y12
+	VADDPD Y12, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X12
+	VADDPD X12, X7, X7
+	VUNPCKHPD X7, X7, X12
+	VADDPD X12, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y12
+	VADDPD Y12, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X12
+	VADDPD X12, X8, X8
+	VUNPCKHPD X8, X8, X12
+	VADDPD X12, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y12
+	VADDPD Y12, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X12
+	VADDPD X12, X9, X9
+	VUNPCKHPD X9, X9, X12
+	VADDPD X12, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y12
+	VADDPD Y12, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X12
+	VADDPD X12, X10, X10
+	VUNPCKHPD X10, X10, X12
+	VADDPD X12, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y12
+	VADDPD Y12, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X12
+	VADDPD X12, X11, X11
+	VUNPCKHPD X11, X11, X12
+	VADDPD X12, X11, X11
+	MOVBQZX args_blend_scales+160(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z13
+	VMULPD Z13, Z0, Z0
+	VMULPD Z13, Z1, Z1
+	VMULPD Z13, Z2, Z2
+	VMULPD Z13, Z3, Z3
+	VMULPD Z13, Z4, Z4
+	VMULPD Z13, Z5, Z5
+	VMULPD Z13, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z13, Z9, Z9
+	VMULPD Z13, Z10, Z10
+	VMULPD Z13, Z11, Z11
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z13
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z0
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z1
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z2
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z3
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z4
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z5
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z6
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z7
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z8
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z9
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z10
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z12
+	VFMADD231PD Z12, Z13, Z11
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSD X0, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X1, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X2, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X3, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X4, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X5, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X6, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X7, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X8, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X9, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X10, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X11, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x2F64AVX512(args dotArgs[float64])
+TEXT ·dots1x2F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z2
+	VMOVUPS 0(DX)(AX*1), Z3
+	VFMADD231PD Z3, Z2, Z0
+	VMOVUPS 0(SI)(AX*1), Z3
+	VFMADD231PD Z3, Z2, Z1
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z2
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z3
+	VFMADD231PD Z3, Z2, Z0
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z3
+	VFMADD231PD Z3, Z2, Z1
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y2
+	VADDPD Y2, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X2
+	VADDPD X2, X0, X0
+	VUNPCKHPD X0, X0, X2
+	VADDPD X2, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y2
+	VADDPD Y2, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X2
+	VADDPD X2, X1, X1
+	VUNPCKHPD X1, X1, X2
+	VADDPD X2, X1, X1
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z3
+	VMULPD Z3, Z0, Z0
+	VMULPD Z3, Z1, Z1
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z3
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Z2
+	VFMADD231PD Z2, Z3, Z0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z2
+	VFMADD231PD Z2, Z3, Z1
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x3F64AVX512(args dotArgs[float64])
+TEXT ·dots6x3F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R10)(AX*8), R11
+	LEAQ (R11)(AX*8), R12
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z18
+	VMOVUPS 0(DX)(AX*1), Z19
+	VMOVUPS 0(SI)(AX*1), Z20
+	VMOVUPS 0(DI)(AX*1), Z21
+	VMOVUPS 0(R8)(AX*1), Z22
+	VMOVUPS 0(R9)(AX*1), Z23
+	VMOVUPS 0(R10)(AX*1), Z24
+	VFMADD231PD Z24, Z18, Z0
+	VFMADD231PD Z24, Z19, Z3
+	VFMADD231PD Z24, Z20, Z6
+	VFMADD231PD Z24, Z21, Z9
+	VFMADD231PD Z24, Z22, Z12
+	VFMADD231PD Z24, Z23, Z15
+	VMOVUPS 0(R11)(AX*1), Z24
+	VFMADD231PD Z24, Z18, Z1
+	VFMADD231PD Z24, Z19, Z4
+	VFMADD231PD Z24, Z20, Z7
+	VFMADD231PD Z24, Z21, Z10
+	VFMADD231PD Z24, Z22, Z13
+	VFMADD231PD Z24, Z23, Z16
+	VMOVUPS 0(R12)(AX*1), Z24
+	VFMADD231PD Z24, Z18, Z2
+	VFMADD231PD Z24, Z19, Z5
+	VFMADD231PD Z24, Z20, Z8
+	VFMADD231PD Z24, Z21, Z11
+	VFMADD231PD Z24, Z22, Z14
+	VFMADD231PD Z24, Z23, Z17
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z18
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z19
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z20
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z21
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z22
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z23
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z24
+	VFMADD231PD Z24, Z18, Z0
+	VFMADD231PD Z24, Z19, Z3
+	VFMADD231PD Z24, Z20, Z6
+	VFMADD231PD Z24, Z21, Z9
+	VFMADD231PD Z24, Z22, Z12
+	VFMADD231PD Z24, Z23, Z15
+	VMOVUPD.Z 0(R11)(AX*1), K1, Z24
+	VFMADD231PD Z24, Z18, Z1
+	VFMADD231PD Z24, Z19, Z4
+	VFMADD231PD Z24, Z20, Z7
+	VFMADD231PD Z24, Z21, Z10
+	VFMADD231PD Z24, Z22, Z13
+	VFMADD231PD Z24, Z23, Z16
+	VMOVUPD.Z 0(R12)(AX*1), K1, Z24
+	VFMADD231PD Z24, Z18, Z2
+	VFMADD231PD Z24, Z19, Z5
+	VFMADD231PD Z24, Z20, Z8
+	VFMADD231PD Z24, Z21, Z11
+	VFMADD231PD Z24, Z22, Z14
+	VFMADD231PD Z24, Z23, Z17
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y18
+	VADDPD Y18, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X18
+	VADDPD X18, X0, X0
+	VUNPCKHPD X0, X0, X18
+	VADDPD X18, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y18
+	VADDPD Y18, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X18
+	VADDPD X18, X1, X1
+	VUNPCKHPD X1, X1, X18
+	VADDPD X18, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y18
+	VADDPD Y18, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X18
+	VADDPD X18, X2, X2
+	VUNPCKHPD X2, X2, X18
+	VADDPD X18, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y18
+	VADDPD Y18, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X18
+	VADDPD X18, X3, X3
+	VUNPCKHPD X3, X3, X18
+	VADDPD X18, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y18
+	VADDPD Y18, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X18
+	VADDPD X18, X4, X4
+	VUNPCKHPD X4, X4, X18
+	VADDPD X18, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y18
+	VADDPD Y18, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X18
+	VADDPD X18, X5, X5
+	VUNPCKHPD X5, X5, X18
+	VADDPD X18, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y18
+	VADDPD Y18, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X18
+	VADDPD X18, X6, X6
+	VUNPCKHPD X6, X6, X18
+	VADDPD X18, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y18
+	VADDPD Y18, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X18
+	VADDPD X18, X7, X7
+	VUNPCKHPD X7, X7, X18
+	VADDPD X18, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y18
+	VADDPD Y18, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X18
+	VADDPD X18, X8, X8
+	VUNPCKHPD X8, X8, X18
+	VADDPD X18, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y18
+	VADDPD Y18, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X18
+	VADDPD X18, X9, X9
+	VUNPCKHPD X9, X9, X18
+	VADDPD X18, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y18
+	VADDPD Y18, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X18
+	VADDPD X18, X10, X10
+	VUNPCKHPD X10, X10, X18
+	VADDPD X18, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y18
+	VADDPD Y18, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X18
+	VADDPD X18, X11, X11
+	VUNPCKHPD X11, X11, X18
+	VADDPD X18, X11, X11
+	VEXTRACTF64X4 $1, Z12, Y18
+	VADDPD Y18, Y12, Y12
+	VEXTRACTF32X4 $1, Y12, X18
+	VADDPD X18, X12, X12
+	VUNPCKHPD X12, X12, X18
+	VADDPD X18, X12, X12
+	VEXTRACTF64X4 $1, Z13, Y18
+	VADDPD Y18, Y13, Y13
+	VEXTRACTF32X4 $1, Y13, X18
+	VADDPD X18, X13, X13
+	VUNPCKHPD X13, X13, X18
+	VADDPD X18, X13, X13
+	VEXTRACTF64X4 $1, Z14, Y18
+	VADDPD Y18, Y14, Y14
+	VEXTRACTF32X4 $1, Y14, X18
+	VADDPD X18, X14, X14
+	VUNPCKHPD X14, X14, X18
+	VADDPD X18, X14, X14
+	VEXTRACTF64X4 $1, Z15, Y18
+	VADDPD Y18, Y15, Y15
+	VEXTRACTF32X4 $1, Y15, X18
+	VADDPD X18, X15, X15
+	VUNPCKHPD X15, X15, X18
+	VADDPD X18, X15, X15
+	VEXTRACTF64X4 $1, Z16, Y18
+	VADDPD Y18, Y16, Y16
+	VEXTRACTF32X4 $1, Y16, X18
+	VADDPD X18, X16, X16
+	VUNPCKHPD X16, X16, X18
+	VADDPD X18, X16, X16
+	VEXTRACTF64X4 $1, Z17, Y18
+	VADDPD Y18, Y17, Y17
+	VEXTRACTF32X4 $1, Y17, X18
+	VADDPD X18, X17, X17
+	VUNPCKHPD X17, X17, X18
+	VADDPD X18, X17, X17
+	MOVBQZX args_blend_scales+160(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z19
+	VMULPD Z19, Z0, Z0
+	VMULPD Z19, Z1, Z1
+	VMULPD Z19, Z2, Z2
+	VMULPD Z19, Z3, Z3
+	VMULPD Z19, Z4, Z4
+	VMULPD Z19, Z5, Z5
+	VMULPD Z19, Z6, Z6
+	VMULPD Z19, Z7, Z7
+	VMULPD Z19, Z8, Z8
+	VMULPD Z19, Z9, Z9
+	VMULPD Z19, Z10, Z10
+	VMULPD Z19, Z11, Z11
+	VMULPD Z19, Z12, Z12
+	VMULPD Z19, Z13, Z13
+	VMULPD Z19, Z14, Z14
+	VMULPD Z19, Z15, Z15
+	VMULPD Z19, Z16, Z16
+	VMULPD Z19, Z17, Z17
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z19
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z0
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z1
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z2
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z3
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z4
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z5
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z6
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z7
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z8
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z9
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z10
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z11
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z12
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z13
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z14
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z15
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z16
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z18
+	VFMADD231PD Z18, Z19, Z17
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSD X0, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X1, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X2, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X3, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X4, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X5, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X6, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X7, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X8, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X9, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X10, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X11, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X12, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X13, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X14, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X15, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X16, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X17, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x3F64AVX512(args dotArgs[float64])
+TEXT ·dots1x3F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z3
+	VMOVUPS 0(DX)(AX*1), Z4
+	VFMADD231PD Z4, Z3, Z0
+	VMOVUPS 0(SI)(AX*1), Z4
+	VFMADD231PD Z4, Z3, Z1
+	VMOVUPS 0(DI)(AX*1), Z4
+	VFMADD231PD Z4, Z3, Z2
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z3
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z4
+	VFMADD231PD Z4, Z3, Z0
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z4
+	VFMADD231PD Z4, Z3, Z1
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z4
+	VFMADD231PD Z4, Z3, Z2
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y3
+	VADDPD Y3, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X3
+	VADDPD X3, X0, X0
+	VUNPCKHPD X0, X0, X3
+	VADDPD X3, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y3
+	VADDPD Y3, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X3
+	VADDPD X3, X1, X1
+	VUNPCKHPD X1, X1, X3
+	VADDPD X3, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y3
+	VADDPD Y3, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X3
+	VADDPD X3, X2, X2
+	VUNPCKHPD X2, X2, X3
+	VADDPD X3, X2, X2
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z4
+	VMULPD Z4, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z4, Z2, Z2
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z4
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Z3
+	VFMADD231PD Z3, Z4, Z0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z3
+	VFMADD231PD Z3, Z4, Z1
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z3
+	VFMADD231PD Z3, Z4, Z2
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X2, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x4F64AVX512(args dotArgs[float64])
+TEXT ·dots6x4F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_b_base+24(FP), R10
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R10)(AX*8), R11
+	LEAQ (R11)(AX*8), R12
+	LEAQ (R12)(AX*8), R13
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z24
+	VMOVUPS 0(DX)(AX*1), Z25
+	VMOVUPS 0(SI)(AX*1), Z26
+	VMOVUPS 0(DI)(AX*1), Z27
+	VMOVUPS 0(R8)(AX*1), Z28
+	VMOVUPS 0(R9)(AX*1), Z29
+	VMOVUPS 0(R10)(AX*1), Z30
+	VFMADD231PD Z30, Z24, Z0
+	VFMADD231PD Z30, Z25, Z4
+	VFMADD231PD Z30, Z26, Z8
+	VFMADD231PD Z30, Z27, Z12
+	VFMADD231PD Z30, Z28, Z16
+	VFMADD231PD Z30, Z29, Z20
+	VMOVUPS 0(R11)(AX*1), Z30
+	VFMADD231PD Z30, Z24, Z1
+	VFMADD231PD Z30, Z25, Z5
+	VFMADD231PD Z30, Z26, Z9
+	VFMADD231PD Z30, Z27, Z13
+	VFMADD231PD Z30, Z28, Z17
+	VFMADD231PD Z30, Z29, Z21
+	VMOVUPS 0(R12)(AX*1), Z30
+	VFMADD231PD Z30, Z24, Z2
+	VFMADD231PD Z30, Z25, Z6
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z14
+	VFMADD231PD Z30, Z28, Z18
+	VFMADD231PD Z30, Z29, Z22
+	VMOVUPS 0(R13)(AX*1), Z30
+	VFMADD231PD Z30, Z24, Z3
+	VFMADD231PD Z30, Z25, Z7
+	VFMADD231PD Z30, Z26, Z11
+	VFMADD231PD Z30, Z27, Z15
+	VFMADD231PD Z30, Z28, Z19
+	VFMADD231PD Z30, Z29, Z23
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z24
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z25
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z26
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z27
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z28
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z29
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z24, Z0
+	VFMADD231PD Z30, Z25, Z4
+	VFMADD231PD Z30, Z26, Z8
+	VFMADD231PD Z30, Z27, Z12
+	VFMADD231PD Z30, Z28, Z16
+	VFMADD231PD Z30, Z29, Z20
+	VMOVUPD.Z 0(R11)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z24, Z1
+	VFMADD231PD Z30, Z25, Z5
+	VFMADD231PD Z30, Z26, Z9
+	VFMADD231PD Z30, Z27, Z13
+	VFMADD231PD Z30, Z28, Z17
+	VFMADD231PD Z30, Z29, Z21
+	VMOVUPD.Z 0(R12)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z24, Z2
+	VFMADD231PD Z30, Z25, Z6
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z14
+	VFMADD231PD Z30, Z28, Z18
+	VFMADD231PD Z30, Z29, Z22
+	VMOVUPD.Z 0(R13)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z24, Z3
+	VFMADD231PD Z30, Z25, Z7
+	VFMADD231PD Z30, Z26, Z11
+	VFMADD231PD Z30, Z27, Z15
+	VFMADD231PD Z30, Z28, Z19
+	VFMADD231PD Z30, Z29, Z23
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y24
+	VADDPD Y24, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X24
+	VADDPD X24, X0, X0
+	VUNPCKHPD X0, X0, X24
+	VADDPD X24, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y24
+	VADDPD Y24, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X24
+	VADDPD X24, X1, X1
+	VUNPCKHPD X1, X1, X24
+	VADDPD X24, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y24
+	VADDPD Y24, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X24
+	VADDPD X24, X2, X2
+	VUNPCKHPD X2, X2, X24
+	VADDPD X24, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y24
+	VADDPD Y24, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X24
+	VADDPD X24, X3, X3
+	VUNPCKHPD X3, X3, X24
+	VADDPD X24, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y24
+	VADDPD Y24, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X24
+	VADDPD X24, X4, X4
+	VUNPCKHPD X4, X4, X24
+	VADDPD X24, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y24
+	VADDPD Y24, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X24
+	VADDPD X24, X5, X5
+	VUNPCKHPD X5, X5, X24
+	VADDPD X24, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y24
+	VADDPD Y24, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X24
+	VADDPD X24, X6, X6
+	VUNPCKHPD X6, X6, X24
+	VADDPD X24, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y24
+	VADDPD Y24, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X24
+	VADDPD X24, X7, X7
+	VUNPCKHPD X7, X7, X24
+	VADDPD X24, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y24
+	VADDPD Y24, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X24
+	VADDPD X24, X8, X8
+	VUNPCKHPD X8, X8, X24
+	VADDPD X24, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y24
+	VADDPD Y24, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X24
+	VADDPD X24, X9, X9
+	VUNPCKHPD X9, X9, X24
+	VADDPD X24, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y24
+	VADDPD Y24, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X24
+	VADDPD X24, X10, X10
+	VUNPCKHPD X10, X10, X24
+	VADDPD X24, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y24
+	VADDPD Y24, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X24
+	VADDPD X24, X11, X11
+	VUNPCKHPD X11, X11, X24
+	VADDPD X24, X11, X11
+	VEXTRACTF64X4 $1, Z12, Y24
+	VADDPD Y24, Y12, Y12
+	VEXTRACTF32X4 $1, Y12, X24
+	VADDPD X24, X12, X12
+	VUNPCKHPD X12, X12, X24
+	VADDPD X24, X12, X12
+	VEXTRACTF64X4 $1, Z13, Y24
+	VADDPD Y24, Y13, Y13
+	VEXTRACTF32X4 $1, Y13, X24
+	VADDPD X24, X13, X13
+	VUNPCKHPD X13, X13, X24
+	VADDPD X24, X13, X13
+	VEXTRACTF64X4 $1, Z14, Y24
+	VADDPD Y24, Y14, Y14
+	VEXTRACTF32X4 $1, Y14, X24
+	VADDPD X24, X14, X14
+	VUNPCKHPD X14, X14, X24
+	VADDPD X24, X14, X14
+	VEXTRACTF64X4 $1, Z15, Y24
+	VADDPD Y24, Y15, Y15
+	VEXTRACTF32X4 $1, Y15, X24
+	VADDPD X24, X15, X15
+	VUNPCKHPD X15, X15, X24
+	VADDPD X24, X15, X15
+	VEXTRACTF64X4 $1, Z16, Y24
+	VADDPD Y24, Y16, Y16
+	VEXTRACTF32X4 $1, Y16, X24
+	VADDPD X24, X16, X16
+	VUNPCKHPD X16, X16, X24
+	VADDPD X24, X16, X16
+	VEXTRACTF64X4 $1, Z17, Y24
+	VADDPD Y24, Y17, Y17
+	VEXTRACTF32X4 $1, Y17, X24
+	VADDPD X24, X17, X17
+	VUNPCKHPD X17, X17, X24
+	VADDPD X24, X17, X17
+	VEXTRACTF64X4 $1, Z18, Y24
+	VADDPD Y24, Y18, Y18
+	VEXTRACTF32X4 $1, Y18, X24
+	VADDPD X24, X18, X18
+	VUNPCKHPD X18, X18, X24
+	VADDPD X24, X18, X18
+	VEXTRACTF64X4 $1, Z19, Y24
+	VADDPD Y24, Y19, Y19
+	VEXTRACTF32X4 $1, Y19, X24
+	VADDPD X24, X19, X19
+	VUNPCKHPD X19, X19, X24
+	VADDPD X24, X19, X19
+	VEXTRACTF64X4 $1, Z20, Y24
+	VADDPD Y24, Y20, Y20
+	VEXTRACTF32X4 $1, Y20, X24
+	VADDPD X24, X20, X20
+	VUNPCKHPD X20, X20, X24
+	VADDPD X24, X20, X20
+	VEXTRACTF64X4 $1, Z21, Y24
+	VADDPD Y24, Y21, Y21
+	VEXTRACTF32X4 $1, Y21, X24
+	VADDPD X24, X21, X21
+	VUNPCKHPD X21, X21, X24
+	VADDPD X24, X21, X21
+	VEXTRACTF64X4 $1, Z22, Y24
+	VADDPD Y24, Y22, Y22
+	VEXTRACTF32X4 $1, Y22, X24
+	VADDPD X24, X22, X22
+	VUNPCKHPD X22, X22, X24
+	VADDPD X24, X22, X22
+	VEXTRACTF64X4 $1, Z23, Y24
+	VADDPD Y24, Y23, Y23
+	VEXTRACTF32X4 $1, Y23, X24
+	VADDPD X24, X23, X23
+	VUNPCKHPD X23, X23, X24
+	VADDPD X24, X23, X23
+	MOVBQZX args_blend_scales+160(FP), R10
+	CMPQ R10, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z25
+	VMULPD Z25, Z0, Z0
+	VMULPD Z25, Z1, Z1
+	VMULPD Z25, Z2, Z2
+	VMULPD Z25, Z3, Z3
+	VMULPD Z25, Z4, Z4
+	VMULPD Z25, Z5, Z5
+	VMULPD Z25, Z6, Z6
+	VMULPD Z25, Z7, Z7
+	VMULPD Z25, Z8, Z8
+	VMULPD Z25, Z9, Z9
+	VMULPD Z25, Z10, Z10
+	VMULPD Z25, Z11, Z11
+	VMULPD Z25, Z12, Z12
+	VMULPD Z25, Z13, Z13
+	VMULPD Z25, Z14, Z14
+	VMULPD Z25, Z15, Z15
+	VMULPD Z25, Z16, Z16
+	VMULPD Z25, Z17, Z17
+	VMULPD Z25, Z18, Z18
+	VMULPD Z25, Z19, Z19
+	VMULPD Z25, Z20, Z20
+	VMULPD Z25, Z21, Z21
+	VMULPD Z25, Z22, Z22
+	VMULPD Z25, Z23, Z23
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R10
+	CMPQ R10, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z25
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z0
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z1
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z2
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z3
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z4
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z5
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z6
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z7
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z8
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z9
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z10
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z11
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z12
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z13
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z14
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z15
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z16
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z17
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z18
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z19
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z20
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z21
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z22
+	LEAQ (R10)(BX*8), R10
+	VBROADCASTSD 0(R10), Z24
+	VFMADD231PD Z24, Z25, Z23
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R10
+	VMOVSD X0, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X1, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X2, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X3, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X4, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X5, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X6, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X7, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X8, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X9, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X10, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X11, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X12, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X13, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X14, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X15, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X16, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X17, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X18, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X19, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R10
+	VMOVSD X20, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X21, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X22, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	VMOVSD X23, 0(R10)
+	LEAQ (R10)(BX*8), R10
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x4F64AVX512(args dotArgs[float64])
+TEXT ·dots1x4F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z4
+	VMOVUPS 0(DX)(AX*1), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPS 0(SI)(AX*1), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPS 0(DI)(AX*1), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPS 0(R8)(AX*1), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z4
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z3
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y4
+	VADDPD Y4, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X4
+	VADDPD X4, X0, X0
+	VUNPCKHPD X0, X0, X4
+	VADDPD X4, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y4
+	VADDPD Y4, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X4
+	VADDPD X4, X1, X1
+	VUNPCKHPD X1, X1, X4
+	VADDPD X4, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y4
+	VADDPD Y4, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X4
+	VADDPD X4, X2, X2
+	VUNPCKHPD X2, X2, X4
+	VADDPD X4, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y4
+	VADDPD Y4, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X4
+	VADDPD X4, X3, X3
+	VUNPCKHPD X3, X3, X4
+	VADDPD X4, X3, X3
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z5
+	VMULPD Z5, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	VMULPD Z5, Z3, Z3
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z5
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Z4
+	VFMADD231PD Z4, Z5, Z0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z4
+	VFMADD231PD Z4, Z5, Z1
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z4
+	VFMADD231PD Z4, Z5, Z2
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z4
+	VFMADD231PD Z4, Z5, Z3
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X2, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X3, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots5x5F64AVX512(args dotArgs[float64])
+TEXT ·dots5x5F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_aRow+80(FP), AX
+	LEAQ (CX)(AX*8), DX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	MOVQ args_b_base+24(FP), R9
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (R9)(AX*8), R10
+	LEAQ (R10)(AX*8), R11
+	LEAQ (R11)(AX*8), R12
+	LEAQ (R12)(AX*8), R13
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	VXORPS X24, X24, X24
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z25
+	VMOVUPS 0(DX)(AX*1), Z26
+	VMOVUPS 0(SI)(AX*1), Z27
+	VMOVUPS 0(DI)(AX*1), Z28
+	VMOVUPS 0(R8)(AX*1), Z29
+	VMOVUPS 0(R9)(AX*1), Z30
+	VFMADD231PD Z30, Z25, Z0
+	VFMADD231PD Z30, Z26, Z5
+	VFMADD231PD Z30, Z27, Z10
+	VFMADD231PD Z30, Z28, Z15
+	VFMADD231PD Z30, Z29, Z20
+	VMOVUPS 0(R10)(AX*1), Z30
+	VFMADD231PD Z30, Z25, Z1
+	VFMADD231PD Z30, Z26, Z6
+	VFMADD231PD Z30, Z27, Z11
+	VFMADD231PD Z30, Z28, Z16
+	VFMADD231PD Z30, Z29, Z21
+	VMOVUPS 0(R11)(AX*1), Z30
+	VFMADD231PD Z30, Z25, Z2
+	VFMADD231PD Z30, Z26, Z7
+	VFMADD231PD Z30, Z27, Z12
+	VFMADD231PD Z30, Z28, Z17
+	VFMADD231PD Z30, Z29, Z22
+	VMOVUPS 0(R12)(AX*1), Z30
+	VFMADD231PD Z30, Z25, Z3
+	VFMADD231PD Z30, Z26, Z8
+	VFMADD231PD Z30, Z27, Z13
+	VFMADD231PD Z30, Z28, Z18
+	VFMADD231PD Z30, Z29, Z23
+	VMOVUPS 0(R13)(AX*1), Z30
+	VFMADD231PD Z30, Z25, Z4
+	VFMADD231PD Z30, Z26, Z9
+	VFMADD231PD Z30, Z27, Z14
+	VFMADD231PD Z30, Z28, Z19
+	VFMADD231PD Z30, Z29, Z24
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z25
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z26
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z27
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z28
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z29
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z25, Z0
+	VFMADD231PD Z30, Z26, Z5
+	VFMADD231PD Z30, Z27, Z10
+	VFMADD231PD Z30, Z28, Z15
+	VFMADD231PD Z30, Z29, Z20
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z25, Z1
+	VFMADD231PD Z30, Z26, Z6
+	VFMADD231PD Z30, Z27, Z11
+	VFMADD231PD Z30, Z28, Z16
+	VFMADD231PD Z30, Z29, Z21
+	VMOVUPD.Z 0(R11)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z25, Z2
+	VFMADD231PD Z30, Z26, Z7
+	VFMADD231PD Z30, Z27, Z12
+	VFMADD231PD Z30, Z28, Z17
+	VFMADD231PD Z30, Z29, Z22
+	VMOVUPD.Z 0(R12)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z25, Z3
+	VFMADD231PD Z30, Z26, Z8
+	VFMADD231PD Z30, Z27, Z13
+	VFMADD231PD Z30, Z28, Z18
+	VFMADD231PD Z30, Z29, Z23
+	VMOVUPD.Z 0(R13)(AX*1), K1, Z30
+	VFMADD231PD Z30, Z25, Z4
+	VFMADD231PD Z30, Z26, Z9
+	VFMADD231PD Z30, Z27, Z14
+	VFMADD231PD Z30, Z28, Z19
+	VFMADD231PD Z30, Z29, Z24
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y25
+	VADDPD Y25, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X25
+	VADDPD X25, X0, X0
+	VUNPCKHPD X0, X0, X25
+	VADDPD X25, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y25
+	VADDPD Y25, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X25
+	VADDPD X25, X1, X1
+	VUNPCKHPD X1, X1, X25
+	VADDPD X25, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y25
+	VADDPD Y25, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X25
+	VADDPD X25, X2, X2
+	VUNPCKHPD X2, X2, X25
+	VADDPD X25, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y25
+	VADDPD Y25, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X25
+	VADDPD X25, X3, X3
+	VUNPCKHPD X3, X3, X25
+	VADDPD X25, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y25
+	VADDPD Y25, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X25
+	VADDPD X25, X4, X4
+	VUNPCKHPD X4, X4, X25
+	VADDPD X25, X4, X4
+	VEXTRACTF64X4 $1, Z5, Y25
+	VADDPD Y25, Y5, Y5
+	VEXTRACTF32X4 $1, Y5, X25
+	VADDPD X25, X5, X5
+	VUNPCKHPD X5, X5, X25
+	VADDPD X25, X5, X5
+	VEXTRACTF64X4 $1, Z6, Y25
+	VADDPD Y25, Y6, Y6
+	VEXTRACTF32X4 $1, Y6, X25
+	VADDPD X25, X6, X6
+	VUNPCKHPD X6, X6, X25
+	VADDPD X25, X6, X6
+	VEXTRACTF64X4 $1, Z7, Y25
+	VADDPD Y25, Y7, Y7
+	VEXTRACTF32X4 $1, Y7, X25
+	VADDPD X25, X7, X7
+	VUNPCKHPD X7, X7, X25
+	VADDPD X25, X7, X7
+	VEXTRACTF64X4 $1, Z8, Y25
+	VADDPD Y25, Y8, Y8
+	VEXTRACTF32X4 $1, Y8, X25
+	VADDPD X25, X8, X8
+	VUNPCKHPD X8, X8, X25
+	VADDPD X25, X8, X8
+	VEXTRACTF64X4 $1, Z9, Y25
+	VADDPD Y25, Y9, Y9
+	VEXTRACTF32X4 $1, Y9, X25
+	VADDPD X25, X9, X9
+	VUNPCKHPD X9, X9, X25
+	VADDPD X25, X9, X9
+	VEXTRACTF64X4 $1, Z10, Y25
+	VADDPD Y25, Y10, Y10
+	VEXTRACTF32X4 $1, Y10, X25
+	VADDPD X25, X10, X10
+	VUNPCKHPD X10, X10, X25
+	VADDPD X25, X10, X10
+	VEXTRACTF64X4 $1, Z11, Y25
+	VADDPD Y25, Y11, Y11
+	VEXTRACTF32X4 $1, Y11, X25
+	VADDPD X25, X11, X11
+	VUNPCKHPD X11, X11, X25
+	VADDPD X25, X11, X11
+	VEXTRACTF64X4 $1, Z12, Y25
+	VADDPD Y25, Y12, Y12
+	VEXTRACTF32X4 $1, Y12, X25
+	VADDPD X25, X12, X12
+	VUNPCKHPD X12, X12, X25
+	VADDPD X25, X12, X12
+	VEXTRACTF64X4 $1, Z13, Y25
+	VADDPD Y25, Y13, Y13
+	VEXTRACTF32X4 $1, Y13, X25
+	VADDPD X25, X13, X13
+	VUNPCKHPD X13, X13, X25
+	VADDPD X25, X13, X13
+	VEXTRACTF64X4 $1, Z14, Y25
+	VADDPD Y25, Y14, Y14
+	VEXTRACTF32X4 $1, Y14, X25
+	VADDPD X25, X14, X14
+	VUNPCKHPD X14, X14, X25
+	VADDPD X25, X14, X14
+	VEXTRACTF64X4 $1, Z15, Y25
+	VADDPD Y25, Y15, Y15
+	VEXTRACTF32X4 $1, Y15, X25
+	VADDPD X25, X15, X15
+	VUNPCKHPD X15, X15, X25
+	VADDPD X25, X15, X15
+	VEXTRACTF64X4 $1, Z16, Y25
+	VADDPD Y25, Y16, Y16
+	VEXTRACTF32X4 $1, Y16, X25
+	VADDPD X25, X16, X16
+	VUNPCKHPD X16, X16, X25
+	VADDPD X25, X16, X16
+	VEXTRACTF64X4 $1, Z17, Y25
+	VADDPD Y25, Y17, Y17
+	VEXTRACTF32X4 $1, Y17, X25
+	VADDPD X25, X17, X17
+	VUNPCKHPD X17, X17, X25
+	VADDPD X25, X17, X17
+	VEXTRACTF64X4 $1, Z18, Y25
+	VADDPD Y25, Y18, Y18
+	VEXTRACTF32X4 $1, Y18, X25
+	VADDPD X25, X18, X18
+	VUNPCKHPD X18, X18, X25
+	VADDPD X25, X18, X18
+	VEXTRACTF64X4 $1, Z19, Y25
+	VADDPD Y25, Y19, Y19
+	VEXTRACTF32X4 $1, Y19, X25
+	VADDPD X25, X19, X19
+	VUNPCKHPD X19, X19, X25
+	VADDPD X25, X19, X19
+	VEXTRACTF64X4 $1, Z20, Y25
+	VADDPD Y25, Y20, Y20
+	VEXTRACTF32X4 $1, Y20, X25
+	VADDPD X25, X20, X20
+	VUNPCKHPD X20, X20, X25
+	VADDPD X25, X20, X20
+	VEXTRACTF64X4 $1, Z21, Y25
+	VADDPD Y25, Y21, Y21
+	VEXTRACTF32X4 $1, Y21, X25
+	VADDPD X25, X21, X21
+	VUNPCKHPD X21, X21, X25
+	VADDPD X25, X21, X21
+	VEXTRACTF64X4 $1, Z22, Y25
+	VADDPD Y25, Y22, Y22
+	VEXTRACTF32X4 $1, Y22, X25
+	VADDPD X25, X22, X22
+	VUNPCKHPD X22, X22, X25
+	VADDPD X25, X22, X22
+	VEXTRACTF64X4 $1, Z23, Y25
+	VADDPD Y25, Y23, Y23
+	VEXTRACTF32X4 $1, Y23, X25
+	VADDPD X25, X23, X23
+	VUNPCKHPD X23, X23, X25
+	VADDPD X25, X23, X23
+	VEXTRACTF64X4 $1, Z24, Y25
+	VADDPD Y25, Y24, Y24
+	VEXTRACTF32X4 $1, Y24, X25
+	VADDPD X25, X24, X24
+	VUNPCKHPD X24, X24, X25
+	VADDPD X25, X24, X24
+	MOVBQZX args_blend_scales+160(FP), R9
+	CMPQ R9, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z26
+	VMULPD Z26, Z0, Z0
+	VMULPD Z26, Z1, Z1
+	VMULPD Z26, Z2, Z2
+	VMULPD Z26, Z3, Z3
+	VMULPD Z26, Z4, Z4
+	VMULPD Z26, Z5, Z5
+	VMULPD Z26, Z6, Z6
+	VMULPD Z26, Z7, Z7
+	VMULPD Z26, Z8, Z8
+	VMULPD Z26, Z9, Z9
+	VMULPD Z26, Z10, Z10
+	VMULPD Z26, Z11, Z11
+	VMULPD Z26, Z12, Z12
+	VMULPD Z26, Z13, Z13
+	VMULPD Z26, Z14, Z14
+	VMULPD Z26, Z15, Z15
+	VMULPD Z26, Z16, Z16
+	VMULPD Z26, Z17, Z17
+	VMULPD Z26, Z18, Z18
+	VMULPD Z26, Z19, Z19
+	VMULPD Z26, Z20, Z20
+	VMULPD Z26, Z21, Z21
+	VMULPD Z26, Z22, Z22
+	VMULPD Z26, Z23, Z23
+	VMULPD Z26, Z24, Z24
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), R9
+	CMPQ R9, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z26
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z0
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z1
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z2
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z3
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z4
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z5
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z6
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z7
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z8
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z9
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z10
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z11
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z12
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z13
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z14
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z15
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z16
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z17
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z18
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z19
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z20
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z21
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z22
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z23
+	LEAQ (R9)(BX*8), R9
+	VBROADCASTSD 0(R9), Z25
+	VFMADD231PD Z25, Z26, Z24
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, R9
+	VMOVSD X0, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X1, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X2, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X3, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X4, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VMOVSD X5, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X6, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X7, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X8, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X9, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VMOVSD X10, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X11, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X12, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X13, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X14, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VMOVSD X15, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X16, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X17, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X18, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X19, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ CX, R9
+	VMOVSD X20, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X21, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X22, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X23, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	VMOVSD X24, 0(R9)
+	LEAQ (R9)(BX*8), R9
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots1x5F64AVX512(args dotArgs[float64])
+TEXT ·dots1x5F64AVX512(SB), NOSPLIT, $0-168
+step1:
+	MOVQ args_a_base+0(FP), CX
+	MOVQ args_b_base+24(FP), DX
+	MOVQ args_bRow+88(FP), AX
+	LEAQ (DX)(AX*8), SI
+	LEAQ (SI)(AX*8), DI
+	LEAQ (DI)(AX*8), R8
+	LEAQ (R8)(AX*8), R9
+	MOVQ args_k+72(FP), BX
+	MOVQ $0, AX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	CMPQ BX, $8
+	JLT done4
+loop3:
+	VMOVUPS 0(CX)(AX*1), Z5
+	VMOVUPS 0(DX)(AX*1), Z6
+	VFMADD231PD Z6, Z5, Z0
+	VMOVUPS 0(SI)(AX*1), Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPS 0(DI)(AX*1), Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPS 0(R8)(AX*1), Z6
+	VFMADD231PD Z6, Z5, Z3
+	VMOVUPS 0(R9)(AX*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	ADDQ $64, AX
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done4:
+	CMPQ BX, $1
+	JLT skip5
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX)(AX*1), K1, Z5
+	VMOVUPD.Z 0(DX)(AX*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z0
+	VMOVUPD.Z 0(SI)(AX*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPD.Z 0(DI)(AX*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPD.Z 0(R8)(AX*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z3
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z4
+skip5:
+	VEXTRACTF64X4 $1, Z0, Y5
+	VADDPD Y5, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X5
+	VADDPD X5, X0, X0
+	VUNPCKHPD X0, X0, X5
+	VADDPD X5, X0, X0
+	VEXTRACTF64X4 $1, Z1, Y5
+	VADDPD Y5, Y1, Y1
+	VEXTRACTF32X4 $1, Y1, X5
+	VADDPD X5, X1, X1
+	VUNPCKHPD X1, X1, X5
+	VADDPD X5, X1, X1
+	VEXTRACTF64X4 $1, Z2, Y5
+	VADDPD Y5, Y2, Y2
+	VEXTRACTF32X4 $1, Y2, X5
+	VADDPD X5, X2, X2
+	VUNPCKHPD X2, X2, X5
+	VADDPD X5, X2, X2
+	VEXTRACTF64X4 $1, Z3, Y5
+	VADDPD Y5, Y3, Y3
+	VEXTRACTF32X4 $1, Y3, X5
+	VADDPD X5, X3, X3
+	VUNPCKHPD X3, X3, X5
+	VADDPD X5, X3, X3
+	VEXTRACTF64X4 $1, Z4, Y5
+	VADDPD Y5, Y4, Y4
+	VEXTRACTF32X4 $1, Y4, X5
+	VADDPD X5, X4, X4
+	VUNPCKHPD X4, X4, X5
+	VADDPD X5, X4, X4
+	MOVBQZX args_blend_scales+160(FP), DX
+	CMPQ DX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+144(FP), Z6
+	VMULPD Z6, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z6, Z3, Z3
+	VMULPD Z6, Z4, Z4
+skip6:
+	MOVBQZX args_blend_accumulates+161(FP), DX
+	CMPQ DX, $1
+	JLT skip7
+	VBROADCASTSD args_blend_beta+152(FP), Z6
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VBROADCASTSD 0(DX), Z5
+	VFMADD231PD Z5, Z6, Z0
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z5
+	VFMADD231PD Z5, Z6, Z1
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z5
+	VFMADD231PD Z5, Z6, Z2
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z5
+	VFMADD231PD Z5, Z6, Z3
+	LEAQ (DX)(BX*8), DX
+	VBROADCASTSD 0(DX), Z5
+	VFMADD231PD Z5, Z6, Z4
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+skip7:
+	MOVQ args_c_base+48(FP), CX
+	MOVQ args_cRow+96(FP), AX
+	MOVQ args_cCol+104(FP), BX
+	MOVQ CX, DX
+	VMOVSD X0, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X1, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X2, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X3, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	VMOVSD X4, 0(DX)
+	LEAQ (DX)(BX*8), DX
+	LEAQ (CX)(AX*8), CX
+	MOVQ args_count+112(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+112(FP)
+	MOVQ args_a_base+0(FP), AX
+	MOVQ args_aStep+120(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_a_base+0(FP)
+	MOVQ args_b_base+24(FP), AX
+	MOVQ args_bStep+128(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_b_base+24(FP)
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cStep+136(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_c_base+48(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func packRowsF32AVX512(args moveArgs[float32])
+TEXT ·packRowsF32AVX512(SB), NOSPLIT, $0-112
+	MOVQ args_rows+48(FP), AX
+	MOVQ args_dstRow+64(FP), BX
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstStep+88(FP), DX
+	MOVQ args_dst_base+0(FP), SI
+	MOVQ args_src_base+24(FP), DI
+	MOVQ args_ahead+104(FP), R12
+row1:
+	MOVQ SI, R8
+	MOVQ DI, R9
+	MOVQ args_cols+56(FP), R10
+	CMPQ R10, $64
+	JLT done3
+loop2:
+	LEAQ (R9)(R12*4), R11
+	PREFETCHT0 0(R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	VMOVUPS 0(R9), Z0
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS 64(R9), Z0
+	VMOVUPS Z0, 64(R8)
+	VMOVUPS 128(R9), Z0
+	VMOVUPS Z0, 128(R8)
+	VMOVUPS 192(R9), Z0
+	VMOVUPS Z0, 192(R8)
+	ADDQ $256, R9
+	LEAQ (R8)(DX*4), R8
+	ADDQ $-64, R10
+	CMPQ R10, $64
+	JGE loop2
+done3:
+	CMPQ R10, $16
+	JLT done5
+loop4:
+	LEAQ (R9)(R12*4), R11
+	PREFETCHT0 0(R11)
+	VMOVUPS 0(R9), Z0
+	VMOVUPS Z0, 0(R8)
+	ADDQ $64, R9
+	ADDQ $64, R8
+	ADDQ $-16, R10
+	CMPQ R10, $16
+	JGE loop4
+done5:
+	CMPQ R10, $1
+	JLT skip6
+	MOVL $-1, R14
+	BZHIL R10, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(R9), K1, Z0
+	VMOVUPS Z0, 0(R8)
+skip6:
+	LEAQ (SI)(BX*4), SI
+	LEAQ (DI)(CX*4), DI
+	DECQ AX
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func transposeSquaresF32AVX512(args moveArgs[float32])
+TEXT ·transposeSquaresF32AVX512(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_src_base+24(FP), AX
+	VMOVUPS 0(AX), Z0
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z1
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z2
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z3
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z4
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z5
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z6
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z7
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z8
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z9
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z10
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z11
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z12
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z13
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z14
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS 0(AX), Z15
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+done3:
+	VUNPCKLPS Z2, Z0, Z16
+	VUNPCKHPS Z2, Z0, Z2
+	VUNPCKLPS Z3, Z1, Z0
+	VUNPCKHPS Z3, Z1, Z3
+	VUNPCKLPS Z0, Z16, Z1
+	VUNPCKHPS Z0, Z16, Z0
+	VUNPCKLPS Z3, Z2, Z16
+	VUNPCKHPS Z3, Z2, Z3
+	VUNPCKLPS Z6, Z4, Z2
+	VUNPCKHPS Z6, Z4, Z6
+	VUNPCKLPS Z7, Z5, Z4
+	VUNPCKHPS Z7, Z5, Z7
+	VUNPCKLPS Z4, Z2, Z5
+	VUNPCKHPS Z4, Z2, Z4
+	VUNPCKLPS Z7, Z6, Z2
+	VUNPCKHPS Z7, Z6, Z7
+	VUNPCKLPS Z10, Z8, Z6
+	VUNPCKHPS Z10, Z8, Z10
+	VUNPCKLPS Z11, Z9, Z8
+	VUNPCKHPS Z11, Z9, Z11
+	VUNPCKLPS Z8, Z6, Z9
+	VUNPCKHPS Z8, Z6, Z8
+	VUNPCKLPS Z11, Z10, Z6
+	VUNPCKHPS Z11, Z10, Z11
+	VUNPCKLPS Z14, Z12, Z10
+	VUNPCKHPS Z14, Z12, Z14
+	VUNPCKLPS Z15, Z13, Z12
+	VUNPCKHPS Z15, Z13, Z15
+	VUNPCKLPS Z12, Z10, Z13
+	VUNPCKHPS Z12, Z10, Z12
+	VUNPCKLPS Z15, Z14, Z10
+	VUNPCKHPS Z15, Z14, Z15
+	VSHUFF32X4 $0x88, Z5, Z1, Z14
+	VSHUFF32X4 $0xdd, Z5, Z1, Z5
+	VSHUFF32X4 $0x88, Z13, Z9, Z1
+	VSHUFF32X4 $0xdd, Z13, Z9, Z13
+	VSHUFF32X4 $0x88, Z1, Z14, Z9
+	VSHUFF32X4 $0xdd, Z1, Z14, Z1
+	VSHUFF32X4 $0x88, Z13, Z5, Z14
+	VSHUFF32X4 $0xdd, Z13, Z5, Z13
+	VSHUFF32X4 $0x88, Z4, Z0, Z5
+	VSHUFF32X4 $0xdd, Z4, Z0, Z4
+	VSHUFF32X4 $0x88, Z12, Z8, Z0
+	VSHUFF32X4 $0xdd, Z12, Z8, Z12
+	VSHUFF32X4 $0x88, Z0, Z5, Z8
+	VSHUFF32X4 $0xdd, Z0, Z5, Z0
+	VSHUFF32X4 $0x88, Z12, Z4, Z5
+	VSHUFF32X4 $0xdd, Z12, Z4, Z12
+	VSHUFF32X4 $0x88, Z2, Z16, Z4
+	VSHUFF32X4 $0xdd, Z2, Z16, Z2
+	VSHUFF32X4 $0x88, Z10, Z6, Z16
+	VSHUFF32X4 $0xdd, Z10, Z6, Z10
+	VSHUFF32X4 $0x88, Z16, Z4, Z6
+	VSHUFF32X4 $0xdd, Z16, Z4, Z16
+	VSHUFF32X4 $0x88, Z10, Z2, Z4
+	VSHUFF32X4 $0xdd, Z10, Z2, Z10
+	VSHUFF32X4 $0x88, Z7, Z3, Z2
+	VSHUFF32X4 $0xdd, Z7, Z3, Z7
+	VSHUFF32X4 $0x88, Z15, Z11, Z3
+	VSHUFF32X4 $0xdd, Z15, Z11, Z15
+	VSHUFF32X4 $0x88, Z3, Z2, Z11
+	VSHUFF32X4 $0xdd, Z3, Z2, Z3
+	VSHUFF32X4 $0x88, Z15, Z7, Z2
+	VSHUFF32X4 $0xdd, Z15, Z7, Z15
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Z9, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z8, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z6, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z11, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z14, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z5, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z4, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z2, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z0, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z16, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z3, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z13, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z12, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z10, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	VMOVUPS Z15, 0(AX)
+	LEAQ (AX)(DX*4), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeEdgesF32AVX512(args moveArgs[float32])
+TEXT ·transposeEdgesF32AVX512(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_cols+56(FP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	MOVQ args_rows+48(FP), BX
+	MOVQ args_src_base+24(FP), AX
+	VMOVUPS.Z 0(AX), K1, Z0
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $2
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z1
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $3
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z2
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $4
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z3
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $5
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z4
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $6
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z5
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $7
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z6
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $8
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z7
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $9
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z8
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $10
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z9
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $11
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z10
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $12
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z11
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $13
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z12
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $14
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z13
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $15
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z14
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+	CMPQ BX, $16
+	JLT done3
+	VMOVUPS.Z 0(AX), K1, Z15
+	LEAQ (AX)(SI*4), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*4), AX
+done3:
+	VUNPCKLPS Z2, Z0, Z16
+	VUNPCKHPS Z2, Z0, Z2
+	VUNPCKLPS Z3, Z1, Z0
+	VUNPCKHPS Z3, Z1, Z3
+	VUNPCKLPS Z0, Z16, Z1
+	VUNPCKHPS Z0, Z16, Z0
+	VUNPCKLPS Z3, Z2, Z16
+	VUNPCKHPS Z3, Z2, Z3
+	VUNPCKLPS Z6, Z4, Z2
+	VUNPCKHPS Z6, Z4, Z6
+	VUNPCKLPS Z7, Z5, Z4
+	VUNPCKHPS Z7, Z5, Z7
+	VUNPCKLPS Z4, Z2, Z5
+	VUNPCKHPS Z4, Z2, Z4
+	VUNPCKLPS Z7, Z6, Z2
+	VUNPCKHPS Z7, Z6, Z7
+	VUNPCKLPS Z10, Z8, Z6
+	VUNPCKHPS Z10, Z8, Z10
+	VUNPCKLPS Z11, Z9, Z8
+	VUNPCKHPS Z11, Z9, Z11
+	VUNPCKLPS Z8, Z6, Z9
+	VUNPCKHPS Z8, Z6, Z8
+	VUNPCKLPS Z11, Z10, Z6
+	VUNPCKHPS Z11, Z10, Z11
+	VUNPCKLPS Z14, Z12, Z10
+	VUNPCKHPS Z14, Z12, Z14
+	VUNPCKLPS Z15, Z13, Z12
+	VUNPCKHPS Z15, Z13, Z15
+	VUNPCKLPS Z12, Z10, Z13
+	VUNPCKHPS Z12, Z10, Z12
+	VUNPCKLPS Z15, Z14, Z10
+	VUNPCKHPS Z15, Z14, Z15
+	VSHUFF32X4 $0x88, Z5, Z1, Z14
+	VSHUFF32X4 $0xdd, Z5, Z1, Z5
+	VSHUFF32X4 $0x88, Z13, Z9, Z1
+	VSHUFF32X4 $0xdd, Z13, Z9, Z13
+	VSHUFF32X4 $0x88, Z1, Z14, Z9
+	VSHUFF32X4 $0xdd, Z1, Z14, Z1
+	VSHUFF32X4 $0x88, Z13, Z5, Z14
+	VSHUFF32X4 $0xdd, Z13, Z5, Z13
+	VSHUFF32X4 $0x88, Z4, Z0, Z5
+	VSHUFF32X4 $0xdd, Z4, Z0, Z4
+	VSHUFF32X4 $0x88, Z12, Z8, Z0
+	VSHUFF32X4 $0xdd, Z12, Z8, Z12
+	VSHUFF32X4 $0x88, Z0, Z5, Z8
+	VSHUFF32X4 $0xdd, Z0, Z5, Z0
+	VSHUFF32X4 $0x88, Z12, Z4, Z5
+	VSHUFF32X4 $0xdd, Z12, Z4, Z12
+	VSHUFF32X4 $0x88, Z2, Z16, Z4
+	VSHUFF32X4 $0xdd, Z2, Z16, Z2
+	VSHUFF32X4 $0x88, Z10, Z6, Z16
+	VSHUFF32X4 $0xdd, Z10, Z6, Z10
+	VSHUFF32X4 $0x88, Z16, Z4, Z6
+	VSHUFF32X4 $0xdd, Z16, Z4, Z16
+	VSHUFF32X4 $0x88, Z10, Z2, Z4
+	VSHUFF32X4 $0xdd, Z10, Z2, Z10
+	VSHUFF32X4 $0x88, Z7, Z3, Z2
+	VSHUFF32X4 $0xdd, Z7, Z3, Z7
+	VSHUFF32X4 $0x88, Z15, Z11, Z3
+	VSHUFF32X4 $0xdd, Z15, Z11, Z15
+	VSHUFF32X4 $0x88, Z3, Z2, Z11
+	VSHUFF32X4 $0xdd, Z3, Z2, Z3
+	VSHUFF32X4 $0x88, Z15, Z7, Z2
+	VSHUFF32X4 $0xdd, Z15, Z7, Z15
+	MOVQ args_rows+48(FP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	MOVQ args_cols+56(FP), BX
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Z9, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $2
+	JLT done4
+	VMOVUPS Z8, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $3
+	JLT done4
+	VMOVUPS Z6, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $4
+	JLT done4
+	VMOVUPS Z11, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $5
+	JLT done4
+	VMOVUPS Z14, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $6
+	JLT done4
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $7
+	JLT done4
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $8
+	JLT done4
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $9
+	JLT done4
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $10
+	JLT done4
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $11
+	JLT done4
+	VMOVUPS Z16, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $12
+	JLT done4
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $13
+	JLT done4
+	VMOVUPS Z13, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $14
+	JLT done4
+	VMOVUPS Z12, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $15
+	JLT done4
+	VMOVUPS Z10, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $16
+	JLT done4
+	VMOVUPS Z15, K1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func packRowsF64AVX512(args moveArgs[float64])
+TEXT ·packRowsF64AVX512(SB), NOSPLIT, $0-112
+	MOVQ args_rows+48(FP), AX
+	MOVQ args_dstRow+64(FP), BX
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstStep+88(FP), DX
+	MOVQ args_dst_base+0(FP), SI
+	MOVQ args_src_base+24(FP), DI
+	MOVQ args_ahead+104(FP), R12
+row1:
+	MOVQ SI, R8
+	MOVQ DI, R9
+	MOVQ args_cols+56(FP), R10
+	CMPQ R10, $32
+	JLT done3
+loop2:
+	LEAQ (R9)(R12*8), R11
+	PREFETCHT0 0(R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	VMOVUPS 0(R9), Z0
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS 64(R9), Z0
+	VMOVUPS Z0, 64(R8)
+	VMOVUPS 128(R9), Z0
+	VMOVUPS Z0, 128(R8)
+	VMOVUPS 192(R9), Z0
+	VMOVUPS Z0, 192(R8)
+	ADDQ $256, R9
+	LEAQ (R8)(DX*8), R8
+	ADDQ $-32, R10
+	CMPQ R10, $32
+	JGE loop2
+done3:
+	CMPQ R10, $8
+	JLT done5
+loop4:
+	LEAQ (R9)(R12*8), R11
+	PREFETCHT0 0(R11)
+	VMOVUPS 0(R9), Z0
+	VMOVUPS Z0, 0(R8)
+	ADDQ $64, R9
+	ADDQ $64, R8
+	ADDQ $-8, R10
+	CMPQ R10, $8
+	JGE loop4
+done5:
+	CMPQ R10, $1
+	JLT skip6
+	MOVL $-1, R14
+	BZHIL R10, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(R9), K1, Z0
+	VMOVUPS Z0, 0(R8)
+skip6:
+	LEAQ (SI)(BX*8), SI
+	LEAQ (DI)(CX*8), DI
+	DECQ AX
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func transposeSquaresF64AVX512(args moveArgs[float64])
+TEXT ·transposeSquaresF64AVX512(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_src_base+24(FP), AX
+	VMOVUPS 0(AX), Z0
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z1
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z2
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z3
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z4
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z5
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z6
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS 0(AX), Z7
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+done3:
+	VUNPCKLPD Z1, Z0, Z8
+	VUNPCKHPD Z1, Z0, Z1
+	VUNPCKLPD Z3, Z2, Z0
+	VUNPCKHPD Z3, Z2, Z3
+	VUNPCKLPD Z5, Z4, Z2
+	VUNPCKHPD Z5, Z4, Z5
+	VUNPCKLPD Z7, Z6, Z4
+	VUNPCKHPD Z7, Z6, Z7
+	VSHUFF32X4 $0x88, Z0, Z8, Z6
+	VSHUFF32X4 $0xdd, Z0, Z8, Z0
+	VSHUFF32X4 $0x88, Z4, Z2, Z8
+	VSHUFF32X4 $0xdd, Z4, Z2, Z4
+	VSHUFF32X4 $0x88, Z8, Z6, Z2
+	VSHUFF32X4 $0xdd, Z8, Z6, Z8
+	VSHUFF32X4 $0x88, Z4, Z0, Z6
+	VSHUFF32X4 $0xdd, Z4, Z0, Z4
+	VSHUFF32X4 $0x88, Z3, Z1, Z0
+	VSHUFF32X4 $0xdd, Z3, Z1, Z3
+	VSHUFF32X4 $0x88, Z7, Z5, Z1
+	VSHUFF32X4 $0xdd, Z7, Z5, Z7
+	VSHUFF32X4 $0x88, Z1, Z0, Z5
+	VSHUFF32X4 $0xdd, Z1, Z0, Z1
+	VSHUFF32X4 $0x88, Z7, Z3, Z0
+	VSHUFF32X4 $0xdd, Z7, Z3, Z7
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Z2, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z5, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z6, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z0, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z8, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z4, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	VMOVUPS Z7, 0(AX)
+	LEAQ (AX)(DX*8), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeEdgesF64AVX512(args moveArgs[float64])
+TEXT ·transposeEdgesF64AVX512(SB), NOSPLIT, $0-112
+	MOVQ args_srcRow+72(FP), CX
+	MOVQ args_dstRow+64(FP), DX
+	MOVQ args_ahead+104(FP), SI
+step1:
+	MOVQ args_cols+56(FP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	MOVQ args_rows+48(FP), BX
+	MOVQ args_src_base+24(FP), AX
+	VMOVUPD.Z 0(AX), K1, Z0
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $2
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z1
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $3
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z2
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $4
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z3
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $5
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z4
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $6
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z5
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $7
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z6
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+	CMPQ BX, $8
+	JLT done3
+	VMOVUPD.Z 0(AX), K1, Z7
+	LEAQ (AX)(SI*8), DI
+	PREFETCHT0 0(DI)
+	LEAQ (AX)(CX*8), AX
+done3:
+	VUNPCKLPD Z1, Z0, Z8
+	VUNPCKHPD Z1, Z0, Z1
+	VUNPCKLPD Z3, Z2, Z0
+	VUNPCKHPD Z3, Z2, Z3
+	VUNPCKLPD Z5, Z4, Z2
+	VUNPCKHPD Z5, Z4, Z5
+	VUNPCKLPD Z7, Z6, Z4
+	VUNPCKHPD Z7, Z6, Z7
+	VSHUFF32X4 $0x88, Z0, Z8, Z6
+	VSHUFF32X4 $0xdd, Z0, Z8, Z0
+	VSHUFF32X4 $0x88, Z4, Z2, Z8
+	VSHUFF32X4 $0xdd, Z4, Z2, Z4
+	VSHUFF32X4 $0x88, Z8, Z6, Z2
+	VSHUFF32X4 $0xdd, Z8, Z6, Z8
+	VSHUFF32X4 $0x88, Z4, Z0, Z6
+	VSHUFF32X4 $0xdd, Z4, Z0, Z4
+	VSHUFF32X4 $0x88, Z3, Z1, Z0
+	VSHUFF32X4 $0xdd, Z3, Z1, Z3
+	VSHUFF32X4 $0x88, Z7, Z5, Z1
+	VSHUFF32X4 $0xdd, Z7, Z5, Z7
+	VSHUFF32X4 $0x88, Z1, Z0, Z5
+	VSHUFF32X4 $0xdd, Z1, Z0, Z1
+	VSHUFF32X4 $0x88, Z7, Z3, Z0
+	VSHUFF32X4 $0xdd, Z7, Z3, Z7
+	MOVQ args_rows+48(FP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	MOVQ args_cols+56(FP), BX
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $2
+	JLT done4
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $3
+	JLT done4
+	VMOVUPD Z6, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $4
+	JLT done4
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $5
+	JLT done4
+	VMOVUPD Z8, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $6
+	JLT done4
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $7
+	JLT done4
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $8
+	JLT done4
+	VMOVUPD Z7, K1, 0(AX)
+	LEAQ (AX)(DX*8), AX
+done4:
+	MOVQ args_count+80(FP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, args_count+80(FP)
+	MOVQ args_dst_base+0(FP), AX
+	MOVQ args_dstStep+88(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_dst_base+0(FP)
+	MOVQ args_src_base+24(FP), AX
+	MOVQ args_srcStep+96(FP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, args_src_base+24(FP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func sparse16F32AVX512(args sparseArgs[float32])
+TEXT ·sparse16F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z1
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS.Z 0(R8), K1, Z2
+	VFMADD231PS Z1, Z2, Z0
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z1
+	VMULPS Z1, Z0, Z0
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z1
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS.Z 0(R8), K1, Z2
+	VFMADD231PS Z1, Z2, Z0
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, K1, 0(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse32F32AVX512(args sparseArgs[float32])
+TEXT ·sparse32F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z2
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z3
+	VFMADD231PS Z2, Z3, Z0
+	VMOVUPS.Z 64(R8), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z2
+	VMULPS Z2, Z0, Z0
+	VMULPS Z2, Z1, Z1
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z2
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z3
+	VFMADD231PS Z2, Z3, Z0
+	VMOVUPS.Z 64(R8), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, K1, 64(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse48F32AVX512(args sparseArgs[float32])
+TEXT ·sparse48F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z3
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z4
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS 64(R8), Z4
+	VFMADD231PS Z3, Z4, Z1
+	VMOVUPS.Z 128(R8), K1, Z4
+	VFMADD231PS Z3, Z4, Z2
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z3
+	VMULPS Z3, Z0, Z0
+	VMULPS Z3, Z1, Z1
+	VMULPS Z3, Z2, Z2
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z3
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z4
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS 64(R8), Z4
+	VFMADD231PS Z3, Z4, Z1
+	VMOVUPS.Z 128(R8), K1, Z4
+	VFMADD231PS Z3, Z4, Z2
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, K1, 128(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse64F32AVX512(args sparseArgs[float32])
+TEXT ·sparse64F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z4
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS 64(R8), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS 128(R8), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS.Z 192(R8), K1, Z5
+	VFMADD231PS Z4, Z5, Z3
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z4
+	VMULPS Z4, Z0, Z0
+	VMULPS Z4, Z1, Z1
+	VMULPS Z4, Z2, Z2
+	VMULPS Z4, Z3, Z3
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z4
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS 64(R8), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS 128(R8), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS.Z 192(R8), K1, Z5
+	VFMADD231PS Z4, Z5, Z3
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, K1, 192(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse80F32AVX512(args sparseArgs[float32])
+TEXT ·sparse80F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z5
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z6
+	VFMADD231PS Z5, Z6, Z0
+	VMOVUPS 64(R8), Z6
+	VFMADD231PS Z5, Z6, Z1
+	VMOVUPS 128(R8), Z6
+	VFMADD231PS Z5, Z6, Z2
+	VMOVUPS 192(R8), Z6
+	VFMADD231PS Z5, Z6, Z3
+	VMOVUPS.Z 256(R8), K1, Z6
+	VFMADD231PS Z5, Z6, Z4
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z5
+	VMULPS Z5, Z0, Z0
+	VMULPS Z5, Z1, Z1
+	VMULPS Z5, Z2, Z2
+	VMULPS Z5, Z3, Z3
+	VMULPS Z5, Z4, Z4
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z5
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z6
+	VFMADD231PS Z5, Z6, Z0
+	VMOVUPS 64(R8), Z6
+	VFMADD231PS Z5, Z6, Z1
+	VMOVUPS 128(R8), Z6
+	VFMADD231PS Z5, Z6, Z2
+	VMOVUPS 192(R8), Z6
+	VFMADD231PS Z5, Z6, Z3
+	VMOVUPS.Z 256(R8), K1, Z6
+	VFMADD231PS Z5, Z6, Z4
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, K1, 256(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse96F32AVX512(args sparseArgs[float32])
+TEXT ·sparse96F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z6
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z7
+	VFMADD231PS Z6, Z7, Z0
+	VMOVUPS 64(R8), Z7
+	VFMADD231PS Z6, Z7, Z1
+	VMOVUPS 128(R8), Z7
+	VFMADD231PS Z6, Z7, Z2
+	VMOVUPS 192(R8), Z7
+	VFMADD231PS Z6, Z7, Z3
+	VMOVUPS 256(R8), Z7
+	VFMADD231PS Z6, Z7, Z4
+	VMOVUPS.Z 320(R8), K1, Z7
+	VFMADD231PS Z6, Z7, Z5
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z6
+	VMULPS Z6, Z0, Z0
+	VMULPS Z6, Z1, Z1
+	VMULPS Z6, Z2, Z2
+	VMULPS Z6, Z3, Z3
+	VMULPS Z6, Z4, Z4
+	VMULPS Z6, Z5, Z5
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z6
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z7
+	VFMADD231PS Z6, Z7, Z0
+	VMOVUPS 64(R8), Z7
+	VFMADD231PS Z6, Z7, Z1
+	VMOVUPS 128(R8), Z7
+	VFMADD231PS Z6, Z7, Z2
+	VMOVUPS 192(R8), Z7
+	VFMADD231PS Z6, Z7, Z3
+	VMOVUPS 256(R8), Z7
+	VFMADD231PS Z6, Z7, Z4
+	VMOVUPS.Z 320(R8), K1, Z7
+	VFMADD231PS Z6, Z7, Z5
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, K1, 320(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse112F32AVX512(args sparseArgs[float32])
+TEXT ·sparse112F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z7
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z8
+	VFMADD231PS Z7, Z8, Z0
+	VMOVUPS 64(R8), Z8
+	VFMADD231PS Z7, Z8, Z1
+	VMOVUPS 128(R8), Z8
+	VFMADD231PS Z7, Z8, Z2
+	VMOVUPS 192(R8), Z8
+	VFMADD231PS Z7, Z8, Z3
+	VMOVUPS 256(R8), Z8
+	VFMADD231PS Z7, Z8, Z4
+	VMOVUPS 320(R8), Z8
+	VFMADD231PS Z7, Z8, Z5
+	VMOVUPS.Z 384(R8), K1, Z8
+	VFMADD231PS Z7, Z8, Z6
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z7
+	VMULPS Z7, Z0, Z0
+	VMULPS Z7, Z1, Z1
+	VMULPS Z7, Z2, Z2
+	VMULPS Z7, Z3, Z3
+	VMULPS Z7, Z4, Z4
+	VMULPS Z7, Z5, Z5
+	VMULPS Z7, Z6, Z6
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z7
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z8
+	VFMADD231PS Z7, Z8, Z0
+	VMOVUPS 64(R8), Z8
+	VFMADD231PS Z7, Z8, Z1
+	VMOVUPS 128(R8), Z8
+	VFMADD231PS Z7, Z8, Z2
+	VMOVUPS 192(R8), Z8
+	VFMADD231PS Z7, Z8, Z3
+	VMOVUPS 256(R8), Z8
+	VFMADD231PS Z7, Z8, Z4
+	VMOVUPS 320(R8), Z8
+	VFMADD231PS Z7, Z8, Z5
+	VMOVUPS.Z 384(R8), K1, Z8
+	VFMADD231PS Z7, Z8, Z6
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, K1, 384(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse128F32AVX512(args sparseArgs[float32])
+TEXT ·sparse128F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z8
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z9
+	VFMADD231PS Z8, Z9, Z0
+	VMOVUPS 64(R8), Z9
+	VFMADD231PS Z8, Z9, Z1
+	VMOVUPS 128(R8), Z9
+	VFMADD231PS Z8, Z9, Z2
+	VMOVUPS 192(R8), Z9
+	VFMADD231PS Z8, Z9, Z3
+	VMOVUPS 256(R8), Z9
+	VFMADD231PS Z8, Z9, Z4
+	VMOVUPS 320(R8), Z9
+	VFMADD231PS Z8, Z9, Z5
+	VMOVUPS 384(R8), Z9
+	VFMADD231PS Z8, Z9, Z6
+	VMOVUPS.Z 448(R8), K1, Z9
+	VFMADD231PS Z8, Z9, Z7
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z8
+	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z8
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z9
+	VFMADD231PS Z8, Z9, Z0
+	VMOVUPS 64(R8), Z9
+	VFMADD231PS Z8, Z9, Z1
+	VMOVUPS 128(R8), Z9
+	VFMADD231PS Z8, Z9, Z2
+	VMOVUPS 192(R8), Z9
+	VFMADD231PS Z8, Z9, Z3
+	VMOVUPS 256(R8), Z9
+	VFMADD231PS Z8, Z9, Z4
+	VMOVUPS 320(R8), Z9
+	VFMADD231PS Z8, Z9, Z5
+	VMOVUPS 384(R8), Z9
+	VFMADD231PS Z8, Z9, Z6
+	VMOVUPS.Z 448(R8), K1, Z9
+	VFMADD231PS Z8, Z9, Z7
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, K1, 448(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse144F32AVX512(args sparseArgs[float32])
+TEXT ·sparse144F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z9
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z10
+	VFMADD231PS Z9, Z10, Z0
+	VMOVUPS 64(R8), Z10
+	VFMADD231PS Z9, Z10, Z1
+	VMOVUPS 128(R8), Z10
+	VFMADD231PS Z9, Z10, Z2
+	VMOVUPS 192(R8), Z10
+	VFMADD231PS Z9, Z10, Z3
+	VMOVUPS 256(R8), Z10
+	VFMADD231PS Z9, Z10, Z4
+	VMOVUPS 320(R8), Z10
+	VFMADD231PS Z9, Z10, Z5
+	VMOVUPS 384(R8), Z10
+	VFMADD231PS Z9, Z10, Z6
+	VMOVUPS 448(R8), Z10
+	VFMADD231PS Z9, Z10, Z7
+	VMOVUPS.Z 512(R8), K1, Z10
+	VFMADD231PS Z9, Z10, Z8
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z9
+	VMULPS Z9, Z0, Z0
+	VMULPS Z9, Z1, Z1
+	VMULPS Z9, Z2, Z2
+	VMULPS Z9, Z3, Z3
+	VMULPS Z9, Z4, Z4
+	VMULPS Z9, Z5, Z5
+	VMULPS Z9, Z6, Z6
+	VMULPS Z9, Z7, Z7
+	VMULPS Z9, Z8, Z8
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z9
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z10
+	VFMADD231PS Z9, Z10, Z0
+	VMOVUPS 64(R8), Z10
+	VFMADD231PS Z9, Z10, Z1
+	VMOVUPS 128(R8), Z10
+	VFMADD231PS Z9, Z10, Z2
+	VMOVUPS 192(R8), Z10
+	VFMADD231PS Z9, Z10, Z3
+	VMOVUPS 256(R8), Z10
+	VFMADD231PS Z9, Z10, Z4
+	VMOVUPS 320(R8), Z10
+	VFMADD231PS Z9, Z10, Z5
+	VMOVUPS 384(R8), Z10
+	VFMADD231PS Z9, Z10, Z6
+	VMOVUPS 448(R8), Z10
+	VFMADD231PS Z9, Z10, Z7
+	VMOVUPS.Z 512(R8), K1, Z10
+	VFMADD231PS Z9, Z10, Z8
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, K1, 512(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse160F32AVX512(args sparseArgs[float32])
+TEXT ·sparse160F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z10
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z11
+	VFMADD231PS Z10, Z11, Z0
+	VMOVUPS 64(R8), Z11
+	VFMADD231PS Z10, Z11, Z1
+	VMOVUPS 128(R8), Z11
+	VFMADD231PS Z10, Z11, Z2
+	VMOVUPS 192(R8), Z11
+	VFMADD231PS Z10, Z11, Z3
+	VMOVUPS 256(R8), Z11
+	VFMADD231PS Z10, Z11, Z4
+	VMOVUPS 320(R8), Z11
+	VFMADD231PS Z10, Z11, Z5
+	VMOVUPS 384(R8), Z11
+	VFMADD231PS Z10, Z11, Z6
+	VMOVUPS 448(R8), Z11
+	VFMADD231PS Z10, Z11, Z7
+	VMOVUPS 512(R8), Z11
+	VFMADD231PS Z10, Z11, Z8
+	VMOVUPS.Z 576(R8), K1, Z11
+	VFMADD231PS Z10, Z11, Z9
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z10
+	VMULPS Z10, Z0, Z0
+	VMULPS Z10, Z1, Z1
+	VMULPS Z10, Z2, Z2
+	VMULPS Z10, Z3, Z3
+	VMULPS Z10, Z4, Z4
+	VMULPS Z10, Z5, Z5
+	VMULPS Z10, Z6, Z6
+	VMULPS Z10, Z7, Z7
+	VMULPS Z10, Z8, Z8
+	VMULPS Z10, Z9, Z9
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z10
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z11
+	VFMADD231PS Z10, Z11, Z0
+	VMOVUPS 64(R8), Z11
+	VFMADD231PS Z10, Z11, Z1
+	VMOVUPS 128(R8), Z11
+	VFMADD231PS Z10, Z11, Z2
+	VMOVUPS 192(R8), Z11
+	VFMADD231PS Z10, Z11, Z3
+	VMOVUPS 256(R8), Z11
+	VFMADD231PS Z10, Z11, Z4
+	VMOVUPS 320(R8), Z11
+	VFMADD231PS Z10, Z11, Z5
+	VMOVUPS 384(R8), Z11
+	VFMADD231PS Z10, Z11, Z6
+	VMOVUPS 448(R8), Z11
+	VFMADD231PS Z10, Z11, Z7
+	VMOVUPS 512(R8), Z11
+	VFMADD231PS Z10, Z11, Z8
+	VMOVUPS.Z 576(R8), K1, Z11
+	VFMADD231PS Z10, Z11, Z9
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, K1, 576(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse176F32AVX512(args sparseArgs[float32])
+TEXT ·sparse176F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z11
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z12
+	VFMADD231PS Z11, Z12, Z0
+	VMOVUPS 64(R8), Z12
+	VFMADD231PS Z11, Z12, Z1
+	VMOVUPS 128(R8), Z12
+	VFMADD231PS Z11, Z12, Z2
+	VMOVUPS 192(R8), Z12
+	VFMADD231PS Z11, Z12, Z3
+	VMOVUPS 256(R8), Z12
+	VFMADD231PS Z11, Z12, Z4
+	VMOVUPS 320(R8), Z12
+	VFMADD231PS Z11, Z12, Z5
+	VMOVUPS 384(R8), Z12
+	VFMADD231PS Z11, Z12, Z6
+	VMOVUPS 448(R8), Z12
+	VFMADD231PS Z11, Z12, Z7
+	VMOVUPS 512(R8), Z12
+	VFMADD231PS Z11, Z12, Z8
+	VMOVUPS 576(R8), Z12
+	VFMADD231PS Z11, Z12, Z9
+	VMOVUPS.Z 640(R8), K1, Z12
+	VFMADD231PS Z11, Z12, Z10
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z11
+	VMULPS Z11, Z0, Z0
+	VMULPS Z11, Z1, Z1
+	VMULPS Z11, Z2, Z2
+	VMULPS Z11, Z3, Z3
+	VMULPS Z11, Z4, Z4
+	VMULPS Z11, Z5, Z5
+	VMULPS Z11, Z6, Z6
+	VMULPS Z11, Z7, Z7
+	VMULPS Z11, Z8, Z8
+	VMULPS Z11, Z9, Z9
+	VMULPS Z11, Z10, Z10
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z11
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z12
+	VFMADD231PS Z11, Z12, Z0
+	VMOVUPS 64(R8), Z12
+	VFMADD231PS Z11, Z12, Z1
+	VMOVUPS 128(R8), Z12
+	VFMADD231PS Z11, Z12, Z2
+	VMOVUPS 192(R8), Z12
+	VFMADD231PS Z11, Z12, Z3
+	VMOVUPS 256(R8), Z12
+	VFMADD231PS Z11, Z12, Z4
+	VMOVUPS 320(R8), Z12
+	VFMADD231PS Z11, Z12, Z5
+	VMOVUPS 384(R8), Z12
+	VFMADD231PS Z11, Z12, Z6
+	VMOVUPS 448(R8), Z12
+	VFMADD231PS Z11, Z12, Z7
+	VMOVUPS 512(R8), Z12
+	VFMADD231PS Z11, Z12, Z8
+	VMOVUPS 576(R8), Z12
+	VFMADD231PS Z11, Z12, Z9
+	VMOVUPS.Z 640(R8), K1, Z12
+	VFMADD231PS Z11, Z12, Z10
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, K1, 640(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse192F32AVX512(args sparseArgs[float32])
+TEXT ·sparse192F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z12
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z13
+	VFMADD231PS Z12, Z13, Z0
+	VMOVUPS 64(R8), Z13
+	VFMADD231PS Z12, Z13, Z1
+	VMOVUPS 128(R8), Z13
+	VFMADD231PS Z12, Z13, Z2
+	VMOVUPS 192(R8), Z13
+	VFMADD231PS Z12, Z13, Z3
+	VMOVUPS 256(R8), Z13
+	VFMADD231PS Z12, Z13, Z4
+	VMOVUPS 320(R8), Z13
+	VFMADD231PS Z12, Z13, Z5
+	VMOVUPS 384(R8), Z13
+	VFMADD231PS Z12, Z13, Z6
+	VMOVUPS 448(R8), Z13
+	VFMADD231PS Z12, Z13, Z7
+	VMOVUPS 512(R8), Z13
+	VFMADD231PS Z12, Z13, Z8
+	VMOVUPS 576(R8), Z13
+	VFMADD231PS Z12, Z13, Z9
+	VMOVUPS 640(R8), Z13
+	VFMADD231PS Z12, Z13, Z10
+	VMOVUPS.Z 704(R8), K1, Z13
+	VFMADD231PS Z12, Z13, Z11
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z12
+	VMULPS Z12, Z0, Z0
+	VMULPS Z12, Z1, Z1
+	VMULPS Z12, Z2, Z2
+	VMULPS Z12, Z3, Z3
+	VMULPS Z12, Z4, Z4
+	VMULPS Z12, Z5, Z5
+	VMULPS Z12, Z6, Z6
+	VMULPS Z12, Z7, Z7
+	VMULPS Z12, Z8, Z8
+	VMULPS Z12, Z9, Z9
+	VMULPS Z12, Z10, Z10
+	VMULPS Z12, Z11, Z11
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z12
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z13
+	VFMADD231PS Z12, Z13, Z0
+	VMOVUPS 64(R8), Z13
+	VFMADD231PS Z12, Z13, Z1
+	VMOVUPS 128(R8), Z13
+	VFMADD231PS Z12, Z13, Z2
+	VMOVUPS 192(R8), Z13
+	VFMADD231PS Z12, Z13, Z3
+	VMOVUPS 256(R8), Z13
+	VFMADD231PS Z12, Z13, Z4
+	VMOVUPS 320(R8), Z13
+	VFMADD231PS Z12, Z13, Z5
+	VMOVUPS 384(R8), Z13
+	VFMADD231PS Z12, Z13, Z6
+	VMOVUPS 448(R8), Z13
+	VFMADD231PS Z12, Z13, Z7
+	VMOVUPS 512(R8), Z13
+	VFMADD231PS Z12, Z13, Z8
+	VMOVUPS 576(R8), Z13
+	VFMADD231PS Z12, Z13, Z9
+	VMOVUPS 640(R8), Z13
+	VFMADD231PS Z12, Z13, Z10
+	VMOVUPS.Z 704(R8), K1, Z13
+	VFMADD231PS Z12, Z13, Z11
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, K1, 704(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse208F32AVX512(args sparseArgs[float32])
+TEXT ·sparse208F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z13
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z14
+	VFMADD231PS Z13, Z14, Z0
+	VMOVUPS 64(R8), Z14
+	VFMADD231PS Z13, Z14, Z1
+	VMOVUPS 128(R8), Z14
+	VFMADD231PS Z13, Z14, Z2
+	VMOVUPS 192(R8), Z14
+	VFMADD231PS Z13, Z14, Z3
+	VMOVUPS 256(R8), Z14
+	VFMADD231PS Z13, Z14, Z4
+	VMOVUPS 320(R8), Z14
+	VFMADD231PS Z13, Z14, Z5
+	VMOVUPS 384(R8), Z14
+	VFMADD231PS Z13, Z14, Z6
+	VMOVUPS 448(R8), Z14
+	VFMADD231PS Z13, Z14, Z7
+	VMOVUPS 512(R8), Z14
+	VFMADD231PS Z13, Z14, Z8
+	VMOVUPS 576(R8), Z14
+	VFMADD231PS Z13, Z14, Z9
+	VMOVUPS 640(R8), Z14
+	VFMADD231PS Z13, Z14, Z10
+	VMOVUPS 704(R8), Z14
+	VFMADD231PS Z13, Z14, Z11
+	VMOVUPS.Z 768(R8), K1, Z14
+	VFMADD231PS Z13, Z14, Z12
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z13
+	VMULPS Z13, Z0, Z0
+	VMULPS Z13, Z1, Z1
+	VMULPS Z13, Z2, Z2
+	VMULPS Z13, Z3, Z3
+	VMULPS Z13, Z4, Z4
+	VMULPS Z13, Z5, Z5
+	VMULPS Z13, Z6, Z6
+	VMULPS Z13, Z7, Z7
+	VMULPS Z13, Z8, Z8
+	VMULPS Z13, Z9, Z9
+	VMULPS Z13, Z10, Z10
+	VMULPS Z13, Z11, Z11
+	VMULPS Z13, Z12, Z12
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z13
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z14
+	VFMADD231PS Z13, Z14, Z0
+	VMOVUPS 64(R8), Z14
+	VFMADD231PS Z13, Z14, Z1
+	VMOVUPS 128(R8), Z14
+	VFMADD231PS Z13, Z14, Z2
+	VMOVUPS 192(R8), Z14
+	VFMADD231PS Z13, Z14, Z3
+	VMOVUPS 256(R8), Z14
+	VFMADD231PS Z13, Z14, Z4
+	VMOVUPS 320(R8), Z14
+	VFMADD231PS Z13, Z14, Z5
+	VMOVUPS 384(R8), Z14
+	VFMADD231PS Z13, Z14, Z6
+	VMOVUPS 448(R8), Z14
+	VFMADD231PS Z13, Z14, Z7
+	VMOVUPS 512(R8), Z14
+	VFMADD231PS Z13, Z14, Z8
+	VMOVUPS 576(R8), Z14
+	VFMADD231PS Z13, Z14, Z9
+	VMOVUPS 640(R8), Z14
+	VFMADD231PS Z13, Z14, Z10
+	VMOVUPS 704(R8), Z14
+	VFMADD231PS Z13, Z14, Z11
+	VMOVUPS.Z 768(R8), K1, Z14
+	VFMADD231PS Z13, Z14, Z12
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, K1, 768(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse224F32AVX512(args sparseArgs[float32])
+TEXT ·sparse224F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z14
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z15
+	VFMADD231PS Z14, Z15, Z0
+	VMOVUPS 64(R8), Z15
+	VFMADD231PS Z14, Z15, Z1
+	VMOVUPS 128(R8), Z15
+	VFMADD231PS Z14, Z15, Z2
+	VMOVUPS 192(R8), Z15
+	VFMADD231PS Z14, Z15, Z3
+	VMOVUPS 256(R8), Z15
+	VFMADD231PS Z14, Z15, Z4
+	VMOVUPS 320(R8), Z15
+	VFMADD231PS Z14, Z15, Z5
+	VMOVUPS 384(R8), Z15
+	VFMADD231PS Z14, Z15, Z6
+	VMOVUPS 448(R8), Z15
+	VFMADD231PS Z14, Z15, Z7
+	VMOVUPS 512(R8), Z15
+	VFMADD231PS Z14, Z15, Z8
+	VMOVUPS 576(R8), Z15
+	VFMADD231PS Z14, Z15, Z9
+	VMOVUPS 640(R8), Z15
+	VFMADD231PS Z14, Z15, Z10
+	VMOVUPS 704(R8), Z15
+	VFMADD231PS Z14, Z15, Z11
+	VMOVUPS 768(R8), Z15
+	VFMADD231PS Z14, Z15, Z12
+	VMOVUPS.Z 832(R8), K1, Z15
+	VFMADD231PS Z14, Z15, Z13
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z14
+	VMULPS Z14, Z0, Z0
+	VMULPS Z14, Z1, Z1
+	VMULPS Z14, Z2, Z2
+	VMULPS Z14, Z3, Z3
+	VMULPS Z14, Z4, Z4
+	VMULPS Z14, Z5, Z5
+	VMULPS Z14, Z6, Z6
+	VMULPS Z14, Z7, Z7
+	VMULPS Z14, Z8, Z8
+	VMULPS Z14, Z9, Z9
+	VMULPS Z14, Z10, Z10
+	VMULPS Z14, Z11, Z11
+	VMULPS Z14, Z12, Z12
+	VMULPS Z14, Z13, Z13
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z14
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z15
+	VFMADD231PS Z14, Z15, Z0
+	VMOVUPS 64(R8), Z15
+	VFMADD231PS Z14, Z15, Z1
+	VMOVUPS 128(R8), Z15
+	VFMADD231PS Z14, Z15, Z2
+	VMOVUPS 192(R8), Z15
+	VFMADD231PS Z14, Z15, Z3
+	VMOVUPS 256(R8), Z15
+	VFMADD231PS Z14, Z15, Z4
+	VMOVUPS 320(R8), Z15
+	VFMADD231PS Z14, Z15, Z5
+	VMOVUPS 384(R8), Z15
+	VFMADD231PS Z14, Z15, Z6
+	VMOVUPS 448(R8), Z15
+	VFMADD231PS Z14, Z15, Z7
+	VMOVUPS 512(R8), Z15
+	VFMADD231PS Z14, Z15, Z8
+	VMOVUPS 576(R8), Z15
+	VFMADD231PS Z14, Z15, Z9
+	VMOVUPS 640(R8), Z15
+	VFMADD231PS Z14, Z15, Z10
+	VMOVUPS 704(R8), Z15
+	VFMADD231PS Z14, Z15, Z11
+	VMOVUPS 768(R8), Z15
+	VFMADD231PS Z14, Z15, Z12
+	VMOVUPS.Z 832(R8), K1, Z15
+	VFMADD231PS Z14, Z15, Z13
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, 768(R8)
+	VMOVUPS Z13, K1, 832(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse240F32AVX512(args sparseArgs[float32])
+TEXT ·sparse240F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z15
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z16
+	VFMADD231PS Z15, Z16, Z0
+	VMOVUPS 64(R8), Z16
+	VFMADD231PS Z15, Z16, Z1
+	VMOVUPS 128(R8), Z16
+	VFMADD231PS Z15, Z16, Z2
+	VMOVUPS 192(R8), Z16
+	VFMADD231PS Z15, Z16, Z3
+	VMOVUPS 256(R8), Z16
+	VFMADD231PS Z15, Z16, Z4
+	VMOVUPS 320(R8), Z16
+	VFMADD231PS Z15, Z16, Z5
+	VMOVUPS 384(R8), Z16
+	VFMADD231PS Z15, Z16, Z6
+	VMOVUPS 448(R8), Z16
+	VFMADD231PS Z15, Z16, Z7
+	VMOVUPS 512(R8), Z16
+	VFMADD231PS Z15, Z16, Z8
+	VMOVUPS 576(R8), Z16
+	VFMADD231PS Z15, Z16, Z9
+	VMOVUPS 640(R8), Z16
+	VFMADD231PS Z15, Z16, Z10
+	VMOVUPS 704(R8), Z16
+	VFMADD231PS Z15, Z16, Z11
+	VMOVUPS 768(R8), Z16
+	VFMADD231PS Z15, Z16, Z12
+	VMOVUPS 832(R8), Z16
+	VFMADD231PS Z15, Z16, Z13
+	VMOVUPS.Z 896(R8), K1, Z16
+	VFMADD231PS Z15, Z16, Z14
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z15
+	VMULPS Z15, Z0, Z0
+	VMULPS Z15, Z1, Z1
+	VMULPS Z15, Z2, Z2
+	VMULPS Z15, Z3, Z3
+	VMULPS Z15, Z4, Z4
+	VMULPS Z15, Z5, Z5
+	VMULPS Z15, Z6, Z6
+	VMULPS Z15, Z7, Z7
+	VMULPS Z15, Z8, Z8
+	VMULPS Z15, Z9, Z9
+	VMULPS Z15, Z10, Z10
+	VMULPS Z15, Z11, Z11
+	VMULPS Z15, Z12, Z12
+	VMULPS Z15, Z13, Z13
+	VMULPS Z15, Z14, Z14
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z15
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z16
+	VFMADD231PS Z15, Z16, Z0
+	VMOVUPS 64(R8), Z16
+	VFMADD231PS Z15, Z16, Z1
+	VMOVUPS 128(R8), Z16
+	VFMADD231PS Z15, Z16, Z2
+	VMOVUPS 192(R8), Z16
+	VFMADD231PS Z15, Z16, Z3
+	VMOVUPS 256(R8), Z16
+	VFMADD231PS Z15, Z16, Z4
+	VMOVUPS 320(R8), Z16
+	VFMADD231PS Z15, Z16, Z5
+	VMOVUPS 384(R8), Z16
+	VFMADD231PS Z15, Z16, Z6
+	VMOVUPS 448(R8), Z16
+	VFMADD231PS Z15, Z16, Z7
+	VMOVUPS 512(R8), Z16
+	VFMADD231PS Z15, Z16, Z8
+	VMOVUPS 576(R8), Z16
+	VFMADD231PS Z15, Z16, Z9
+	VMOVUPS 640(R8), Z16
+	VFMADD231PS Z15, Z16, Z10
+	VMOVUPS 704(R8), Z16
+	VFMADD231PS Z15, Z16, Z11
+	VMOVUPS 768(R8), Z16
+	VFMADD231PS Z15, Z16, Z12
+	VMOVUPS 832(R8), Z16
+	VFMADD231PS Z15, Z16, Z13
+	VMOVUPS.Z 896(R8), K1, Z16
+	VFMADD231PS Z15, Z16, Z14
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, 768(R8)
+	VMOVUPS Z13, 832(R8)
+	VMOVUPS Z14, K1, 896(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse256F32AVX512(args sparseArgs[float32])
+TEXT ·sparse256F32AVX512(SB), NOSPLIT, $0-176
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+172(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*4), R8
+	VBROADCASTSS 0(R8), Z16
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), R8
+	VMOVUPS 0(R8), Z17
+	VFMADD231PS Z16, Z17, Z0
+	VMOVUPS 64(R8), Z17
+	VFMADD231PS Z16, Z17, Z1
+	VMOVUPS 128(R8), Z17
+	VFMADD231PS Z16, Z17, Z2
+	VMOVUPS 192(R8), Z17
+	VFMADD231PS Z16, Z17, Z3
+	VMOVUPS 256(R8), Z17
+	VFMADD231PS Z16, Z17, Z4
+	VMOVUPS 320(R8), Z17
+	VFMADD231PS Z16, Z17, Z5
+	VMOVUPS 384(R8), Z17
+	VFMADD231PS Z16, Z17, Z6
+	VMOVUPS 448(R8), Z17
+	VFMADD231PS Z16, Z17, Z7
+	VMOVUPS 512(R8), Z17
+	VFMADD231PS Z16, Z17, Z8
+	VMOVUPS 576(R8), Z17
+	VFMADD231PS Z16, Z17, Z9
+	VMOVUPS 640(R8), Z17
+	VFMADD231PS Z16, Z17, Z10
+	VMOVUPS 704(R8), Z17
+	VFMADD231PS Z16, Z17, Z11
+	VMOVUPS 768(R8), Z17
+	VFMADD231PS Z16, Z17, Z12
+	VMOVUPS 832(R8), Z17
+	VFMADD231PS Z16, Z17, Z13
+	VMOVUPS 896(R8), Z17
+	VFMADD231PS Z16, Z17, Z14
+	VMOVUPS.Z 960(R8), K1, Z17
+	VFMADD231PS Z16, Z17, Z15
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*4), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*4), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+168(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSS args_blend_alpha+160(FP), Z16
+	VMULPS Z16, Z0, Z0
+	VMULPS Z16, Z1, Z1
+	VMULPS Z16, Z2, Z2
+	VMULPS Z16, Z3, Z3
+	VMULPS Z16, Z4, Z4
+	VMULPS Z16, Z5, Z5
+	VMULPS Z16, Z6, Z6
+	VMULPS Z16, Z7, Z7
+	VMULPS Z16, Z8, Z8
+	VMULPS Z16, Z9, Z9
+	VMULPS Z16, Z10, Z10
+	VMULPS Z16, Z11, Z11
+	VMULPS Z16, Z12, Z12
+	VMULPS Z16, Z13, Z13
+	VMULPS Z16, Z14, Z14
+	VMULPS Z16, Z15, Z15
+skip9:
+	MOVBQZX args_blend_accumulates+169(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSS args_blend_beta+164(FP), Z16
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z17
+	VFMADD231PS Z16, Z17, Z0
+	VMOVUPS 64(R8), Z17
+	VFMADD231PS Z16, Z17, Z1
+	VMOVUPS 128(R8), Z17
+	VFMADD231PS Z16, Z17, Z2
+	VMOVUPS 192(R8), Z17
+	VFMADD231PS Z16, Z17, Z3
+	VMOVUPS 256(R8), Z17
+	VFMADD231PS Z16, Z17, Z4
+	VMOVUPS 320(R8), Z17
+	VFMADD231PS Z16, Z17, Z5
+	VMOVUPS 384(R8), Z17
+	VFMADD231PS Z16, Z17, Z6
+	VMOVUPS 448(R8), Z17
+	VFMADD231PS Z16, Z17, Z7
+	VMOVUPS 512(R8), Z17
+	VFMADD231PS Z16, Z17, Z8
+	VMOVUPS 576(R8), Z17
+	VFMADD231PS Z16, Z17, Z9
+	VMOVUPS 640(R8), Z17
+	VFMADD231PS Z16, Z17, Z10
+	VMOVUPS 704(R8), Z17
+	VFMADD231PS Z16, Z17, Z11
+	VMOVUPS 768(R8), Z17
+	VFMADD231PS Z16, Z17, Z12
+	VMOVUPS 832(R8), Z17
+	VFMADD231PS Z16, Z17, Z13
+	VMOVUPS 896(R8), Z17
+	VFMADD231PS Z16, Z17, Z14
+	VMOVUPS.Z 960(R8), K1, Z17
+	VFMADD231PS Z16, Z17, Z15
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, 768(R8)
+	VMOVUPS Z13, 832(R8)
+	VMOVUPS Z14, 896(R8)
+	VMOVUPS Z15, K1, 960(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*4), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*4), R12
+	LEAQ (R12)(DX*4), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse8F64AVX512(args sparseArgs[float64])
+TEXT ·sparse8F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z1
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPD.Z 0(R8), K1, Z2
+	VFMADD231PD Z1, Z2, Z0
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z1
+	VMULPD Z1, Z0, Z0
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z1
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPD.Z 0(R8), K1, Z2
+	VFMADD231PD Z1, Z2, Z0
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPD Z0, K1, 0(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse16F64AVX512(args sparseArgs[float64])
+TEXT ·sparse16F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z2
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z3
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD.Z 64(R8), K1, Z3
+	VFMADD231PD Z2, Z3, Z1
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z2
+	VMULPD Z2, Z0, Z0
+	VMULPD Z2, Z1, Z1
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z2
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z3
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD.Z 64(R8), K1, Z3
+	VFMADD231PD Z2, Z3, Z1
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPD Z1, K1, 64(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse24F64AVX512(args sparseArgs[float64])
+TEXT ·sparse24F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z3
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z4
+	VFMADD231PD Z3, Z4, Z0
+	VMOVUPS 64(R8), Z4
+	VFMADD231PD Z3, Z4, Z1
+	VMOVUPD.Z 128(R8), K1, Z4
+	VFMADD231PD Z3, Z4, Z2
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z3
+	VMULPD Z3, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	VMULPD Z3, Z2, Z2
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z3
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z4
+	VFMADD231PD Z3, Z4, Z0
+	VMOVUPS 64(R8), Z4
+	VFMADD231PD Z3, Z4, Z1
+	VMOVUPD.Z 128(R8), K1, Z4
+	VFMADD231PD Z3, Z4, Z2
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPD Z2, K1, 128(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse32F64AVX512(args sparseArgs[float64])
+TEXT ·sparse32F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z4
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPS 64(R8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS 128(R8), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD.Z 192(R8), K1, Z5
+	VFMADD231PD Z4, Z5, Z3
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z4
+	VMULPD Z4, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z4, Z2, Z2
+	VMULPD Z4, Z3, Z3
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z4
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPS 64(R8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPS 128(R8), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD.Z 192(R8), K1, Z5
+	VFMADD231PD Z4, Z5, Z3
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPD Z3, K1, 192(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse40F64AVX512(args sparseArgs[float64])
+TEXT ·sparse40F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z5
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z6
+	VFMADD231PD Z5, Z6, Z0
+	VMOVUPS 64(R8), Z6
+	VFMADD231PD Z5, Z6, Z1
+	VMOVUPS 128(R8), Z6
+	VFMADD231PD Z5, Z6, Z2
+	VMOVUPS 192(R8), Z6
+	VFMADD231PD Z5, Z6, Z3
+	VMOVUPD.Z 256(R8), K1, Z6
+	VFMADD231PD Z5, Z6, Z4
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z5
+	VMULPD Z5, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	VMULPD Z5, Z4, Z4
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z5
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z6
+	VFMADD231PD Z5, Z6, Z0
+	VMOVUPS 64(R8), Z6
+	VFMADD231PD Z5, Z6, Z1
+	VMOVUPS 128(R8), Z6
+	VFMADD231PD Z5, Z6, Z2
+	VMOVUPS 192(R8), Z6
+	VFMADD231PD Z5, Z6, Z3
+	VMOVUPD.Z 256(R8), K1, Z6
+	VFMADD231PD Z5, Z6, Z4
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPD Z4, K1, 256(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse48F64AVX512(args sparseArgs[float64])
+TEXT ·sparse48F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z6
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z7
+	VFMADD231PD Z6, Z7, Z0
+	VMOVUPS 64(R8), Z7
+	VFMADD231PD Z6, Z7, Z1
+	VMOVUPS 128(R8), Z7
+	VFMADD231PD Z6, Z7, Z2
+	VMOVUPS 192(R8), Z7
+	VFMADD231PD Z6, Z7, Z3
+	VMOVUPS 256(R8), Z7
+	VFMADD231PD Z6, Z7, Z4
+	VMOVUPD.Z 320(R8), K1, Z7
+	VFMADD231PD Z6, Z7, Z5
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z6
+	VMULPD Z6, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z6, Z3, Z3
+	VMULPD Z6, Z4, Z4
+	VMULPD Z6, Z5, Z5
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z6
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z7
+	VFMADD231PD Z6, Z7, Z0
+	VMOVUPS 64(R8), Z7
+	VFMADD231PD Z6, Z7, Z1
+	VMOVUPS 128(R8), Z7
+	VFMADD231PD Z6, Z7, Z2
+	VMOVUPS 192(R8), Z7
+	VFMADD231PD Z6, Z7, Z3
+	VMOVUPS 256(R8), Z7
+	VFMADD231PD Z6, Z7, Z4
+	VMOVUPD.Z 320(R8), K1, Z7
+	VFMADD231PD Z6, Z7, Z5
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPD Z5, K1, 320(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse56F64AVX512(args sparseArgs[float64])
+TEXT ·sparse56F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z7
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z8
+	VFMADD231PD Z7, Z8, Z0
+	VMOVUPS 64(R8), Z8
+	VFMADD231PD Z7, Z8, Z1
+	VMOVUPS 128(R8), Z8
+	VFMADD231PD Z7, Z8, Z2
+	VMOVUPS 192(R8), Z8
+	VFMADD231PD Z7, Z8, Z3
+	VMOVUPS 256(R8), Z8
+	VFMADD231PD Z7, Z8, Z4
+	VMOVUPS 320(R8), Z8
+	VFMADD231PD Z7, Z8, Z5
+	VMOVUPD.Z 384(R8), K1, Z8
+	VFMADD231PD Z7, Z8, Z6
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z7
+	VMULPD Z7, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z7, Z5, Z5
+	VMULPD Z7, Z6, Z6
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z7
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z8
+	VFMADD231PD Z7, Z8, Z0
+	VMOVUPS 64(R8), Z8
+	VFMADD231PD Z7, Z8, Z1
+	VMOVUPS 128(R8), Z8
+	VFMADD231PD Z7, Z8, Z2
+	VMOVUPS 192(R8), Z8
+	VFMADD231PD Z7, Z8, Z3
+	VMOVUPS 256(R8), Z8
+	VFMADD231PD Z7, Z8, Z4
+	VMOVUPS 320(R8), Z8
+	VFMADD231PD Z7, Z8, Z5
+	VMOVUPD.Z 384(R8), K1, Z8
+	VFMADD231PD Z7, Z8, Z6
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPD Z6, K1, 384(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse64F64AVX512(args sparseArgs[float64])
+TEXT ·sparse64F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z8
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z9
+	VFMADD231PD Z8, Z9, Z0
+	VMOVUPS 64(R8), Z9
+	VFMADD231PD Z8, Z9, Z1
+	VMOVUPS 128(R8), Z9
+	VFMADD231PD Z8, Z9, Z2
+	VMOVUPS 192(R8), Z9
+	VFMADD231PD Z8, Z9, Z3
+	VMOVUPS 256(R8), Z9
+	VFMADD231PD Z8, Z9, Z4
+	VMOVUPS 320(R8), Z9
+	VFMADD231PD Z8, Z9, Z5
+	VMOVUPS 384(R8), Z9
+	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD.Z 448(R8), K1, Z9
+	VFMADD231PD Z8, Z9, Z7
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z8
+	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	VMULPD Z8, Z6, Z6
+	VMULPD Z8, Z7, Z7
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z8
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z9
+	VFMADD231PD Z8, Z9, Z0
+	VMOVUPS 64(R8), Z9
+	VFMADD231PD Z8, Z9, Z1
+	VMOVUPS 128(R8), Z9
+	VFMADD231PD Z8, Z9, Z2
+	VMOVUPS 192(R8), Z9
+	VFMADD231PD Z8, Z9, Z3
+	VMOVUPS 256(R8), Z9
+	VFMADD231PD Z8, Z9, Z4
+	VMOVUPS 320(R8), Z9
+	VFMADD231PD Z8, Z9, Z5
+	VMOVUPS 384(R8), Z9
+	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD.Z 448(R8), K1, Z9
+	VFMADD231PD Z8, Z9, Z7
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPD Z7, K1, 448(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse72F64AVX512(args sparseArgs[float64])
+TEXT ·sparse72F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z9
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z10
+	VFMADD231PD Z9, Z10, Z0
+	VMOVUPS 64(R8), Z10
+	VFMADD231PD Z9, Z10, Z1
+	VMOVUPS 128(R8), Z10
+	VFMADD231PD Z9, Z10, Z2
+	VMOVUPS 192(R8), Z10
+	VFMADD231PD Z9, Z10, Z3
+	VMOVUPS 256(R8), Z10
+	VFMADD231PD Z9, Z10, Z4
+	VMOVUPS 320(R8), Z10
+	VFMADD231PD Z9, Z10, Z5
+	VMOVUPS 384(R8), Z10
+	VFMADD231PD Z9, Z10, Z6
+	VMOVUPS 448(R8), Z10
+	VFMADD231PD Z9, Z10, Z7
+	VMOVUPD.Z 512(R8), K1, Z10
+	VFMADD231PD Z9, Z10, Z8
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z9
+	VMULPD Z9, Z0, Z0
+	VMULPD Z9, Z1, Z1
+	VMULPD Z9, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z9, Z6, Z6
+	VMULPD Z9, Z7, Z7
+	VMULPD Z9, Z8, Z8
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z9
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z10
+	VFMADD231PD Z9, Z10, Z0
+	VMOVUPS 64(R8), Z10
+	VFMADD231PD Z9, Z10, Z1
+	VMOVUPS 128(R8), Z10
+	VFMADD231PD Z9, Z10, Z2
+	VMOVUPS 192(R8), Z10
+	VFMADD231PD Z9, Z10, Z3
+	VMOVUPS 256(R8), Z10
+	VFMADD231PD Z9, Z10, Z4
+	VMOVUPS 320(R8), Z10
+	VFMADD231PD Z9, Z10, Z5
+	VMOVUPS 384(R8), Z10
+	VFMADD231PD Z9, Z10, Z6
+	VMOVUPS 448(R8), Z10
+	VFMADD231PD Z9, Z10, Z7
+	VMOVUPD.Z 512(R8), K1, Z10
+	VFMADD231PD Z9, Z10, Z8
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPD Z8, K1, 512(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse80F64AVX512(args sparseArgs[float64])
+TEXT ·sparse80F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z10
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z11
+	VFMADD231PD Z10, Z11, Z0
+	VMOVUPS 64(R8), Z11
+	VFMADD231PD Z10, Z11, Z1
+	VMOVUPS 128(R8), Z11
+	VFMADD231PD Z10, Z11, Z2
+	VMOVUPS 192(R8), Z11
+	VFMADD231PD Z10, Z11, Z3
+	VMOVUPS 256(R8), Z11
+	VFMADD231PD Z10, Z11, Z4
+	VMOVUPS 320(R8), Z11
+	VFMADD231PD Z10, Z11, Z5
+	VMOVUPS 384(R8), Z11
+	VFMADD231PD Z10, Z11, Z6
+	VMOVUPS 448(R8), Z11
+	VFMADD231PD Z10, Z11, Z7
+	VMOVUPS 512(R8), Z11
+	VFMADD231PD Z10, Z11, Z8
+	VMOVUPD.Z 576(R8), K1, Z11
+	VFMADD231PD Z10, Z11, Z9
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z10
+	VMULPD Z10, Z0, Z0
+	VMULPD Z10, Z1, Z1
+	VMULPD Z10, Z2, Z2
+	VMULPD Z10, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z10, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z10, Z7, Z7
+	VMULPD Z10, Z8, Z8
+	VMULPD Z10, Z9, Z9
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z10
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z11
+	VFMADD231PD Z10, Z11, Z0
+	VMOVUPS 64(R8), Z11
+	VFMADD231PD Z10, Z11, Z1
+	VMOVUPS 128(R8), Z11
+	VFMADD231PD Z10, Z11, Z2
+	VMOVUPS 192(R8), Z11
+	VFMADD231PD Z10, Z11, Z3
+	VMOVUPS 256(R8), Z11
+	VFMADD231PD Z10, Z11, Z4
+	VMOVUPS 320(R8), Z11
+	VFMADD231PD Z10, Z11, Z5
+	VMOVUPS 384(R8), Z11
+	VFMADD231PD Z10, Z11, Z6
+	VMOVUPS 448(R8), Z11
+	VFMADD231PD Z10, Z11, Z7
+	VMOVUPS 512(R8), Z11
+	VFMADD231PD Z10, Z11, Z8
+	VMOVUPD.Z 576(R8), K1, Z11
+	VFMADD231PD Z10, Z11, Z9
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPD Z9, K1, 576(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse88F64AVX512(args sparseArgs[float64])
+TEXT ·sparse88F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z11
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z12
+	VFMADD231PD Z11, Z12, Z0
+	VMOVUPS 64(R8), Z12
+	VFMADD231PD Z11, Z12, Z1
+	VMOVUPS 128(R8), Z12
+	VFMADD231PD Z11, Z12, Z2
+	VMOVUPS 192(R8), Z12
+	VFMADD231PD Z11, Z12, Z3
+	VMOVUPS 256(R8), Z12
+	VFMADD231PD Z11, Z12, Z4
+	VMOVUPS 320(R8), Z12
+	VFMADD231PD Z11, Z12, Z5
+	VMOVUPS 384(R8), Z12
+	VFMADD231PD Z11, Z12, Z6
+	VMOVUPS 448(R8), Z12
+	VFMADD231PD Z11, Z12, Z7
+	VMOVUPS 512(R8), Z12
+	VFMADD231PD Z11, Z12, Z8
+	VMOVUPS 576(R8), Z12
+	VFMADD231PD Z11, Z12, Z9
+	VMOVUPD.Z 640(R8), K1, Z12
+	VFMADD231PD Z11, Z12, Z10
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z11
+	VMULPD Z11, Z0, Z0
+	VMULPD Z11, Z1, Z1
+	VMULPD Z11, Z2, Z2
+	VMULPD Z11, Z3, Z3
+	VMULPD Z11, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	VMULPD Z11, Z8, Z8
+	VMULPD Z11, Z9, Z9
+	VMULPD Z11, Z10, Z10
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z11
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z12
+	VFMADD231PD Z11, Z12, Z0
+	VMOVUPS 64(R8), Z12
+	VFMADD231PD Z11, Z12, Z1
+	VMOVUPS 128(R8), Z12
+	VFMADD231PD Z11, Z12, Z2
+	VMOVUPS 192(R8), Z12
+	VFMADD231PD Z11, Z12, Z3
+	VMOVUPS 256(R8), Z12
+	VFMADD231PD Z11, Z12, Z4
+	VMOVUPS 320(R8), Z12
+	VFMADD231PD Z11, Z12, Z5
+	VMOVUPS 384(R8), Z12
+	VFMADD231PD Z11, Z12, Z6
+	VMOVUPS 448(R8), Z12
+	VFMADD231PD Z11, Z12, Z7
+	VMOVUPS 512(R8), Z12
+	VFMADD231PD Z11, Z12, Z8
+	VMOVUPS 576(R8), Z12
+	VFMADD231PD Z11, Z12, Z9
+	VMOVUPD.Z 640(R8), K1, Z12
+	VFMADD231PD Z11, Z12, Z10
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPD Z10, K1, 640(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse96F64AVX512(args sparseArgs[float64])
+TEXT ·sparse96F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z12
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z13
+	VFMADD231PD Z12, Z13, Z0
+	VMOVUPS 64(R8), Z13
+	VFMADD231PD Z12, Z13, Z1
+	VMOVUPS 128(R8), Z13
+	VFMADD231PD Z12, Z13, Z2
+	VMOVUPS 192(R8), Z13
+	VFMADD231PD Z12, Z13, Z3
+	VMOVUPS 256(R8), Z13
+	VFMADD231PD Z12, Z13, Z4
+	VMOVUPS 320(R8), Z13
+	VFMADD231PD Z12, Z13, Z5
+	VMOVUPS 384(R8), Z13
+	VFMADD231PD Z12, Z13, Z6
+	VMOVUPS 448(R8), Z13
+	VFMADD231PD Z12, Z13, Z7
+	VMOVUPS 512(R8), Z13
+	VFMADD231PD Z12, Z13, Z8
+	VMOVUPS 576(R8), Z13
+	VFMADD231PD Z12, Z13, Z9
+	VMOVUPS 640(R8), Z13
+	VFMADD231PD Z12, Z13, Z10
+	VMOVUPD.Z 704(R8), K1, Z13
+	VFMADD231PD Z12, Z13, Z11
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z12
+	VMULPD Z12, Z0, Z0
+	VMULPD Z12, Z1, Z1
+	VMULPD Z12, Z2, Z2
+	VMULPD Z12, Z3, Z3
+	VMULPD Z12, Z4, Z4
+	VMULPD Z12, Z5, Z5
+	VMULPD Z12, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z12, Z8, Z8
+	VMULPD Z12, Z9, Z9
+	VMULPD Z12, Z10, Z10
+	VMULPD Z12, Z11, Z11
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z12
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z13
+	VFMADD231PD Z12, Z13, Z0
+	VMOVUPS 64(R8), Z13
+	VFMADD231PD Z12, Z13, Z1
+	VMOVUPS 128(R8), Z13
+	VFMADD231PD Z12, Z13, Z2
+	VMOVUPS 192(R8), Z13
+	VFMADD231PD Z12, Z13, Z3
+	VMOVUPS 256(R8), Z13
+	VFMADD231PD Z12, Z13, Z4
+	VMOVUPS 320(R8), Z13
+	VFMADD231PD Z12, Z13, Z5
+	VMOVUPS 384(R8), Z13
+	VFMADD231PD Z12, Z13, Z6
+	VMOVUPS 448(R8), Z13
+	VFMADD231PD Z12, Z13, Z7
+	VMOVUPS 512(R8), Z13
+	VFMADD231PD Z12, Z13, Z8
+	VMOVUPS 576(R8), Z13
+	VFMADD231PD Z12, Z13, Z9
+	VMOVUPS 640(R8), Z13
+	VFMADD231PD Z12, Z13, Z10
+	VMOVUPD.Z 704(R8), K1, Z13
+	VFMADD231PD Z12, Z13, Z11
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPD Z11, K1, 704(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse104F64AVX512(args sparseArgs[float64])
+TEXT ·sparse104F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z13
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z14
+	VFMADD231PD Z13, Z14, Z0
+	VMOVUPS 64(R8), Z14
+	VFMADD231PD Z13, Z14, Z1
+	VMOVUPS 128(R8), Z14
+	VFMADD231PD Z13, Z14, Z2
+	VMOVUPS 192(R8), Z14
+	VFMADD231PD Z13, Z14, Z3
+	VMOVUPS 256(R8), Z14
+	VFMADD231PD Z13, Z14, Z4
+	VMOVUPS 320(R8), Z14
+	VFMADD231PD Z13, Z14, Z5
+	VMOVUPS 384(R8), Z14
+	VFMADD231PD Z13, Z14, Z6
+	VMOVUPS 448(R8), Z14
+	VFMADD231PD Z13, Z14, Z7
+	VMOVUPS 512(R8), Z14
+	VFMADD231PD Z13, Z14, Z8
+	VMOVUPS 576(R8), Z14
+	VFMADD231PD Z13, Z14, Z9
+	VMOVUPS 640(R8), Z14
+	VFMADD231PD Z13, Z14, Z10
+	VMOVUPS 704(R8), Z14
+	VFMADD231PD Z13, Z14, Z11
+	VMOVUPD.Z 768(R8), K1, Z14
+	VFMADD231PD Z13, Z14, Z12
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z13
+	VMULPD Z13, Z0, Z0
+	VMULPD Z13, Z1, Z1
+	VMULPD Z13, Z2, Z2
+	VMULPD Z13, Z3, Z3
+	VMULPD Z13, Z4, Z4
+	VMULPD Z13, Z5, Z5
+	VMULPD Z13, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z13, Z9, Z9
+	VMULPD Z13, Z10, Z10
+	VMULPD Z13, Z11, Z11
+	VMULPD Z13, Z12, Z12
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z13
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z14
+	VFMADD231PD Z13, Z14, Z0
+	VMOVUPS 64(R8), Z14
+	VFMADD231PD Z13, Z14, Z1
+	VMOVUPS 128(R8), Z14
+	VFMADD231PD Z13, Z14, Z2
+	VMOVUPS 192(R8), Z14
+	VFMADD231PD Z13, Z14, Z3
+	VMOVUPS 256(R8), Z14
+	VFMADD231PD Z13, Z14, Z4
+	VMOVUPS 320(R8), Z14
+	VFMADD231PD Z13, Z14, Z5
+	VMOVUPS 384(R8), Z14
+	VFMADD231PD Z13, Z14, Z6
+	VMOVUPS 448(R8), Z14
+	VFMADD231PD Z13, Z14, Z7
+	VMOVUPS 512(R8), Z14
+	VFMADD231PD Z13, Z14, Z8
+	VMOVUPS 576(R8), Z14
+	VFMADD231PD Z13, Z14, Z9
+	VMOVUPS 640(R8), Z14
+	VFMADD231PD Z13, Z14, Z10
+	VMOVUPS 704(R8), Z14
+	VFMADD231PD Z13, Z14, Z11
+	VMOVUPD.Z 768(R8), K1, Z14
+	VFMADD231PD Z13, Z14, Z12
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPD Z12, K1, 768(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse112F64AVX512(args sparseArgs[float64])
+TEXT ·sparse112F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z14
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z15
+	VFMADD231PD Z14, Z15, Z0
+	VMOVUPS 64(R8), Z15
+	VFMADD231PD Z14, Z15, Z1
+	VMOVUPS 128(R8), Z15
+	VFMADD231PD Z14, Z15, Z2
+	VMOVUPS 192(R8), Z15
+	VFMADD231PD Z14, Z15, Z3
+	VMOVUPS 256(R8), Z15
+	VFMADD231PD Z14, Z15, Z4
+	VMOVUPS 320(R8), Z15
+	VFMADD231PD Z14, Z15, Z5
+	VMOVUPS 384(R8), Z15
+	VFMADD231PD Z14, Z15, Z6
+	VMOVUPS 448(R8), Z15
+	VFMADD231PD Z14, Z15, Z7
+	VMOVUPS 512(R8), Z15
+	VFMADD231PD Z14, Z15, Z8
+	VMOVUPS 576(R8), Z15
+	VFMADD231PD Z14, Z15, Z9
+	VMOVUPS 640(R8), Z15
+	VFMADD231PD Z14, Z15, Z10
+	VMOVUPS 704(R8), Z15
+	VFMADD231PD Z14, Z15, Z11
+	VMOVUPS 768(R8), Z15
+	VFMADD231PD Z14, Z15, Z12
+	VMOVUPD.Z 832(R8), K1, Z15
+	VFMADD231PD Z14, Z15, Z13
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z14
+	VMULPD Z14, Z0, Z0
+	VMULPD Z14, Z1, Z1
+	VMULPD Z14, Z2, Z2
+	VMULPD Z14, Z3, Z3
+	VMULPD Z14, Z4, Z4
+	VMULPD Z14, Z5, Z5
+	VMULPD Z14, Z6, Z6
+	VMULPD Z14, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	VMULPD Z14, Z10, Z10
+	VMULPD Z14, Z11, Z11
+	VMULPD Z14, Z12, Z12
+	VMULPD Z14, Z13, Z13
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z14
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z15
+	VFMADD231PD Z14, Z15, Z0
+	VMOVUPS 64(R8), Z15
+	VFMADD231PD Z14, Z15, Z1
+	VMOVUPS 128(R8), Z15
+	VFMADD231PD Z14, Z15, Z2
+	VMOVUPS 192(R8), Z15
+	VFMADD231PD Z14, Z15, Z3
+	VMOVUPS 256(R8), Z15
+	VFMADD231PD Z14, Z15, Z4
+	VMOVUPS 320(R8), Z15
+	VFMADD231PD Z14, Z15, Z5
+	VMOVUPS 384(R8), Z15
+	VFMADD231PD Z14, Z15, Z6
+	VMOVUPS 448(R8), Z15
+	VFMADD231PD Z14, Z15, Z7
+	VMOVUPS 512(R8), Z15
+	VFMADD231PD Z14, Z15, Z8
+	VMOVUPS 576(R8), Z15
+	VFMADD231PD Z14, Z15, Z9
+	VMOVUPS 640(R8), Z15
+	VFMADD231PD Z14, Z15, Z10
+	VMOVUPS 704(R8), Z15
+	VFMADD231PD Z14, Z15, Z11
+	VMOVUPS 768(R8), Z15
+	VFMADD231PD Z14, Z15, Z12
+	VMOVUPD.Z 832(R8), K1, Z15
+	VFMADD231PD Z14, Z15, Z13
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, 768(R8)
+	VMOVUPD Z13, K1, 832(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse120F64AVX512(args sparseArgs[float64])
+TEXT ·sparse120F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z15
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z16
+	VFMADD231PD Z15, Z16, Z0
+	VMOVUPS 64(R8), Z16
+	VFMADD231PD Z15, Z16, Z1
+	VMOVUPS 128(R8), Z16
+	VFMADD231PD Z15, Z16, Z2
+	VMOVUPS 192(R8), Z16
+	VFMADD231PD Z15, Z16, Z3
+	VMOVUPS 256(R8), Z16
+	VFMADD231PD Z15, Z16, Z4
+	VMOVUPS 320(R8), Z16
+	VFMADD231PD Z15, Z16, Z5
+	VMOVUPS 384(R8), Z16
+	VFMADD231PD Z15, Z16, Z6
+	VMOVUPS 448(R8), Z16
+	VFMADD231PD Z15, Z16, Z7
+	VMOVUPS 512(R8), Z16
+	VFMADD231PD Z15, Z16, Z8
+	VMOVUPS 576(R8), Z16
+	VFMADD231PD Z15, Z16, Z9
+	VMOVUPS 640(R8), Z16
+	VFMADD231PD Z15, Z16, Z10
+	VMOVUPS 704(R8), Z16
+	VFMADD231PD Z15, Z16, Z11
+	VMOVUPS 768(R8), Z16
+	VFMADD231PD Z15, Z16, Z12
+	VMOVUPS 832(R8), Z16
+	VFMADD231PD Z15, Z16, Z13
+	VMOVUPD.Z 896(R8), K1, Z16
+	VFMADD231PD Z15, Z16, Z14
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z15
+	VMULPD Z15, Z0, Z0
+	VMULPD Z15, Z1, Z1
+	VMULPD Z15, Z2, Z2
+	VMULPD Z15, Z3, Z3
+	VMULPD Z15, Z4, Z4
+	VMULPD Z15, Z5, Z5
+	VMULPD Z15, Z6, Z6
+	VMULPD Z15, Z7, Z7
+	VMULPD Z15, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z15, Z10, Z10
+	VMULPD Z15, Z11, Z11
+	VMULPD Z15, Z12, Z12
+	VMULPD Z15, Z13, Z13
+	VMULPD Z15, Z14, Z14
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z15
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z16
+	VFMADD231PD Z15, Z16, Z0
+	VMOVUPS 64(R8), Z16
+	VFMADD231PD Z15, Z16, Z1
+	VMOVUPS 128(R8), Z16
+	VFMADD231PD Z15, Z16, Z2
+	VMOVUPS 192(R8), Z16
+	VFMADD231PD Z15, Z16, Z3
+	VMOVUPS 256(R8), Z16
+	VFMADD231PD Z15, Z16, Z4
+	VMOVUPS 320(R8), Z16
+	VFMADD231PD Z15, Z16, Z5
+	VMOVUPS 384(R8), Z16
+	VFMADD231PD Z15, Z16, Z6
+	VMOVUPS 448(R8), Z16
+	VFMADD231PD Z15, Z16, Z7
+	VMOVUPS 512(R8), Z16
+	VFMADD231PD Z15, Z16, Z8
+	VMOVUPS 576(R8), Z16
+	VFMADD231PD Z15, Z16, Z9
+	VMOVUPS 640(R8), Z16
+	VFMADD231PD Z15, Z16, Z10
+	VMOVUPS 704(R8), Z16
+	VFMADD231PD Z15, Z16, Z11
+	VMOVUPS 768(R8), Z16
+	VFMADD231PD Z15, Z16, Z12
+	VMOVUPS 832(R8), Z16
+	VFMADD231PD Z15, Z16, Z13
+	VMOVUPD.Z 896(R8), K1, Z16
+	VFMADD231PD Z15, Z16, Z14
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, 768(R8)
+	VMOVUPS Z13, 832(R8)
+	VMOVUPD Z14, K1, 896(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func sparse128F64AVX512(args sparseArgs[float64])
+TEXT ·sparse128F64AVX512(SB), NOSPLIT, $0-192
+	MOVQ args_aCol+120(FP), R9
+	MOVQ args_bRow+128(FP), R10
+	MOVQ args_count+144(FP), R11
+	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_tail+152(FP), R8
+	MOVL $-1, R14
+	BZHIL R8, R14, R14
+	KMOVW R14, K1
+row1:
+	MOVBQZX args_skipsEmpty+184(FP), R8
+	CMPQ R8, $1
+	JLT skip4
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word5:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JNE occupied2
+	DECQ BX
+	JNE word5
+	JMP next3
+skip4:
+occupied2:
+	MOVQ args_a_base+0(FP), SI
+	MOVQ args_b_base+24(FP), DI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ R12, AX
+	MOVQ args_words+96(FP), BX
+word6:
+	MOVQ 0(AX), CX
+	ADDQ $8, AX
+	TESTQ CX, CX
+	JEQ done8
+bit7:
+	TZCNTQ CX, DX
+	BLSRQ CX, CX
+	MOVQ DX, R8
+	IMULQ R9, R8
+	LEAQ (SI)(R8*8), R8
+	VBROADCASTSD 0(R8), Z16
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), R8
+	VMOVUPS 0(R8), Z17
+	VFMADD231PD Z16, Z17, Z0
+	VMOVUPS 64(R8), Z17
+	VFMADD231PD Z16, Z17, Z1
+	VMOVUPS 128(R8), Z17
+	VFMADD231PD Z16, Z17, Z2
+	VMOVUPS 192(R8), Z17
+	VFMADD231PD Z16, Z17, Z3
+	VMOVUPS 256(R8), Z17
+	VFMADD231PD Z16, Z17, Z4
+	VMOVUPS 320(R8), Z17
+	VFMADD231PD Z16, Z17, Z5
+	VMOVUPS 384(R8), Z17
+	VFMADD231PD Z16, Z17, Z6
+	VMOVUPS 448(R8), Z17
+	VFMADD231PD Z16, Z17, Z7
+	VMOVUPS 512(R8), Z17
+	VFMADD231PD Z16, Z17, Z8
+	VMOVUPS 576(R8), Z17
+	VFMADD231PD Z16, Z17, Z9
+	VMOVUPS 640(R8), Z17
+	VFMADD231PD Z16, Z17, Z10
+	VMOVUPS 704(R8), Z17
+	VFMADD231PD Z16, Z17, Z11
+	VMOVUPS 768(R8), Z17
+	VFMADD231PD Z16, Z17, Z12
+	VMOVUPS 832(R8), Z17
+	VFMADD231PD Z16, Z17, Z13
+	VMOVUPS 896(R8), Z17
+	VFMADD231PD Z16, Z17, Z14
+	VMOVUPD.Z 960(R8), K1, Z17
+	VFMADD231PD Z16, Z17, Z15
+	TESTQ CX, CX
+	JNE bit7
+done8:
+	MOVQ $64, DX
+	IMULQ R9, DX
+	LEAQ (SI)(DX*8), SI
+	MOVQ $64, DX
+	IMULQ R10, DX
+	LEAQ (DI)(DX*8), DI
+	DECQ BX
+	JNE word6
+	MOVBQZX args_blend_scales+176(FP), DX
+	CMPQ DX, $1
+	JLT skip9
+	VBROADCASTSD args_blend_alpha+160(FP), Z16
+	VMULPD Z16, Z0, Z0
+	VMULPD Z16, Z1, Z1
+	VMULPD Z16, Z2, Z2
+	VMULPD Z16, Z3, Z3
+	VMULPD Z16, Z4, Z4
+	VMULPD Z16, Z5, Z5
+	VMULPD Z16, Z6, Z6
+	VMULPD Z16, Z7, Z7
+	VMULPD Z16, Z8, Z8
+	VMULPD Z16, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z16, Z11, Z11
+	VMULPD Z16, Z12, Z12
+	VMULPD Z16, Z13, Z13
+	VMULPD Z16, Z14, Z14
+	VMULPD Z16, Z15, Z15
+skip9:
+	MOVBQZX args_blend_accumulates+177(FP), DX
+	CMPQ DX, $1
+	JLT skip10
+	VBROADCASTSD args_blend_beta+168(FP), Z16
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS 0(R8), Z17
+	VFMADD231PD Z16, Z17, Z0
+	VMOVUPS 64(R8), Z17
+	VFMADD231PD Z16, Z17, Z1
+	VMOVUPS 128(R8), Z17
+	VFMADD231PD Z16, Z17, Z2
+	VMOVUPS 192(R8), Z17
+	VFMADD231PD Z16, Z17, Z3
+	VMOVUPS 256(R8), Z17
+	VFMADD231PD Z16, Z17, Z4
+	VMOVUPS 320(R8), Z17
+	VFMADD231PD Z16, Z17, Z5
+	VMOVUPS 384(R8), Z17
+	VFMADD231PD Z16, Z17, Z6
+	VMOVUPS 448(R8), Z17
+	VFMADD231PD Z16, Z17, Z7
+	VMOVUPS 512(R8), Z17
+	VFMADD231PD Z16, Z17, Z8
+	VMOVUPS 576(R8), Z17
+	VFMADD231PD Z16, Z17, Z9
+	VMOVUPS 640(R8), Z17
+	VFMADD231PD Z16, Z17, Z10
+	VMOVUPS 704(R8), Z17
+	VFMADD231PD Z16, Z17, Z11
+	VMOVUPS 768(R8), Z17
+	VFMADD231PD Z16, Z17, Z12
+	VMOVUPS 832(R8), Z17
+	VFMADD231PD Z16, Z17, Z13
+	VMOVUPS 896(R8), Z17
+	VFMADD231PD Z16, Z17, Z14
+	VMOVUPD.Z 960(R8), K1, Z17
+	VFMADD231PD Z16, Z17, Z15
+skip10:
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	VMOVUPS Z4, 256(R8)
+	VMOVUPS Z5, 320(R8)
+	VMOVUPS Z6, 384(R8)
+	VMOVUPS Z7, 448(R8)
+	VMOVUPS Z8, 512(R8)
+	VMOVUPS Z9, 576(R8)
+	VMOVUPS Z10, 640(R8)
+	VMOVUPS Z11, 704(R8)
+	VMOVUPS Z12, 768(R8)
+	VMOVUPS Z13, 832(R8)
+	VMOVUPS Z14, 896(R8)
+	VMOVUPD Z15, K1, 960(R8)
+next3:
+	MOVQ args_a_base+0(FP), R8
+	MOVQ args_aRow+112(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_a_base+0(FP)
+	MOVQ args_c_base+48(FP), R8
+	MOVQ args_cRow+136(FP), DX
+	LEAQ (R8)(DX*8), R8
+	MOVQ R8, args_c_base+48(FP)
+	MOVQ args_maskRow+104(FP), DX
+	LEAQ (R12)(DX*8), R12
+	DECQ R11
+	JNE row1
+	VZEROUPPER
+	RET
+
+// func peakF32AVX512(rounds int)
+TEXT ·peakF32AVX512(SB), NOSPLIT, $0-8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ rounds+0(FP), AX
+round1:
+	VFMADD231PS Z0, Z0, Z1
+	VFMADD231PS Z0, Z0, Z2
+	VFMADD231PS Z0, Z0, Z3
+	VFMADD231PS Z0, Z0, Z4
+	VFMADD231PS Z0, Z0, Z5
+	VFMADD231PS Z0, Z0, Z6
+	VFMADD231PS Z0, Z0, Z7
+	VFMADD231PS Z0, Z0, Z8
+	VFMADD231PS Z0, Z0, Z9
+	VFMADD231PS Z0, Z0, Z10
+	VFMADD231PS Z0, Z0, Z11
+	VFMADD231PS Z0, Z0, Z12
+	DECQ AX
+	JNE round1
+	VZEROUPPER
+	RET
+
+// func peakF64AVX512(rounds int)
+TEXT ·peakF64AVX512(SB), NOSPLIT, $0-8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ rounds+0(FP), AX
+round1:
+	VFMADD231PD Z0, Z0, Z1
+	VFMADD231PD Z0, Z0, Z2
+	VFMADD231PD Z0, Z0, Z3
+	VFMADD231PD Z0, Z0, Z4
+	VFMADD231PD Z0, Z0, Z5
+	VFMADD231PD Z0, Z0, Z6
+	VFMADD231PD Z0, Z0, Z7
+	VFMADD231PD Z0, Z0, Z8
+	VFMADD231PD Z0, Z0, Z9
+	VFMADD231PD Z0, Z0, Z10
+	VFMADD231PD Z0, Z0, Z11
+	VFMADD231PD Z0, Z0, Z12
+	DECQ AX
+	JNE round1
 	VZEROUPPER
 	RET

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/quern/quern/internal/guard"
+	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
 // scalars are pairs of alpha and beta that take each branch of the kernels.
@@ -13,9 +14,10 @@ var scalars = [][2]float64{{1, 0}, {-0.5, 1}, {1, 0.75}, {2, 0}}
 
 func checkGemm[T Float](t *testing.T, e Engine[T], what string, variant int, a, b, c Matrix[T]) {
 	t.Helper()
-	alpha, beta := T(scalars[variant%len(scalars)][0]), T(scalars[variant%len(scalars)][1])
+	pair := scalars[variant%len(scalars)]
+	alpha, beta := T(pair[0]), T(pair[1])
 	if beta == 0 {
-		fill(c, nan[T])
+		fill(c, kerneltest.NaN[T])
 	}
 	want := expectProduct(alpha, a, b, beta, c)
 	e.Gemm(alpha, a, b, beta, c)
@@ -25,7 +27,7 @@ func checkGemm[T Float](t *testing.T, e Engine[T], what string, variant int, a, 
 func TestGemmShapes(t *testing.T) { eachEngine(t, testGemmShapes, testGemmShapes) }
 
 func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
+	rng := kerneltest.NewRand()
 	methods := map[method]bool{}
 	for _, s := range variedShapes() {
 		a, b, c := operands(rng, ragged[T](rng), s)
@@ -45,7 +47,8 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 func TestGemmRandomShapes(t *testing.T) { eachEngine(t, testGemmRandomShapes, testGemmRandomShapes) }
 
 func testGemmRandomShapes[T Float](t *testing.T, e Engine[T]) {
-	rng, trials, largest := newRand(), 300, 300.0
+	rng := kerneltest.NewRand()
+	trials, largest := 300, 300.0
 	if testing.Short() {
 		trials, largest = 60, 100
 	}
@@ -62,7 +65,8 @@ func testGemmRandomShapes[T Float](t *testing.T, e Engine[T]) {
 func TestEdgeTilesBetweenGuardPages(t *testing.T) { eachEngine(t, testEdgeTiles, testEdgeTiles) }
 
 func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
-	r, rng := e.routines(), newRand()
+	r := e.routines()
+	rng := kerneltest.NewRand()
 	side := max(r.rowCols+r.lanes, 20)
 	for _, edge := range []guard.Edge{guard.Start, guard.End} {
 		allocate := guarded[T](t, edge)
@@ -77,7 +81,8 @@ func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
 				return pages[next-1].Block(0, 0, rows, cols)
 			}, s)
 			variant := scalars[rng.IntN(len(scalars))]
-			p := product[T]{routines: r, plan: plan{method: how, depth: s.k}, alpha: T(variant[0]), beta: T(variant[1]), a: a, b: b, c: c}
+			p := product[T]{routines: r, plan: plan{method: how, depth: s.k}, a: a, b: b, c: c}
+			p.alpha, p.beta = T(variant[0]), T(variant[1])
 			want := expectProduct(p.alpha, a, b, p.beta, c)
 			p.compute()
 			compare(t, fmt.Sprint(s, " by method ", how), c, want)
@@ -104,8 +109,8 @@ func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
 func TestGemmBetweenGuardPages(t *testing.T) { eachEngine(t, testGemmGuarded, testGemmGuarded) }
 
 func testGemmGuarded[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
-	for i, s := range allTransposes([3]int{1, 301, 40}, [3]int{20, 10, 203}, [3]int{21, 83, 75}, [3]int{135, 70, 9}) {
+	rng := kerneltest.NewRand()
+	for i, s := range allTransposes(sizes{{1, 301, 40}, {20, 10, 203}, {21, 83, 75}, {135, 70, 9}}) {
 		a, b, c := operands(rng, guarded[T](t, guard.End), s)
 		checkGemm(t, e, s.String(), i, a, b, c)
 	}
@@ -114,12 +119,12 @@ func testGemmGuarded[T Float](t *testing.T, e Engine[T]) {
 func TestGemmPacked(t *testing.T) { eachEngine(t, testGemmPacked, testGemmPacked) }
 
 func testGemmPacked[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
+	rng := kerneltest.NewRand()
 	for _, s := range append(variedShapes(), shape{m: 2, n: 3}, shape{m: 2, k: 3}) {
 		a, b, c := operands(rng, ragged[T](rng), s)
 		want := expectProduct(2, a, b, -1, c)
 		packed := e.Pack(b)
-		fill(b, nan[T])
+		fill(b, kerneltest.NaN[T])
 		e.GemmPacked(2, a, packed, -1, c)
 		compare(t, s.String(), c, want)
 	}
@@ -128,28 +133,30 @@ func testGemmPacked[T Float](t *testing.T, e Engine[T]) {
 func TestGemmSpecialValues(t *testing.T) { eachEngine(t, testSpecialValues, testSpecialValues) }
 
 func testSpecialValues[T Float](t *testing.T, e Engine[T]) {
-	rng := newRand()
-	for _, s := range allTransposes([3]int{1, 140, 70}, [3]int{20, 10, 203}, [3]int{70, 3, 75}, [3]int{50, 70, 9}) {
+	rng := kerneltest.NewRand()
+	for _, s := range allTransposes(sizes{{1, 140, 70}, {20, 10, 203}, {70, 3, 75}, {50, 70, 9}}) {
 		a, b, c := operands(rng, ragged[T](rng), s)
 
 		want := expectProduct(1, a.Block(0, 0, s.m, 0), b.Block(0, 0, 0, s.n), 0.25, c)
 		e.Gemm(1, a.Block(0, 0, s.m, 0), b.Block(0, 0, 0, s.n), 0.5, c)
-		e.Gemm(0, fill(a, nan[T]), fill(b, nan[T]), 0.5, c)
+		e.Gemm(0, fill(a, kerneltest.NaN[T]), fill(b, kerneltest.NaN[T]), 0.5, c)
 		compare(t, s.String()+" with k = 0, then alpha = 0", c, want)
 
 		zero := func() T { return 0 }
-		e.Gemm(0, a, b, 0, fill(c, nan[T]))
+		e.Gemm(0, a, b, 0, fill(c, kerneltest.NaN[T]))
 		if !sameBits(c, NewMatrix[T](s.m, s.n)) {
 			t.Fatalf("%v: alpha = beta = 0 did not clear c", s)
 		}
 
 		a, b = fill(a, zero), fill(b, zero)
-		a.from(s.m-1, 0)[0], b.from(s.k-1, s.n-1)[0] = nan[T](), T(math.Inf(1))
+		a.from(s.m-1, 0)[0] = kerneltest.NaN[T]()
+		b.from(s.k-1, s.n-1)[0] = T(math.Inf(1))
 		e.Gemm(1, a, b, 0, c)
 		for i, row := range widen(c) {
 			for j, x := range row {
 				if math.IsNaN(x) != (i == s.m-1 || j == s.n-1) {
-					t.Fatalf("%v: element (%d, %d) is %g; NaN and 0·Inf belong in the last row and column only", s, i, j, x)
+					t.Fatalf("%v: element (%d, %d) is %g; NaN and 0·Inf belong in the last row and column only",
+						s, i, j, x)
 				}
 			}
 		}

@@ -1,23 +1,36 @@
 package kernels
 
 import (
-	"math"
 	"math/bits"
+
+	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
-// The pure-Go kernels. They run wherever no assembly does, and they define what the assembly must do.
+// GEMM's pure-Go kernels. They run wherever no assembly does, and they define what the assembly must do.
 
+// These sizes keep the sums in registers.
 const (
 	genericTileCols = 4
 	genericRowCols  = 8
+	genericDotRows  = 4
 )
 
+func init() { install(cpu.Generic, genericRoutines[float32](), genericRoutines[float64]()) }
+
 func genericRoutines[T Float]() *routines[T] {
-	tile := func(rows, cols int) tileKernel[T] { return func(t tileArgs[T]) { tileGeneric(&t, rows, cols) } }
+	tile := func(rows, cols int) tileKernel[T] {
+		return func(t tileArgs[T]) { tileGeneric(&t, rows, cols) }
+	}
 	edge := func(rows int) []tileKernel[T] {
 		return []tileKernel[T]{func(t tileArgs[T]) { tileGeneric(&t, rows, t.tail) }}
 	}
-	dots := func(rows, cols int) func(dotArgs[T]) { return func(d dotArgs[T]) { dotsGeneric(&d, rows, cols) } }
+	dots := func(rows, cols int) dotKernel[T] {
+		return func(d dotArgs[T]) { dotsGeneric(&d, rows, cols) }
+	}
+	strip := func(wholeCols int) sparseKernel[T] {
+		return func(s sparseArgs[T]) { sparseGeneric(&s, wholeCols+s.tail) }
+	}
 	return &routines[T]{
 		lanes:     genericTileCols,
 		tileCols:  genericTileCols,
@@ -25,43 +38,12 @@ func genericRoutines[T Float]() *routines[T] {
 		edgeTiles: [][]tileKernel[T]{edge(1), edge(2)},
 		rowCols:   genericRowCols,
 		row:       tile(1, genericRowCols),
-		dots:      []dotKernels[T]{{4, dots(4, 1), dots(1, 1)}},
+		dots:      []dotKernels[T]{{genericDotRows, dots(genericDotRows, 1), dots(1, 1)}},
+		sparse:    []sparseKernel[T]{strip(0), strip(genericTileCols)},
 
 		packRows:         packRowsGeneric[T],
 		transposeSquares: transposeGeneric[T],
 		transposeEdges:   transposeGeneric[T],
-
-		sigmoid: each[T](func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }),
-		tanh:    each[T](math.Tanh),
-		relu:    each[T](func(x float64) float64 { return max(x, 0) }),
-		softmax: softmaxGeneric[T],
-		largest: largestGeneric[T],
-		expSum:  expSumGeneric[T],
-
-		linearSlope:  eachSlope(func(delta, _ T) T { return delta }),
-		sigmoidSlope: eachSlope(func(delta, y T) T { return y * (1 - y) * delta }),
-		tanhSlope:    eachSlope(func(delta, y T) T { return (1 + y) * (1 - y) * delta }),
-		reluSlope:    eachSlope(func(delta, y T) T { return keepIf(y > 0, delta) }),
-
-		scale:           scaleGeneric[T],
-		addScaled:       addScaledGeneric[T],
-		dot:             dotGeneric[T],
-		squaredDistance: squaredDistanceGeneric[T],
-		excess:          excessGeneric[T],
-
-		sparse:       []func(sparseArgs[T]){func(s sparseArgs[T]) { sparseGeneric(&s, s.tail) }, func(s sparseArgs[T]) { sparseGeneric(&s, genericTileCols+s.tail) }},
-		markNonzeros: markNonzerosGeneric[T],
-
-		subtractSign: subtractSignGeneric[T],
-		momentum:     momentumGeneric[T],
-		adam:         adamGeneric[T],
-		logisticLoss: logisticLossGeneric[T],
-
-		bernoulli: bernoulliGeneric[T],
-		addNormal: addNormalGeneric[T],
-		keepSome:  keepSomeGeneric[T],
-		widen:     widenGeneric[T],
-		resample:  resampleGeneric[T],
 	}
 }
 
@@ -80,18 +62,18 @@ func tileGeneric[T Float](t *tileArgs[T], rows, cols int) {
 		for i := range rows {
 			row := c[i*t.cRow:][:cols]
 			for j, sum := range sums[i*cols:][:cols] {
-				blend(&row[j], t.alpha, sum, t.beta)
+				t.store(&row[j], sum)
 			}
 		}
 	}
 }
 
-// blend sets c = alpha·sum + beta·c. The conversion fixes which product a compiler may fuse.
-func blend[T Float](c *T, alpha, sum, beta T) {
-	if beta == 0 {
-		*c = alpha * sum
+// store sets c = alpha·sum + beta·c. The conversion fixes which product a compiler may fuse.
+func (b *blend[T]) store(c *T, sum T) {
+	if b.beta == 0 {
+		*c = b.alpha * sum
 	} else {
-		*c = T(alpha*sum) + beta**c //nolint:unconvert // it forbids fusing
+		*c = T(b.alpha*sum) + b.beta**c //nolint:unconvert // it forbids fusing
 	}
 }
 
@@ -111,11 +93,17 @@ func sumAnyTile[T Float](sums []T, cols int, t *tileArgs[T], a, b []T) {
 func sumTwoByFour[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
 	aRow, aCol, bRow := t.aRow, t.aCol, t.bRow
-	for left, i, j := t.k, 0, 0; left > 0; left, i, j = left-1, i+aCol, j+bRow {
-		pair, upper, lower := b[j:j+2:j+2], a[i], a[i+aRow]
-		s0, s1, s4, s5 = s0+upper*pair[0], s1+upper*pair[1], s4+lower*pair[0], s5+lower*pair[1]
+	i, j := 0, 0
+	for left := t.k; left > 0; left-- {
+		pair := b[j : j+2 : j+2]
+		upper, lower := a[i], a[i+aRow]
+		s0, s1 = s0+upper*pair[0], s1+upper*pair[1]
+		s4, s5 = s4+lower*pair[0], s5+lower*pair[1]
 		pair = b[j+2 : j+4 : j+4]
-		s2, s3, s6, s7 = s2+upper*pair[0], s3+upper*pair[1], s6+lower*pair[0], s7+lower*pair[1]
+		s2, s3 = s2+upper*pair[0], s3+upper*pair[1]
+		s6, s7 = s6+lower*pair[0], s7+lower*pair[1]
+		i += aCol
+		j += bRow
 	}
 	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
@@ -124,11 +112,15 @@ func sumTwoByFour[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 func sumOneByEight[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
 	aCol, bRow := t.aCol, t.bRow
-	for left, i, j := t.k, 0, 0; left > 0; left, i, j = left-1, i+aCol, j+bRow {
-		row, x := b[j:j+4:j+4], a[i]
+	i, j := 0, 0
+	for left := t.k; left > 0; left-- {
+		row := b[j : j+4 : j+4]
+		x := a[i]
 		s0, s1, s2, s3 = s0+x*row[0], s1+x*row[1], s2+x*row[2], s3+x*row[3]
 		row = b[j+4 : j+8 : j+8]
 		s4, s5, s6, s7 = s4+x*row[0], s5+x*row[1], s6+x*row[2], s7+x*row[3]
+		i += aCol
+		j += bRow
 	}
 	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
@@ -139,7 +131,7 @@ func sparseGeneric[T Float](s *sparseArgs[T], cols int) {
 		empty := true
 		for w, word := range s.masks[i*s.maskRow:][:s.words] {
 			for ; word != 0; word &= word - 1 {
-				p := w*wordBits + bits.TrailingZeros64(word)
+				p := w*vec.WordBits + bits.TrailingZeros64(word)
 				x := s.a[i*s.aRow+p*s.aCol]
 				for j, y := range s.b[p*s.bRow:][:cols] {
 					sums[j] += x * y
@@ -147,18 +139,11 @@ func sparseGeneric[T Float](s *sparseArgs[T], cols int) {
 				empty = false
 			}
 		}
-		for j := 0; j < cols && !(empty && s.skipsEmpty); j++ {
-			blend(&s.c[i*s.cRow+j], s.alpha, sums[j], s.beta)
+		if empty && s.skipsEmpty {
+			continue
 		}
-	}
-}
-
-// markNonzerosGeneric sets a bit for each element of x that is not zero. Assembly also marks −0.
-func markNonzerosGeneric[T Float](masks []uint64, x []T) {
-	clear(masks)
-	for i, v := range x[:min(len(x), len(masks)*wordBits)] {
-		if v != 0 {
-			masks[i/wordBits] |= 1 << (i % wordBits)
+		for j := range cols {
+			s.store(&s.c[i*s.cRow+j], sums[j])
 		}
 	}
 }
@@ -168,21 +153,11 @@ func dotsGeneric[T Float](d *dotArgs[T], rows, cols int) {
 		a, b, c := d.a[tile*d.aStep:], d.b[tile*d.bStep:], d.c[tile*d.cStep:]
 		for i := range rows {
 			for j := range cols {
-				blend(&c[i*d.cRow+j*d.cCol], d.alpha, dotGeneric(a[i*d.aRow:][:d.k], b[j*d.bRow:][:d.k]), d.beta)
+				sum := vec.DotGeneric(a[i*d.aRow:][:d.k], b[j*d.bRow:][:d.k])
+				d.store(&c[i*d.cRow+j*d.cCol], sum)
 			}
 		}
 	}
-}
-
-func dotGeneric[T Float](x, y []T) T {
-	var s0, s1, s2, s3 T
-	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
-	}
-	for i, v := range x {
-		s0 += v * y[i]
-	}
-	return (s0 + s1) + (s2 + s3)
 }
 
 // packRowsGeneric deals each row of src out to panels that are dstStep apart and a tile wide.

@@ -1,32 +1,20 @@
 package kernels
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/internal/guard"
+	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
-var onlySet = flag.String("isa", "", "test this instruction set alone, and fail unless dispatch chose it")
-
-// eachSet runs a test on every instruction set, and reports those that it has to skip.
+// eachSet runs a test on every instruction set.
 func eachSet(t *testing.T, test func(*testing.T, *instructionSet)) {
-	for _, name := range []string{"generic", "avx2", "avx512", "neon"} {
-		if *onlySet != "" && name != *onlySet {
-			continue
-		}
-		t.Run(name, func(t *testing.T) {
-			i := slices.Index(setNames(), name)
-			if i < 0 {
-				t.Skipf("this CPU or build cannot run %s", name)
-			}
-			test(t, runnable[i])
-		})
-	}
+	kerneltest.EachSet(t, func(t *testing.T, set cpu.Set) { test(t, &instructionSets[set]) })
 }
 
 // eachEngine runs the two instantiations of a test on every instruction set.
@@ -35,24 +23,6 @@ func eachEngine(t *testing.T, single func(*testing.T, Engine[float32]), double f
 		t.Run("float32", func(t *testing.T) { single(t, Engine[float32]{set: set}) })
 		t.Run("float64", func(t *testing.T) { double(t, Engine[float64]{set: set}) })
 	})
-}
-
-func newRand() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
-
-func epsilon[T Float]() float64 {
-	if sizeOf[T]() == 4 {
-		return 0x1p-23
-	}
-	return 0x1p-52
-}
-
-func nan[T Float]() T { return T(math.NaN()) }
-
-func randomize[T Float](rng *rand.Rand, x []T) []T {
-	for i := range x {
-		x[i] = T(2*rng.Float64() - 1)
-	}
-	return x
 }
 
 func fill[T Float](m Matrix[T], value func() T) Matrix[T] {
@@ -70,8 +40,9 @@ type allocator[T Float] func(rows, cols int) Matrix[T]
 // ragged matrices have odd strides and alignments, and NaN between their rows.
 func ragged[T Float](rng *rand.Rand) allocator[T] {
 	return func(rows, cols int) Matrix[T] {
-		stride, offset := cols+rng.IntN(4), rng.IntN(16)
-		data := slices.Repeat([]T{nan[T]()}, offset+max(0, (rows-1)*stride+cols))
+		stride := cols + rng.IntN(4)
+		offset := rng.IntN(16)
+		data := slices.Repeat([]T{kerneltest.NaN[T]()}, offset+max(0, (rows-1)*stride+cols))
 		return Matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: data[offset:]}
 	}
 }
@@ -95,7 +66,10 @@ func (allocate allocator[T]) clone(m Matrix[T]) Matrix[T] {
 		return allocate.clone(m.T()).T()
 	}
 	clone := allocate(m.Rows, m.Cols)
-	for i := 0; i < m.Rows && m.Cols > 0; i++ {
+	if m.Cols == 0 {
+		return clone
+	}
+	for i := range m.Rows {
 		copy(clone.Row(i), m.Row(i))
 	}
 	return clone
@@ -122,12 +96,14 @@ func expectProduct[T Float](alpha T, a, b Matrix[T], beta T, c Matrix[T]) expect
 		for j, col := range right {
 			var sum, size, old float64
 			for p, x := range row {
-				sum, size = sum+x*col[p], size+math.Abs(x*col[p])
+				sum += x * col[p]
+				size += math.Abs(x * col[p])
 			}
 			if beta != 0 {
 				old = float64(beta) * want.value[i][j]
 			}
-			want.value[i][j], want.magnitude[i][j] = float64(alpha)*sum+old, math.Abs(float64(alpha))*size+math.Abs(old)
+			want.value[i][j] = float64(alpha)*sum + old
+			want.magnitude[i][j] = math.Abs(float64(alpha))*size + math.Abs(old)
 		}
 	}
 	return want
@@ -148,7 +124,8 @@ func compare[T Float](t *testing.T, what string, got Matrix[T], want expectation
 	t.Helper()
 	for i, row := range want.value {
 		for j, value := range row {
-			if x := float64(got.At(i, j)); !(math.Abs(x-value) <= 8*epsilon[T]()*want.magnitude[i][j]) {
+			x := float64(got.At(i, j))
+			if !kerneltest.Near(x, value, 8*kerneltest.Epsilon[T]()*want.magnitude[i][j]) {
 				t.Fatalf("%s: element (%d, %d) is %g, want %g", what, i, j, x, value)
 			}
 		}
@@ -181,8 +158,11 @@ func (s shape) String() string {
 	return fmt.Sprintf("%dx%dx%d_%s%s", s.m, s.n, s.k, letter[s.transA], letter[s.transB])
 }
 
-func allTransposes(sizes ...[3]int) (shapes []shape) {
-	for _, s := range sizes {
+// sizes lists m, n and k.
+type sizes [][3]int
+
+func allTransposes(list sizes) (shapes []shape) {
+	for _, s := range list {
 		for transposes := range 4 {
 			shapes = append(shapes, shape{s[0], s[1], s[2], transposes&1 != 0, transposes&2 != 0})
 		}
@@ -191,16 +171,24 @@ func allTransposes(sizes ...[3]int) (shapes []shape) {
 }
 
 func operands[T Float](rng *rand.Rand, allocate allocator[T], s shape) (a, b, c Matrix[T]) {
-	return allocate.random(rng, s.m, s.k, s.transA), allocate.random(rng, s.k, s.n, s.transB), allocate.random(rng, s.m, s.n, false)
+	a = allocate.random(rng, s.m, s.k, s.transA)
+	b = allocate.random(rng, s.k, s.n, s.transB)
+	c = allocate.random(rng, s.m, s.n, false)
+	return a, b, c
 }
 
 // variedShapes reach every method, several blocks of each, and the threads. The short list suits an emulator.
 func variedShapes() []shape {
-	shapes := allTransposes([3]int{1, 1, 1}, [3]int{1, 301, 70}, [3]int{3, 150, 90}, [3]int{20, 10, 203}, [3]int{131, 1, 90},
-		[3]int{70, 3, 75}, [3]int{21, 83, 131}, [3]int{135, 70, 9}, [3]int{50, 33, 530}, [3]int{5, 7, 4200})
+	shapes := allTransposes(sizes{
+		{1, 1, 1}, {1, 301, 70}, {3, 150, 90}, {20, 10, 203}, {131, 1, 90},
+		{70, 3, 75}, {21, 83, 131}, {135, 70, 9}, {50, 33, 530}, {5, 7, 4200},
+	})
 	if testing.Short() {
 		return shapes
 	}
-	return append(shapes, allTransposes([3]int{101, 333, 600}, [3]int{1100, 10, 1100}, [3]int{2, 2100, 1030}, [3]int{64, 64, 64},
-		[3]int{7, 4500, 5}, [3]int{50, 70, 5000}, [3]int{257, 129, 1}, [3]int{20, 500, 784})...)
+	large := allTransposes(sizes{
+		{101, 333, 600}, {1100, 10, 1100}, {2, 2100, 1030}, {64, 64, 64},
+		{7, 4500, 5}, {50, 70, 5000}, {257, 129, 1}, {20, 500, 784},
+	})
+	return append(shapes, large...)
 }

@@ -2,7 +2,9 @@ package kernels
 
 import (
 	"fmt"
-	"unsafe"
+
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/nonzero"
 )
 
 // Float is the element types that the kernels work on.
@@ -15,8 +17,8 @@ type Matrix[T Float] struct {
 	Stride     int
 	Data       []T
 
-	transposed bool      // element (i, j) is Data[j*Stride+i]
-	nonzeros   *Nonzeros // set in a view from Sparse
+	transposed bool           // element (i, j) is Data[j*Stride+i]
+	nonzeros   *nonzero.Index // set in a view from Sparse
 }
 
 // NewMatrix returns a matrix of zeros, laid out as the kernels like it: see [Stride].
@@ -31,21 +33,19 @@ func View[T Float](rows, cols int, data []T) Matrix[T] {
 }
 
 // NewVector returns n zeros that start on a cache line.
-func NewVector[T Float](n int) []T {
-	data := make([]T, n+perLine[T]())
-	skip := int(-uintptr(unsafe.Pointer(&data[0]))%cacheLine) / sizeOf[T]()
-	return data[skip : skip+n : skip+n]
-}
+func NewVector[T Float](n int) []T { return mem.Aligned[T](n) }
 
 // Stride returns a fast stride for rows of cols elements: an odd number of cache
 // lines, so that rows start on a line and spread over all the sets of a cache.
 func Stride[T Float](cols int) int {
-	return (ceilDiv(cols, perLine[T]()) | 1) * perLine[T]()
+	lines := ceilDiv(cols, mem.PerLine[T]()) | 1
+	return lines * mem.PerLine[T]()
 }
 
 // T returns the transpose as a view, for use as a factor of a product.
 func (m Matrix[T]) T() Matrix[T] {
-	m.Rows, m.Cols, m.transposed = m.Cols, m.Rows, !m.transposed
+	m.Rows, m.Cols = m.Cols, m.Rows
+	m.transposed = !m.transposed
 	return m
 }
 
@@ -89,7 +89,8 @@ func (b badRow) Error() string {
 // Block returns a view of the rows×cols elements that start at (i, j).
 func (m Matrix[T]) Block(i, j, rows, cols int) Matrix[T] {
 	if i|j|rows|cols < 0 || rows > m.Rows-i || cols > m.Cols-j {
-		panic(fmt.Sprintf("kernels: a %d×%d block at (%d, %d) is outside a %d×%d matrix", rows, cols, i, j, m.Rows, m.Cols))
+		panic(fmt.Sprintf("kernels: a %d×%d block at (%d, %d) is outside a %d×%d matrix",
+			rows, cols, i, j, m.Rows, m.Cols))
 	}
 	m.narrow(i, j, rows, cols)
 	m.nonzeros = nil
@@ -130,11 +131,6 @@ func (m *Matrix[T]) stored() (rows, cols int) {
 	}
 	return m.Rows, m.Cols
 }
-
-const cacheLine = 64
-
-func sizeOf[T Float]() int  { return int(unsafe.Sizeof(T(0))) }
-func perLine[T Float]() int { return cacheLine / sizeOf[T]() }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 func roundUp(a, b int) int { return ceilDiv(a, b) * b }

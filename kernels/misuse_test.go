@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
 // panicOf returns the message that call panics with, or "" if it returns.
@@ -32,7 +34,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	m := func(rows, cols, stride, length int) Matrix[float32] {
 		return Matrix[float32]{Rows: rows, Cols: cols, Stride: stride, Data: make([]float32, length)}
 	}
-	ok, e := m(2, 2, 2, 4), Engine[float32]{}
+	ok := m(2, 2, 2, 4)
+	var e Engine[float32]
 	withMoment := &Parameter[float32]{Values: m(2, 2, 2, 4), Factor: 1, Moments: []Matrix[float32]{m(2, 2, 2, 4)}}
 	wantPanics(t, map[string]func(){
 		"a has a negative dimension":        func() { Mul(ok, m(-2, 2, 2, 4), ok) },
@@ -50,7 +53,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"outside a 2×2 matrix":              func() { ok.Block(1, 1, 2, 1) },
 		"probability is -1":                 func() { Stream(0).Dropout(ok, ok, -1) },
 		"probability is 1.5":                func() { Stream(0).Dropout(ok, ok, 1.5) },
-		"probability is NaN":                func() { Stream(0).Dropout(ok, ok, nan[float32]()) },
+		"probability is NaN":                func() { Stream(0).Dropout(ok, ok, kerneltest.NaN[float32]()) },
 		"deviation is -1":                   func() { Stream(0).AddNormal(ok, ok, -1) },
 		"smoothing is 2":                    func() { SoftmaxLoss(ok, []int{0, 0}, 2) },
 		"p has 1 Moments":                   func() { e.Update(withMoment, 1, ok, ok, Step{}) },
@@ -73,9 +76,11 @@ func TestAtAndRowStayInsideAView(t *testing.T) {
 
 func TestOverlapsAreNamed(t *testing.T) {
 	const n = 100
-	a, b, c, e := dense[float32](n, n), dense[float32](n, n), dense[float32](n, n), Engine[float32]{}
+	a, b, c := dense[float32](n, n), dense[float32](n, n), dense[float32](n, n)
+	var e Engine[float32]
 	upper, lower := a.RowRange(0, n-1), a.RowRange(1, n)
-	early, late, other := a.Data[:n], a.Data[1:][:n], b.Row(0)
+	early, late := a.Data[:n], a.Data[1:][:n]
+	other := b.Row(0)
 	moving := NewParameter(c, Momentum)
 	for i, test := range []struct {
 		want string
@@ -106,7 +111,8 @@ func TestOverlapsAreNamed(t *testing.T) {
 
 // Views of one slice, with any strides, are refused exactly when they have an element in common.
 func TestOnlyCommonElementsOverlap(t *testing.T) {
-	rng, memory := newRand(), make([]float64, 120)
+	rng := kerneltest.NewRand()
+	memory := make([]float64, 120)
 	view := func(rows, cols int) (m Matrix[float64], places []int) {
 		first := rng.IntN(40)
 		m = Matrix[float64]{Rows: rows, Cols: cols, Stride: max(cols, 3+3*rng.IntN(4)), Data: memory[first:]}

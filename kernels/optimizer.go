@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 // An Optimizer turns gradients g into steps on weights w.
@@ -37,9 +39,10 @@ type Parameter[T Float] struct {
 	Moments []Matrix[T]
 
 	optimizer Optimizer
-	gradient  Matrix[T]   // AdamW's
-	adam      adamArgs[T] // the constants of the step under way
-	decay     T
+	gradient  Matrix[T] // AdamW's
+	// The step under way lives here, where other threads can see it.
+	momentum momentumStepper[T]
+	adam     adamStepper[T]
 }
 
 // NewParameter returns an optimizer's fresh state for values, which it will change in place.
@@ -61,7 +64,7 @@ func NewParameter[T Float](values Matrix[T], optimizer Optimizer) *Parameter[T] 
 // Settle multiplies Factor into Values, which are then the weights themselves.
 func (p *Parameter[T]) Settle() {
 	p.Values.checkPlain("values", p.Values.Rows, p.Values.Cols)
-	(&product[T]{routines: routinesOf[T](chosen), beta: cmp.Or(p.Factor, 1), c: p.Values}).scaleC()
+	routinesOf[T](chosen).scaleMatrix(&p.Values, cmp.Or(p.Factor, 1))
 	p.Factor = 1
 }
 
@@ -93,48 +96,93 @@ func (p *Parameter[T]) checkStep(a, b *Matrix[T], s Step) {
 // Update takes one step for the gradient alpha·a·b. Each piece of the gradient is used as soon as it is computed.
 func (e Engine[T]) Update(p *Parameter[T], alpha T, a, b Matrix[T], s Step) {
 	p.checkStep(&a, &b, s)
-	noteRows(&p.Values, noteWrite)
+	p.Values.noteWrite()
 	if p.Factor == 0 || p.optimizer != SGD {
 		p.Settle() // only SGD's step takes a factor into account
 	}
 	keep := T(1 - s.Rate*s.Decay)
 	if s.L1 != 0 {
 		for i := range p.Values.Rows {
-			for row, at := p.Values.Row(i), 0; at < len(row); at += longestSweep {
-				e.routines().subtractSign(piece(row, at), T(s.Rate*s.L1)/(keep*p.Factor))
-			}
+			e.routines().vec.SubtractSign(p.Values.Row(i), T(s.Rate*s.L1)/(keep*p.Factor))
 		}
 	}
-	step := product[T]{alpha: -T(s.Rate) * alpha, a: a, b: b, after: epilogue[T]{kind: optimize, parameter: p}}
+	step := product[T]{alpha: alpha, a: a, b: b}
 	switch p.optimizer {
 	case SGD:
-		step.c, step.beta, step.after.kind = p.Values, keep, nothing
-		if p.Lazy && keep > 0.5 {
-			if p.Factor < 0x1p-10 {
-				p.Settle()
-			}
-			p.Factor, step.beta = p.Factor*keep, 1
-		}
-		step.alpha /= p.Factor
+		p.planSGD(&step, &s, keep)
 	case Momentum:
-		step.c, step.beta, p.decay = p.Moments[0], T(s.Momentum), T(s.Rate*s.Decay)
+		p.planMomentum(&step, &s)
 	case AdamW:
-		const beta2, epsilon = 0.999, 1e-8
-		meanBias, rootBias := 1-math.Pow(s.Momentum, float64(s.Number)), math.Sqrt(1-math.Pow(beta2, float64(s.Number)))
-		p.adam = adamArgs[T]{meanShare: T(1 - s.Momentum), squareShare: 1 - beta2, epsilon: T(epsilon * rootBias), rate: T(s.Rate * rootBias / meanBias), keep: keep}
-		step.c, step.alpha = p.gradient, alpha
+		p.planAdamW(&step, &s, keep)
 	}
 	e.run(&step)
 }
 
-// step is Update's epilogue, for the elements c of the velocity or the gradient that start at (i, j).
-func (p *Parameter[T]) step(r *routines[T], c []T, i, j int) {
-	w := p.Values.from(i, j)[:len(c)]
-	if p.optimizer == Momentum {
-		r.momentum(w, c, p.decay)
-		return
+// Each of the following turns the product that is the gradient into one that takes the step.
+// keep is the share of a weight that decay leaves.
+
+// planSGD needs no epilogue: w = keep·w − rate·gradient is a product with a beta.
+func (p *Parameter[T]) planSGD(step *product[T], s *Step, keep T) {
+	step.c = p.Values
+	step.beta = p.decay(keep)
+	step.alpha = -T(s.Rate) * step.alpha / p.Factor
+}
+
+// decay takes keep into the Factor if it can, and returns what is left to multiply the Values by.
+func (p *Parameter[T]) decay(keep T) T {
+	// These hold the Values within 2¹¹ times the weights.
+	const leastKeep, leastFactor = 0.5, 0x1p-10
+	if !p.Lazy || !(keep > leastKeep) {
+		return keep
 	}
-	args := p.adam
-	args.w, args.gradient, args.mean, args.square = w, c, p.Moments[0].from(i, j), p.Moments[1].from(i, j)
-	r.adam(args)
+	if p.Factor < leastFactor {
+		p.Settle()
+	}
+	p.Factor *= keep
+	return 1
+}
+
+// planMomentum has the product make the new velocity, except for its decay.
+func (p *Parameter[T]) planMomentum(step *product[T], s *Step) {
+	p.momentum = momentumStepper[T]{weights: p.Values, decay: T(s.Rate * s.Decay)}
+	step.c = p.Moments[0]
+	step.beta = T(s.Momentum)
+	step.alpha *= -T(s.Rate)
+	step.after = epilogue[T]{kind: takeStep, stepper: &p.momentum}
+}
+
+type momentumStepper[T Float] struct {
+	weights Matrix[T]
+	decay   T
+}
+
+func (m *momentumStepper[T]) step(k *vec.Kernels[T], velocity []T, i, j int) {
+	k.Momentum(m.weights.from(i, j)[:len(velocity)], velocity, m.decay)
+}
+
+// planAdamW folds the correction of both moments' bias into the rate and epsilon.
+func (p *Parameter[T]) planAdamW(step *product[T], s *Step, keep T) {
+	const beta2, epsilon = 0.999, 1e-8
+	meanBias := 1 - math.Pow(s.Momentum, float64(s.Number))
+	rootBias := math.Sqrt(1 - math.Pow(beta2, float64(s.Number)))
+	p.adam = adamStepper[T]{weights: p.Values, mean: p.Moments[0], square: p.Moments[1]}
+	p.adam.constants = vec.AdamStep[T]{
+		MeanShare:   T(1 - s.Momentum),
+		SquareShare: 1 - beta2,
+		Epsilon:     T(epsilon * rootBias),
+		Rate:        T(s.Rate * rootBias / meanBias),
+		Keep:        keep,
+	}
+	step.c = p.gradient
+	step.after = epilogue[T]{kind: takeStep, stepper: &p.adam}
+}
+
+type adamStepper[T Float] struct {
+	weights, mean, square Matrix[T]
+	constants             vec.AdamStep[T]
+}
+
+func (a *adamStepper[T]) step(k *vec.Kernels[T], gradient []T, i, j int) {
+	weights := a.weights.from(i, j)[:len(gradient)]
+	k.Adam(weights, gradient, a.mean.from(i, j), a.square.from(i, j), &a.constants)
 }

@@ -1,24 +1,18 @@
 package kernels
 
-import "unsafe"
+import "github.com/quern/quern/kernels/internal/mem"
 
 // Overlaps reports whether two matrices have an element in common. Disjoint blocks of one matrix do not.
 func (m Matrix[T]) Overlaps(other Matrix[T]) bool { return overlap(&m, &other) }
 
 func overlap[T Float](a, b *Matrix[T]) bool {
-	if offset := distance(a.Data, b.Data); offset < uintptr(len(a.Data)) {
+	if offset := mem.Distance(a.Data, b.Data); offset < uintptr(len(a.Data)) {
 		return a.meets(b, int(offset))
 	}
-	if offset := distance(b.Data, a.Data); offset < uintptr(len(b.Data)) {
+	if offset := mem.Distance(b.Data, a.Data); offset < uintptr(len(b.Data)) {
 		return b.meets(a, int(offset))
 	}
 	return false
-}
-
-// distance returns how many elements after x's start y starts. That wraps around if y starts first.
-func distance[T Float](x, y []T) uintptr {
-	bytes := uintptr(unsafe.Pointer(unsafe.SliceData(y))) - uintptr(unsafe.Pointer(unsafe.SliceData(x)))
-	return bytes / unsafe.Sizeof(T(0))
 }
 
 // meets is Overlaps for a matrix that starts at m.Data[offset].
@@ -49,7 +43,7 @@ func (m *Matrix[T]) meets(later *Matrix[T], offset int) bool {
 func sameView[T Float](a, b *Matrix[T]) bool {
 	sameShape := a.Rows == b.Rows && a.Cols == b.Cols && a.transposed == b.transposed
 	rows, _ := a.stored()
-	return sameShape && distance(a.Data, b.Data) == 0 && (a.Stride == b.Stride || rows == 1)
+	return sameShape && mem.Distance(a.Data, b.Data) == 0 && (a.Stride == b.Stride || rows == 1)
 }
 
 // checkApart panics if writing the result would change an operand.
@@ -68,7 +62,8 @@ func checkSameOrApart[T Float](name string, result *Matrix[T], operandName strin
 
 // checkUnshifted is checkSameOrApart for slices of one length. It is small enough to be inlined.
 func checkUnshifted[T Float](dst []T, name string, src []T) {
-	if shift := min(distance(dst, src), distance(src, dst)); shift != 0 && shift < uintptr(len(dst)) {
+	shift := min(mem.Distance(dst, src), mem.Distance(src, dst))
+	if shift != 0 && shift < uintptr(len(dst)) {
 		panic(overlapError{"dst", name})
 	}
 }

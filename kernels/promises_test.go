@@ -4,6 +4,10 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/kernels/internal/kerneltest"
+	"github.com/quern/quern/kernels/internal/mem"
 )
 
 // allocations counts them on all threads, which testing.AllocsPerRun would not start.
@@ -18,32 +22,38 @@ func allocations(calls int, f func()) (count, bytes uint64) {
 }
 
 func TestNoAllocationOnceWarm(t *testing.T) {
-	if raceEnabled || testing.Short() {
+	if mem.RaceEnabled || testing.Short() {
 		t.Skip("needs many calls, and the race detector empties pools at random")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
 	for _, s := range variedShapes()[:40] {
-		a, b, c := operands(newRand(), dense[float32], s)
-		p, z, e := NewParameter(c, AdamW), new(Nonzeros), Engine[float32]{}
+		a, b, c := operands(kerneltest.NewRand(), dense[float32], s)
+		p := NewParameter(c, AdamW)
+		z := new(Nonzeros)
+		var e Engine[float32]
 		calls := func() {
 			e.Forward(c, 1, a, b, nil, Logistic)
 			e.Update(p, 1, a, b, Step{Number: 1})
 			Softmax(Sparse(c, z).Data, c.Data)
 			e.Dot(a.Data, a.Data)
 		}
-		// A thread may still take its first workspace, so some round has to be clean, not the first.
-		if !slices.ContainsFunc(make([]bool, 10), func(bool) bool { count, _ := allocations(20, calls); return count == 0 }) {
+		// A thread may still take its first scratch memory, so some round has to be clean, not the first.
+		clean := func(int) bool {
+			count, _ := allocations(20, calls)
+			return count == 0
+		}
+		if !slices.ContainsFunc(make([]int, 10), clean) {
 			t.Errorf("%v keeps allocating", s)
 		}
 	}
 }
 
 func TestScratchIsBoundedByTheBlocks(t *testing.T) {
-	if raceEnabled || testing.Short() {
+	if mem.RaceEnabled || testing.Short() {
 		t.Skip("needs large products, and the race detector empties pools at random")
 	}
 	const huge, bound = 8192, 8 << 20
-	for _, s := range allTransposes([3]int{huge, 800, 130}, [3]int{130, huge, 600}, [3]int{130, 800, huge}) {
+	for _, s := range allTransposes(sizes{{huge, 800, 130}, {130, huge, 600}, {130, 800, huge}}) {
 		a, b, c := dense[float32](s.m, s.k), dense[float32](s.k, s.n), dense[float32](s.m, s.n)
 		if s.transA {
 			a = View(s.k, s.m, a.Data).T()
@@ -65,17 +75,23 @@ func TestScratchIsBoundedByTheBlocks(t *testing.T) {
 func TestTrainingReachesTheGenericLoss(t *testing.T) {
 	train := func(set *instructionSet) (first, last float64) {
 		const batch, inputs, hidden, classes = 24, 70, 66, 5
-		e, rng, allocate := Engine[float32]{set: set}, newRand(), allocator[float32](dense[float32])
+		e := Engine[float32]{set: set}
+		rng := kerneltest.NewRand()
+		allocate := allocator[float32](dense[float32])
 		x := thinOut(set.single, rng, allocate.random(rng, batch, inputs, false), new(Nonzeros))
-		lower, upper := NewParameter(allocate.random(rng, inputs, hidden, false), Momentum), NewParameter(allocate(hidden, classes), SGD)
-		h, delta, logits, labels := allocate(batch, hidden), allocate(batch, hidden), allocate(batch, classes), make([]int, batch)
+		lower := NewParameter(allocate.random(rng, inputs, hidden, false), Momentum)
+		upper := NewParameter(allocate(hidden, classes), SGD)
+		h, delta := allocate(batch, hidden), allocate(batch, hidden)
+		logits := allocate(batch, classes)
+		labels := make([]int, batch)
 		for i := range labels {
 			labels[i] = i % classes
 		}
 		for step := range 40 {
 			e.Forward(h, 1, x, lower.Values, nil, HyperbolicTangent)
 			e.Forward(logits, 1, h, upper.Values, nil, Linear)
-			if last, _ = SoftmaxLoss(logits, labels, 0); step == 0 {
+			last, _ = SoftmaxLoss(logits, labels, 0)
+			if step == 0 {
 				first = last
 			}
 			e.Backward(delta, logits, upper.Values.T(), h, HyperbolicTangent)
@@ -84,9 +100,9 @@ func TestTrainingReachesTheGenericLoss(t *testing.T) {
 		}
 		return first, last
 	}
-	first, want := train(runnable[0])
+	first, want := train(&instructionSets[cpu.Generic])
 	eachSet(t, func(t *testing.T, set *instructionSet) {
-		if _, got := train(set); want > first/2 || !near(got, want, 1e-5*want) {
+		if _, got := train(set); want > first/2 || !kerneltest.Near(got, want, 1e-5*want) {
 			t.Errorf("from %g the loss fell to %g, and on the generic kernels to %g", first, got, want)
 		}
 	})

@@ -30,7 +30,9 @@ func (s Stream) Permute(order []int) {
 
 // Bernoulli sets each element of dst to 1 with the probability in p, and otherwise to 0. dst may be p.
 func (s Stream) Bernoulli(dst, p Matrix[float32]) {
-	s.draw(chosen.single.bernoulli, dst, p, randomArgs[float32]{})
+	for i := range rowsToDraw(&dst, &p) {
+		chosen.single.vec.Bernoulli(dst.Row(i), p.Row(i), uint64(s.Sub(i)))
+	}
 }
 
 // AddNormal sets dst to mean plus Gaussian noise, whose tails end beyond five deviations. dst may be mean.
@@ -38,37 +40,27 @@ func (s Stream) AddNormal(dst, mean Matrix[float32], deviation float32) {
 	if !(deviation >= 0) {
 		panic(fmt.Sprintf("kernels: deviation is %g, not at least 0", deviation))
 	}
-	s.draw(chosen.single.addNormal, dst, mean, randomArgs[float32]{gain: deviation})
+	for i := range rowsToDraw(&dst, &mean) {
+		chosen.single.vec.AddNormal(dst.Row(i), mean.Row(i), deviation, uint64(s.Sub(i)))
+	}
 }
 
 // Dropout copies src to dst, but zeroes each element with the given probability and scales the
 // others to keep the mean. One stream always zeroes the same places. dst may be src.
 func (s Stream) Dropout(dst, src Matrix[float32], probability float32) {
 	checkShare("probability", probability)
-	s.draw(chosen.single.keepSome, dst, src, randomArgs[float32]{chance: 1 - probability, gain: 1 / (1 - probability)})
+	kept := 1 - probability
+	for i := range rowsToDraw(&dst, &src) {
+		chosen.single.vec.KeepSome(dst.Row(i), src.Row(i), kept, 1/kept, uint64(s.Sub(i)))
+	}
 }
 
-// positions counts from 0; a kernel gets at most this many elements.
-var positions = func() (p [2048]uint32) {
-	for i := range p {
-		p[i] = uint32(i)
-	}
-	return p
-}()
-
-func (s Stream) draw(kernel func(randomArgs[float32]), dst, src Matrix[float32], args randomArgs[float32]) {
+// rowsToDraw checks the operands, and returns how many rows have elements.
+func rowsToDraw(dst, src *Matrix[float32]) int {
 	src.checkPlain("src", src.Rows, src.Cols)
-	dst.checkPlain("dst", src.Rows, src.Cols)
-	checkSameOrApart("dst", &dst, "src", &src)
-	noteRows(&src, noteRead)
-	noteRows(&dst, noteWrite)
-	args.positions = positions[:]
-	for i := range dst.Rows {
-		keys := s.Sub(i)
-		for at := 0; at < dst.Cols; at += len(positions) {
-			args.dst, args.src = dst.from(i, at)[:min(len(positions), dst.Cols-at)], src.from(i, at)
-			args.key, args.salt = uint32(keys)+uint32(at), uint32(keys>>32)
-			kernel(args)
-		}
+	checkElementwise(dst, src)
+	if dst.Cols == 0 {
+		return 0
 	}
+	return dst.Rows
 }

@@ -4,27 +4,15 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
-func TestRandomKernelsAgreeWithGo(t *testing.T) {
-	eachSet(t, func(t *testing.T, set *instructionSet) {
-		ours, reference := set.single, runnable[0].single
-		for name, pair := range map[string][2]func(randomArgs[float32]){
-			"bernoulli": {ours.bernoulli, reference.bernoulli},
-			"addNormal": {ours.addNormal, reference.addNormal},
-			"keepSome":  {ours.keepSome, reference.keepSome},
-		} {
-			eachLength(t, 3, func(v [][]float32) {
-				n := len(v[0])
-				for i, kernel := range pair {
-					Stream(n).draw(kernel, View(1, n, v[i]), View(1, n, v[2]), randomArgs[float32]{chance: 0.7, gain: 2})
-				}
-				if !slices.EqualFunc(v[0], v[1], func(a, b float32) bool { return near(float64(a), float64(b), 1e-4) }) {
-					t.Fatalf("%s gives %g, but in Go %g", name, v[0], v[1])
-				}
-			})
-		}
-	})
+func oneIf(condition bool) float32 {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // Each statistic is the mean of terms whose deviation is at most 1, so 5/√n is five standard errors.
@@ -39,6 +27,7 @@ func TestRandomStatistics(t *testing.T) {
 	noise := draw(func(m Matrix[float32]) { Stream(1).AddNormal(m, NewMatrix[float32](rows, cols), 1) })
 	other := draw(func(m Matrix[float32]) { Stream(2).AddNormal(m, NewMatrix[float32](rows, cols), 1) })
 	kept := draw(func(m Matrix[float32]) { Stream(1).Dropout(m, m, 0.3) })
+	aboveTwo := math.Erfc(math.Sqrt2) / 2
 	lagged := func(lag int) func(int) float32 {
 		return func(i int) float32 { return noise[i] * noise[(i+lag)%len(noise)] }
 	}
@@ -48,12 +37,12 @@ func TestRandomStatistics(t *testing.T) {
 	}{
 		"share of ones":          {func(i int) float32 { return coins[i] }, 0.25},
 		"mean after dropout":     {func(i int) float32 { return 4 * kept[i] }, 1},
-		"share dropped":          {func(i int) float32 { return keepIf[float32](kept[i] == 0, 1) }, 0.3},
+		"share dropped":          {func(i int) float32 { return oneIf(kept[i] == 0) }, 0.3},
 		"mean of noise":          {func(i int) float32 { return noise[i] }, 0},
 		"half its variance":      {func(i int) float32 { return noise[i] * noise[i] / 2 }, 0.5},
-		"share above 2":          {func(i int) float32 { return keepIf[float32](noise[i] > 2, 5) }, 2.5 * math.Erfc(math.Sqrt2)},
+		"share above 2":          {func(i int) float32 { return 5 * oneIf(noise[i] > 2) }, 5 * aboveTwo},
 		"neighbours":             {lagged(1), 0},
-		"successive calls":       {lagged(len(positions)), 0},
+		"successive calls":       {lagged(2048), 0},
 		"successive rows":        {lagged(cols), 0},
 		"neighbouring seeds too": {func(i int) float32 { return noise[i] * other[i] }, 0},
 	} {
@@ -61,7 +50,7 @@ func TestRandomStatistics(t *testing.T) {
 		for i := range rows * cols {
 			sum += float64(c.term(i))
 		}
-		if mean := sum / (rows * cols); !near(mean, c.want, 5/math.Sqrt(rows*cols)) {
+		if mean := sum / (rows * cols); !kerneltest.Near(mean, c.want, 5/math.Sqrt(rows*cols)) {
 			t.Errorf("%s: %g, want %g", name, mean, c.want)
 		}
 	}

@@ -1,55 +1,37 @@
 package kernels
 
-// densestSparse is the share of nonzeros at which a sparse product, with a load for each FMA, ties with a dense one.
-const densestSparse = 0.55
+import "github.com/quern/quern/kernels/internal/nonzero"
 
-func (p *product[T]) sparsePays() bool {
-	z := p.a.nonzeros
-	if rows, cols := p.a.stored(); z == nil || rows != z.rows || cols != z.cols {
-		return false
+// Nonzeros records where a matrix is not zero. The zero value is ready for [Sparse], which reuses its memory.
+type Nonzeros struct{ index nonzero.Index }
+
+// Sparse finds m's nonzero elements, notes them in z and returns a view of m that knows them.
+// As the left factor of a product, the view or its transpose skips the zeros if that is faster,
+// and NaN or Inf in the right factor may then not pass through them.
+//
+// The view is good until m or z changes, and is for one goroutine at a time.
+func Sparse[T Float](m Matrix[T], z *Nonzeros) Matrix[T] { return routinesOf[T](chosen).index(m, z) }
+
+// IsSparse reports whether m is a view from [Sparse] that has enough zeros to skip.
+func (m Matrix[T]) IsSparse() bool { return m.nonzeros != nil }
+
+func (r *routines[T]) index(m Matrix[T], z *Nonzeros) Matrix[T] {
+	m.checkPlain("m", m.Rows, m.Cols)
+	m.nonzeros = nil
+	if m.Rows == 0 || m.Cols == 0 {
+		return m
 	}
-	// Narrow rows have too few sums to hide the work of finding each nonzero.
-	wide := p.c.Cols >= 4*p.lanes
-	// A transposed B has to be turned over first, which takes as long as ten rows of a dense product.
-	return wide && (!p.b.transposed || float64(p.c.Rows)*(densestSparse-z.density) > 10)
-}
-
-// sparseDepth returns how many rows of B fit L1 as a strip, if enough rows of A will find them there.
-func (p *product[T]) sparseDepth() int {
-	if p.c.Rows < 8 {
-		return 16 * wordBits
-	}
-	l1, _ := p.plannedCaches()
-	return max(1, l1/(wordBits*len(p.sparse)*p.lanes*sizeOf[T]())) * wordBits
-}
-
-// sparseRows computes C in strips as wide as the registers allow.
-func (p *product[T]) sparseRows(w *workspace[T]) {
-	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
-	s := sparseArgs[T]{alpha: p.alpha, scales: p.alpha != 1, cRow: p.c.Stride, maskRow: p.masks.perRow}
-	s.aRow, s.aCol = p.a.steps()
-	width := evenShare(n, len(p.sparse)*p.lanes, p.lanes)
-	depth := p.depth
-	const height = 128 // bounds the time in one call
-	for j := 0; j < n; j += width {
-		cols := min(width, n-j)
-		kernel := p.sparse[(cols-1)/p.lanes]
-		s.tail = (cols-1)%p.lanes + 1
-		for start := 0; start < k; start += depth {
-			b := p.b.Block(start, j, min(depth, k-start), cols)
-			if b.transposed {
-				turned := w.right.matrix(b.Rows, cols)
-				p.copyMatrix(turned, b)
-				b = turned
-			}
-			s.b, s.bRow, s.words, s.beta = b.Data, b.Stride, ceilDiv(b.Rows, wordBits), p.betaAt(start)
-			s.accumulates, s.skipsEmpty = s.beta != 0, s.beta == 1
-			for i := 0; i < m; i += height {
-				s.count = min(height, m-i)
-				s.a, s.c, s.masks = p.a.from(i, start), p.c.from(i, j), p.masks.from(i).words[start/wordBits:]
-				kernel(s)
-			}
+	m.noteRead()
+	inAll := densestSparse * float64(m.Rows) * float64(m.Cols)
+	inSample := densestSample * sampledRows * float64(m.Cols)
+	z.index.Reset(m.Rows, m.Cols)
+	for i := range m.Rows {
+		nonzero.MarkRow(&z.index, r.vec, i, m.Row(i))
+		count := float64(z.index.Count())
+		if count > inAll || i+1 == sampledRows && count > inSample {
+			return m
 		}
-		p.finishStrip(j + cols)
 	}
+	m.nonzeros = &z.index
+	return m
 }

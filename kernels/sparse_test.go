@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/quern/quern/internal/guard"
+	"github.com/quern/quern/kernels/internal/kerneltest"
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 // thinOut zeroes most of a, and all of every seventh row and column, and returns its sparse view.
@@ -29,10 +31,11 @@ func TestSparseProducts(t *testing.T) {
 }
 
 func testSparseProducts[T Float](t *testing.T, e Engine[T]) {
-	rng, skipped := newRand(), 0
+	rng := kerneltest.NewRand()
+	skipped := 0
 	allocate := ragged[T](rng)
 	var z Nonzeros
-	for i, s := range append(variedShapes(), allTransposes([3]int{140, 270, 64}, [3]int{40, 64, 1100})...) {
+	for i, s := range append(variedShapes(), allTransposes(sizes{{140, 270, 64}, {40, 64, 1100}})...) {
 		a, b, c := operands(rng, allocate, s)
 		a = thinOut(e.routines(), rng, a, &z)
 		if (&product[T]{routines: e.routines(), a: a, b: b, c: c}).sparsePays() {
@@ -56,13 +59,22 @@ func TestSparseWidthsBetweenGuardPages(t *testing.T) {
 }
 
 func testSparseWidths[T Float](t *testing.T, e Engine[T]) {
-	r, rng := e.routines(), newRand()
+	r := e.routines()
+	rng := kerneltest.NewRand()
 	widest := len(r.sparse)*r.lanes + 1
 	a, b, c := operands(rng, guarded[T](t, guard.End), shape{m: 7, n: widest, k: 70})
 	a = thinOut(r, rng, a, new(Nonzeros))
 	for n := 1; n <= widest; n++ {
-		p := product[T]{routines: r, plan: plan{method: sparse, depth: (1 + n/2%2) * wordBits}, masks: a.masks(), alpha: 2, beta: T(n % 2),
-			a: a, b: b.Block(0, widest-n, 70, n), c: c.Block(0, widest-n, 7, n)}
+		p := product[T]{
+			routines: r,
+			plan:     plan{method: sparse, depth: (1 + n/2%2) * vec.WordBits},
+			masks:    a.nonzeros.Masks(false),
+			alpha:    2,
+			beta:     T(n % 2),
+			a:        a,
+			b:        b.Block(0, widest-n, 70, n),
+			c:        c.Block(0, widest-n, 7, n),
+		}
 		want := expectProduct(p.alpha, a, p.b, p.beta, p.c)
 		p.compute()
 		compare(t, shape{m: 7, n: n, k: 70}.String(), p.c, want)
@@ -70,7 +82,7 @@ func testSparseWidths[T Float](t *testing.T, e Engine[T]) {
 }
 
 func TestSparseLeavesDenseDataAlone(t *testing.T) {
-	rng := newRand()
+	rng := kerneltest.NewRand()
 	if m := Sparse(ragged[float32](rng).random(rng, 9, 100, false), new(Nonzeros)); m.IsSparse() {
 		t.Error("a dense matrix got a sparse view")
 	}

@@ -1,3 +1,5 @@
 module github.com/quern/quern/kernels/_asm
 
-go 1.26
+go 1.26.0
+
+require golang.org/x/arch v0.33.0

@@ -1,0 +1,123 @@
+package kernel
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"regexp"
+	"strings"
+
+	"github.com/quern/quern/kernels/_asm/machine"
+)
+
+// declarations has the type of everything that a Go file declares as a type, and of each field of its table.
+// The kernels' arguments are so written once, where Go uses them. go vet checks the offsets that follow from them.
+type declarations map[string]ast.Expr
+
+func readDeclarations(path, table string) (declarations, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	declared := declarations{}
+	for node := range ast.Preorder(file) {
+		if spec, ok := node.(*ast.TypeSpec); ok {
+			declared[spec.Name.Name] = spec.Type
+		}
+	}
+	for _, field := range declared.lookUp(table).(*ast.StructType).Fields.List {
+		for _, name := range field.Names {
+			declared[name.Name] = field.Type
+		}
+	}
+	return declared, nil
+}
+
+func (d declarations) lookUp(name string) ast.Expr {
+	typ, ok := d[name]
+	if !ok {
+		panic("no type or field of the table is named " + name)
+	}
+	return typ
+}
+
+var typeParameter = regexp.MustCompile(`\bT\b`)
+
+// goSyntax spells a type for one precision.
+func goSyntax(typ ast.Expr, p machine.Precision) string {
+	return typeParameter.ReplaceAllString(types.ExprString(typ), p.GoType())
+}
+
+// kernel declares a symbol of a function type. In its frame a slice x is known
+// as x and len(x), a struct's fields by their own names, and the result as ret.
+func (d declarations) kernel(symbol, kind string, p machine.Precision) machine.Declaration {
+	function := d.lookUp(kind).(*ast.FuncType)
+	l := layout{declared: d, precision: p}
+	l.placeAll("", function.Params)
+	if function.Results != nil {
+		l.frame.Align(wordSize)
+		l.place("", "ret", function.Results.List[0].Type)
+	}
+	signature := strings.TrimPrefix(goSyntax(function, p), "func")
+	return machine.Declaration{Symbol: symbol, Signature: signature, Frame: &l.frame}
+}
+
+const wordSize = 8
+
+// A layout places arguments in a frame as Go's stack convention does.
+type layout struct {
+	declared  declarations
+	precision machine.Precision
+	frame     machine.Frame
+}
+
+func (l *layout) placeAll(prefix string, fields *ast.FieldList) {
+	for _, field := range fields.List {
+		if field.Names == nil {
+			l.place(prefix, genericName(field.Type), field.Type)
+		}
+		for _, name := range field.Names {
+			l.place(prefix, name.Name, field.Type)
+		}
+	}
+}
+
+func (l *layout) place(prefix, name string, typ ast.Expr) {
+	switch typ.(type) {
+	case *ast.ArrayType:
+		l.frame.Add(name, prefix+name+"_base", wordSize)
+		l.frame.Add("len("+name+")", prefix+name+"_len", wordSize)
+		l.frame.Add("cap("+name+")", prefix+name+"_cap", wordSize)
+	case *ast.IndexExpr:
+		l.frame.Align(l.alignment(typ))
+		l.placeAll(prefix+name+"_", l.fieldsOf(typ))
+		l.frame.Align(l.alignment(typ))
+	default:
+		l.frame.Add(name, prefix+name, l.alignment(typ))
+	}
+}
+
+// alignment is also the size of a number or a bool.
+func (l *layout) alignment(typ ast.Expr) int {
+	switch typ.(type) {
+	case *ast.ArrayType:
+		return wordSize
+	case *ast.IndexExpr:
+		largest := 1
+		for _, field := range l.fieldsOf(typ).List {
+			largest = max(largest, l.alignment(field.Type))
+		}
+		return largest
+	default:
+		basic := types.Universe.Lookup(goSyntax(typ, l.precision)).Type()
+		return int(types.SizesFor("gc", "amd64").Sizeof(basic))
+	}
+}
+
+// genericName returns the name in a type such as tileArgs[T].
+func genericName(typ ast.Expr) string { return types.ExprString(typ.(*ast.IndexExpr).X) }
+
+func (l *layout) fieldsOf(typ ast.Expr) *ast.FieldList {
+	return l.declared.lookUp(genericName(typ)).(*ast.StructType).Fields
+}

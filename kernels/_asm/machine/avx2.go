@@ -1,0 +1,84 @@
+package machine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// avx2 keeps the tail as a mask in Y15 for loads and as a length for stores. It needs FMA and BMI1 too.
+type avx2 struct{ x86 }
+
+const avx2Mask = "Y15"
+
+func newAVX2(f *File, p Precision) Machine { return avx2{x86{f, p, 32}} }
+
+func (avx2) Vecs() int { return 15 }
+
+func (m avx2) SetTail(r GPR) {
+	// The mask is a window on a vector of ones followed by a vector of zeros.
+	window := m.intern(Double, append(slices.Repeat([]uint64{math.MaxUint64}, 4), 0, 0, 0, 0)...)
+	m.emit("LEAQ", fmt.Sprintf("%s+%d(SB)", constantPool, window+m.width), x86Tail)
+	m.emit("NEGQ", m.r(r))
+	m.emit("VMOVUPS", fmt.Sprintf("(%s)(%s*%d)", x86Tail, m.r(r), m.Precision), avx2Mask)
+	m.emit("IMUL3Q", immediate(-int(m.Precision)), m.r(r), x86Tail)
+}
+
+func (m avx2) LoadTail(v Vec, a Address) { m.emit(m.packed("VMASKMOV"), m.mem(a), avx2Mask, m.v(v)) }
+
+// StoreTail writes whole pieces, because AMD's masked stores are microcoded. Each bit of
+// the tail's length in bytes calls for one piece, which starts where the higher bits end.
+func (m avx2) StoreTail(a Address, v Vec) {
+	for size := m.width; size >= int(m.Precision); size /= 2 {
+		skip := m.newLabel("skip")
+		m.emit("TESTQ", immediate(size), x86Tail)
+		m.emit("JEQ", skip)
+		switch size {
+		case 32:
+			m.Store(a, v)
+		case 16:
+			m.emit("VMOVUPS", xmm(v), m.mem(a))
+			m.emit("VEXTRACTF128", "$1", m.v(v), xmm(v))
+		case 8:
+			m.emit("MOVQ", x86Tail, x86Spare)
+			m.emit("ANDQ", "$16", x86Spare)
+			m.emit("VMOVSD", xmm(v), fmt.Sprintf("%s(%s*1)", m.mem(a), x86Spare))
+			m.emit("VUNPCKHPD", xmm(v), xmm(v), xmm(v))
+		case 4:
+			m.emit("VMOVSS", xmm(v), fmt.Sprintf("%s(%s*1)", m.mem(At(a.base, a.offset-4)), x86Tail))
+		}
+		m.mark(skip)
+	}
+}
+
+func (m avx2) Apply(op Operation, v, a, b Vec) {
+	switch op {
+	case OpLess:
+		m.emit(m.packed("VCMP"), x86LessThan, m.v(b), m.v(a), m.v(v))
+	case OpEvenBlocks:
+		m.emit("VPERM2F128", "$0x20", m.v(b), m.v(a), m.v(v))
+	case OpOddBlocks:
+		m.emit("VPERM2F128", "$0x31", m.v(b), m.v(a), m.v(v))
+	default:
+		m.x86.Apply(op, v, a, b)
+	}
+}
+
+func (m avx2) Reduce(op Operation, v, spare Vec) {
+	m.emit("VEXTRACTF128", "$1", m.v(v), xmm(spare))
+	m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
+	m.reduceBlock(op, v, spare)
+}
+
+func (m avx2) NonzeroLanes(r GPR, v, spare Vec) {
+	m.Zero(spare)
+	m.emit("VPCMPEQ"+Pick(m.Precision, "D", "Q"), m.v(spare), m.v(v), m.v(v))
+	m.emit(m.packed("VMOVMSK"), m.v(v), m.r(r))
+	m.emit("XORL", immediate(Pick(m.Precision, 0xff, 0xf)), m.r(r))
+}
+
+func (m avx2) Gather(v Vec, base GPR, offsets, spare Vec) {
+	m.Zero(v)
+	m.emit("VPCMPEQD", m.v(spare), m.v(spare), m.v(spare))
+	m.emit("VPGATHERDD", m.v(spare), fmt.Sprintf("(%s)(%s*1)", m.r(base), m.v(offsets)), m.v(v))
+}

@@ -1,0 +1,179 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Function is a kernel being written. It hands out registers and knows the arguments.
+type Function struct {
+	Machine
+	Precision
+	Lanes int // elements in a vector
+
+	file       *File
+	frame      *Frame
+	usedGPRs   int
+	freeVecs   []Vec
+	highestVec Vec // ever handed out
+	pool       GPR // points at the constants, after UseConstants
+}
+
+// A Declaration is how Go sees a kernel.
+type Declaration struct {
+	Symbol    string
+	Signature string // what follows the symbol
+	Frame     *Frame
+}
+
+// Define adds a kernel to the file.
+func (s InstructionSet) Define(file *File, p Precision, d Declaration, body func(*Function)) {
+	fmt.Fprintf(&file.text, "\n// func %s%s\n", d.Symbol, d.Signature)
+	fmt.Fprintf(&file.text, "TEXT ·%s(SB), NOSPLIT, $0-%d\n", d.Symbol, d.Frame.size)
+	file.labels = 0
+	f := &Function{
+		Machine:   s.newMachine(file, p),
+		Precision: p,
+		Lanes:     s.VectorBytes() / int(p),
+		file:      file,
+		frame:     d.Frame,
+	}
+	for v := range Vec(f.Vecs()) {
+		f.Release(v)
+	}
+	body(f)
+	f.Ret()
+}
+
+// Param returns the argument with this name.
+func (f *Function) Param(name string) Param {
+	p, ok := f.frame.params[name]
+	if !ok {
+		panic("no argument named " + name)
+	}
+	return p
+}
+
+// NewGPR returns a general register, which is never given back.
+func (f *Function) NewGPR() GPR {
+	if f.usedGPRs == f.GPRs() {
+		panic("out of general registers")
+	}
+	f.usedGPRs++
+	return GPR(f.usedGPRs - 1)
+}
+
+// NewVec returns the lowest free vector register.
+func (f *Function) NewVec() Vec {
+	if len(f.freeVecs) == 0 {
+		panic("out of vector registers")
+	}
+	v := f.freeVecs[0]
+	f.freeVecs = f.freeVecs[1:]
+	f.highestVec = max(f.highestVec, v)
+	return v
+}
+
+// Release frees vector registers.
+func (f *Function) Release(vs ...Vec) {
+	f.freeVecs = append(f.freeVecs, vs...)
+	slices.Sort(f.freeVecs)
+}
+
+// FreeVecs returns how many are free.
+func (f *Function) FreeVecs() int { return len(f.freeVecs) }
+
+// VecsNeeded rehearses body with plenty of vector registers, takes its text back, and returns how many it used.
+func (f *Function) VecsNeeded(body func(*Function)) int {
+	const plenty = 64 // and numbered from here, apart from those in use
+	defer f.file.text.Truncate(f.file.text.Len())
+	rehearsal := *f
+	rehearsal.freeVecs = nil
+	rehearsal.highestVec = plenty - 1
+	for v := range Vec(plenty) {
+		rehearsal.Release(plenty + v)
+	}
+	body(&rehearsal)
+	return int(rehearsal.highestVec) + 1 - plenty
+}
+
+// Several calls next n times.
+func Several[R GPR | Vec | []Vec](n int, next func() R) []R {
+	registers := make([]R, n)
+	for i := range registers {
+		registers[i] = next()
+	}
+	return registers
+}
+
+// ZeroVecs returns n new registers, cleared.
+func (f *Function) ZeroVecs(n int) []Vec {
+	vs := Several(n, f.NewVec)
+	for _, v := range vs {
+		f.Zero(v)
+	}
+	return vs
+}
+
+// Arg loads an integer argument, or a slice's address, into a new register.
+func (f *Function) Arg(name string) GPR {
+	r := f.NewGPR()
+	f.LoadArg(r, f.Param(name))
+	return r
+}
+
+// VecArg broadcasts an argument into a new register.
+func (f *Function) VecArg(name string) Vec {
+	v := f.NewVec()
+	f.BroadcastArg(v, f.Param(name))
+	return v
+}
+
+// UseConstants must come first in a kernel that calls Constant.
+func (f *Function) UseConstants() {
+	f.pool = f.NewGPR()
+	f.LoadSymbol(f.pool, constantPool)
+}
+
+// Constant returns the address of read-only elements with these bits.
+func (f *Function) Constant(elements ...uint64) Address {
+	return At(f.pool, f.file.intern(f.Precision, elements...))
+}
+
+// VectorAt is the address of the i-th whole vector after base.
+func (f *Function) VectorAt(base GPR, i int) Address { return At(base, i*f.VectorBytes()) }
+
+// LoadPart loads a whole vector, or the tail.
+func (f *Function) LoadPart(v Vec, a Address, tail bool) {
+	if tail {
+		f.LoadTail(v, a)
+	} else {
+		f.Load(v, a)
+	}
+}
+
+// StorePart stores a whole vector, or the tail.
+func (f *Function) StorePart(a Address, v Vec, tail bool) {
+	if tail {
+		f.StoreTail(a, v)
+	} else {
+		f.Store(a, v)
+	}
+}
+
+// SetTailArg takes the tail's length from an argument, by way of spare.
+func (f *Function) SetTailArg(name string, spare GPR) {
+	f.LoadArg(spare, f.Param(name))
+	f.SetTail(spare)
+}
+
+// PointAtRows points rows at successive rows of a slice argument.
+func (f *Function) PointAtRows(rows []GPR, slice, stride string, spare GPR) {
+	f.LoadArg(rows[0], f.Param(slice))
+	if len(rows) > 1 {
+		f.LoadArg(spare, f.Param(stride))
+	}
+	for i := 1; i < len(rows); i++ {
+		f.Advance(rows[i], rows[i-1], spare)
+	}
+}

@@ -1,0 +1,170 @@
+package kernels
+
+import (
+	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/kernels/internal/mem"
+)
+
+// A method is a way to compute a product.
+type method uint8
+
+const (
+	packed    method = iota // outer products, on blocks of B copied into panels that stay in L2
+	prepacked               // the same, on panels that the caller keeps
+	inPlace                 // outer products, on one panel of B at a time, where it lies
+	streamed                // the same for so few rows that only reading B counts: in the order it lies
+	flipped                 // a tall, thin C from a transposed A: its transpose in place, turned over
+	thinDots                // inner products of A's rows with B's few columns
+	flatDots                // inner products of a transposed B's rows with A's few rows
+	sparse                  // a row of B for each nonzero of A
+)
+
+// A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
+// instruction set, because the method, depth and parts fix the order in which terms are added.
+type plan struct {
+	method method
+	depth  int // of a block, along k
+	ragged int // last columns that would leave most of a vector empty, and go by thinDots instead
+	parts  int // into which k is cut so that threads can share a small C
+}
+
+func (p *product[T]) choosePlan() {
+	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+	deepest := usualDepthBytes / mem.Size[T]()
+	p.parts = 1
+	switch {
+	case p.method == prepacked:
+	case p.sparsePays():
+		p.method = sparse
+		p.masks = p.a.nonzeros.Masks(p.a.transposed)
+		p.depth = p.sparseDepth()
+		return
+	default:
+		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+		p.ragged = p.raggedCols()
+		p.parts = partsOf(m, n, k)
+	}
+	p.depth = evenShare(ceilDiv(k, p.parts), deepest, mem.PerLine[T]())
+}
+
+// chooseMethod returns the fastest method for an m×k matrix times a k×n one, and its greatest depth.
+func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, int) {
+	size := mem.Size[T]()
+	usualDepth, longDepth := usualDepthBytes/size, longDepthBytes/size
+	thin := n < thinVectors*r.lanes && m >= n
+	streams := !transB && m <= streamedRows && n > r.tileCols
+
+	switch {
+	case thin && !transA && r.dotsPay(n, k):
+		return thinDots, longDepth
+	case transB && m <= flatRows && k >= m*r.lanes/flatRowsPerVector:
+		return flatDots, longDepth
+	case thin && transA && m >= r.tileCols && k >= r.lanes:
+		return flipped, r.depthInPlace(n, k, m)
+	case streams && n*k > cacheableBytes/size:
+		return streamed, streamedDepth
+	case streams:
+		return streamed, usualDepth
+	case !transB && !r.packingPays(m, n, k):
+		return inPlace, r.depthInPlace(m, k, n)
+	case !transA && n <= r.deepPanels*r.tileCols:
+		return packed, longDepth
+	default:
+		return packed, usualDepth
+	}
+}
+
+// packingPays reports whether enough rows of A meet a B that could be read where it lies.
+func (r *routines[T]) packingPays(m, n, k int) bool {
+	size := mem.Size[T]()
+	switch {
+	case m <= inPlaceRows:
+		return false
+	case m <= inPlaceRowsInL1 && n*k <= r.plannedL1/size:
+		return false
+	default:
+		blockOfA := m * min(k, usualDepthBytes/size)
+		return n <= r.tileCols || blockOfA > r.inPlaceBytes/size
+	}
+}
+
+// dotsPay reports whether inner products are faster for n columns. They waste no lanes, but have to add them up.
+func (r *routines[T]) dotsPay(n, k int) bool {
+	emptyLanes := roundUp(n, r.lanes) - n
+	return int64(k)*int64(emptyLanes) >= int64(reductionVectors*n*r.lanes)
+}
+
+// depthInPlace returns how many rows of an unpacked k×n factor to work on at a time, for m rows of results.
+func (r *routines[T]) depthInPlace(m, k, n int) int {
+	size := mem.Size[T]()
+	perLine := mem.PerLine[T]()
+	straddlesLines := n > r.tileCols && n%perLine != 0
+	switch {
+	case n <= oneStreamLines*perLine:
+		return longDepthBytes / size // it is A's rows that need length
+	case k*n > cacheableBytes/size || !r.widePanels:
+		return inPlaceDepth
+	case straddlesLines && m <= inPlaceRows && inPlaceDepth*r.tileCols*size < r.plannedL1:
+		return inPlaceDepth // such loads are slow unless the panel stays in L1
+	}
+	// Rows whose length is a multiple of a large power of two crowd into few of L2's sets.
+	rowBytes := n * size
+	powerOfTwo := min(rowBytes&-rowBytes, crowdedRowBytes)
+	rowsThatFit := r.plannedL2 / inPlaceShareOfL2 / powerOfTwo
+	return min(usualDepthBytes/size, max(leastInPlaceDepth, rowsThatFit))
+}
+
+// raggedCols returns how many of the last columns are better left to inner products.
+func (p *product[T]) raggedCols() int {
+	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+	if p.method != packed && p.method != inPlace || p.a.transposed {
+		return 0
+	}
+	if m < raggedRows || k < raggedVectors*p.lanes {
+		return 0
+	}
+	rest := n % p.lanes
+	if rest == 0 || rest > p.lanes/raggedShare || !p.dotsPay(rest, k) || p.isSymmetric() {
+		return 0
+	}
+	return rest
+}
+
+// isSymmetric reports whether B is the transpose of A. Elements (i, j) and (j, i) must then be summed alike.
+func (p *product[T]) isSymmetric() bool {
+	turned := p.b.T()
+	return sameView(&p.a, &turned)
+}
+
+// partsOf returns into how many parts k is cut.
+func partsOf(m, n, k int) int {
+	if m > smallSide || n > smallSide {
+		return 1
+	}
+	parts := 1
+	for parts < mostParts && k >= halvedDepth*parts {
+		parts *= 2
+	}
+	return parts
+}
+
+// turnsA reports whether a transposed A is read often enough to repay turning it over first.
+func (p *product[T]) turnsA() bool {
+	return p.method == packed && p.a.transposed && p.depth > turnedDepth && p.c.Cols >= turnedPanels*p.tileCols
+}
+
+// blockCols returns how many columns of B make a block: whole panels that leave some of L2 for A and C.
+func (p *product[T]) blockCols() int {
+	bytes := min(cpu.L2, largestL2Bytes) * blockQuarters / 4
+	cols := min(bytes/(p.depth*mem.Size[T]()), widestBlock)
+	return max(1, cols/p.tileCols) * p.tileCols
+}
+
+// evenShare returns the size of the fewest equal blocks that cover total and are at most limit, in whole units.
+func evenShare(total, limit, unit int) int {
+	if total <= limit {
+		return total
+	}
+	blocks := ceilDiv(total, limit)
+	return roundUp(ceilDiv(total, blocks), unit)
+}

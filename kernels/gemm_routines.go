@@ -1,0 +1,106 @@
+package kernels
+
+import "github.com/quern/quern/kernels/internal/vec"
+
+//go:generate go run -C _asm .
+
+// routines is what an instruction set supplies for one precision. generic.go has each kernel in Go, which is its
+// contract. Kernels check nothing, and those with a count or a k need it to be at least 1.
+// The generator reads their arguments from this file.
+type routines[T Float] struct {
+	tuning
+	vec *vec.Kernels[T]
+
+	lanes     int               // elements in a vector
+	tileCols  int               // width of a full tile and of a packed panel: BLIS's NR
+	tiles     []tileKernel[T]   // full width, by rows−1; their number is BLIS's MR
+	edgeTiles [][]tileKernel[T] // by rows−1 and vectors−1
+	rowCols   int               // width of row
+	row       tileKernel[T]     // one wide row, for matrix-vector products
+	dots      []dotKernels[T]   // by columns−1
+	sparse    []sparseKernel[T] // by vectors−1
+
+	packRows         func(args moveArgs[T])
+	transposeSquares func(args moveArgs[T]) // of lanes×lanes
+	transposeEdges   func(args moveArgs[T]) // up to that size
+
+	peak func(rounds int) // twelve independent FMAs a round, on registers; nil in Go
+}
+
+// blend is how a kernel's sums go into C: as alpha·sum + beta·C.
+type blend[T Float] struct {
+	alpha, beta         T
+	scales, accumulates bool // alpha is not 1; beta is not 0
+}
+
+func (b *blend[T]) set(alpha, beta T) {
+	b.alpha, b.beta = alpha, beta
+	b.scales = alpha != 1
+	b.accumulates = beta != 0
+}
+
+// A tileKernel computes C = alpha·A·B + beta·C for count tiles, as sums of outer products.
+type tileKernel[T Float] func(args tileArgs[T])
+
+// tileArgs locates the operands of a tileKernel. All distances are in elements.
+// A may have any layout and B any row stride, so packed and unpacked operands share the kernels.
+type tileArgs[T Float] struct {
+	a, b, c []T
+	ahead   []T // one cache line is prefetched for each step along k
+
+	k                                int
+	aRow, aCol, bRow, cRow, aheadRow int
+	count                            int
+	aStep, bStep, cStep, aheadStep   int // from one tile to the next
+	tail                             int // elements in an edge tile's last vector
+
+	blend[T]
+}
+
+// A dotKernel computes C = alpha·A·Bᵀ + beta·C for count tiles, as inner products of rows.
+type dotKernel[T Float] func(args dotArgs[T])
+
+// dotKernels are those of one width.
+type dotKernels[T Float] struct {
+	rows         int // height of tall
+	tall, single dotKernel[T]
+}
+
+// dotArgs locates the operands of a dotKernel.
+type dotArgs[T Float] struct {
+	a, b, c []T
+
+	k                      int
+	aRow, bRow, cRow, cCol int
+	count                  int
+	aStep, bStep, cStep    int
+
+	blend[T]
+}
+
+// moveArgs describes count blocks of rows×cols source elements to copy.
+type moveArgs[T Float] struct {
+	dst, src         []T
+	rows, cols       int
+	dstRow, srcRow   int
+	count            int
+	dstStep, srcStep int
+	ahead            int // how far beyond each read to prefetch
+}
+
+// A sparseKernel computes count rows of C = alpha·A·B + beta·C.
+type sparseKernel[T Float] func(args sparseArgs[T])
+
+// sparseArgs locates the operands of a sparseKernel.
+// A is read only where masks has a bit set: bit i of a row's word w stands for column 64w + i.
+type sparseArgs[T Float] struct {
+	a, b, c []T
+	masks   []uint64
+
+	words, maskRow         int
+	aRow, aCol, bRow, cRow int
+	count, tail            int
+
+	blend[T]
+	skipsEmpty bool // beta is 1, so a row without bits is left alone
+}

@@ -1,0 +1,63 @@
+package kernels
+
+import (
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/vec"
+)
+
+func (p *product[T]) sparsePays() bool {
+	z := p.a.nonzeros
+	if z == nil || !z.Describes(p.a.stored()) || p.c.Cols < sparseVectors*p.lanes {
+		return false
+	}
+	if !p.b.transposed {
+		return true
+	}
+	rowsSaved := float64(p.c.Rows) * (densestSparse - z.Density())
+	return rowsSaved > turningRows
+}
+
+// sparseDepth returns how many rows of B fit L1 as a strip, if enough rows of A will find them there.
+func (p *product[T]) sparseDepth() int {
+	if p.c.Rows < sparseReuseRows {
+		return sparseDeepWords * vec.WordBits
+	}
+	bytesPerWord := vec.WordBits * p.stripCols() * mem.Size[T]()
+	return max(1, p.plannedL1/bytesPerWord) * vec.WordBits
+}
+
+// stripCols returns how many sums the registers hold.
+func (r *routines[T]) stripCols() int { return len(r.sparse) * r.lanes }
+
+// sparseRows computes C in strips as wide as the registers allow.
+func (p *product[T]) sparseRows() {
+	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+	s := sparseArgs[T]{cRow: p.c.Stride, maskRow: p.masks.PerRow}
+	s.aRow, s.aCol = p.a.steps()
+	width := evenShare(n, p.stripCols(), p.lanes)
+
+	var turned buffer[T]
+	for j := 0; j < n; j += width {
+		cols := min(width, n-j)
+		kernel := p.sparse[(cols-1)/p.lanes]
+		s.tail = (cols-1)%p.lanes + 1
+		for start := 0; start < k; start += p.depth {
+			b := p.b.Block(start, j, min(p.depth, k-start), cols)
+			if b.transposed {
+				b = p.plainCopy(&turned, b)
+			}
+			s.b, s.bRow = b.Data, b.Stride
+			s.words = ceilDiv(b.Rows, vec.WordBits)
+			s.set(p.alpha, p.betaAt(start))
+			s.skipsEmpty = s.beta == 1
+			for i := 0; i < m; i += sparseRowsPerCall {
+				s.count = min(sparseRowsPerCall, m-i)
+				s.a, s.c = p.a.from(i, start), p.c.from(i, j)
+				s.masks = p.masks.From(i).Words[start/vec.WordBits:]
+				kernel(s)
+			}
+		}
+		p.finishStrip(j + cols)
+	}
+	turned.release()
+}

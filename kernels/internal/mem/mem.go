@@ -1,0 +1,43 @@
+// Package mem is the memory under the kernels: element types, alignment, overlap and scratch space.
+package mem
+
+import "unsafe"
+
+// Float is the element types that have kernels.
+type Float interface{ float32 | float64 }
+
+// Pick returns whichever of its arguments is a *V. Generic code so finds what belongs to its
+// element type by that type itself, and panics if there is nothing for it.
+func Pick[V any](single, double any) *V {
+	if v, ok := single.(*V); ok {
+		return v
+	}
+	return double.(*V)
+}
+
+// CacheLine is in bytes.
+const CacheLine = 64
+
+// Size returns the bytes of an element.
+func Size[T Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// PerLine returns how many elements fill a cache line.
+func PerLine[T Float]() int { return CacheLine / Size[T]() }
+
+// Aligned returns n zeros that start on a cache line.
+func Aligned[T Float](n int) []T {
+	data := make([]T, n+PerLine[T]())
+	skip := int(-uintptr(unsafe.Pointer(&data[0]))%CacheLine) / Size[T]()
+	return data[skip : skip+n : skip+n]
+}
+
+// Distance returns how many elements after x's start y starts. That wraps around if y starts first.
+func Distance[T Float](x, y []T) uintptr {
+	bytes := uintptr(unsafe.Pointer(unsafe.SliceData(y))) - uintptr(unsafe.Pointer(unsafe.SliceData(x)))
+	return bytes / unsafe.Sizeof(T(0))
+}
+
+// Cross reports whether two slices that are not empty share memory. Disjoint blocks of one matrix may.
+func Cross[T Float](x, y []T) bool {
+	return Distance(x, y) < uintptr(len(x)) || Distance(y, x) < uintptr(len(y))
+}

@@ -1,0 +1,80 @@
+// Package vec is the kernels that go along vectors: element-wise, reducing, random and pixel ones.
+//
+// It checks nothing. A call works on as many elements as its first slice has, which may be any number, and the other
+// slices are at least as long. A result is the same slice as an operand, or does not overlap it.
+package vec
+
+import (
+	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/kernels/internal/mem"
+)
+
+// Kernels is what an instruction set supplies for one element type. generic.go has each in Go, which is its contract.
+// The generator reads the kernels' arguments from this file.
+type Kernels[T mem.Float] struct {
+	lanes int // elements in a vector
+
+	sigmoid, tanh, relu                             func(dst, src []T)
+	linearSlope, sigmoidSlope, tanhSlope, reluSlope func(delta, saved []T)
+
+	softmax func(dst, src []T)
+	largest func(x []T) T
+	expSum  func(dst, src []T, top T) T
+
+	scale           func(x []T, alpha T)
+	addScaled       func(dst, y, x []T, alpha T)
+	dot             func(x, y []T) T
+	squaredDistance func(x, y []T) T
+	excess          func(x []T, low, high T) T  // assembly pads the last vector with zeros
+	markNonzeros    func(masks []uint64, x []T) // assembly takes whole words only
+
+	subtractSign func(w []T, step T)
+	momentum     func(w, velocity []T, decay T)
+	adam         func(args adamArgs[T])
+	logisticLoss func(logits, targets []T) T
+
+	// Assembly has these for float32 only.
+	bernoulli, addNormal, keepSome func(args randomArgs[T])
+	widen                          func(dst []T, src []byte, gain T) // assembly takes whole vectors only
+	resample                       func(args resampleArgs[T])
+}
+
+// adamArgs is a stretch of weights with their moments, and the fields of an [AdamStep].
+type adamArgs[T mem.Float] struct {
+	w, gradient, mean, square []T
+
+	meanShare, squareShare, epsilon, rate, keep T
+}
+
+// randomArgs gives each element a random number that depends only on its position and the two keys.
+type randomArgs[T mem.Float] struct {
+	dst, src     []T
+	positions    []uint32
+	key, salt    uint32
+	chance, gain T
+}
+
+// resampleArgs is an image and the points to read it at. Four bytes are read at each, from upper and from lower.
+type resampleArgs[T mem.Float] struct {
+	dst, x, y     []T
+	upper, lower  []byte // the image from its first row, and from its second
+	stride        T
+	right, bottom T // the largest coordinates
+	gain          T
+}
+
+var (
+	singles [cpu.Sets]*Kernels[float32]
+	doubles [cpu.Sets]*Kernels[float64]
+)
+
+// install is called at start-up for each instruction set in the build.
+func install(set cpu.Set, single *Kernels[float32], double *Kernels[float64]) {
+	singles[set] = single
+	doubles[set] = double
+}
+
+// For returns the kernels of an instruction set that is in the build.
+func For[T mem.Float](set cpu.Set) *Kernels[T] {
+	return mem.Pick[Kernels[T]](singles[set], doubles[set])
+}

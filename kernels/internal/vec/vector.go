@@ -1,0 +1,76 @@
+package vec
+
+import (
+	"slices"
+
+	"github.com/quern/quern/kernels/internal/mem"
+)
+
+// Scale multiplies x by alpha.
+func (k *Kernels[T]) Scale(x []T, alpha T) {
+	for start, end := range sweeps(len(x)) {
+		k.scale(x[start:end], alpha)
+	}
+}
+
+// AddScaled sets dst = y + alpha·x.
+func (k *Kernels[T]) AddScaled(dst, y []T, alpha T, x []T) {
+	for start, end := range sweeps(len(dst)) {
+		k.addScaled(dst[start:end], y[start:], x[start:], alpha)
+	}
+}
+
+// Dot returns the sum of x[i]·y[i].
+func (k *Kernels[T]) Dot(x, y []T) float64 { return sumInBlocks(k.dot, x, y) }
+
+// SquaredDistance returns the sum of (x[i] − y[i])².
+func (k *Kernels[T]) SquaredDistance(x, y []T) float64 { return sumInBlocks(k.squaredDistance, x, y) }
+
+func sumInBlocks[T mem.Float](kernel func(x, y []T) T, x, y []T) float64 {
+	var sum float64
+	for start, end := range pieces(len(x), SumBlock) {
+		sum += float64(kernel(x[start:end], y[start:]))
+	}
+	return sum
+}
+
+// FirstOutside returns the position of the first element that is NaN or not from low to high, or −1.
+func (k *Kernels[T]) FirstOutside(x []T, low, high T) int {
+	for start, end := range sweeps(len(x)) {
+		if k.excess(x[start:end], low, high) != 0 {
+			return slices.IndexFunc(x, func(v T) bool { return !(v >= low && v <= high) })
+		}
+	}
+	return -1
+}
+
+// ArgMax returns the position of the first of x's largest elements.
+func ArgMax[T mem.Float](x []T) int {
+	best := 0
+	for i, v := range x {
+		if v > x[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// WordBits is how many elements one word of masks stands for.
+const WordBits = 64
+
+// MarkNonzeros sets bit i of masks[w] if x[64w + i] is not zero, and perhaps if it is −0. masks just covers x.
+func (k *Kernels[T]) MarkNonzeros(masks []uint64, x []T) {
+	whole, rest := len(x)/WordBits, len(x)%WordBits
+	if whole == 0 {
+		markNonzerosGeneric(masks, x)
+		return
+	}
+	for start, end := range sweeps(whole * WordBits) {
+		k.markNonzeros(masks[start/WordBits:end/WordBits], x[start:])
+	}
+	if rest > 0 {
+		// The last word is made whole with elements that have been marked already.
+		k.markNonzeros(masks[whole:], x[len(x)-WordBits:])
+		masks[whole] >>= WordBits - rest
+	}
+}

@@ -1,0 +1,65 @@
+package kernels
+
+import (
+	"sync"
+	"time"
+
+	"github.com/quern/quern/internal/cpu"
+)
+
+// A Machine describes the CPU and the kernels chosen for it.
+type Machine struct {
+	CPU        string   // the model's name, if it tells
+	L1, L2     int      // the bytes of data cache that blocks are sized for
+	Kernels    string   // the instruction set in use: generic, avx2, avx512 or neon
+	Runnable   []string // all that this CPU and build can run, slowest first
+	EnvRefused error    // why the environment variable QUERN_ISA was not followed, or nil
+}
+
+// Describe reports what dispatch found when the program started.
+func Describe() Machine {
+	return Machine{
+		CPU:        cpu.Name,
+		L1:         cpu.L1,
+		L2:         cpu.L2,
+		Kernels:    cpu.Chosen.String(),
+		Runnable:   cpu.RunnableNames(),
+		EnvRefused: cpu.Refusal,
+	}
+}
+
+// FMALimit measures the floating-point operations per second that this many threads reach
+// when they do nothing but multiply and add in registers: the ceiling for any GEMM.
+// It takes about 50 ms, and returns 0 where only the generic kernels run.
+func FMALimit[T Float](threads int) float64 {
+	r := routinesOf[T](&instructionSets[cpu.Fastest()])
+	if r.peak == nil {
+		return 0
+	}
+	rates := make([]float64, threads)
+	var group sync.WaitGroup
+	for i := range rates {
+		group.Go(func() { rates[i] = r.measurePeak() })
+	}
+	group.Wait()
+	var total float64
+	for _, rate := range rates {
+		total += rate
+	}
+	return total
+}
+
+func (r *routines[T]) measurePeak() float64 {
+	const (
+		rounds       = 20_000
+		fmasPerRound = 12
+		window       = 50 * time.Millisecond
+	)
+	calls := 0
+	start := time.Now()
+	for time.Since(start) < window {
+		r.peak(rounds)
+		calls++
+	}
+	return float64(calls) * float64(2*rounds*fmasPerRound*r.lanes) / time.Since(start).Seconds()
+}

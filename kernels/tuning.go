@@ -1,0 +1,168 @@
+package kernels
+
+import "github.com/quern/quern/internal/cpu"
+
+// This file is every block size and threshold of the products and of sharing work among threads.
+// The tile's shape is the generator's, and internal/linalg and gonumblas each have a tuning.go for their own.
+//
+// A number in the first two parts fixes the order of a sum, so changing it changes results' last bits.
+// One in the later parts changes only the speed.
+
+// Part 1: what differs by instruction set.
+
+type tuning struct {
+	// plannedL1 and plannedL2 are the bytes of cache that are usual with the instruction set. Plans go by these
+	// and not by the real ones, which differ even between the cores of one CPU.
+	plannedL1, plannedL2 int
+	// widePanels is whether a row of a panel spans more than two cache lines,
+	// so that little is wasted when it is read unaligned and far from the next.
+	widePanels bool
+	// inPlaceBytes is the largest block of A for which a wide B is not packed. That block has to stay in L2.
+	inPlaceBytes int
+	// deepPanels is the most panels that get longDepth, since they still fit L2.
+	deepPanels int
+}
+
+var narrowTuning = tuning{plannedL1: 32 << 10, plannedL2: 512 << 10}
+
+var tunings = [cpu.Sets]tuning{
+	cpu.Generic: narrowTuning,
+	cpu.AVX2:    narrowTuning,
+	cpu.NEON:    narrowTuning,
+	cpu.AVX512: {
+		plannedL1:    48 << 10,
+		plannedL2:    1 << 20,
+		widePanels:   true,
+		inPlaceBytes: (1 << 20) * 2 / 5,
+		deepPanels:   2,
+	},
+}
+
+// Part 2: the choice of a method, and of its depth along k (BLIS's KC).
+
+const (
+	// usualDepthBytes makes a tile's trip to C a small part of its time.
+	usualDepthBytes = 2048
+	// longDepthBytes is for a B so narrow that a block this deep still fits L2.
+	longDepthBytes = 8192
+	// cacheableBytes is the size of an operand beyond which it probably comes from main memory.
+	cacheableBytes = 8 << 20
+
+	// thinVectors is the width of C, in vectors, under which outer products leave too many lanes empty.
+	thinVectors = 2
+	// reductionVectors is how many vectors of an inner product cost as much as adding up its lanes.
+	reductionVectors = 4
+	// flatRows is the most rows of A for which inner products beat turning a transposed B over.
+	flatRows = 40
+	// flatRowsPerVector is how many such rows each vector along k repays, as each row has its own lanes to add up.
+	flatRowsPerVector = 2
+
+	// streamedRows is the most rows of A for which only reading B counts.
+	streamedRows = 3
+	// streamedDepth is as many rows of B as the hardware prefetches at once from main memory.
+	streamedDepth = 16
+
+	// inPlaceRows is the most rows of A that do not repay packing B, which costs as much as about ten of them.
+	inPlaceRows = 64
+	// inPlaceRowsInL1 is the same for a B that fits L1, where it is read almost as fast as a packed one.
+	inPlaceRowsInL1 = 256
+	// inPlaceDepth is how many rows of an unpacked panel stay in L1.
+	inPlaceDepth = 128
+	// leastInPlaceDepth keeps the trips to C in bounds where rows of B crowd into few of L2's sets.
+	leastInPlaceDepth = 64
+	// crowdedRowBytes is the power of two beyond which rows' lengths crowd no further: a page.
+	crowdedRowBytes = 4096
+	// inPlaceShareOfL2 divides L2 for an unpacked panel, and leaves the rest to A and to the next panel.
+	inPlaceShareOfL2 = 2
+	// oneStreamLines is the length, in cache lines, up to which the rows of B are read as one stream.
+	oneStreamLines = 2
+
+	// raggedShare divides a vector for the most last columns that go by inner products, and not by a tile.
+	raggedShare = 4
+	// raggedRows and raggedVectors, along k, are the least that repay this second pass over A.
+	raggedRows, raggedVectors = 32, 2
+
+	// smallSide is the most rows and columns of a C that is too small to share, so that k is cut instead.
+	smallSide = 128
+	// halvedDepth is the length of a part of k from which two halves repay adding up their results.
+	halvedDepth = 2048
+	// mostParts bounds the memory for those results.
+	mostParts = 32
+
+	// densestSparse is the share of nonzeros at which a sparse product, with a load for each FMA, only ties.
+	densestSparse = 0.55
+	// sampledRows are enough to show that data is dense, when their share of nonzeros is above densestSample.
+	// It should not pay for marking the rest.
+	sampledRows, densestSample = 4, 0.875
+	// sparseVectors is the least width of C with enough sums to hide the work of finding each nonzero.
+	sparseVectors = 4
+	// turningRows is how many rows of a dense product take as long as turning a transposed B over.
+	turningRows = 10
+	// sparseReuseRows is the fewest rows of A that repay keeping a strip of B in L1.
+	sparseReuseRows = 8
+	// sparseDeepWords is the depth for fewer, in words of masks. It spares them trips to C.
+	sparseDeepWords = 16
+)
+
+// Part 3: blocks of rows and columns (BLIS's MC and NC), which may follow the real caches.
+
+const (
+	// blockQuarters of L2 hold a block of B. The rest is for A and C.
+	blockQuarters = 3
+	// largestL2Bytes is the most that is counted on, because a larger L2 is shared among cores.
+	largestL2Bytes = 2 << 20
+	// widestBlock, in columns, bounds the time in one call of assembly.
+	widestBlock = 2048
+
+	// turnedDepth and turnedPanels are the depth above which, and the width from which,
+	// a transposed A is read often enough to repay turning it over first.
+	turnedDepth, turnedPanels = 32, 12
+	// flippedRows of C are turned over at a time, which keeps them in cache.
+	flippedRows = 512
+
+	// stripesPerCall and stepsPerCall, along k, bound the time in one call that runs down a single panel.
+	stripesPerCall, stepsPerCall = 16, 8192
+	// sweptStride is the stride of A, in depths, up to which a stripe is prefetched as one run with its gaps.
+	sweptStride = 2
+
+	// dotsShareOfL2 divides L2 for a batch of rows, which stays there while each group of columns passes over it.
+	dotsShareOfL2 = 8
+	// dotsRowsPerCall bounds the time in one call.
+	dotsRowsPerCall = 1024
+	// dotsRowUnit is a multiple of every height that an inner-product tile has, so only the last batch has a rest.
+	dotsRowUnit = 60
+
+	// sparseRowsPerCall bounds the time in one call.
+	sparseRowsPerCall = 128
+
+	// packedSide is the side of the squares that Pack copies, so that each is a short call within L2.
+	packedSide = 256
+	// packAheadRows and transposeAheadSquares are how far copies prefetch, to hide the way from memory.
+	packAheadRows, transposeAheadSquares = 3, 2
+
+	// epilogueBytes is the length of row from which the hardware prefetches an epilogue's other operands.
+	epilogueBytes = 1024
+)
+
+// Part 4: sharing among threads.
+
+const (
+	// cyclesPerThread is the least work that repays handing a share to another core.
+	cyclesPerThread = 4000
+	// elementCost is what moving an element of an operand costs, in multiplications.
+	elementCost = 2
+	// rowCost and colCost are what fetching a row of A or a column of B costs a thread, in multiplications by it.
+	rowCost, colCost = 8, 16
+	// inPlaceColCost is lower, because the column is not packed.
+	inPlaceColCost = 4
+	// inPlaceVectors is the width of the narrowest panel whose sums hide the latency of FMA.
+	inPlaceVectors = 2
+	// contestedLineCycles is what it costs to write a cache line that another core is writing.
+	contestedLineCycles = 200
+	// tallestTask, in rows, bounds the memory for a copy of A.
+	tallestTask = 1100
+
+	// vectorTasks is the most stretches that long vectors are cut into. Unlike the rest
+	// of this part it fixes the order of a sum, Dot's, and so does not follow the threads.
+	vectorTasks = 32
+)
