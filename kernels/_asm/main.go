@@ -27,7 +27,10 @@ func generate(out string) error {
 	if err != nil {
 		return err
 	}
-	//TWIN
+	files["gonumblas/single.go"], err = singleTwin(filepath.Join(root, "gonumblas/double.go"))
+	if err != nil {
+		return err
+	}
 	for name, contents := range files {
 		path := filepath.Join(out, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -1,35 +1,14 @@
 package gonumblas
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas"
+
+	"github.com/quern/quern/kernels/internal/linalg"
 )
 
 // This file decides which calls are left to gonum: small ones, unless it would get them wrong.
-
-// thresholds are the sizes below which gonum's plain loops win, as BenchmarkCrossover shows.
-type thresholds struct {
-	vector, symv, syr2, trmv, trsv int // n
-	gemv, ger, symm, triangular    int // m·n
-	rankUpdate                     int // n·(n + k)
-}
-
-var smallest = thresholds{
-	vector: 96, symv: 192, syr2: 128, trmv: 320, trsv: 64,
-	gemv: 80 * 80, ger: 300 * 300, symm: 10 * 10, triangular: 48 * 48, rankUpdate: 14 * 28,
-}
-
-// gonum's trmm and trsm make a call for each element of a triangle on the left, and for each of B with one on
-// the right. So within smallest.triangular they still win only with up to this many rows of B.
-const gonumRowsLeft, gonumRowsRight = 24, 3
-
-// tinyVector is the length up to which a loop here is over before gonum has checked its arguments again.
-const tinyVector = 8
-
-// tinyTriangular is likewise for both sides of B in trmm and trsm. gonum's vectors still win on a B that is wider than tall.
-const tinyTriangular = 8
 
 func isTinyOrLong(n int) bool { return n <= tinyVector || n >= smallest.vector }
 
@@ -63,20 +42,17 @@ func unlessEmpty[T float](alpha T, k int) T {
 func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int,
 	a []T, lda int, b []T, ldb int) bool {
 	switch {
-	case m*n >= smallest.triangular || n <= m && m <= tinyTriangular:
+	case m*n >= smallest.triangular:
 		return false
+	case n <= m && m <= linalg.TinyOrder:
+		return false // plain loops win, but not against gonum's vectors on a B that is wider than tall
 	case s == blas.Left:
 		return m <= gonumRowsLeft && invertibleDiagonal(d, m, a, lda) &&
 			(!zeroBesideDiagonal(ul, m, a, lda) || allFinite(m, n, b, ldb))
 	default:
-		return m <= gonumRowsRight && (tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && noZero(m, n, b, ldb))
+		return m <= gonumRowsRight &&
+			(tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && noZero(m, n, b, ldb))
 	}
-}
-
-// invertible reports whether 1/x has all its digits, in either precision.
-func invertible[T float](x T) bool {
-	size := math.Abs(float64(x))
-	return size >= 0x1p-126 && size <= 0x1p126
 }
 
 // The next three report false for a matrix that does not fit its slice, which then goes on to the argument checks.
@@ -89,7 +65,7 @@ func invertibleDiagonal[T float](d blas.Diag, n int, a []T, lda int) bool {
 		return true
 	}
 	for i := range n {
-		if !invertible(a[i*lda+i]) {
+		if !linalg.Invertible(a[i*lda+i]) {
 			return false
 		}
 	}

@@ -1,19 +1,20 @@
 package gonumblas
 
 import (
-	"math"
-
 	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/mem"
 )
 
-// A long, strided dot, axpy, scal or swap waits on memory alone, so gathering its elements for the vector units gains nothing.
+// A long, strided dot, axpy, scal or swap waits on memory alone,
+// so gathering its elements for the vector units gains nothing.
 
 func isVector(n, increment, length int) bool { return fits(n, 1, increment, length) }
 
 // areSeparateRuns reports whether two vectors are contiguous and share no memory. Where they
 // do share it, axpy and swap depend on the order of the work, and so are left to gonum.
 func areSeparateRuns[T float](n int, x []T, incX int, y []T, incY int) bool {
-	return n > 0 && incX == 1 && incY == 1 && len(x) >= n && len(y) >= n && !crossing(x[:n], y[:n])
+	return n > 0 && incX == 1 && incY == 1 && len(x) >= n && len(y) >= n && !mem.Cross(x[:n], y[:n])
 }
 
 func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
@@ -21,11 +22,9 @@ func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
 	case !isVector(n, incX, len(x)) || !isVector(n, incY, len(y)):
 		return 0, false
 	case n <= tinyVector:
-		for i := range n {
-			result += x[i*incX] * y[i*incY]
-		}
+		result = linalg.StridedDot(n, x, 0, incX, y, 0, incY)
 	case incX == 1 && incY == 1:
-		result = T(kernels.Engine[T]{}.Dot(x[:n], y[:n]))
+		result = T(engine[T]{}.Dot(x[:n], y[:n]))
 	default:
 		return 0, false
 	}
@@ -36,7 +35,7 @@ func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 	if alpha == 0 || !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
-	kernels.Engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
+	engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
 	return true
 }
 
@@ -46,9 +45,7 @@ func scal[T float](n int, alpha T, x []T, incX int) bool {
 	case !isVector(n, incX, len(x)) || alpha == 0:
 		return false
 	case n <= tinyVector:
-		for i := range n {
-			x[i*incX] *= alpha
-		}
+		linalg.StridedScale(n, alpha, x, incX)
 	case incX == 1:
 		kernels.Scale(alpha, x[:n])
 	default:
@@ -61,13 +58,7 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 	if !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
-	var held [128]T
-	for x, y = x[:n], y[:n]; len(x) > 0; {
-		count := copy(held[:], x)
-		copy(x, y[:count])
-		copy(y, held[:count])
-		x, y = x[count:], y[count:]
-	}
+	linalg.Swap(x[:n], y[:n])
 	return true
 }
 
@@ -75,11 +66,8 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 func nrm2[T float](n int, x []T, incX int) (norm T, ok bool) {
 	var args arguments[T]
 	column := args.vector(n, x, incX)
-	if args.declined || column.backwards {
+	if args.declined || column.Backwards {
 		return 0, false
 	}
-	var squares float64
-	contiguously(column, read, func(x []T) { squares = kernels.Engine[T]{}.Dot(x, x) })
-	const headroom = 0x1p-100 // far more than the bits of any sum
-	return T(math.Sqrt(squares)), T(squares*headroom) > 0 && !math.IsInf(squares, 0)
+	return linalg.Norm(engine[T]{}, &column)
 }

@@ -1,0 +1,146 @@
+package linalg
+
+import "github.com/quern/quern/kernels"
+
+// A Symmetric matrix is known by one triangle. The other is never touched.
+type Symmetric[T float] struct {
+	kernels.Matrix[T]
+	Lower bool
+}
+
+// split cuts s after row and column h. corner is the stored block beside the diagonal.
+func (s Symmetric[T]) split(h int) (first, second Symmetric[T], corner matrix[T]) {
+	rest := s.Rows - h
+	first = Symmetric[T]{s.Block(0, 0, h, h), s.Lower}
+	second = Symmetric[T]{s.Block(h, h, rest, rest), s.Lower}
+	if s.Lower {
+		return first, second, s.Block(h, 0, rest, h)
+	}
+	return first, second, s.Block(0, h, h, rest)
+}
+
+// stored returns the part of m's row i that lies in s's triangle.
+func (s Symmetric[T]) stored(m *matrix[T], i int) []T {
+	if s.Lower {
+		return m.Data[i*m.Stride:][:i+1]
+	}
+	return m.Data[i*m.Stride+i:][:m.Cols-i]
+}
+
+// Update sets the triangle to that of alpha·a·b + beta·s.
+func (s Symmetric[T]) Update(e kernels.Engine[T], alpha T, a, b kernels.Matrix[T], beta T) {
+	if s.Rows <= wholeUpdateOrder {
+		s.updateAsSquare(e, alpha, a, b, beta)
+		return
+	}
+	h := halve(s.Rows)
+	first, second, corner := s.split(h)
+	a1, a2 := cutRows(a, h)
+	b1, b2 := cutCols(b, h)
+	first.Update(e, alpha, a1, b1, beta)
+	if s.Lower {
+		e.Gemm(alpha, a2, b1, beta, corner)
+	} else {
+		e.Gemm(alpha, a1, b2, beta, corner)
+	}
+	second.Update(e, alpha, a2, b2, beta)
+}
+
+func (s Symmetric[T]) updateAsSquare(e engine[T], alpha T, a, b matrix[T], beta T) {
+	square, loan := borrow[T](s.Rows, s.Rows)
+	e.Gemm(alpha, a, b, 0, square)
+	for i := range s.Rows {
+		row, product := s.stored(&s.Matrix, i), s.stored(&square, i)
+		if beta == 0 {
+			copy(row, product)
+		} else {
+			e.AddScaled(row, product, beta, row)
+		}
+	}
+	loan.Return()
+}
+
+// AddOuters adds alpha·(x·yᵀ + y·xᵀ) to s.
+func (s Symmetric[T]) AddOuters(e kernels.Engine[T], alpha T, x, y *Vector[T]) {
+	// With the rows x, y, x, the update is [x y]·[y x]ᵀ.
+	rows, loan := borrow[T](3, s.Rows)
+	x.gather(rows.Row(0))
+	y.gather(rows.Row(1))
+	copy(rows.Row(2), rows.Row(0))
+	s.Update(e, alpha, rows.RowRange(0, 2).T(), rows.RowRange(1, 3), 1)
+	loan.Return()
+}
+
+// TimesOwnTranspose sets c = alpha·a·aᵀ. It computes the blocks on and below the diagonal, and mirrors those below.
+func TimesOwnTranspose[T float](e kernels.Engine[T], alpha T, a, c kernels.Matrix[T]) {
+	n := a.Rows
+	if n < mirroredOrder || a.Cols < mirroredDepth {
+		e.Gemm(alpha, a, a.T(), 0, c) // which is exactly symmetric too
+		return
+	}
+	h := halve(n)
+	first, second, below := Symmetric[T]{c, true}.split(h)
+	a1, a2 := cutRows(a, h)
+	TimesOwnTranspose(e, alpha, a1, first.Matrix)
+	TimesOwnTranspose(e, alpha, a2, second.Matrix)
+	e.Gemm(alpha, a2, a1.T(), 0, below)
+	kernels.Copy(c.Block(0, h, h, n-h), below.T())
+}
+
+// Times sets c = alpha·s·b + beta·c, or with s on the right.
+func (s Symmetric[T]) Times(e kernels.Engine[T], side Side, alpha T, b kernels.Matrix[T], beta T, c kernels.Matrix[T]) {
+	multiply := func(block, b matrix[T], beta T, c matrix[T]) {
+		if side == Left {
+			e.Gemm(alpha, block, b, beta, c)
+		} else {
+			e.Gemm(alpha, b, block.T(), beta, c)
+		}
+	}
+	if s.Rows <= min(filledOrder, filledOrderPerVector*min(b.Rows, b.Cols)) {
+		whole, loan := borrow[T](s.Rows, s.Rows)
+		s.fillIn(&whole)
+		multiply(whole, b, beta, c)
+		loan.Return()
+		return
+	}
+	h := halve(s.Rows)
+	first, second, below := s.split(h)
+	if !s.Lower {
+		below = below.T()
+	}
+	b1, b2 := cutFor(side, b, h)
+	c1, c2 := cutFor(side, c, h)
+	first.Times(e, side, alpha, b1, beta, c1)
+	second.Times(e, side, alpha, b2, beta, c2)
+	multiply(below, b1, 1, c2)
+	multiply(below.T(), b2, 1, c1)
+}
+
+// cutFor parts m as a square matrix on this side of it is parted.
+func cutFor[T float](side Side, m matrix[T], h int) (first, second matrix[T]) {
+	if side == Left {
+		return cutRows(m, h)
+	}
+	return cutCols(m, h)
+}
+
+// TimesVector sets y = alpha·s·x + beta·y.
+func (s Symmetric[T]) TimesVector(e kernels.Engine[T], alpha T, x *Vector[T], beta T, y *Vector[T]) {
+	x.contiguously(read, func(x []T) {
+		y.contiguously(resultAccess(beta), func(y []T) { s.Times(e, Right, alpha, asRow(x), beta, asRow(y)) })
+	})
+}
+
+// fillIn sets whole to s with both triangles.
+func (s Symmetric[T]) fillIn(whole *matrix[T]) {
+	copyTriangle := func(dst *matrix[T]) {
+		for i := range s.Rows {
+			copy(s.stored(dst, i), s.stored(&s.Matrix, i))
+		}
+	}
+	half, loan := borrow[T](s.Rows, s.Rows)
+	copyTriangle(&half)
+	kernels.Copy(*whole, half.T())
+	copyTriangle(whole)
+	loan.Return()
+}
