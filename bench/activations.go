@@ -25,9 +25,11 @@ func CompareActivations(m Match) ([]ActivationResult, error) {
 	return compareActivations(m, kernels.Sigmoid, kernels.Tanh, kernels.Softmax)
 }
 
-func compareActivations[T kernels.Float](m Match, sigmoid, tanh, softmax func(dst, src []T)) ([]ActivationResult, error) {
+func compareActivations[T kernels.Float](m Match,
+	sigmoid, tanh, softmax func(dst, src []T)) ([]ActivationResult, error) {
 	const elements = 10_000
-	src, got, want := kernels.NewVector[T](elements), kernels.NewVector[T](elements), kernels.NewVector[T](elements)
+	src := kernels.NewVector[T](elements)
+	got, want := kernels.NewVector[T](elements), kernels.NewVector[T](elements)
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range src {
 		src[i] = T(3 * rng.NormFloat64())
@@ -52,7 +54,8 @@ func compareActivations[T kernels.Float](m Match, sigmoid, tanh, softmax func(ds
 		}
 		var ours, theirs []float64
 		for range m.Rounds {
-			ours, theirs = append(ours, nanoseconds(c.quern, got)), append(theirs, nanoseconds(c.standard, want))
+			ours = append(ours, nanoseconds(c.quern, got))
+			theirs = append(theirs, nanoseconds(c.standard, want))
 		}
 		for i := range got {
 			if !(math.Abs(float64(got[i]-want[i])) <= 1e-5*math.Abs(float64(want[i]))) {
@@ -77,7 +80,8 @@ func standardTanh[T kernels.Float](dst, src []T) {
 }
 
 func standardSoftmax[T kernels.Float](dst, src []T) {
-	top, sum := slices.Max(src), T(0)
+	top := slices.Max(src)
+	var sum T
 	for i, x := range src {
 		dst[i] = T(math.Exp(float64(x - top)))
 		sum += dst[i]

@@ -34,9 +34,19 @@ func TestMain(m *testing.M) {
 }
 
 func match(parts ...string) Match {
-	m := Match{Shapes: []Shape{{30, 20, 100, true, false}, {5, 6, 7, false, true}}, Threads: 1, Rounds: 3, Window: time.Millisecond}
+	m := Match{
+		Shapes:  []Shape{{30, 20, 100, true, false}, {5, 6, 7, false, true}},
+		Threads: 1,
+		Rounds:  3,
+		Window:  time.Millisecond,
+	}
 	for _, part := range parts {
-		m.Contenders = append(m.Contenders, Contender{Name: part, Command: []string{os.Args[0]}, Env: []string{"CONTENDER=" + part}, Peer: true})
+		m.Contenders = append(m.Contenders, Contender{
+			Name:    part,
+			Command: []string{os.Args[0]},
+			Env:     []string{"CONTENDER=" + part},
+			Peer:    true,
+		})
 	}
 	return m
 }
@@ -55,21 +65,28 @@ func TestCompare(t *testing.T) {
 		t.Errorf("the mean ratio is %g, want %g", s.MeanRatio, want)
 	}
 	var chart bytes.Buffer
-	if err := WriteChart(&chart, []Standings{s}); err != nil || xml.Unmarshal(chart.Bytes(), new(struct{})) != nil || !strings.Contains(chart.String(), "&lt;peer&gt;") {
+	err = WriteChart(&chart, []Standings{s})
+	wellFormed := xml.Unmarshal(chart.Bytes(), new(struct{})) == nil
+	if err != nil || !wellFormed || !strings.Contains(chart.String(), "&lt;peer&gt;") {
 		t.Errorf("the chart is not sound XML (%v): %s", err, &chart)
 	}
 }
 
 func TestFaultyContendersAreErrors(t *testing.T) {
-	for part, want := range map[string]string{"wrong": "wrong: wrong result for 30x20x100:TN", "crashing": "crashing stopped"} {
-		if _, err := Compare(t.Context(), match("ours", part), func(int) {}); err == nil || !strings.Contains(err.Error(), want) {
+	for part, want := range map[string]string{
+		"wrong":    "wrong: wrong result for 30x20x100:TN",
+		"crashing": "crashing stopped",
+	} {
+		_, err := Compare(t.Context(), match("ours", part), func(int) {})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestParseShapes(t *testing.T) {
-	if shapes, err := ParseShapes([]string{"standard", "random:7", "varied"}); err != nil || len(shapes) < 33 || shapes[2] != (Shape{784, 500, 20, true, false}) {
+	shapes, err := ParseShapes([]string{"standard", "random:7", "varied"})
+	if err != nil || len(shapes) < 33 || shapes[2] != (Shape{784, 500, 20, true, false}) {
 		t.Errorf("got %v and %v", shapes, err)
 	}
 	for _, bad := range []string{"", "0x1x1", "1x1x1:T", "random:x", "99999x99999x1"} {

@@ -12,13 +12,21 @@ var chartSource string
 var (
 	chartTemplate = template.Must(template.New("chart").Parse(chartSource))
 	// Quern's colour comes first; the others stay apart for colour-blind readers too.
-	chartColours = []string{"#d55e00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#777777", "#332288", "#999933", "#000000"}
+	chartColours = []string{
+		"#d55e00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9",
+		"#e69f00", "#777777", "#332288", "#999933", "#000000",
+	}
 )
 
 // The chart's measures, in pixels.
 const (
-	chartTop, chartLabels, chartBars, chartPanel = 80, 130, 270, 470
-	chartBar, chartGap, chartLegendEntry         = 5, 9, 115
+	chartTop         = 80
+	chartLabels      = 130
+	chartBars        = 270
+	chartPanel       = 470
+	chartBar         = 5
+	chartGap         = 9
+	chartLegendEntry = 115
 )
 
 type chartMark struct {
@@ -53,7 +61,11 @@ func WriteChart(w io.Writer, all []Standings) error {
 		Top:    chartTop - 5,
 	}
 	for i, score := range scores {
-		chart.Legend = append(chart.Legend, chartMark{X: float64(15 + i*chartLegendEntry), Text: score.Name, Colour: chartColours[i%len(chartColours)]})
+		chart.Legend = append(chart.Legend, chartMark{
+			X:      float64(15 + i*chartLegendEntry),
+			Text:   score.Name,
+			Colour: chartColours[i%len(chartColours)],
+		})
 	}
 	for i, s := range all {
 		fastest := s.Limit
@@ -62,11 +74,19 @@ func WriteChart(w io.Writer, all []Standings) error {
 				fastest = max(fastest, score.GFLOPS)
 			}
 		}
-		panel := chartPanelData{X: float64(i*chartPanel + chartLabels), LimitX: s.Limit / fastest * chartBars, Standings: s}
+		panel := chartPanelData{
+			X:         float64(i*chartPanel + chartLabels),
+			LimitX:    s.Limit / fastest * chartBars,
+			Standings: s,
+		}
 		for row, r := range s.Results {
 			group := chartGroup{Y: chartTop + float64(row)*pitch, Result: r}
 			for j, score := range r.Scores {
-				group.Bars = append(group.Bars, chartMark{Y: float64(j * chartBar), Length: score.GFLOPS / fastest * chartBars, Colour: chart.Legend[j].Colour})
+				group.Bars = append(group.Bars, chartMark{
+					Y:      float64(j * chartBar),
+					Length: score.GFLOPS / fastest * chartBars,
+					Colour: chart.Legend[j].Colour,
+				})
 			}
 			panel.Groups = append(panel.Groups, group)
 		}

@@ -53,7 +53,8 @@ func Compare(ctx context.Context, m Match, progress func(shapesDone int)) (Stand
 	standings := Standings{Precision: "float32", Threads: m.Threads}
 	measureLimit := kernels.FMALimit[float32]
 	if m.Double {
-		standings.Precision, measureLimit = "float64", kernels.FMALimit[float64]
+		standings.Precision = "float64"
+		measureLimit = kernels.FMALimit[float64]
 	}
 	limits := []float64{measureLimit(m.Threads), measureLimit(m.Threads)}
 	// Linux ends a contender with the thread that started it.
@@ -97,7 +98,8 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 			}
 		}
 	}
-	result, best := Result{Shape: shape.String()}, 0.0
+	result := Result{Shape: shape.String()}
+	var best float64
 	for i, c := range m.Contenders {
 		score := Score{Name: c.Name}
 		if speeds[i] != nil {
@@ -106,7 +108,9 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 		}
 		result.Scores = append(result.Scores, score)
 		if i > 0 && c.Peer && score.GFLOPS > best {
-			best, result.BestPeer, result.Ratio = score.GFLOPS, c.Name, result.Scores[0].GFLOPS/score.GFLOPS
+			best = score.GFLOPS
+			result.BestPeer = c.Name
+			result.Ratio = result.Scores[0].GFLOPS / score.GFLOPS
 		}
 	}
 	return result, nil
@@ -121,11 +125,13 @@ func (s *Standings) summarize(limit float64) {
 			s.Results[i].Share = r.Scores[0].GFLOPS / limit
 		}
 		if r.Ratio > 0 {
-			logSum, ratios = logSum+math.Log(r.Ratio), append(ratios, r.Ratio)
+			logSum += math.Log(r.Ratio)
+			ratios = append(ratios, r.Ratio)
 		}
 	}
 	if ratios != nil {
-		s.MeanRatio, s.LowestRatio = math.Exp(logSum/float64(len(ratios))), slices.Min(ratios)
+		s.MeanRatio = math.Exp(logSum / float64(len(ratios)))
+		s.LowestRatio = slices.Min(ratios)
 	}
 }
 

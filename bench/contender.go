@@ -20,7 +20,9 @@ type Contender struct {
 	Peer    bool     // another library, not one of Quern's instruction sets
 }
 
-var threadVariables = []string{"GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS"}
+var threadVariables = []string{
+	"GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS",
+}
 
 // A process is a running contender. It is suspended between its turns.
 type process struct {
@@ -40,7 +42,8 @@ func (c Contender) start(ctx context.Context, threads int) (*process, error) {
 	for _, name := range threadVariables {
 		p.cmd.Env = append(p.cmd.Env, fmt.Sprintf("%s=%d", name, threads))
 	}
-	p.cmd.Stderr, p.cmd.SysProcAttr = &p.stderr, endWithParent()
+	p.cmd.Stderr = &p.stderr
+	p.cmd.SysProcAttr = endWithParent()
 	in, inErr := p.cmd.StdinPipe()
 	out, outErr := p.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -49,13 +52,17 @@ func (c Contender) start(ctx context.Context, threads int) (*process, error) {
 	if err := p.cmd.Start(); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}
-	p.requests, p.replies = json.NewEncoder(in), json.NewDecoder(out)
+	p.requests = json.NewEncoder(in)
+	p.replies = json.NewDecoder(out)
 	return p, nil
 }
 
 func (p *process) ask(r request) (seconds float64, err error) {
 	var answer reply
-	if errors.Join(resume(p.cmd.Process), p.requests.Encode(r), p.replies.Decode(&answer)) != nil {
+	resumeErr := resume(p.cmd.Process)
+	requestErr := p.requests.Encode(r)
+	replyErr := p.replies.Decode(&answer)
+	if errors.Join(resumeErr, requestErr, replyErr) != nil {
 		p.stop()
 		cause, _, _ := strings.Cut(p.stderr.String(), "\n")
 		return 0, fmt.Errorf("%s stopped (%v): %s", p.name, p.cmd.ProcessState, cause)

@@ -12,7 +12,8 @@ import (
 	"time"
 )
 
-// With ORGANISER set, this test is the process that gets killed: it prints the number of a stopped contender, and waits.
+// With ORGANISER set, this test is the process that gets killed:
+// it prints the number of a stopped contender, and waits.
 func TestContendersEndWithTheirParent(t *testing.T) {
 	if os.Getenv("ORGANISER") != "" {
 		m := match("ours")

@@ -29,7 +29,8 @@ type reply struct {
 // Serve is the main loop of a contender's process: it times and checks the products that
 // [Compare] asks for, until its input ends. A nil GEMM sits that precision out.
 func Serve(in io.Reader, out io.Writer, single kernels.Backend[float32], double kernels.Backend[float64]) error {
-	requests, replies := json.NewDecoder(in), json.NewEncoder(out)
+	requests := json.NewDecoder(in)
+	replies := json.NewEncoder(out)
 	singles, doubles := trial[float32]{gemm: single}, trial[float64]{gemm: double}
 	for {
 		var r request
@@ -69,7 +70,8 @@ func (t *trial[T]) answer(r request) reply {
 	}
 	s := t.shape
 	seconds := secondsPerCall(r.Window, func() {
-		t.gemm(s.TransA, s.TransB, s.M, s.N, s.K, 1, t.a.Data, t.a.Stride, t.b.Data, t.b.Stride, 0, t.c.Data, t.c.Stride)
+		t.gemm(s.TransA, s.TransB, s.M, s.N, s.K,
+			1, t.a.Data, t.a.Stride, t.b.Data, t.b.Stride, 0, t.c.Data, t.c.Stride)
 	})
 	if err := t.check(); err != nil {
 		return reply{Error: err.Error()}
@@ -89,7 +91,10 @@ func (t *trial[T]) prepare(s Shape) {
 		}
 		return kernels.View(rows, cols, data)
 	}
-	t.shape, t.a, t.b, t.c = s, random(s.M, s.K, s.TransA), random(s.K, s.N, s.TransB), random(s.M, s.N, false)
+	t.shape = s
+	t.a = random(s.M, s.K, s.TransA)
+	t.b = random(s.K, s.N, s.TransB)
+	t.c = random(s.M, s.N, false)
 	t.signs = make([]float64, s.N)
 	for i := range t.signs {
 		t.signs[i] = float64(2*rng.IntN(2) - 1)
@@ -135,9 +140,11 @@ func times[T kernels.Float](m kernels.Matrix[T], transposed bool, x []float64) [
 // secondsPerCall warms call up, then averages it over about the window. A call that is
 // far longer than the window warms itself up.
 func secondsPerCall(window time.Duration, call func()) float64 {
-	start, calls := time.Now(), 0
-	for ; calls == 0 || time.Since(start) < window/3; calls++ {
+	start := time.Now()
+	calls := 0
+	for calls == 0 || time.Since(start) < window/3 {
 		call()
+		calls++
 	}
 	warmUp := time.Since(start)
 	if warmUp > 10*window {

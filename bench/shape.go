@@ -18,7 +18,8 @@ type Shape struct {
 // String returns the form that [ParseShapes] takes, such as 784x500x20:TN.
 func (s Shape) String() string {
 	letter := map[bool]string{false: "N", true: "T"}
-	return strings.TrimSuffix(fmt.Sprintf("%dx%dx%d:%s%s", s.M, s.N, s.K, letter[s.TransA], letter[s.TransB]), ":NN")
+	text := fmt.Sprintf("%dx%dx%d:%s%s", s.M, s.N, s.K, letter[s.TransA], letter[s.TransB])
+	return strings.TrimSuffix(text, ":NN")
 }
 
 func (s Shape) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float64(s.K) }
@@ -26,8 +27,10 @@ func (s Shape) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float6
 var shapeSets = map[string]string{
 	// What the recipes multiply, and four cubes.
 	"standard": `1x500x784 20x500x784 784x500x20:TN 20x10x500 100x500x784 100x784x500:NT 784x500x100:TN 100x2000x500
-		1000x2000x500 1000x500x2000:NT 500x2000x1000:TN 1000x10x2000 64x64x64 256x256x256 1024x1024x1024 2048x2048x2048`,
-	// Transformer layers and attention, convolutions after im2col, thin and deep products, and powers of two with their successors.
+		1000x2000x500 1000x500x2000:NT 500x2000x1000:TN 1000x10x2000
+		64x64x64 256x256x256 1024x1024x1024 2048x2048x2048`,
+	// Transformer layers and attention, convolutions after im2col, thin and deep products,
+	// and powers of two with their successors.
 	"varied": `128x768x768:NT 128x3072x768 512x512x64:NT 512x64x512 8x4096x1024:NT 1x4096x1024:NT 32x1024x4096
 		3136x64x576 64x3136x576 196x256x2304:NT 12544x32x27 2000x10x1000:TN 16x16x50000 1000x1000x4
 		65x65x65 128x128x128 129x129x129 257x257x257:TT 512x512x512:TN 513x513x513 1025x1025x1025`,
@@ -66,13 +69,14 @@ func parseShapes(text string) ([]Shape, error) {
 	}
 	match := shapeSyntax.FindStringSubmatch(strings.ReplaceAll(strings.ToUpper(text), "×", "X"))
 	if match == nil {
-		return nil, fmt.Errorf("shape %q is not like 100x784x500 or 100x784x500:NT, nor standard, varied or random", text)
+		return nil, fmt.Errorf("shape %q is not like 100x784x500 or 100x784x500:NT, nor standard, varied or random",
+			text)
 	}
 	var size [3]int
 	for i := range size {
 		size[i], _ = strconv.Atoi(match[i+1]) // the pattern admits only what fits
 	}
-	s := Shape{size[0], size[1], size[2], match[4] == "T", match[5] == "T"}
+	s := Shape{M: size[0], N: size[1], K: size[2], TransA: match[4] == "T", TransB: match[5] == "T"}
 	if s.flops()/2/float64(min(s.M, s.N, s.K)) > maxElements {
 		return nil, fmt.Errorf("shape %s has an operand of more than %d elements", text, maxElements)
 	}
@@ -85,7 +89,7 @@ func randomShapes(seed uint64) []Shape {
 	size := func() int { return int(math.Exp2(2 + 9*rng.Float64())) }
 	shapes := make([]Shape, 16)
 	for i := range shapes {
-		shapes[i] = Shape{size(), size(), size(), rng.IntN(2) == 0, rng.IntN(2) == 0}
+		shapes[i] = Shape{M: size(), N: size(), K: size(), TransA: rng.IntN(2) == 0, TransB: rng.IntN(2) == 0}
 	}
 	return shapes
 }

@@ -28,13 +28,17 @@ func (s Standings) Table() string {
 	for _, r := range s.Results {
 		row := []string{r.Shape}
 		for _, score := range r.Scores {
-			row = append(row, unlessZero(score.GFLOPS, fmt.Sprintf("%.1f ±%2.0f%%", score.GFLOPS, 100*score.Spread)))
+			speed := fmt.Sprintf("%.1f ±%2.0f%%", score.GFLOPS, 100*score.Spread)
+			row = append(row, unlessZero(score.GFLOPS, speed))
 		}
-		rows = append(rows, append(row, unlessZero(r.Share, fmt.Sprintf("%.0f%%", 100*r.Share)), unlessZero(r.Ratio, fmt.Sprintf("%.2f", r.Ratio))))
+		share := unlessZero(r.Share, fmt.Sprintf("%.0f%%", 100*r.Share))
+		ratio := unlessZero(r.Ratio, fmt.Sprintf("%.2f", r.Ratio))
+		rows = append(rows, append(row, share, ratio))
 	}
 	text := s.Title() + ":\n\n" + markdown(rows)
 	if s.MeanRatio > 0 {
-		text += fmt.Sprintf("\nAgainst the best peer on each shape: geometric mean %.2f, lowest %.2f.\n", s.MeanRatio, s.LowestRatio)
+		text += fmt.Sprintf("\nAgainst the best peer on each shape: geometric mean %.2f, lowest %.2f.\n",
+			s.MeanRatio, s.LowestRatio)
 	}
 	return text
 }
@@ -43,7 +47,12 @@ func (s Standings) Table() string {
 func ActivationTable(results []ActivationResult) string {
 	rows := [][]string{{"ns an element", "quern", "package math", "ratio"}}
 	for _, r := range results {
-		rows = append(rows, []string{r.Name, fmt.Sprintf("%.3f", r.Quern), fmt.Sprintf("%.2f", r.Standard), fmt.Sprintf("%.1f", r.Standard/r.Quern)})
+		rows = append(rows, []string{
+			r.Name,
+			fmt.Sprintf("%.3f", r.Quern),
+			fmt.Sprintf("%.2f", r.Standard),
+			fmt.Sprintf("%.1f", r.Standard/r.Quern),
+		})
 	}
 	return markdown(rows)
 }
@@ -63,9 +72,11 @@ func markdown(rows [][]string) string {
 		for _, row := range rows {
 			width = max(width, utf8.RuneCountInString(row[col]))
 		}
-		format, rule := "| %*s ", "|"+strings.Repeat("-", width+1)+":"
+		format := "| %*s "
+		rule := "|" + strings.Repeat("-", width+1) + ":"
 		if col == 0 {
-			format, rule = "| %-*s ", "|"+strings.Repeat("-", width+2)
+			format = "| %-*s "
+			rule = "|" + strings.Repeat("-", width+2)
 		}
 		lines[0] += fmt.Sprintf(format, width, rows[0][col])
 		lines[1] += rule

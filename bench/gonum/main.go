@@ -48,19 +48,23 @@ func main() {
 
 func compare(libraries []library, n, rounds int) {
 	fmt.Printf("n = %d\n", n)
-	jobs, logRatios := matjobs.New(n), make([]float64, len(libraries))
+	jobs := matjobs.New(n)
+	logRatios := make([]float64, len(libraries))
 	for _, job := range jobs {
-		times, results := make([][]time.Duration, len(libraries)), make([]mat.Matrix, len(libraries))
+		times := make([][]time.Duration, len(libraries))
+		results := make([]mat.Matrix, len(libraries))
 		for range rounds {
 			for i, l := range libraries {
 				blas64.Use(l.blas)
-				calls, start := time.Duration(0), time.Now()
+				calls := 0
+				start := time.Now()
 				for batch := 1; time.Since(start) < 5*time.Millisecond; batch *= 2 {
 					for range batch {
-						results[i], calls = job.Run(), calls+1
+						results[i] = job.Run()
+						calls++
 					}
 				}
-				times[i] = append(times[i], time.Since(start)/calls)
+				times[i] = append(times[i], time.Since(start)/time.Duration(calls))
 				time.Sleep(l.rest)
 			}
 		}
@@ -77,6 +81,7 @@ func compare(libraries []library, n, rounds int) {
 		fmt.Println()
 	}
 	for i, l := range libraries[1:] {
-		fmt.Printf("  in geometric mean, quern is %.2f times as fast as %s\n", math.Exp(logRatios[i+1]/float64(len(jobs))), l.name)
+		meanRatio := math.Exp(logRatios[i+1] / float64(len(jobs)))
+		fmt.Printf("  in geometric mean, quern is %.2f times as fast as %s\n", meanRatio, l.name)
 	}
 }

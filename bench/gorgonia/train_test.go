@@ -1,4 +1,5 @@
-// Package gorgonia_test trains a gorgonia network on Quern. It is a module of its own so that Quern does not depend on gorgonia.
+// Package gorgonia_test trains a gorgonia network on Quern.
+// It is a module of its own so that Quern does not depend on gorgonia.
 package gorgonia_test
 
 import (
@@ -16,24 +17,30 @@ import (
 
 // newStep returns a function that takes one SGD step of a 784-500-10 network on a batch of 100, and gives the loss.
 func newStep(t testing.TB) func() float64 {
-	rng, g := rand.New(rand.NewPCG(1, 2)), gorgonia.NewGraph()
+	rng := rand.New(rand.NewPCG(1, 2))
+	g := gorgonia.NewGraph()
 	random := func(name string, rows, cols int, scale float64) *gorgonia.Node {
 		values := make([]float32, rows*cols)
 		for i := range values {
 			values[i] = float32(scale * rng.NormFloat64())
 		}
-		return gorgonia.NodeFromAny(g, tensor.New(tensor.WithShape(rows, cols), tensor.WithBacking(values)), gorgonia.WithName(name))
+		matrix := tensor.New(tensor.WithShape(rows, cols), tensor.WithBacking(values))
+		return gorgonia.NodeFromAny(g, matrix, gorgonia.WithName(name))
 	}
-	x, y, w1, w2 := random("x", 100, 784, 1), random("y", 100, 10, 1), random("w1", 784, 500, 0.03), random("w2", 500, 10, 0.03)
+	x, y := random("x", 100, 784, 1), random("y", 100, 10, 1)
+	w1, w2 := random("w1", 784, 500, 0.03), random("w2", 500, 10, 0.03)
 	must := gorgonia.Must
-	output := must(gorgonia.Mul(must(gorgonia.Tanh(must(gorgonia.Mul(x, w1)))), w2))
-	loss := must(gorgonia.Mean(must(gorgonia.Square(must(gorgonia.Sub(output, y))))))
+	hidden := must(gorgonia.Tanh(must(gorgonia.Mul(x, w1))))
+	output := must(gorgonia.Mul(hidden, w2))
+	difference := must(gorgonia.Sub(output, y))
+	loss := must(gorgonia.Mean(must(gorgonia.Square(difference))))
 	var value gorgonia.Value
 	gorgonia.Read(loss, &value)
 	if _, err := gorgonia.Grad(loss, w1, w2); err != nil {
 		t.Fatal(err)
 	}
-	machine, solver := gorgonia.NewTapeMachine(g, gorgonia.BindDualValues(w1, w2)), gorgonia.NewVanillaSolver(gorgonia.WithLearnRate(0.1))
+	machine := gorgonia.NewTapeMachine(g, gorgonia.BindDualValues(w1, w2))
+	solver := gorgonia.NewVanillaSolver(gorgonia.WithLearnRate(0.1))
 	return func() float64 {
 		machine.Reset()
 		if err := machine.RunAll(); err != nil {
@@ -52,7 +59,8 @@ type counting struct {
 	calls *int
 }
 
-func (c counting) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, out []float32, ldc int) {
+func (c counting) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int,
+	beta float32, out []float32, ldc int) {
 	*c.calls++
 	c.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, out, ldc)
 }
@@ -76,7 +84,8 @@ func TestTrainsToTheSameLoss(t *testing.T) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	for name, library := range map[string]gorgonia.BLAS{"gonum": gonum.Implementation{}, "quern": gonumblas.Implementation{}} {
+	libraries := map[string]gorgonia.BLAS{"gonum": gonum.Implementation{}, "quern": gonumblas.Implementation{}}
+	for name, library := range libraries {
 		b.Run(name, func(b *testing.B) {
 			gorgonia.Use(library)
 			step := newStep(b)

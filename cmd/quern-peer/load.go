@@ -31,20 +31,25 @@ func load(path string) (single kernels.Backend[float32], double kernels.Backend[
 }
 
 func cblas[T kernels.Float](entry uintptr) kernels.Backend[T] {
-	const rowMajor, noTrans, trans = 101, 111, 112
-	var gemm func(order, transA, transB, m, n, k int32, alpha T, a *T, lda int32, b *T, ldb int32, beta T, c *T, ldc int32)
+	const rowMajor = 101
+	const noTrans, trans = 111, 112
+	var gemm func(order, transA, transB, m, n, k int32, alpha T, a *T, lda int32, b *T, ldb int32,
+		beta T, c *T, ldc int32)
 	purego.RegisterFunc(&gemm, entry)
 	option := map[bool]int32{false: noTrans, true: trans}
 	return func(transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-		gemm(rowMajor, option[transA], option[transB], int32(m), int32(n), int32(k), alpha, &a[0], int32(lda), &b[0], int32(ldb), beta, &c[0], int32(ldc))
+		gemm(rowMajor, option[transA], option[transB], int32(m), int32(n), int32(k),
+			alpha, &a[0], int32(lda), &b[0], int32(ldb), beta, &c[0], int32(ldc))
 	}
 }
 
 func oneDNN(entry uintptr) kernels.Backend[float32] {
-	var gemm func(transA, transB byte, m, n, k int, alpha float32, a *float32, lda int, b *float32, ldb int, beta float32, c *float32, ldc int)
+	var gemm func(transA, transB byte, m, n, k int, alpha float32, a *float32, lda int, b *float32, ldb int,
+		beta float32, c *float32, ldc int)
 	purego.RegisterFunc(&gemm, entry)
 	option := map[bool]byte{false: 'N', true: 'T'}
-	return func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+	return func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int,
+		beta float32, c []float32, ldc int) {
 		gemm(option[transA], option[transB], m, n, k, alpha, &a[0], lda, &b[0], ldb, beta, &c[0], ldc)
 	}
 }
