@@ -31,7 +31,8 @@ func evalCommand(out *printer) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done.Model, done.Seconds = recipes.ModelPath(args[0]), time.Since(start).Seconds()
+			done.Model = recipes.ModelPath(args[0])
+			done.Seconds = time.Since(start).Seconds()
 			out.Event(done)
 			return nil
 		},

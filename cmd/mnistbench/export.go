@@ -16,8 +16,9 @@ func exportCommand(out *printer) *cobra.Command {
 		Short: "Write a model as ONNX that takes its data's raw values",
 		Args:  needs("MODEL", "OUT.onnx"),
 		RunE: func(_ *cobra.Command, args []string) error {
+			// This keeps swapped arguments from destroying a model.
 			if !strings.EqualFold(filepath.Ext(args[1]), ".onnx") {
-				return usagef("%s does not end in .onnx", args[1]) // which keeps swapped arguments from destroying a model
+				return usagef("%s does not end in .onnx", args[1])
 			}
 			model, err := recipes.LoadModel(args[0])
 			if err != nil {

@@ -34,9 +34,24 @@ func infoCommand(out *printer) *cobra.Command {
 
 func printInfo(out *printer) {
 	m := kernels.Describe()
-	e := infoEvent{"info", cmp.Or(m.CPU, runtime.GOARCH), m.L1, m.L2, m.Kernels, m.Runnable, runtime.GOMAXPROCS(0), version()}
-	report(out, e, fmt.Sprintf("CPU:      %s\nCaches:   L1 %d KiB, L2 %d KiB\nKernels:  %s (can run: %s)\nThreads:  %d\nVersion:  %s",
-		e.CPU, e.L1>>10, e.L2>>10, e.Kernels, strings.Join(e.Runnable, ", "), e.Threads, e.Version))
+	e := infoEvent{
+		Event:    "info",
+		CPU:      cmp.Or(m.CPU, runtime.GOARCH),
+		L1:       m.L1,
+		L2:       m.L2,
+		Kernels:  m.Kernels,
+		Runnable: m.Runnable,
+		Threads:  runtime.GOMAXPROCS(0),
+		Version:  version(),
+	}
+	lines := []string{
+		fmt.Sprintf("CPU:      %s", e.CPU),
+		fmt.Sprintf("Caches:   L1 %d KiB, L2 %d KiB", e.L1>>10, e.L2>>10),
+		fmt.Sprintf("Kernels:  %s (can run: %s)", e.Kernels, strings.Join(e.Runnable, ", ")),
+		fmt.Sprintf("Threads:  %d", e.Threads),
+		fmt.Sprintf("Version:  %s", e.Version),
+	}
+	report(out, e, strings.Join(lines, "\n"))
 }
 
 func version() string {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,7 +29,8 @@ func stopAfter(t *testing.T, epochs int, signal syscall.Signal, args []string) (
 		t.Fatal("cannot start mnistbench: ", err)
 	}
 	for scanner := bufio.NewScanner(out); scanner.Scan(); {
-		if lines = append(lines, scanner.Text()); len(lines) == epochs {
+		lines = append(lines, scanner.Text())
+		if len(lines) == epochs {
 			time.Sleep(time.Millisecond)
 			if err := cmd.Process.Signal(signal); err != nil {
 				t.Fatal(err)
@@ -92,8 +94,10 @@ func TestAFullDiskLeavesTheCheckpointWhole(t *testing.T) {
 	stopAfter(t, 0, 0, append(args, "1"))
 	before := read(t, dir, "checkpoint.safetensors")
 	// A limit on the size of files stands in for the disk.
-	output, err := exec.Command("sh", append([]string{"-c", `ulimit -f 100 && exec mnistbench "$@"`, "sh"}, append(args, "2")...)...).CombinedOutput()
-	if err == nil || !strings.Contains(string(output), "cannot write "+filepath.Join(dir, "checkpoint.safetensors")) || read(t, dir, "checkpoint.safetensors") != before {
+	limited := []string{"-c", `ulimit -f 100 && exec mnistbench "$@"`, "sh"}
+	output, err := exec.Command("sh", slices.Concat(limited, args, []string{"2"})...).CombinedOutput()
+	complains := strings.Contains(string(output), "cannot write "+filepath.Join(dir, "checkpoint.safetensors"))
+	if err == nil || !complains || read(t, dir, "checkpoint.safetensors") != before {
 		t.Errorf("the run ended with %v and %s", err, output)
 	}
 }
@@ -137,7 +141,8 @@ func (r *liveRun) stop(t *testing.T, how syscall.Signal) {
 	for err == nil && r.lines.Scan() {
 		continue
 	}
-	if ended := r.Wait(); err != nil || r.ProcessState.ExitCode() != 1 || !strings.Contains(r.stderr.String(), "--resume") {
+	ended := r.Wait()
+	if err != nil || r.ProcessState.ExitCode() != 1 || !strings.Contains(r.stderr.String(), "--resume") {
 		t.Errorf("%v: sending gave %v, and the run ended with %v: %s", how, err, ended, &r.stderr)
 	}
 }
@@ -173,7 +178,8 @@ func TestEveryStopLeavesAUsableModel(t *testing.T) {
 				t.Errorf("%s, %v: %s gives %s", c.recipe, c.how, args[0], output)
 			}
 		}
-		if read(t, dir, "checkpoint.safetensors") == "" || !strings.Contains(read(t, dir, "report.html"), "stopped after") {
+		tellsOfStop := strings.Contains(read(t, dir, "report.html"), "stopped after")
+		if read(t, dir, "checkpoint.safetensors") == "" || !tellsOfStop {
 			t.Errorf("%s, %v: the checkpoint is empty, or the report does not tell of the stop", c.recipe, c.how)
 		}
 	}
@@ -186,7 +192,8 @@ func TestARepeatedSignalLosesNothing(t *testing.T) {
 		_ = run.Process.Signal(syscall.SIGINT) // the run may be over
 		time.Sleep(time.Millisecond)
 	}
-	if err := run.Wait(); read(t, dir, "checkpoint.safetensors") == "" || read(t, dir, "model.safetensors") == "" {
+	err := run.Wait()
+	if read(t, dir, "checkpoint.safetensors") == "" || read(t, dir, "model.safetensors") == "" {
 		t.Errorf("the run ended with %v, and left an empty file", err)
 	}
 }
@@ -205,7 +212,8 @@ func TestNohupIsHeeded(t *testing.T) {
 }
 
 func TestALiveRunKeepsItsFolder(t *testing.T) {
-	data, dir := writeSmallCSV(t), t.TempDir()
+	data := writeSmallCSV(t)
+	dir := t.TempDir()
 	for _, more := range []string{"", " --resume"} {
 		run := startRun(t, "", endless+more, data, dir)
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)

@@ -38,10 +38,12 @@ func kernelsCommand(out *printer) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.peers, "peer", nil, "a shared `library` with cblas_sgemm or dnnl_sgemm; may be repeated")
-	flags.StringSliceVar(&f.shapes, "shapes", []string{"standard"}, "shapes such as 100x784x500:NT, or the sets standard, varied and random[:SEED]")
+	flags.StringSliceVar(&f.shapes, "shapes", []string{"standard"},
+		"shapes such as 100x784x500:NT, or the sets standard, varied and random[:SEED]")
 	flags.StringSliceVar(&f.skip, "skip", nil, "columns to leave out, such as gonum or generic; or activations")
 	flags.IntVar(&f.precision, "precision", 32, "bits of an element: 32 or 64")
-	flags.IntSliceVar(&f.threads, "threads", slices.Compact([]int{1, runtime.GOMAXPROCS(0)}), "thread counts to compare at")
+	oneAndAll := slices.Compact([]int{1, runtime.GOMAXPROCS(0)})
+	flags.IntSliceVar(&f.threads, "threads", oneAndAll, "thread counts to compare at")
 	flags.IntVar(&f.rounds, "rounds", 7, "turns that each contender gets on each shape")
 	flags.DurationVar(&f.window, "window", 20*time.Millisecond, "time measured in one turn")
 	flags.StringVar(&f.chart, "svg", "", "also draw a chart into this `file`")
@@ -55,9 +57,11 @@ func (f kernelsFlags) run(ctx context.Context, out *printer) error {
 	}
 	printInfo(out)
 	var all []bench.Standings
-	for _, match.Threads = range f.threads {
+	for _, threads := range f.threads {
+		match.Threads = threads
 		standings, err := bench.Compare(ctx, match, func(done int) { out.Progress("GEMM", done, len(match.Shapes)) })
-		if out.endBar(); err != nil {
+		out.endBar()
+		if err != nil {
 			return err
 		}
 		all = append(all, standings)
@@ -96,7 +100,13 @@ func (f kernelsFlags) match() (bench.Match, error) {
 		return bench.Match{}, usagef("--rounds and --window must be positive")
 	}
 	contenders, err := f.contenders()
-	return bench.Match{Contenders: contenders, Shapes: shapes, Double: f.precision == 64, Rounds: f.rounds, Window: f.window}, err
+	return bench.Match{
+		Contenders: contenders,
+		Shapes:     shapes,
+		Double:     f.precision == 64,
+		Rounds:     f.rounds,
+		Window:     f.window,
+	}, err
 }
 
 // contenders lists the kernels in use, the slower ones, the linked libraries and the peers.
@@ -107,8 +117,13 @@ func (f kernelsFlags) contenders() ([]bench.Contender, error) {
 	}
 	var all []bench.Contender
 	machine := kernels.Describe()
-	for _, set := range slices.Backward(machine.Runnable[:slices.Index(machine.Runnable, machine.Kernels)+1]) {
-		all = append(all, bench.Contender{Name: "quern " + set, Command: []string{self, "contender", "quern"}, Env: []string{"QUERN_ISA=" + set}})
+	inUse := slices.Index(machine.Runnable, machine.Kernels)
+	for _, set := range slices.Backward(machine.Runnable[:inUse+1]) {
+		all = append(all, bench.Contender{
+			Name:    "quern " + set,
+			Command: []string{self, "contender", "quern"},
+			Env:     []string{"QUERN_ISA=" + set},
+		})
 	}
 	for _, name := range backend.Names[1:] {
 		if _, err := backend.Load(name); err == nil {
@@ -123,7 +138,8 @@ func (f kernelsFlags) contenders() ([]bench.Contender, error) {
 		name, _, _ := strings.Cut(filepath.Base(library), ".")
 		all = append(all, bench.Contender{Name: name, Command: []string{helper, library}, Peer: true})
 	}
-	all = slices.DeleteFunc(all, func(c bench.Contender) bool { return slices.Contains(f.skip, strings.TrimPrefix(c.Name, "quern ")) })
+	skipped := func(c bench.Contender) bool { return slices.Contains(f.skip, strings.TrimPrefix(c.Name, "quern ")) }
+	all = slices.DeleteFunc(all, skipped)
 	if len(all) == 0 {
 		return nil, usagef("--skip leaves nothing to measure")
 	}

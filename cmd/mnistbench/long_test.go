@@ -37,7 +37,8 @@ func TestShortRunsMatchTheOriginalCode(t *testing.T) {
 	}
 	folders := map[string]string{"dbn": t.TempDir(), "autoencoder": t.TempDir()}
 	check := func(recipe string, pretrainEpochs, epochs int, want ...float64) {
-		c, got := configs[recipe], figures{}
+		got := figures{}
+		c := configs[recipe]
 		c.PretrainEpochs, c.Epochs = pretrainEpochs, epochs
 		options := recipes.Options{Out: folders[recipe], Resume: true, CheckpointEvery: time.Hour, Observer: &got}
 		if err := recipes.Train(t.Context(), c, mnisttest.Set(t), options); err != nil {

@@ -30,11 +30,13 @@ func run() int {
 	// A second signal ends the program at once, unless it is the first one's echo: timeout, for one, sends two.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
-	out, accepted := &printer{}, false
+	out := &printer{}
+	accepted := false
 	root := &cobra.Command{
-		Use:           "mnistbench",
-		Short:         "Train and time networks on MNIST with Quern's kernels",
-		Long:          "Train and time networks on MNIST with Quern's kernels.\nWithout a command, this is the same as: mnistbench train quick",
+		Use:   "mnistbench",
+		Short: "Train and time networks on MNIST with Quern's kernels",
+		Long: "Train and time networks on MNIST with Quern's kernels.\n" +
+			"Without a command, this is the same as: mnistbench train quick",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(*cobra.Command, []string) {
@@ -47,11 +49,20 @@ func run() int {
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as one JSON object a line")
 	makeTrain(root, recipes.Presets()[0].Config, out)
 	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "json" })
-	root.AddCommand(trainCommand(out), evalCommand(out), predictCommand(out), exportCommand(out), kernelsCommand(out), contenderCommand(), infoCommand(out))
+	root.AddCommand(
+		trainCommand(out),
+		evalCommand(out),
+		predictCommand(out),
+		exportCommand(out),
+		kernelsCommand(out),
+		contenderCommand(),
+		infoCommand(out),
+	)
 
 	err := root.ExecuteContext(ctx)
 	err = cmp.Or(err, out.err)
-	if out.endBar(); err == nil {
+	out.endBar()
+	if err == nil {
 		return 0
 	}
 	out.Notice(err.Error())

@@ -73,7 +73,8 @@ func (p *predictor) run(ctx context.Context, args []string) (err error) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err = p.predictFile(ctx, file); err != nil && len(args) > 2 {
+		err = p.predictFile(ctx, file)
+		if err != nil && len(args) > 2 {
 			failures++
 			p.out.Notice(err.Error())
 		}
@@ -105,19 +106,23 @@ func (p *predictor) predictFile(ctx context.Context, file string) error {
 	})
 }
 
-var pictureExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".svg", ".pdf"}
+var pictureExtensions = []string{
+	".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".svg", ".pdf",
+}
 
 func (p *predictor) predictData(ctx context.Context, source string) error {
 	set, err := p.loader.LoadFor(ctx, source, p.model.Format)
 	if err != nil {
 		return err
 	}
-	images, first := set.Test, 0
+	images := set.Test
+	first := 0
 	if p.byIndex {
 		if p.index < 0 || p.index >= images.Len() {
 			return usagef("--index is %d, but %s has test examples 0 to %d", p.index, source, images.Len()-1)
 		}
-		images, first = images.Slice(p.index, p.index+1), p.index
+		images = images.Slice(p.index, p.index+1)
+		first = p.index
 		if !p.model.Table {
 			p.show(images)
 		}
@@ -147,7 +152,12 @@ func (p *predictor) classify(file string, images mnist.Images, locate func(i int
 	}
 	for i := range images.Len() {
 		best := kernels.ArgMax(probabilities.Row(i))
-		answer := prediction{Event: "prediction", File: file, Label: label(p.model.Classes[best]), Probability: probabilities.At(i, best)}
+		answer := prediction{
+			Event:       "prediction",
+			File:        file,
+			Label:       label(p.model.Classes[best]),
+			Probability: probabilities.At(i, best),
+		}
 		answer.Name = p.nameOf(answer.Label)
 		locate(i, &answer)
 		if p.seenFolder != "" {

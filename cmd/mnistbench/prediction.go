@@ -40,7 +40,8 @@ func (l label) MarshalJSON() ([]byte, error) {
 }
 
 func (p *predictor) print(answer prediction) {
-	name, index := answer.File, ""
+	name := answer.File
+	index := ""
 	if answer.Index != nil {
 		index = strconv.Itoa(*answer.Index)
 		name += " #" + index
@@ -49,7 +50,8 @@ func (p *predictor) print(answer prediction) {
 		p.printCSV(answer, index)
 		return
 	}
-	text := fmt.Sprintf("%s: %s (probability %.4f)", name, cmp.Or(answer.Name, string(answer.Label)), answer.Probability)
+	class := cmp.Or(answer.Name, string(answer.Label))
+	text := fmt.Sprintf("%s: %s (probability %.4f)", name, class, answer.Probability)
 	if answer.TrueLabel != "" {
 		text += ", labelled " + cmp.Or(answer.TrueName, string(answer.TrueLabel))
 	}
@@ -60,7 +62,8 @@ func (p *predictor) printCSV(answer prediction, index string) {
 	header := []string{"file", "index", "label", "probability"}
 	row := []string{asText(answer.File), index, asText(string(answer.Label)), fmt.Sprintf("%.4f", answer.Probability)}
 	if p.model.ClassNames != nil {
-		header, row = append(header, "name"), append(row, asText(answer.Name))
+		header = append(header, "name")
+		row = append(row, asText(answer.Name))
 	}
 	rows := [][]string{header, row}
 	if p.hasHeader {
@@ -72,7 +75,8 @@ func (p *predictor) printCSV(answer prediction, index string) {
 
 // asText keeps a spreadsheet from running a cell as a formula.
 func asText(cell string) string {
-	if _, err := strconv.Atoi(cell); err != nil && strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r") == 0 {
+	startsLikeFormula := strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r") == 0
+	if _, err := strconv.Atoi(cell); err != nil && startsLikeFormula {
 		return "'" + cell
 	}
 	return cell
@@ -84,7 +88,8 @@ func (p *predictor) show(images mnist.Images) {
 	var art strings.Builder
 	for at, pixel := range images.Image(0) {
 		shade := string(shades[int(pixel)*len(shades)/256])
-		if art.WriteString(shade + shade); (at+1)%images.Width == 0 {
+		art.WriteString(shade + shade)
+		if (at+1)%images.Width == 0 {
 			art.WriteByte('\n')
 		}
 	}
@@ -104,14 +109,22 @@ func saveSeen(folder string, answer prediction, images mnist.Images) (string, er
 	if answer.Index != nil {
 		stem += fmt.Sprint("-", *answer.Index)
 	}
-	for number, path := 2, stem+".seen.png"; ; number, path = number+1, fmt.Sprintf("%s.seen-%d.png", stem, number) {
+	for number := 1; ; number++ {
+		path := stem + ".seen.png"
+		if number > 1 {
+			path = fmt.Sprintf("%s.seen-%d.png", stem, number)
+		}
 		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
 			return "", err
 		}
-		grey := &image.Gray{Pix: images.Image(0), Stride: images.Width, Rect: image.Rect(0, 0, images.Width, images.Height)}
+		grey := &image.Gray{
+			Pix:    images.Image(0),
+			Stride: images.Width,
+			Rect:   image.Rect(0, 0, images.Width, images.Height),
+		}
 		return path, errors.Join(png.Encode(file, grey), file.Close())
 	}
 }

@@ -55,10 +55,17 @@ func (p *printer) Notice(message string) {
 func (p *printer) Progress(stage string, step, steps int) {
 	if stage != p.stage {
 		p.endBar()
+		p.stage = stage
 		// The bar covers what is left, so that a resumed run's estimate is right.
-		if p.stage, p.stepsBefore = stage, step-1; term.IsTerminal(int(os.Stderr.Fd())) {
-			p.bar = progressbar.NewOptions(steps-p.stepsBefore, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(stage),
-				progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		p.stepsBefore = step - 1
+		if term.IsTerminal(int(os.Stderr.Fd())) {
+			p.bar = progressbar.NewOptions(steps-p.stepsBefore,
+				progressbar.OptionSetWriter(os.Stderr),
+				progressbar.OptionSetDescription(stage),
+				progressbar.OptionSetWidth(30),
+				progressbar.OptionThrottle(100*time.Millisecond),
+				progressbar.OptionClearOnFinish(),
+			)
 		}
 	}
 	if p.bar != nil && (step == steps || time.Since(p.drawn) > 20*time.Millisecond) {
@@ -75,5 +82,6 @@ func (p *printer) clearBar() {
 
 func (p *printer) endBar() {
 	p.clearBar()
-	p.bar, p.stage = nil, ""
+	p.bar = nil
+	p.stage = ""
 }

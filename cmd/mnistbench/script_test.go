@@ -28,7 +28,8 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mnistbench":
 // and $FIXTURES2, which format versions 1 and 2 wrote.
 // Their cache folder starts with the gzipped files in it, so nothing is downloaded.
 func TestScripts(t *testing.T) {
-	folder, small := mnisttest.Folder(t), writeSmallCSV(t)
+	folder := mnisttest.Folder(t)
+	small := writeSmallCSV(t)
 	fixtures, err := filepath.Abs("testdata/version1")
 	if err != nil {
 		t.Fatal(err)
@@ -38,9 +39,17 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
-			env.Vars = append(env.Vars, "MNIST="+folder, "SMALL="+small, "FIXTURES="+fixtures, "FIXTURES2="+filepath.Join(fixtures, "..", "version2"),
-				"HOME="+home, "XDG_CACHE_HOME="+filepath.Join(home, "Library", "Caches"), "LocalAppData="+filepath.Join(home, "Library", "Caches"))
-			return os.CopyFS(filepath.Join(home, "Library", "Caches", "quern", "mnist"), os.DirFS(folder))
+			caches := filepath.Join(home, "Library", "Caches")
+			env.Vars = append(env.Vars,
+				"MNIST="+folder,
+				"SMALL="+small,
+				"FIXTURES="+fixtures,
+				"FIXTURES2="+filepath.Join(fixtures, "..", "version2"),
+				"HOME="+home,
+				"XDG_CACHE_HOME="+caches,
+				"LocalAppData="+caches,
+			)
+			return os.CopyFS(filepath.Join(caches, "quern", "mnist"), os.DirFS(folder))
 		},
 		Condition: func(name string) (bool, error) {
 			if name != "openblas" {
@@ -53,8 +62,12 @@ func TestScripts(t *testing.T) {
 			"status": wantStatus,
 			"near":   wantNear,
 			"cut":    cutFile,
-			"pair":   func(ts *testscript.TestScript, _ bool, args []string) { drawPair(ts, mnisttest.Set(t).Test, args[0]) },
-			"draw":   func(ts *testscript.TestScript, _ bool, args []string) { draw(ts, mnisttest.Set(t).Test.Image(0), args) },
+			"pair": func(ts *testscript.TestScript, _ bool, args []string) {
+				drawPair(ts, mnisttest.Set(t).Test, args[0])
+			},
+			"draw": func(ts *testscript.TestScript, _ bool, args []string) {
+				draw(ts, mnisttest.Set(t).Test.Image(0), args)
+			},
 		},
 	})
 }
@@ -63,7 +76,8 @@ func writeSmallCSV(t *testing.T) string {
 	images := mnisttest.Set(t).Train
 	var text bytes.Buffer
 	for i := range 600 {
-		fmt.Fprintf(&text, "%d,%s\n", images.Labels[i], strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", images.Image(i)), "[]"), " ", ","))
+		pixels := strings.Trim(fmt.Sprintf("%d", images.Image(i)), "[]")
+		fmt.Fprintf(&text, "%d,%s\n", images.Labels[i], strings.ReplaceAll(pixels, " ", ","))
 	}
 	path := filepath.Join(t.TempDir(), "small.csv")
 	if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
@@ -84,14 +98,16 @@ func wantStatus(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// near KEY TOLERANCE VALUES compares each occurrence of a JSON key on standard output with its value, and leaves the last in $LAST.
+// near KEY TOLERANCE VALUES compares each occurrence of a JSON key on standard output with its value,
+// and leaves the last in $LAST.
 func wantNear(ts *testscript.TestScript, _ bool, args []string) {
 	number := func(text string) (x float64) {
 		_, err := fmt.Sscanf(text, "%g", &x)
 		ts.Check(err)
 		return x
 	}
-	found, tolerance := strings.Split(ts.ReadFile("stdout"), strconv.Quote(args[0])+":")[1:], number(args[1])
+	found := strings.Split(ts.ReadFile("stdout"), strconv.Quote(args[0])+":")[1:]
+	tolerance := number(args[1])
 	if len(found) != len(args[2:]) {
 		ts.Fatalf("%s occurs %d times", args[0], len(found))
 	}
@@ -118,14 +134,16 @@ func draw(ts *testscript.TestScript, digit []byte, files []string) {
 			if strings.HasSuffix(file, ".jpg") {
 				x, y = 27-y, x
 			}
-			if picture.Pix[at] = 255; !strings.HasPrefix(file, "blank") {
+			picture.Pix[at] = 255
+			if !strings.HasPrefix(file, "blank") {
 				picture.SetGray(at%140, at/140, color.Gray{255 - digit[y*28+x]})
 			}
 		}
 		var encoded bytes.Buffer
 		switch filepath.Ext(file) {
 		case ".jpg":
-			const turnClockwise = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+			const turnClockwise = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
+				"\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 			ts.Check(jpeg.Encode(&encoded, picture, nil))
 			encoded = *bytes.NewBufferString("\xff\xd8" + turnClockwise + encoded.String()[2:])
 		case ".gif":

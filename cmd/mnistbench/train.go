@@ -19,7 +19,8 @@ import (
 const dataUsage = "mnist, fashion, or a folder or file of IDX, npz, npy or CSV data or of pictures"
 
 func labelFlag(flags *pflag.FlagSet, label *string) {
-	flags.StringVar(label, "label", "", "a CSV file's label `column`: its heading, first, last or none (default: what the file makes clear)")
+	flags.StringVar(label, "label", "",
+		"a CSV file's label `column`: its heading, first, last or none (default: what the file makes clear)")
 }
 
 func trainCommand(out *printer) *cobra.Command {
@@ -28,7 +29,11 @@ func trainCommand(out *printer) *cobra.Command {
 		Use:   "train RECIPE",
 		Short: "Train by a recipe, and save the model and a report",
 		RunE: func(_ *cobra.Command, args []string) error {
-			return usagef("train needs one of the recipes %s, not %q", strings.Join(names, ", "), strings.Join(args[:min(1, len(args))], ""))
+			given := ""
+			if len(args) > 0 {
+				given = args[0]
+			}
+			return usagef("train needs one of the recipes %s, not %q", strings.Join(names, ", "), given)
 		},
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // the recipe is the thing to complain of
 	}
@@ -43,18 +48,52 @@ func trainCommand(out *printer) *cobra.Command {
 
 // makeTrain gives cmd a recipe's flags and has it run that recipe.
 func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
-	o, data := recipes.Options{Observer: out}, ""
+	o := recipes.Options{Observer: out}
+	var data string
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&data, "data", "mnist", dataUsage)
 	labelFlag(flags, &o.Label)
 	flags.StringVar(&o.Out, "out", "", "the run's `folder` (default: a new one under runs)")
-	flags.BoolVar(&o.Resume, "resume", false, "go on, with its settings, from the checkpoint in --out or in the recipe's latest folder under runs")
+	flags.BoolVar(&o.Resume, "resume", false,
+		"go on, with its settings, from the checkpoint in --out or in the recipe's latest folder under runs")
 	flags.DurationVar(&o.CheckpointEvery, "checkpoint-every", 30*time.Second, "time between checkpoints")
 	flags.IntVar(&o.Threads, "threads", 0, "most threads for Quern's kernels (default: GOMAXPROCS)")
+	configFlags(flags, &c)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		o.Start = time.Now()
+		var saved map[string]string
+		if o.Resume {
+			var err error
+			if saved, err = takeSavedFlags(flags, o.Out, c.Recipe); err != nil {
+				return err
+			}
+		}
+		if c.Descent != nil {
+			given := func(name string) bool { return flags.Changed(name) || saved[name] != "" }
+			c.Given.Distort = given("distort")
+			c.Given.Epochs = given("epochs")
+			c.Given.Batch = given("batch")
+		}
+		if err := checkTrainFlags(&c, o, flags); err != nil {
+			return usageError{err}
+		}
+		set, err := mnist.Loader{Label: o.Label, Notify: out.Notice}.Load(cmd.Context(), data)
+		if err != nil {
+			return err
+		}
+		ctx, stop := untilAbandoned(cmd.Context())
+		defer stop()
+		return recipes.Train(ctx, c, set, o)
+	}
+}
+
+// configFlags adds the flags for the settings that the recipe has.
+func configFlags(flags *pflag.FlagSet, c *recipes.Config) {
 	flags.StringVar(&c.Backend, "backend", c.Backend, "whose GEMM to use: "+strings.Join(backend.Names, ", "))
 	flags.Uint32Var(&c.Seed, "seed", c.Seed, "seed of all random numbers")
-	flags.Float64Var(&c.PixelScale, "pixel-scale", c.PixelScale, "what pixels are divided by, once they run from 0 to 255")
+	flags.Float64Var(&c.PixelScale, "pixel-scale", c.PixelScale,
+		"what pixels are divided by, once they run from 0 to 255")
 	flags.Var((*widths)(&c.Hidden), "hidden", "units in each hidden layer, such as 500,500; or none")
 	if c.Recipe == "rbm" {
 		flags.SetNormalizeFunc(withoutPhase)
@@ -72,33 +111,9 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 	if c.Pretraining != nil {
 		pretrainingFlags(flags, c.Pretraining)
 	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		o.Start = time.Now()
-		var saved map[string]string
-		if o.Resume {
-			var err error
-			if saved, err = takeSavedFlags(flags, o.Out, c.Recipe); err != nil {
-				return err
-			}
-		}
-		if c.Descent != nil {
-			given := func(name string) bool { return flags.Changed(name) || saved[name] != "" }
-			c.Given.Distort, c.Given.Epochs, c.Given.Batch = given("distort"), given("epochs"), given("batch")
-		}
-		if err := checkTrainFlags(&c, o, flags); err != nil {
-			return usageError{err}
-		}
-		set, err := mnist.Loader{Label: o.Label, Notify: out.Notice}.Load(cmd.Context(), data)
-		if err != nil {
-			return err
-		}
-		ctx, stop := untilAbandoned(cmd.Context())
-		defer stop()
-		return recipes.Train(ctx, c, set, o)
-	}
 }
 
-func ifSmall(c recipes.Config, change string) string {
+func ifSmall(c *recipes.Config, change string) string {
 	if c.Descent == nil || c.FewestSteps == 0 {
 		return ""
 	}
@@ -161,9 +176,11 @@ func descentFlags(flags *pflag.FlagSet, d *recipes.Descent) {
 	flags.Float64Var(&d.Dropout, "dropout", d.Dropout, "share of hidden outputs to drop")
 	flags.Float64Var(&d.Smoothing, "smoothing", d.Smoothing, "label smoothing")
 	flags.BoolVar(&d.Shuffle, "shuffle", d.Shuffle, "take the images in a new order each epoch")
-	flags.BoolVar(&d.Validate, "validate", d.Validate, "hold out a sixth of the training images, and keep the model that does best on them")
+	flags.BoolVar(&d.Validate, "validate", d.Validate,
+		"hold out a sixth of the training images, and keep the model that does best on them")
 	flags.IntVar(&d.Patience, "patience", d.Patience, "steps before early stopping can end the run; 0 never stops")
-	flags.Float64Var(&d.Distort, "distort", d.Distort, "strength of affine and elastic distortions; unless given, for handwriting only")
+	flags.Float64Var(&d.Distort, "distort", d.Distort,
+		"strength of affine and elastic distortions; unless given, for handwriting only")
 	flags.Float64Var(&d.DistortFade, "distort-fade", d.DistortFade, "share of that strength left at the end")
 }
 
@@ -193,7 +210,8 @@ func (w *widths) String() string {
 }
 
 func (w *widths) Set(text string) error {
-	if *w = nil; text == "" || text == "none" || text == "0" {
+	*w = nil
+	if text == "" || text == "none" || text == "0" {
 		return nil
 	}
 	for field := range strings.SplitSeq(text, ",") {

@@ -41,7 +41,9 @@ func Load(name string) (Library, error) {
 	return Library{adapt(library.Sgemm), adapt(library.Dgemm)}, nil
 }
 
-func adapt[T kernels.Float](gemm func(tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)) kernels.Backend[T] {
+func adapt[T kernels.Float](
+	gemm func(tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int),
+) kernels.Backend[T] {
 	option := func(transposed bool) blas.Transpose {
 		if transposed {
 			return blas.Trans

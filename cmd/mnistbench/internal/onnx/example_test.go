@@ -15,8 +15,10 @@ func ExampleEncode() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	model := onnx.Encode(network, onnx.Scaling{Divide: []float32{255}})
 	// A node's operator is its field 4, whose tag is 0x22.
-	for _, match := range regexp.MustCompile(`\x22[\x03-\x07]([A-Z][a-z]+)`).FindAllSubmatch(onnx.Encode(network, onnx.Scaling{Divide: []float32{255}}), -1) {
+	operator := regexp.MustCompile(`\x22[\x03-\x07]([A-Z][a-z]+)`)
+	for _, match := range operator.FindAllSubmatch(model, -1) {
 		fmt.Printf("%s ", match[1])
 	}
 	// Output: Div Gemm Relu Gemm Softmax

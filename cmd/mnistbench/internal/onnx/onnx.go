@@ -21,11 +21,60 @@ const irVersion, opset = 7, 13
 const float32Type = 1
 
 var (
-	operators   = map[kernels.Activation]string{kernels.Logistic: "Sigmoid", kernels.HyperbolicTangent: "Tanh", kernels.ReLU: "Relu"}
-	outputNames = map[mlp.Kind]string{mlp.Classifier: "probabilities", mlp.Autoencoder: "reconstruction", mlp.Encoder: "code"}
+	operators = map[kernels.Activation]string{
+		kernels.Logistic:          "Sigmoid",
+		kernels.HyperbolicTangent: "Tanh",
+		kernels.ReLU:              "Relu",
+	}
+	outputNames = map[mlp.Kind]string{
+		mlp.Classifier:  "probabilities",
+		mlp.Autoencoder: "reconstruction",
+		mlp.Encoder:     "code",
+	}
 )
 
-// A message is encoded protobuf. The field numbers below are those of onnx.proto.
+// These are the field numbers of onnx.proto.
+const (
+	modelIRVersion = 1
+	modelProducer  = 2
+	modelGraph     = 7
+	modelOpset     = 8
+	modelMetadata  = 14
+
+	opsetVersion = 2
+
+	entryKey   = 1
+	entryValue = 2
+
+	graphNode        = 1
+	graphName        = 2
+	graphInitializer = 5
+	graphInput       = 11
+	graphOutput      = 12
+
+	nodeInput    = 1
+	nodeOutput   = 2
+	nodeName     = 3
+	nodeOperator = 4
+
+	tensorDims    = 1
+	tensorType    = 2
+	tensorName    = 8
+	tensorRawData = 9
+
+	infoName = 1
+	infoType = 2
+
+	typeTensor    = 1
+	tensorElement = 1
+	tensorShape   = 2
+
+	shapeDim = 1
+	dimValue = 1
+	dimName  = 2
+)
+
+// A message is encoded protobuf.
 type message []byte
 
 func (m message) number(field protowire.Number, value int) message {
@@ -54,21 +103,34 @@ type step struct {
 }
 
 func (s Scaling) steps() (steps []step, constants []message) {
-	row := func(name string, values []float32) message { return tensor(name, kernels.View(1, len(values), values)) }
 	if slices.ContainsFunc(s.Subtract, func(offset float32) bool { return offset != 0 }) {
-		steps, constants = append(steps, step{"Sub", []string{"offset"}}), append(constants, row("offset", s.Subtract))
+		steps = append(steps, step{"Sub", []string{"offset"}})
+		constants = append(constants, rowTensor("offset", s.Subtract))
 	}
-	steps, constants = append(steps, step{"Div", []string{"pixel_scale"}}), append(constants, row("pixel_scale", s.Divide))
+	steps = append(steps, step{"Div", []string{"pixel_scale"}})
+	constants = append(constants, rowTensor("pixel_scale", s.Divide))
 	if s.Clip {
 		steps = append(steps, step{"Max", []string{"zero"}}, step{"Min", []string{"one"}})
-		constants = append(constants, row("zero", []float32{0}), row("one", []float32{1}))
+		constants = append(constants, rowTensor("zero", []float32{0}), rowTensor("one", []float32{1}))
 	}
 	return steps, constants
 }
 
 // Encode returns a model that takes float32 "pixels" of shape [N, inputs], scales them, and runs n.
 func Encode(n *mlp.Network, scaling Scaling) []byte {
-	const graphNode, graphName, graphInitializer, graphInput, graphOutput = 1, 2, 5, 11, 12
+	model := message{}.
+		number(modelIRVersion, irVersion).
+		text(modelProducer, "quern").
+		nested(modelGraph, encodeGraph(n, scaling)).
+		nested(modelOpset, message{}.number(opsetVersion, opset))
+	for _, key := range slices.Sorted(maps.Keys(n.Meta)) {
+		entry := message{}.text(entryKey, key).text(entryValue, n.Meta[key])
+		model = model.nested(modelMetadata, entry)
+	}
+	return model
+}
+
+func encodeGraph(n *mlp.Network, scaling Scaling) message {
 	graph := message{}.text(graphName, "quern")
 	steps, constants := scaling.steps()
 	for _, constant := range constants {
@@ -76,8 +138,10 @@ func Encode(n *mlp.Network, scaling Scaling) []byte {
 	}
 	for l, layer := range n.Layers {
 		weights, bias := fmt.Sprint("weights", l), fmt.Sprint("bias", l)
-		graph = graph.nested(graphInitializer, tensor(weights, layer.Weights)).nested(graphInitializer, tensor(bias, kernels.View(1, len(layer.Bias), layer.Bias)))
-		if steps = append(steps, step{"Gemm", []string{weights, bias}}); layer.Activation != kernels.Linear {
+		graph = graph.nested(graphInitializer, tensor(weights, layer.Weights))
+		graph = graph.nested(graphInitializer, rowTensor(bias, layer.Bias))
+		steps = append(steps, step{"Gemm", []string{weights, bias}})
+		if layer.Activation != kernels.Linear {
 			steps = append(steps, step{operator: operators[layer.Activation]})
 		}
 	}
@@ -90,21 +154,15 @@ func Encode(n *mlp.Network, scaling Scaling) []byte {
 		if i == len(steps)-1 {
 			output = outputNames[n.Kind]
 		}
-		graph, input = graph.nested(graphNode, node(s.operator, append([]string{input}, s.constants...), output)), output
+		operands := append([]string{input}, s.constants...)
+		graph = graph.nested(graphNode, node(s.operator, operands, output))
+		input = output
 	}
-	graph = graph.nested(graphInput, rows("pixels", n.Inputs())).nested(graphOutput, rows(input, n.Outputs()))
-
-	const modelIRVersion, modelProducer, modelGraph, modelOpset, modelMetadata, opsetVersion, entryKey, entryValue = 1, 2, 7, 8, 14, 2, 1, 2
-	model := message{}.number(modelIRVersion, irVersion).text(modelProducer, "quern").nested(modelGraph, graph).
-		nested(modelOpset, message{}.number(opsetVersion, opset))
-	for _, key := range slices.Sorted(maps.Keys(n.Meta)) {
-		model = model.nested(modelMetadata, message{}.text(entryKey, key).text(entryValue, n.Meta[key]))
-	}
-	return model
+	graph = graph.nested(graphInput, rows("pixels", n.Inputs()))
+	return graph.nested(graphOutput, rows(input, n.Outputs()))
 }
 
 func node(operator string, inputs []string, output string) (m message) {
-	const nodeInput, nodeOutput, nodeName, nodeOperator = 1, 2, 3, 4
 	for _, input := range inputs {
 		m = m.text(nodeInput, input)
 	}
@@ -112,21 +170,29 @@ func node(operator string, inputs []string, output string) (m message) {
 }
 
 func tensor(name string, values mlp.Matrix) message {
-	const tensorDims, tensorType, tensorName, tensorRawData = 1, 2, 8, 9
 	raw := make([]byte, 0, 4*values.Rows*values.Cols)
 	for i := range values.Rows {
 		for j := range values.Cols {
 			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(values.At(i, j)))
 		}
 	}
-	return message{}.number(tensorDims, values.Rows).number(tensorDims, values.Cols).number(tensorType, float32Type).
-		text(tensorName, name).nested(tensorRawData, raw)
+	return message{}.
+		number(tensorDims, values.Rows).
+		number(tensorDims, values.Cols).
+		number(tensorType, float32Type).
+		text(tensorName, name).
+		nested(tensorRawData, raw)
+}
+
+func rowTensor(name string, values []float32) message {
+	return tensor(name, kernels.View(1, len(values), values))
 }
 
 // rows describes an input or output of any number of rows.
 func rows(name string, width int) message {
-	const infoName, infoType, typeTensor, tensorElement, tensorShape, shapeDim, dimValue, dimName = 1, 2, 1, 1, 2, 1, 1, 2
-	shape := message{}.nested(shapeDim, message{}.text(dimName, "N")).nested(shapeDim, message{}.number(dimValue, width))
-	tensorType := message{}.number(tensorElement, float32Type).nested(tensorShape, shape)
-	return message{}.text(infoName, name).nested(infoType, message{}.nested(typeTensor, tensorType))
+	rowCount := message{}.text(dimName, "N")
+	columnCount := message{}.number(dimValue, width)
+	shape := message{}.nested(shapeDim, rowCount).nested(shapeDim, columnCount)
+	matrixType := message{}.number(tensorElement, float32Type).nested(tensorShape, shape)
+	return message{}.text(infoName, name).nested(infoType, message{}.nested(typeTensor, matrixType))
 }

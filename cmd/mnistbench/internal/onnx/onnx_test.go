@@ -34,7 +34,8 @@ type field struct {
 func (f field) all(name string) (found []field) {
 	for rest := f.bytes; len(rest) > 0; {
 		number, kind, tagLength := protowire.ConsumeTag(rest)
-		value, length := field{t: f.t}, -1
+		value := field{t: f.t}
+		length := -1
 		if tagLength > 0 && kind == protowire.BytesType {
 			value.bytes, length = protowire.ConsumeBytes(rest[tagLength:])
 		} else if tagLength > 0 && kind == protowire.VarintType {
@@ -71,7 +72,8 @@ func (f field) text() string { return string(f.bytes) }
 type value [][]float64
 
 func (f field) tensor() value {
-	dims, raw := f.all("Tensor.dims"), f.one("Tensor.raw_data").bytes
+	dims := f.all("Tensor.dims")
+	raw := f.one("Tensor.raw_data").bytes
 	if len(dims) != 2 || f.one("Tensor.data_type").number != 1 || len(raw) != 4*dims[0].number*dims[1].number {
 		f.t.Fatalf("%s is no float32 matrix", f.one("Tensor.name").text())
 	}
@@ -86,7 +88,8 @@ func (f field) tensor() value {
 func (f field) port() (name string, width int) {
 	tensorType := f.one("ValueInfo.type", "Type.tensor_type")
 	dims := tensorType.one("TensorType.shape").all("Shape.dim")
-	if tensorType.one("TensorType.elem_type").number != 1 || len(dims) != 2 || dims[0].one("Dimension.dim_param").text() == "" {
+	isFloat32 := tensorType.one("TensorType.elem_type").number == 1
+	if !isFloat32 || len(dims) != 2 || dims[0].one("Dimension.dim_param").text() == "" {
 		f.t.Fatal("an input or output has another type")
 	}
 	return f.one("ValueInfo.name").text(), dims[1].one("Dimension.dim_value").number
@@ -139,9 +142,11 @@ func run(graph field, pixels []float64) (string, []float64) {
 		for _, name := range node.all("Node.input") {
 			operands = append(operands, values[name.text()])
 		}
-		values[node.one("Node.output").text()] = value{operate(node.one("Node.op_type").text(), operands[0][0], operands[1:])}
+		result := operate(node.one("Node.op_type").text(), operands[0][0], operands[1:])
+		values[node.one("Node.output").text()] = value{result}
 	}
-	if input != "pixels" || inputs != len(pixels) || outputs != len(values[output][0]) || graph.one("Graph.name").text() == "" {
+	title := graph.one("Graph.name").text()
+	if input != "pixels" || inputs != len(pixels) || outputs != len(values[output][0]) || title == "" {
 		graph.t.Errorf("the graph has no name, or goes from %d %s to %d %s", inputs, input, outputs, output)
 	}
 	return output, values[output][0]
@@ -155,11 +160,27 @@ func TestTheGraphGivesTheNetworksAnswers(t *testing.T) {
 		Scaling
 		scaled []float32
 	}{
-		mlp.Classifier:  {kernels.Linear, "probabilities", Scaling{[]float32{1, 60, 0}, []float32{2, -8, 255}, false}, []float32{-0.5, -0.5, 1}},
-		mlp.Autoencoder: {kernels.Logistic, "reconstruction", Scaling{[]float32{32}, []float32{64}, true}, []float32{0, 0.5, 1}},
-		mlp.Encoder:     {kernels.HyperbolicTangent, "code", Scaling{[]float32{0}, []float32{256}, false}, []float32{0, 0.25, 255.0 / 256}},
+		mlp.Classifier: {
+			last:    kernels.Linear,
+			output:  "probabilities",
+			Scaling: Scaling{Subtract: []float32{1, 60, 0}, Divide: []float32{2, -8, 255}},
+			scaled:  []float32{-0.5, -0.5, 1},
+		},
+		mlp.Autoencoder: {
+			last:    kernels.Logistic,
+			output:  "reconstruction",
+			Scaling: Scaling{Subtract: []float32{32}, Divide: []float32{64}, Clip: true},
+			scaled:  []float32{0, 0.5, 1},
+		},
+		mlp.Encoder: {
+			last:    kernels.HyperbolicTangent,
+			output:  "code",
+			Scaling: Scaling{Subtract: []float32{0}, Divide: []float32{256}},
+			scaled:  []float32{0, 0.25, 255.0 / 256},
+		},
 	} {
-		n, err := mlp.New(kind, []int{3, 5, 4, 2, 3}, []kernels.Activation{kernels.HyperbolicTangent, kernels.ReLU, kernels.Linear, c.last})
+		activations := []kernels.Activation{kernels.HyperbolicTangent, kernels.ReLU, kernels.Linear, c.last}
+		n, err := mlp.New(kind, []int{3, 5, 4, 2, 3}, activations)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -172,15 +193,19 @@ func TestTheGraphGivesTheNetworksAnswers(t *testing.T) {
 		want, err := n.PredictAll(mlp.Rows(kernels.View(1, 3, c.scaled)))
 		model := field{t: t, bytes: Encode(n, c.Scaling)}
 		output, got := run(model.one("Model.graph"), pixels)
-		agree := slices.EqualFunc(got, want.Row(0), func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 1e-5 })
+		near := func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 1e-5 }
+		agree := slices.EqualFunc(got, want.Row(0), near)
 		if err != nil || output != c.output || !agree {
-			t.Errorf("%s: the graph gives %s %g, and the network %g with the error %v", kind, output, got, want.Row(0), err)
+			t.Errorf("%s: the graph gives %s %g, and the network %g with the error %v",
+				kind, output, got, want.Row(0), err)
 		}
 		note := model.one("Model.metadata_props")
 		if note.one("Entry.key").text() != "note" || !utf8.Valid(note.one("Entry.value").bytes) {
 			t.Errorf("%s: the metadata is %q", kind, note.bytes)
 		}
-		if model.one("Model.ir_version").number != 7 || model.one("Model.opset_import", "OperatorSetId.version").number != 13 {
+		formatVersion := model.one("Model.ir_version").number
+		operatorsVersion := model.one("Model.opset_import", "OperatorSetId.version").number
+		if formatVersion != 7 || operatorsVersion != 13 {
 			t.Errorf("%s: the versions are not 7 and 13", kind)
 		}
 	}

@@ -17,11 +17,12 @@ type journal struct {
 	Settings map[string]string `json:"settings"`
 	Source   string            `json:"source"`          // where the data was last read from
 	Label    string            `json:"label,omitempty"` // and with which label column
-	Meta     map[string]string `json:"meta"`            // the model's; it has no scale if the run began in format version 1
-	Phase    string            `json:"phase"`
-	Seconds  float64           `json:"seconds"` // of all the run's parts so far
-	History  []Event           `json:"history"`
-	Best     Event             `json:"best"` // the validation that the kept model won
+	// Meta is the model's. It has no scale if the run began in format version 1.
+	Meta    map[string]string `json:"meta"`
+	Phase   string            `json:"phase"`
+	Seconds float64           `json:"seconds"` // of all the run's parts so far
+	History []Event           `json:"history"`
+	Best    Event             `json:"best"` // the validation that the kept model won
 }
 
 const journalNote = "run"
@@ -46,7 +47,8 @@ type trainer interface {
 
 // phase runs a trainer from wherever the checkpoint left it, and checkpoints it now and then, when
 // interrupted and at its end. describe adds the phase's figures to each event.
-func (r *run) phase(ctx context.Context, name string, epochs int, t trainer, describe func(mlp.Progress, *Event) error) error {
+func (r *run) phase(ctx context.Context, name string, epochs int, t trainer,
+	describe func(mlp.Progress, *Event) error) error {
 	if r.checkpoint != nil && r.journal.Phase == name {
 		if err := r.checkpoint.Restore(t.State()); err != nil {
 			return err
@@ -55,14 +57,17 @@ func (r *run) phase(ctx context.Context, name string, epochs int, t trainer, des
 	if err := r.claim(); err != nil {
 		return err
 	}
-	r.checkpoint, r.journal.Phase = nil, name
+	r.checkpoint = nil
+	r.journal.Phase = name
 	if epochs == 0 {
 		return r.saveCheckpoint(t)
 	}
-	stage, layer := name, 0
+	stage := name
+	layer := 0
 	err := t.Run(ctx, func(p mlp.Progress) error {
 		if p.Layer != layer {
-			stage, layer = fmt.Sprint("layer ", p.Layer), p.Layer
+			stage = fmt.Sprint("layer ", p.Layer)
+			layer = p.Layer
 		}
 		r.Progress(stage, p.Step, p.Steps)
 		if p.EndsEpoch || p.Validated {

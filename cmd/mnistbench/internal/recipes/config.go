@@ -1,4 +1,5 @@
-// Package recipes runs whole trainings on a data set: the presets, their run folders and checkpoints, and the models they leave.
+// Package recipes runs whole trainings on a data set:
+// the presets, their run folders and checkpoints, and the models they leave.
 package recipes
 
 import (
@@ -87,45 +88,158 @@ type Preset struct {
 
 // Presets returns fresh copies of all recipes.
 func Presets() []Preset {
-	modern := func(rate, distort, fade float64, steps int) *Descent {
-		return &Descent{Activation: "relu", Optimizer: "adamw", Rate: rate, Momentum: 0.9, L2: 0.025, WarmUp: 0.1, Anneal: true,
-			Smoothing: 0.1, Shuffle: true, Distort: distort, DistortFade: fade, FewestSteps: steps}
-	}
-	pretraining := func(epochs int, linearTop bool) *Pretraining {
-		s := rbm.Published()
-		return &Pretraining{epochs, s.Batch, s.Rate, s.LinearRate, s.WeightCost, s.EarlyMomentum, s.EarlyEpochs, s.Momentum,
-			s.GibbsSteps, s.Persistent, s.PersistentRate, linearTop}
-	}
-	quick := modern(0.008, 1, 0.6, 1500)
-	quick.L2, quick.Smoothing = 0.01, 0.2
-	tutorial := &Descent{Activation: "tanh", Optimizer: "sgd", Rate: 0.01, Momentum: 0.9, L2: 0.0001, Validate: true, Patience: 10_000, DistortFade: 1}
 	presets := []Preset{
-		{"99% in seconds", Config{Recipe: "quick", Hidden: []int{256, 256}, Epochs: 11, Batch: 256, Descent: quick}},
-		{"99.5% in minutes", Config{Recipe: "best", Hidden: []int{1024, 512, 256}, Epochs: 120, Batch: 256, Descent: modern(0.003, 2.1, 0.4, 3000)}},
-		{"The Theano tutorial's multilayer perceptron", Config{Recipe: "mlp", Hidden: []int{500}, Epochs: 1000, Batch: 20, PixelScale: 256, Descent: tutorial}},
-		{"Hinton and Salakhutdinov's deep belief net", Config{Recipe: "dbn", Hidden: []int{500, 500, 2000}, Epochs: 200, Batch: 1000,
-			Pretraining: pretraining(50, false), Tuning: &Tuning{3, 5}}},
-		{"Hinton and Salakhutdinov's deep autoencoder", Config{Recipe: "autoencoder", Hidden: []int{1000, 500, 250, 30}, Epochs: 200, Batch: 1000,
-			Pretraining: pretraining(10, true), Tuning: &Tuning{3, 0}}},
-		{"A restricted Boltzmann machine, or a stack of them", Config{Recipe: "rbm", Hidden: []int{500}, Pretraining: pretraining(50, false)}},
+		{"99% in seconds", quickConfig()},
+		{"99.5% in minutes", bestConfig()},
+		{"The Theano tutorial's multilayer perceptron", mlpConfig()},
+		{"Hinton and Salakhutdinov's deep belief net", dbnConfig()},
+		{"Hinton and Salakhutdinov's deep autoencoder", autoencoderConfig()},
+		{"A restricted Boltzmann machine, or a stack of them", rbmConfig()},
 	}
 	for i := range presets {
 		c := &presets[i].Config
-		if c.Seed, c.Backend = 1234, "quern"; c.PixelScale == 0 {
+		c.Seed = 1234
+		c.Backend = "quern"
+		if c.PixelScale == 0 {
 			c.PixelScale = 255
 		}
 	}
 	return presets
 }
 
+func quickConfig() Config {
+	return Config{
+		Recipe: "quick",
+		Hidden: []int{256, 256},
+		Epochs: 11,
+		Batch:  256,
+		Descent: &Descent{
+			Activation:  "relu",
+			Optimizer:   "adamw",
+			Rate:        0.008,
+			Momentum:    0.9,
+			L2:          0.01,
+			WarmUp:      0.1,
+			Anneal:      true,
+			Smoothing:   0.2,
+			Shuffle:     true,
+			Distort:     1,
+			DistortFade: 0.6,
+			FewestSteps: 1500,
+		},
+	}
+}
+
+func bestConfig() Config {
+	return Config{
+		Recipe: "best",
+		Hidden: []int{1024, 512, 256},
+		Epochs: 120,
+		Batch:  256,
+		Descent: &Descent{
+			Activation:  "relu",
+			Optimizer:   "adamw",
+			Rate:        0.003,
+			Momentum:    0.9,
+			L2:          0.025,
+			WarmUp:      0.1,
+			Anneal:      true,
+			Smoothing:   0.1,
+			Shuffle:     true,
+			Distort:     2.1,
+			DistortFade: 0.4,
+			FewestSteps: 3000,
+		},
+	}
+}
+
+func mlpConfig() Config {
+	return Config{
+		Recipe:     "mlp",
+		Hidden:     []int{500},
+		Epochs:     1000,
+		Batch:      20,
+		PixelScale: 256,
+		Descent: &Descent{
+			Activation:  "tanh",
+			Optimizer:   "sgd",
+			Rate:        0.01,
+			Momentum:    0.9,
+			L2:          0.0001,
+			Validate:    true,
+			Patience:    10_000,
+			DistortFade: 1,
+		},
+	}
+}
+
+func dbnConfig() Config {
+	return Config{
+		Recipe:      "dbn",
+		Hidden:      []int{500, 500, 2000},
+		Epochs:      200,
+		Batch:       1000,
+		Pretraining: publishedPretraining(50),
+		Tuning:      &Tuning{Searches: 3, FrozenEpochs: 5},
+	}
+}
+
+func autoencoderConfig() Config {
+	pretraining := publishedPretraining(10)
+	pretraining.LinearTop = true
+	return Config{
+		Recipe:      "autoencoder",
+		Hidden:      []int{1000, 500, 250, 30},
+		Epochs:      200,
+		Batch:       1000,
+		Pretraining: pretraining,
+		Tuning:      &Tuning{Searches: 3},
+	}
+}
+
+func rbmConfig() Config {
+	return Config{Recipe: "rbm", Hidden: []int{500}, Pretraining: publishedPretraining(50)}
+}
+
+func publishedPretraining(epochs int) *Pretraining {
+	s := rbm.Published()
+	return &Pretraining{
+		PretrainEpochs:   epochs,
+		PretrainBatch:    s.Batch,
+		PretrainRate:     s.Rate,
+		LinearRate:       s.LinearRate,
+		WeightCost:       s.WeightCost,
+		EarlyMomentum:    s.EarlyMomentum,
+		EarlyEpochs:      s.EarlyEpochs,
+		PretrainMomentum: s.Momentum,
+		GibbsSteps:       s.GibbsSteps,
+		Persistent:       s.Persistent,
+		PersistentRate:   s.PersistentRate,
+	}
+}
+
 var optimizers = map[string]kernels.Optimizer{"sgd": kernels.SGD, "momentum": kernels.Momentum, "adamw": kernels.AdamW}
 
-// A trainer needs an epoch to plan for. A phase of none is set up alike, so that its checkpoint can be resumed with more.
+// A trainer needs an epoch to plan for.
+// A phase of none is set up alike, so that its checkpoint can be resumed with more.
 func planned(epochs int) int { return max(1, epochs) }
 
 func (c *Config) descentSettings() mlp.Settings {
-	s := mlp.Settings{Epochs: planned(c.Epochs), Batch: c.Batch, Seed: uint64(c.Seed), Optimizer: optimizers[c.Optimizer], Rate: c.Rate, Momentum: c.Momentum,
-		L1: c.L1, L2: c.L2, RateDecay: c.RateDecay, WarmUp: c.WarmUp, Anneal: c.Anneal, Dropout: c.Dropout, Smoothing: c.Smoothing}
+	s := mlp.Settings{
+		Epochs:    planned(c.Epochs),
+		Batch:     c.Batch,
+		Seed:      uint64(c.Seed),
+		Optimizer: optimizers[c.Optimizer],
+		Rate:      c.Rate,
+		Momentum:  c.Momentum,
+		L1:        c.L1,
+		L2:        c.L2,
+		RateDecay: c.RateDecay,
+		WarmUp:    c.WarmUp,
+		Anneal:    c.Anneal,
+		Dropout:   c.Dropout,
+		Smoothing: c.Smoothing,
+	}
 	if !c.Shuffle {
 		s.Order = mlp.InSequence
 	}
@@ -139,9 +253,20 @@ func (c *Config) descentSettings() mlp.Settings {
 }
 
 func (c *Config) rbmSettings() rbm.Settings {
-	return rbm.Settings{Epochs: planned(c.PretrainEpochs), Batch: c.PretrainBatch, Rate: c.PretrainRate, LinearRate: c.LinearRate, WeightCost: c.WeightCost,
-		EarlyMomentum: c.EarlyMomentum, EarlyEpochs: c.EarlyEpochs, Momentum: c.PretrainMomentum, GibbsSteps: c.GibbsSteps,
-		Persistent: c.Persistent, PersistentRate: c.PersistentRate, Seed: uint64(c.Seed)}
+	return rbm.Settings{
+		Epochs:         planned(c.PretrainEpochs),
+		Batch:          c.PretrainBatch,
+		Rate:           c.PretrainRate,
+		LinearRate:     c.LinearRate,
+		WeightCost:     c.WeightCost,
+		EarlyMomentum:  c.EarlyMomentum,
+		EarlyEpochs:    c.EarlyEpochs,
+		Momentum:       c.PretrainMomentum,
+		GibbsSteps:     c.GibbsSteps,
+		Persistent:     c.Persistent,
+		PersistentRate: c.PersistentRate,
+		Seed:           uint64(c.Seed),
+	}
 }
 
 // A bound is the range of one setting: from low, and below high.
@@ -150,37 +275,74 @@ type bound struct {
 	value, low, high float64
 }
 
-// Check returns an error that names the first flag whose value cannot work.
-func (c *Config) Check() error {
-	const tiny, huge = math.SmallestNonzeroFloat32, 1e9
-	bounds := []bound{{"epochs", float64(c.Epochs), 0, huge}, {"pixel-scale", c.PixelScale, tiny, huge}}
+// These are the low bound of what must be positive, and the high bound of what has no natural one.
+const tiny, huge = math.SmallestNonzeroFloat32, 1e9
+
+// bounds lists the ranges of the settings that the recipe has.
+func (c *Config) bounds() []bound {
+	bounds := []bound{
+		{"epochs", float64(c.Epochs), 0, huge},
+		{"pixel-scale", c.PixelScale, tiny, huge},
+	}
 	for _, width := range c.Hidden {
 		bounds = append(bounds, bound{"hidden", float64(width), 1, huge})
 	}
+	if c.Descent != nil {
+		bounds = append(bounds, []bound{
+			{"batch", float64(c.Batch), 1, huge},
+			{"rate", c.Rate, tiny, math.MaxFloat32},
+			{"momentum", c.Momentum, 0, 1},
+			{"l1", c.L1, 0, huge},
+			{"l2", c.L2, 0, huge},
+			{"rate-decay", c.RateDecay, 0, huge},
+			{"warm-up", c.WarmUp, 0, 1},
+			{"dropout", c.Dropout, 0, 1},
+			{"smoothing", c.Smoothing, 0, 1},
+			{"patience", float64(c.Patience), 0, huge},
+			{"distort", c.Distort, 0, 10},
+			{"distort-fade", c.DistortFade, 0, 10},
+		}...)
+	}
+	if c.Pretraining != nil {
+		bounds = append(bounds, []bound{
+			{"pretrain-epochs", float64(c.PretrainEpochs), 0, huge},
+			{"pretrain-batch", float64(c.PretrainBatch), 1, huge},
+			{"pretrain-rate", c.PretrainRate, tiny, math.MaxFloat32},
+			{"linear-rate", c.LinearRate, tiny, math.MaxFloat32},
+			{"weight-cost", c.WeightCost, 0, huge},
+			{"early-momentum", c.EarlyMomentum, 0, 1},
+			{"early-epochs", float64(c.EarlyEpochs), 0, huge},
+			{"pretrain-momentum", c.PretrainMomentum, 0, 1},
+			{"gibbs-steps", float64(c.GibbsSteps), 1, huge},
+			{"persistent-rate", c.PersistentRate, 0, huge},
+			{"pixel-scale", c.PixelScale, 255, huge},
+		}...)
+	}
+	if c.Tuning != nil {
+		bounds = append(bounds, []bound{
+			{"batch", float64(c.Batch), 1, huge},
+			{"searches", float64(c.Searches), 1, huge},
+			{"frozen-epochs", float64(c.FrozenEpochs), 0, huge},
+		}...)
+	}
+	return bounds
+}
+
+// Check returns an error that names the first flag whose value cannot work.
+func (c *Config) Check() error {
 	if c.Descent != nil {
 		if _, err := kernels.ParseActivation(c.Activation); err != nil {
 			return fmt.Errorf("--activation: %w", err)
 		}
 		if _, known := optimizers[c.Optimizer]; !known {
-			return fmt.Errorf("--optimizer is %q: choose from %s", c.Optimizer, strings.Join(slices.Sorted(maps.Keys(optimizers)), ", "))
+			names := slices.Sorted(maps.Keys(optimizers))
+			return fmt.Errorf("--optimizer is %q: choose from %s", c.Optimizer, strings.Join(names, ", "))
 		}
-		bounds = append(bounds, []bound{{"batch", float64(c.Batch), 1, huge}, {"rate", c.Rate, tiny, math.MaxFloat32}, {"momentum", c.Momentum, 0, 1},
-			{"l1", c.L1, 0, huge}, {"l2", c.L2, 0, huge}, {"rate-decay", c.RateDecay, 0, huge}, {"warm-up", c.WarmUp, 0, 1}, {"dropout", c.Dropout, 0, 1},
-			{"smoothing", c.Smoothing, 0, 1}, {"patience", float64(c.Patience), 0, huge}, {"distort", c.Distort, 0, 10}, {"distort-fade", c.DistortFade, 0, 10}}...)
 	}
-	if c.Pretraining != nil {
-		if len(c.Hidden) == 0 {
-			return errors.New("--hidden: an RBM needs a hidden layer")
-		}
-		bounds = append(bounds, []bound{{"pretrain-epochs", float64(c.PretrainEpochs), 0, huge}, {"pretrain-batch", float64(c.PretrainBatch), 1, huge},
-			{"pretrain-rate", c.PretrainRate, tiny, math.MaxFloat32}, {"linear-rate", c.LinearRate, tiny, math.MaxFloat32}, {"weight-cost", c.WeightCost, 0, huge},
-			{"early-momentum", c.EarlyMomentum, 0, 1}, {"early-epochs", float64(c.EarlyEpochs), 0, huge}, {"pretrain-momentum", c.PretrainMomentum, 0, 1},
-			{"gibbs-steps", float64(c.GibbsSteps), 1, huge}, {"persistent-rate", c.PersistentRate, 0, huge}, {"pixel-scale", c.PixelScale, 255, huge}}...)
+	if c.Pretraining != nil && len(c.Hidden) == 0 {
+		return errors.New("--hidden: an RBM needs a hidden layer")
 	}
-	if c.Tuning != nil {
-		bounds = append(bounds, []bound{{"batch", float64(c.Batch), 1, huge}, {"searches", float64(c.Searches), 1, huge}, {"frozen-epochs", float64(c.FrozenEpochs), 0, huge}}...)
-	}
-	for _, b := range bounds {
+	for _, b := range c.bounds() {
 		if b.low == tiny && !(b.value >= b.low) {
 			return fmt.Errorf("--%s is %g; it must be positive", b.flag, b.value)
 		} else if !(b.value >= b.low) {

@@ -25,12 +25,14 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 		}
 	}
 	identity = fingerprint(set)
-	all, isOnePart := set.Train.Len()+set.Test.Len(), set.Test.Len() == 0
+	all := set.Train.Len() + set.Test.Len()
+	isOnePart := set.Test.Len() == 0
 	set.HoldOut()
 	if isVersion1 {
 		saved.Meta = version1Meta(set)
 	}
-	r.model.PixelScale, r.model.Data = float32(r.PixelScale), testData(set.Name)
+	r.model.PixelScale = float32(r.PixelScale)
+	r.model.Data = testData(set.Name)
 	if r.model.Format, err = r.chooseFormat(set, saved, identity); err != nil {
 		return "", err
 	}
@@ -42,7 +44,8 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 		r.Notice(fmt.Sprintf("there is no labelled test part, so a sixth is held out: %d of %d %s",
 			r.test.Len(), all, r.model.examples()))
 	} else {
-		r.Notice(fmt.Sprintf("%s: %d training and %d test examples, %v", set.Name, r.train.Len(), r.test.Len(), r.model.Format))
+		r.Notice(fmt.Sprintf("%s: %d training and %d test examples, %v",
+			set.Name, r.train.Len(), r.test.Len(), r.model.Format))
 	}
 	if r.Descent != nil {
 		r.fitDistortions()
@@ -53,13 +56,15 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 
 func (r *run) checkTrainable(set *mnist.Set) error {
 	const fewest = 3 // to train, validate and test
-	switch classifies := r.Descent != nil || r.Recipe == "dbn"; {
+	classifies := r.Descent != nil || r.Recipe == "dbn"
+	switch {
 	case set.Train.Len() < fewest:
 		return fmt.Errorf("%d examples are too few to train on", set.Train.Len())
 	case classifies && set.Train.Labels == nil:
 		return errNoLabels
 	case classifies && len(set.Classes) < 2:
-		return errors.New("all its examples have the same label; if that is the wrong column of a CSV file, give --label")
+		return errors.New("all its examples have the same label; " +
+			"if that is the wrong column of a CSV file, give --label")
 	}
 	return nil
 }
@@ -91,17 +96,20 @@ func (r *run) fitDistortions() {
 
 // fitSteps gives a set that is too small for the recipe's number of steps smaller batches and more epochs.
 func (r *run) fitSteps() {
-	const smallestBatch, batchesInEpoch = 32, 20
+	const smallestBatch = 32
+	const batchesInEpoch = 20
 	if r.FewestSteps == 0 {
 		return
 	}
-	epochs, batch, examples := r.Epochs, r.Batch, r.train.Len()
+	epochs, batch := r.Epochs, r.Batch
+	examples := r.train.Len()
 	if !r.Given.Batch {
 		r.Batch = min(r.Batch, max(smallestBatch, examples/batchesInEpoch))
 	}
 	if !r.Given.Epochs {
 		steps := (examples + r.Batch - 1) / r.Batch
-		r.Epochs = max(r.Epochs, min((r.FewestSteps+steps-1)/steps, r.FewestSteps/10))
+		neededEpochs := (r.FewestSteps + steps - 1) / steps
+		r.Epochs = max(r.Epochs, min(neededEpochs, r.FewestSteps/10))
 	}
 	if r.Epochs != epochs || r.Batch != batch {
 		r.Notice(fmt.Sprintf("the set is small, so it gets %d epochs in batches of %d", r.Epochs, r.Batch))
@@ -136,14 +144,19 @@ func fingerprint(set *mnist.Set) string {
 // Other data is left to be refused by its fingerprint.
 func readAsVersion1(set *mnist.Set, saved *journal) error {
 	var train, test, width, height int
-	if _, err := fmt.Sscanf(saved.Settings["data"], "%d+%d images of %d×%d", &train, &test, &width, &height); err != nil {
+	_, err := fmt.Sscanf(saved.Settings["data"], "%d+%d images of %d×%d", &train, &test, &width, &height)
+	if err != nil {
 		return fmt.Errorf("the checkpoint does not describe its data: %w", err)
 	}
 	inputs := set.Train.Width * set.Train.Height
 	if width*height != inputs {
 		return nil
 	}
-	meta := map[string]string{"image_width": strconv.Itoa(width), "image_height": strconv.Itoa(height), "handwriting": "false"}
+	meta := map[string]string{
+		"image_width":  strconv.Itoa(width),
+		"image_height": strconv.Itoa(height),
+		"handwriting":  "false",
+	}
 	format, err := mnist.ParseFormat(meta, inputs, 0)
 	if err == nil {
 		set.Use(format)
@@ -157,7 +170,9 @@ func version1Meta(set *mnist.Set) map[string]string {
 	plain.Scale = mnist.Scale{}
 	labels, _ := json.Marshal(append([]string{}, set.Classes...)) // any strings can be encoded
 	return map[string]string{
-		"image_width": strconv.Itoa(plain.Width), "image_height": strconv.Itoa(plain.Height),
-		"labels": string(labels), "handwriting": strconv.FormatBool(plain.Strokes()),
+		"image_width":  strconv.Itoa(plain.Width),
+		"image_height": strconv.Itoa(plain.Height),
+		"labels":       string(labels),
+		"handwriting":  strconv.FormatBool(plain.Strokes()),
 	}
 }

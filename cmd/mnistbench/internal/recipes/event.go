@@ -52,7 +52,8 @@ func (e Event) summary() string {
 		facts[len(facts)-1] += fmt.Sprintf(" at step %d", e.BestStep)
 	}
 	if e.TestErrors != nil && e.TestExamples > 0 {
-		add("%d test errors (%.2f%% right)", *e.TestErrors, 100-100*float64(*e.TestErrors)/float64(e.TestExamples))
+		percentRight := 100 - 100*float64(*e.TestErrors)/float64(e.TestExamples)
+		add("%d test errors (%.2f%% right)", *e.TestErrors, percentRight)
 	} else if e.TestErrors != nil {
 		add("%d test errors", *e.TestErrors)
 	}

@@ -126,7 +126,8 @@ func (r *run) checkReplaceable(name string) error {
 	case !exists(r.dir, name):
 		return nil
 	case !r.Resume:
-		return fmt.Errorf("%s already has a %s: add --resume to go on with that run, or choose another folder", r.dir, name)
+		return fmt.Errorf("%s already has a %s: add --resume to go on with that run, or choose another folder",
+			r.dir, name)
 	case !r.made(name):
 		return fmt.Errorf("%s has a %s that this run did not make: move it away, or choose another folder", r.dir, name)
 	case r.checkpoint == nil && name != settingsFile:

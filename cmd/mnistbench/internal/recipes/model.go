@@ -27,17 +27,20 @@ type Model struct {
 
 func (m Model) meta() map[string]string {
 	meta := m.Meta()
-	meta["pixel_scale"], meta["test_data"] = fmt.Sprint(m.PixelScale), m.Data
+	meta["pixel_scale"] = fmt.Sprint(m.PixelScale)
+	meta["test_data"] = m.Data
 	return meta
 }
 
 // parseMeta assumes MNIST's ways for what is missing, as it may be in a network that the library saved.
 func (m *Model) parseMeta(path string) (err error) {
-	n, classes := m.Network, 0
+	n := m.Network
+	classes := 0
 	if n.Kind == mlp.Classifier {
 		classes = n.Outputs()
 	}
-	m.PixelScale, m.Data = 255, testData(n.Meta["test_data"])
+	m.Data = testData(n.Meta["test_data"])
+	m.PixelScale = 255
 	if text, ok := n.Meta["pixel_scale"]; ok {
 		scale, err := strconv.ParseFloat(text, 32)
 		if err != nil || !(scale > 0 && scale <= math.MaxFloat32) {
@@ -75,7 +78,8 @@ func ModelPath(path string) string {
 // LoadModel reads a network or a stack of RBMs.
 func LoadModel(path string) (m Model, err error) {
 	path = ModelPath(path)
-	if m.Network, err = mlp.Load(path); errors.Is(err, mlp.ErrNotNetwork) {
+	m.Network, err = mlp.Load(path)
+	if errors.Is(err, mlp.ErrNotNetwork) {
 		if m.Stack, err = rbm.Load(path); err == nil {
 			m.Network, err = m.Stack.Autoencoder()
 		}
@@ -148,18 +152,21 @@ func (m Model) renumber(labels []int, classes []string) ([]int, error) {
 	}
 	renumbered := make([]int, len(labels))
 	for i, label := range labels {
-		if renumbered[i] = own[label]; renumbered[i] < 0 {
+		renumbered[i] = own[label]
+		if renumbered[i] < 0 {
 			return nil, fmt.Errorf("example %d has the label %q, which the model does not know", i, classes[label])
 		}
 	}
 	return renumbered, nil
 }
 
-var errNoLabels = errors.New("it has no labels, so it can only be given to predict; if a CSV file has them, say where with --label")
+var errNoLabels = errors.New("it has no labels, so it can only be given to predict; " +
+	"if a CSV file has them, say where with --label")
 
 func scoreTest(e *Event, n *mlp.Network, test mlp.Data) error {
 	score, err := n.Score(test)
-	if e.TestLoss = &score.Loss; n.Kind == mlp.Classifier {
+	e.TestLoss = &score.Loss
+	if n.Kind == mlp.Classifier {
 		e.TestErrors = &score.Errors
 	} else {
 		e.ReconError = &score.SquaredError

@@ -22,8 +22,12 @@ const (
 )
 
 func (r *run) writeReport(ending string, done Event) error {
-	result := done.outcome(ending)
-	page := report.Page{Title: r.Recipe + " on " + r.dataName, Result: result, Facts: r.facts(done), Charts: r.charts()}
+	page := report.Page{
+		Title:  r.Recipe + " on " + r.dataName,
+		Result: done.outcome(ending),
+		Facts:  r.facts(done),
+		Charts: r.charts(),
+	}
 	for _, flag := range slices.Sorted(maps.Keys(r.journal.Settings)) {
 		page.Settings = append(page.Settings, report.Fact{Name: flag, Value: r.journal.Settings[flag]})
 	}
@@ -60,11 +64,12 @@ func (r *run) addPictures(page *report.Page) error {
 
 func (r *run) facts(done Event) []report.Fact {
 	machine := kernels.Describe()
+	examples := fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())
 	facts := []report.Fact{
 		{Name: "CPU", Value: strings.TrimSpace(machine.CPU + " " + runtime.GOARCH)},
 		{Name: "Kernels", Value: machine.Kernels},
 		{Name: "Threads", Value: fmt.Sprint(pool.Threads(r.Threads))},
-		{Name: "Examples", Value: fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())},
+		{Name: "Examples", Value: examples},
 		{Name: "Data", Value: fmt.Sprint(r.model.Format)},
 		{Name: "Whole run", Value: fmt.Sprintf("%.2f s", done.Seconds)},
 	}
@@ -72,20 +77,24 @@ func (r *run) facts(done Event) []report.Fact {
 		var seconds, epochs float64
 		for _, e := range r.journal.History {
 			if e.Phase == phase && e.Event == "epoch" {
-				seconds, epochs = seconds+e.Seconds, epochs+1
+				seconds += e.Seconds
+				epochs++
 			}
 		}
 		if epochs > 0 {
-			facts = append(facts, report.Fact{Name: "Epochs to " + phase, Value: fmt.Sprintf("%.0f in %.2f s, %.3f s each", epochs, seconds, seconds/epochs)})
+			pace := fmt.Sprintf("%.0f in %.2f s, %.3f s each", epochs, seconds, seconds/epochs)
+			facts = append(facts, report.Fact{Name: "Epochs to " + phase, Value: pace})
 		}
 	}
 	return facts
 }
 
 func (r *run) charts() []report.Chart {
-	pretraining, errors := report.Chart{Title: "Pretraining: squared error per example"}, report.Chart{Title: "Errors on unseen examples"}
+	pretraining := report.Chart{Title: "Pretraining: squared error per example"}
+	errors := report.Chart{Title: "Errors on unseen examples"}
 	trainErrors := report.Chart{Title: "Errors in training"}
-	squared, loss := report.Chart{Title: "Squared error per example"}, report.Chart{Title: "Cross-entropy per example"}
+	squared := report.Chart{Title: "Squared error per example"}
+	loss := report.Chart{Title: "Cross-entropy per example"}
 	for _, e := range r.journal.History {
 		switch {
 		case e.Event != "epoch":
@@ -102,7 +111,8 @@ func (r *run) charts() []report.Chart {
 			plot(&loss, "test", e.Epoch, e.TestLoss)
 		}
 	}
-	return slices.DeleteFunc([]report.Chart{pretraining, errors, trainErrors, squared, loss}, func(c report.Chart) bool { return c.Curves == nil })
+	charts := []report.Chart{pretraining, errors, trainErrors, squared, loss}
+	return slices.DeleteFunc(charts, func(c report.Chart) bool { return c.Curves == nil })
 }
 
 func plot[V int | float64](c *report.Chart, curve string, epoch int, value *V) {
@@ -140,7 +150,8 @@ func (r *run) addMistakes(page *report.Page) error {
 		classes[class] = r.model.Name(class)
 	}
 	page.Confusion = report.NewConfusion(classes)
-	mistakes := r.gallery("Misclassified test images", fmt.Sprintf("Under each: its label → the answer. The first %d at most are shown.", shownMistakes))
+	note := fmt.Sprintf("Under each: its label → the answer. The first %d at most are shown.", shownMistakes)
+	mistakes := r.gallery("Misclassified test images", note)
 	for i, label := range r.test.Labels {
 		answer := kernels.ArgMax(probabilities.Row(i))
 		page.Confusion.Counts[label][answer]++
@@ -167,7 +178,8 @@ func (r *run) addReconstructions(page *report.Page) error {
 }
 
 func (r *run) filters() report.Gallery {
-	gallery := r.gallery("First-layer filters", "The weights into each of the first units. Grey is zero, and white is positive.")
+	const note = "The weights into each of the first units. Grey is zero, and white is positive."
+	gallery := r.gallery("First-layer filters", note)
 	weights := r.model.Network.Layers[0].Weights
 	filters := kernels.NewMatrix[float32](min(shownFilters, weights.Cols), weights.Rows)
 	kernels.Copy(filters, weights.T().RowRange(0, filters.Rows))
@@ -185,7 +197,8 @@ func (r *run) addSamples(page *report.Page) error {
 	if err != nil {
 		return err
 	}
-	gallery := r.gallery("Samples", fmt.Sprintf("The first RBM's visible probabilities after %d Gibbs steps from those test images.", steps))
+	note := fmt.Sprintf("The first RBM's visible probabilities after %d Gibbs steps from those test images.", steps)
+	gallery := r.gallery("Samples", note)
 	for i := range samples.Rows {
 		gallery.Add("", 0, 1, samples.Row(i))
 	}

@@ -34,7 +34,8 @@ func SavedFlags(out, recipe string) (map[string]string, error) {
 	delete(flags, "recipe")
 	delete(flags, "data") // that is a fingerprint
 	if j.Source != "" {
-		flags["data"], flags["label"] = j.Source, j.Label
+		flags["data"] = j.Source
+		flags["label"] = j.Label
 	}
 	return flags, nil
 }
@@ -86,7 +87,9 @@ func (r *run) continueJournal(saved journal) error {
 	if err := compareSettings(saved.Settings, r.journal.Settings, r.extendable()); err != nil {
 		return fmt.Errorf("cannot resume %s: %w", r.dir, err)
 	}
-	r.journal.Phase, r.journal.History, r.journal.Best = saved.Phase, saved.History, saved.Best
+	r.journal.Phase = saved.Phase
+	r.journal.History = saved.History
+	r.journal.Best = saved.Best
 	r.earlierSeconds = saved.Seconds
 	return nil
 }

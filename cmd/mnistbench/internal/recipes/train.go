@@ -73,7 +73,8 @@ func Train(ctx context.Context, c Config, set *mnist.Set, o Options) error {
 
 // salvage saves what a run has learnt when it ends early, and adds to the cause where that is.
 func (r *run) salvage(ctx context.Context, cause error) error {
-	stopped, learnt := interrupted(ctx, cause), len(r.journal.History) > 0
+	stopped := interrupted(ctx, cause)
+	learnt := len(r.journal.History) > 0
 	if !r.claimed || !stopped && !learnt {
 		return cause
 	}
@@ -93,11 +94,13 @@ func (r *run) salvage(ctx context.Context, cause error) error {
 
 // hasTrainedModel leaves out a classifier's pretraining, after which its answers are still guesses.
 func (r *run) hasTrainedModel() bool {
-	return slices.ContainsFunc(r.journal.History, func(e Event) bool { return e.Phase != "pretrain" || r.Recipe != "dbn" })
+	trainsModel := func(e Event) bool { return e.Phase != "pretrain" || r.Recipe != "dbn" }
+	return slices.ContainsFunc(r.journal.History, trainsModel)
 }
 
 func (r *run) prepare(set *mnist.Set) (err error) {
-	if r.engine.Threads = r.Threads; r.Backend != "quern" {
+	r.engine.Threads = r.Threads
+	if r.Backend != "quern" {
 		library, err := backend.Load(r.Backend)
 		if err != nil {
 			return err
@@ -118,7 +121,9 @@ func (r *run) prepare(set *mnist.Set) (err error) {
 	if r.journal.Settings, err = r.settings(); err != nil {
 		return err
 	}
-	r.journal.Settings["data"], r.journal.Source, r.journal.Label = identity, source(set.Name), r.Label
+	r.journal.Settings["data"] = identity
+	r.journal.Source = source(set.Name)
+	r.journal.Label = r.Label
 	r.journal.Meta = r.model.meta()
 	if saved != nil {
 		return r.continueJournal(*saved)
@@ -145,18 +150,24 @@ func (r *run) descend(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.Engine, n.Meta, r.model.Network = r.engine, r.journal.Meta, n
+	n.Engine = r.engine
+	n.Meta = r.journal.Meta
+	r.model.Network = n
 
-	train, valid, settings := r.train, mlp.Data{}, r.descentSettings()
+	train := r.train
+	var valid mlp.Data
 	if r.Validate {
 		rest, aside := train.Split()
-		train, valid = rest, r.data(aside)
+		train = rest
+		valid = r.data(aside)
 	}
+	settings := r.descentSettings()
 	if r.Distort > 0 {
 		distorter := mnist.NewDistorter(r.model.Inputs(train), uint64(r.Seed))
 		distorter.Threads = r.Threads
 		settings.Augment = func(dst mlp.Matrix, examples []int, step int, progress float64) {
-			distorter.Fill(dst, examples, step, r.Distort*(1+(r.DistortFade-1)*progress))
+			strength := r.Distort * (1 + (r.DistortFade-1)*progress)
+			distorter.Fill(dst, examples, step, strength)
 		}
 	}
 	t, err := mlp.NewSGD(n, r.data(train), valid, settings)
@@ -164,10 +175,12 @@ func (r *run) descend(ctx context.Context) error {
 		return err
 	}
 	return r.phase(ctx, "train", r.Epochs, t, func(p mlp.Progress, e *Event) error {
-		if e.TrainLoss, e.TrainErrors = &p.Loss, &p.Errors; !p.Validated {
+		e.TrainLoss, e.TrainErrors = &p.Loss, &p.Errors
+		if !p.Validated {
 			return nil
 		}
-		if e.ValidLoss, e.ValidErrors = &p.Valid.Loss, &p.Valid.Errors; !p.Kept {
+		e.ValidLoss, e.ValidErrors = &p.Valid.Loss, &p.Valid.Errors
+		if !p.Kept {
 			return nil
 		}
 		r.journal.Best = *e
@@ -192,7 +205,8 @@ func (r *run) pretrainAndTune(ctx context.Context) error {
 		err = r.pretrain(ctx, stack)
 	}
 	// A run that ends here still leaves its recipe's kind of model.
-	if err := cmp.Or(r.unroll(stack), err); err != nil || r.Tuning == nil {
+	err = cmp.Or(r.unroll(stack), err)
+	if err != nil || r.Tuning == nil {
 		return err
 	}
 	return r.tune(ctx, r.model.Network)
@@ -222,14 +236,22 @@ func (r *run) pretrain(ctx context.Context, stack *rbm.Stack) error {
 }
 
 func (r *run) tune(ctx context.Context, n *mlp.Network) error {
-	t, err := mlp.NewTuner(n, r.data(r.train), mlp.TuneSettings{Epochs: planned(r.Epochs), Batch: r.Batch, Searches: r.Searches,
-		FrozenEpochs: r.FrozenEpochs, FrozenLayers: len(n.Layers) - 1, Seed: uint64(r.Seed)})
+	t, err := mlp.NewTuner(n, r.data(r.train), mlp.TuneSettings{
+		Epochs:       planned(r.Epochs),
+		Batch:        r.Batch,
+		Searches:     r.Searches,
+		FrozenEpochs: r.FrozenEpochs,
+		FrozenLayers: len(n.Layers) - 1,
+		Seed:         uint64(r.Seed),
+	})
 	if err != nil {
 		return err
 	}
 	return r.phase(ctx, "finetune", r.Epochs, t, func(p mlp.Progress, e *Event) error {
 		score, err := n.Score(r.data(r.train))
-		if e.Evaluations, e.TrainLoss = p.Evaluations, &score.Loss; n.Kind == mlp.Classifier {
+		e.Evaluations = p.Evaluations
+		e.TrainLoss = &score.Loss
+		if n.Kind == mlp.Classifier {
 			e.TrainErrors = &score.Errors
 		} else {
 			e.TrainReconError = &score.SquaredError
@@ -240,8 +262,15 @@ func (r *run) tune(ctx context.Context, n *mlp.Network) error {
 
 // saveResults writes the model and its report, and returns the event that names them. ending heads the report.
 func (r *run) saveResults(ending string) (Event, error) {
-	done := Event{Event: "done", ValidErrors: r.journal.Best.ValidErrors, BestStep: r.journal.Best.Step, TestExamples: r.test.Len(),
-		Data: r.dataName, Model: filepath.Join(r.dir, modelFile), Report: filepath.Join(r.dir, reportFile)}
+	done := Event{
+		Event:        "done",
+		ValidErrors:  r.journal.Best.ValidErrors,
+		BestStep:     r.journal.Best.Step,
+		TestExamples: r.test.Len(),
+		Data:         r.dataName,
+		Model:        filepath.Join(r.dir, modelFile),
+		Report:       filepath.Join(r.dir, reportFile),
+	}
 	if err := r.model.save(done.Model); err != nil {
 		return Event{}, err
 	}

@@ -9,7 +9,10 @@ import (
 )
 
 // The plotting area within a chart's 400×240 view.
-const left, right, top, bottom = 52.0, 388.0, 10.0, 204.0
+const (
+	left, right = 52.0, 388.0
+	top, bottom = 10.0, 204.0
+)
 
 // A Chart is curves over the epochs.
 type Chart struct {
@@ -27,9 +30,11 @@ type Curve struct {
 func (c *Chart) Add(curve string, epoch int, value float64) {
 	i := slices.IndexFunc(c.Curves, func(other Curve) bool { return other.Name == curve })
 	if i < 0 {
-		i, c.Curves = len(c.Curves), append(c.Curves, Curve{Name: curve})
+		i = len(c.Curves)
+		c.Curves = append(c.Curves, Curve{Name: curve})
 	}
-	c.Curves[i].epochs, c.Curves[i].values = append(c.Curves[i].epochs, float64(epoch)), append(c.Curves[i].values, value)
+	c.Curves[i].epochs = append(c.Curves[i].epochs, float64(epoch))
+	c.Curves[i].values = append(c.Curves[i].values, value)
 }
 
 // A Drawing is a chart in the coordinates of its view.
@@ -49,7 +54,8 @@ type Tick struct {
 func (c Chart) Draw() Drawing {
 	var lastEpoch, highest float64
 	for _, curve := range c.Curves {
-		lastEpoch, highest = max(lastEpoch, slices.Max(curve.epochs)), max(highest, slices.Max(curve.values))
+		lastEpoch = max(lastEpoch, slices.Max(curve.epochs))
+		highest = max(highest, slices.Max(curve.values))
 	}
 	d := Drawing{Dotted: lastEpoch <= 30}
 	var x, y func(float64) float64

@@ -30,13 +30,15 @@ type Picture struct {
 
 // Add appends a picture of the images, with values from black to white.
 func (g *Gallery) Add(caption string, black, white float32, images ...[]float32) {
-	if g.pixels += g.Width * g.Height * len(images); g.pixels > galleryPixels {
+	g.pixels += g.Width * g.Height * len(images)
+	if g.pixels > galleryPixels {
 		return
 	}
 	grey := image.NewGray(image.Rect(0, 0, g.Width, g.Height*len(images)))
 	for i, values := range images {
 		for at, value := range values {
-			grey.Pix[i*len(values)+at] = uint8(255*min(max((value-black)/(white-black), 0), 1) + 0.5)
+			brightness := min(max((value-black)/(white-black), 0), 1)
+			grey.Pix[i*len(values)+at] = uint8(255*brightness + 0.5)
 		}
 	}
 	if g.encoder == nil {
