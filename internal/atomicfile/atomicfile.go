@@ -77,7 +77,8 @@ func destination(path string) (dir, name string, err error) {
 
 // writeTemporary returns the path of a new file beside name. old describes what that will replace, if anything.
 func writeTemporary(dir, name string, data []byte, old fs.FileInfo) (string, error) {
-	path, permissions := filepath.Join(dir, fmt.Sprintf(".%s.%d.partial", name, rand.Uint64())), fs.FileMode(0o666)
+	path := filepath.Join(dir, fmt.Sprintf(".%s.%d.partial", name, rand.Uint64()))
+	permissions := fs.FileMode(0o666)
 	if old != nil {
 		permissions = old.Mode().Perm()
 	}

@@ -25,7 +25,8 @@ func wantContents(t *testing.T, path, want string) {
 
 func TestTheFolderIsSyncedAfterTheRename(t *testing.T) {
 	defer func(usual func(string) error) { syncFolder = usual }(syncFolder)
-	path, failure := filepath.Join(t.TempDir(), "file"), errors.New("the disk failed")
+	path := filepath.Join(t.TempDir(), "file")
+	failure := errors.New("the disk failed")
 	syncFolder = func(dir string) error {
 		wantContents(t, filepath.Join(dir, "file"), "new")
 		return failure
@@ -56,7 +57,8 @@ func TestSweepTakesOnlyItsOwn(t *testing.T) {
 	_, err := writeTemporary(dir, "model", nil, nil)
 	check(t, errors.Join(err, Sweep(filepath.Join(dir, "model"))))
 	entries, err := os.ReadDir(dir)
-	if err != nil || !slices.EqualFunc(entries, others, func(e os.DirEntry, name string) bool { return e.Name() == name }) {
+	isNamed := func(e os.DirEntry, name string) bool { return e.Name() == name }
+	if err != nil || !slices.EqualFunc(entries, others, isNamed) {
 		t.Errorf("%v are left (%v), want %v", entries, err, others)
 	}
 }

@@ -37,7 +37,12 @@ func TestLinksAreFollowed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, os.MkdirAll("store/deep", 0o777))
 	// The first link's ".." counts from where its folder really is.
-	for link, target := range map[string]string{"door": "store/deep", "store/deep/first": "../second", "store/second": "file", "loop": "loop"} {
+	for link, target := range map[string]string{
+		"door":             "store/deep",
+		"store/deep/first": "../second",
+		"store/second":     "file",
+		"loop":             "loop",
+	} {
 		check(t, os.Symlink(target, link))
 	}
 	for _, contents := range []string{"the target is new", "the target is there"} {

@@ -23,7 +23,8 @@ func Rows[T float32 | float64](t testing.TB, rows, cols int, edge Edge) (data []
 	if rows == 0 || cols == 0 {
 		return nil, cols
 	}
-	size, page := int(unsafe.Sizeof(T(0))), os.Getpagesize()
+	size := int(unsafe.Sizeof(T(0)))
+	page := os.Getpagesize()
 	usable := (cols*size + page - 1) / page * page
 	memory := allocate(t, rows*(usable+page)+page)
 	for row := range rows + 1 {

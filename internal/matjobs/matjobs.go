@@ -22,10 +22,11 @@ func New(n int) []Job {
 		m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
 		return m
 	}
-	a, b, definite := random(), random(), mat.NewSymDense(n, nil)
+	a, b := random(), random()
 	for i := range n {
 		a.Set(i, i, a.At(i, i)+3*math.Sqrt(float64(n)))
 	}
+	definite := mat.NewSymDense(n, nil)
 	definite.SymOuterK(1, a)
 	must := func(ok bool) {
 		if !ok {

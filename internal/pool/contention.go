@@ -30,10 +30,13 @@ func (t *tally) record(stall, at time.Duration) {
 		return
 	}
 	t.stalled = max(0, t.stalled-(at-t.lastStall)/toleratedShare) + stall
-	if t.lastStall = at; t.stalled > toleratedBurst {
-		if t.pause = min(2*t.pause, longestPause); t.pause == 0 || at-t.pausedTill > shortestPause {
+	t.lastStall = at
+	if t.stalled > toleratedBurst {
+		t.pause = min(2*t.pause, longestPause)
+		if t.pause == 0 || at-t.pausedTill > shortestPause {
 			t.pause = shortestPause
 		}
-		t.stalled, t.pausedTill = 0, at+t.pause
+		t.stalled = 0
+		t.pausedTill = at + t.pause
 	}
 }

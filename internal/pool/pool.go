@@ -58,7 +58,8 @@ func Threads(limit int) int {
 // Run performs tasks 0 to tasks−1 on up to team threads, the caller's among them, and
 // returns when all are done. A caller that finds the workers or the cores busy works alone.
 func Run(job Job, tasks, team int) {
-	if team = min(team, tasks); team > 1 {
+	team = min(team, tasks)
+	if team > 1 {
 		others := int(callers.Add(1)) - 1
 		defer callers.Add(-1)
 		if others > 0 {

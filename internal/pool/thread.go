@@ -49,9 +49,11 @@ func (t *thread) claim(id int, own bool) (task int, ok bool) {
 		if id >= s.team() {
 			return 0, false
 		}
-		task, rest := s.first(), newStretch(s.first()+1, s.end(), s.team())
+		task := s.first()
+		rest := newStretch(s.first()+1, s.end(), s.team())
 		if !own {
-			task, rest = s.end()-1, newStretch(s.first(), s.end()-1, s.team())
+			task = s.end() - 1
+			rest = newStretch(s.first(), s.end()-1, s.team())
 		}
 		if t.tasks.CompareAndSwap(uint64(s), uint64(rest)) {
 			return task, true

@@ -20,7 +20,8 @@ func escape(notes map[string]string) map[string]string {
 	meta := map[string]string{}
 	for key, value := range notes {
 		if needsEscaping(key, value) {
-			key, value = escapedPrefix+url.PathEscape(key), url.PathEscape(value)
+			key = escapedPrefix + url.PathEscape(key)
+			value = url.PathEscape(value)
 		}
 		meta[key] = value
 	}

@@ -19,9 +19,10 @@ import (
 )
 
 const (
-	versionKey, version = "format_version", "2"
-	checksumKey         = "crc32"
-	kindKey             = "kind"
+	versionKey  = "format_version"
+	version     = "2"
+	checksumKey = "crc32"
+	kindKey     = "kind"
 )
 
 // readable are the versions that have been released. Version 2 adds metadata that a reader must not pass over.
@@ -50,7 +51,13 @@ type File struct {
 
 // New returns an empty file with the caller's notes, which may be any strings.
 func New(kind string, notes map[string]string) File {
-	return File{kind, version, map[string]kernels.Matrix[float32]{}, map[string][]float32{}, escape(notes)}
+	return File{
+		Kind:     kind,
+		Version:  version,
+		Matrices: map[string]kernels.Matrix[float32]{},
+		Vectors:  map[string][]float32{},
+		Meta:     escape(notes),
+	}
 }
 
 // Notes returns the metadata that has not been taken, as it was given to [New].
@@ -69,7 +76,8 @@ func (f File) Write(path string) error {
 	add := func(name string, values []float32, shape ...uint64) {
 		data, encodeErr := binary.Append(nil, binary.LittleEndian, values)
 		view, viewErr := safetensors.NewTensorView(safetensors.F32, shape, data)
-		views[name], failure = view, errors.Join(failure, encodeErr, viewErr)
+		views[name] = view
+		failure = errors.Join(failure, encodeErr, viewErr)
 	}
 	for name, m := range f.Matrices {
 		dense := kernels.View(m.Rows, m.Cols, make([]float32, m.Rows*m.Cols))
@@ -80,7 +88,8 @@ func (f File) Write(path string) error {
 		add(name, v, uint64(len(v)))
 	}
 	meta := maps.Clone(f.Meta)
-	meta[versionKey], meta[kindKey] = version, f.Kind
+	meta[versionKey] = version
+	meta[kindKey] = f.Kind
 	meta[checksumKey] = checksum(views, meta)
 	data, err := safetensors.Serialize(views, meta)
 	if err := errors.Join(failure, err); err != nil {
@@ -151,23 +160,34 @@ func verify(data []byte) (File, map[string]safetensors.TensorView, error) {
 	}
 	f := New("", nil)
 	maps.Copy(f.Meta, meta)
-	if sum := f.Take(checksumKey); slices.Contains(readable, f.Meta[versionKey]) && sum != "" && sum != checksum(views, f.Meta) {
-		return File{}, nil, fmt.Errorf("damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
+	sum := f.Take(checksumKey)
+	if slices.Contains(readable, f.Meta[versionKey]) && sum != "" && sum != checksum(views, f.Meta) {
+		return File{}, nil, fmt.Errorf(
+			"damaged: the contents do not match the metadata's %s (leave that out of a file you edit)", checksumKey)
 	}
 	f.Version = f.Take(versionKey)
 	if f.Version == "" {
 		return File{}, nil, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
 	} else if !slices.Contains(readable, f.Version) {
-		return File{}, nil, fmt.Errorf("format version %q is not known to this release, which reads up to version %s", f.Version, version)
+		return File{}, nil, fmt.Errorf(
+			"format version %q is not known to this release, which reads up to version %s", f.Version, version)
 	}
 	f.Kind = f.Take(kindKey)
 	for name, view := range views {
 		shape := view.Shape()
-		if view.DType() != safetensors.F32 || len(shape) < 1 || len(shape) > 2 || slices.Min(shape) < 1 || slices.Max(shape) > math.MaxInt32 {
-			return File{}, nil, fmt.Errorf("tensor %q is %v of shape %v, not a float32 vector or matrix", name, view.DType(), shape)
+		if view.DType() != safetensors.F32 || !isVectorOrMatrix(shape) {
+			return File{}, nil, fmt.Errorf("tensor %q is %v of shape %v, not a float32 vector or matrix",
+				name, view.DType(), shape)
 		}
 	}
 	return f, views, nil
+}
+
+func isVectorOrMatrix(shape []uint64) bool {
+	if len(shape) < 1 || len(shape) > 2 {
+		return false
+	}
+	return slices.Min(shape) >= 1 && slices.Max(shape) <= math.MaxInt32
 }
 
 func parse(data []byte) (File, error) {

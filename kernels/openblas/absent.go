@@ -5,5 +5,6 @@ package openblas
 import "errors"
 
 func load() (BLAS, error) {
-	return nil, errors.New("this build has no OpenBLAS: install it (Debian: libopenblas-dev) and build with -tags openblas")
+	return nil, errors.New("this build has no OpenBLAS: " +
+		"install it (Debian: libopenblas-dev) and build with -tags openblas")
 }
