@@ -57,7 +57,8 @@ func findAlbum(dir string) *album {
 	var a album
 	for _, folder := range folders {
 		for _, path := range picturesUnder(folder, searchDepth) {
-			a.paths, a.labels = append(a.paths, path), append(a.labels, filepath.Base(folder))
+			a.paths = append(a.paths, path)
+			a.labels = append(a.labels, filepath.Base(folder))
 		}
 	}
 	if a.paths == nil {
@@ -72,8 +73,11 @@ func findAlbum(dir string) *album {
 func picturesUnder(dir string, depth int) []string {
 	files, folders, _ := list(dir)
 	paths := slices.DeleteFunc(files, func(path string) bool { return !isPicture(path) })
-	for i := 0; i < len(folders) && depth > 0; i++ {
-		paths = append(paths, picturesUnder(folders[i], depth-1)...)
+	if depth <= 0 {
+		return paths
+	}
+	for _, folder := range folders {
+		paths = append(paths, picturesUnder(folder, depth-1)...)
 	}
 	return paths
 }
@@ -85,7 +89,8 @@ func (r Reader) readAlbums(found albums) (train, test Part, err error) {
 			return Part{}, Part{}, err
 		}
 	}
-	if train, err = r.readAlbum(found.train, size); err != nil || found.test == nil {
+	train, err = r.readAlbum(found.train, size)
+	if err != nil || found.test == nil {
 		return train, Part{}, err
 	}
 	test, err = r.readAlbum(found.test, size)
@@ -101,12 +106,14 @@ func usualSize(paths []string) (image.Point, error) {
 		if err != nil {
 			return image.Point{}, err
 		}
-		widths, heights = append(widths, size.X), append(heights, size.Y)
+		widths = append(widths, size.X)
+		heights = append(heights, size.Y)
 	}
 	slices.Sort(widths)
 	slices.Sort(heights)
 	size := image.Pt(widths[len(widths)/2], heights[len(heights)/2])
-	if longer := max(size.X, size.Y); size.X*size.Y > maxInputs {
+	if size.X*size.Y > maxInputs {
+		longer := max(size.X, size.Y)
 		size = image.Pt(max(1, size.X*reducedSide/longer), max(1, size.Y*reducedSide/longer))
 	}
 	return size, nil
@@ -150,8 +157,13 @@ func inParallel(count int, do func(i int) error) error {
 	errs := make([]error, min(most, runtime.GOMAXPROCS(0)))
 	for w := range errs {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				if errs[w] = do(i); errs[w] != nil {
+			for {
+				i := int(next.Add(1)) - 1
+				if i >= count {
+					return
+				}
+				if err := do(i); err != nil {
+					errs[w] = err
 					next.Store(int64(count))
 					return
 				}

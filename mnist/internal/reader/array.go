@@ -31,7 +31,9 @@ func (g geometry) stride() int { return g.width * g.height * g.channels }
 func (a *array) geometry() (geometry, error) {
 	isChannels := func(length int64) bool { return length >= 1 && length <= 4 }
 	var width, height int64
-	s, channels, planar := a.shape, int64(1), false
+	channels := int64(1)
+	planar := false
+	s := a.shape
 	switch {
 	case a.isText():
 		return geometry{}, errors.New("it holds words, not numbers")
@@ -40,9 +42,12 @@ func (a *array) geometry() (geometry, error) {
 	case len(s) == 3:
 		width, height = s[2], s[1]
 	case len(s) == 4 && isChannels(s[3]) && s[1] != 1:
-		width, height, channels = s[2], s[1], s[3]
+		width, height = s[2], s[1]
+		channels = s[3]
 	case len(s) == 4 && isChannels(s[1]):
-		width, height, channels, planar = s[3], s[2], s[1], true
+		width, height = s[3], s[2]
+		channels = s[1]
+		planar = true
 	default:
 		return geometry{}, fmt.Errorf("an array of shape %v is neither rows nor images", s)
 	}
@@ -52,7 +57,13 @@ func (a *array) geometry() (geometry, error) {
 	if s[0]*width*height*channels > maxBytes {
 		return geometry{}, fmt.Errorf("an array of shape %v has more than the limit of %d values", s, maxBytes)
 	}
-	return geometry{int(s[0]), int(width), int(height), int(channels), planar}, nil
+	return geometry{
+		count:    int(s[0]),
+		width:    int(width),
+		height:   int(height),
+		channels: int(channels),
+		planar:   planar,
+	}, nil
 }
 
 // checkPromise refuses a header that promises more than the file can hold.
@@ -121,12 +132,14 @@ func (r Reader) readExamples(a *array) (Part, error) {
 	if g.channels >= 3 {
 		r.notifyf(madeGrey)
 	}
-	p.Bytes, p.Floats = grey(p.Bytes, g, 0.5), grey(p.Floats, g, 0)
+	p.Bytes = grey(p.Bytes, g, 0.5)
+	p.Floats = grey(p.Floats, g, 0)
 	return p, nil
 }
 
 func (a *array) readByRows(v *Values, g geometry) error {
-	stored, row := make([]byte, g.stride()*a.size), make([]float32, g.stride())
+	stored := make([]byte, g.stride()*a.size)
+	row := make([]float32, g.stride())
 	for i := range g.count {
 		if err := a.read(stored); err != nil {
 			return err
@@ -144,9 +157,11 @@ func (a *array) readByRows(v *Values, g geometry) error {
 
 // readByColumns takes an array in Fortran order, several columns at a time so that each example is visited less often.
 func (a *array) readByColumns(v *Values, g geometry) error {
-	stride, columnSize := g.stride(), g.count*a.size
+	stride := g.stride()
+	columnSize := g.count * a.size
 	atOnce := min(32, (stride+7)/8)
-	stored, piece := make([]byte, atOnce*columnSize), make([]float32, atOnce)
+	stored := make([]byte, atOnce*columnSize)
+	piece := make([]float32, atOnce)
 	for first := 0; first < stride; first += atOnce {
 		piece = piece[:min(atOnce, stride-first)]
 		if err := a.read(stored[:len(piece)*columnSize]); err != nil {
@@ -165,7 +180,8 @@ func (a *array) readByColumns(v *Values, g geometry) error {
 
 // fortranPositions returns, for each entry of an array in C's order, where Fortran's order has it.
 func fortranPositions(shape []int64) []int {
-	positions, step := []int{0}, 1
+	positions := []int{0}
+	step := 1
 	for _, length := range shape {
 		var longer []int
 		for _, position := range positions {
@@ -173,7 +189,8 @@ func fortranPositions(shape []int64) []int {
 				longer = append(longer, position+i*step)
 			}
 		}
-		positions, step = longer, step*int(length)
+		positions = longer
+		step *= int(length)
 	}
 	return positions
 }
@@ -212,7 +229,10 @@ func grey[V byte | float32](values []V, g geometry, rounding float64) []V {
 	} else {
 		mix(0, 1, 2)
 	}
-	if opacity := g.channels - 1; g.channels%2 == 0 && !slices.ContainsFunc(greys, func(v V) bool { return v != greys[0] }) {
+	hasOpacity := g.channels%2 == 0
+	differs := func(v V) bool { return v != greys[0] }
+	if hasOpacity && !slices.ContainsFunc(greys, differs) {
+		opacity := g.channels - 1
 		mix(opacity, opacity, opacity)
 	}
 	return greys

@@ -39,7 +39,7 @@ func (r Reader) newPlan(heading []string, data []row) (plan, error) {
 	}
 	// A spreadsheet's table need not start in its first column.
 	first := 0
-	for first < p.width-1 && !slices.ContainsFunc(data, func(r row) bool { return first < len(r.cells) && !isBlank(r.cells[first]) }) {
+	for first < p.width-1 && isBlankColumn(data, first) {
 		first++
 	}
 	if p.heading != nil && isIndexHeading(p.heading[first]) && !r.expects(p.heading[first]) {
@@ -60,6 +60,11 @@ func (r Reader) newPlan(heading []string, data []row) (plan, error) {
 	return p, err
 }
 
+func isBlankColumn(data []row, column int) bool {
+	isFilled := func(r row) bool { return column < len(r.cells) && !isBlank(r.cells[column]) }
+	return !slices.ContainsFunc(data, isFilled)
+}
+
 // expects reports whether a heading is that of an input or of the labels.
 func (r Reader) expects(name string) bool {
 	same := func(other string) bool { return other != "" && strings.EqualFold(name, other) }
@@ -72,8 +77,11 @@ func (p plan) named(name string) int {
 }
 
 func (p plan) names(columns []int) (names []string) {
-	for i := 0; i < len(columns) && p.heading != nil; i++ {
-		names = append(names, p.heading[columns[i]])
+	if p.heading == nil {
+		return nil
+	}
+	for _, column := range columns {
+		names = append(names, p.heading[column])
 	}
 	return names
 }
@@ -81,7 +89,8 @@ func (p plan) names(columns []int) (names []string) {
 func (r Reader) findLabel(p plan) (int, error) {
 	first, last := p.inputs[0], p.inputs[len(p.inputs)-1]
 	onlyInputs := len(p.inputs) == r.Like.inputs() // as in a competition's test file
-	switch given := p.named(r.Label); {
+	given := p.named(r.Label)
+	switch {
 	case r.Label == None:
 		return absent, nil
 	case r.Label == "":
@@ -101,7 +110,8 @@ func (r Reader) findLabel(p plan) (int, error) {
 }
 
 func (r Reader) labelByHeading(p plan) (int, error) {
-	if column := p.named(r.Like.LabelColumn); column != absent && r.Like.LabelColumn != First && r.Like.LabelColumn != Last {
+	expected := r.Like.LabelColumn
+	if column := p.named(expected); column != absent && expected != First && expected != Last {
 		return column, nil
 	}
 	if p.heading == nil {
@@ -114,7 +124,8 @@ func (r Reader) labelByHeading(p plan) (int, error) {
 	if len(found) > 1 || p.named("x") != absent {
 		found = slices.DeleteFunc(found, func(column int) bool { return column == p.named("y") })
 	}
-	names, last := p.names(p.inputs), len(p.inputs)-1
+	names := p.names(p.inputs)
+	last := len(p.inputs) - 1
 	switch {
 	case len(found) == 1:
 		return found[0], nil
@@ -144,26 +155,32 @@ func (r Reader) matchColumns(p *plan) error {
 	}
 	var matched []int
 	for _, name := range r.Like.Columns {
-		columns := byName[strings.ToLower(name)]
+		key := strings.ToLower(name)
+		columns := byName[key]
 		if len(columns) == 0 && r.Like.Height > 1 {
 			return nil
 		}
 		if len(columns) == 0 {
-			return fmt.Errorf("it has no column %q, which the training data has; its columns are %s", name, listed(p.heading))
+			return fmt.Errorf("it has no column %q, which the training data has; its columns are %s",
+				name, listed(p.heading))
 		}
-		matched, byName[strings.ToLower(name)] = append(matched, columns[0]), columns[1:]
+		matched = append(matched, columns[0])
+		byName[key] = columns[1:]
 	}
-	others := slices.DeleteFunc(p.inputs, func(column int) bool { return !slices.Contains(byName[strings.ToLower(p.heading[column])], column) })
+	isMatched := func(column int) bool { return !slices.Contains(byName[strings.ToLower(p.heading[column])], column) }
+	others := slices.DeleteFunc(p.inputs, isMatched)
 	if p.label == undecided {
 		p.label = absent
 		if len(others) == 1 && r.Like.Classes != nil {
-			p.label, others = others[0], nil
+			p.label = others[0]
+			others = nil
 		}
 	}
 	if len(others) > 0 {
 		r.notifyf("columns that the training data lacks are left out: %s", listed(p.names(others)))
 	}
-	p.inputs, p.matched = matched, true
+	p.inputs = matched
+	p.matched = true
 	return nil
 }
 
@@ -191,10 +208,12 @@ func (p *plan) arrangePixels() (width, height int) {
 	}
 	slices.SortStableFunc(p.inputs, func(a, b int) int { return slices.Compare(places[a], places[b]) })
 	count := len(p.inputs)
-	if first, last := places[p.inputs[0]], places[p.inputs[count-1]]; len(first) == 2 && len(last) == 2 {
+	first, last := places[p.inputs[0]], places[p.inputs[count-1]]
+	if len(first) == 2 && len(last) == 2 {
 		width, height = last[1]-first[1]+1, last[0]-first[0]+1
 	}
-	switch side := Side(count); {
+	side := Side(count)
+	switch {
 	case width*height == count:
 		return width, height
 	case side > 0:

@@ -21,7 +21,8 @@ func (r Reader) Read(path string) (train, test Part, err error) {
 	case err == nil:
 		return r.readAlone(newFile(path))
 	}
-	files := neighbours(filepath.Dir(path), func(f file) bool { return f.part != unnamedPart || f.content != unnamedContent })
+	hasRole := func(f file) bool { return f.part != unnamedPart || f.content != unnamedContent }
+	files := neighbours(filepath.Dir(path), hasRole)
 	called := slices.DeleteFunc(group(files), func(s set) bool { return !s.isCalled(path) })
 	if sets, _ := likeliest(called); len(sets) == 1 {
 		return r.readSet(sets[0])
@@ -50,7 +51,8 @@ func (r Reader) readFolder(dir string) (train, test Part, err error) {
 	}
 	switch len(sets) {
 	case 0:
-		return Part{}, Part{}, fmt.Errorf("%s: no IDX, npz, npy or CSV files or pictures in it or up to two folders below", dir)
+		err = fmt.Errorf("%s: no IDX, npz, npy or CSV files or pictures in it or up to two folders below", dir)
+		return Part{}, Part{}, err
 	case 1:
 		return r.readSet(sets[0])
 	}
@@ -58,7 +60,8 @@ func (r Reader) readFolder(dir string) (train, test Part, err error) {
 	for _, s := range sets {
 		choices = append(choices, "--data "+quoted(s.address(sets)))
 	}
-	return Part{}, Part{}, fmt.Errorf("%s holds %d data sets; choose one with %s", dir, len(sets), strings.Join(choices, " or "))
+	err = fmt.Errorf("%s holds %d data sets; choose one with %s", dir, len(sets), strings.Join(choices, " or "))
+	return Part{}, Part{}, err
 }
 
 // quoted protects a path from the shell.

@@ -43,10 +43,11 @@ func (e element) number(data []byte) float64 {
 	default:
 		raw = binary.LittleEndian.Uint64(data)
 	}
-	switch unused := 64 - 8*e.size; {
+	switch {
 	case e.kind == 'u':
 		return float64(raw)
 	case e.kind == 'i':
+		unused := 64 - 8*e.size
 		return float64(int64(raw<<unused) >> unused)
 	case e.size == 2:
 		return fromHalf(uint16(raw))
@@ -78,7 +79,8 @@ func (e element) decode(dst []float32, data []byte, step int) {
 // fromHalf decodes an IEEE 754 float16.
 func fromHalf(bits uint16) float64 {
 	const exponent = 0x7c00
-	sign, rest := uint64(bits>>15)<<63, uint64(bits&0x7fff)
+	sign := uint64(bits>>15) << 63
+	rest := uint64(bits & 0x7fff)
 	switch {
 	case rest > exponent:
 		return math.NaN()

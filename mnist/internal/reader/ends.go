@@ -15,12 +15,14 @@ var totalsRow = regexp.MustCompile(`(?i)^((grand )?totals?|sum|average|mean):?$`
 
 // dropRowNames leaves out a first column that only names the rows, whose order may give the labels away.
 func (r Reader) dropRowNames(t *table) {
-	c, mayBeLabel := t.aside[t.inputs[0]], t.label == undecided
+	c := t.aside[t.inputs[0]]
 	if c == nil || len(t.inputs) < 2 {
 		return
 	}
+	mayBeLabel := t.label == undecided
+	spare := len(t.inputs) - r.Like.inputs()
 	var isNames bool
-	switch spare := len(t.inputs) - r.Like.inputs(); {
+	switch {
 	case r.Like.inputs() == 0:
 		isOnePerClass := mayBeLabel && t.rows <= fewRows && Side(len(t.inputs)-1) >= SmallestImage
 		isNames = t.rows >= fewRows/2 && !isOnePerClass && c.isRowNames(false)
@@ -51,11 +53,13 @@ func (r Reader) takeLabels(t *table, p *Part) (err error) {
 	if p.Labels, line, err = t.aside[t.label].labels(); err != nil {
 		return t.at(line, t.label, err)
 	}
-	if last := p.Labels[t.rows-1]; totalsRow.MatchString(last) && slices.Index(p.Labels, last) == t.rows-1 && t.rows > fewRows/3 {
+	last := p.Labels[t.rows-1]
+	if totalsRow.MatchString(last) && slices.Index(p.Labels, last) == t.rows-1 && t.rows > fewRows/3 {
 		return fmt.Errorf("its last row, %q, sums up the others and is no example; delete it", last)
 	}
 	if r.Label == "" && t.endsOneHotRun() {
-		return fmt.Errorf("column %d and those beside it look like one-hot labels; put the class in one column", t.label+1)
+		return fmt.Errorf("column %d and those beside it look like one-hot labels; put the class in one column",
+			t.label+1)
 	}
 	switch {
 	case t.heading != nil && t.heading[t.label] != "" && countNumbers(t.heading[t.label:t.label+1]) == 0:
@@ -90,7 +94,8 @@ func (r Reader) chooseEnd(t *table) (int, error) {
 	if chances[last] > chances[first] {
 		better = last
 	}
-	best, tied := chances[better], chances[first] == chances[last]
+	best := chances[better]
+	tied := chances[first] == chances[last]
 	switch {
 	case count == r.Like.inputs()+1 && r.Like.Classes != nil:
 		if end := r.expectedEnd(t, first, last, chances); end != undecided {
@@ -106,18 +111,23 @@ func (r Reader) chooseEnd(t *table) (int, error) {
 		return absent, nil
 	}
 	if tied && best == sure {
-		return 0, t.at(t.aside[first].firstWord.line, first, fmt.Errorf("%.20q is not a number, and the last column has words too", t.aside[first].firstWord.text))
+		word := t.aside[first].firstWord
+		err := fmt.Errorf("%.20q is not a number, and the last column has words too", word.text)
+		return 0, t.at(word.line, first, err)
 	}
 	if tied {
-		return 0, errors.New("its first and last columns could both be the label; say which with --label first, last or none")
+		return 0, errors.New("its first and last columns could both be the label; " +
+			"say which with --label first, last or none")
 	}
 	return better, nil
 }
 
 // expectedEnd chooses by the training data's classes and layout, which works for a single row too.
 func (r Reader) expectedEnd(t *table, first, last int, chances map[int]chance) int {
-	firstFits, lastFits := t.aside[first].isWithin(r.Like.Classes), t.aside[last].isWithin(r.Like.Classes)
-	firstScore, lastScore := max(chances[first], unlikely), max(chances[last], unlikely)
+	firstFits := t.aside[first].isWithin(r.Like.Classes)
+	lastFits := t.aside[last].isWithin(r.Like.Classes)
+	firstScore := max(chances[first], unlikely)
+	lastScore := max(chances[last], unlikely)
 	switch {
 	case firstFits && !lastFits && chances[last] < likely:
 		return first
@@ -167,7 +177,11 @@ func (c *column) rarelyRepeats() bool { return 2*len(c.counts) > len(c.numbers) 
 
 // isScattered reports whether there are many values, and several are too rare to be classes.
 func (c *column) isScattered() bool {
-	const many, rare, several = 12, 2, 3
+	const (
+		many    = 12
+		rare    = 2
+		several = 3
+	)
 	rareValues := 0
 	for _, count := range c.counts {
 		if count <= rare {

@@ -95,7 +95,8 @@ func withOnlyArray(in *input, read func(*array) error) error {
 // transpose turns EMNIST's images, which are stored column after column.
 func (p *Part) transpose() {
 	if side := Side(p.Width); p.Height == 1 && side > 0 {
-		p.Width, p.Height, p.Shaped = side, side, true
+		p.Width, p.Height = side, side
+		p.Shaped = true
 	}
 	if p.Len() > 0 && p.Height > 1 {
 		p.Width, p.Height = p.Height, p.Width

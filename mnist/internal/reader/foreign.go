@@ -12,13 +12,15 @@ const (
 	// instead ends the refusal of a format that holds data.
 	instead = ", which is not read; save the data as CSV, npz, npy or IDX"
 	unpack  = ", and only gzip is unpacked here; unpack it first"
+
+	errorPage = "an HTML page, probably a server's error message; download it again"
 )
 
 var errSpreadsheet = errors.New("it is a spreadsheet" + instead)
 
 // foreignFormats are known by their first bytes. Some get saved under a data set's name.
 var foreignFormats = []struct{ start, what string }{
-	{"<!", "an HTML page, probably a server's error message; download it again"},
+	{"<!", errorPage},
 	{"<?xml", "XML, perhaps a server's error message; download it again, or save the data as CSV"},
 	{"version https://git-lfs", "a Git LFS pointer, not the data; run git lfs pull"},
 	{"\x80", "a Python pickle, which can run code and is never opened; use the IDX, npz or CSV form"},
@@ -42,7 +44,7 @@ var foreignTexts = []struct {
 	lines *regexp.Regexp
 	what  string
 }{
-	{regexp.MustCompile(`(?i)\A<(html|head|body|h1|title|error)\b`), "an HTML page, probably a server's error message; download it again"},
+	{regexp.MustCompile(`(?i)\A<(html|head|body|h1|title|error)\b`), errorPage},
 	{regexp.MustCompile(`(?i)\A(%.*\s+)*@relation\s`), "an ARFF file" + instead},
 	{regexp.MustCompile(`\A(#.*\s+)*[-+\d.]+\s+(qid:\d+\s+)?\d+:[-+\d.]`), "a libsvm (svmlight) file" + instead},
 	{regexp.MustCompile(`\A(\{\s*"|\[\s*[\[{])`), "JSON" + instead},
@@ -50,7 +52,10 @@ var foreignTexts = []struct {
 
 // checkFormat refuses a file that starts like one in a format that is not read.
 func checkFormat(start []byte) error {
-	const tarMagic, tarMagicAt = "ustar", 257
+	const (
+		tarMagic   = "ustar"
+		tarMagicAt = 257
+	)
 	if bytes.IndexByte(start, 0) >= 0 && bytes.HasPrefix(start[min(tarMagicAt, len(start)):], []byte(tarMagic)) {
 		return errors.New("it is a tar archive" + unpack)
 	}

@@ -22,7 +22,8 @@ var (
 	indexHeading  = regexp.MustCompile(`^(|index|imageid|unnamed: 0|(.*[ _])?id)$`)
 	pixelHeading  = regexp.MustCompile(`^(?:pixel[ _]?(\d{1,5})|(\d{1,4})x(\d{1,4})|pixel[ _]?(\d{1,4})_(\d{1,4}))$`)
 
-	errNoRows = errors.New("it has no rows of numbers between commas, semicolons, tabs or spaces; only the labels may be words")
+	errNoRows = errors.New("it has no rows of numbers between commas, semicolons, tabs or spaces; " +
+		"only the labels may be words")
 )
 
 // readTop returns a table's heading, which is nil if it has none, and its first rows of data.
@@ -37,8 +38,9 @@ func readTop(text *rows) (heading []string, data []row, err error) {
 	}
 	isWide := func(r row) bool { return 2*len(r.cells) > width }
 	first := slices.IndexFunc(top, func(r row) bool { return isWide(r) && r.isNumeric() })
+	isFull := func(r row) bool { return len(r.cells) == width }
 	// Under a heading, a row with few numbers is bad data, and must not pass for a title.
-	for first > 1 && len(top[first-2].cells) == width && len(top[first-1].cells) == width && countNumbers(top[first-1].cells) > 0 {
+	for first > 1 && isFull(top[first-2]) && isFull(top[first-1]) && countNumbers(top[first-1].cells) > 0 {
 		first--
 	}
 	for _, r := range top[:first] {
@@ -54,7 +56,8 @@ func readTop(text *rows) (heading []string, data []row, err error) {
 }
 
 func readUntilData(text *rows) (top []row, err error) {
-	for numeric, cells := 0, 0; numeric < sampledRows && len(top) < mostTitleRows+sampledRows && cells < 16*maxCells; {
+	var numeric, cells int
+	for numeric < sampledRows && len(top) < mostTitleRows+sampledRows && cells < 16*maxCells {
 		r, err := text.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -64,7 +67,8 @@ func readUntilData(text *rows) (top []row, err error) {
 		if r.isNumeric() {
 			numeric++
 		}
-		top, cells = append(top, r.kept()), cells+len(r.cells)
+		top = append(top, r.kept())
+		cells += len(r.cells)
 	}
 	return top, nil
 }
@@ -92,7 +96,8 @@ func usualWidth(rows []row) (width int) {
 
 // isBetterHeading prefers a later row, unless it says less, as a row of units does.
 func isBetterHeading(later, earlier []string) bool {
-	if hasLabel := slices.ContainsFunc(earlier, isLabelHeading); hasLabel != slices.ContainsFunc(later, isLabelHeading) {
+	hasLabel := slices.ContainsFunc(earlier, isLabelHeading)
+	if hasLabel != slices.ContainsFunc(later, isLabelHeading) {
 		return !hasLabel
 	}
 	distinct := func(cells []string) int { return len(slices.Compact(slices.Sorted(slices.Values(cells)))) }
@@ -102,9 +107,10 @@ func isBetterHeading(later, earlier []string) bool {
 // isNumericHeading knows a heading that is mostly numbers by a word for the labels, or by the numbers' equal steps.
 func isNumericHeading(cells []string, below []row) bool {
 	const surelyCounted = 8
+	isAboveNumber := func(i int) bool { return i < len(below[0].cells) && countNumbers(below[0].cells[i:i+1]) == 1 }
 	for i, cell := range cells {
 		// A y above words is one of them.
-		if isLabelHeading(cell) && (len(cell) > 1 || i < len(below[0].cells) && countNumbers(below[0].cells[i:i+1]) == 1) {
+		if isLabelHeading(cell) && (len(cell) > 1 || isAboveNumber(i)) {
 			return true
 		}
 	}

@@ -103,11 +103,12 @@ func (m labelMatrix) looksOneHot() bool {
 }
 
 func (m labelMatrix) hotColumn(row int) (string, error) {
-	hot, ones := 0, 0
+	var hot, ones int
 	for column := range m.columns {
 		switch value := m.at(row, column); {
 		case value == 1:
-			hot, ones = column, ones+1
+			hot = column
+			ones++
 		case value != 0:
 			return "", fmt.Errorf("it has %g, but one-hot labels have only 0 and 1", value)
 		}

@@ -49,8 +49,9 @@ var (
 	}
 	families = map[string]string{
 		".npy": numpyFamily, ".npz": numpyFamily, ".csv": textFamily, ".tsv": textFamily,
-		".pkl": foreignFamily, ".arff": foreignFamily, ".mat": foreignFamily, ".parquet": foreignFamily, ".libsvm": foreignFamily,
-		".svm": foreignFamily, ".h5": foreignFamily, ".hdf5": foreignFamily, ".xlsx": foreignFamily, ".xls": foreignFamily,
+		".pkl": foreignFamily, ".arff": foreignFamily, ".mat": foreignFamily, ".parquet": foreignFamily,
+		".libsvm": foreignFamily, ".svm": foreignFamily, ".h5": foreignFamily, ".hdf5": foreignFamily,
+		".xlsx": foreignFamily, ".xls": foreignFamily,
 	}
 
 	idxName = regexp.MustCompile(`(images|labels)[-_.]?(?:idx\d?|ubyte).*`)
@@ -72,7 +73,8 @@ func parseName(path string) name {
 	extension := filepath.Ext(base)
 	n := name{family: families[extension]}
 	if n.family == unknownFamily && idxName.MatchString(base) {
-		n.family, base = idxFamily, idxName.ReplaceAllString(base, " $1")
+		n.family = idxFamily
+		base = idxName.ReplaceAllString(base, " $1")
 	} else if partWords[strings.TrimPrefix(extension, ".")] == unnamedPart {
 		base = strings.TrimSuffix(base, extension)
 	}
@@ -84,7 +86,8 @@ func parseName(path string) name {
 	for _, word := range words {
 		switch {
 		case partWords[word] != unnamedPart && n.part == unnamedPart:
-			n.part, n.prefix = partWords[word], strings.Join(stem, "-")
+			n.part = partWords[word]
+			n.prefix = strings.Join(stem, "-")
 		case contentWords[word] != unnamedContent:
 			n.content = max(n.content, contentWords[word]) // data_labels is labels
 		default:

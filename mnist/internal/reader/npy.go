@@ -31,7 +31,9 @@ func readNPYHeader(s stream) (*array, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind, order, shape := npyType.FindStringSubmatch(header), npyOrder.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
+	kind := npyType.FindStringSubmatch(header)
+	order := npyOrder.FindStringSubmatch(header)
+	shape := npyShape.FindStringSubmatch(header)
 	if kind == nil || order == nil || shape == nil {
 		return nil, errNPYHeader
 	}
@@ -75,9 +77,11 @@ func parseElement(text string) (element, error) {
 	match := npyElement.FindStringSubmatch(text)
 	switch {
 	case text == "":
-		return element{}, errors.New("it holds records, not plain numbers; save the inputs and the labels as two arrays")
+		return element{}, errors.New("it holds records, not plain numbers; " +
+			"save the inputs and the labels as two arrays")
 	case strings.Contains(text, "O"):
-		return element{}, errors.New("it holds pickled objects, not plain numbers or words; save it with astype(float) or astype(str)")
+		return element{}, errors.New("it holds pickled objects, not plain numbers or words; " +
+			"save it with astype(float) or astype(str)")
 	case match == nil:
 		return element{}, fmt.Errorf("its type %.20q is not plain numbers or words", text)
 	}

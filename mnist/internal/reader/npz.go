@@ -71,7 +71,8 @@ func (z npz) find(content content, parts ...part) *zip.File {
 // readNPZ reads arrays that are named for their roles, as in Keras's mnist.npz.
 // Under any other names, one array is examples, and of two the vector is their labels.
 func (r Reader) readNPZ(z npz) (train, test Part, err error) {
-	trainInputs, testInputs := z.find(inputs, training, unnamedPart), z.find(inputs, testing)
+	trainInputs := z.find(inputs, training, unnamedPart)
+	testInputs := z.find(inputs, testing)
 	if trainInputs == nil && testInputs == nil {
 		train, err = r.readUnnamed(z)
 		return train, Part{}, err
@@ -85,7 +86,8 @@ func (r Reader) readNPZ(z npz) (train, test Part, err error) {
 
 func (r Reader) readUnnamed(z npz) (Part, error) {
 	if len(z.members) > 2 {
-		return Part{}, fmt.Errorf("its %d arrays are not named x_train, y_train, x_test and y_test, or x and y", len(z.members))
+		return Part{}, fmt.Errorf("its %d arrays are not named x_train, y_train, x_test and y_test, or x and y",
+			len(z.members))
 	}
 	if len(z.members) == 1 {
 		return r.readMembers(z, z.members[0], nil)

@@ -57,13 +57,16 @@ func (d *decimalMarks) add(number cell) error {
 		return nil
 	}
 	if d.mark == 0 {
-		d.mark, d.first = number.text[at], number.kept()
+		d.mark = number.text[at]
+		d.first = number.kept()
 	}
 	if number.text[at] != d.mark {
-		return fmt.Errorf("%.20q does not go with %.20q in line %d; %s", number.text, d.first.text, d.first.line, noThousands)
+		return fmt.Errorf("%.20q does not go with %.20q in line %d; %s",
+			number.text, d.first.text, d.first.line, noThousands)
 	}
 	if d.mark == ',' && !d.commaIsSure {
-		whole, fraction := strings.TrimLeft(number.text[:at], " +-0"), strings.TrimSpace(number.text[at+1:])
+		whole := strings.TrimLeft(number.text[:at], " +-0")
+		fraction := strings.TrimSpace(number.text[at+1:])
 		d.commaIsSure = len(fraction) != 3 || whole == "" || len(whole) > 3
 	}
 	return nil

@@ -65,7 +65,11 @@ func unwrap(r io.Reader, size int64) (stream, error) {
 // expanded bounds what comes out of a compressed file of the given size.
 func expanded(r io.Reader, size int64) stream {
 	capacity := min(max(size*maxExpansion, smallFile), maxFile)
-	return stream{bufio.NewReaderSize(&boundedReader{r, capacity}, glance), capacity, true}
+	return stream{
+		Reader:     bufio.NewReaderSize(&boundedReader{r, capacity}, glance),
+		capacity:   capacity,
+		compressed: true,
+	}
 }
 
 type boundedReader struct {
@@ -128,7 +132,8 @@ func newInput(file *os.File) (*input, error) {
 	if in.stream, err = unwrap(file, in.size); err != nil {
 		return nil, err
 	}
-	switch start, _ := in.Peek(len(npyMagic)); {
+	start, _ := in.Peek(len(npyMagic))
+	switch {
 	case bytes.HasPrefix(start, []byte{0, 0}):
 		in.format = formatIDX
 	case string(start) == npyMagic:

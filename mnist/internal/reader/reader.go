@@ -81,7 +81,9 @@ func (p Part) layout() Layout {
 }
 
 func (p Part) equal(other Part) bool {
-	return slices.Equal(p.Bytes, other.Bytes) && slices.Equal(p.Floats, other.Floats) && slices.Equal(p.Labels, other.Labels)
+	return slices.Equal(p.Bytes, other.Bytes) &&
+		slices.Equal(p.Floats, other.Floats) &&
+		slices.Equal(p.Labels, other.Labels)
 }
 
 func (r Reader) notifyf(format string, args ...any) {
@@ -107,7 +109,8 @@ func checkLimits(count, width, height int64) error {
 	case width > maxInputs || height > maxInputs/width:
 		return fmt.Errorf("examples of %d×%d are more than the limit of %d values", width, height, maxInputs)
 	case count*width*height > maxBytes:
-		return fmt.Errorf("%d examples of %d×%d are more than the limit of %d values in all", count, width, height, maxBytes)
+		return fmt.Errorf("%d examples of %d×%d are more than the limit of %d values in all",
+			count, width, height, maxBytes)
 	}
 	return nil
 }

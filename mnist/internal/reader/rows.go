@@ -55,7 +55,8 @@ func newRows(r io.Reader) (*rows, error) {
 		return nil, err
 	}
 	if bytes.IndexByte(start, 0) >= 0 {
-		return nil, errors.New("it is not IDX, npz or npy, and has NUL bytes, as text does only in UTF-16 without a byte-order mark")
+		return nil, errors.New("it is not IDX, npz or npy, and has NUL bytes, " +
+			"as text does only in UTF-16 without a byte-order mark")
 	}
 	separator := findSeparator(start)
 	if bytes.Count(start, []byte("\r")) > 2*bytes.Count(start, []byte("\n")) {
@@ -75,7 +76,10 @@ func replacing(r io.Reader, old, replacement rune) io.Reader {
 
 // findSeparator returns the one that makes the most numbers of the last lines in text, which are past any titles.
 func findSeparator(text []byte) byte {
-	const mostLines, longestLine = 20, 4096
+	const (
+		mostLines   = 20
+		longestLine = 4096
+	)
 	var lines []string
 	for len(text) > 0 && len(lines) < mostLines {
 		end := bytes.LastIndexAny(text, "\r\n")
@@ -85,7 +89,8 @@ func findSeparator(text []byte) byte {
 		}
 		text = text[:max(end, 0)]
 	}
-	best, bestScore := byte(','), 0.0
+	best := byte(',')
+	bestScore := 0.0
 	// A tie goes to those beside which a comma may be the decimal mark.
 	for _, candidate := range []byte(";\t|, ") {
 		var score float64
@@ -152,21 +157,24 @@ func (r *rows) record() ([]byte, error) {
 	if err != nil || quotes%2 == 0 || record[0] != quote && !bytes.Contains(record, []byte{r.separator, quote}) {
 		return record, err
 	}
-	for record = slices.Clone(record); quotes%2 == 1; {
+	record = slices.Clone(record)
+	for quotes%2 == 1 {
 		more, err := r.line()
 		if errors.Is(err, io.EOF) || len(record) > maxRow {
 			return nil, errors.New("a quotation mark is not closed")
 		} else if err != nil {
 			return nil, err
 		}
-		record, quotes = append(record, more...), quotes+bytes.Count(more, []byte{quote})
+		record = append(record, more...)
+		quotes += bytes.Count(more, []byte{quote})
 	}
 	return record, nil
 }
 
 // split sets the cells. Without quotation marks, that needs no parser and no memory.
 func (r *rows) split(record string) (err error) {
-	record, r.cells = strings.TrimRight(record, "\r\n"), r.cells[:0]
+	record = strings.TrimRight(record, "\r\n")
+	r.cells = r.cells[:0]
 	isQuoted := strings.Contains(record, `"`)
 	if r.separator == ' ' && !isQuoted {
 		for cell := range strings.FieldsSeq(record) {
@@ -182,15 +190,18 @@ func (r *rows) split(record string) (err error) {
 	}
 	if isQuoted {
 		parser := csv.NewReader(strings.NewReader(record))
-		parser.Comma, parser.LazyQuotes = rune(r.separator), true
+		parser.Comma = rune(r.separator)
+		parser.LazyQuotes = true
 		parser.TrimLeadingSpace = r.separator != '\t' // which also makes several spaces one separator
 		r.cells, err = parser.Read()
 		return err
 	}
-	cells, start := r.cells, 0
+	cells := r.cells
+	start := 0
 	for i := range len(record) {
 		if record[i] == r.separator {
-			cells, start = append(cells, record[start:i]), i+1
+			cells = append(cells, record[start:i])
+			start = i + 1
 		}
 	}
 	r.cells = append(cells, record[start:])

@@ -20,7 +20,8 @@ type file struct {
 func newFile(path string) file {
 	f := file{name: parseName(path), path: path, dir: filepath.Dir(path)}
 	if isWrapper(f.dir) {
-		f.part, f.dir = cmp.Or(f.part, partOfFolder(f.dir)), filepath.Dir(f.dir)
+		f.part = cmp.Or(f.part, partOfFolder(f.dir))
+		f.dir = filepath.Dir(f.dir)
 	}
 	return f
 }
@@ -34,7 +35,8 @@ func isWrapper(dir string) bool {
 func list(dir string) (files, folders []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		path, mode := filepath.Join(dir, entry.Name()), entry.Type()
+		path := filepath.Join(dir, entry.Name())
+		mode := entry.Type()
 		if mode&os.ModeSymlink != 0 {
 			if info, err := os.Stat(path); err == nil {
 				mode = info.Mode()
@@ -55,8 +57,11 @@ func list(dir string) (files, folders []string, err error) {
 func search(dir string, depth int) ([]file, error) {
 	paths, folders, err := list(dir)
 	found := dataFiles(paths, func(file) bool { return true })
-	for i := 0; i < len(folders) && depth > 0; i++ {
-		below, _ := search(folders[i], depth-1) // an unreadable neighbour is no reason to stop
+	if depth <= 0 {
+		return found, err
+	}
+	for _, folder := range folders {
+		below, _ := search(folder, depth-1) // an unreadable neighbour is no reason to stop
 		found = append(found, below...)
 	}
 	return found, err
@@ -154,7 +159,8 @@ func group(files []file) []set {
 func pair(sets []set, key func(file) string) []set {
 	trains, tests := map[string][]int{}, map[string][]int{}
 	for i, s := range sets {
-		switch k := key(s[0]); {
+		k := key(s[0])
+		switch {
 		case s.has(training) && !s.has(testing):
 			trains[k] = append(trains[k], i)
 		case s.has(testing) && !s.has(training) && !s.has(unnamedPart):
@@ -163,7 +169,8 @@ func pair(sets []set, key func(file) string) []set {
 	}
 	for k, train := range trains {
 		if test := tests[k]; len(train) == 1 && len(test) == 1 {
-			sets[train[0]], sets[test[0]] = append(sets[train[0]], sets[test[0]]...), nil
+			sets[train[0]] = append(sets[train[0]], sets[test[0]]...)
+			sets[test[0]] = nil
 		}
 	}
 	return slices.DeleteFunc(sets, func(s set) bool { return s == nil })
@@ -198,7 +205,8 @@ func likeliest(sets []set) (best []set, standing int) {
 	for _, s := range sets {
 		switch own := s.standing(sets); {
 		case own > standing:
-			best, standing = []set{s}, own
+			best = []set{s}
+			standing = own
 		case own == standing:
 			best = append(best, s)
 		}

@@ -58,7 +58,8 @@ func (r Reader) readTable(in *input) (Part, error) {
 
 func newTable(p plan, separator byte) *table {
 	t := &table{plan: p, stored: slices.Clone(p.inputs), aside: make([]*column, p.width)}
-	t.buffer, t.marks.commaIsSure = make([]float32, len(t.stored)), separator == ';'
+	t.buffer = make([]float32, len(t.stored))
+	t.marks.commaIsSure = separator == ';'
 	if p.label >= 0 {
 		t.aside[p.label] = &column{}
 	}
@@ -90,7 +91,8 @@ func (t *table) add(r row, in *input) error {
 		value, ok := smallInteger(r.cells[input])
 		var err error
 		if t.aside[input] != nil {
-			value, err = 0, t.addAside(r, input)
+			value = 0
+			err = t.addAside(r, input)
 		} else if !ok {
 			value, err = t.input(r, input)
 		}
@@ -178,7 +180,8 @@ func (t *table) notANumber(c cell, column int) error {
 	case isBlank(c.text):
 		return t.at(c.line, column, errors.New("the value is missing"))
 	case t.rows == 0 && t.label == undecided && t.heading != nil:
-		return t.at(c.line, column, fmt.Errorf("%.20q is not a number; if this is the label, name the column with --label", c.text))
+		err := fmt.Errorf("%.20q is not a number; if this is the label, name the column with --label", c.text)
+		return t.at(c.line, column, err)
 	}
 	return t.at(c.line, column, fmt.Errorf("%.20q is not a number", c.text))
 }
@@ -207,7 +210,8 @@ func (r Reader) finish(t *table) (Part, error) {
 	if !p.Shaped {
 		p.Width, p.Height = len(t.inputs), 1
 		if names := t.names(t.inputs); hasNames(names) {
-			p.Columns, p.Named = names, !isSeries(names)
+			p.Columns = names
+			p.Named = !isSeries(names)
 		}
 	}
 	t.values.rearrange(len(t.stored), t.positions(t.inputs))
@@ -264,7 +268,8 @@ func readLabelColumn(in *input, count int) ([]string, error) {
 		if len(r.cells) > 2 {
 			return nil, fmt.Errorf("line %d has %d columns, where a label is expected", r.line, len(r.cells))
 		}
-		cells = append(cells, cell{strings.TrimSpace(r.cells[len(r.cells)-1]), r.line}.kept())
+		label := strings.TrimSpace(r.cells[len(r.cells)-1])
+		cells = append(cells, cell{label, r.line}.kept())
 	}
 	if len(cells) > count+1 {
 		return nil, fmt.Errorf("there are more labels than the %d examples", count)

@@ -13,7 +13,8 @@ type Values struct {
 	Floats []float32
 }
 
-var errTooManyFloats = fmt.Errorf("it has more than the limit of %d values, which holds unless all are bytes", maxFloats)
+var errTooManyFloats = fmt.Errorf("it has more than the limit of %d values, which holds unless all are bytes",
+	maxFloats)
 
 func (v Values) length() int { return len(v.Bytes) + len(v.Floats) }
 
@@ -90,7 +91,8 @@ func (v *Values) rearrange(width int, positions []int) {
 }
 
 func rearranged[V byte | float32](values []V, width int, positions []int) []V {
-	rows, old := len(values)/width, make([]V, width)
+	rows := len(values) / width
+	old := make([]V, width)
 	for i := range rows {
 		copy(old, values[i*width:])
 		row := values[i*len(positions):][:len(positions)]
