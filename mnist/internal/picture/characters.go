@@ -42,8 +42,14 @@ func (m mark) encloses(other mark) bool {
 		if p.In(other.bounds) {
 			within++
 		}
-		left, right = left || p.Y == centre.Y && p.X < centre.X, right || p.Y == centre.Y && p.X > centre.X
-		above, below = above || p.X == centre.X && p.Y < centre.Y, below || p.X == centre.X && p.Y > centre.Y
+		if p.Y == centre.Y {
+			left = left || p.X < centre.X
+			right = right || p.X > centre.X
+		}
+		if p.X == centre.X {
+			above = above || p.Y < centre.Y
+			below = below || p.Y > centre.Y
+		}
 	}
 	return left && right && above && below && 8*within < len(m.pixels)
 }
@@ -51,14 +57,19 @@ func (m mark) encloses(other mark) bool {
 // underlines is true of a flat line that reaches well past a character on both sides.
 func (m mark) underlines(other mark) bool {
 	overhang := other.bounds.Dy() / 8
-	return 6*m.bounds.Dy() < m.bounds.Dx() && other.bounds.Dy() > 2*m.bounds.Dy() && 4*m.bounds.Dx() > 5*other.bounds.Dy() &&
-		m.bounds.Min.X < other.bounds.Min.X-overhang && m.bounds.Max.X > other.bounds.Max.X+overhang
+	isFlat := 6*m.bounds.Dy() < m.bounds.Dx() && other.bounds.Dy() > 2*m.bounds.Dy()
+	isLong := 4*m.bounds.Dx() > 5*other.bounds.Dy()
+	reachesPast := m.bounds.Min.X < other.bounds.Min.X-overhang && m.bounds.Max.X > other.bounds.Max.X+overhang
+	return isFlat && isLong && reachesPast
 }
 
-// borders is true of a bar that runs along all of one side of the picture, past a character that keeps clear of its ends.
+// borders is true of a bar that runs along all of one side of the picture, past a character that keeps clear of its
+// ends.
 func (m mark) borders(other mark, whole image.Rectangle) bool {
 	for _, s := range bothWays(nil) {
-		bar, character, all := s.own(m.bounds), s.own(other.bounds), s.own(whole)
+		bar := s.own(m.bounds)
+		character := s.own(other.bounds)
+		all := s.own(whole)
 		atSide := bar.Max.Y <= all.Dy()/5 || bar.Min.Y >= all.Dy()-all.Dy()/5
 		isClear := character.Min.X > all.Dx()/12 && character.Max.X < all.Dx()-all.Dx()/12
 		if bar.Dx() == all.Dx() && atSide && isClear && other.bounds.Dy() > bar.Dy() {
@@ -95,18 +106,21 @@ func joinPieces(marks []mark) []mark {
 	}
 	gap := func(i, j int) *float64 { return &gaps[max(i, j)][min(i, j)] }
 	for {
-		into, from, closest := 0, 0, math.Inf(1)
+		var into, from int
+		closest := math.Inf(1)
 		for i, a := range marks {
 			for j, b := range marks[:i] {
 				if a.mass > 0 && b.mass > 0 && gaps[i][j] < closest && areOneCharacter(a.bounds, b.bounds, gaps[i][j]) {
-					into, from, closest = j, i, gaps[i][j]
+					into, from = j, i
+					closest = gaps[i][j]
 				}
 			}
 		}
 		if into == from {
 			return slices.DeleteFunc(marks, func(m mark) bool { return m.mass == 0 })
 		}
-		marks[into], marks[from] = join(marks[into], marks[from]), mark{}
+		marks[into] = join(marks[into], marks[from])
+		marks[from] = mark{}
 		for k := range marks {
 			if k != into && k != from {
 				*gap(into, k) = min(*gap(into, k), *gap(from, k))

@@ -70,7 +70,8 @@ func flatten(picture image.Image) *image.Gray {
 		return opacity
 	}
 	// The opaque part has paper of its own; let that run on under the rest.
-	draw.Draw(grey, grey.Rect, image.NewUniform(color.Gray{uint8(solid.quantile(0.5))}), image.Point{}, draw.Src)
+	paper := image.NewUniform(color.Gray{uint8(solid.quantile(0.5))})
+	draw.Draw(grey, grey.Rect, paper, image.Point{}, draw.Src)
 	draw.Draw(grey, grey.Rect, picture, bounds.Min, draw.Over)
 	return grey
 }
@@ -98,10 +99,12 @@ func HasColour(picture image.Image) (found bool) {
 	return found
 }
 
-// brightnessPlane stands for a picture's brightness among its planes, which are otherwise 0 to 2 for red, green and blue.
+// brightnessPlane stands for a picture's brightness among its planes, which are otherwise 0 to 2 for red, green and
+// blue.
 const brightnessPlane = 3
 
-// planesToTry lists where ink may be seen, the likeliest first. Ink that is as bright as its paper shows only in a colour.
+// planesToTry lists where ink may be seen, the likeliest first. Ink that is as bright as its paper shows only in a
+// colour.
 func planesToTry(picture image.Image) []int {
 	if !isOpaque(picture) || !HasColour(picture) {
 		return []int{brightnessPlane}
@@ -111,7 +114,8 @@ func planesToTry(picture image.Image) []int {
 		for plane, level := range c {
 			levels[plane][level]++
 		}
-		levels[brightnessPlane][uint8(Brightness(float64(c[0]), float64(c[1]), float64(c[2])))]++
+		brightness := uint8(Brightness(float64(c[0]), float64(c[1]), float64(c[2])))
+		levels[brightnessPlane][brightness]++
 	})
 	best := 0
 	for plane := range brightnessPlane {
@@ -131,7 +135,8 @@ func planeOf(picture image.Image, plane int) *image.Gray {
 		return flatten(picture)
 	}
 	bounds := picture.Bounds()
-	grey, row := image.NewGray(bounds.Sub(bounds.Min)), image.NewRGBA(image.Rect(0, 0, bounds.Dx(), 1))
+	grey := image.NewGray(bounds.Sub(bounds.Min))
+	row := image.NewRGBA(image.Rect(0, 0, bounds.Dx(), 1))
 	for y := range bounds.Dy() {
 		draw.Draw(row, row.Rect, picture, bounds.Min.Add(image.Pt(0, y)), draw.Src)
 		for x := range bounds.Dx() {

@@ -46,7 +46,8 @@ func Size(path string) (size image.Point, err error) {
 // Read decodes a file, and turns it as its EXIF data says.
 func Read(path string) (picture image.Image, err error) {
 	err = withPicture(path, func(file io.Reader, h header) (err error) {
-		if picture, _, err = image.Decode(file); err != nil || h.orientation == 1 {
+		picture, _, err = image.Decode(file)
+		if err != nil || h.orientation == 1 {
 			return err
 		}
 		size, transform := h.upright()
@@ -92,18 +93,25 @@ func load(file *os.File) ([]byte, header, error) {
 	case config.Width < 1 || config.Height < 1:
 		return nil, header{}, errBlank
 	case length > maxBytes || float64(config.Width)*float64(config.Height) > maxPixels:
-		err = fmt.Errorf("a picture of %d×%d is past the limit of %d pixels or 512 MiB", config.Width, config.Height, maxPixels)
-		return nil, header{}, err
+		return nil, header{}, fmt.Errorf("a picture of %d×%d is past the limit of %d pixels or 512 MiB",
+			config.Width, config.Height, maxPixels)
 	}
 	contents := make([]byte, length)
 	if _, err := file.ReadAt(contents, 0); err != nil {
 		return nil, header{}, err
 	}
-	return contents, header{image.Pt(config.Width, config.Height), orientation(bytes.NewReader(contents), format)}, nil
+	h := header{
+		size:        image.Pt(config.Width, config.Height),
+		orientation: orientation(bytes.NewReader(contents), format),
+	}
+	return contents, h, nil
 }
 
 var formatsWithEXIF = map[string]imagemeta.ImageFormat{
-	"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "tiff": imagemeta.TIFF, "webp": imagemeta.WebP,
+	"jpeg": imagemeta.JPEG,
+	"png":  imagemeta.PNG,
+	"tiff": imagemeta.TIFF,
+	"webp": imagemeta.WebP,
 }
 
 // orientation returns 1 unless the file has another. Damaged metadata does no harm to the picture.
@@ -113,8 +121,12 @@ func orientation(file io.ReadSeeker, format string) int {
 		return found
 	}
 	_, _ = imagemeta.Decode(imagemeta.Options{
-		R: file, ImageFormat: formatsWithEXIF[format], Sources: imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		R:           file,
+		ImageFormat: formatsWithEXIF[format],
+		Sources:     imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
+			return tag.Tag == "Orientation" && tag.Namespace == "IFD0"
+		},
 		HandleTag: func(tag imagemeta.TagInfo) error {
 			if value, ok := tag.Value.(uint16); ok && value >= 1 && value <= 8 {
 				found = int(value)

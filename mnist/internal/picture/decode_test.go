@@ -30,13 +30,14 @@ func marked(t testing.TB, marker byte, segment string) []byte {
 	if err := jpeg.Encode(&file, grey, nil); err != nil {
 		t.Fatal(err)
 	}
-	return append(append([]byte{0xff, 0xd8, 0xff, marker, 0, byte(len(segment) + 2)}, segment...), file.Bytes()[2:]...)
+	start := append([]byte{0xff, 0xd8, 0xff, marker, 0, byte(len(segment) + 2)}, segment...)
+	return append(start, file.Bytes()[2:]...)
 }
 
 // exif has an orientation, and then one more entry of 12 bytes.
 func exif(orientation byte, entry string) string {
-	return "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x02\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00" +
-		entry + "\x00\x00\x00\x00"
+	return "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x02\x01\x12\x00\x03\x00\x00\x00\x01\x00" +
+		string(orientation) + "\x00\x00" + entry + "\x00\x00\x00\x00"
 }
 
 const (

@@ -18,5 +18,6 @@ func Figure(picture image.Image) (*image.Gray, error) {
 	if peak < faintestInk {
 		return nil, errBlank
 	}
-	return crop(grey, mainBounds(findMarks(grey, uint8(max(peak/8, faintestInk))), speck)), nil
+	marks := findMarks(grey, uint8(max(peak/8, faintestInk)))
+	return crop(grey, mainBounds(marks, speck)), nil
 }

@@ -27,22 +27,33 @@ const (
 
 // MNISTFraming fits characters into 20×20 of 28×28, and puts their mass on the pixel after the middle.
 func MNISTFraming(width, height int) Framing {
-	return Framing{5.0 / 7, ByMass, 0.5 + 0.5/float64(width), 0.5 + 0.5/float64(height)}
+	return Framing{
+		Size:   5.0 / 7,
+		Centre: ByMass,
+		X:      0.5 + 0.5/float64(width),
+		Y:      0.5 + 0.5/float64(height),
+	}
 }
 
 // IsSound reports whether f can frame a character.
 func (f Framing) IsSound() bool {
-	return f.Size > 0 && f.Size <= 1 && (f.Centre == ByMass || f.Centre == ByBox) && f.X >= 0 && f.X <= 1 && f.Y >= 0 && f.Y <= 1
+	fits := f.Size > 0 && f.Size <= 1
+	hasCentre := f.Centre == ByMass || f.Centre == ByBox
+	isInside := f.X >= 0 && f.X <= 1 && f.Y >= 0 && f.Y <= 1
+	return fits && hasCentre && isInside
 }
 
 type point struct{ x, y float64 }
 
-// centres returns the middle of an image's ink, in pixels from its corner, by mass and by the bounds of what is visible.
+// centres returns the middle of an image's ink, in pixels from its corner, by mass and by the bounds of what is
+// visible.
 func centres(ink *image.Gray) (byMass, byBox point, box image.Rectangle) {
 	var mass float64
 	eachPixel(ink, func(x, y int, v *uint8) {
 		weight := float64(*v)
-		mass, byMass = mass+weight, point{byMass.x + (float64(x)+0.5)*weight, byMass.y + (float64(y)+0.5)*weight}
+		mass += weight
+		byMass.x += (float64(x) + 0.5) * weight
+		byMass.y += (float64(y) + 0.5) * weight
 		if *v >= visible {
 			box = box.Union(image.Rect(x, y, x+1, y+1))
 		}
@@ -60,7 +71,8 @@ func Measure(images []*image.Gray) (f Framing, isKept bool) {
 	for _, ink := range images {
 		if byMass, byBox, box := centres(ink); !box.Empty() {
 			sizes = append(sizes, max(float64(box.Dx())/width, float64(box.Dy())/height))
-			masses, boxes = append(masses, byMass), append(boxes, byBox)
+			masses = append(masses, byMass)
+			boxes = append(boxes, byBox)
 		}
 	}
 	if sizes == nil {
@@ -70,11 +82,15 @@ func Measure(images []*image.Gray) (f Framing, isKept bool) {
 	f = Framing{Size: sizes[len(sizes)/2], Centre: ByMass}
 	centre, variance := meanAndVariance(masses)
 	if boxCentre, boxVariance := meanAndVariance(boxes); boxVariance < variance {
-		f.Centre, centre, variance = ByBox, boxCentre, boxVariance
+		f.Centre = ByBox
+		centre, variance = boxCentre, boxVariance
 	}
 	rounded := func(share float64) float64 { return math.Round(share*1e4) / 1e4 }
-	f.Size, f.X, f.Y = rounded(f.Size), rounded(centre.x/width), rounded(centre.y/height)
-	return f, sizes[len(sizes)/10] >= 0.9*sizes[len(sizes)*9/10] && math.Sqrt(variance) <= max(width, height)/16
+	f.Size = rounded(f.Size)
+	f.X, f.Y = rounded(centre.x/width), rounded(centre.y/height)
+	keepsSize := sizes[len(sizes)/10] >= 0.9*sizes[len(sizes)*9/10]
+	keepsCentre := math.Sqrt(variance) <= max(width, height)/16
+	return f, keepsSize && keepsCentre
 }
 
 func meanAndVariance(points []point) (mean point, variance float64) {
@@ -91,7 +107,8 @@ func meanAndVariance(points []point) (mean point, variance float64) {
 // Frame puts a character's cropped ink into an image of width×height.
 func (f Framing) Frame(ink *image.Gray, width, height int) (*image.Gray, error) {
 	ink = thicken(ink)
-	small := resize(ink, f.Size*min(float64(width)/float64(ink.Rect.Dx()), float64(height)/float64(ink.Rect.Dy())))
+	scaleToFill := min(float64(width)/float64(ink.Rect.Dx()), float64(height)/float64(ink.Rect.Dy()))
+	small := resize(ink, f.Size*scaleToFill)
 	peak := histogramOf(small).quantile(1)
 	if peak == 0 {
 		return nil, errBlank
@@ -101,9 +118,10 @@ func (f Framing) Frame(ink *image.Gray, width, height int) (*image.Gray, error) 
 	if f.Centre == ByBox {
 		centre = byBox
 	}
-	corner := image.Pt(int(math.Round(f.X*float64(width)-centre.x)), int(math.Round(f.Y*float64(height)-centre.y)))
+	left := int(math.Round(f.X*float64(width) - centre.x))
+	top := int(math.Round(f.Y*float64(height) - centre.y))
 	framed := image.NewGray(image.Rect(0, 0, width, height))
-	draw.Draw(framed, small.Rect.Add(corner), small, image.Point{}, draw.Src)
+	draw.Draw(framed, small.Rect.Add(image.Pt(left, top)), small, image.Point{}, draw.Src)
 	return framed, nil
 }
 
@@ -112,9 +130,12 @@ func thicken(ink *image.Gray) *image.Gray {
 	var area, outline float64
 	eachPixel(ink, func(x, y int, v *uint8) {
 		area += float64(*v)
-		outline += math.Hypot(float64(*v)-float64(ink.GrayAt(x+1, y).Y), float64(*v)-float64(ink.GrayAt(x, y+1).Y))
+		across := float64(*v) - float64(ink.GrayAt(x+1, y).Y)
+		down := float64(*v) - float64(ink.GrayAt(x, y+1).Y)
+		outline += math.Hypot(across, down)
 	})
-	line, size := 2*area/outline, float64(longerSide(ink.Rect))
+	line := 2 * area / outline
+	size := float64(longerSide(ink.Rect))
 	if !(line <= size/14) {
 		return ink
 	}

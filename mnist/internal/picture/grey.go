@@ -82,7 +82,10 @@ func dilate(grey *image.Gray, radius int) *image.Gray {
 			}
 		}
 		for y := range height {
-			above, level, below, out := row(before, y-step), row(before, y), row(before, y+step), row(grey.Pix, y)
+			above := row(before, y-step)
+			level := row(before, y)
+			below := row(before, y+step)
+			out := row(grey.Pix, y)
 			for x := range out {
 				out[x] = max(above[x], level[x], below[x])
 			}
@@ -141,9 +144,11 @@ func (h *histogram) total() (n int) {
 
 // quantile returns the lowest level that occurs and has at least this share of the pixels at or below it.
 func (h *histogram) quantile(share float64) int {
-	wanted, seen := max(1, share*float64(h.total())), 0
+	wanted := max(1, share*float64(h.total()))
+	seen := 0
 	for level, pixels := range h {
-		if seen += pixels; float64(seen) >= wanted {
+		seen += pixels
+		if float64(seen) >= wanted {
 			return level
 		}
 	}

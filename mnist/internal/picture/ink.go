@@ -72,8 +72,10 @@ func look(grey *image.Gray) (writing, error) {
 	}
 	around := all.bounds.Inset(-all.bounds.Dy() - 4).Intersect(small.Rect)
 	enlarge := func(p image.Point) image.Point { return image.Pt(int(float64(p.X)/scale), int(float64(p.Y)/scale)) }
-	closer, _ := atWorkingSize(crop(grey, image.Rectangle{enlarge(around.Min), enlarge(around.Max)}.Intersect(grey.Rect)))
-	if better, err := read(withDarkInk(closer, dark), resizeTo(all.halo(around, 2), closer.Rect.Size())); err == nil {
+	enlarged := image.Rectangle{enlarge(around.Min), enlarge(around.Max)}.Intersect(grey.Rect)
+	closer, _ := atWorkingSize(crop(grey, enlarged))
+	within := resizeTo(all.halo(around, 2), closer.Rect.Size())
+	if better, err := read(withDarkInk(closer, dark), within); err == nil {
 		return better, nil
 	}
 	return found, nil
@@ -109,7 +111,8 @@ func read(grey, within *image.Gray) (writing, error) {
 
 // cut returns one character's ink, with the faint rim that its marks leave out.
 func (w writing) cut(character mark) *image.Gray {
-	ink, halo := crop(w.ink, character.bounds), character.halo(character.bounds, 1+longerSide(character.bounds)/20)
+	ink := crop(w.ink, character.bounds)
+	halo := character.halo(character.bounds, 1+longerSide(character.bounds)/20)
 	eachPixel(ink, func(x, y int, v *uint8) { *v &= halo.GrayAt(x, y).Y })
 	return ink
 }

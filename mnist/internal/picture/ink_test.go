@@ -17,16 +17,19 @@ func TestATightCropKeepsItsStraightStrokes(t *testing.T) {
 			},
 			"4": func(x, y int) bool { return x < pen && y < 55 || y >= 55 && y < 55+pen || x >= 38 && x < 38+pen },
 		} {
-			grey, drawn := image.NewGray(image.Rect(0, 0, width, height)), 0
+			grey := image.NewGray(image.Rect(0, 0, width, height))
+			drawn := 0
 			eachPixel(grey, func(x, y int, v *uint8) {
 				*v = 150
 				if isInk(x, y) {
-					*v, drawn = 30, drawn+1
+					*v = 30
+					drawn++
 				}
 			})
 			inks, err := Characters(grey)
 			if err != nil || len(inks) != 1 || histogramOf(inks[0])[255] != drawn {
-				t.Errorf("%s with a pen of %d: got %d characters and %v, not the %d pixels drawn", name, pen, len(inks), err, drawn)
+				t.Errorf("%s with a pen of %d: got %d characters and %v, not the %d pixels drawn",
+					name, pen, len(inks), err, drawn)
 			}
 		}
 	}

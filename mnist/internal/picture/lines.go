@@ -55,7 +55,8 @@ func (s *sheet) findLines(area image.Rectangle, least uint8) (lines []line) {
 func findCrossings(s scan, area image.Rectangle, least uint8, thickest int) (crossings []crossing) {
 	for x := area.Min.X; x < area.Max.X; x++ {
 		for y := area.Min.Y; y < area.Max.Y; y++ {
-			start, level := y, uint8(0)
+			start := y
+			var level uint8
 			for ; y < area.Max.Y && s.at(x, y) >= least; y++ {
 				level = max(level, s.at(x, y))
 			}
@@ -109,7 +110,8 @@ func (b *ballot) takeWinner() (voters []crossing) {
 		for offset := 1; offset < len(votes)-1; offset++ {
 			// The middle counts twice, so that the closest fit wins.
 			if sum := votes[offset-1] + 2*votes[offset] + votes[offset+1]; sum > most {
-				most, bestOffset, bestSlope = sum, offset, b.slopes[i]
+				most = sum
+				bestOffset, bestSlope = offset, b.slopes[i]
 			}
 		}
 	}
@@ -139,21 +141,30 @@ func fit(crossings []crossing) line {
 	crossings = slices.DeleteFunc(slices.Clone(crossings), func(c crossing) bool { return c.thickness > thickest })
 	var meanX, meanY, xx, xy float64
 	for _, c := range crossings {
-		meanX, meanY = meanX+float64(c.x)/float64(len(crossings)), meanY+c.y/float64(len(crossings))
+		meanX += float64(c.x) / float64(len(crossings))
+		meanY += c.y / float64(len(crossings))
 		thicknesses[min(c.thickness, 255)]++
 		levels[c.level]++
 	}
 	for _, c := range crossings {
 		dx := float64(c.x) - meanX
-		xx, xy = xx+dx*dx, xy+dx*(c.y-meanY)
+		xx += dx * dx
+		xy += dx * (c.y - meanY)
 	}
 	slope := xy / max(xx, 1)
-	return line{offset: meanY - slope*meanX, slope: slope, thickness: thicknesses.quantile(0.7), level: uint8(levels.quantile(0.6))}
+	return line{
+		offset:    meanY - slope*meanX,
+		slope:     slope,
+		thickness: thicknesses.quantile(0.7),
+		level:     uint8(levels.quantile(0.6)),
+	}
 }
 
 // unbrokenStretch returns the longest stretch in which a line has ink, or has left the sheet or the picture.
 func (s *sheet) unbrokenStretch(l line, area image.Rectangle, least uint8) (from, to int) {
-	ink, start, last := scan{s.ink, l.turned}, 0, math.MinInt/2
+	ink := scan{s.ink, l.turned}
+	start := 0
+	last := math.MinInt / 2
 	for x := area.Min.X; x < area.Max.X; x++ {
 		y := int(math.Round(l.y(x)))
 		p := ink.own(image.Rect(x, y, x+1, y+1)).Min
@@ -173,7 +184,8 @@ func (s *sheet) unbrokenStretch(l line, area image.Rectangle, least uint8) (from
 
 // endsFreely reports whether a line stops at both ends, and does not turn a corner there.
 func (l line) endsFreely(ink *image.Gray, least uint8) bool {
-	s, reach := scan{ink, l.turned}, 2*l.thickness+3
+	s := scan{ink, l.turned}
+	reach := 2*l.thickness + 3
 	for _, end := range []int{l.from, l.to - 1} {
 		y := int(math.Round(l.y(end)))
 		for x := end - reach; x <= end+reach; x++ {
@@ -192,12 +204,15 @@ func (l line) erase(ink *image.Gray) {
 		kept uint8
 	}
 	var changes []change // made afterwards, so that none affects another
-	s, half := scan{ink, l.turned}, float64(l.thickness)/2+0.6
+	s := scan{ink, l.turned}
+	half := float64(l.thickness)/2 + 0.6
 	for x := l.from; x < l.to; x++ {
-		top, bottom := int(math.Ceil(l.y(x)-half)), int(math.Floor(l.y(x)+half))
+		top := int(math.Ceil(l.y(x) - half))
+		bottom := int(math.Floor(l.y(x) + half))
 		for y := top; y <= bottom; y++ {
 			if v := s.at(x, y); v > 0 && int(v) <= int(l.level)*5/4+faintestInk/2 {
-				changes = append(changes, change{x, y, min(v, bridge(s, x, y, top-1, bottom+1))})
+				kept := min(v, bridge(s, x, y, top-1, bottom+1))
+				changes = append(changes, change{x, y, kept})
 			}
 		}
 	}
@@ -206,7 +221,8 @@ func (l line) erase(ink *image.Gray) {
 	}
 }
 
-// bridge returns the ink of the strongest stroke that runs through a pixel, at any slant, from the row above to the row below.
+// bridge returns the ink of the strongest stroke that runs through a pixel, at any slant, from the row above to the
+// row below.
 func bridge(s scan, x, y, above, below int) (ink uint8) {
 	for lean := -4; lean <= 4; lean++ { // in halves
 		from := s.at(x+int(math.Round(float64(lean*(y-above))/2)), above)

@@ -23,7 +23,8 @@ func flood(ink *image.Gray, least uint8, seeds ...image.Point) (m mark) {
 	claim := func(p image.Point) {
 		if v := ink.GrayAt(p.X, p.Y).Y; v >= max(least, 1) {
 			ink.SetGray(p.X, p.Y, color.Gray{})
-			m.pixels, m.mass = append(m.pixels, p), m.mass+int(v)
+			m.pixels = append(m.pixels, p)
+			m.mass += int(v)
 			m.bounds = m.bounds.Union(image.Rect(p.X, p.Y, p.X+1, p.Y+1))
 		}
 	}
@@ -50,7 +51,9 @@ func findMarks(ink *image.Gray, least uint8) (marks []mark) {
 
 func join(marks ...mark) (all mark) {
 	for _, m := range marks {
-		all = mark{append(all.pixels, m.pixels...), all.bounds.Union(m.bounds), all.mass + m.mass}
+		all.pixels = append(all.pixels, m.pixels...)
+		all.bounds = all.bounds.Union(m.bounds)
+		all.mass += m.mass
 	}
 	return all
 }
@@ -80,7 +83,9 @@ func mainBounds(marks []mark, times int) (bounds image.Rectangle) {
 // isSlab reports whether a mark is too broad and too solid to be made of strokes.
 func (m mark) isSlab() bool {
 	size := m.bounds.Size()
-	return 3*min(size.X, size.Y) > 2*max(size.X, size.Y) && 4*m.mass > 3*255*size.X*size.Y
+	isBroad := 3*min(size.X, size.Y) > 2*max(size.X, size.Y)
+	isSolid := 4*m.mass > 3*255*size.X*size.Y
+	return isBroad && isSolid
 }
 
 // halo returns an image of the given area that is white within radius of the mark.

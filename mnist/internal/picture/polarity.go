@@ -31,15 +31,18 @@ type edge struct{ at, height int }
 // findEdges returns the rises and falls of at least the given height, which alternate, each at its steepest step.
 func findEdges(levels []int, least int) (edges []edge) {
 	add := func(from, to int) {
-		e, steepest := edge{height: levels[to] - levels[from]}, 0
+		e := edge{height: levels[to] - levels[from]}
+		steepest := 0
 		for x := from; x < to; x++ {
 			if step := (levels[x+1] - levels[x]) * e.height; step > steepest {
-				e.at, steepest = x, step
+				e.at = x
+				steepest = step
 			}
 		}
 		edges = append(edges, e)
 	}
-	low, high, direction := 0, 0, 0 // the extremes since the last turn, and which way the levels have gone
+	low, high := 0, 0 // the extremes since the last turn
+	direction := 0    // which way the levels have gone
 	for x, level := range levels {
 		if direction >= 0 && level > levels[high] {
 			high = x
@@ -52,12 +55,14 @@ func findEdges(levels []int, least int) (edges []edge) {
 			if direction < 0 {
 				add(high, low)
 			}
-			high, direction = x, 1
+			high = x
+			direction = 1
 		case direction >= 0 && levels[high]-level >= least:
 			if direction > 0 {
 				add(low, high)
 			}
-			low, direction = x, -1
+			low = x
+			direction = -1
 		}
 	}
 	if direction != 0 {
@@ -73,7 +78,8 @@ func (v *stretchVotes) add(edges []edge, longest int) {
 	for i := 1; i < len(edges); i++ {
 		before, after := edges[i-1], edges[i]
 		length := after.at - before.at
-		switch weight := 1 / float64(length+2); {
+		weight := 1 / float64(length+2)
+		switch {
 		case length > longest:
 		case before.height < 0:
 			v.dark += weight * float64(min(-before.height, after.height))

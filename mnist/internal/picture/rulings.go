@@ -26,7 +26,8 @@ func (s *sheet) eraseBoxes(least uint8) (erased bool) {
 	return erased
 }
 
-// without returns an area of the ink, at its own place, with the lines erased, and the bounds of the main marks left in it.
+// without returns an area of the ink, at its own place, with the lines erased, and the bounds of the main marks left
+// in it.
 func (s *sheet) without(lines []line, area image.Rectangle) (ink *image.Gray, rest image.Rectangle) {
 	ink = image.NewGray(area)
 	paste(ink, s.ink)
@@ -129,5 +130,7 @@ func joining(lines, others []line, slack float64) []line {
 			return reaches && max(off, -off) <= slack+float64(other.thickness)
 		})
 	}
-	return slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return !endsOnOther(l, l.from) || !endsOnOther(l, l.to-1) })
+	return slices.DeleteFunc(slices.Clone(lines), func(l line) bool {
+		return !endsOnOther(l, l.from) || !endsOnOther(l, l.to-1)
+	})
 }

@@ -20,23 +20,31 @@ func paperBehind(grey *image.Gray) *image.Gray {
 	// Closing removes whatever is dark and narrower than the window. It keeps slopes and shadows,
 	// and also a desk or a dark edge, which extend makes wide.
 	radius := longerSide(grey.Rect)/5 + 1
-	closed := invert(dilate(invert(dilate(extend(grey, radius), radius)), radius))
+	dilated := dilate(extend(grey, radius), radius)
+	closed := invert(dilate(invert(dilated), radius))
 	return crop(closed, grey.Rect.Add(image.Pt(radius, radius)))
 }
 
 func lift(grey, paper *image.Gray) *sheet {
-	s := &sheet{grey: grey, paper: paper, ink: image.NewGray(grey.Rect), brightest: histogramOf(grey).quantile(1)}
+	s := &sheet{
+		grey:      grey,
+		paper:     paper,
+		ink:       image.NewGray(grey.Rect),
+		brightest: histogramOf(grey).quantile(1),
+	}
 	eachPixel(s.ink, func(x, y int, v *uint8) { *v = paper.GrayAt(x, y).Y - grey.GrayAt(x, y).Y })
 	if floor, grain := s.noise(); strokePeak(s.ink)-floor < faintestInk/2+grain {
 		clear(s.ink.Pix)
 	}
 	// Ink absorbs a share of the light, so it stands out less where there is less.
 	eachPixel(s.ink, func(x, y int, v *uint8) {
-		*v = uint8(min(int(*v)*s.brightest/max(int(paper.GrayAt(x, y).Y), s.brightest/3, 1), 255))
+		light := max(int(paper.GrayAt(x, y).Y), s.brightest/3, 1)
+		*v = uint8(min(int(*v)*s.brightest/light, 255))
 	})
 	floor, grain := s.noise()
 	eachPixel(s.ink, func(_, _ int, v *uint8) { *v = uint8(max(int(*v)-floor, 0)) })
-	s.grain, s.strongest = grain, histogramOf(s.ink).quantile(1)
+	s.grain = grain
+	s.strongest = histogramOf(s.ink).quantile(1)
 	return s
 }
 
@@ -81,19 +89,23 @@ func (s *sheet) writing() (writing, error) {
 	ink := clone(s.ink)
 	eachPixel(ink, func(_, _ int, v *uint8) { *v = uint8(min(int(*v)*255/span, 255)) })
 	marks := s.inSameInk(findMarks(ink, visible))
-	return writing{ink, groupIntoCharacters(withoutSurrounds(marks, ink.Rect), ink.Rect)}, nil
+	marks = withoutSurrounds(marks, ink.Rect)
+	return writing{ink, groupIntoCharacters(marks, ink.Rect)}, nil
 }
 
-// inSameInk leaves out marks that are much fainter than the main one, or fainter and on a darker ground, as a desk's grain is.
+// inSameInk leaves out marks that are much fainter than the main one, or fainter and on a darker ground, as a
+// desk's grain is.
 func (s *sheet) inSameInk(marks []mark) []mark {
 	strength := func(m mark) float64 { return float64(m.mass) / float64(len(m.pixels)) }
 	ground := func(m mark) float64 {
 		middle := m.pixels[len(m.pixels)/2]
 		return float64(s.paper.GrayAt(middle.X, middle.Y).Y) + 1
 	}
-	main := largestBy(marks, func(m mark) float64 { return math.Sqrt(float64(m.mass)) * math.Pow(strength(m)*ground(m), 3) })
+	prominence := func(m mark) float64 { return math.Sqrt(float64(m.mass)) * math.Pow(strength(m)*ground(m), 3) }
+	main := largestBy(marks, prominence)
 	return slices.DeleteFunc(marks, func(m mark) bool {
-		ink, paper := strength(m)/strength(main), ground(m)/ground(main)
+		ink := strength(m) / strength(main)
+		paper := ground(m) / ground(main)
 		return ink < 0.35 || paper < 0.45 || paper < 0.85 && ink < 0.7
 	})
 }
@@ -104,10 +116,12 @@ func (s *sheet) isCroppedTight(found writing) bool {
 	seeds := join(found.characters...).pixels
 	lightest, darkest := 0, 255
 	if seeds == nil {
-		seeds, lightest = []image.Point{whole.Max.Div(2)}, s.brightest
+		seeds = []image.Point{whole.Max.Div(2)}
+		lightest = s.brightest
 	}
 	for _, p := range seeds {
-		lightest, darkest = max(lightest, int(s.paper.GrayAt(p.X, p.Y).Y)), min(darkest, int(s.grey.GrayAt(p.X, p.Y).Y))
+		lightest = max(lightest, int(s.paper.GrayAt(p.X, p.Y).Y))
+		darkest = min(darkest, int(s.grey.GrayAt(p.X, p.Y).Y))
 	}
 	if lightest-darkest < 4*faintestInk {
 		return false
@@ -142,5 +156,7 @@ func coveredSides(m mark, whole image.Rectangle) (level, upright bool) {
 			bottom++
 		}
 	}
-	return 20*max(top, bottom) >= 19*whole.Dx(), 20*max(left, right) >= 19*whole.Dy()
+	level = 20*max(top, bottom) >= 19*whole.Dx()
+	upright = 20*max(left, right) >= 19*whole.Dy()
+	return level, upright
 }
