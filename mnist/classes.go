@@ -61,11 +61,13 @@ func (s *Set) mentionRareClasses(notify func(string)) {
 			counts[label]++
 		}
 	}
-	switch lone := slices.Index(counts, 1); {
+	lone := slices.Index(counts, 1)
+	switch {
 	case lone >= 0 && s.Train.Len() >= many*len(counts):
 		notify(fmt.Sprintf("only one example has the label %.40q; check its spelling", s.Classes[lone]))
 	case lone >= 0 && len(counts) > 2*many && s.Train.Len() < many/2*len(counts):
-		notify(fmt.Sprintf("%d examples have %d different labels; each is learnt as a class, not as a quantity", s.Train.Len(), len(counts)))
+		notify(fmt.Sprintf("%d examples have %d different labels; each is learnt as a class, not as a quantity",
+			s.Train.Len(), len(counts)))
 	}
 }
 

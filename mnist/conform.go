@@ -68,9 +68,11 @@ func (f Format) scaleEnds() interval {
 }
 
 func (c conversion) matchUnits() error {
-	own, wanted := c.im.look().usual, c.scaleEnds()
+	own := c.im.look().usual
+	wanted := c.scaleEnds()
 	from, isKnown := convention(own)
-	if to, ok := convention(wanted); isKnown && ok && from != to {
+	to, ok := convention(wanted)
+	if isKnown && ok && from != to {
 		c.im.remap(from.low, from.span(), to.low, to.span())
 		c.notify(fmt.Sprintf("the values run from %v, and are brought to %s's %v", from, c.owner, to))
 		return nil
@@ -90,7 +92,8 @@ func (c conversion) matchPaper() {
 	}
 	own := c.im.look()
 	offset, span := c.Scale.at(0)
-	if level := (own.paper - offset) / span; !own.hasPaper || max(level, -level) <= 1.0/8 {
+	level := (own.paper - offset) / span
+	if !own.hasPaper || max(level, -level) <= 1.0/8 {
 		return
 	}
 	ownOffset, ownSpan := own.scale()
@@ -144,11 +147,13 @@ func (c conversion) checkColumns() error {
 		}
 		foreign++
 		if message == "" {
-			message = fmt.Sprintf("%s runs from %v, but %s's from %v", c.columnName(i), extentOf(values), c.owner, wanted)
+			own := extentOf(values)
+			message = fmt.Sprintf("%s runs from %v, but %s's from %v", c.columnName(i), own, c.owner, wanted)
 		}
 	}
 	if foreign > 0 && 2*foreign >= varying && c.trainedOn.Rows >= enoughRows {
-		return fmt.Errorf("%s; give both the same units, in which %d of the %d columns differ", message, foreign, c.Width)
+		return fmt.Errorf("%s; give both the same units, in which %d of the %d columns differ",
+			message, foreign, c.Width)
 	}
 	if foreign > 0 {
 		c.notify(message + "; check that both have the same units")
@@ -175,7 +180,8 @@ func (f Format) columnName(input int) string {
 // toBytes reads data for a model that has no record of its own. Such a model learnt from bytes.
 func (c conversion) toBytes() error {
 	usual, _ := convention(c.im.look().usual)
-	switch all := c.im.extent(); {
+	all := c.im.extent()
+	switch {
 	case all.low < 0 || all.high > 255 || usual.high == 1 && c.im.Values != nil && c.Height > 1:
 		if err := c.matchUnits(); err != nil {
 			return err
@@ -183,7 +189,9 @@ func (c conversion) toBytes() error {
 	case all.high > 0 && all.high <= 1:
 		c.notify(fmt.Sprintf("the values run from 0 to 1, and are brought to %s's 0 to 255", c.owner))
 	case all.high > 0 && all.high < 128:
-		c.notify(fmt.Sprintf("the values run from %v; %s has no record of its own, and takes them as pixels from 0 to 255", all, c.owner))
+		c.notify(fmt.Sprintf(
+			"the values run from %v; %s has no record of its own, and takes them as pixels from 0 to 255",
+			all, c.owner))
 	}
 	c.im.roundToBytes()
 	if own := c.im.look(); own.paper > own.usual.low+own.usual.span()/2 {

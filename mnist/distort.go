@@ -56,8 +56,11 @@ func NewDistorter(images Scaled, seed uint64) *Distorter {
 	width, height := float64(images.Width), float64(images.Height)
 	basis := kernels.NewMatrix[float32](fields, images.Width*images.Height)
 	for pixel := range basis.Cols {
-		x, y := float64(pixel%images.Width)-(width-1)/2, float64(pixel/images.Width)-(height-1)/2
-		basis.Row(0)[pixel], basis.Row(1)[pixel], basis.Row(2)[pixel] = 1, float32(x), float32(y)
+		x := float64(pixel%images.Width) - (width-1)/2
+		y := float64(pixel/images.Width) - (height-1)/2
+		basis.Row(0)[pixel] = 1
+		basis.Row(1)[pixel] = float32(x)
+		basis.Row(2)[pixel] = float32(y)
 		var bumps [bumpsAcross * bumpsAcross]float64
 		var squares float64
 		for i := range bumps {
@@ -88,7 +91,10 @@ func (d *Distorter) Fill(dst kernels.Matrix[float32], examples []int, step int, 
 			image:       make([]byte, d.basis.Cols),
 		})
 	}
-	d.dst, d.examples, d.stream, d.strength = dst, examples, d.seed.Sub(step), float32(strength)
+	d.dst = dst
+	d.examples = examples
+	d.stream = d.seed.Sub(step)
+	d.strength = float32(strength)
 	pool.Run((*distortionJob)(d), tasks, pool.Threads(d.Threads))
 }
 
@@ -96,7 +102,8 @@ type distortionJob Distorter
 
 // Do distorts one task's share of the batch.
 func (d *distortionJob) Do(task int) {
-	t, first := d.tasks[task], task*imagesPerTask
+	t := d.tasks[task]
+	first := task * imagesPerTask
 	clear(t.weights.Data)
 	d.stream.Sub(task).AddNormal(t.weights, t.weights, d.strength)
 	for i := range imagesPerTask {
@@ -104,7 +111,8 @@ func (d *distortionJob) Do(task int) {
 	}
 	kernels.Engine[float32]{Threads: 1}.Gemm(1, t.weights, d.basis, 0, t.coordinates)
 	for i, example := range d.examples[first:min(first+imagesPerTask, len(d.examples))] {
-		x, y, image := t.coordinates.Row(2*i), t.coordinates.Row(2*i+1), d.images.levels(example, t.image)
+		x, y := t.coordinates.Row(2*i), t.coordinates.Row(2*i+1)
+		image := d.images.levels(example, t.image)
 		t.resampler.Resample(d.dst.Row(first+i), x, y, image, d.images.Width, 1/d.images.Divisor)
 	}
 }
@@ -113,6 +121,10 @@ func (d *distortionJob) Do(task int) {
 func (d *distortionJob) makeAffine(x, y []float32) {
 	width, height := float32(d.images.Width), float32(d.images.Height)
 	sin, cos := math.Sincos(rotation * float64(y[1]))
-	x[0], x[1], x[2] = (width+1)/2+shift*width*x[0], float32(cos)*(1+stretch*x[1]), shear*x[2]-float32(sin)
-	y[0], y[1], y[2] = (height+1)/2+shift*height*y[0], float32(sin), float32(cos)*(1+stretch*y[2])
+	x[0] = (width+1)/2 + shift*width*x[0]
+	x[1] = float32(cos) * (1 + stretch*x[1])
+	x[2] = shear*x[2] - float32(sin)
+	y[0] = (height+1)/2 + shift*height*y[0]
+	y[1] = float32(sin)
+	y[2] = float32(cos) * (1 + stretch*y[2])
 }

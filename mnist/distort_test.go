@@ -18,7 +18,8 @@ func TestDistortions(t *testing.T) {
 		ramp.Pixels = append(ramp.Pixels, byte(at%width*slope))
 	}
 	distort := func(threads, step int, strength float64) kernels.Matrix[float32] {
-		d, dst := NewDistorter(Scaled{ramp, slope}, 1), kernels.NewMatrix[float32](count, width*height)
+		dst := kernels.NewMatrix[float32](count, width*height)
+		d := NewDistorter(Scaled{ramp, slope}, 1)
 		d.Threads = threads
 		d.Fill(dst, make([]int, count), step, strength)
 		return dst
@@ -29,15 +30,20 @@ func TestDistortions(t *testing.T) {
 		}
 	}
 	moved := distort(1, 3, 1)
-	if !slices.Equal(moved.Data, distort(5, 3, 1).Data) || slices.Equal(moved.Row(0), distort(1, 4, 1).Row(0)) || slices.Equal(moved.Row(0), moved.Row(imagesPerTask)) {
+	differsByThreads := !slices.Equal(moved.Data, distort(5, 3, 1).Data)
+	differsByStep := !slices.Equal(moved.Row(0), distort(1, 4, 1).Row(0))
+	differsByRow := !slices.Equal(moved.Row(0), moved.Row(imagesPerTask))
+	if differsByThreads || !differsByStep || !differsByRow {
 		t.Error("distortions must differ by step and row, and not by the threads")
 	}
 	var squares float64
 	for i := range count {
 		squares += math.Pow(float64(moved.At(i, width*height/2))-width/2, 2)
 	}
+	got := math.Sqrt(squares / count)
 	// The centre feels only the shift and the elastic field.
-	if got, want := math.Sqrt(squares/count), math.Hypot(shift*width, elastic*math.Sqrt(width*height)); math.Abs(got-want) > 0.06*want {
+	want := math.Hypot(shift*width, elastic*math.Sqrt(width*height))
+	if math.Abs(got-want) > 0.06*want {
 		t.Errorf("the centre moves by %.2f pixels, want %.2f", got, want)
 	}
 }

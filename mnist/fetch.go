@@ -69,5 +69,6 @@ func (p published) fetch(ctx context.Context, sources []*source, i int, path str
 			failures = append(failures, fmt.Sprintf("%s: %v", s.name, err))
 		}
 	}
-	return nil, fmt.Errorf("cannot fetch %s.gz, which you can put in %s yourself (%s)", fileNames[i], filepath.Dir(path), strings.Join(failures, "; "))
+	return nil, fmt.Errorf("cannot fetch %s.gz, which you can put in %s yourself (%s)",
+		fileNames[i], filepath.Dir(path), strings.Join(failures, "; "))
 }

@@ -41,10 +41,12 @@ func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
 		mirror(func(s string) string { return gzipped(s)[:30] }),
 		mirror(func(s string) string { return gzipped(s[:len(s)-1] + "x") }),
 	}
-	cache, notices := t.TempDir(), 0
+	cache := t.TempDir()
+	notices := 0
 	count := func(string) { notices++ }
 	_, _, err := onLoopback(t, bad...).read(t.Context(), cache, count)
-	if wantError(t, err, fileNames[0], "404", "HTML", "truncated", "SHA-256"); len(must(os.ReadDir(cache))) > 0 {
+	wantError(t, err, fileNames[0], "404", "HTML", "truncated", "SHA-256")
+	if len(must(os.ReadDir(cache))) > 0 {
 		t.Error("a failed fetch left files in the cache")
 	}
 
@@ -52,7 +54,8 @@ func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
 	check := func(p published, wantNotices int) {
 		t.Helper()
 		notices = 0
-		if set, _, err := p.read(t.Context(), cache, count); err != nil || !reflect.DeepEqual(set.Bytes, sample(6).Pixels) || notices != wantNotices {
+		set, _, err := p.read(t.Context(), cache, count)
+		if err != nil || !reflect.DeepEqual(set.Bytes, sample(6).Pixels) || notices != wantNotices {
 			t.Errorf("got %+v and %v after %d fetches, want %d", set, err, notices, wantNotices)
 		}
 	}
@@ -67,7 +70,8 @@ func TestFetchCachesOnlyWhatIsRight(t *testing.T) {
 func TestStalledMirrorsAreLeftAndSlowOnesAwaited(t *testing.T) {
 	defer func(usual time.Duration) { quietest = usual }(quietest)
 	quietest = 500 * time.Millisecond
-	p, contents := onLoopback(t), mirror(gzipped)
+	p := onLoopback(t)
+	contents := mirror(gzipped)
 	serve := func(handler http.HandlerFunc) {
 		server := httptest.NewServer(handler)
 		t.Cleanup(server.Close)
@@ -86,11 +90,13 @@ func TestStalledMirrorsAreLeftAndSlowOnesAwaited(t *testing.T) {
 	}
 	serve(func(w http.ResponseWriter, r *http.Request) {
 		file := []byte(contents[r.URL.Path[1:]])
-		for sent := 0; sent < 30 && r.URL.Path[1:] == fileNames[0]+".gz"; sent++ {
-			must(w.Write(file[:1]))
-			w.(http.Flusher).Flush()
-			file = file[1:]
-			time.Sleep(quietest / 20)
+		if r.URL.Path[1:] == fileNames[0]+".gz" {
+			for range 30 {
+				must(w.Write(file[:1]))
+				w.(http.Flusher).Flush()
+				file = file[1:]
+				time.Sleep(quietest / 20)
+			}
 		}
 		must(w.Write(file))
 	})
@@ -123,10 +129,13 @@ func TestPublishedSets(t *testing.T) {
 			first, second, err := p.read(t.Context(), t.TempDir(), func(string) {})
 			set := must(newSet(name, must(first, err), second, nil))
 			train, valid := set.Train.Split()
-			if train.Len() != 50_000 || valid.Len() != 10_000 || set.Test.Len() != 10_000 || len(set.Classes) != 10 || &valid.Pixels[0] != &set.Train.Image(50_000)[0] {
-				t.Errorf("got %d, %d and %d images of %d classes", train.Len(), valid.Len(), set.Test.Len(), len(set.Classes))
+			hasSizes := train.Len() == 50_000 && valid.Len() == 10_000 && set.Test.Len() == 10_000
+			if !hasSizes || len(set.Classes) != 10 || &valid.Pixels[0] != &set.Train.Image(50_000)[0] {
+				t.Errorf("got %d, %d and %d images of %d classes",
+					train.Len(), valid.Len(), set.Test.Len(), len(set.Classes))
 			}
-			format, last := set.Format(), map[string]string{"mnist": "9", "fashion": "Ankle boot"}[name]
+			format := set.Format()
+			last := map[string]string{"mnist": "9", "fashion": "Ankle boot"}[name]
 			if format.Handwriting != (name == "mnist") || !format.Scale.isPlain() || format.Name(9) != last {
 				t.Errorf("its format is %v", format.Meta())
 			}

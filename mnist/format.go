@@ -32,14 +32,17 @@ type Format struct {
 // Format describes the set's training part. Keep its [Format.Meta] in the model that is trained on it.
 func (s *Set) Format() Format {
 	f := s.measure()
-	f.Classes, f.ClassNames, f.labelColumn, f.trainedOn = s.Classes, s.ClassNames, s.labelColumn, s.provenance()
+	f.Classes, f.ClassNames = s.Classes, s.ClassNames
+	f.labelColumn = s.labelColumn
+	f.trainedOn = s.provenance()
 	im := s.Train
 	im.Scale = f.Scale
 	f.Handwriting = im.Strokes()
 	if f.Handwriting || f.hasPaper {
+		bounds := image.Rect(0, 0, im.Width, im.Height)
 		var some []*image.Gray
 		for i := 0; i < im.Len(); i += 1 + im.Len()/sampled {
-			some = append(some, &image.Gray{Pix: im.Image(i), Stride: im.Width, Rect: image.Rect(0, 0, im.Width, im.Height)})
+			some = append(some, &image.Gray{Pix: im.Image(i), Stride: im.Width, Rect: bounds})
 		}
 		f.framing, f.isFramed = picture.Measure(some)
 	}
@@ -63,8 +66,13 @@ func (f Format) Bounded() Format {
 }
 
 func (f Format) layout() reader.Layout {
-	classes := slices.Concat(f.Classes, f.ClassNames)
-	return reader.Layout{Width: f.Width, Height: f.Height, Columns: f.columns, LabelColumn: f.labelColumn, Classes: classes}
+	return reader.Layout{
+		Width:       f.Width,
+		Height:      f.Height,
+		Columns:     f.columns,
+		LabelColumn: f.labelColumn,
+		Classes:     slices.Concat(f.Classes, f.ClassNames),
+	}
 }
 
 func (f Format) shape() string {

@@ -34,17 +34,26 @@ func TestOneScaleComesFromTheTrainingPart(t *testing.T) {
 	if !isLike(set.Train.Slice(1, 12), sample(12).Slice(1, 12)) || !isNear(inputsOf(set.Test), stronger, 1e-6) {
 		t.Errorf("got %+v", set)
 	}
-	small := must(loadText(t, Loader{}, csvRows(sample(6), "%[1]d,%[2]s\n", func(p byte) string { return whole(p / 85) })))
-	if thirds := mapped(sample(6), func(p byte) float32 { return float32(p/85) / 3 }); small.Train.Values != nil || !isNear(inputsOf(small.Train), thirds, 1e-6) {
+	upToThree := func(p byte) string { return whole(p / 85) }
+	small := must(loadText(t, Loader{}, csvRows(sample(6), "%[1]d,%[2]s\n", upToThree)))
+	thirds := mapped(sample(6), func(p byte) float32 { return float32(p/85) / 3 })
+	if small.Train.Values != nil || !isNear(inputsOf(small.Train), thirds, 1e-6) {
 		t.Errorf("values from 0 to 3 became %+v", small.Train)
 	}
-	if dark := must(loadText(t, Loader{}, inUnits(sample(6), -1.0/255, 1))); !slices.Equal(dark.Train.Image(4), sample(6).Image(4)) {
+	dark := must(loadText(t, Loader{}, inUnits(sample(6), -1.0/255, 1)))
+	if !slices.Equal(dark.Train.Image(4), sample(6).Image(4)) {
 		t.Errorf("dark ink from 0 to 1 gives the image %d", dark.Train.Image(4))
 	}
 }
 
 func TestImagesAreBroughtToTheModelsUnitsAndPolarity(t *testing.T) {
-	forms := map[string][2]float64{"bytes": {1, 0}, "unit": {1.0 / 255, 0}, "signed": {2.0 / 255, -1}, "dark": {-1, 255}, "dark unit": {-1.0 / 255, 1}}
+	forms := map[string][2]float64{
+		"bytes":     {1, 0},
+		"unit":      {1.0 / 255, 0},
+		"signed":    {2.0 / 255, -1},
+		"dark":      {-1, 255},
+		"dark unit": {-1.0 / 255, 1},
+	}
 	for trained, form := range forms {
 		format := stored(must(loadText(t, Loader{}, inUnits(sample(6), form[0], form[1]))))
 		for given, form := range forms {
@@ -64,7 +73,8 @@ func TestImagesAreBroughtToTheModelsUnitsAndPolarity(t *testing.T) {
 func TestAModelWithoutMetadataGetsWhatLoadGives(t *testing.T) {
 	text := flowers(60).text("length,width,mass,label", "%[1]g,%[2]g,%[3]g,%[5]d")
 	im, said, err := loadFor(t, must(ParseFormat(nil, 3, 3)), text)
-	if err != nil || !slices.Equal(inputsOf(im), inputsOf(must(loadText(t, Loader{}, text)).Train)) || !strings.Contains(said, "no record") {
+	want := inputsOf(must(loadText(t, Loader{}, text)).Train)
+	if err != nil || !slices.Equal(inputsOf(im), want) || !strings.Contains(said, "no record") {
 		t.Errorf("got %+v and %v after %q", im, err, said)
 	}
 }
@@ -91,7 +101,8 @@ func TestASingleRowIsReadByTheModelsLayout(t *testing.T) {
 }
 
 func TestColumnsAreMatchedByName(t *testing.T) {
-	format, g := stored(must(loadText(t, Loader{}, flowers(60).text(flowerHeading, flowerRow)))), flowers(12)
+	format := stored(must(loadText(t, Loader{}, flowers(60).text(flowerHeading, flowerRow))))
+	g := flowers(12)
 	for heading, row := range map[string]string{
 		"MASS,species,Width, length":      "%[3]g,%[4]s,%[2]g,%[1]g",
 		"width,kind,length,mass":          "%[2]g,%[4]s,%[1]g,%[3]g",
@@ -107,24 +118,29 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 	_, _, err := loadFor(t, format, g.text("length,breadth,mass,species", flowerRow))
 	wantError(t, err, `no column "width"`, "breadth")
 
-	two := files{"train.csv": flowers(60).text(flowerHeading, flowerRow), "test.csv": g.text("species,mass,width,length", "%[4]s,%[3]g,%[2]g,%[1]g")}
+	two := files{
+		"train.csv": flowers(60).text(flowerHeading, flowerRow),
+		"test.csv":  g.text("species,mass,width,length", "%[4]s,%[3]g,%[2]g,%[1]g"),
+	}
 	if set := must(Load(t.Context(), two.write(t), nil)); !slices.Equal(set.Test.Values, g.values()) {
 		t.Errorf("a test part in another order became %+v", set.Test)
 	}
 }
 
 func TestColumnsInOtherUnitsAreNamed(t *testing.T) {
-	format, g := stored(must(loadText(t, Loader{}, flowers(60).text(flowerHeading, flowerRow)))), flowers(12)
+	format := stored(must(loadText(t, Loader{}, flowers(60).text(flowerHeading, flowerRow))))
+	g := flowers(12)
 	for i := range g {
 		g[i].mass /= 1000
 	}
-	if _, said, err := loadFor(t, format, g.text(flowerHeading, flowerRow)); err != nil || !strings.Contains(said, `"mass" runs from`) {
+	_, said, err := loadFor(t, format, g.text(flowerHeading, flowerRow))
+	if err != nil || !strings.Contains(said, `"mass" runs from`) {
 		t.Errorf("one column in other units drew %q and %v", said, err)
 	}
 	for i := range g {
 		g[i].length *= 10
 	}
-	_, _, err := loadFor(t, format, g.text(flowerHeading, flowerRow))
+	_, _, err = loadFor(t, format, g.text(flowerHeading, flowerRow))
 	wantError(t, err, `"length" runs from`, "the model's from", "2 of the 3")
 }
 
@@ -134,11 +150,13 @@ func TestOnlyUnseenRowsAreScored(t *testing.T) {
 	set.HoldOut()
 	format := stored(set)
 	unseen := func(g garden) (values []float32, remark string) {
-		im, _, err := loadFor(t, format, strings.ReplaceAll(g.text("mass,length,width,species", "%[3]g,%[1]g,%[2]g,%[4]s"), ",", ";"))
+		text := g.text("mass,length,width,species", "%[3]g,%[1]g,%[2]g,%[4]s")
+		im, _, err := loadFor(t, format, strings.ReplaceAll(text, ",", ";"))
 		im, remark = format.Unseen(must(im, err))
 		return slices.Sorted(slices.Values(im.Values)), remark
 	}
-	if got, remark := unseen(g); !slices.Equal(got, slices.Sorted(slices.Values(set.Test.Values))) || !strings.Contains(remark, "10 of 60") {
+	heldOut := slices.Sorted(slices.Values(set.Test.Values))
+	if got, remark := unseen(g); !slices.Equal(got, heldOut) || !strings.Contains(remark, "10 of 60") {
 		t.Errorf("the same rows gave %g and %q", got, remark)
 	}
 	if _, remark := unseen(slices.Concat(g, flowers(6))); !strings.Contains(remark, "16 of 66") {
@@ -154,17 +172,20 @@ func TestOnlyUnseenRowsAreScored(t *testing.T) {
 
 func TestSplitMixesSortedData(t *testing.T) {
 	im := sample(60)
-	if rest, aside := im.Split(); !reflect.DeepEqual(rest, im.Slice(0, 50)) || !reflect.DeepEqual(aside, im.Slice(50, 60)) {
+	rest, aside := im.Split()
+	if !reflect.DeepEqual(rest, im.Slice(0, 50)) || !reflect.DeepEqual(aside, im.Slice(50, 60)) {
 		t.Error("mixed data was not split in its order")
 	}
 	for i := range im.Labels {
-		im.Labels[i], im.Image(i)[0] = i/20, byte(i)
+		im.Labels[i] = i / 20
+		im.Image(i)[0] = byte(i)
 	}
-	rest, aside := im.Split()
+	rest, aside = im.Split()
 	for i, want := range mixedOrder(60) {
 		got := rest
 		if i >= 50 {
-			got, i = aside, i-50
+			got = aside
+			i -= 50
 		}
 		if int(got.Image(i)[0]) != want || got.Labels[i] != want/20 || im.Image(want)[0] != byte(want) {
 			t.Fatal("an image lost its place or its label")
@@ -177,8 +198,16 @@ func TestSplitMixesSortedData(t *testing.T) {
 
 func TestMetadataMustFitTheWeights(t *testing.T) {
 	for key, value := range map[string]string{
-		"image_width": "3", "labels": `["a"]`, "label_names": `["a"]`, "columns": `["a"]`, "input_span": "[0]", "input_offset": "[1,2]",
-		"input_min": "[]", "input_clip": "yes", "framing": `{"size":9}`, "trained_on": `{"rows":3,"held_out":[[2,9]]}`,
+		"image_width":  "3",
+		"labels":       `["a"]`,
+		"label_names":  `["a"]`,
+		"columns":      `["a"]`,
+		"input_span":   "[0]",
+		"input_offset": "[1,2]",
+		"input_min":    "[]",
+		"input_clip":   "yes",
+		"framing":      `{"size":9}`,
+		"trained_on":   `{"rows":3,"held_out":[[2,9]]}`,
 	} {
 		meta := must(loadText(t, Loader{}, plainCSV(sample(6)))).Format().Meta()
 		meta[key] = value

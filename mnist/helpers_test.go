@@ -112,7 +112,8 @@ func npyFile(kind, shape string, data []byte) string {
 }
 
 func npyWithHeader(header string, data []byte) string {
-	return "\x93NUMPY\x01\x00" + string(binary.LittleEndian.AppendUint16(nil, uint16(len(header)))) + header + string(data)
+	length := binary.LittleEndian.AppendUint16(nil, uint16(len(header)))
+	return "\x93NUMPY\x01\x00" + string(length) + header + string(data)
 }
 
 func zipped(members files) string {
@@ -176,7 +177,8 @@ func (f files) with(more files) files {
 // idxSet is the four files of sample(6) and sample(3), each under a new name and in a new form.
 func idxSet(name, form func(string) string) files {
 	f := files{}
-	for i, contents := range []string{idxImages(sample(6)), idxLabels(sample(6)), idxImages(sample(3)), idxLabels(sample(3))} {
+	train, test := sample(6), sample(3)
+	for i, contents := range []string{idxImages(train), idxLabels(train), idxImages(test), idxLabels(test)} {
 		f[name(fileNames[i])] = form(contents)
 	}
 	return f

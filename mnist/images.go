@@ -90,14 +90,19 @@ func (im Images) Slice(first, end int) Images {
 }
 
 func (im Images) clone() Images {
-	im.Pixels, im.Values, im.Labels = slices.Clone(im.Pixels), slices.Clone(im.Values), slices.Clone(im.Labels)
+	im.Pixels = slices.Clone(im.Pixels)
+	im.Values = slices.Clone(im.Values)
+	im.Labels = slices.Clone(im.Labels)
 	return im
 }
 
 // Strokes reports whether the images look like handwriting: thin ink inside an empty margin.
 // Only such images keep their class when they are distorted.
 func (im Images) Strokes() bool {
-	const smallest, faint = 12, 32
+	const (
+		smallest = 12
+		faint    = 32
+	)
 	if im.Width < smallest || im.Height < smallest {
 		return false
 	}
@@ -114,7 +119,9 @@ func (im Images) Strokes() bool {
 			}
 		}
 	}
-	return 3*ink < images*im.inputs() && 10*inkOnEdge < images*2*(im.Width+im.Height)
+	isThin := 3*ink < images*im.inputs()
+	hasEmptyMargin := 10*inkOnEdge < images*2*(im.Width+im.Height)
+	return isThin && hasEmptyMargin
 }
 
 func (im Images) isOnEdge(pixel int) bool {

@@ -40,9 +40,11 @@ func turned(im Images) string {
 
 func emnist(name string, train, test Images) files {
 	return files{
-		name + "-train-images-idx3-ubyte": turned(train), name + "-train-labels-idx1-ubyte": idxLabels(train),
-		name + "-test-images-idx3-ubyte": turned(test), name + "-test-labels-idx1-ubyte": idxLabels(test),
-		name + "-mapping.txt": "0 48\n1 49\n2 50\n",
+		name + "-train-images-idx3-ubyte": turned(train),
+		name + "-train-labels-idx1-ubyte": idxLabels(train),
+		name + "-test-images-idx3-ubyte":  turned(test),
+		name + "-test-labels-idx1-ubyte":  idxLabels(test),
+		name + "-mapping.txt":             "0 48\n1 49\n2 50\n",
 	}
 }
 
@@ -56,37 +58,70 @@ func TestFoldersGiveTheSameData(t *testing.T) {
 	unlabelled := func(im Images) string { return csvRows(im, "%[2]s\n", whole) }
 	spaced := func(im Images) string { return strings.ReplaceAll(csvRows(im, "%[1]d.0000,%[2]s \n", whole), ",", " ") }
 	for name, f := range map[string]files{
-		"plain":                    idxSet(same, same),
-		"gzipped":                  idxSet(prefixed("", ".gz"), gzipped),
-		"unzipped by a browser":    idxSet(prefixed("", ".gz"), same),
-		"7-Zip's names":            idxSet(dotted, same),
-		"upper case":               idxSet(strings.ToUpper, same),
-		"torchvision, both copies": idxSet(prefixed("MNIST/raw/", ""), same).with(idxSet(prefixed("MNIST/raw/", ".gz"), gzipped)),
+		"plain":                 idxSet(same, same),
+		"gzipped":               idxSet(prefixed("", ".gz"), gzipped),
+		"unzipped by a browser": idxSet(prefixed("", ".gz"), same),
+		"7-Zip's names":         idxSet(dotted, same),
+		"upper case":            idxSet(strings.ToUpper, same),
+		"torchvision, both copies": idxSet(prefixed("MNIST/raw/", ""), same).
+			with(idxSet(prefixed("MNIST/raw/", ".gz"), gzipped)),
 		"Kaggle's folders": idxSet(func(s string) string { return s + "/" + s }, same).
 			with(idxSet(dotted, same)).with(files{"._t10k-images-idx3-ubyte": "junk"}),
 		"EMNIST": emnist("emnist-digits", train, test),
 		"QMNIST": {
-			"qmnist-train-images-idx3-ubyte": idxImages(train), "qmnist-train-labels-idx2-int": idx(0x0c, labelBytes(train, 8, 4), 6, 8),
-			"qmnist-test-images-idx3-ubyte": idxImages(test), "qmnist-test-labels-idx2-int": idx(0x0c, labelBytes(test, 8, 4), 3, 8),
-			"qmnist-train-labels.tsv.gz": gzipped("0\t4\t326\n"), "qmnist-test-labels.tsv.gz": gzipped("0\t4\t326\n"),
+			"qmnist-train-images-idx3-ubyte": idxImages(train),
+			"qmnist-train-labels-idx2-int":   idx(0x0c, labelBytes(train, 8, 4), 6, 8),
+			"qmnist-test-images-idx3-ubyte":  idxImages(test),
+			"qmnist-test-labels-idx2-int":    idx(0x0c, labelBytes(test, 8, 4), 3, 8),
+			"qmnist-train-labels.tsv.gz":     gzipped("0\t4\t326\n"),
+			"qmnist-test-labels.tsv.gz":      gzipped("0\t4\t326\n"),
 		},
 		"Keras": {"mnist.npz": zipped(keras(train, "train").with(keras(test, "test")))},
-		"MedMNIST": {"a.npz": zipped(files{"train_images.npy": npyImages(train), "train_labels.npy": npyLabels(train),
-			"val_images.npy": npyImages(train), "test_images.npy": npyImages(test), "test_labels.npy": npyLabels(test)})},
+		"MedMNIST": {"a.npz": zipped(files{
+			"train_images.npy": npyImages(train),
+			"train_labels.npy": npyLabels(train),
+			"val_images.npy":   npyImages(train),
+			"test_images.npy":  npyImages(test),
+			"test_labels.npy":  npyLabels(test),
+		})},
 		"npy pairs": keras(train, "train").with(keras(test, "test")).with(keras(train, "val")),
-		"joined names": {"trainX.npy": npyImages(train), "trainY.npy": npyLabels(train),
-			"testX.npy": npyImages(test), "testY.npy": npyLabels(test)},
-		"parts as folders": {"train/images.npy": npyImages(train), "train/labels.npy": npyLabels(train),
-			"test/images.npy": npyImages(test), "test/labels.npy": npyLabels(test)},
-		"four npz files": {"k-train-imgs.npz": alone(npyImages(train)), "k-train-labels.npz": alone(npyLabels(train)),
-			"k-test-imgs.npz": alone(npyImages(test)), "k-test-labels.npz": alone(npyLabels(test))},
-		"CSV": {"mnist_train.csv": plainCSV(train), "mnist_test.csv.gz": gzipped(plainCSV(test)),
-			"sample_submission.csv": "ImageId,Label\n", "train.py": "import numpy as np\n"},
+		"joined names": {
+			"trainX.npy": npyImages(train),
+			"trainY.npy": npyLabels(train),
+			"testX.npy":  npyImages(test),
+			"testY.npy":  npyLabels(test),
+		},
+		"parts as folders": {
+			"train/images.npy": npyImages(train),
+			"train/labels.npy": npyLabels(train),
+			"test/images.npy":  npyImages(test),
+			"test/labels.npy":  npyLabels(test),
+		},
+		"four npz files": {
+			"k-train-imgs.npz":   alone(npyImages(train)),
+			"k-train-labels.npz": alone(npyLabels(train)),
+			"k-test-imgs.npz":    alone(npyImages(test)),
+			"k-test-labels.npz":  alone(npyLabels(test)),
+		},
+		"CSV": {
+			"mnist_train.csv":       plainCSV(train),
+			"mnist_test.csv.gz":     gzipped(plainCSV(test)),
+			"sample_submission.csv": "ImageId,Label\n",
+			"train.py":              "import numpy as np\n",
+		},
 		"unequal names": {"contest_train_6.csv": plainCSV(train), "contest_test_3.csv": plainCSV(test)},
-		"UCI":           {"optdigits.tra": plainCSV(train), "optdigits.tes": plainCSV(test), "optdigits.names": "Optical digits, 1998"},
-		"USPS":          {"zip.train.gz": gzipped(spaced(train)), "zip.test": spaced(test)},
-		"labels apart": {"X_train.txt": unlabelled(train), "y_train.txt": "0\n1\n2\n0\n1\n2\n",
-			"X_test.txt": unlabelled(test), "y_test.txt": "y\n0\n1\n2\n"},
+		"UCI": {
+			"optdigits.tra":   plainCSV(train),
+			"optdigits.tes":   plainCSV(test),
+			"optdigits.names": "Optical digits, 1998",
+		},
+		"USPS": {"zip.train.gz": gzipped(spaced(train)), "zip.test": spaced(test)},
+		"labels apart": {
+			"X_train.txt": unlabelled(train),
+			"y_train.txt": "0\n1\n2\n0\n1\n2\n",
+			"X_test.txt":  unlabelled(test),
+			"y_test.txt":  "y\n0\n1\n2\n",
+		},
 	} {
 		set, err := Load(t.Context(), f.write(t), nil)
 		if err != nil || !reflect.DeepEqual(set.Train, train) || !reflect.DeepEqual(set.Test, test) ||
@@ -97,7 +132,9 @@ func TestFoldersGiveTheSameData(t *testing.T) {
 }
 
 func TestSeveralSetsAreChosenByWhatTheErrorPrints(t *testing.T) {
-	dir := emnist("emnist-digits", sample(6), sample(3)).with(emnist("emnist-letters", sample(9), sample(4))).with(files{
+	digits := emnist("emnist-digits", sample(6), sample(3))
+	letters := emnist("emnist-letters", sample(9), sample(4))
+	dir := digits.with(letters).with(files{
 		"train.csv": plainCSV(sample(7)), "test.csv": plainCSV(sample(5)),
 		"more/b_train_1.csv": plainCSV(sample(8)), "more/b_test_2.csv": plainCSV(sample(2)),
 		"a.npz": zipped(keras(sample(10), "train").with(keras(sample(1), "test"))),
@@ -109,7 +146,8 @@ func TestSeveralSetsAreChosenByWhatTheErrorPrints(t *testing.T) {
 		set := must(Load(t.Context(), choice[1]+choice[2], nil))
 		sizes = append(sizes, fmt.Sprint(set.Train.Len(), "+", set.Test.Len()))
 	}
-	if slices.Sort(sizes); !slices.Equal(sizes, []string{"10+1", "6+3", "7+5", "8+2", "9+4"}) {
+	slices.Sort(sizes)
+	if !slices.Equal(sizes, []string{"10+1", "6+3", "7+5", "8+2", "9+4"}) {
 		t.Errorf("%v led to the sets %v", err, sizes)
 	}
 }
@@ -135,9 +173,11 @@ func inFortranOrder(data []byte, count, rows, columns int) []byte {
 // numpyForms are npz files of sample(6).
 func numpyForms() files {
 	im := sample(6)
-	oneHot, words := make([]byte, 3*im.Len()), []byte{}
+	oneHot := make([]byte, 3*im.Len())
+	var words []byte
 	for i, label := range im.Labels {
-		oneHot[3*i+label], words = 1, append(words, byte('0'+label), 0, 0, 0, 0, 0, 0, 0)
+		oneHot[3*i+label] = 1
+		words = append(words, byte('0'+label), 0, 0, 0, 0, 0, 0, 0)
 	}
 	var planes []byte
 	for i := range im.Len() {
@@ -145,25 +185,38 @@ func numpyForms() files {
 	}
 	with := func(x string) string { return zipped(files{"x.npy": x, "y.npy": npyLabels(im)}) }
 	scaled := func(gain, shift float64) string {
-		return with(npyFile("<f8", "6, 1, 8, 8", littleEndian(mapped(im, func(p byte) float64 { return float64(p)*gain + shift }))))
+		values := mapped(im, func(p byte) float64 { return float64(p)*gain + shift })
+		return with(npyFile("<f8", "6, 1, 8, 8", littleEndian(values)))
 	}
+	fortran := func(shape string, data []byte) string {
+		return npyWithHeader("{'descr': '|u1', 'fortran_order': True, 'shape': ("+shape+")}", data)
+	}
+	floats := mapped(im, func(p byte) float32 { return float32(p) / 255 })
+	halves := mapped(im, func(p byte) uint16 { return toHalf(float64(p) / 255) })
+	swapped := mapped(im, func(p byte) uint16 { return uint16(p) << 8 })
+	colours := mapped(im, func(p byte) [3]byte { return [3]byte{p, p, p} })
+	opacities := mapped(im, func(p byte) [4]byte { return [4]byte{3: p} })
+	const python2Header = "{u'shape': (6L, 8L, 8L), 'fortran_order': False, 'descr': u'|u1'}"
 	const header = "{'descr': '|u1', 'fortran_order': False, 'shape': (6, 64)}"
+	headerLength := littleEndian([]uint32{uint32(len(header))})
 	return files{
 		"floats and one-hot": zipped(files{
-			"X.npy": npyFile("<f4", "6, 64", littleEndian(mapped(im, func(p byte) float32 { return float32(p) / 255 }))),
-			"y.npy": npyFile("|b1", "6, 3", oneHot)}),
+			"X.npy": npyFile("<f4", "6, 64", littleEndian(floats)),
+			"y.npy": npyFile("|b1", "6, 3", oneHot),
+		}),
 		"Fortran": zipped(files{
-			"x.npy": npyWithHeader("{'descr': '|u1', 'fortran_order': True, 'shape': (6, 8, 8)}", inFortranOrder(im.Pixels, 6, 8, 8)),
-			"y.npy": npyWithHeader("{'descr': '|u1', 'fortran_order': True, 'shape': (6, 3)}", inFortranOrder(oneHot, 6, 1, 3))}),
+			"x.npy": fortran("6, 8, 8", inFortranOrder(im.Pixels, 6, 8, 8)),
+			"y.npy": fortran("6, 3", inFortranOrder(oneHot, 6, 1, 3)),
+		}),
 		"word labels":   zipped(files{"images.npy": npyImages(im), "labels.npy": npyFile("<U2", "6,", words)}),
 		"byte labels":   zipped(files{"data.npy": npyImages(im), "target.npy": npyFile("|S8", "6,", words)}),
 		"unnamed":       zipped(files{"arr_0.npy": npyImages(im), "arr_1.npy": npyLabels(im)}),
-		"float16":       with(npyFile("<f2", "6, 8, 8", littleEndian(mapped(im, func(p byte) uint16 { return toHalf(float64(p) / 255) })))),
-		"big-endian":    with(npyFile(">i2", "6, 8, 8, 1", littleEndian(mapped(im, func(p byte) uint16 { return uint16(p) << 8 })))),
-		"Python 2":      with(npyWithHeader("{u'shape': (6L, 8L, 8L), 'fortran_order': False, 'descr': u'|u1'}", im.Pixels)),
-		"version 2":     with("\x93NUMPY\x02\x00" + string(littleEndian([]uint32{uint32(len(header))})) + header + string(im.Pixels)),
-		"colour":        with(npyFile("|u1", "6, 8, 8, 3", littleEndian(mapped(im, func(p byte) [3]byte { return [3]byte{p, p, p} })))),
-		"opacity":       with(npyFile("|u1", "6, 8, 8, 4", littleEndian(mapped(im, func(p byte) [4]byte { return [4]byte{3: p} })))),
+		"float16":       with(npyFile("<f2", "6, 8, 8", littleEndian(halves))),
+		"big-endian":    with(npyFile(">i2", "6, 8, 8, 1", littleEndian(swapped))),
+		"Python 2":      with(npyWithHeader(python2Header, im.Pixels)),
+		"version 2":     with("\x93NUMPY\x02\x00" + string(headerLength) + header + string(im.Pixels)),
+		"colour":        with(npyFile("|u1", "6, 8, 8, 3", littleEndian(colours))),
+		"opacity":       with(npyFile("|u1", "6, 8, 8, 4", littleEndian(opacities))),
 		"colour planes": with(npyFile("|u1", "6, 3, 8, 8", planes)),
 		"minus one":     scaled(2.0/255, -1),
 		"standardised":  scaled(1/78.6, -0.424),
@@ -175,7 +228,8 @@ func numpyForms() files {
 // textForms are CSV files of sample(6).
 func textForms() files {
 	im := sample(6)
-	rows, last := plainCSV(im), csvRows(im, "%[2]s,%[1]d\n", whole)
+	rows := plainCSV(im)
+	last := csvRows(im, "%[2]s,%[1]d\n", whole)
 	headed := "label," + pixelHeadings + "\n" + rows
 	numbered := func(format string, from int) string {
 		return headings(func(i int) string { return fmt.Sprintf(format, from+i) })
@@ -189,14 +243,17 @@ func textForms() files {
 	for row := range strings.Lines(headed) {
 		reversed += backwards(row)
 	}
+	byPlace := headings(func(i int) string { return fmt.Sprint(i/8+1, "x", i%8+1) })
+	scikitHeadings := headings(func(i int) string { return fmt.Sprint("pixel_", i/8, "_", i%8) })
+	exported := strings.NewReplacer(",", ";", "\n", ";\r\n;;\r\n").Replace(headed)
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	return files{
 		"bare":               rows,
 		"label last":         last,
 		"headed":             headed,
 		"reversed":           reversed,
-		"rows and columns":   "label," + headings(func(i int) string { return fmt.Sprint(i/8+1, "x", i%8+1) }) + "\n" + rows,
-		"scikit-learn":       headings(func(i int) string { return fmt.Sprint("pixel_", i/8, "_", i%8) }) + ",target\n" + last,
+		"rows and columns":   "label," + byPlace + "\n" + rows,
+		"scikit-learn":       scikitHeadings + ",target\n" + last,
 		"class last":         pixelHeadings + ",CLASS\n" + last,
 		"any heading":        numbered("V%d", 1) + ",Shape\n" + last,
 		"pandas":             "," + numbered("%d", 0) + ",label\n" + csvRows(im, "%[3]d,%[2]s,%[1]d.0\n", whole),
@@ -205,7 +262,7 @@ func textForms() files {
 		"numbered from 0":    numbered("%d", 0) + ",64\n" + rows,
 		"numbered from 1":    "Shape," + numbered("%d", 1) + "\n" + rows,
 		"two frames' labels": numbered("%d", 0) + ",0\n" + last,
-		"spreadsheet":        "\ufeffMy digits;;\r\nYear;2024\r\n\r\n" + strings.NewReplacer(",", ";", "\n", ";\r\n;;\r\n").Replace(headed),
+		"spreadsheet":        "\ufeffMy digits;;\r\nYear;2024\r\n\r\n" + exported,
 		"indented":           ",," + strings.ReplaceAll(headed, "\n", "\n,,"),
 		"title of two lines": "\"Digits,\nmine\"\n" + headed,
 		"joined files":       strings.Replace(headed, "\n1,", "\nlabel,"+pixelHeadings+"\n1,", 1),
@@ -224,7 +281,8 @@ func TestSingleFilesGiveTheSameData(t *testing.T) {
 	dir := f.write(t)
 	for name := range f {
 		set, err := Load(t.Context(), filepath.Join(dir, name), nil)
-		if err != nil || !isLike(set.Train, sample(6)) || set.Test.Len() > 0 || !slices.Equal(set.Classes, []string{"0", "1", "2"}) {
+		if err != nil || !isLike(set.Train, sample(6)) || set.Test.Len() > 0 ||
+			!slices.Equal(set.Classes, []string{"0", "1", "2"}) {
 			t.Errorf("%s: got %+v and %v", name, set, err)
 		}
 	}
@@ -250,21 +308,25 @@ func TestFoldersOfPictures(t *testing.T) {
 	album := func(folder string, im Images) files {
 		f := files{folder + "README.txt": "Some digits."}
 		for i, label := range im.Labels {
-			f[fmt.Sprint(folder, label, "/", i, ".PNG")] = pngOf(&image.Gray{Pix: im.Image(i), Stride: 8, Rect: image.Rect(0, 0, 8, 8)})
+			picture := &image.Gray{Pix: im.Image(i), Stride: 8, Rect: image.Rect(0, 0, 8, 8)}
+			f[fmt.Sprint(folder, label, "/", i, ".PNG")] = pngOf(picture)
 		}
 		return f
 	}
 	sorted := sample(6)
 	sorted.reorder([]int{0, 3, 1, 4, 2, 5})
-	set := must(Load(t.Context(), album("png/training/", sample(6)).with(album("png/testing/", sample(3))).write(t), nil))
+	twoParts := album("png/training/", sample(6)).with(album("png/testing/", sample(3)))
+	set := must(Load(t.Context(), twoParts.write(t), nil))
 	if !reflect.DeepEqual(set.Train, sorted) || !reflect.DeepEqual(set.Test, sample(3)) {
 		t.Errorf("two parts became %+v", set)
 	}
 
-	red, said := image.NewPaletted(image.Rect(0, 0, 30, 20), color.Palette{color.RGBA{R: 255, A: 255}}), diary{}
+	red := image.NewPaletted(image.Rect(0, 0, 30, 20), color.Palette{color.RGBA{R: 255, A: 255}})
+	var said diary
 	set = must(Load(t.Context(), album("", sample(6)).with(files{"train/a.png": pngOf(red)}).write(t), said.add))
 	isGrey := slices.Equal(set.Train.Slice(6, 7).Pixels, bytes.Repeat([]byte{76}, 64))
-	if !isGrey || set.Classes[3] != "train" || !strings.Contains(said.text, "made grey") || !strings.Contains(said.text, "scaled to 8×8") {
+	saidBoth := strings.Contains(said.text, "made grey") && strings.Contains(said.text, "scaled to 8×8")
+	if !isGrey || set.Classes[3] != "train" || !saidBoth {
 		t.Errorf("with a red picture, got %+v after %q", set, said.text)
 	}
 	_, err := Load(t.Context(), album("", sample(6)).with(files{"1/b.png": pngOf(red)[:60]}).write(t), nil)
@@ -272,14 +334,18 @@ func TestFoldersOfPictures(t *testing.T) {
 }
 
 func TestBadDataIsNamedAndCheap(t *testing.T) {
-	images, good := fileNames[0], idxImages(sample(6))
+	images := fileNames[0]
+	good := idxImages(sample(6))
 	replacing := func(contents string) files { return idxSet(same, same).with(files{images: contents}) }
 	in := func(folder string) files { return idxSet(func(s string) string { return folder + "/" + s }, same) }
 	npz := func(x string) files { return files{"a.npz": zipped(files{"x.npy": x})} }
 	oneHot := func(rows string) files {
-		return files{"a.npz": zipped(files{"x.npy": npyImages(sample(3)), "y.npy": npyFile("|u1", "3, 3", []byte(rows))})}
+		labels := npyFile("|u1", "3, 3", []byte(rows))
+		return files{"a.npz": zipped(files{"x.npy": npyImages(sample(3)), "y.npy": labels})}
 	}
-	bomb, rows, zeros := strings.Repeat("\x00", 40<<20), plainCSV(sample(6)), strings.Repeat(",0", 62)
+	bomb := strings.Repeat("\x00", 40<<20)
+	rows := plainCSV(sample(6))
+	zeros := strings.Repeat(",0", 62)
 	for _, c := range []struct {
 		files
 		want []string
@@ -355,7 +421,8 @@ func TestFashionIsKnownByItsLabels(t *testing.T) {
 	fashion := publishedSets["fashion"]
 	defer func() { publishedSets["fashion"] = fashion }()
 	standIn := fashion
-	standIn.contents, standIn.names = onLoopback(t).contents, []string{"Shirt", "Bag", "Coat"}
+	standIn.contents = onLoopback(t).contents
+	standIn.names = []string{"Shirt", "Bag", "Coat"}
 	publishedSets["fashion"] = standIn
 	for count, want := range map[int]string{6: "Bag", 9: "1"} {
 		if name := must(loadText(t, Loader{}, plainCSV(sample(count)))).Format().Name(1); name != want {
@@ -377,10 +444,16 @@ func FuzzLoad(f *testing.F) {
 	f.Add(idxImages(sample(2)), idxLabels(sample(2)))
 	f.Add(gzipped(idxImages(sample(2))), idx(0x0c, labelBytes(sample(2), 8, 4), 2, 8))
 	f.Add(npyImages(sample(2)), npyFile("<f4", "2,", make([]byte, 8)))
-	f.Add(npyFile("<f2", "2, 2, 1, 3", sample(1).Pixels[:24]), npyFile(">U1", "2,", must(binary.Append(nil, binary.BigEndian, []rune("ab")))))
-	f.Add(npyWithHeader("{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 4L, 4L)}", sample(1).Pixels), npyFile("|b1", "2, 2", []byte{1, 0, 0, 1}))
+	f.Add(npyFile("<f2", "2, 2, 1, 3", sample(1).Pixels[:24]),
+		npyFile(">U1", "2,", must(binary.Append(nil, binary.BigEndian, []rune("ab")))))
+	f.Add(npyWithHeader("{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 4L, 4L)}", sample(1).Pixels),
+		npyFile("|b1", "2, 2", []byte{1, 0, 0, 1}))
 	f.Fuzz(func(t *testing.T, first, second string) {
-		layouts := []files{{"data.csv": first}, {"train.csv": first, "test.csv": second}, {"x.csv": first, "y.csv": second}}
+		layouts := []files{
+			{"data.csv": first},
+			{"train.csv": first, "test.csv": second},
+			{"x.csv": first, "y.csv": second},
+		}
 		if strings.HasPrefix(first, "\x93") {
 			layouts = append(layouts[2:], files{"data.npz": zipped(files{"x.npy": first, "y.npy": second})})
 		}

@@ -15,10 +15,11 @@ const (
 	narrowestSpan = 1e-30
 )
 
-// chooseKind decides whether the examples are images, which share one scale, or a table, whose columns each get their own.
-// In doubt they are a table. That costs images a little accuracy, while the reverse can make a table unlearnable.
+// chooseKind decides whether the examples are images, which share one scale, or a table, whose columns each get their
+// own. In doubt they are a table. That costs images a little accuracy, while the reverse can make a table unlearnable.
 func (s *Set) chooseKind() {
-	im, side := &s.Train, reader.Side(s.Train.Width)
+	im := &s.Train
+	side := reader.Side(im.Width)
 	mayBeImages := side >= reader.SurestImage || side >= reader.SmallestImage && !s.named
 	switch {
 	case !s.shaped && !mayBeImages, im.isStandardisedByPixel():
@@ -43,7 +44,8 @@ func (im Images) hasPixelRange() bool {
 	return isKnown && whole.high == 1
 }
 
-// isStandardisedByPixel reports whether the values have both signs and a range that rare ones set, far beyond their spread.
+// isStandardisedByPixel reports whether the values have both signs and a range that rare ones set, far beyond their
+// spread.
 func (im Images) isStandardisedByPixel() bool {
 	const widest = 12 // standard deviations; noise spans about 9, and handwriting 3
 	if im.Values == nil {
@@ -58,7 +60,8 @@ func (im Images) isStandardisedByPixel() bool {
 	return usual.low < 0 && float64(usual.span()) > widest*math.Sqrt(squares/float64(len(means)))
 }
 
-// neighboursAreAlike reports whether inputs go more with those beside and below them in a square than with distant ones.
+// neighboursAreAlike reports whether inputs go more with those beside and below them in a square than with distant
+// ones.
 func (im Images) neighboursAreAlike(side int) bool {
 	means, deviations := im.moments(sampled)
 	var near, far, count float64
@@ -69,7 +72,9 @@ func (im Images) neighboursAreAlike(side int) bool {
 		}
 		at := func(i int) float64 { return standard[i%len(standard)] }
 		for i, z := range standard {
-			near, far, count = near+z*(at(i+1)+at(i+side))/2, far+z*at(i+side*(side/2)+side/2), count+z*z
+			near += z * (at(i+1) + at(i+side)) / 2
+			far += z * at(i+side*(side/2)+side/2)
+			count += z * z
 		}
 	})
 	return near-far > count/10
@@ -77,7 +82,8 @@ func (im Images) neighboursAreAlike(side int) bool {
 
 // moments returns each input's mean and standard deviation, over up to count examples.
 func (im Images) moments(count int) (means, deviations []float64) {
-	means, deviations = make([]float64, im.inputs()), make([]float64, im.inputs())
+	means = make([]float64, im.inputs())
+	deviations = make([]float64, im.inputs())
 	var n float64
 	im.eachSampled(count, func(values []float32) { // Welford's method
 		n++
@@ -126,8 +132,12 @@ func (im Images) extent() interval {
 		return extentOf(im.Values)
 	}
 	low, high := byte(255), byte(0)
-	for i := 0; i < len(im.Pixels) && high-low != 255; i++ {
-		low, high = min(low, im.Pixels[i]), max(high, im.Pixels[i])
+	for _, pixel := range im.Pixels {
+		low = min(low, pixel)
+		high = max(high, pixel)
+		if high-low == 255 {
+			break
+		}
 	}
 	return interval{float32(low), float32(high)}
 }
@@ -145,9 +155,12 @@ func (im Images) look() look {
 	edge := slices.DeleteFunc(countTo(im.inputs()), func(at int) bool { return !im.isOnEdge(at) })
 	im.eachSampled(sampled, func(values []float32) {
 		r := extentOf(values)
-		lows, highs = append(lows, r.low), append(highs, r.high)
-		for i := 0; i < len(edge) && im.Height > 1; i++ {
-			margin = append(margin, values[edge[i]])
+		lows = append(lows, r.low)
+		highs = append(highs, r.high)
+		if im.Height > 1 {
+			for _, at := range edge {
+				margin = append(margin, values[at])
+			}
 		}
 	})
 	slices.Sort(lows)
@@ -165,7 +178,9 @@ func (im Images) look() look {
 		l.paper = margin[len(margin)/2]
 		from, _ := slices.BinarySearch(margin, l.paper-span/8)
 		to, _ := slices.BinarySearch(margin, l.paper+span/8)
-		l.hasPaper = 5*(to-from) >= 3*len(margin) && min(l.paper-l.usual.low, l.usual.high-l.paper) <= span/3
+		isEven := 5*(to-from) >= 3*len(margin)
+		isNearAnEnd := min(l.paper-l.usual.low, l.usual.high-l.paper) <= span/3
+		l.hasPaper = isEven && isNearAnEnd
 	}
 	return l
 }
@@ -190,13 +205,21 @@ func (l look) scale() (offset, span float32) {
 // measure returns the part of a set's format that is needed to scale it.
 func (s *Set) measure() Format {
 	im := s.Train
-	f := Format{Width: im.Width, Height: im.Height, Table: s.Table, columns: s.columns, trainedOn: provenance{Rows: im.Len()}}
+	f := Format{
+		Width:     im.Width,
+		Height:    im.Height,
+		Table:     s.Table,
+		columns:   s.columns,
+		trainedOn: provenance{Rows: im.Len()},
+	}
 	if s.Table {
 		f.measureColumns(im)
 		return f
 	}
-	l, all := im.look(), im.extent()
-	f.Scale, f.hasPaper = uniformScale(l.scale()), l.hasPaper
+	l := im.look()
+	f.Scale = uniformScale(l.scale())
+	f.hasPaper = l.hasPaper
+	all := im.extent()
 	f.low, f.high = []float32{all.low}, []float32{all.high}
 	return f
 }
@@ -206,7 +229,8 @@ func (f *Format) measureColumns(im Images) {
 	f.high = slices.Clone(f.low)
 	im.eachSampled(im.Len(), func(values []float32) {
 		for i, v := range values {
-			f.low[i], f.high[i] = min(f.low[i], v), max(f.high[i], v)
+			f.low[i] = min(f.low[i], v)
+			f.high[i] = max(f.high[i], v)
 		}
 	})
 	means, deviations := im.moments(im.Len())

@@ -42,19 +42,26 @@ func decode[V jsonValue](meta map[string]string, key string, value *V) error {
 // Meta returns f as entries for a model's metadata.
 func (f Format) Meta() map[string]string {
 	meta := map[string]string{
-		"image_width": encode(f.Width), "image_height": encode(f.Height),
-		"labels": encode(append([]string{}, f.Classes...)), "handwriting": encode(f.Handwriting),
+		"image_width":  encode(f.Width),
+		"image_height": encode(f.Height),
+		"labels":       encode(append([]string{}, f.Classes...)),
+		"handwriting":  encode(f.Handwriting),
 	}
 	if f.unrecorded {
 		return meta
 	}
 	offsets, spans := f.Scale.Steps(255)
-	meta["input_offset"], meta["input_span"], meta["input_clip"] = encode(offsets), encode(spans), encode(f.Scale.Clip)
-	meta["input_min"], meta["input_max"], meta["trained_on"] = encode(f.low), encode(f.high), encode(f.trainedOn)
-	meta["input_kind"], meta["polarity"] = imageKind, noPaper
+	meta["input_offset"] = encode(offsets)
+	meta["input_span"] = encode(spans)
+	meta["input_clip"] = encode(f.Scale.Clip)
+	meta["input_min"] = encode(f.low)
+	meta["input_max"] = encode(f.high)
+	meta["trained_on"] = encode(f.trainedOn)
+	meta["input_kind"] = imageKind
 	if f.Table {
 		meta["input_kind"] = tableKind
 	}
+	meta["polarity"] = noPaper
 	if f.hasPaper {
 		meta["polarity"] = inkOnPaper(spans[0])
 	}
@@ -80,22 +87,32 @@ func ParseFormat(meta map[string]string, inputs, classes int) (Format, error) {
 	if side := reader.Side(inputs); side > 0 && !f.Table {
 		f.Width, f.Height = side, side
 	}
-	f.Handwriting, f.unrecorded = meta["handwriting"] != "false" && !f.Table, meta["input_span"] == ""
+	f.Handwriting = meta["handwriting"] != "false" && !f.Table
+	f.unrecorded = meta["input_span"] == ""
 	f.unknown = f.unrecorded && meta["handwriting"] == ""
 	f.hasPaper = meta["polarity"] == lightOnDark || meta["polarity"] == darkOnLight || f.unrecorded && f.Handwriting
 	err := errors.Join(
-		decode(meta, "image_width", &f.Width), decode(meta, "image_height", &f.Height),
-		decode(meta, "labels", &f.Classes), decode(meta, "label_names", &f.ClassNames), decode(meta, "columns", &f.columns),
-		decode(meta, "input_offset", &f.Scale.Offset), decode(meta, "input_span", &f.Scale.Span),
-		decode(meta, "input_min", &f.low), decode(meta, "input_max", &f.high), decode(meta, "trained_on", &f.trainedOn))
-	if err == nil && (f.Width < 1 || inputs%f.Width != 0 || inputs/f.Width != f.Height || f.Table && f.Height != 1) {
-		err = errors.New("its image size does not fit its weights")
-	}
+		decode(meta, "image_width", &f.Width),
+		decode(meta, "image_height", &f.Height),
+		decode(meta, "labels", &f.Classes),
+		decode(meta, "label_names", &f.ClassNames),
+		decode(meta, "columns", &f.columns),
+		decode(meta, "input_offset", &f.Scale.Offset),
+		decode(meta, "input_span", &f.Scale.Span),
+		decode(meta, "input_min", &f.low),
+		decode(meta, "input_max", &f.high),
+		decode(meta, "trained_on", &f.trainedOn),
+	)
 	if err != nil {
 		return Format{}, err
 	}
-	for class := 0; meta["labels"] == "" && class < classes; class++ {
-		f.Classes = append(f.Classes, strconv.Itoa(class))
+	if f.Width < 1 || inputs%f.Width != 0 || inputs/f.Width != f.Height || f.Table && f.Height != 1 {
+		return Format{}, errors.New("its image size does not fit its weights")
+	}
+	if meta["labels"] == "" {
+		for class := range classes {
+			f.Classes = append(f.Classes, strconv.Itoa(class))
+		}
 	}
 	if f.Scale.Offset == nil {
 		f.Scale.Offset = make([]float32, len(f.Scale.Span))
@@ -103,23 +120,30 @@ func ParseFormat(meta map[string]string, inputs, classes int) (Format, error) {
 	if len(f.Scale.Span) == 1 && len(f.Scale.Offset) == 1 {
 		f.Scale = uniformScale(f.Scale.at(0))
 	}
-	f.framing, f.isFramed = picture.MNISTFraming(f.Width, f.Height), meta["framing"] != ""
-	if err := errors.Join(decode(meta, "input_clip", &f.Scale.Clip), decode(meta, "framing", &f.framing)); err != nil {
+	f.framing = picture.MNISTFraming(f.Width, f.Height)
+	f.isFramed = meta["framing"] != ""
+	err = errors.Join(
+		decode(meta, "input_clip", &f.Scale.Clip),
+		decode(meta, "framing", &f.framing),
+	)
+	if err != nil {
 		return Format{}, err
 	}
 	return f, f.check(classes)
 }
 
 func (f Format) check(classes int) error {
-	inputs, ranges := f.Width*f.Height, 1
+	inputs := f.Width * f.Height
+	ranges := 1
 	if f.Table {
 		ranges = inputs
 	}
 	spans := f.Scale.Span
+	spansFit := spans == nil || len(spans) == 1 || len(spans) == ranges
 	switch {
 	case classes > 0 && len(f.Classes) != classes || f.ClassNames != nil && len(f.ClassNames) != len(f.Classes):
 		return errors.New("its labels do not fit its weights")
-	case len(f.Scale.Offset) != len(spans) || spans != nil && len(spans) != 1 && len(spans) != ranges || slices.Contains(spans, 0):
+	case len(f.Scale.Offset) != len(spans) || !spansFit || slices.Contains(spans, 0):
 		return errors.New("its input_offset and input_span do not fit its weights")
 	case len(f.low) != len(f.high) || f.low != nil && len(f.low) != ranges:
 		return errors.New("its input_min and input_max do not fit its weights")

@@ -34,7 +34,8 @@ func Thumbnail(p image.Image, width, height int) (*image.Gray, error) {
 	var margin, light int
 	for at, pixel := range im.Pixels {
 		if im.isOnEdge(at) {
-			margin, light = margin+1, light+int(pixel/128)
+			margin++
+			light += int(pixel / 128)
 		}
 	}
 	if 2*light > margin {
@@ -84,12 +85,14 @@ func (f Format) prepareWhole(p image.Image, im Images) (Images, error) {
 	if err != nil {
 		return Images{}, err
 	}
-	im.Pixels, im.Scale = grey.Pix, f.Scale
+	im.Pixels = grey.Pix
+	im.Scale = f.Scale
 	units := f.scaleEnds()
 	if whole, ok := convention(units); ok {
 		units = whole
 	}
 	im.remap(0, 255, units.low, units.span())
-	conversion{f, &im, "the model", func(string) {}}.matchPaper()
+	silent := conversion{Format: f, im: &im, owner: "the model", notify: func(string) {}}
+	silent.matchPaper()
 	return im, nil
 }

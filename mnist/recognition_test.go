@@ -29,9 +29,10 @@ func place(rng *rand.Rand, digit *image.Gray, side, width, height int) *image.Gr
 // paint gives each pixel a colour from its ink and its place, all from 0 to 1.
 func paint(ink *image.Gray, colour func(ink, x, y float64) color.NRGBA) image.Image {
 	picture := image.NewNRGBA(ink.Rect)
+	width, height := float64(ink.Rect.Dx()), float64(ink.Rect.Dy())
 	for at, v := range ink.Pix {
 		x, y := at%ink.Stride, at/ink.Stride
-		picture.SetNRGBA(x, y, colour(float64(v)/255, float64(x)/float64(ink.Rect.Dx()), float64(y)/float64(ink.Rect.Dy())))
+		picture.SetNRGBA(x, y, colour(float64(v)/255, float64(x)/width, float64(y)/height))
 	}
 	return picture
 }
@@ -57,12 +58,24 @@ func renderings(rng *rand.Rand) map[string]func(*image.Gray) image.Image {
 		"filling the frame": func(d *image.Gray) image.Image {
 			return paint(place(rng, d.SubImage(image.Rect(4, 5, 24, 24)).(*image.Gray), 60, 60, 60), inverted)
 		},
-		"black on transparency": painted(60, 80, 80, func(ink, _, _ float64) color.NRGBA { return color.NRGBA{A: uint8(255 * ink)} }),
-		"white on transparency": painted(60, 80, 80, func(ink, _, _ float64) color.NRGBA { return color.NRGBA{255, 255, 255, uint8(255 * ink)} }),
-		"lit from one side":     painted(70, 120, 100, onPaper(func(x, y float64) float64 { return 0.35 + 0.4*x + 0.15*y })),
-		"under a lamp":          painted(50, 120, 100, onPaper(func(x, y float64) float64 { return 0.85 - 0.7*((x-0.4)*(x-0.4)+(y-0.5)*(y-0.5)) })),
-		"half in shadow":        painted(70, 120, 100, onPaper(func(x, _ float64) float64 { return 0.65 + 0.15*math.Tanh(30*(x-0.5)) })),
-		"chalk on a board":      painted(70, 120, 100, func(ink, x, _ float64) color.NRGBA { return grey(0.15 + 0.15*x + 0.6*ink + 0.015*rng.NormFloat64()) }),
+		"black on transparency": painted(60, 80, 80, func(ink, _, _ float64) color.NRGBA {
+			return color.NRGBA{A: uint8(255 * ink)}
+		}),
+		"white on transparency": painted(60, 80, 80, func(ink, _, _ float64) color.NRGBA {
+			return color.NRGBA{255, 255, 255, uint8(255 * ink)}
+		}),
+		"lit from one side": painted(70, 120, 100, onPaper(func(x, y float64) float64 {
+			return 0.35 + 0.4*x + 0.15*y
+		})),
+		"under a lamp": painted(50, 120, 100, onPaper(func(x, y float64) float64 {
+			return 0.85 - 0.7*((x-0.4)*(x-0.4)+(y-0.5)*(y-0.5))
+		})),
+		"half in shadow": painted(70, 120, 100, onPaper(func(x, _ float64) float64 {
+			return 0.65 + 0.15*math.Tanh(30*(x-0.5))
+		})),
+		"chalk on a board": painted(70, 120, 100, func(ink, x, _ float64) color.NRGBA {
+			return grey(0.15 + 0.15*x + 0.6*ink + 0.015*rng.NormFloat64())
+		}),
 	}
 }
 
@@ -94,7 +107,9 @@ func crops(rng *rand.Rand) map[string]func(*image.Gray) image.Image {
 		"cropped hard":      func(d *image.Gray) image.Image { return paint(toInk(framed(d), 127), dark) },
 		"cropped and light": func(d *image.Gray) image.Image { return toInk(framed(d), 50) },
 		"cropped on grey": func(d *image.Gray) image.Image {
-			return paint(toInk(framed(d), 50), func(ink, _, _ float64) color.NRGBA { return grey(0.57 - 0.45*ink + 0.012*rng.NormFloat64()) })
+			return paint(toInk(framed(d), 50), func(ink, _, _ float64) color.NRGBA {
+				return grey(0.57 - 0.45*ink + 0.012*rng.NormFloat64())
+			})
 		},
 	}
 }
@@ -104,7 +119,8 @@ func backdrops(rng *rand.Rand) map[string]func(*image.Gray) image.Image {
 	// on takes the paper's brightness at a place from the middle, which it tilts by up to the given slope.
 	on := func(tilt float64, paper func(x, y, phase float64) float64) func(*image.Gray) image.Image {
 		return func(d *image.Gray) image.Image {
-			slope, phase := tilt*(2*rng.Float64()-1), rng.Float64()
+			slope := tilt * (2*rng.Float64() - 1)
+			phase := rng.Float64()
 			return paint(framed(d), func(ink, x, y float64) color.NRGBA {
 				x, y = x-0.5, y-0.5
 				return grey(min(paper(x+slope*y, y-slope*x, phase), 0.92-0.8*ink) + 0.008*rng.NormFloat64())
@@ -119,6 +135,7 @@ func backdrops(rng *rand.Rand) map[string]func(*image.Gray) image.Image {
 	}
 	isRuled := func(at, phase, spacing float64) bool { return math.Mod(at+1+phase, spacing) < 2.0/120 }
 	isBox := func(x, y, half float64) bool { return math.Abs(max(x, -x, y, -y)-half) < 1.0/120 }
+	isRing := func(x, y float64) bool { return math.Abs(math.Hypot(x, y)-0.45) < 0.01 }
 	return map[string]func(*image.Gray) image.Image{
 		"ruled":        on(0.06, func(_, y, phase float64) float64 { return where(isRuled(y, phase, 0.23), 0.55) }),
 		"ruled darkly": on(0, func(_, y, phase float64) float64 { return where(isRuled(y, phase, 0.4), 0.12) }),
@@ -127,9 +144,11 @@ func backdrops(rng *rand.Rand) map[string]func(*image.Gray) image.Image {
 		}),
 		"in a box":      on(0.08, func(x, y, _ float64) float64 { return where(isBox(x, y, 0.38), 0.1) }),
 		"in a snug box": on(0, func(x, y, _ float64) float64 { return where(isBox(x, y, 0.3), 0.1) }),
-		"in a ring":     on(0, func(x, y, _ float64) float64 { return where(math.Abs(math.Hypot(x, y)-0.45) < 0.01, 0.1) }),
+		"in a ring":     on(0, func(x, y, _ float64) float64 { return where(isRing(x, y), 0.1) }),
 		"by an edge":    on(0.05, func(x, _, phase float64) float64 { return where(x > 0.37+0.1*phase, 0.03) }),
-		"on a desk":     on(0.1, func(x, y, _ float64) float64 { return where(x < -0.4 || y > 0.41, 0.3+0.05*math.Sin(90*y)) }),
+		"on a desk": on(0.1, func(x, y, _ float64) float64 {
+			return where(x < -0.4 || y > 0.41, 0.3+0.05*math.Sin(90*y))
+		}),
 		"red on green": func(d *image.Gray) image.Image {
 			return paint(framed(d), func(ink, _, _ float64) color.NRGBA {
 				return color.NRGBA{uint8(255 * ink), uint8(130 * (1 - ink)), 0, 255}
@@ -182,7 +201,8 @@ func (r reader) mistakes(im mnist.Images, labels []int) int {
 
 // check compares the pictures of some digits, with this many in each, with the originals.
 func (r reader) check(t *testing.T, originals mnist.Images, inEach int, render func(first int) image.Image) {
-	got, want := 0, r.mistakes(originals, originals.Labels)
+	want := r.mistakes(originals, originals.Labels)
+	got := 0
 	for i := 0; i < originals.Len(); i += inEach {
 		seen, _ := r.Prepare(render(i)) // without images, all count as wrong
 		got += r.mistakes(seen, originals.Labels[i:i+inEach])
@@ -196,7 +216,8 @@ func (r reader) check(t *testing.T, originals mnist.Images, inEach int, render f
 func TestPicturesAreRecognisedLikeTheOriginals(t *testing.T) {
 	set := mnisttest.Set(t)
 	train, valid := set.Train.Split()
-	r, originals := newReader(t, &mnist.Set{Train: train, Classes: set.Classes}), valid.Slice(0, 402)
+	r := newReader(t, &mnist.Set{Train: train, Classes: set.Classes})
+	originals := valid.Slice(0, 402)
 	for _, family := range []func(*rand.Rand) map[string]func(*image.Gray) image.Image{renderings, crops, backdrops} {
 		for name := range family(nil) {
 			t.Run(name, func(t *testing.T) {
@@ -211,7 +232,8 @@ func TestPicturesAreRecognisedLikeTheOriginals(t *testing.T) {
 			row := image.NewGray(image.Rect(0, 0, 250, 100))
 			for i := range 3 {
 				digit := imageOf(originals, first+i)
-				draw.BiLinear.Scale(row, image.Rect(0, 0, 84, 84).Add(image.Pt(80*i, 7*i)), digit, digit.Rect, draw.Src, nil)
+				area := image.Rect(0, 0, 84, 84).Add(image.Pt(80*i, 7*i))
+				draw.BiLinear.Scale(row, area, digit, digit.Rect, draw.Src, nil)
 			}
 			return row
 		})
@@ -220,9 +242,15 @@ func TestPicturesAreRecognisedLikeTheOriginals(t *testing.T) {
 
 // asEMNIST fits each digit's bounding box into the middle 24×24, and makes the ink dark.
 func asEMNIST(im mnist.Images) mnist.Images {
-	boxed := mnist.Images{Width: 28, Height: 28, Labels: im.Labels, Scale: mnist.Scale{Offset: []float32{255}, Span: []float32{-255}}}
+	boxed := mnist.Images{
+		Width:  28,
+		Height: 28,
+		Labels: im.Labels,
+		Scale:  mnist.Scale{Offset: []float32{255}, Span: []float32{-255}},
+	}
 	for i := range im.Len() {
-		ink, canvas := toInk(imageOf(im, i), 50), image.NewGray(image.Rect(0, 0, 28, 28))
+		ink := toInk(imageOf(im, i), 50)
+		canvas := image.NewGray(image.Rect(0, 0, 28, 28))
 		size := ink.Rect.Size().Mul(24).Div(max(ink.Rect.Dx(), ink.Rect.Dy()))
 		corner := image.Pt(28, 28).Sub(size).Div(2)
 		draw.ApproxBiLinear.Scale(canvas, image.Rectangle{corner, corner.Add(size)}, ink, ink.Rect, draw.Src, nil)
@@ -236,7 +264,8 @@ func asEMNIST(im mnist.Images) mnist.Images {
 func TestPicturesGetTheTrainingDatasFraming(t *testing.T) {
 	set := mnisttest.Set(t)
 	r := newReader(t, &mnist.Set{Train: asEMNIST(set.Train.Slice(0, 15_000)), Classes: set.Classes})
-	render, originals := renderings(rand.New(rand.NewPCG(1, 2)))["moved and inverted"], set.Train.Slice(50_000, 50_400)
+	render := renderings(rand.New(rand.NewPCG(1, 2)))["moved and inverted"]
+	originals := set.Train.Slice(50_000, 50_400)
 	r.check(t, asEMNIST(originals), 1, func(i int) image.Image { return render(imageOf(originals, i)) })
 }
 
@@ -265,7 +294,8 @@ func TestShapesAreFramedIfTheTrainingImagesAre(t *testing.T) {
 		return grey(0.5 * math.Floor(x/0.2))
 	})
 	seen, err := (&mnist.Set{Train: training}).Format().Prepare(picture)
-	if err != nil || !slices.EqualFunc(seen.Pixels, training.Pixels, func(a, b byte) bool { return max(a, b)-min(a, b) < 20 }) {
+	isClose := func(a, b byte) bool { return max(a, b)-min(a, b) < 20 }
+	if err != nil || !slices.EqualFunc(seen.Pixels, training.Pixels, isClose) {
 		t.Errorf("got %d and %v", seen.Pixels, err)
 	}
 }
@@ -292,7 +322,8 @@ func TestAFinePenInALargePicture(t *testing.T) {
 		t.Fatal(err)
 	}
 	for at, v := range ring.Pix {
-		if off := math.Abs(math.Hypot(float64(at%28-14), float64(at/28-14)) - 9); off > 3 && v > 0 || off < 0.1 && v < 100 {
+		off := math.Abs(math.Hypot(float64(at%28-14), float64(at/28-14)) - 9)
+		if off > 3 && v > 0 || off < 0.1 && v < 100 {
 			t.Fatalf("pixel (%d, %d) is %d, which is not a ring of 20×20", at%28, at/28, v)
 		}
 	}

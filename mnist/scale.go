@@ -28,7 +28,8 @@ func (s Scale) at(input int) (offset, span float32) {
 func (s Scale) Steps(divisor float32) (subtract, divide []float32) {
 	for input := range max(1, len(s.Span)) {
 		offset, span := s.at(input)
-		subtract, divide = append(subtract, offset), append(divide, folded(span, divisor))
+		subtract = append(subtract, offset)
+		divide = append(divide, folded(span, divisor))
 	}
 	return subtract, divide
 }
@@ -45,12 +46,16 @@ func (s Scale) apply(dst, values []float32, divisor float32) {
 			dst[i] = (v - offset) * gain
 		}
 	} else {
-		offsets, spans, gain := s.Offset[:len(values)], s.Span[:len(values)], 255/divisor
+		offsets, spans := s.Offset[:len(values)], s.Span[:len(values)]
+		gain := 255 / divisor
 		for i, v := range values {
 			dst[i] = (v - offsets[i]) / spans[i] * gain
 		}
 	}
-	for i := 0; i < len(dst) && s.Clip; i++ {
+	if !s.Clip {
+		return
+	}
+	for i := range dst {
 		if dst[i] < 0 {
 			dst[i] = 0
 		} else if dst[i] > 1 {

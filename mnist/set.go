@@ -67,7 +67,8 @@ func (l Loader) LoadFor(ctx context.Context, source string, f Format) (*Set, err
 	})
 }
 
-func (l Loader) load(ctx context.Context, source string, like reader.Layout, scale func(*Set, func(string)) error) (*Set, error) {
+func (l Loader) load(ctx context.Context, source string, like reader.Layout,
+	scale func(*Set, func(string)) error) (*Set, error) {
 	notify := l.notifier()
 	train, test, err := l.read(ctx, source, like, notify)
 	if err != nil {
@@ -108,7 +109,8 @@ func (l Loader) notifier() func(string) {
 }
 
 // read returns a train part that is not empty, and a test part only if that can be scored like it.
-func (l Loader) read(ctx context.Context, source string, like reader.Layout, notify func(string)) (train, test reader.Part, err error) {
+func (l Loader) read(ctx context.Context, source string, like reader.Layout,
+	notify func(string)) (train, test reader.Part, err error) {
 	if p, isPublished := publishedSets[source]; isPublished {
 		cache, err := os.UserCacheDir()
 		if err != nil {
@@ -116,7 +118,8 @@ func (l Loader) read(ctx context.Context, source string, like reader.Layout, not
 		}
 		return p.read(ctx, filepath.Join(cache, "quern", source), notify)
 	}
-	train, test, err = reader.Reader{Label: l.Label, Like: like, Notify: notify}.Read(source)
+	r := reader.Reader{Label: l.Label, Like: like, Notify: notify}
+	train, test, err = r.Read(source)
 	switch {
 	case train.Len() == 0:
 		return test, reader.Part{}, err
@@ -141,9 +144,16 @@ func newSet(name string, train, test reader.Part, notify func(string)) (*Set, er
 		}
 		return im
 	}
-	set := &Set{Name: name, Train: images(train), Test: images(test), Classes: classes}
-	set.columns, set.labelColumn = train.Columns, cmp.Or(train.LabelColumn, test.LabelColumn)
-	set.shaped, set.named = train.Shaped, train.Named
+	set := &Set{
+		Name:        name,
+		Train:       images(train),
+		Test:        images(test),
+		Classes:     classes,
+		columns:     train.Columns,
+		labelColumn: cmp.Or(train.LabelColumn, test.LabelColumn),
+		shaped:      train.Shaped,
+		named:       train.Named,
+	}
 	if names := publishedNames(set.Train.Labels); len(names) == len(classes) {
 		set.ClassNames = names
 	}
@@ -161,6 +171,7 @@ func (s *Set) Use(f Format) {
 		if f.unrecorded && !f.unknown && (im.Values != nil || !im.Scale.isPlain()) {
 			im.roundToBytes()
 		}
-		im.Width, im.Height, im.Scale = f.Width, f.Height, f.Scale
+		im.Width, im.Height = f.Width, f.Height
+		im.Scale = f.Scale
 	}
 }

@@ -31,23 +31,25 @@ type source struct {
 }
 
 func folderSource(dir string) *source {
-	return &source{name: dir, patience: quietest, open: func(_ context.Context, file string) (io.ReadCloser, error) {
+	open := func(_ context.Context, file string) (io.ReadCloser, error) {
 		return os.Open(filepath.Join(dir, file))
-	}}
+	}
+	return &source{name: dir, open: open, patience: quietest}
 }
 
 func moduleSource(module string) *source {
-	return &source{name: module, patience: slowestModule, open: func(ctx context.Context, file string) (io.ReadCloser, error) {
+	open := func(ctx context.Context, file string) (io.ReadCloser, error) {
 		dir, err := gomodule.Download(ctx, module)
 		if err != nil {
 			return nil, err
 		}
 		return os.Open(filepath.Join(dir, "data", file))
-	}}
+	}
+	return &source{name: module, open: open, patience: slowestModule}
 }
 
 func mirrorSource(url string) *source {
-	return &source{name: url, patience: quietest, open: func(ctx context.Context, file string) (io.ReadCloser, error) {
+	open := func(ctx context.Context, file string) (io.ReadCloser, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+file, nil)
 		if err != nil {
 			return nil, err
@@ -61,7 +63,8 @@ func mirrorSource(url string) *source {
 			return nil, errors.Join(errors.New(response.Status), response.Body.Close())
 		}
 		return response.Body, nil
-	}}
+	}
+	return &source{name: url, open: open, patience: quietest}
 }
 
 // read returns a file's contents if they are right. A slow source may take any time, as long as it keeps sending.

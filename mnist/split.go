@@ -58,7 +58,8 @@ func mixedOrder(n int) []int {
 
 // grouped reports whether the label changes less than half as often as in a random order.
 func (im Images) grouped() bool {
-	counts, changes := map[int]float64{}, 0.0
+	counts := map[int]float64{}
+	var changes float64
 	for i, label := range im.Labels {
 		counts[label]++
 		if i > 0 && label != im.Labels[i-1] {
@@ -82,7 +83,8 @@ func (im Images) reorder(order []int) {
 func permuteRows[V byte | float32 | int](values []V, order []int) {
 	width := len(values) / len(order)
 	row := func(i int) []V { return values[i*width:][:width] }
-	placed, first := make([]bool, len(order)), make([]V, width)
+	placed := make([]bool, len(order))
+	first := make([]V, width)
 	for start := range order {
 		if placed[start] {
 			continue
@@ -160,7 +162,8 @@ func (f Format) Unseen(im Images) (unseen Images, remark string) {
 	}
 	heldOut := im.gather(p.HeldOut)
 	if heldOut.checksum() != p.HeldOutChecksum {
-		return im, "the model was trained on these rows in another order, so those held out are lost, and the score flatters it"
+		return im, "the model was trained on these rows in another order, " +
+			"so those held out are lost, and the score flatters it"
 	}
 	if heldOut.Len() == 0 && im.Len() == p.Rows {
 		return im, "the model was trained on all these rows, so the score flatters it"
@@ -170,8 +173,9 @@ func (f Format) Unseen(im Images) (unseen Images, remark string) {
 	if im.Len() > p.Rows {
 		which = "held out or added since"
 	}
-	return unseen, fmt.Sprintf("the model was trained from this data, so only the %d of %d rows that were %s are scored",
+	remark = fmt.Sprintf("the model was trained from this data, so only the %d of %d rows that were %s are scored",
 		unseen.Len(), im.Len(), which)
+	return unseen, remark
 }
 
 func (im Images) gather(stretches [][2]int) Images {

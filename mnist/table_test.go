@@ -34,7 +34,8 @@ func flowers(count int) (g garden) {
 func (g garden) text(heading, format string) string {
 	text := heading + "\n"
 	for i, f := range g {
-		text += fmt.Sprintf(format+"\n", f.length, f.width, f.mass, []string{"daisy", "iris", "rose"}[f.kind], f.kind, i)
+		name := []string{"daisy", "iris", "rose"}[f.kind]
+		text += fmt.Sprintf(format+"\n", f.length, f.width, f.mass, name, f.kind, i)
 	}
 	return text
 }
@@ -53,7 +54,10 @@ func (g garden) kinds() (kinds []int) {
 	return kinds
 }
 
-const flowerHeading, flowerRow = "length,width,mass,species", "%[1]g,%[2]g,%[3]g,%[4]s"
+const (
+	flowerHeading = "length,width,mass,species"
+	flowerRow     = "%[1]g,%[2]g,%[3]g,%[4]s"
+)
 
 func TestTablesKeepTheirValuesAndFindTheirLabels(t *testing.T) {
 	g := flowers(60)
@@ -72,7 +76,9 @@ func TestTablesKeepTheirValuesAndFindTheirLabels(t *testing.T) {
 		{"Flowers\n\n" + flowerHeading + "\ncm,cm,g,name", flowerRow, "", ""},
 	} {
 		set, err := loadText(t, Loader{Label: c.flag}, g.text(c.heading, c.row))
-		if err != nil || !set.Table || !slices.Equal(set.Train.Values, g.values()) || !slices.Equal(set.Train.Labels, g.kinds()) ||
+		if err != nil || !set.Table ||
+			!slices.Equal(set.Train.Values, g.values()) ||
+			!slices.Equal(set.Train.Labels, g.kinds()) ||
 			c.found != "" && set.labelColumn != c.found {
 			t.Errorf("%q: got %+v and %v", c, set, err)
 		}
@@ -81,7 +87,8 @@ func TestTablesKeepTheirValuesAndFindTheirLabels(t *testing.T) {
 
 // grid returns a table of random whole numbers. Column i is from 0 to tops[i].
 func grid(rows int, tops ...int) string {
-	rng, text := rand.New(rand.NewPCG(3, 4)), ""
+	rng := rand.New(rand.NewPCG(3, 4))
+	var text string
 	for range rows {
 		var cells []string
 		for _, top := range tops {
@@ -132,7 +139,8 @@ func TestShuffledRowNumbersAreNoInput(t *testing.T) {
 func TestOneHotColumnsAreNotTwoClasses(t *testing.T) {
 	var text string
 	for i, f := range flowers(60) {
-		text += fmt.Sprintf("%g,%g,%s\n", f.length, f.mass, []string{"1,0,0", "0,1,0", "0,0,1", "0,0,0"}[max(f.kind, i/59*3)])
+		oneHot := []string{"1,0,0", "0,1,0", "0,0,1", "0,0,0"}[max(f.kind, i/59*3)]
+		text += fmt.Sprintf("%g,%g,%s\n", f.length, f.mass, oneHot)
 	}
 	_, err := loadText(t, Loader{}, text)
 	wantError(t, err, "one-hot")
@@ -155,7 +163,10 @@ func TestLabelsAndSizesComeFromTheData(t *testing.T) {
 		}
 	}
 	g := flowers(60)
-	kaggle := files{"train.csv": g.text("id,"+flowerHeading, "%[6]d,"+flowerRow), "test.csv": g.text("id,length,width,mass", "%[6]d,%[1]g,%[2]g,%[3]g")}
+	kaggle := files{
+		"train.csv": g.text("id,"+flowerHeading, "%[6]d,"+flowerRow),
+		"test.csv":  g.text("id,length,width,mass", "%[6]d,%[1]g,%[2]g,%[3]g"),
+	}
 	if set := must(Load(t.Context(), kaggle.write(t), nil)); set.Train.Len() != 60 || set.Test.Len() != 0 {
 		t.Errorf("an unlabelled test file gave %d test examples", set.Test.Len())
 	}
@@ -174,7 +185,8 @@ func TestColumnsAreStandardisedByTheTrainingRows(t *testing.T) {
 		var mean, square float64
 		for row := range 50 {
 			x := float64(inputs[3*row+column])
-			mean, square = mean+x/50, square+x*x/50
+			mean += x / 50
+			square += x * x / 50
 		}
 		if math.Abs(mean) > 1e-4 || math.Abs(square-1) > 1e-4 {
 			t.Errorf("column %d has the mean %g and the variance %g", column, mean, square)
@@ -182,7 +194,8 @@ func TestColumnsAreStandardisedByTheTrainingRows(t *testing.T) {
 	}
 	set.Test.Values[0] = 100
 	set.Use(set.Format().Bounded())
-	if train, test := inputsOf(set.Train), inputsOf(set.Test); slices.Min(train) != 0 || slices.Max(train) != 1 || test[0] != 1 {
+	train, test := inputsOf(set.Train), inputsOf(set.Test)
+	if slices.Min(train) != 0 || slices.Max(train) != 1 || test[0] != 1 {
 		t.Errorf("for an RBM, the rows are %g and %g", train, test)
 	}
 }
@@ -193,7 +206,9 @@ func TestASquareNumberOfColumnsNeedNotBeAnImage(t *testing.T) {
 		value   func(row, column int) float64
 		isTable bool
 	}{
-		"unlike columns": {func(_, column int) float64 { return rng.NormFloat64() * math.Pow(10, float64(column%5)) }, true},
+		"unlike columns": {func(_, column int) float64 {
+			return rng.NormFloat64() * math.Pow(10, float64(column%5))
+		}, true},
 		"smooth": {func(row, column int) float64 {
 			return 9 * math.Sin(float64(row+column%10)/2) * math.Cos(float64(row*row+column/10)/2)
 		}, false},
@@ -208,7 +223,10 @@ func TestASquareNumberOfColumnsNeedNotBeAnImage(t *testing.T) {
 		for at := range values {
 			values[at] = c.value(at/100, at%100)
 		}
-		shape := map[bool]string{true: "200, 10, 10", false: "200, 100"}[strings.HasSuffix(name, "pixel")]
+		shape := "200, 100"
+		if strings.HasSuffix(name, "pixel") {
+			shape = "200, 10, 10"
+		}
 		set := must(Load(t.Context(), files{"x.npy": npyFile("<f8", shape, littleEndian(values))}.write(t), nil))
 		if set.Table != c.isTable || (set.Train.Height == 1) != c.isTable {
 			t.Errorf("%s: got %v", name, set.Format())
