@@ -35,11 +35,14 @@ func smallNetwork() *Network {
 // assignLayers gives n other values, in memory of the caller's: once transposed, and once with the narrowest stride.
 func assignLayers(n *Network) {
 	source := randomNetwork(Classifier, []int{70, 9, 4}, kernels.HyperbolicTangent, kernels.Linear).Layers
-	lower, upper := kernels.View(9, 70, make([]float32, 630)), kernels.View(9, 4, make([]float32, 36))
+	lower := kernels.View(9, 70, make([]float32, 630))
+	upper := kernels.View(9, 4, make([]float32, 36))
 	kernels.Copy(lower, source[0].Weights.T())
 	kernels.Copy(upper, source[1].Weights)
-	n.Layers[0].Weights, n.Layers[1].Weights = lower.T(), upper
-	n.Layers[0].Bias, n.Layers[1].Bias = source[0].Bias, source[1].Bias
+	n.Layers[0].Weights = lower.T()
+	n.Layers[1].Weights = upper
+	n.Layers[0].Bias = source[0].Bias
+	n.Layers[1].Bias = source[1].Bias
 }
 
 func assignedNetwork() *Network {
@@ -82,7 +85,8 @@ func TestAssignedLayersAreTrained(t *testing.T) {
 
 func TestChangesBetweenEpochsAreTrained(t *testing.T) {
 	_, data := blobs(1, 80, 70, 4)
-	path, pause := filepath.Join(t.TempDir(), "checkpoint"), errors.New("pause")
+	path := filepath.Join(t.TempDir(), "checkpoint")
+	pause := errors.New("pause")
 	afterFirstEpoch := func(do func() error) func(Progress) error {
 		return func(p Progress) error {
 			if p.EndsEpoch && p.Epoch == 1 {
@@ -99,7 +103,8 @@ func TestChangesBetweenEpochsAreTrained(t *testing.T) {
 			return nil
 		})))
 
-		paused, resumed := must(setUp(smallNetwork(), data, 2)), must(setUp(restored, data, 2))
+		paused := must(setUp(smallNetwork(), data, 2))
+		resumed := must(setUp(restored, data, 2))
 		wantError(t, paused.Run(t.Context(), afterFirstEpoch(func() error { return pause })), "pause")
 		must(0, paused.State().Save(path, nil))
 		must(0, must(LoadCheckpoint(path)).Restore(resumed.State()))
@@ -156,7 +161,9 @@ func TestFaultyNetworksAreRefused(t *testing.T) {
 func TestTrainersRefuseAnotherNetwork(t *testing.T) {
 	_, data := blobs(1, 80, 70, 4)
 	for want, change := range map[string]func(n *Network){
-		"shapes":       func(n *Network) { n.Layers = must(NewClassifier([]int{70, 8, 4}, kernels.HyperbolicTangent, 1)).Layers },
+		"shapes": func(n *Network) {
+			n.Layers = must(NewClassifier([]int{70, 8, 4}, kernels.HyperbolicTangent, 1)).Layers
+		},
 		"activations":  func(n *Network) { n.Layers[0].Activation = kernels.ReLU },
 		"tied weights": func(n *Network) { n.Layers[1].Bias = n.Layers[0].Bias[:4] },
 	} {
@@ -171,7 +178,8 @@ func TestTrainersRefuseAnotherNetwork(t *testing.T) {
 
 func TestPredictFollowsNewLayers(t *testing.T) {
 	_, data := blobs(1, 5, 70, 4)
-	n, wider := smallNetwork(), randomNetwork(Classifier, []int{70, 30, 6, 4}, kernels.ReLU, kernels.ReLU, kernels.Linear)
+	n := smallNetwork()
+	wider := randomNetwork(Classifier, []int{70, 30, 6, 4}, kernels.ReLU, kernels.ReLU, kernels.Linear)
 	must(n.PredictAll(data.Inputs))
 	n.Layers = wider.Layers
 	if !slices.Equal(must(n.PredictAll(data.Inputs)).Data, must(wider.PredictAll(data.Inputs)).Data) {

@@ -12,7 +12,8 @@ import (
 // Single predictions go through all of MNIST's test images in turn.
 func BenchmarkPredict(b *testing.B) {
 	images := mnist.Scaled{Images: mnisttest.Set(b).Test, Divisor: 256}
-	x, all := kernels.NewMatrix[float32](images.Size()), make([]int, images.Len())
+	x := kernels.NewMatrix[float32](images.Size())
+	all := make([]int, images.Len())
 	kernels.Stream(0).Permute(all)
 	images.Fill(x, all)
 	n := randomNetwork(Classifier, []int{784, 500, 10}, kernels.HyperbolicTangent, kernels.Linear)

@@ -14,13 +14,15 @@ import (
 
 func TestDataSortedByLabelIsLearnt(t *testing.T) {
 	const examples, classes = 2000, 4
-	x, labels := kernels.NewMatrix[float32](examples, classes), make([]int, examples)
+	x := kernels.NewMatrix[float32](examples, classes)
+	labels := make([]int, examples)
 	kernels.Stream(1).AddNormal(x, x, 0.05)
 	for i := range labels {
 		labels[i] = i * classes / examples
 		x.Row(i)[labels[i]] += 0.3
 	}
-	n, data := must(NewClassifier([]int{classes, 8, classes}, kernels.HyperbolicTangent, 1)), Data{Rows(x), labels}
+	n := must(NewClassifier([]int{classes, 8, classes}, kernels.HyperbolicTangent, 1))
+	data := Data{Rows(x), labels}
 	train(t, n, data, Data{}, Settings{Epochs: 1, Batch: 10, Rate: 0.2})
 	if score := must(n.Score(data)); score.Errors > examples/20 {
 		t.Errorf("%d of %d are wrong", score.Errors, examples)
@@ -65,8 +67,11 @@ func TestDivergenceIsFinal(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	// With one batch, no step ever sees the loss that the only update leaves.
 	for _, batch := range []int{10, 80} {
-		n, s := smallNetwork(), Settings{Epochs: 1, Batch: batch, Rate: 1e7}
-		before, first, restored := values(n), must(NewSGD(n, data, Data{}, s)), must(NewSGD(n, data, Data{}, s))
+		n := smallNetwork()
+		s := Settings{Epochs: 1, Batch: batch, Rate: 1e7}
+		before := values(n)
+		first := must(NewSGD(n, data, Data{}, s))
+		restored := must(NewSGD(n, data, Data{}, s))
 		results := []error{first.Run(t.Context(), nil), first.Run(t.Context(), nil)}
 		must(0, first.State().Save(path, nil))
 		must(0, must(LoadCheckpoint(path)).Restore(restored.State()))
@@ -83,7 +88,8 @@ type unchecked struct{ Inputs }
 
 func TestInputsThatAreNotFiniteAreBlamed(t *testing.T) {
 	x, data := blobs(1, 300, 70, 4)
-	x.Row(280)[5], data.Inputs = float32(math.NaN()), unchecked{data.Inputs}
+	x.Row(280)[5] = float32(math.NaN())
+	data.Inputs = unchecked{data.Inputs}
 	_, err := smallNetwork().Score(data)
 	wantError(t, err, "row 280, column 5 is NaN")
 	_, err = smallNetwork().PredictAll(data.Inputs)

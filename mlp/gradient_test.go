@@ -8,12 +8,19 @@ import (
 )
 
 func networksToDifferentiate() map[string]*Network {
-	const linear, logistic, tanh, relu = kernels.Linear, kernels.Logistic, kernels.HyperbolicTangent, kernels.ReLU
+	const (
+		linear   = kernels.Linear
+		logistic = kernels.Logistic
+		tanh     = kernels.HyperbolicTangent
+		relu     = kernels.ReLU
+	)
 	return map[string]*Network{
 		"softmax regression": randomNetwork(Classifier, []int{70, 4}, linear),
 		"tanh":               randomNetwork(Classifier, []int{70, 66, 4}, tanh, linear),
-		"every activation":   randomNetwork(Classifier, []int{70, 67, 9, 8, 7, 4}, relu, logistic, linear, tanh, linear),
-		"autoencoder":        randomNetwork(Autoencoder, []int{70, 12, 3, 12, 70}, logistic, linear, logistic, logistic),
+		"every activation": randomNetwork(Classifier, []int{70, 67, 9, 8, 7, 4},
+			relu, logistic, linear, tanh, linear),
+		"autoencoder": randomNetwork(Autoencoder, []int{70, 12, 3, 12, 70},
+			logistic, linear, logistic, logistic),
 	}
 }
 
@@ -46,7 +53,8 @@ func TestTuningObjectiveFollowsFiniteDifferences(t *testing.T) {
 			stage.features = x
 			perExample := 1 / stage.weight() / float64(x.Rows)
 			loss := stage.objective(stage.minimizer.atTrial) * perExample
-			r, gradient := newReference(n), newReference(stage.gradient)
+			r := newReference(n)
+			gradient := newReference(stage.gradient)
 			cost := func() float64 { return r.cost(x, data.Labels, Settings{}) }
 			if math.Abs(loss-cost()) > 1e-5*loss {
 				t.Errorf("the loss is %g, want %g", loss, cost())
@@ -60,7 +68,8 @@ func TestTuningObjectiveFollowsFiniteDifferences(t *testing.T) {
 func TestDropoutFollowsFiniteDifferences(t *testing.T) {
 	x, data := blobs(1, 1, 70, 4)
 	n := randomNetwork(Classifier, []int{70, 30, 4}, kernels.HyperbolicTangent, kernels.Linear)
-	before, mask := newReference(n), kernels.NewMatrix[float32](1, 30)
+	before := newReference(n)
+	mask := kernels.NewMatrix[float32](1, 30)
 	for j := range mask.Cols {
 		mask.Row(0)[j] = 1
 	}
@@ -72,7 +81,8 @@ func TestDropoutFollowsFiniteDifferences(t *testing.T) {
 		masked.layers[0] = before.layers[0]
 		for i, row := range before.layers[1] {
 			for j, w := range row {
-				if masked.layers[1][i][j] = w; i < mask.Cols {
+				masked.layers[1][i][j] = w
+				if i < mask.Cols {
 					masked.layers[1][i][j] *= float64(mask.At(0, i))
 				}
 			}

@@ -28,7 +28,9 @@ func wantError(t *testing.T, err error, want string) {
 
 // blobs are learnable examples in [0, 1], mostly zeros like MNIST's. Each class favours its own inputs.
 func blobs(seed uint64, examples, width, classes int) (Matrix, Data) {
-	rng, x, labels := rand.New(rand.NewPCG(seed, 0)), kernels.NewMatrix[float32](examples, width), make([]int, examples)
+	rng := rand.New(rand.NewPCG(seed, 0))
+	x := kernels.NewMatrix[float32](examples, width)
+	labels := make([]int, examples)
 	for i := range labels {
 		labels[i] = rng.IntN(classes)
 		for j := range width {
@@ -62,10 +64,11 @@ func values(n *Network) (all []float32) {
 
 func train(t *testing.T, n *Network, train, valid Data, s Settings) (reports []Progress) {
 	t.Helper()
-	if err := must(NewSGD(n, train, valid, s)).Run(context.Background(), func(p Progress) error {
+	err := must(NewSGD(n, train, valid, s)).Run(context.Background(), func(p Progress) error {
 		reports = append(reports, p)
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	return reports
@@ -129,8 +132,11 @@ func (r reference) cost(x Matrix, labels []int, s Settings) (cost float64) {
 			if r.Kind == Autoencoder {
 				target = float64(x.At(i, j))
 				cost -= (1 - target) * math.Log(1-p)
-			} else if target = s.Smoothing / float64(r.Outputs()); j == labels[i] {
-				target += 1 - s.Smoothing
+			} else {
+				target = s.Smoothing / float64(r.Outputs())
+				if j == labels[i] {
+					target += 1 - s.Smoothing
+				}
 			}
 			cost -= target * math.Log(p)
 		}

@@ -18,7 +18,8 @@ func TestInitialWeightsAreNumPys(t *testing.T) {
 	for activation, gain := range map[kernels.Activation]float64{kernels.HyperbolicTangent: 1, kernels.Logistic: 4} {
 		n := must(NewClassifier([]int{784, 500, 10}, activation, 1234))
 		for j, uniform := range []float64{0.19151945, 0.62210877, 0.43772774} {
-			if want := gain * math.Sqrt(6.0/1284) * (2*uniform - 1); math.Abs(float64(n.Layers[0].Weights.At(0, j))-want) > 1e-7 {
+			want := gain * math.Sqrt(6.0/1284) * (2*uniform - 1)
+			if math.Abs(float64(n.Layers[0].Weights.At(0, j))-want) > 1e-7 {
 				t.Errorf("%v: weight %d is %g, want %g", activation, j, n.Layers[0].Weights.At(0, j), want)
 			}
 		}
@@ -29,13 +30,15 @@ func TestPredictFromManyGoroutines(t *testing.T) {
 	x, _ := blobs(1, 300, 70, 4)
 	networks := networksToDifferentiate()
 	networks["encoder"] = must(networks["autoencoder"].Lower(2))
+	isClose := func(a float32, b float64) bool { return math.Abs(float64(a)-b) < 1e-5 }
 	for name, n := range networks {
 		var callers sync.WaitGroup
 		for _, rows := range []int{1, 2, 17, 300} {
 			callers.Go(func() {
-				got, want := must(n.PredictAll(Rows(x.RowRange(0, rows)))), newReference(n)
+				got := must(n.PredictAll(Rows(x.RowRange(0, rows))))
+				want := newReference(n)
 				for i := 0; i < rows; i += 7 {
-					if !slices.EqualFunc(got.Row(i), want.predict(x.Row(i)), func(a float32, b float64) bool { return math.Abs(float64(a)-b) < 1e-5 }) {
+					if !slices.EqualFunc(got.Row(i), want.predict(x.Row(i)), isClose) {
 						t.Errorf("%s: row %d of %d is %g, want %g", name, i, rows, got.Row(i), want.predict(x.Row(i)))
 					}
 				}
@@ -49,7 +52,8 @@ func TestPredictTakesAnyViews(t *testing.T) {
 	x, data := blobs(1, 300, 70, 4)
 	n := networksToDifferentiate()["autoencoder"]
 	want := must(n.PredictAll(data.Inputs))
-	turned, both := kernels.NewMatrix[float32](70, 300), kernels.NewMatrix[float32](301, 70)
+	turned := kernels.NewMatrix[float32](70, 300)
+	both := kernels.NewMatrix[float32](301, 70)
 	kernels.Copy(turned, x.T())
 	kernels.Copy(both.RowRange(0, 300), x)
 	for name, views := range map[string][2]Matrix{
@@ -71,14 +75,24 @@ func TestPredictTakesAnyViews(t *testing.T) {
 
 func TestAnyNotesComeBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	notes := map[string]string{"crc32": "1", "kind": "mine", "format_version": "9", "activations": "none", "state.step": "x",
-		"latin-1": "caf\xe9", "\xff": "50%", "escaped.kind": "%41", "": "\x00<\u2028"}
-	n, step := smallNetwork(), 5
+	notes := map[string]string{
+		"crc32":          "1",
+		"kind":           "mine",
+		"format_version": "9",
+		"activations":    "none",
+		"state.step":     "x",
+		"latin-1":        "caf\xe9",
+		"\xff":           "50%",
+		"escaped.kind":   "%41",
+		"":               "\x00<\u2028",
+	}
+	n := smallNetwork()
 	n.Meta = maps.Clone(notes)
 	must(0, n.Save(path))
 	if loaded, err := Load(path); err != nil || !maps.Equal(loaded.Meta, notes) {
 		t.Errorf("loading gave the error %v, or other notes", err)
 	}
+	step := 5
 	state := NewState()
 	state.Counts["step"] = &step
 	must(0, state.Save(path, notes))
@@ -95,11 +109,13 @@ func TestAnyNotesComeBack(t *testing.T) {
 }
 
 func TestWhatSavesLoads(t *testing.T) {
-	path, n := filepath.Join(t.TempDir(), "file"), smallNetwork()
+	path := filepath.Join(t.TempDir(), "file")
+	n := smallNetwork()
 	n.Layers[0].Bias[0] = 1e30
 	must(0, n.Save(path))
 	empty, negative := NewState(), NewState()
-	empty.Matrices["nothing"], negative.Counts["debt"] = Matrix{}, new(-1)
+	empty.Matrices["nothing"] = Matrix{}
+	negative.Counts["debt"] = new(-1)
 	wantError(t, empty.Save(path, nil), "would not load")
 	wantError(t, negative.Save(path, nil), "debt is negative")
 	if loaded, err := Load(path); err != nil || !slices.Equal(values(loaded), values(n)) {
@@ -122,7 +138,11 @@ func TestSaveAndLoad(t *testing.T) {
 	whole := must(os.ReadFile(path))
 	flipped := slices.Clone(whole)
 	flipped[len(flipped)-9] ^= 1
-	for want, contents := range map[string][]byte{"truncated": whole[:len(whole)/2], "do not match": flipped, "not a safetensors file": []byte("hello")} {
+	for want, contents := range map[string][]byte{
+		"truncated":              whole[:len(whole)/2],
+		"do not match":           flipped,
+		"not a safetensors file": []byte("hello"),
+	} {
 		must(0, os.WriteFile(path, contents, 0o666))
 		_, err := Load(path)
 		wantError(t, err, want)

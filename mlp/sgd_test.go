@@ -13,10 +13,30 @@ import (
 )
 
 var variedSettings = map[string]Settings{
-	"sgd":      {Epochs: 3, Batch: 20, Rate: 0.3, L1: 1e-5, L2: 1e-3, RateDecay: 0.01},
-	"momentum": {Epochs: 3, Batch: 33, Rate: 0.1, Optimizer: kernels.Momentum, Momentum: 0.9, Order: ShuffledOnce, L2: 1e-3},
-	"adamw": {Epochs: 3, Batch: 70, Rate: 0.03, Optimizer: kernels.AdamW, Momentum: 0.9, Order: Reshuffled, L2: 0.01,
-		WarmUp: 0.2, Anneal: true, Dropout: 0.2, Smoothing: 0.1, Seed: 7},
+	"sgd": {Epochs: 3, Batch: 20, Rate: 0.3, L1: 1e-5, L2: 1e-3, RateDecay: 0.01},
+	"momentum": {
+		Epochs:    3,
+		Batch:     33,
+		Rate:      0.1,
+		Optimizer: kernels.Momentum,
+		Momentum:  0.9,
+		Order:     ShuffledOnce,
+		L2:        1e-3,
+	},
+	"adamw": {
+		Epochs:    3,
+		Batch:     70,
+		Rate:      0.03,
+		Optimizer: kernels.AdamW,
+		Momentum:  0.9,
+		Order:     Reshuffled,
+		L2:        0.01,
+		WarmUp:    0.2,
+		Anneal:    true,
+		Dropout:   0.2,
+		Smoothing: 0.1,
+		Seed:      7,
+	},
 }
 
 func newStudent() *Network { return must(NewClassifier([]int{150, 330, 4}, kernels.ReLU, 1)) }
@@ -30,7 +50,8 @@ func TestLearnsTheSameOnAnyThreads(t *testing.T) {
 		for _, threads := range []int{1, 2, 5, 16} {
 			n := newStudent()
 			n.Engine.Threads = threads
-			if train(t, n, data, Data{}, s); first == nil {
+			train(t, n, data, Data{}, s)
+			if first == nil {
 				first = n
 			} else if !slices.Equal(values(n), values(first)) {
 				t.Errorf("%s: %d threads and one differ", name, threads)
@@ -58,12 +79,15 @@ func TestCheckpointResumesExactly(t *testing.T) {
 			}
 			return nil
 		})
-		if cancel(); !errors.Is(err, context.Canceled) {
+		cancel()
+		if !errors.Is(err, context.Canceled) {
 			t.Fatalf("%s: a cancelled run returned %v", name, err)
 		}
 		got := newStudent()
 		resumed := must(NewSGD(got, data, valid, s))
-		if err := errors.Join(broken.State().Save(path, nil), must(LoadCheckpoint(path)).Restore(resumed.State()), resumed.Run(t.Context(), nil)); err != nil {
+		must(0, broken.State().Save(path, nil))
+		must(0, must(LoadCheckpoint(path)).Restore(resumed.State()))
+		if err := resumed.Run(t.Context(), nil); err != nil {
 			t.Fatal(err)
 		}
 		if !slices.Equal(values(got), values(want)) {
@@ -79,17 +103,20 @@ func TestEarlyStoppingKeepsTheBest(t *testing.T) {
 	_, valid := blobs(2, 60, 150, 4)
 	n := newStudent()
 	reports := train(t, n, data, valid, Settings{Epochs: 1000, Batch: 10, Rate: 0.1, Patience: 8})
-	best, patience := Progress{Valid: Score{Errors: math.MaxInt}}, 8
+	best := Progress{Valid: Score{Errors: math.MaxInt}}
+	patience := 8
 	for _, p := range reports {
 		if p.Validated != (p.Step%4 == 0 || p.EndsEpoch) {
 			t.Errorf("at step %d, that it validated is %v", p.Step, p.Validated)
 		}
 		if p.Validated && p.Valid.Errors < best.Valid.Errors {
-			best, patience = p, max(patience, 2*p.Step)
+			best = p
+			patience = max(patience, 2*p.Step)
 		}
 	}
 	if len(reports) != patience+1 || must(n.Score(valid)) != best.Valid {
-		t.Errorf("stopped after %d steps with %+v; the best was %+v at step %d", len(reports), must(n.Score(valid)), best.Valid, best.Step)
+		t.Errorf("stopped after %d steps with %+v; the best was %+v at step %d",
+			len(reports), must(n.Score(valid)), best.Valid, best.Step)
 	}
 }
 
@@ -97,12 +124,16 @@ func TestEveryExampleIsUsedOncePerEpoch(t *testing.T) {
 	_, data := blobs(1, 23, 150, 4)
 	for order, wantOrders := range map[Order]int{InSequence: 1, ShuffledOnce: 1, Reshuffled: 2} {
 		epochs := make([][]int, 2)
-		train(t, newStudent(), data, Data{}, Settings{Epochs: 2, Batch: 5, Rate: 0.1, Order: order, Augment: func(dst Matrix, examples []int, step int, _ float64) {
+		record := func(dst Matrix, examples []int, step int, _ float64) {
 			epochs[step/5] = append(epochs[step/5], examples...)
 			data.Inputs.Fill(dst, examples)
-		}})
+		}
+		train(t, newStudent(), data, Data{}, Settings{Epochs: 2, Batch: 5, Rate: 0.1, Order: order, Augment: record})
 		distinct := slices.Compact(slices.Sorted(slices.Values(epochs[1])))
-		if len(epochs[1]) != 23 || len(distinct) != 23 || slices.IsSorted(epochs[0]) != (order == InSequence) || len(slices.CompactFunc(epochs, slices.Equal)) != wantOrders {
+		usesEachOnce := len(epochs[1]) == 23 && len(distinct) == 23
+		isInSequence := slices.IsSorted(epochs[0])
+		orders := len(slices.CompactFunc(slices.Clone(epochs), slices.Equal))
+		if !usesEachOnce || isInSequence != (order == InSequence) || orders != wantOrders {
 			t.Errorf("order %d gave %v", order, epochs)
 		}
 	}
@@ -125,7 +156,8 @@ func TestDivergenceKeepsTheLastGoodModel(t *testing.T) {
 		n := must(NewClassifier([]int{150, 20, 4}, activation, 1))
 		before := n.Clone()
 		err := must(NewSGD(n, data, Data{}, Settings{Epochs: 5, Batch: 10, Rate: 1e6})).Run(t.Context(), nil)
-		if wantError(t, err, "lower rate"); !errors.Is(err, ErrDiverged) || !slices.Equal(values(n), values(before)) {
+		wantError(t, err, "lower rate")
+		if !errors.Is(err, ErrDiverged) || !slices.Equal(values(n), values(before)) {
 			t.Errorf("%v: the network changed, or %v is not ErrDiverged", activation, err)
 		}
 	}
@@ -148,9 +180,11 @@ func TestStepsAndPredictionsDoNotAllocate(t *testing.T) {
 			t.Errorf("%s: a step allocates %g times", name, count)
 		}
 	}
-	n, dst := newStudent(), kernels.NewMatrix[float32](x.Rows, 4)
+	n := newStudent()
+	dst := kernels.NewMatrix[float32](x.Rows, 4)
 	for _, rows := range []int{1, 600} {
-		if count := testing.AllocsPerRun(5, func() { must(0, n.Predict(dst.RowRange(0, rows), x.RowRange(0, rows))) }); count > 0 {
+		predict := func() { must(0, n.Predict(dst.RowRange(0, rows), x.RowRange(0, rows))) }
+		if count := testing.AllocsPerRun(5, predict); count > 0 {
 			t.Errorf("predicting %d rows allocates %g times", rows, count)
 		}
 	}
@@ -165,7 +199,8 @@ func TestMisuseIsNamed(t *testing.T) {
 		_, err := NewSGD(newStudent(), data, Data{}, s)
 		return err
 	}
-	wantError(t, try(func(x Matrix, _ *Data, _ *Settings) { x.Row(7)[3] = float32(math.NaN()) }), "row 7, column 3 is NaN")
+	nan := float32(math.NaN())
+	wantError(t, try(func(x Matrix, _ *Data, _ *Settings) { x.Row(7)[3] = nan }), "row 7, column 3 is NaN")
 	wantError(t, try(func(_ Matrix, d *Data, _ *Settings) { d.Labels[6] = 4 }), "row 6 has the label 4")
 	wantError(t, try(func(_ Matrix, d *Data, _ *Settings) { d.Labels = d.Labels[1:] }), "10 rows but 9 labels")
 	wantError(t, try(func(x Matrix, d *Data, _ *Settings) { d.Inputs = Rows(x.Block(0, 0, 10, 9)) }), "width of 9")

@@ -51,16 +51,8 @@ func weight(m *RBM, code int) float64 {
 			inputs[j] += float64(on * m.Weights.At(i, j))
 		}
 	}
-	total := 0.0
-	for hidden := 0; hidden < 1<<tinyHidden && !m.Linear; hidden++ {
-		exponent := visibleTerm
-		for j, input := range inputs {
-			exponent += float64(hidden>>j&1) * input
-		}
-		total += math.Exp(exponent)
-	}
 	if m.Linear {
-		total = math.Exp(visibleTerm)
+		total := math.Exp(visibleTerm)
 		for _, input := range inputs {
 			var integral float64
 			for h := -20.0; h < 20; h += 0.25 {
@@ -68,6 +60,15 @@ func weight(m *RBM, code int) float64 {
 			}
 			total *= integral
 		}
+		return total
+	}
+	total := 0.0
+	for hidden := range 1 << tinyHidden {
+		exponent := visibleTerm
+		for j, input := range inputs {
+			exponent += float64(hidden>>j&1) * input
+		}
+		total += math.Exp(exponent)
 	}
 	return total
 }
@@ -86,7 +87,9 @@ func distribution(m *RBM) (p [1 << tinyVisible]float64) {
 func TestFreeEnergyIsExact(t *testing.T) {
 	for _, m := range []*RBM{tiny(false), tiny(true)} {
 		for code := range 1 << tinyVisible {
-			if got, want := must(m.FreeEnergy(states(code)))[0], -math.Log(weight(m, code)); math.Abs(got-want) > 1e-5 {
+			got := must(m.FreeEnergy(states(code)))[0]
+			want := -math.Log(weight(m, code))
+			if math.Abs(got-want) > 1e-5 {
 				t.Errorf("linear=%v: state %d has the free energy %g, want %g", m.Linear, code, got, want)
 			}
 		}
@@ -104,7 +107,8 @@ func TestGibbsReachesTheExactDistribution(t *testing.T) {
 		}
 		for code, p := range distribution(m) {
 			if deviation := math.Sqrt(chains * p * (1 - p)); math.Abs(counts[code]-chains*p) > 4*deviation+1 {
-				t.Errorf("linear=%v: state %d came %g times, want %.0f ± %.0f", m.Linear, code, counts[code], chains*p, deviation)
+				t.Errorf("linear=%v: state %d came %g times, want %.0f ± %.0f",
+					m.Linear, code, counts[code], chains*p, deviation)
 			}
 		}
 	}
@@ -116,15 +120,25 @@ func TestTrainingRaisesTheExactLikelihood(t *testing.T) {
 		codes = append(codes, []int{0b0011, 0b1100}[i%2])
 	}
 	for name, change := range map[string]func(*RBM, *Settings){
-		"CD-1":       func(*RBM, *Settings) {},
-		"CD-3":       func(_ *RBM, s *Settings) { s.GibbsSteps = 3 },
-		"persistent": func(_ *RBM, s *Settings) { s.Persistent, s.Rate = true, 0.02 },
-		"linear":     func(m *RBM, s *Settings) { m.Linear, s.LinearRate = true, 0.005 },
+		"CD-1": func(*RBM, *Settings) {},
+		"CD-3": func(_ *RBM, s *Settings) { s.GibbsSteps = 3 },
+		"persistent": func(_ *RBM, s *Settings) {
+			s.Persistent = true
+			s.Rate = 0.02
+		},
+		"linear": func(m *RBM, s *Settings) {
+			m.Linear = true
+			s.LinearRate = 0.005
+		},
 	} {
-		m, s := must(New(tinyVisible, tinyHidden, false, 1)), Published()
+		m := must(New(tinyVisible, tinyHidden, false, 1))
+		s := Published()
 		s.Batch = 30
 		change(m, &s)
-		logLikelihood := func() float64 { p := distribution(m); return math.Log(p[0b0011]*p[0b1100]) / 2 }
+		logLikelihood := func() float64 {
+			p := distribution(m)
+			return math.Log(p[0b0011]*p[0b1100]) / 2
+		}
 		before := logLikelihood()
 		must(0, must(NewTrainer(m, mlp.Rows(states(codes...)), s)).Run(t.Context(), nil))
 		// Chance is log 1/16 = −2.77, and the best possible log 1/2 = −0.69.

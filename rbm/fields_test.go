@@ -17,7 +17,8 @@ import (
 
 func twoEpochs() Settings {
 	s := Published()
-	s.Epochs, s.Batch = 2, 10
+	s.Epochs = 2
+	s.Batch = 10
 	return s
 }
 
@@ -41,8 +42,11 @@ func TestAssignedWeightsAreTrained(t *testing.T) {
 	for name, assign := range map[string]func(*Stack){
 		"an RBM": func(s *Stack) { s.Layers[0] = tiny(false) },
 		"its fields": func(s *Stack) {
-			m, source := s.Layers[0], tiny(false)
-			m.Weights, m.VisibleBias, m.HiddenBias = turned(source.Weights), source.VisibleBias, source.HiddenBias
+			m := s.Layers[0]
+			source := tiny(false)
+			m.Weights = turned(source.Weights)
+			m.VisibleBias = source.VisibleBias
+			m.HiddenBias = source.HiddenBias
 		},
 	} {
 		if train(must(New(tinyVisible, tinyHidden, false, 1)), assign) != want {
@@ -67,7 +71,8 @@ func TestFaultyRBMsAreRefused(t *testing.T) {
 		"has 0 elements":   func(m *RBM) { m.Weights.Data = nil },
 		"weights are NaN ": func(m *RBM) { m.HiddenBias[1] = float32(math.NaN()) },
 	} {
-		m, v := tiny(false), states(1, 6)
+		m := tiny(false)
+		v := states(1, 6)
 		spoil(m)
 		_, transformErr := m.Transform(v)
 		_, reconstructErr := m.Reconstruct(v)
@@ -84,18 +89,22 @@ func TestFaultyRBMsAreRefused(t *testing.T) {
 }
 
 func TestDataMayBeTransposed(t *testing.T) {
-	m, v := tiny(false), states(1, 6, 15)
+	m := tiny(false)
+	v := states(1, 6, 15)
 	view := turned(v)
 	if !slices.Equal(must(m.FreeEnergy(view)), must(m.FreeEnergy(v))) {
 		t.Error("the free energies differ")
 	}
-	if !slices.Equal(must(m.Gibbs(view, 3, 1)).Data, must(m.Gibbs(v, 3, 1)).Data) || !slices.Equal(view.Data, turned(v).Data) {
+	got := must(m.Gibbs(view, 3, 1))
+	want := must(m.Gibbs(v, 3, 1))
+	if !slices.Equal(got.Data, want.Data) || !slices.Equal(view.Data, turned(v).Data) {
 		t.Error("the chains differ")
 	}
 }
 
 func TestAnyMetaComesBack(t *testing.T) {
-	path, meta := filepath.Join(t.TempDir(), "stack"), map[string]string{"crc32": "1", "activations": "\xff"}
+	path := filepath.Join(t.TempDir(), "stack")
+	meta := map[string]string{"crc32": "1", "activations": "\xff"}
 	must(0, (&Stack{Layers: []*RBM{tiny(false)}, Meta: maps.Clone(meta)}).Save(path))
 	if loaded, err := Load(path); err != nil || !maps.Equal(loaded.Meta, meta) {
 		t.Errorf("loading gave the error %v, or other metadata", err)
@@ -104,8 +113,11 @@ func TestAnyMetaComesBack(t *testing.T) {
 
 func TestRunawayWeightsAreFinal(t *testing.T) {
 	for _, rate := range []float64{1e5, 1e13, 1e20} {
-		m, s := tiny(false), Published()
-		s.Epochs, s.Rate, s.WeightCost = 1, rate, 0
+		m := tiny(false)
+		s := Published()
+		s.Epochs = 1
+		s.Rate = rate
+		s.WeightCost = 0
 		trainer := must(NewTrainer(m, mlp.Rows(speckles(30, tinyVisible, 0.5)), s))
 		for run := range 2 {
 			if err := trainer.Run(t.Context(), nil); !errors.Is(err, mlp.ErrDiverged) {

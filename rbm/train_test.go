@@ -40,8 +40,10 @@ func means(x func(i int) float64, w mlp.Matrix, bias []float32) []float64 {
 func TestStepsFollowTheFormulas(t *testing.T) {
 	const n, visible, hidden = 10, 70, 66
 	for _, share := range []float32{0.2, 0.9} {
-		m, s := must(New(visible, hidden, false, 1)), Published()
-		s.Epochs, s.WeightCost = 2, 0.1
+		m := must(New(visible, hidden, false, 1))
+		s := Published()
+		s.Epochs = 2
+		s.WeightCost = 0.1
 		trainer := must(NewTrainer(m, mlp.Rows(speckles(n, visible, share)), s))
 		// The biases are the weights to and from one more unit, which is always on.
 		all := func(m *RBM, i, j int) float64 {
@@ -62,7 +64,8 @@ func TestStepsFollowTheFormulas(t *testing.T) {
 			for example := range n {
 				v := func(i int) float64 { return float64(append(trainer.visible.Row(example), 1)[i]) }
 				p := append(means(v, before.Weights, before.HiddenBias), 1)
-				v2 := append(means(func(j int) float64 { return float64(trainer.states.At(example, j)) }, before.Weights.T(), before.VisibleBias), 1)
+				h := func(j int) float64 { return float64(trainer.states.At(example, j)) }
+				v2 := append(means(h, before.Weights.T(), before.VisibleBias), 1)
 				p2 := append(means(func(i int) float64 { return v2[i] }, before.Weights, before.HiddenBias), 1)
 				for at := range (visible + 1) * (hidden + 1) {
 					i, j := at/(hidden+1), at%(hidden+1)
@@ -86,16 +89,19 @@ func TestStepsFollowTheFormulas(t *testing.T) {
 }
 
 func TestFirstEpochMatchesTheOriginal(t *testing.T) {
-	data, s := mnist.Scaled{Images: mnisttest.Set(t).Train, Divisor: 255}, Published()
+	data := mnist.Scaled{Images: mnisttest.Set(t).Train, Divisor: 255}
+	s := Published()
 	s.Epochs = 1
+	stack := must(NewStack([]int{784, 500, 500, 2000}, false, 0))
 	var got []float64
-	must(0, must(NewStackTrainer(must(NewStack([]int{784, 500, 500, 2000}, false, 0)), data, s)).Run(t.Context(), func(p mlp.Progress) error {
+	must(0, must(NewStackTrainer(stack, data, s)).Run(t.Context(), func(p mlp.Progress) error {
 		if p.EndsEpoch {
 			got = append(got, p.Loss)
 		}
 		return nil
 	}))
-	if want := []float64{14.8, 13.9, 9.9}; !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 0.08*b }) {
+	want := []float64{14.8, 13.9, 9.9}
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 0.08*b }) {
 		t.Errorf("the reconstruction errors are %.1f, want %.1f", got, want)
 	}
 }
@@ -104,7 +110,8 @@ func TestPersistentChainsLearnWithThePublishedSettings(t *testing.T) {
 	data := mnist.Scaled{Images: mnisttest.Set(t).Train.Slice(0, 10_000), Divisor: 255}
 	lastError := func(persistent bool) (loss float64) {
 		s := Published()
-		s.Epochs, s.Persistent = 8, persistent
+		s.Epochs = 8
+		s.Persistent = persistent
 		must(0, must(NewTrainer(must(New(784, 200, false, 1)), data, s)).Run(t.Context(), func(p mlp.Progress) error {
 			loss = p.Loss
 			return nil
@@ -128,10 +135,13 @@ func TestSameBitsOnAnyThreadsAndAfterACheckpoint(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	for _, persistent := range []bool{false, true} {
 		s := Published()
-		s.Epochs, s.Batch, s.Persistent = 2, 40, persistent
+		s.Epochs = 2
+		s.Batch = 40
+		s.Persistent = persistent
 		setUp := func(threads int) (*Stack, *StackTrainer) {
 			stack := must(NewStack([]int{150, 330, 70}, true, 1))
-			stack.Layers[0].Engine.Threads, stack.Layers[1].Engine.Threads = threads, threads
+			stack.Layers[0].Engine.Threads = threads
+			stack.Layers[1].Engine.Threads = threads
 			return stack, must(NewStackTrainer(stack, mlp.Rows(speckles(107, 150, 0.2)), s))
 		}
 		want, trainer := setUp(1)
@@ -146,7 +156,9 @@ func TestSameBitsOnAnyThreadsAndAfterACheckpoint(t *testing.T) {
 			})
 			path := filepath.Join(t.TempDir(), "checkpoint")
 			got, resumed := setUp(threads)
-			must(0, errors.Join(broken.State().Save(path, nil), must(mlp.LoadCheckpoint(path)).Restore(resumed.State()), resumed.Run(t.Context(), nil)))
+			must(0, broken.State().Save(path, nil))
+			must(0, must(mlp.LoadCheckpoint(path)).Restore(resumed.State()))
+			must(0, resumed.Run(t.Context(), nil))
 			if !errors.Is(err, context.Canceled) || saved(t, got) != saved(t, want) {
 				t.Errorf("persistent=%v: a run on %d threads that stopped with %v differs", persistent, threads, err)
 			}
@@ -158,13 +170,17 @@ func TestUnrollingKeepsTheFunction(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stack")
 	original := &Stack{Layers: []*RBM{tiny(true)}}
 	must(0, original.Save(path))
-	stack, v := must(Load(path)), states(1, 6, 15)
+	stack := must(Load(path))
+	v := states(1, 6, 15)
+	predict := func(n *mlp.Network) mlp.Matrix { return must(n.PredictAll(mlp.Rows(v))) }
+	isClose := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }
+	belowSoftmax := must(must(stack.Classifier(2, 1)).Lower(1))
 	for name, pair := range map[string][2]mlp.Matrix{
-		"encoder":     {must(must(stack.Encoder()).PredictAll(mlp.Rows(v))), must(original.Layers[0].Transform(v))},
-		"classifier":  {must(must(must(stack.Classifier(2, 1)).Lower(1)).PredictAll(mlp.Rows(v))), must(original.Layers[0].Transform(v))},
-		"autoencoder": {must(must(stack.Autoencoder()).PredictAll(mlp.Rows(v))), must(original.Layers[0].Reconstruct(v))},
+		"encoder":     {predict(must(stack.Encoder())), must(original.Layers[0].Transform(v))},
+		"classifier":  {predict(belowSoftmax), must(original.Layers[0].Transform(v))},
+		"autoencoder": {predict(must(stack.Autoencoder())), must(original.Layers[0].Reconstruct(v))},
 	} {
-		if !slices.EqualFunc(pair[0].Data, pair[1].Data, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
+		if !slices.EqualFunc(pair[0].Data, pair[1].Data, isClose) {
 			t.Errorf("the %s gives %g, but the RBM %g", name, pair[0].Data, pair[1].Data)
 		}
 	}
@@ -177,8 +193,10 @@ func TestMisuseIsNamed(t *testing.T) {
 		return v
 	}
 	for want, v := range map[string]mlp.Matrix{
-		"row 2, column 1 is 255": with(255), "row 2, column 1 is -0.5": with(-0.5), "row 2, column 1 is NaN": with(float32(math.NaN())),
-		"width of 3": with(0).Block(0, 0, 3, 3),
+		"row 2, column 1 is 255":  with(255),
+		"row 2, column 1 is -0.5": with(-0.5),
+		"row 2, column 1 is NaN":  with(float32(math.NaN())),
+		"width of 3":              with(0).Block(0, 0, 3, 3),
 	} {
 		_, trainErr := NewTrainer(tiny(false), mlp.Rows(v), Published())
 		_, transformErr := tiny(false).Transform(v)
@@ -189,9 +207,12 @@ func TestMisuseIsNamed(t *testing.T) {
 		}
 	}
 	for _, linear := range []bool{false, true} {
-		m, s := tiny(linear), Published()
-		s.Rate, s.LinearRate, s.Batch = 1e6, 1e6, 1
-		if err := must(NewTrainer(m, mlp.Rows(speckles(50, tinyVisible, 0.5)), s)).Run(t.Context(), nil); !errors.Is(err, mlp.ErrDiverged) || !m.parameters().Within(1000) {
+		m := tiny(linear)
+		s := Published()
+		s.Rate, s.LinearRate = 1e6, 1e6
+		s.Batch = 1
+		err := must(NewTrainer(m, mlp.Rows(speckles(50, tinyVisible, 0.5)), s)).Run(t.Context(), nil)
+		if !errors.Is(err, mlp.ErrDiverged) || !m.parameters().Within(1000) {
 			t.Errorf("linear=%v: a huge rate gave %v", linear, err)
 		}
 	}
