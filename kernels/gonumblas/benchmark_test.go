@@ -22,6 +22,7 @@ func BenchmarkCrossover(b *testing.B) {
 		}
 		return x
 	}
+	libraries := map[string]blas.Float64{"gonum": gonum.Implementation{}, "quern": Implementation{}}
 	for _, n := range []int{8, 12, 16, 32, 48, 64, 96, 128, 160, 200, 256, 500} {
 		a, x, c := random(n*n), random(n*n), random(n*n)
 		for name, call := range map[string]func(blas.Float64){
@@ -43,7 +44,7 @@ func BenchmarkCrossover(b *testing.B) {
 			"trmm":  func(l blas.Float64) { l.Dtrmm(blas.Right, up, no, unit, n, n, 1, a, n, c, n) },
 			"trsm":  func(l blas.Float64) { l.Dtrsm(blas.Left, up, no, unit, n, n, 1, a, n, c, n) },
 		} {
-			for library, l := range map[string]blas.Float64{"gonum": gonum.Implementation{}, "quern": Implementation{}} {
+			for library, l := range libraries {
 				b.Run(fmt.Sprintf("%s/n=%d/%s", name, n, library), func(b *testing.B) {
 					for b.Loop() {
 						call(l)

@@ -13,7 +13,8 @@ import (
 )
 
 func randomValues(seed uint64, n int) []float64 {
-	rng, x := rand.New(rand.NewPCG(seed, 0)), make([]float64, n)
+	rng := rand.New(rand.NewPCG(seed, 0))
+	x := make([]float64, n)
 	for i := range x {
 		x[i] = 2*rng.Float64() - 1
 	}
@@ -21,9 +22,11 @@ func randomValues(seed uint64, n int) []float64 {
 }
 
 func TestSameBitsOnAnyThreads(t *testing.T) {
-	const n, no, yes, up, unit = 300, blas.NoTrans, blas.Trans, blas.Upper, blas.Unit
+	const n = 300
+	const no, yes, up, unit = blas.NoTrans, blas.Trans, blas.Upper, blas.Unit
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	impl, a, b, old := Implementation{}, randomValues(1, n*n), randomValues(2, n*n), randomValues(3, n*n)
+	impl := Implementation{}
+	a, b, old := randomValues(1, n*n), randomValues(2, n*n), randomValues(3, n*n)
 	for name, call := range map[string]func(c []float64){
 		"dot":        func(c []float64) { c[0] = impl.Ddot(n*n, a, 1, b, 1) },
 		"nrm2":       func(c []float64) { c[0] = impl.Dnrm2(n*n, a, 1) },

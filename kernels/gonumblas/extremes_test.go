@@ -21,7 +21,9 @@ func eachChain(t *testing.T, test func(*testing.T, chain)) {
 	for _, size := range [][2]int{{2, 1}, {5, 5}, {12, 2}, {12, 12}, {3, 40}, {70, 3}, {70, 70}, {20, 300}} {
 		for _, side := range []blas.Side{blas.Left, blas.Right} {
 			for _, trans := range []blas.Transpose{blas.NoTrans, blas.Trans} {
-				t.Run(fmt.Sprintf("%v%c%c", size, side, trans), func(t *testing.T) { test(t, chain{side, trans, size[0], size[1]}) })
+				t.Run(fmt.Sprintf("%v%c%c", size, side, trans), func(t *testing.T) {
+					test(t, chain{side, trans, size[0], size[1]})
+				})
 			}
 		}
 	}
@@ -32,18 +34,23 @@ type trxm[T float32 | float64] func(blas.Side, blas.Uplo, blas.Transpose, blas.D
 // secondElements applies [1 0; link diagonal] to the vectors (first, second), and returns what becomes of second.
 func secondElements[T float32 | float64](c chain, routine trxm[T], link, diagonal, first, second T) []T {
 	n := c.order
-	a, b := make([]T, n*n), slices.Repeat([]T{1}, n*c.vectors)
+	a := make([]T, n*n)
+	b := slices.Repeat([]T{1}, n*c.vectors)
 	for i := range n {
 		a[i*n+i] = 1
 	}
-	uplo, linkAt := blas.Lower, n
+	uplo := blas.Lower
+	linkAt := n
 	if (c.side == blas.Left) != (c.trans == blas.NoTrans) {
-		uplo, linkAt = blas.Upper, 1
+		uplo = blas.Upper
+		linkAt = 1
 	}
 	a[linkAt], a[n+1] = link, diagonal
-	rows, cols, along, across := n, c.vectors, c.vectors, 1
+	rows, cols := n, c.vectors
+	along, across := c.vectors, 1
 	if c.side == blas.Right {
-		rows, cols, along, across = c.vectors, n, 1, n
+		rows, cols = c.vectors, n
+		along, across = 1, n
 	}
 	for v := range c.vectors {
 		b[v*across], b[v*across+along] = first, second
@@ -76,7 +83,8 @@ func TestTrsmOverflowsOnlyIfTheAnswerDoes(t *testing.T) {
 }
 
 func TestTrianglesLetNaNThroughZeros(t *testing.T) {
-	impl, nan, inf := Implementation{}, math.NaN(), math.Inf(1)
+	impl := Implementation{}
+	nan, inf := math.NaN(), math.Inf(1)
 	eachChain(t, func(t *testing.T, c chain) {
 		wantAll(t, "trmm with a zero diagonal", secondElements(c, impl.Dtrmm, 1, 0, 1, nan), nan)
 		wantAll(t, "trsm of 0/0", secondElements(c, impl.Dtrsm, 1, 0, 1, 1), nan)
@@ -92,13 +100,15 @@ func TestRankUpdatesLetNaNThroughZeros(t *testing.T) {
 	for _, n := range []int{2, 9, 30} {
 		for _, uplo := range []blas.Uplo{blas.Upper, blas.Lower} {
 			// The corner is the product of the first element and the last.
-			a, corner := make([]float64, n), n-1
+			corner := n - 1
+			a := make([]float64, n)
 			a[n-1] = math.Inf(1)
 			if uplo == blas.Lower {
 				slices.Reverse(a)
 				corner *= n
 			}
-			one, two, none := make([]float64, n*n), make([]float64, n*n), slices.Repeat([]float64{math.NaN()}, n*n)
+			one, two := make([]float64, n*n), make([]float64, n*n)
+			none := slices.Repeat([]float64{math.NaN()}, n*n)
 			impl.Dsyrk(uplo, blas.Trans, n, 1, 1, a, n, 1, one, n)
 			impl.Dsyr2k(uplo, blas.Trans, n, 1, 1, make([]float64, n), n, a, n, 1, two, n)
 			impl.Dsyrk(uplo, blas.Trans, n, 0, 1, a, n, 0, none, n)

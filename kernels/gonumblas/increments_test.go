@@ -27,7 +27,10 @@ type spread[T float32 | float64] struct {
 	n, inc int
 }
 
-const margin, filler = 40, 1e6
+const (
+	margin = 40
+	filler = 1e6
+)
 
 func newSpread[T float32 | float64](rng *rand.Rand, n, inc int) spread[T] {
 	s := spread[T]{slices.Repeat([]T{filler}, (n-1)*max(inc, -inc)+1+2*margin), n, inc}
@@ -72,7 +75,9 @@ func TestEveryIncrement(t *testing.T) {
 }
 
 func testIncrements[T float32 | float64](t *testing.T, routines level2[T]) {
-	rng, increments := rand.New(rand.NewPCG(5, 6)), []int{1, -1, 3, -2}
+	rng := rand.New(rand.NewPCG(5, 6))
+	random := func(n, inc int) spread[T] { return newSpread[T](rng, n, inc) }
+	increments := []int{1, -1, 3, -2}
 	for _, size := range [][2]int{{1, 1}, {1, 5}, {2, 3}, {7, 1}, {5, 9}, {19, 12}, {90, 75}} {
 		for combination := range 16 {
 			m, n := size[0], size[1]
@@ -84,25 +89,28 @@ func testIncrements[T float32 | float64](t *testing.T, routines level2[T]) {
 						routine, T(0), m, n, incX, incY, got.data(), want.data())
 				}
 			}
-			testGeneral(routines, expect, newSpread[T](rng, m*n, 1), newSpread[T](rng, m, incX), newSpread[T](rng, n, incY))
-			testSquare(routines, expect, newSpread[T](rng, m*m, 1), newSpread[T](rng, m, incX), newSpread[T](rng, m, incY))
+			testGeneral(routines, expect, random(m*n, 1), random(m, incX), random(n, incY))
+			testSquare(routines, expect, random(m*m, 1), random(m, incX), random(m, incY))
 		}
 	}
 }
 
 func testGeneral[T float32 | float64](r level2[T], expect func(string, spread[T], spread[T]), a, x, y spread[T]) {
 	m, n := x.n, y.n
-	plain, turned := func(i, j int) T { return *a.at(i*n + j) }, func(i, j int) T { return *a.at(j*n + i) }
+	plain := func(i, j int) T { return *a.at(i*n + j) }
+	turned := func(i, j int) T { return *a.at(j*n + i) }
 	for _, beta := range []T{0, 1, 3} {
 		old := func(s spread[T]) spread[T] {
 			return s.with(func(i int) T { return map[bool]T{true: T(math.NaN()), false: *s.at(i)}[beta == 0] })
 		}
 		got := old(x)
 		r.gemv(blas.NoTrans, m, n, 2, a.data(), n, y.data(), y.inc, beta, got.data(), x.inc)
-		expect(fmt.Sprint("gemv with beta ", beta), got, x.with(func(i int) T { return 2*y.times(plain, i) + beta**x.at(i) }))
+		want := x.with(func(i int) T { return 2*y.times(plain, i) + beta**x.at(i) })
+		expect(fmt.Sprint("gemv with beta ", beta), got, want)
 		got = old(y)
 		r.gemv(blas.Trans, m, n, 2, a.data(), n, x.data(), x.inc, beta, got.data(), y.inc)
-		expect(fmt.Sprint("transposed gemv with beta ", beta), got, y.with(func(i int) T { return 2*x.times(turned, i) + beta**y.at(i) }))
+		want = y.with(func(i int) T { return 2*x.times(turned, i) + beta**y.at(i) })
+		expect(fmt.Sprint("transposed gemv with beta ", beta), got, want)
 	}
 	want := a.with(func(at int) T { return *a.at(at) + 2**x.at(at / n)**y.at(at % n) })
 	r.ger(m, n, 2, x.data(), x.inc, y.data(), y.inc, a.data(), n)
@@ -153,18 +161,30 @@ func testSquare[T float32 | float64](r level2[T], expect func(string, spread[T],
 func TestOverlapsGiveWhatGonumGives(t *testing.T) {
 	const n = 400
 	calls := map[string]func(b blas.Float64, x []float64){
-		"ger from its own column": func(b blas.Float64, x []float64) { b.Dger(n, n, 1, x[3:], n, x[n*n:], 1, x, n) },
-		"gemv in place":           func(b blas.Float64, x []float64) { b.Dgemv(blas.NoTrans, n, n, 1, x[n:], n, x, 1, 1, x, 1) },
-		"syrk in place":           func(b blas.Float64, x []float64) { b.Dsyrk(blas.Upper, blas.NoTrans, 70, 1, 1, x, n, 1, x, n) },
+		"ger from its own column": func(b blas.Float64, x []float64) {
+			b.Dger(n, n, 1, x[3:], n, x[n*n:], 1, x, n)
+		},
+		"gemv in place": func(b blas.Float64, x []float64) {
+			b.Dgemv(blas.NoTrans, n, n, 1, x[n:], n, x, 1, 1, x, 1)
+		},
+		"syrk in place": func(b blas.Float64, x []float64) {
+			b.Dsyrk(blas.Upper, blas.NoTrans, 70, 1, 1, x, n, 1, x, n)
+		},
 		"trmm in its other half": func(b blas.Float64, x []float64) {
 			b.Dtrmm(blas.Left, blas.Upper, blas.NoTrans, blas.Unit, 100, 100, 1, x, n, x[99*n:], n)
 		},
 	}
 	for _, length := range []int{5, 8, 100, 40_000} {
 		for _, shift := range []int{0, 1, 3, 64} {
-			calls[fmt.Sprint("swap ", length, shift)] = func(b blas.Float64, x []float64) { b.Dswap(length, x, 1, x[shift:], 1) }
-			calls[fmt.Sprint("axpy up ", length, shift)] = func(b blas.Float64, x []float64) { b.Daxpy(length, 0.5, x, 1, x[shift:], 1) }
-			calls[fmt.Sprint("axpy down ", length, shift)] = func(b blas.Float64, x []float64) { b.Daxpy(length, 0.5, x[shift:], 1, x, 1) }
+			calls[fmt.Sprint("swap ", length, shift)] = func(b blas.Float64, x []float64) {
+				b.Dswap(length, x, 1, x[shift:], 1)
+			}
+			calls[fmt.Sprint("axpy up ", length, shift)] = func(b blas.Float64, x []float64) {
+				b.Daxpy(length, 0.5, x, 1, x[shift:], 1)
+			}
+			calls[fmt.Sprint("axpy down ", length, shift)] = func(b blas.Float64, x []float64) {
+				b.Daxpy(length, 0.5, x[shift:], 1, x, 1)
+			}
 		}
 	}
 	original := newSpread[float64](rand.New(rand.NewPCG(7, 8)), n*n+n, 1).data()
@@ -180,7 +200,8 @@ func TestOverlapsGiveWhatGonumGives(t *testing.T) {
 
 func TestGemmInPlaceIsRight(t *testing.T) {
 	for _, n := range []int{3, 100} {
-		got, want := newSpread[float64](rand.New(rand.NewPCG(7, 8)), n*n, 1).data()[:n*n], make([]float64, n*n)
+		got := newSpread[float64](rand.New(rand.NewPCG(7, 8)), n*n, 1).data()[:n*n]
+		want := make([]float64, n*n)
 		gonum.Implementation{}.Dgemm(blas.NoTrans, blas.Trans, n, n, n, 1, got, n, got, n, 0, want, n)
 		Implementation{}.Dgemm(blas.NoTrans, blas.Trans, n, n, n, 1, got, n, got, n, 0, got, n)
 		if !slices.Equal(got, want) {

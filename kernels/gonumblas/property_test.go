@@ -149,13 +149,15 @@ func (c trial) expect(routine string, got operand, want grid) {
 	c.Helper()
 	tolerance := 0x1p-23 * float64(8+max(c.m, c.n, c.k))
 	for at, x := range got.data {
+		row, col := at/got.stride, at%got.stride
 		expected := math.NaN()
-		if at%got.stride < got.cols {
-			expected = want[at/got.stride][at%got.stride]
+		if col < got.cols {
+			expected = want[row][col]
 		}
-		if math.IsNaN(expected) != math.IsNaN(float64(x)) || math.Abs(float64(x)-expected) > tolerance*max(1, math.Abs(expected)) {
-			c.Fatalf("%s, m=%d n=%d k=%d, options %c%c%c%c, alpha=%g beta=%g: (%d, %d) is %g, want %g", routine, c.m, c.n, c.k,
-				c.side, c.uplo, c.trans, c.diag, c.alpha, c.beta, at/got.stride, at%got.stride, x, expected)
+		tooFar := math.Abs(float64(x)-expected) > tolerance*max(1, math.Abs(expected))
+		if math.IsNaN(expected) != math.IsNaN(float64(x)) || tooFar {
+			c.Fatalf("%s, m=%d n=%d k=%d, options %c%c%c%c, alpha=%g beta=%g: (%d, %d) is %g, want %g",
+				routine, c.m, c.n, c.k, c.side, c.uplo, c.trans, c.diag, c.alpha, c.beta, row, col, x, expected)
 		}
 	}
 }
@@ -166,10 +168,19 @@ func eachTrial(t *testing.T, test func(trial)) {
 		rng := rand.New(rand.NewPCG(3, 4))
 		for _, size := range [][2]int{{1, 1}, {3, 9}, {20, 3}, {33, 40}, {150, 7}, {6, 140}, {135, 70}, {270, 1}} {
 			for options := range 16 {
-				test(trial{t, rng, size[0], size[1], 1 + rng.IntN(70),
-					[]blas.Side{blas.Left, blas.Right}[options&1], []blas.Uplo{blas.Upper, blas.Lower}[options>>1&1],
-					[]blas.Transpose{blas.NoTrans, blas.Trans}[options>>2&1], []blas.Diag{blas.NonUnit, blas.Unit}[options>>3],
-					[]float32{1, -0.5}[rng.IntN(2)], []float32{0, 1, 0.5}[rng.IntN(3)]})
+				test(trial{
+					T:     t,
+					rng:   rng,
+					m:     size[0],
+					n:     size[1],
+					k:     1 + rng.IntN(70),
+					side:  []blas.Side{blas.Left, blas.Right}[options&1],
+					uplo:  []blas.Uplo{blas.Upper, blas.Lower}[options>>1&1],
+					trans: []blas.Transpose{blas.NoTrans, blas.Trans}[options>>2&1],
+					diag:  []blas.Diag{blas.NonUnit, blas.Unit}[options>>3],
+					alpha: []float32{1, -0.5}[rng.IntN(2)],
+					beta:  []float32{0, 1, 0.5}[rng.IntN(3)],
+				})
 			}
 		}
 	})
@@ -177,16 +188,19 @@ func eachTrial(t *testing.T, test func(trial)) {
 
 func TestLevel3(t *testing.T) {
 	eachTrial(t, func(c trial) {
-		impl, m, n, k := Implementation{}, c.m, c.n, c.k
+		impl := Implementation{}
+		m, n, k := c.m, c.n, c.k
 		order := map[blas.Side]int{blas.Left: m, blas.Right: n}[c.side]
 		transB := map[blas.Side]blas.Transpose{blas.Left: blas.NoTrans, blas.Right: blas.ConjTrans}[c.side]
 
-		left, right, old := c.random(m, k), c.random(k, n), c.result(m, n)
+		left, right := c.random(m, k), c.random(k, n)
+		old := c.result(m, n)
 		a, b, out := c.store(left.op(c.trans)), c.store(right.op(transB)), c.store(old)
 		impl.Sgemm(c.trans, transB, m, n, k, c.alpha, a.data, a.stride, b.data, b.stride, c.beta, out.data, out.stride)
 		c.expect("gemm", out, left.times(right).blend(c.alpha, c.beta, old))
 
-		other, square := c.random(m, k), c.half(c.result(m, m))
+		other := c.random(m, k)
+		square := c.half(c.result(m, m))
 		b, out = c.store(other.op(c.trans)), c.store(square)
 		impl.Ssyrk(c.uplo, c.trans, m, k, c.alpha, a.data, a.stride, c.beta, out.data, out.stride)
 		c.expect("syrk", out, c.half(left.times(left.op(blas.Trans)).blend(c.alpha, c.beta, square)))
@@ -196,7 +210,8 @@ func TestLevel3(t *testing.T) {
 		cross := left.times(other.op(blas.Trans))
 		c.expect("syr2k", out, c.half(cross.blend(1, 1, cross.op(blas.Trans)).blend(c.alpha, c.beta, square)))
 
-		s, x := c.symmetric(order), c.random(m, n)
+		s := c.symmetric(order)
+		x := c.random(m, n)
 		a, b, out = c.store(c.half(s)), c.store(x), c.store(old)
 		impl.Ssymm(c.side, c.uplo, m, n, c.alpha, a.data, a.stride, b.data, b.stride, c.beta, out.data, out.stride)
 		c.expect("symm", out, c.sided(s, x).blend(c.alpha, c.beta, old))
@@ -215,9 +230,11 @@ func TestLevel3(t *testing.T) {
 // A vector is an operand of one column, so its stride is its increment.
 func TestLevel2(t *testing.T) {
 	eachTrial(t, func(c trial) {
-		impl, m, n := Implementation{}, c.m, c.n
+		impl := Implementation{}
+		m, n := c.m, c.n
 
-		general, short, old := c.random(m, n), c.random(n, 1), c.result(m, 1)
+		general, short := c.random(m, n), c.random(n, 1)
+		old := c.result(m, 1)
 		a, x, out := c.store(general.op(c.trans)), c.store(short), c.store(old)
 		impl.Sgemv(c.trans, a.rows, a.cols, c.alpha, a.data, a.stride, x.data, x.stride, c.beta, out.data, out.stride)
 		c.expect("gemv", out, general.times(short).blend(c.alpha, c.beta, old))
@@ -248,7 +265,8 @@ func TestLevel2(t *testing.T) {
 
 func TestLevel1(t *testing.T) {
 	eachTrial(t, func(c trial) {
-		impl, n := Implementation{}, c.m
+		impl := Implementation{}
+		n := c.m
 		one, other := c.random(n, 1), c.random(n, 1)
 		x, y := c.store(one), c.store(other)
 		scalar := func(value float32) operand { return operand{[]float32{value}, 1, 1, 1} }

@@ -35,21 +35,28 @@ func translate(method reflect.Method) (f cFunction, ok bool) {
 		parameters = append(parameters, "layout int32")
 	}
 	for i := 1; i < method.Type.NumIn(); i++ {
-		name, goType := fmt.Sprint("p", i), method.Type.In(i)
-		cType, argument := goType.String(), name
+		name := fmt.Sprint("p", i)
+		goType := method.Type.In(i)
+		cType := goType.String()
+		argument := name
 		switch goType.Kind() {
 		case reflect.Int:
-			cType, argument = "int32", fmt.Sprintf("int(%s)", name)
+			cType = "int32"
+			argument = fmt.Sprintf("int(%s)", name)
 		case reflect.Uint8:
-			cType, argument = "int32", fmt.Sprintf("%v(options[%s])", goType, name)
+			cType = "int32"
+			argument = fmt.Sprintf("%v(options[%s])", goType, name)
 		case reflect.Slice:
-			cType, argument = "unsafe.Pointer", fmt.Sprintf("unsafe.Slice((*%v)(%s), endless)", goType.Elem(), name)
+			cType = "unsafe.Pointer"
+			argument = fmt.Sprintf("unsafe.Slice((*%v)(%s), endless)", goType.Elem(), name)
 		case reflect.Complex64, reflect.Complex128:
-			cType, argument = "unsafe.Pointer", fmt.Sprintf("*(*%v)(%s)", goType, name)
+			cType = "unsafe.Pointer"
+			argument = fmt.Sprintf("*(*%v)(%s)", goType, name)
 		case reflect.Struct:
 			return cFunction{}, false
 		}
-		parameters, arguments = append(parameters, name+" "+cType), append(arguments, argument)
+		parameters = append(parameters, name+" "+cType)
+		arguments = append(arguments, argument)
 	}
 	f.Symbol = "cblas_" + strings.ToLower(method.Name)
 	f.Statement = fmt.Sprintf("impl.%s(%s)", method.Name, strings.Join(arguments, ", "))
@@ -57,11 +64,14 @@ func translate(method reflect.Method) (f cFunction, ok bool) {
 		switch result := method.Type.Out(0); result.Kind() {
 		case reflect.Complex64, reflect.Complex128:
 			parameters = append(parameters, "result unsafe.Pointer")
-			f.Symbol, f.Statement = f.Symbol+"_sub", fmt.Sprintf("*(*%v)(result) = %s", result, f.Statement)
+			f.Symbol += "_sub"
+			f.Statement = fmt.Sprintf("*(*%v)(result) = %s", result, f.Statement)
 		case reflect.Int: // the position in an empty vector is −1 in gonum, and 0 in C
-			f.Result, f.Statement = "(result int)", fmt.Sprintf("result = max(0, %s)", f.Statement)
+			f.Result = "(result int)"
+			f.Statement = fmt.Sprintf("result = max(0, %s)", f.Statement)
 		default:
-			f.Result, f.Statement = fmt.Sprintf("(result %v)", result), "result = "+f.Statement
+			f.Result = fmt.Sprintf("(result %v)", result)
+			f.Statement = "result = " + f.Statement
 		}
 	}
 	f.Parameters = strings.Join(parameters, ", ")
@@ -102,7 +112,8 @@ func buildLibrary(t *testing.T) string {
 		check(t, os.WriteFile(filepath.Join(dir, name), contents, 0o666))
 		return filepath.Join(dir, name)
 	}
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {"eager.go": write("eager", []byte(eagerSource))}})
+	eager := write("eager", []byte(eagerSource))
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {"eager.go": eager}})
 	check(t, err)
 	library := filepath.Join(dir, "libcblas.so")
 	build := exec.Command("go", "build", "-buildmode=c-shared", "-overlay", write("overlay", overlay), "-o", library,
@@ -149,11 +160,13 @@ func TestReferenceTesters(t *testing.T) {
 			for _, mode := range []string{"usual", "eager", "idle"} {
 				name := fmt.Sprintf("x%ccblat%d", precision, level)
 				tester := exec.Command(filepath.Join(*testers, name))
-				tester.Dir, tester.Stdin = t.TempDir(), strings.NewReader(testerInput(t, precision, level))
+				tester.Dir = t.TempDir()
+				tester.Stdin = strings.NewReader(testerInput(t, precision, level))
 				tester.Env = append(os.Environ(), "LD_PRELOAD="+library, "DROP_IN="+mode)
 				output, err := tester.CombinedOutput()
 				routines := len(praise.FindAll(output, -1))
-				if passed := err == nil && routines > 0 && !complaint.Match(output); passed != (mode != "idle") {
+				passed := err == nil && routines > 0 && !complaint.Match(output)
+				if passed != (mode != "idle") {
 					t.Errorf("%s, %s: %v\n%s", name, mode, err, output)
 				} else if passed {
 					t.Logf("%s, %s: %d routines passed", name, mode, routines)

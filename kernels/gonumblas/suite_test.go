@@ -43,7 +43,8 @@ func TestGonumSuite(t *testing.T) {
 }
 
 func TestBadArgumentsPanicAsInGonum(t *testing.T) {
-	const n, no, up = 100, blas.NoTrans, blas.Upper
+	const n = 100
+	const no, up = blas.NoTrans, blas.Upper
 	x, short := make([]float32, n*n), make([]float32, n-1)
 	for i, call := range []func(blas.Float32){
 		func(b blas.Float32) { b.Sdot(n, x, 1, short, 1) },
