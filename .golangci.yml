@@ -1,11 +1,14 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, revive, unconvert, wastedassign]
+  enable: [errorlint, lll, revive, unconvert, wastedassign]
   settings:
     errcheck:
       # Closing what was only read loses nothing.
       exclude-functions: [(io.ReadCloser).Close]
+    lll:
+      line-length: 120
+      tab-width: 4
     staticcheck:
       # De Morgan's law does not hold for comparisons with NaN.
       checks: [all, -QF1001]

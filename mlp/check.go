@@ -24,7 +24,8 @@ func checkWidths(widths []int, layers int) error {
 		parameters += parametersOf(widths[l], widths[l+1])
 	}
 	if parameters > maxParameters {
-		return fmt.Errorf("widths %v make %.0f parameters, more than the limit of %d", widths, parameters, maxParameters)
+		return fmt.Errorf("widths %v make %.0f parameters, more than the limit of %d",
+			widths, parameters, maxParameters)
 	}
 	return nil
 }
@@ -34,7 +35,8 @@ func (n *Network) check() error {
 	if len(n.Layers) == 0 {
 		return errors.New("the network has no layers")
 	}
-	inputs, parameters := n.Inputs(), 0.0
+	inputs := n.Inputs()
+	var parameters float64
 	for l := range n.Layers {
 		layer := &n.Layers[l]
 		if err := layer.check(inputs); err != nil {

@@ -26,8 +26,16 @@ type point struct{ step, value, slope float64 }
 
 func newMinimizer[T kernels.Float](engine kernels.Engine[T], x []T, objective func([]T) float64) *minimizer[T] {
 	vector := func() []T { return kernels.NewVector[T](len(x)) }
-	return &minimizer[T]{engine: engine, x: x, objective: objective,
-		origin: vector(), direction: vector(), atOrigin: vector(), atTrial: vector(), atBest: vector()}
+	return &minimizer[T]{
+		engine:    engine,
+		x:         x,
+		objective: objective,
+		origin:    vector(),
+		direction: vector(),
+		atOrigin:  vector(),
+		atTrial:   vector(),
+		atBest:    vector(),
+	}
 }
 
 // minimize makes up to the given number of line searches, and returns the values before and after.
@@ -45,10 +53,15 @@ func (m *minimizer[T]) minimize(searches int) (before, after float64) {
 	var guessed bool // the step owes nothing to an earlier search
 	restart := func() {
 		downhill()
-		step, guessed = 1/(1+squaredGradient), true
+		step = 1 / (1 + squaredGradient)
+		guessed = true
 	}
 	restart()
-	for failures := 0; searches > 0 && failures < 2 && isFinite(start.value); searches-- {
+	failures := 0 // in a row
+	for ; searches > 0; searches-- {
+		if failures == 2 || !isFinite(start.value) {
+			break
+		}
 		end, ok := m.search(start, step, guessed)
 		if !ok {
 			failures++
@@ -56,17 +69,22 @@ func (m *minimizer[T]) minimize(searches int) (before, after float64) {
 			restart()
 			continue
 		}
-		failures, start.value, guessed = 0, end.value, false
+		failures = 0
+		guessed = false
+		start.value = end.value
 		if searches == 1 {
 			break
 		}
 		// Polak and Ribière's direction.
-		oldSlope, newSquared := start.slope, m.engine.Dot(m.atTrial, m.atTrial)
+		oldSlope := start.slope
+		newSquared := m.engine.Dot(m.atTrial, m.atTrial)
 		beta := (newSquared - m.engine.Dot(m.atTrial, m.atOrigin)) / squaredGradient
-		m.atOrigin, m.atTrial, squaredGradient = m.atTrial, m.atOrigin, newSquared
+		m.atOrigin, m.atTrial = m.atTrial, m.atOrigin
+		squaredGradient = newSquared
 		kernels.Scale(T(beta), m.direction)
 		m.engine.AddScaled(m.direction, m.direction, -1, m.atOrigin)
-		if start.slope = beta*end.slope - newSquared; start.slope > 0 {
+		start.slope = beta*end.slope - newSquared
+		if start.slope > 0 {
 			downhill()
 		}
 		step = end.step * min(10, oldSlope/(start.slope-math.SmallestNonzeroFloat64))
@@ -119,12 +137,20 @@ func (m *minimizer[T]) search(start point, step float64, guessed bool) (end poin
 // can stand for all of those. If the line has bent by then, the search begins as usual.
 func (m *minimizer[T]) firstTrial(start point, step float64, guessed bool) (trial point, trials int) {
 	const slight, straight = 0.05, 0.7 // of the value, and of the starting slope
+	tooShort := func(step float64) bool { return -furthest*step*start.slope < slight*min(start.value, 1) }
 	far := step
-	for trials = 1; guessed && trials < mostEvaluations && -furthest*far*start.slope < slight*min(start.value, 1); trials++ {
-		far *= furthest
+	trials = 1
+	if guessed {
+		for trials < mostEvaluations && tooShort(far) {
+			far *= furthest
+			trials++
+		}
 	}
-	m.best, m.bestIsTrial = start, false
-	if trial = m.try(far); trials > 1 && !(trial.finite() && trial.slope <= straight*start.slope) {
+	m.best = start
+	m.bestIsTrial = false
+	trial = m.try(far)
+	isStraight := trial.finite() && trial.slope <= straight*start.slope
+	if trials > 1 && !isStraight {
 		return m.firstTrial(start, step, false)
 	}
 	return trial, trials
@@ -138,8 +164,10 @@ func (m *minimizer[T]) try(step float64) point {
 	}
 	m.engine.AddScaled(m.x, m.origin, T(step), m.direction)
 	m.evaluations++
-	p := point{step, m.objective(m.atTrial), m.engine.Dot(m.atTrial, m.direction)}
-	if m.bestIsTrial = p.finite() && p.value < m.best.value; m.bestIsTrial {
+	value := m.objective(m.atTrial)
+	p := point{step, value, m.engine.Dot(m.atTrial, m.direction)}
+	m.bestIsTrial = p.finite() && p.value < m.best.value
+	if m.bestIsTrial {
 		m.best = p
 	}
 	return p
@@ -162,8 +190,10 @@ func (m *minimizer[T]) returnToBest() (value float64) {
 func cubicMinimum(a, b point) float64 {
 	// With u from 0 at a to 1 at b, the cubic is a.value + linear·u + square·u² + cube·u³.
 	width := b.step - a.step
-	linear, rise := a.slope*width, b.value-a.value
-	square, cube := 3*rise-2*linear-b.slope*width, linear+b.slope*width-2*rise
+	linear := a.slope * width
+	rise := b.value - a.value
+	square := 3*rise - 2*linear - b.slope*width
+	cube := linear + b.slope*width - 2*rise
 	return a.step - width*linear/(square+math.Sqrt(square*square-3*cube*linear))
 }
 

@@ -54,9 +54,13 @@ func newBatch(rows, width int) *batch {
 
 // choose sizes the batch for the examples and takes their labels. Filling x is left to the caller.
 func (b *batch) choose(d Data, examples []int) {
-	b.x, b.labels = b.storage.RowRange(0, len(examples)), b.labels[:0]
-	for i := 0; i < len(examples) && d.Labels != nil; i++ {
-		b.labels = append(b.labels, d.Labels[examples[i]])
+	b.x = b.storage.RowRange(0, len(examples))
+	b.labels = b.labels[:0]
+	if d.Labels == nil {
+		return
+	}
+	for _, example := range examples {
+		b.labels = append(b.labels, d.Labels[example])
 	}
 }
 
@@ -77,7 +81,8 @@ const chunkRows = 256
 // eachChunk offers all of d in order.
 func eachChunk(d Data, visit func(first int, b *batch) error) error {
 	count, width := d.Inputs.Size()
-	b, examples := newBatch(min(chunkRows, count), width), make([]int, chunkRows)
+	b := newBatch(min(chunkRows, count), width)
+	examples := make([]int, chunkRows)
 	for first := 0; first < count; first += chunkRows {
 		examples = examples[:min(chunkRows, count-first)]
 		for i := range examples {

@@ -28,7 +28,8 @@ func (n *Network) Save(path string) error {
 	var activations []string
 	for l, layer := range n.Layers {
 		weights, bias := tensorNames(l)
-		file.Matrices[weights], file.Vectors[bias] = layer.Weights.T(), layer.Bias
+		file.Matrices[weights] = layer.Weights.T()
+		file.Vectors[bias] = layer.Bias
 		activations = append(activations, layer.Activation.String())
 	}
 	if n.Kind == Classifier {

@@ -51,13 +51,20 @@ func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
 		return nil, err
 	}
 	if s.Searches < 1 || s.FrozenEpochs < 0 || s.FrozenLayers < 0 || s.FrozenLayers >= len(n.Layers) {
-		return nil, fmt.Errorf("cannot make %d line searches with %d of %d layers frozen for %d epochs", s.Searches, s.FrozenLayers, len(n.Layers), s.FrozenEpochs)
+		return nil, fmt.Errorf("cannot make %d line searches with %d of %d layers frozen for %d epochs",
+			s.Searches, s.FrozenLayers, len(n.Layers), s.FrozenEpochs)
 	}
 	if err := n.checkData(train); err != nil {
 		return nil, fmt.Errorf("training data: %w", err)
 	}
 	examples, width := train.Inputs.Size()
-	c, err := course.New(course.Plan{Examples: examples, Batch: s.Batch, Epochs: s.Epochs, Shuffle: true, Stream: kernels.Stream(s.Seed).Sub(orderStream)})
+	c, err := course.New(course.Plan{
+		Examples: examples,
+		Batch:    s.Batch,
+		Epochs:   s.Epochs,
+		Shuffle:  true,
+		Stream:   kernels.Stream(s.Seed).Sub(orderStream),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -73,27 +80,17 @@ func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
 // If ctx ends or report fails it returns that error, and may be called again. [ErrDiverged] is final.
 func (t *Tuner) Run(ctx context.Context, report func(Progress) error) error {
 	t.kept.prepareFor(t.course, t.settings.Seed)
-	for !t.course.Done() {
-		p, err := t.step(ctx)
-		if err == nil && report != nil {
-			err = report(p)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	method := course.Method[Progress]{Adopt: t.adopt, Learn: t.learn, Review: t.review}
+	return t.batch.explain(method.Run(ctx, t.course, report))
 }
 
-func (t *Tuner) step(ctx context.Context) (Progress, error) {
-	if _, err := t.twin.Adopt(); err != nil {
-		return Progress{}, err
-	}
-	position, err := t.course.Next(ctx, t.learn)
-	if err != nil {
-		return Progress{}, t.batch.explain(err)
-	}
-	return Progress{Position: Position(position), Kept: true}, t.twin.Publish()
+func (t *Tuner) adopt() error {
+	_, err := t.twin.Adopt()
+	return err
+}
+
+func (t *Tuner) review(position Position) (p Progress, open bool, err error) {
+	return Progress{Position: position, Kept: true}, true, t.twin.Publish()
 }
 
 // State returns all that a checkpoint needs.
@@ -110,7 +107,8 @@ func (t *Tuner) learn(lesson course.Lesson) course.Outcome {
 	t.batch.choose(t.train, lesson.Examples)
 	t.train.Inputs.Fill(t.batch.x, lesson.Examples)
 	s := t.stage
-	if s.features = t.batch.x; s.frozen != nil {
+	s.features = t.batch.x
+	if s.frozen != nil {
 		s.features = s.frozen.forward(s.frozenPass, t.batch.x)
 	}
 	loss, _ := s.minimizer.minimize(t.settings.Searches)
@@ -118,13 +116,18 @@ func (t *Tuner) learn(lesson course.Lesson) course.Outcome {
 }
 
 func newTuningStage(n *Network, parameters []float32, frozen int, b *batch) *tuningStage {
-	s := &tuningStage{moving: n.part(n.Kind, frozen, len(n.Layers)), gradient: n.part(n.Kind, frozen, len(n.Layers)), batch: b}
+	s := &tuningStage{
+		moving:   n.part(n.Kind, frozen, len(n.Layers)),
+		gradient: n.part(n.Kind, frozen, len(n.Layers)),
+		batch:    b,
+	}
 	if frozen > 0 {
 		s.frozen = n.part(Encoder, 0, frozen)
 		s.frozenPass = s.frozen.newPass(b.storage.Rows)
 	}
 	s.pass = s.moving.newTrainingPass(b.storage.Rows)
-	s.minimizer = newMinimizer(n.Engine, parameters[n.flatSize()-s.moving.flatSize():], s.objective)
+	frozenSize := n.flatSize() - s.moving.flatSize()
+	s.minimizer = newMinimizer(n.Engine, parameters[frozenSize:], s.objective)
 	return s
 }
 
@@ -136,17 +139,18 @@ func (s *tuningStage) weight() float64 {
 	return 1
 }
 
-func (s *tuningStage) objective(gradient []float32) float64 {
-	n, weight := s.moving, float32(s.weight())
+func (s *tuningStage) objective(slopes []float32) float64 {
+	n := s.moving
+	weight := float32(s.weight())
 	logits := n.forward(s.pass, s.features)
 	loss, mistakes := n.loss(logits, s.batch, 0)
 	if s.minimizer.evaluations == 1 {
 		s.mistakes = mistakes
 	}
-	s.gradient.bind(gradient)
-	n.backward(s.pass, logits, func(l int, inputs, ones, delta Matrix) {
-		n.Engine.Gemm(weight, ones, delta, 0, s.gradient.Layers[l].biasRow())
-		n.Engine.Gemm(weight, inputs, delta, 0, s.gradient.Layers[l].Weights)
+	s.gradient.bind(slopes)
+	n.backward(s.pass, logits, func(l int, weights, bias gradient) {
+		n.Engine.Gemm(weight, bias.left, bias.right, 0, s.gradient.Layers[l].biasRow())
+		n.Engine.Gemm(weight, weights.left, weights.right, 0, s.gradient.Layers[l].Weights)
 	})
 	return loss * s.weight()
 }

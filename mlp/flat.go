@@ -7,7 +7,8 @@ import "github.com/quern/quern/kernels"
 
 // flatZeros returns a network of zeros that is shaped like n, and the vector that its layers lie in.
 func (n *Network) flatZeros() (*Network, []float32) {
-	flat, parameters := n.part(n.Kind, 0, len(n.Layers)), kernels.NewVector[float32](n.flatSize())
+	flat := n.part(n.Kind, 0, len(n.Layers))
+	parameters := kernels.NewVector[float32](n.flatSize())
 	flat.bind(parameters)
 	return flat, parameters
 }

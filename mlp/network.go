@@ -46,8 +46,9 @@ type Network struct {
 	passes sync.Pool
 }
 
-// New returns a network of zeros. widths has the inputs and then each layer's outputs, and activations one entry for each layer.
-// Hidden layers of zeros could never learn, so a trainer first draws their weights as [NewClassifier] does.
+// New returns a network of zeros. widths has the inputs and then each layer's outputs, and activations one entry
+// for each layer. Hidden layers of zeros could never learn, so a trainer first draws their weights as
+// [NewClassifier] does.
 func New(kind Kind, widths []int, activations []kernels.Activation) (*Network, error) {
 	if err := checkWidths(widths, len(activations)); err != nil {
 		return nil, err
@@ -55,7 +56,11 @@ func New(kind Kind, widths []int, activations []kernels.Activation) (*Network, e
 	n := &Network{Kind: kind, Meta: map[string]string{}}
 	for l, f := range activations {
 		inputs, outputs := widths[l], widths[l+1]
-		n.Layers = append(n.Layers, Layer{kernels.NewMatrix[float32](inputs, outputs), kernels.NewVector[float32](outputs), f})
+		n.Layers = append(n.Layers, Layer{
+			Weights:    kernels.NewMatrix[float32](inputs, outputs),
+			Bias:       kernels.NewVector[float32](outputs),
+			Activation: f,
+		})
 	}
 	if err := n.check(); err != nil {
 		return nil, err
@@ -75,7 +80,8 @@ func FromLayers(kind Kind, layers []Layer) (*Network, error) {
 // NewClassifier returns a classifier ready to train. widths has the inputs, any hidden layers and the classes.
 // Hidden weights are Glorot and Bengio's, drawn as NumPy's RandomState(seed) would; the rest is zero.
 func NewClassifier(widths []int, hidden kernels.Activation, seed uint32) (*Network, error) {
-	n, err := New(Classifier, widths, append(slices.Repeat([]kernels.Activation{hidden}, max(0, len(widths)-2)), kernels.Linear))
+	activations := slices.Repeat([]kernels.Activation{hidden}, max(0, len(widths)-2))
+	n, err := New(Classifier, widths, append(activations, kernels.Linear))
 	if err != nil {
 		return nil, err
 	}

@@ -14,9 +14,8 @@ type pass struct {
 	nonzeros []kernels.Nonzeros
 	ones     []float32 // times a delta, this sums it over the batch
 
-	turned      Matrix  // for a batch that comes as a transposed view
-	firstFactor float32 // multiplies the first layer's weights
-	dropout     dropout
+	turned  Matrix // for a batch that comes as a transposed view
+	dropout dropout
 }
 
 // dropout zeroes a share of the hidden layers' outputs.
@@ -24,6 +23,23 @@ type dropout struct {
 	share  float32
 	stream kernels.Stream
 	kept   []Matrix
+}
+
+// forward returns what is kept of layer l's outputs.
+func (d *dropout) forward(l int, y Matrix) Matrix {
+	if d.share == 0 {
+		return y
+	}
+	kept := d.kept[l].RowRange(0, y.Rows)
+	d.stream.Sub(l).Dropout(kept, y, d.share)
+	return kept
+}
+
+// backward zeroes the same places of layer l's delta.
+func (d *dropout) backward(l int, delta Matrix) {
+	if d.share > 0 {
+		d.stream.Sub(l).Dropout(delta, delta, d.share)
+	}
 }
 
 func (n *Network) layerMatrices(rows int) []Matrix {
@@ -35,12 +51,17 @@ func (n *Network) layerMatrices(rows int) []Matrix {
 }
 
 func (n *Network) newPass(rows int) *pass {
-	return &pass{inputs: make([]Matrix, len(n.Layers)), outputs: n.layerMatrices(rows), nonzeros: make([]kernels.Nonzeros, len(n.Layers)), firstFactor: 1}
+	return &pass{
+		inputs:   make([]Matrix, len(n.Layers)),
+		outputs:  n.layerMatrices(rows),
+		nonzeros: make([]kernels.Nonzeros, len(n.Layers)),
+	}
 }
 
 func (n *Network) newTrainingPass(rows int) *pass {
 	p := n.newPass(rows)
-	p.deltas, p.ones = n.layerMatrices(rows), slices.Repeat([]float32{1}, rows)
+	p.deltas = n.layerMatrices(rows)
+	p.ones = slices.Repeat([]float32{1}, rows)
 	return p
 }
 
@@ -64,52 +85,11 @@ func (p *pass) plain(x Matrix) Matrix {
 	return turned
 }
 
-// forward returns the last layer's logits for the batch x, or an encoder's outputs.
-func (n *Network) forward(p *pass, x Matrix) Matrix {
-	factor, maybeSparse := p.firstFactor, true
-	for l, layer := range n.Layers {
-		hidden, f := l < len(n.Layers)-1, layer.Activation
-		if !hidden && n.Kind != Encoder {
-			f = kernels.Linear
-		}
-		if maybeSparse {
-			x = kernels.Sparse(x, &p.nonzeros[l])
-		}
-		y := p.outputs[l].RowRange(0, x.Rows)
-		n.Engine.Forward(y, factor, x, layer.Weights, layer.Bias, f)
-		p.inputs[l], x = x, y
-		if hidden && p.dropout.share > 0 {
-			x = p.dropout.kept[l].RowRange(0, y.Rows)
-			p.dropout.stream.Sub(l).Dropout(x, y, p.dropout.share)
-		}
-		factor, maybeSparse = 1, f == kernels.ReLU || p.dropout.share > 0
+// passOn makes the next layer's inputs of hidden layer l's outputs: after dropout, and knowing any zeros.
+func (p *pass) passOn(l int, y Matrix, f kernels.Activation) Matrix {
+	x := p.dropout.forward(l, y)
+	if f == kernels.ReLU || p.dropout.share > 0 {
+		return kernels.Sparse(x, &p.nonzeros[l+1])
 	}
 	return x
-}
-
-// loss returns the loss summed over a batch and a classifier's mistakes, and replaces the logits by its gradient.
-func (n *Network) loss(logits Matrix, b *batch, smoothing float32) (loss float64, mistakes int) {
-	if n.Kind == Autoencoder {
-		return kernels.LogisticLoss(logits, b.x), 0
-	}
-	return kernels.SoftmaxLoss(logits, b.labels, smoothing)
-}
-
-// backward carries delta, the gradient at the logits, down the layers. It hands use each
-// layer's gradients as factors: inputs·delta for the weights, and ones·delta for the bias.
-// By then the layer's weights are no longer needed, so use may change them.
-func (n *Network) backward(p *pass, delta Matrix, use func(l int, inputs, ones, delta Matrix)) {
-	rows := delta.Rows
-	for l := len(n.Layers) - 1; l >= 0; l-- {
-		var below Matrix
-		if l > 0 {
-			below = p.deltas[l-1].RowRange(0, rows)
-			n.Engine.Backward(below, delta, n.Layers[l].Weights.T(), p.outputs[l-1].RowRange(0, rows), n.Layers[l-1].Activation)
-			if p.dropout.share > 0 {
-				p.dropout.stream.Sub(l-1).Dropout(below, below, p.dropout.share)
-			}
-		}
-		use(l, p.inputs[l].T(), kernels.View(1, rows, p.ones), delta)
-		delta = below
-	}
 }

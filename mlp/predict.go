@@ -43,7 +43,8 @@ func (n *Network) predictChunk(dst, x Matrix, first int) error {
 	defer n.passes.Put(p)
 	answers := n.forward(p, p.plain(x))
 	for i := range answers.Rows {
-		switch row := answers.Row(i); n.Kind {
+		row := answers.Row(i)
+		switch n.Kind {
 		case Classifier:
 			kernels.Softmax(row, row)
 		case Autoencoder:
@@ -105,8 +106,12 @@ func (n *Network) Score(d Data) (Score, error) {
 		if !isFinite(loss) {
 			return cmp.Or(checkFinite(b.x, first), fmt.Errorf("the network overflows: its loss is %g", loss))
 		}
-		s.Loss, s.Errors = s.Loss+loss/float64(count), s.Errors+mistakes
-		for i := 0; i < logits.Rows && n.Kind == Autoencoder; i++ {
+		s.Loss += loss / float64(count)
+		s.Errors += mistakes
+		if n.Kind != Autoencoder {
+			return nil
+		}
+		for i := range logits.Rows {
 			difference := logits.Row(i) // the gradient is the reconstruction minus the input
 			s.SquaredError += n.Engine.Dot(difference, difference) / float64(count)
 		}

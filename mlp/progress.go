@@ -14,15 +14,15 @@ type Progress struct {
 	Kept      bool  // whether this step updated the caller's model
 }
 
-// A Position is how far training has come.
-type Position struct {
-	Step, Steps int // taken, and planned
-	Epoch       int // from 1
-	EndsEpoch   bool
-
-	// These cover the epoch so far.
-	Seconds     float64 // in training steps, without validation and callbacks
-	Loss        float64 // per example, as each batch met it; an RBM's is the squared error of reconstruction
-	Errors      int     // a classifier's mistakes, likewise
-	Evaluations int     // of the gradient
-}
+// A Position is how far training has come. Its fields are:
+//
+//	Step, Steps int // taken, and planned
+//	Epoch       int // from 1
+//	EndsEpoch   bool
+//
+//	// These cover the epoch so far.
+//	Seconds     float64 // in training steps, without validation and callbacks
+//	Loss        float64 // per example, as each batch met it; an RBM's is the squared error of reconstruction
+//	Errors      int     // a classifier's mistakes, likewise
+//	Evaluations int     // of the gradient
+type Position = course.Position

@@ -47,16 +47,26 @@ type Settings struct {
 }
 
 func (s *Settings) check() error {
+	const unbounded = 1e30
 	for _, setting := range []struct {
 		name         string
 		value, below float64
 	}{
-		{"the rate", s.Rate, 1e30}, {"momentum", s.Momentum, 1}, {"L1", s.L1, 1e30}, {"L2", s.L2, 1e30}, {"the rate's decay", s.RateDecay, 1e30},
-		{"warm-up", s.WarmUp, 1}, {"dropout", s.Dropout, 1}, {"smoothing", s.Smoothing, 1}, {"patience", float64(s.Patience), 1e30},
-		{"the optimizer", float64(s.Optimizer), float64(kernels.AdamW + 1)}, {"the order", float64(s.Order), float64(InSequence + 1)},
+		{"the rate", s.Rate, unbounded},
+		{"momentum", s.Momentum, 1},
+		{"L1", s.L1, unbounded},
+		{"L2", s.L2, unbounded},
+		{"the rate's decay", s.RateDecay, unbounded},
+		{"warm-up", s.WarmUp, 1},
+		{"dropout", s.Dropout, 1},
+		{"smoothing", s.Smoothing, 1},
+		{"patience", float64(s.Patience), unbounded},
+		{"the optimizer", float64(s.Optimizer), float64(kernels.AdamW + 1)},
+		{"the order", float64(s.Order), float64(InSequence + 1)},
 	} {
 		if !(setting.value >= 0 && setting.value < setting.below) {
-			return fmt.Errorf("%s is %g; it must be at least 0 and below %g", setting.name, setting.value, setting.below)
+			return fmt.Errorf("%s is %g; it must be at least 0 and below %g",
+				setting.name, setting.value, setting.below)
 		}
 	}
 	if s.Rate == 0 {
@@ -72,9 +82,19 @@ func (s *Settings) optimizer() kernels.Optimizer {
 	return s.Optimizer
 }
 
+// stepsAt returns the optimizer's settings for a step, counted from 0.
+func (s *Settings) stepsAt(step, steps int) (forWeights, forBias kernels.Step) {
+	forBias = kernels.Step{Rate: s.rateAt(step, steps), Momentum: s.Momentum, Number: step + 1}
+	forWeights = forBias
+	forWeights.Decay = 2 * s.L2
+	forWeights.L1 = s.L1
+	return forWeights, forBias
+}
+
 // rateAt returns the rate for a step, counted from 0.
 func (s *Settings) rateAt(step, steps int) float64 {
-	t, warm := float64(step), s.WarmUp*float64(steps)
+	t := float64(step)
+	warm := s.WarmUp * float64(steps)
 	rate := s.Rate / (1 + s.RateDecay*t)
 	switch {
 	case t < warm:

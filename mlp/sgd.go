@@ -31,7 +31,7 @@ type SGD struct {
 	course          *course.Course
 	stopping        earlyStopping
 	weights, biases []*kernels.Parameter[float32]
-	factor          float64 // the first layer's lazy decay, between steps
+	decay           lazyDecay
 	firstLoss       float64 // of the untrained network, per example
 
 	batch *batch
@@ -54,13 +54,28 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		return nil, fmt.Errorf("a patience of %d needs validation data", s.Patience)
 	}
 	examples, width := train.Inputs.Size()
-	c, err := course.New(course.Plan{Examples: examples, Batch: s.Batch, Epochs: s.Epochs,
-		Shuffle: s.Order == ShuffledOnce, Reshuffle: s.Order == Reshuffled, Stream: kernels.Stream(s.Seed).Sub(orderStream)})
+	c, err := course.New(course.Plan{
+		Examples:  examples,
+		Batch:     s.Batch,
+		Epochs:    s.Epochs,
+		Shuffle:   s.Order == ShuffledOnce,
+		Reshuffle: s.Order == Reshuffled,
+		Stream:    kernels.Stream(s.Seed).Sub(orderStream),
+	})
 	if err != nil {
 		return nil, err
 	}
-	t := &SGD{settings: s, train: train, valid: valid, kept: n, work: n.Clone(), course: c, factor: 1,
-		stopping: newEarlyStopping(s.Patience, c.StepsPerEpoch()), batch: newBatch(c.Batch, width), pass: n.newTrainingPass(c.Batch)}
+	t := &SGD{
+		settings: s,
+		train:    train,
+		valid:    valid,
+		kept:     n,
+		work:     n.Clone(),
+		course:   c,
+		stopping: newEarlyStopping(s.Patience, c.StepsPerEpoch()),
+		batch:    newBatch(c.Batch, width),
+		pass:     n.newTrainingPass(c.Batch),
+	}
 	if t.twin, err = n.twin(t.work); err != nil {
 		return nil, err
 	}
@@ -68,7 +83,7 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		t.weights = append(t.weights, kernels.NewParameter(layer.Weights, s.optimizer()))
 		t.biases = append(t.biases, kernels.NewParameter(layer.biasRow(), s.optimizer()))
 	}
-	t.weights[0].Lazy = true
+	t.decay = newLazyDecay(t.weights[0])
 	if s.Dropout > 0 {
 		t.pass.dropout = dropout{share: float32(s.Dropout), kept: n.layerMatrices(c.Batch)}
 	}
@@ -79,100 +94,88 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 // If ctx ends or report fails it returns that error, and may be called again. [ErrDiverged] is final.
 func (t *SGD) Run(ctx context.Context, report func(Progress) error) error {
 	t.kept.prepareFor(t.course, t.settings.Seed)
-	if err := cmp.Or(t.course.Err(), t.adopt()); err != nil {
-		return err
+	method := course.Method[Progress]{
+		Adopt:     t.adopt,
+		Learn:     t.learn,
+		Review:    t.review,
+		Exhausted: func() bool { return t.stopping.exhausted(t.course.Taken()) },
 	}
-	for !t.course.Done() && !t.stopping.exhausted(t.course.Taken()) {
-		if err := t.step(ctx, report); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *SGD) step(ctx context.Context, report func(Progress) error) error {
-	position, err := t.course.Next(ctx, t.learn)
-	if err != nil {
-		return t.batch.explain(err)
-	}
-	p := Progress{Position: Position(position)}
-	reviewed := p.EndsEpoch || t.stopping.due(p.Step)
-	if reviewed {
-		if err := t.review(&p); err != nil {
-			return err
-		}
-	}
-	if report == nil {
-		return nil
-	}
-	if err := report(p); err != nil || !reviewed {
-		return err
-	}
-	return t.adopt()
+	return t.batch.explain(method.Run(ctx, t.course, report))
 }
 
 // adopt takes up whatever the caller has changed in the network.
 func (t *SGD) adopt() error {
 	changed, err := t.twin.Adopt()
 	if changed {
-		t.factor = 1
+		t.decay.forget()
 		t.stopping.best = math.Inf(1) // that was another network's
 	}
 	return err
 }
 
+// learn is one step of gradient descent.
 func (t *SGD) learn(lesson course.Lesson) course.Outcome {
-	s, n, steps := &t.settings, t.work, t.course.Steps()
-	t.batch.choose(t.train, lesson.Examples)
-	if s.Augment != nil {
-		s.Augment(t.batch.x, lesson.Examples, lesson.Step, float64(lesson.Step)/float64(steps))
-	} else {
-		t.train.Inputs.Fill(t.batch.x, lesson.Examples)
-	}
-	t.weights[0].Factor, t.pass.firstFactor = float32(t.factor), float32(t.factor)
-	t.pass.dropout.stream = kernels.Stream(s.Seed).Sub(dropoutStream).Sub(lesson.Step)
-
-	logits := n.forward(t.pass, t.batch.x)
-	loss, mistakes := n.loss(logits, t.batch, float32(s.Smoothing))
+	n := t.work
+	t.prepareBatch(lesson)
+	logits := t.decay.forward(n, t.pass, t.batch.x)
+	loss, mistakes := n.loss(logits, t.batch, float32(t.settings.Smoothing))
 
 	mean := 1 / float32(len(lesson.Examples))
-	forBias := kernels.Step{Rate: s.rateAt(lesson.Step, steps), Momentum: s.Momentum, Number: lesson.Step + 1}
-	forWeights := forBias
-	forWeights.Decay, forWeights.L1 = 2*s.L2, s.L1
-	n.backward(t.pass, logits, func(l int, inputs, ones, delta Matrix) {
-		n.Engine.Update(t.biases[l], mean, ones, delta, forBias)
-		n.Engine.Update(t.weights[l], mean, inputs, delta, forWeights)
-	})
+	forWeights, forBias := t.settings.stepsAt(lesson.Step, t.course.Steps())
+	descend := func(l int, weights, bias gradient) {
+		n.Engine.Update(t.biases[l], mean, bias.left, bias.right, forBias)
+		n.Engine.Update(t.weights[l], mean, weights.left, weights.right, forWeights)
+	}
+	t.decay.during(func() { n.backward(t.pass, logits, descend) })
 
-	t.factor = float64(t.weights[0].Factor)
 	if lesson.Step == 0 {
 		t.firstLoss = loss * float64(mean)
 	}
 	return course.Outcome{Loss: loss, Errors: mistakes, Evaluations: 1}
 }
 
-// review validates the working copy, and hands it to the caller if it is the best so far.
-func (t *SGD) review(p *Progress) (err error) {
-	t.weights[0].Settle()
-	t.factor = 1
-	if t.ranAway(p.Loss) {
-		return t.course.Diverge()
+// prepareBatch takes a lesson's examples, and chooses its dropout.
+func (t *SGD) prepareBatch(lesson course.Lesson) {
+	s := &t.settings
+	t.batch.choose(t.train, lesson.Examples)
+	if s.Augment != nil {
+		progress := float64(lesson.Step) / float64(t.course.Steps())
+		s.Augment(t.batch.x, lesson.Examples, lesson.Step, progress)
+	} else {
+		t.train.Inputs.Fill(t.batch.x, lesson.Examples)
 	}
-	p.Kept = true
+	t.pass.dropout.stream = kernels.Stream(s.Seed).Sub(dropoutStream).Sub(lesson.Step)
+}
+
+// review validates the working copy when that is due, and hands it to the caller if it is the best so far.
+func (t *SGD) review(position Position) (p Progress, reviewed bool, err error) {
+	p.Position = position
+	if !p.EndsEpoch && !t.stopping.due(p.Step) {
+		return p, false, nil
+	}
+	t.decay.settle()
+	if t.ranAway(p.Loss) {
+		return p, true, t.course.Diverge()
+	}
 	if t.valid.Inputs != nil {
 		if p.Valid, err = t.work.Score(t.valid); err != nil {
-			return err
+			return p, true, err
 		}
-		measure := float64(p.Valid.Errors)
-		if t.work.Kind == Autoencoder {
-			measure = p.Valid.Loss
+		p.Validated = true
+		if !t.stopping.improved(t.measure(p.Valid), p.Step) {
+			return p, true, nil
 		}
-		p.Validated, p.Kept = true, t.stopping.improved(measure, p.Step)
 	}
-	if p.Kept {
-		return t.twin.Publish()
+	p.Kept = true
+	return p, true, t.twin.Publish()
+}
+
+// measure returns what the best network has least of.
+func (t *SGD) measure(s Score) float64 {
+	if t.work.Kind == Autoencoder {
+		return s.Loss
 	}
-	return nil
+	return float64(s.Errors)
 }
 
 // ranAway judges the settled working copy, after an epoch with this loss per example so far.
@@ -184,8 +187,8 @@ func (t *SGD) ranAway(epochLoss float64) bool {
 		return true
 	}
 	// No loss has yet shown what the last step did. Its batch alone must not make another epoch hopeless.
-	t.pass.firstFactor = 1
-	batchLoss, _ := t.work.loss(t.work.forward(t.pass, t.batch.x), t.batch, 0)
+	logits := t.work.forward(t.pass, t.batch.x)
+	batchLoss, _ := t.work.loss(logits, t.batch, 0)
 	return !(batchLoss <= hopeless*float64(t.course.Examples))
 }
 
@@ -201,35 +204,9 @@ func (t *SGD) State() State {
 			s.Matrices[fmt.Sprintf("moment%d.%d.bias", i+1, l)] = t.biases[l].Moments[i]
 		}
 	}
-	s.Counts["patience"], s.Reals["best"] = &t.stopping.patience, &t.stopping.best
-	s.Reals["factor"], s.Reals["first_loss"] = &t.factor, &t.firstLoss
+	t.decay.expose(s)
+	s.Counts["patience"] = &t.stopping.patience
+	s.Reals["best"] = &t.stopping.best
+	s.Reals["first_loss"] = &t.firstLoss
 	return s
-}
-
-// earlyStopping is the rule of the Theano tutorial. A patience of 0 never runs out.
-type earlyStopping struct {
-	patience, interval int
-	best               float64
-}
-
-func newEarlyStopping(patience, stepsPerEpoch int) earlyStopping {
-	e := earlyStopping{patience, stepsPerEpoch, math.Inf(1)}
-	if patience > 0 {
-		e.interval = max(1, min(stepsPerEpoch, patience/2))
-	}
-	return e
-}
-
-func (e *earlyStopping) due(step int) bool       { return step%e.interval == 0 }
-func (e *earlyStopping) exhausted(step int) bool { return e.patience > 0 && step > e.patience }
-
-func (e *earlyStopping) improved(measure float64, step int) bool {
-	if measure >= e.best {
-		return false
-	}
-	if measure < 0.995*e.best && e.patience > 0 {
-		e.patience = max(e.patience, 2*step)
-	}
-	e.best = measure
-	return true
 }

@@ -49,7 +49,8 @@ func trainerState(c *course.Course, kept *Network) State {
 func (n *Network) state() State {
 	s := NewState()
 	for l, layer := range n.Layers {
-		s.Matrices[fmt.Sprint(l, ".weights")], s.Matrices[fmt.Sprint(l, ".bias")] = layer.Weights, layer.biasRow()
+		s.Matrices[fmt.Sprint(l, ".weights")] = layer.Weights
+		s.Matrices[fmt.Sprint(l, ".bias")] = layer.biasRow()
 	}
 	return s
 }
@@ -102,7 +103,8 @@ func (c *Checkpoint) Restore(s State) error {
 	}
 	var err error
 	for name, count := range s.Counts {
-		if *count, err = strconv.Atoi(c.file.Meta[tensorfile.StatePrefix+name]); err != nil || *count < 0 {
+		*count, err = strconv.Atoi(c.file.Meta[tensorfile.StatePrefix+name])
+		if err != nil || *count < 0 {
 			return misfit(name)
 		}
 	}

@@ -25,7 +25,9 @@ func (s *Stack) Save(path string) error {
 	var activations []string
 	for l, m := range s.Layers {
 		weights, hiddenBias, visibleBias := tensorNames(l)
-		file.Matrices[weights], file.Vectors[hiddenBias], file.Vectors[visibleBias] = m.Weights.T(), m.HiddenBias, m.VisibleBias
+		file.Matrices[weights] = m.Weights.T()
+		file.Vectors[hiddenBias] = m.HiddenBias
+		file.Vectors[visibleBias] = m.VisibleBias
 		activations = append(activations, m.hiddenActivation().String())
 	}
 	file.Meta[tensorfile.ActivationsKey] = strings.Join(activations, ",")
@@ -52,9 +54,14 @@ func fromFile(file tensorfile.File) (*Stack, error) {
 	s := &Stack{}
 	for l, activation := range strings.Split(file.Take(tensorfile.ActivationsKey), ",") {
 		weights, hiddenBias, visibleBias := tensorNames(l)
-		saved := &RBM{Weights: file.Matrices[weights].T(), HiddenBias: file.Vectors[hiddenBias], VisibleBias: file.Vectors[visibleBias]}
+		saved := &RBM{
+			Weights:     file.Matrices[weights].T(),
+			HiddenBias:  file.Vectors[hiddenBias],
+			VisibleBias: file.Vectors[visibleBias],
+		}
 		if saved.check() != nil {
-			return nil, fmt.Errorf("tensors %s, %s and %s are missing or do not fit together", weights, hiddenBias, visibleBias)
+			return nil, fmt.Errorf("tensors %s, %s and %s are missing or do not fit together",
+				weights, hiddenBias, visibleBias)
 		}
 		m := zeros(saved.Weights.Rows, saved.Weights.Cols, activation == kernels.Linear.String())
 		if activation != m.hiddenActivation().String() {

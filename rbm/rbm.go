@@ -16,8 +16,8 @@ import (
 	"github.com/quern/quern/mlp"
 )
 
-// An RBM is a layer of visible units joined to a layer of hidden ones. It may be written as a literal,
-// and its fields assigned. Weights may be any view, and fields that do not fit together are an error when they are used.
+// An RBM is a layer of visible units joined to a layer of hidden ones. It may be written as a literal, and its fields
+// assigned. Weights may be any view, and fields that do not fit together are an error when they are used.
 type RBM struct {
 	Weights                 mlp.Matrix // visible × hidden
 	VisibleBias, HiddenBias []float32
@@ -43,8 +43,12 @@ func New(visible, hidden int, linear bool, seed uint64) (*RBM, error) {
 func drawWeights(w mlp.Matrix, stream kernels.Stream) { stream.AddNormal(w, w, initialDeviation) }
 
 func zeros(visible, hidden int, linear bool) *RBM {
-	return &RBM{Weights: kernels.NewMatrix[float32](visible, hidden), Linear: linear,
-		VisibleBias: kernels.NewVector[float32](visible), HiddenBias: kernels.NewVector[float32](hidden)}
+	return &RBM{
+		Weights:     kernels.NewMatrix[float32](visible, hidden),
+		VisibleBias: kernels.NewVector[float32](visible),
+		HiddenBias:  kernels.NewVector[float32](hidden),
+		Linear:      linear,
+	}
 }
 
 func row(v []float32) mlp.Matrix { return kernels.View(1, len(v), v) }
@@ -151,7 +155,8 @@ func (m *RBM) Gibbs(v mlp.Matrix, steps int, seed uint64) (mlp.Matrix, error) {
 		return mlp.Matrix{}, err // sampling would hide it
 	}
 	state := weights.Clone(v)
-	h, probabilities := kernels.NewMatrix[float32](v.Rows, m.Weights.Cols), kernels.NewMatrix[float32](v.Rows, v.Cols)
+	h := kernels.NewMatrix[float32](v.Rows, m.Weights.Cols)
+	probabilities := kernels.NewMatrix[float32](v.Rows, v.Cols)
 	for step := range steps {
 		m.up(h, state)
 		m.sampleHidden(h, h, kernels.Stream(seed).Sub(2*step))
@@ -171,7 +176,8 @@ func (m *RBM) FreeEnergy(v mlp.Matrix) ([]float64, error) {
 		v = weights.Clone(v)
 	}
 	hidden := m.Weights.Cols
-	inputs, off := kernels.NewMatrix[float32](v.Rows, hidden), kernels.NewMatrix[float32](1, hidden)
+	inputs := kernels.NewMatrix[float32](v.Rows, hidden)
+	off := kernels.NewMatrix[float32](1, hidden)
 	m.Engine.Forward(inputs, 1, v, m.Weights, m.HiddenBias, kernels.Linear)
 	energies := make([]float64, v.Rows)
 	for i := range energies {

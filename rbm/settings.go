@@ -24,14 +24,25 @@ type Settings struct {
 
 // Published returns Hinton and Salakhutdinov's settings. They had no persistent chains, so PersistentRate is ours.
 func Published() Settings {
-	return Settings{Epochs: 50, Batch: 100, Rate: 0.1, LinearRate: 0.001, WeightCost: 0.0002,
-		EarlyMomentum: 0.5, Momentum: 0.9, EarlyEpochs: 5, GibbsSteps: 1, PersistentRate: 0.1}
+	return Settings{
+		Epochs:         50,
+		Batch:          100,
+		Rate:           0.1,
+		LinearRate:     0.001,
+		WeightCost:     0.0002,
+		EarlyMomentum:  0.5,
+		Momentum:       0.9,
+		EarlyEpochs:    5,
+		GibbsSteps:     1,
+		PersistentRate: 0.1,
+	}
 }
 
 func (s *Settings) check() error {
 	switch {
 	case !(s.Rate > 0 && s.LinearRate > 0 && s.WeightCost >= 0):
-		return fmt.Errorf("the rates %g and %g must be positive, and the weight cost %g at least 0", s.Rate, s.LinearRate, s.WeightCost)
+		return fmt.Errorf("the rates %g and %g must be positive, and the weight cost %g at least 0",
+			s.Rate, s.LinearRate, s.WeightCost)
 	case !(s.Momentum >= 0 && s.Momentum < 1 && s.EarlyMomentum >= 0 && s.EarlyMomentum < 1):
 		return fmt.Errorf("the momenta %g and %g must be at least 0 and below 1", s.EarlyMomentum, s.Momentum)
 	case !(s.PersistentRate >= 0):

@@ -16,14 +16,18 @@ type Stack struct {
 	Meta   map[string]string // saved with the stack, for the caller's use
 }
 
-// NewStack returns untrained RBMs. widths has the visible units and then each hidden layer, of which the top may be linear.
+// NewStack returns untrained RBMs. widths has the visible units and then each hidden layer,
+// of which the top may be linear.
 func NewStack(widths []int, linearTop bool, seed uint64) (*Stack, error) {
 	if len(widths) < 2 {
 		return nil, fmt.Errorf("widths %v have no hidden layer", widths)
 	}
 	s := &Stack{Meta: map[string]string{}}
-	for l := range len(widths) - 1 {
-		m, err := New(widths[l], widths[l+1], linearTop && l == len(widths)-2, uint64(kernels.Stream(seed).Sub(weightStream).Sub(l)))
+	seeds := kernels.Stream(seed).Sub(weightStream)
+	layers := len(widths) - 1
+	for l := range layers {
+		linear := linearTop && l == layers-1
+		m, err := New(widths[l], widths[l+1], linear, uint64(seeds.Sub(l)))
 		if err != nil {
 			return nil, err
 		}
@@ -128,7 +132,8 @@ func NewStackTrainer(s *Stack, data mlp.Inputs, settings Settings) (*StackTraine
 		return nil, err
 	}
 	examples, _ := data.Size()
-	t, seeds := &StackTrainer{stack: s, data: data}, kernels.Stream(settings.Seed).Sub(layerStream)
+	t := &StackTrainer{stack: s, data: data}
+	seeds := kernels.Stream(settings.Seed).Sub(layerStream)
 	for l, m := range s.Layers {
 		settings.Seed = uint64(seeds.Sub(l))
 		trainer, err := newTrainer(m, examples, settings)
@@ -149,10 +154,12 @@ func (t *StackTrainer) Run(ctx context.Context, report func(mlp.Progress) error)
 		if trainer.course.Done() {
 			continue
 		}
-		var err error
-		if trainer.data, err = (&Stack{Layers: t.stack.Layers[:l]}).features(t.data); err != nil {
+		below := Stack{Layers: t.stack.Layers[:l]}
+		features, err := below.features(t.data)
+		if err != nil {
 			return err
 		}
+		trainer.data = features
 		err = trainer.Run(ctx, func(p mlp.Progress) error {
 			p.Layer = l + 1
 			if report == nil {
@@ -174,7 +181,8 @@ func (t *StackTrainer) Run(ctx context.Context, report func(mlp.Progress) error)
 // follow gives each trainer the RBM that the caller now has in its place.
 func (t *StackTrainer) follow() error {
 	if len(t.stack.Layers) != len(t.trainers) {
-		return fmt.Errorf("the stack has %d layers, but the trainer was made for %d", len(t.stack.Layers), len(t.trainers))
+		return fmt.Errorf("the stack has %d layers, but the trainer was made for %d",
+			len(t.stack.Layers), len(t.trainers))
 	}
 	if err := t.stack.check(); err != nil {
 		return err

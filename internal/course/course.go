@@ -2,11 +2,9 @@
 package course
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/quern/quern/kernels"
 )
@@ -27,9 +25,14 @@ type Course struct {
 	Plan
 	order       []int
 	shuffledFor int // the epoch, from 1
+	step        int
+	sums
+}
 
-	step, errors, evaluations int
-	seconds, loss             float64
+// sums cover the epoch so far.
+type sums struct {
+	seconds, loss       float64
+	errors, evaluations int
 }
 
 // New starts a course. There must be at least one example.
@@ -58,17 +61,17 @@ func (c *Course) Steps() int { return c.Epochs * c.StepsPerEpoch() }
 func (c *Course) Taken() int { return c.step }
 
 // Done reports whether all have been, and well.
-func (c *Course) Done() bool { return c.step >= c.Steps() && c.Err() == nil }
+func (c *Course) Done() bool { return c.step >= c.Steps() && c.err() == nil }
 
 // Diverge ends the course, because its last step ran away, and returns the error that it gives from now on.
 // The mark is a loss of NaN, which so goes into a checkpoint, and goes away when an earlier one is restored.
 func (c *Course) Diverge() error {
 	c.loss = math.NaN()
-	return c.Err()
+	return c.err()
 }
 
-// Err returns nil unless the course has diverged.
-func (c *Course) Err() error {
+// err returns nil unless the course has diverged.
+func (c *Course) err() error {
 	if !math.IsNaN(c.loss) {
 		return nil
 	}
@@ -78,62 +81,21 @@ func (c *Course) Err() error {
 
 // Expose adds the course's variables to those of a checkpoint.
 func (c *Course) Expose(counts map[string]*int, reals map[string]*float64) {
-	counts["step"], counts["errors"], counts["evaluations"] = &c.step, &c.errors, &c.evaluations
-	reals["seconds"], reals["loss"] = &c.seconds, &c.loss
+	counts["step"] = &c.step
+	counts["errors"] = &c.errors
+	counts["evaluations"] = &c.evaluations
+	reals["seconds"] = &c.seconds
+	reals["loss"] = &c.loss
 }
 
-// A Lesson is one step's work.
-type Lesson struct {
-	Step, Epoch int // both from 0
-	Examples    []int
-}
-
-// An Outcome is what a step measured, summed over its examples.
-type Outcome struct {
-	Loss                float64
-	Errors, Evaluations int
-}
-
-// A Position converts to mlp.Position, which explains the fields.
-type Position struct {
-	Step, Steps, Epoch  int
-	EndsEpoch           bool
-	Seconds, Loss       float64
-	Errors, Evaluations int
-}
-
-// Next has learn take the next step. It fails if ctx has ended, or once a loss has not been finite.
-func (c *Course) Next(ctx context.Context, learn func(Lesson) Outcome) (Position, error) {
-	if err := c.Err(); err != nil {
-		return Position{}, err
+// orderFor returns the examples as they come in an epoch, counted from 0.
+func (c *Course) orderFor(epoch int) []int {
+	if !c.Reshuffle {
+		epoch = 0
 	}
-	if ctx.Err() != nil {
-		return Position{}, context.Cause(ctx)
-	}
-	start := time.Now()
-	epoch, first := c.step/c.StepsPerEpoch(), c.step%c.StepsPerEpoch()*c.Batch
-	end := min(first+c.Batch, c.Examples)
-	if c.Reshuffle {
-		c.shuffle(epoch)
-	} else if c.Shuffle {
-		c.shuffle(0)
-	}
-	outcome := learn(Lesson{c.step, epoch, c.order[first:end]})
-	c.step++
-	if math.IsNaN(outcome.Loss) || math.IsInf(outcome.Loss, 0) {
-		return Position{}, c.Diverge()
-	}
-	if first == 0 {
-		c.errors, c.evaluations, c.seconds, c.loss = 0, 0, 0, 0
-	}
-	c.errors, c.evaluations = c.errors+outcome.Errors, c.evaluations+outcome.Evaluations
-	c.seconds, c.loss = c.seconds+time.Since(start).Seconds(), c.loss+outcome.Loss
-	return Position{c.step, c.Steps(), epoch + 1, end == c.Examples, c.seconds, c.loss / float64(end), c.errors, c.evaluations}, nil
-}
-
-func (c *Course) shuffle(epoch int) {
-	if c.shuffledFor != epoch+1 {
+	if (c.Shuffle || c.Reshuffle) && c.shuffledFor != epoch+1 {
 		c.Stream.Sub(epoch).Permute(c.order)
 		c.shuffledFor = epoch + 1
 	}
+	return c.order
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func ExampleTwin() {
-	model, work := kernels.View(1, 2, []float32{1, 2}), kernels.NewMatrix[float32](1, 2)
+	model := kernels.View(1, 2, []float32{1, 2})
+	work := kernels.NewMatrix[float32](1, 2)
 	twin, err := weights.NewTwin(weights.Set{work}, func(dst weights.Set) (weights.Set, error) {
 		return append(dst, model), nil
 	})

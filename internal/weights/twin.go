@@ -43,7 +43,8 @@ func (t *Twin) Publish() error {
 		return err
 	}
 	if fingerprint != t.fingerprint {
-		return errors.New("the model was changed in the middle of an epoch: change it at an epoch's end or between runs")
+		return errors.New("the model was changed in the middle of an epoch: " +
+			"change it at an epoch's end or between runs")
 	}
 	t.kept.CopyFrom(t.work)
 	t.fingerprint = t.kept.fingerprint()
