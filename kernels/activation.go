@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/vec"
 )
 
@@ -56,17 +57,17 @@ func (r *routines[T]) curve(f Activation) vec.Curve[T] {
 
 // Sigmoid sets dst[i] = 1/(1 + exp(−src[i])), to within 4 ULP; a result too small to be
 // a normal number may be 0. The slices have one length, and are the same or do not overlap.
-func Sigmoid(dst, src []float32) { applyCurve(chosen.single.vec.Sigmoid(), dst, src) }
+func Sigmoid(dst, src []float32) { apply(chosen.single.vec.Sigmoid().Function, dst, src) }
 
 // Sigmoid64 is [Sigmoid] in double precision.
-func Sigmoid64(dst, src []float64) { applyCurve(chosen.double.vec.Sigmoid(), dst, src) }
+func Sigmoid64(dst, src []float64) { apply(chosen.double.vec.Sigmoid().Function, dst, src) }
 
 // Tanh sets dst[i] = tanh(src[i]), to within 4 ULP.
 // The slices have one length, and are the same or do not overlap.
-func Tanh(dst, src []float32) { applyCurve(chosen.single.vec.Tanh(), dst, src) }
+func Tanh(dst, src []float32) { apply(chosen.single.vec.Tanh().Function, dst, src) }
 
 // Tanh64 is [Tanh] in double precision.
-func Tanh64(dst, src []float64) { applyCurve(chosen.double.vec.Tanh(), dst, src) }
+func Tanh64(dst, src []float64) { apply(chosen.double.vec.Tanh().Function, dst, src) }
 
 // Softmax sets dst to the probabilities for one row of logits. A logit of −Inf gets exactly 0.
 // A row that is all −Inf, or holds NaN or +Inf, becomes NaN.
@@ -76,12 +77,22 @@ func Softmax(dst, src []float32) { softmax(chosen.single.vec, dst, src) }
 // Softmax64 is [Softmax] in double precision.
 func Softmax64(dst, src []float64) { softmax(chosen.double.vec, dst, src) }
 
-func applyCurve[T Float](curve vec.Curve[T], dst, src []T) {
-	checkSlices(dst, src)
-	curve.Apply(dst, src)
+// These two spell their checks out, because one more call would cost a row of ten a tenth of its time.
+
+func apply[T Float](function func(dst, src []T), dst, src []T) {
+	checkLength("dst", len(dst), len(src))
+	checkUnshifted(dst, "src", src)
+	mem.NoteRead(src)
+	mem.NoteWrite(dst)
+	for start, end := range vec.Sweeps(len(dst)) {
+		function(dst[start:end], src[start:])
+	}
 }
 
 func softmax[T Float](k *vec.Kernels[T], dst, src []T) {
-	checkSlices(dst, src)
+	checkLength("dst", len(dst), len(src))
+	checkUnshifted(dst, "src", src)
+	mem.NoteRead(src)
+	mem.NoteWrite(dst)
 	k.Softmax(dst, src)
 }

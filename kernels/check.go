@@ -68,21 +68,12 @@ func checkProduct[T Float](a, b, c *Matrix[T]) {
 	c.checkPlain("c", a.Rows, b.Cols)
 }
 
-// checkElementwise is for work that sets each element of dst from the one of src, which may be a transposed view.
+// checkElementwise is for work that sets each element of dst from that of src, which has been checked.
 func checkElementwise[T Float](dst, src *Matrix[T]) {
-	src.check("src")
 	dst.checkPlain("dst", src.Rows, src.Cols)
 	checkSameOrApart("dst", dst, "src", src)
 	src.noteRead()
 	dst.noteWrite()
-}
-
-// checkSlices is checkElementwise for slices.
-func checkSlices[T Float](dst, src []T) {
-	checkLength("dst", len(dst), len(src))
-	checkUnshifted(dst, "src", src)
-	mem.NoteRead(src)
-	mem.NoteWrite(dst)
 }
 
 // checkShare panics unless share is from 0 to 1.

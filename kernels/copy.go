@@ -7,6 +7,7 @@ func Copy[T Float](dst, src Matrix[T]) {
 	if dst.transposed {
 		dst, src = dst.T(), src.T()
 	}
+	src.check("src")
 	checkElementwise(&dst, &src)
 	if src.Rows > 0 && src.Cols > 0 {
 		routinesOf[T](chosen).copyMatrix(dst, src)

@@ -46,8 +46,8 @@ func (e Engine[T]) Forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Act
 		checkLength("bias", len(bias), c.Cols)
 	}
 	f.check()
-	after := epilogue[T]{kind: activate, curve: e.routines().curve(f), bias: bias}
-	e.run(&product[T]{alpha: alpha, a: a, b: b, c: c, after: after})
+	curve := e.routines().curve(f)
+	e.run(&product[T]{alpha: alpha, a: a, b: b, c: c, after: epilogue[T]{kind: activate, curve: curve, bias: bias}})
 }
 
 // Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.
@@ -56,6 +56,6 @@ func (e Engine[T]) Backward(c, a, b, y Matrix[T], f Activation) {
 	checkProduct(&a, &b, &c)
 	y.checkPlain("y", c.Rows, c.Cols)
 	f.check()
-	after := epilogue[T]{kind: multiplyBySlope, curve: e.routines().curve(f), saved: y}
-	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: after})
+	curve := e.routines().curve(f)
+	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: epilogue[T]{kind: multiplyBySlope, curve: curve, saved: y}})
 }

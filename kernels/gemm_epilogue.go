@@ -25,18 +25,36 @@ const (
 	takeStep                     // c goes to the stepper
 )
 
-// A stepper moves weights, given the elements c of a product that start at (i, j).
+// A stepper moves the weights from (i, j) on, given that block of a product. Its rows are one piece each.
 type stepper[T Float] interface {
-	step(k *vec.Kernels[T], c []T, i, j int)
+	step(k *vec.Kernels[T], c block[T], i, j int)
 }
+
+// A block is a plain view that is small enough to be passed in registers.
+type block[T Float] struct {
+	data               []T
+	stride, rows, cols int
+}
+
+func (b *block[T]) row(i int) []T { return b.data[i*b.stride:][:b.cols] }
 
 // finish applies the epilogue to a block of C.
 func (p *product[T]) finish(i, j, rows, cols int) {
-	if p.after.kind == nothing {
+	e := &p.after
+	if e.kind == nothing {
 		return
 	}
-	for row := i; row < i+rows; row++ {
-		p.after.apply(p.vec, p.c.from(row, j)[:cols], p.after.row+row, p.after.col+j)
+	for start, end := range vec.Sweeps(cols) {
+		c := block[T]{data: p.c.from(i, j+start), stride: p.c.Stride, rows: rows, cols: end - start}
+		row, col := e.row+i, e.col+j+start
+		switch e.kind {
+		case activate:
+			e.activate(p.vec, c, row, col)
+		case multiplyBySlope:
+			e.multiplyBySlope(c, row, col)
+		case takeStep:
+			e.stepper.step(p.vec, c, row, col)
+		}
 	}
 }
 
@@ -50,20 +68,23 @@ func (p *product[T]) finishStrip(end int) {
 	}
 }
 
-// apply works on the elements c of the whole C that start at (i, j).
-func (e *epilogue[T]) apply(k *vec.Kernels[T], c []T, i, j int) {
-	switch e.kind {
-	case activate:
+func (e *epilogue[T]) activate(k *vec.Kernels[T], c block[T], i, j int) {
+	for r := range c.rows {
+		row := c.row(r)
 		if e.bias != nil {
-			k.AddScaled(c, c, 1, e.bias[j:])
+			k.AddScaledPiece(row, row, 1, e.bias[j:])
 		}
 		if e.saved.Data != nil {
-			copy(e.saved.from(i, j), c)
+			copy(e.saved.from(i+r, j), row)
 		}
-		e.curve.Apply(c, c)
-	case multiplyBySlope:
-		e.curve.MultiplyBySlope(c, e.saved.from(i, j))
-	case takeStep:
-		e.stepper.step(k, c, i, j)
+		if e.curve.Function != nil {
+			e.curve.Function(row, row)
+		}
+	}
+}
+
+func (e *epilogue[T]) multiplyBySlope(c block[T], i, j int) {
+	for r := range c.rows {
+		e.curve.Slope(c.row(r), e.saved.from(i+r, j))
 	}
 }

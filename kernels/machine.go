@@ -24,7 +24,7 @@ func Describe() Machine {
 		L2:         cpu.L2,
 		Kernels:    cpu.Chosen.String(),
 		Runnable:   cpu.RunnableNames(),
-		EnvRefused: cpu.Refusal,
+		EnvRefused: cpu.Refusal(),
 	}
 }
 

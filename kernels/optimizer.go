@@ -156,8 +156,11 @@ type momentumStepper[T Float] struct {
 	decay   T
 }
 
-func (m *momentumStepper[T]) step(k *vec.Kernels[T], velocity []T, i, j int) {
-	k.Momentum(m.weights.from(i, j)[:len(velocity)], velocity, m.decay)
+func (m *momentumStepper[T]) step(k *vec.Kernels[T], velocity block[T], i, j int) {
+	for r := range velocity.rows {
+		weights := m.weights.from(i+r, j)[:velocity.cols]
+		k.Momentum(weights, velocity.row(r), m.decay)
+	}
 }
 
 // planAdamW folds the correction of both moments' bias into the rate and epsilon.
@@ -182,7 +185,9 @@ type adamStepper[T Float] struct {
 	constants             vec.AdamStep[T]
 }
 
-func (a *adamStepper[T]) step(k *vec.Kernels[T], gradient []T, i, j int) {
-	weights := a.weights.from(i, j)[:len(gradient)]
-	k.Adam(weights, gradient, a.mean.from(i, j), a.square.from(i, j), &a.constants)
+func (a *adamStepper[T]) step(k *vec.Kernels[T], gradient block[T], i, j int) {
+	for r := range gradient.rows {
+		weights := a.weights.from(i+r, j)[:gradient.cols]
+		k.Adam(weights, gradient.row(r), a.mean.from(i+r, j), a.square.from(i+r, j), &a.constants)
+	}
 }

@@ -3,7 +3,8 @@ package kernels
 import "github.com/quern/quern/internal/cpu"
 
 // This file is every block size and threshold of the products and of sharing work among threads.
-// The tile's shape is the generator's, and internal/linalg and gonumblas each have a tuning.go for their own.
+// The tile's shape is the generator's, and the length of a vector kernel's call is package vec's.
+// internal/linalg and gonumblas, which lie above, each have a tuning.go for their own.
 //
 // A number in the first two parts fixes the order of a sum, so changing it changes results' last bits.
 // One in the later parts changes only the speed.

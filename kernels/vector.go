@@ -11,10 +11,15 @@ func (e Engine[T]) Dot(x, y []T) float64 {
 	checkLength("y", len(y), len(x))
 	mem.NoteRead(x)
 	mem.NoteRead(y)
-	if len(x) <= vec.LongestSweep {
-		return e.routines().vec.Dot(x, y)
+	k := e.routines().vec
+	switch {
+	case len(x) <= vec.SumBlock:
+		return float64(k.DotPiece(x, y))
+	case len(x) <= vec.LongestSweep:
+		return k.Dot(x, y)
+	default:
+		return e.shareVectors(vectorJob[T]{x: x, y: y})
 	}
-	return e.shareVectors(vectorJob[T]{x: x, y: y})
 }
 
 // AddScaled sets dst = y + alpha·x. Each of x and y is dst or does not overlap it.
@@ -27,7 +32,7 @@ func (e Engine[T]) AddScaled(dst, y []T, alpha T, x []T) {
 	mem.NoteRead(y)
 	mem.NoteWrite(dst)
 	if len(x) <= vec.LongestSweep {
-		e.routines().vec.AddScaled(dst, y, alpha, x)
+		e.routines().vec.AddScaledPiece(dst, y, alpha, x)
 	} else {
 		e.shareVectors(vectorJob[T]{dst: dst, x: x, y: y, alpha: alpha})
 	}

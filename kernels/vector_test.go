@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/quern/quern/kernels/internal/kerneltest"
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 func TestVectors(t *testing.T) { eachEngine(t, testVectors, testVectors) }
@@ -81,4 +82,21 @@ func TestMatricesWithoutColumnsAreNoWork(t *testing.T) {
 	if loss := LogisticLoss(empty, empty); loss != 0 {
 		t.Errorf("the loss is %g", loss)
 	}
+}
+
+func TestLongActivationsLoseNoPiece(t *testing.T) {
+	const long = vec.LongestSweep + 70
+	x := kerneltest.Randomize(kerneltest.NewRand(), make([]float32, long))
+	want := expectProduct(1, View(1, 1, []float32{1}), View(1, long, x), 0, dense[float32](1, long))
+	want = want.then(func(_, _ int, x float64) float64 { return math.Tanh(x) })
+
+	alone := dense[float32](1, long)
+	Tanh(alone.Data, x)
+	compare(t, "alone", alone, want)
+
+	// After another library's GEMM the epilogue gets whole rows.
+	fused := dense[float32](1, long)
+	e := Engine[float32]{Backend: loopBackend[float32]}
+	e.Forward(fused, 1, View(1, 1, []float32{0}), View(1, long, x), x, HyperbolicTangent)
+	compare(t, "fused", fused, want)
 }

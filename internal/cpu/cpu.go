@@ -31,8 +31,8 @@ var (
 	// Runnable lists what this CPU and build can run, slowest first.
 	Runnable = append([]Set{Generic}, assemblySets()...)
 
-	// Chosen is the set that QUERN_ISA names, or else the fastest. Refusal says why the variable was not followed.
-	Chosen, Refusal = choose(os.Getenv("QUERN_ISA"))
+	// Chosen is the set that QUERN_ISA names, or else the fastest.
+	Chosen, refusal = choose(os.Getenv("QUERN_ISA"))
 
 	// Name is the CPU's model, if it tells.
 	Name = cpuid.CPU.BrandName
@@ -42,6 +42,9 @@ var (
 	// L2 is likewise for the second.
 	L2 = cacheSize(cpuid.CPU.Cache.L2, 512<<10)
 )
+
+// Refusal says why QUERN_ISA was not followed, or is nil.
+func Refusal() error { return refusal }
 
 // Fastest returns the last of [Runnable].
 func Fastest() Set { return Runnable[len(Runnable)-1] }

@@ -11,9 +11,11 @@ type Strided[T float] struct {
 // TinyGemm sets the m×n matrix c = alpha·a·b + beta·c, within [TinyGemmSide]. c may overlap a factor.
 func TinyGemm[T float](m, n, k int, alpha T, a, b *Strided[T], beta T, c []T, stride int) {
 	var sums [TinyGemmSide * TinyGemmSide]T
+	x, aRow, aCol := a.Data, a.RowStep, a.ColStep
+	y, bRow, bCol := b.Data, b.RowStep, b.ColStep
 	for i := range m {
 		for j := range n {
-			sums[i*n+j] = StridedDot(k, a.Data, i*a.RowStep, a.ColStep, b.Data, j*b.ColStep, b.RowStep)
+			sums[i*n+j] = StridedDot(k, x, i*aRow, aCol, y, j*bCol, bRow)
 		}
 	}
 	for i := range m {

@@ -6,9 +6,10 @@ const (
 	// halvingUnit is a whole number of vectors with any instruction set, so that halves have no ragged edge.
 	halvingUnit = 16
 
-	// TinyGemmSide and TinyGemmTerms are the most rows, columns and depth, and the most multiplications in all,
-	// for which plain loops are over before a product has been planned.
-	TinyGemmSide, TinyGemmTerms = 7, 64
+	// TinyGemmTerms is the most multiplications for which plain loops are over before a product has been planned.
+	TinyGemmTerms = 64
+	// TinyGemmSide is the most rows, columns and depth of such a product, which keeps its sums on the stack.
+	TinyGemmSide = 7
 
 	// swappedElements are exchanged at a time: enough for copy's wide moves, and few enough to clear on the stack.
 	swappedElements = 128

@@ -6,12 +6,12 @@ import (
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
-// A Curve is the kernels of an activation function f.
+// A Curve is the kernels of an activation function f. Each takes one piece.
 type Curve[T mem.Float] struct {
 	// Function sets dst = f(src). It is nil for the identity.
 	Function func(dst, src []T)
-	// Slope multiplies delta by f′, which it finds from what was saved on the way forward: f's outputs
-	// where those tell, which spares storing anything else, and otherwise f's inputs.
+	// Slope multiplies delta by f′, and flushes negligible results. It finds f′ from what was saved on the
+	// way forward: f's outputs where those tell, which spares storing anything else, and otherwise f's inputs.
 	Slope func(delta, saved []T)
 }
 
@@ -27,24 +27,6 @@ func (k *Kernels[T]) Tanh() Curve[T] { return Curve[T]{k.tanh, k.tanhSlope} }
 // ReLU returns max(x, 0), whose slope reads its outputs or its inputs.
 func (k *Kernels[T]) ReLU() Curve[T] { return Curve[T]{k.relu, k.reluSlope} }
 
-// Apply sets dst = f(src).
-func (c Curve[T]) Apply(dst, src []T) {
-	if c.Function == nil {
-		copy(dst, src)
-		return
-	}
-	for start, end := range sweeps(len(dst)) {
-		c.Function(dst[start:end], src[start:])
-	}
-}
-
-// MultiplyBySlope sets delta = delta·f′, and flushes negligible results.
-func (c Curve[T]) MultiplyBySlope(delta, saved []T) {
-	for start, end := range sweeps(len(delta)) {
-		c.Slope(delta[start:end], saved[start:])
-	}
-}
-
 // Softmax sets dst to the probabilities for one row of logits.
 func (k *Kernels[T]) Softmax(dst, logits []T) {
 	if len(dst) > LongestSweep {
@@ -56,11 +38,11 @@ func (k *Kernels[T]) Softmax(dst, logits []T) {
 
 func (k *Kernels[T]) softmaxInPasses(dst, logits []T) {
 	top := T(math.Inf(-1))
-	for start, end := range sweeps(len(dst)) {
+	for start, end := range Sweeps(len(dst)) {
 		top = max(top, k.largest(logits[start:end]))
 	}
 	var sum float64
-	for start, end := range sweeps(len(dst)) {
+	for start, end := range Sweeps(len(dst)) {
 		sum += float64(k.expSum(dst[start:end], logits[start:], top))
 	}
 	k.Scale(dst, T(1/sum))

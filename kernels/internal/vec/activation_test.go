@@ -16,20 +16,25 @@ var exhaustive = flag.Bool("exhaustive", false, "check sigmoid and tanh on every
 // A curve is an activation kernel with its reference and its range.
 type curve[T mem.Float] struct {
 	name   string
-	kernel Curve[T]
+	kernel func(dst, src []T)
 	exact  func(float64) float64
 	lowest float64
 }
 
 func curves[T mem.Float](k *Kernels[T]) []curve[T] {
-	return []curve[T]{{"sigmoid", k.Sigmoid(), kerneltest.Sigmoid, 0}, {"tanh", k.Tanh(), math.Tanh, -1}}
+	return []curve[T]{
+		{"sigmoid", k.Sigmoid().Function, kerneltest.Sigmoid, 0},
+		{"tanh", k.Tanh().Function, math.Tanh, -1},
+	}
 }
 
 // worstError returns the largest error in ULP and its input. A broken promise counts as infinite.
 func (c curve[T]) worstError(inputs []T) (worst float64, at T) {
 	smallestNormal := kerneltest.SmallestNormal[T]()
 	outputs := make([]T, len(inputs))
-	c.kernel.Apply(outputs, inputs)
+	for start, end := range Sweeps(len(inputs)) {
+		c.kernel(outputs[start:end], inputs[start:])
+	}
 	for i, x := range inputs {
 		got, want := float64(outputs[i]), c.exact(float64(x))
 		binade := math.Float64frombits(math.Float64bits(want) & (0x7ff << 52))
@@ -95,9 +100,9 @@ func testCurvePositions[T mem.Float](t *testing.T, k *Kernels[T]) {
 	for _, c := range curves(k) {
 		kerneltest.EachLength(t, 2, func(x [][]T) {
 			dst, src := x[0], x[1]
-			c.kernel.Apply(dst, src)
+			c.kernel(dst, src)
 			for i := range src {
-				c.kernel.Apply(src[i:i+1], src[i:i+1])
+				c.kernel(src[i:i+1], src[i:i+1])
 			}
 			if !slices.Equal(dst, src) {
 				t.Fatalf("%s of %d elements differs from one element at a time, in place", c.name, len(src))

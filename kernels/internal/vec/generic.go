@@ -168,10 +168,10 @@ func momentumGeneric[T mem.Float](w, velocity []T, decay T) {
 func adamGeneric[T mem.Float](a adamArgs[T]) {
 	for i, w := range a.w {
 		g := a.gradient[i]
-		a.mean[i] = flushed(a.mean[i] + a.meanShare*(g-a.mean[i]))
-		a.square[i] = max(a.square[i]+a.squareShare*(g*g-a.square[i]), negligible*negligible)
+		a.mean[i] = flushed(a.mean[i] + a.MeanShare*(g-a.mean[i]))
+		a.square[i] = max(a.square[i]+a.SquareShare*(g*g-a.square[i]), negligible*negligible)
 		root := T(math.Sqrt(float64(a.square[i])))
-		a.w[i] = flushed(a.keep*w - a.rate*a.mean[i]/(root+a.epsilon))
+		a.w[i] = flushed(a.Keep*w - a.Rate*a.mean[i]/(root+a.Epsilon))
 	}
 }
 

@@ -15,7 +15,7 @@ type Tally struct {
 // LogisticLoss tallies the binary cross-entropy between sigmoid(logits) and the targets,
 // and replaces the logits by its gradient.
 func (k *Kernels[T]) LogisticLoss(logits, targets []T, tally *Tally) {
-	for start, end := range sweeps(len(logits)) {
+	for start, end := range Sweeps(len(logits)) {
 		tally.Loss += float64(k.logisticLoss(logits[start:end], targets[start:]))
 	}
 }

@@ -20,5 +20,5 @@ func pieces(n, length int) iter.Seq2[int, int] {
 	}
 }
 
-// sweeps is the pieces that a kernel may be given.
-func sweeps(n int) iter.Seq2[int, int] { return pieces(n, LongestSweep) }
+// Sweeps cuts n elements into the pieces that one call of assembly may be given.
+func Sweeps(n int) iter.Seq2[int, int] { return pieces(n, LongestSweep) }

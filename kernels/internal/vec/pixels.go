@@ -3,7 +3,7 @@ package vec
 // Widen sets dst[i] = src[i]·gain.
 func (k *Kernels[T]) Widen(dst []T, src []byte, gain T) {
 	whole := len(dst) / k.lanes * k.lanes
-	for start, end := range sweeps(whole) {
+	for start, end := range Sweeps(whole) {
 		k.widen(dst[start:end], src[start:], gain)
 	}
 	widenGeneric(dst[whole:], src[whole:], gain)
@@ -35,7 +35,7 @@ func (f *Frame) Set(image []byte, width int) {
 
 // Resample sets dst[i] to gain times the frame's value at (x[i], y[i]), by bilinear interpolation.
 func (k *Kernels[T]) Resample(dst, x, y []T, frame *Frame, gain T) {
-	for start, end := range sweeps(len(dst)) {
+	for start, end := range Sweeps(len(dst)) {
 		k.resample(resampleArgs[T]{
 			dst:    dst[start:end],
 			x:      x[start:],

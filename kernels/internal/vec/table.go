@@ -1,7 +1,10 @@
 // Package vec is the kernels that go along vectors: element-wise, reducing, random and pixel ones.
 //
-// It checks nothing. A call works on as many elements as its first slice has, which may be any number, and the other
-// slices are at least as long. A result is the same slice as an operand, or does not overlap it.
+// It checks nothing. A call works on as many elements as its first slice has, and the other slices are at least
+// as long. A result is the same slice as an operand, or does not overlap it.
+//
+// Any length will do, except for the calls that say that they take one piece: at most [LongestSweep] elements.
+// Those go straight to the assembly, which matters on the short rows that an epilogue may have.
 package vec
 
 import (
@@ -39,11 +42,16 @@ type Kernels[T mem.Float] struct {
 	resample                       func(args resampleArgs[T])
 }
 
-// adamArgs is a stretch of weights with their moments, and the fields of an [AdamStep].
+// An AdamStep is the constants of w = Keep·w − Rate·mean/(√square + Epsilon).
+type AdamStep[T mem.Float] struct {
+	MeanShare, SquareShare T // of the new gradient in each moment
+	Epsilon, Rate, Keep    T
+}
+
+// adamArgs is a stretch of weights with their moments.
 type adamArgs[T mem.Float] struct {
 	w, gradient, mean, square []T
-
-	meanShare, squareShare, epsilon, rate, keep T
+	AdamStep[T]
 }
 
 // randomArgs gives each element a random number that depends only on its position and the two keys.

@@ -4386,11 +4386,11 @@ skip6:
 // func adamF32AVX2(args adamArgs[float32])
 TEXT ·adamF32AVX2(SB), NOSPLIT, $0-120
 	LEAQ constants<>(SB), AX
-	VBROADCASTSS args_meanShare+96(FP), Y0
-	VBROADCASTSS args_squareShare+100(FP), Y1
-	VBROADCASTSS args_epsilon+104(FP), Y2
-	VBROADCASTSS args_rate+108(FP), Y3
-	VBROADCASTSS args_keep+112(FP), Y4
+	VBROADCASTSS args_AdamStep_MeanShare+96(FP), Y0
+	VBROADCASTSS args_AdamStep_SquareShare+100(FP), Y1
+	VBROADCASTSS args_AdamStep_Epsilon+104(FP), Y2
+	VBROADCASTSS args_AdamStep_Rate+108(FP), Y3
+	VBROADCASTSS args_AdamStep_Keep+112(FP), Y4
 	MOVQ args_w_len+8(FP), BX
 	MOVQ args_w_base+0(FP), CX
 	MOVQ args_gradient_base+24(FP), DX
@@ -5169,11 +5169,11 @@ skip6:
 // func adamF64AVX2(args adamArgs[float64])
 TEXT ·adamF64AVX2(SB), NOSPLIT, $0-136
 	LEAQ constants<>(SB), AX
-	VBROADCASTSD args_meanShare+96(FP), Y0
-	VBROADCASTSD args_squareShare+104(FP), Y1
-	VBROADCASTSD args_epsilon+112(FP), Y2
-	VBROADCASTSD args_rate+120(FP), Y3
-	VBROADCASTSD args_keep+128(FP), Y4
+	VBROADCASTSD args_AdamStep_MeanShare+96(FP), Y0
+	VBROADCASTSD args_AdamStep_SquareShare+104(FP), Y1
+	VBROADCASTSD args_AdamStep_Epsilon+112(FP), Y2
+	VBROADCASTSD args_AdamStep_Rate+120(FP), Y3
+	VBROADCASTSD args_AdamStep_Keep+128(FP), Y4
 	MOVQ args_w_len+8(FP), BX
 	MOVQ args_w_base+0(FP), CX
 	MOVQ args_gradient_base+24(FP), DX

@@ -5819,15 +5819,15 @@ skip6:
 // func adamF32NEON(args adamArgs[float32])
 TEXT ·adamF32NEON(SB), NOSPLIT, $0-120
 	MOVD $constants<>(SB), R0
-	FMOVS args_meanShare+96(FP), F0
+	FMOVS args_AdamStep_MeanShare+96(FP), F0
 	VDUP V0.S[0], V0.S4
-	FMOVS args_squareShare+100(FP), F1
+	FMOVS args_AdamStep_SquareShare+100(FP), F1
 	VDUP V1.S[0], V1.S4
-	FMOVS args_epsilon+104(FP), F2
+	FMOVS args_AdamStep_Epsilon+104(FP), F2
 	VDUP V2.S[0], V2.S4
-	FMOVS args_rate+108(FP), F3
+	FMOVS args_AdamStep_Rate+108(FP), F3
 	VDUP V3.S[0], V3.S4
-	FMOVS args_keep+112(FP), F4
+	FMOVS args_AdamStep_Keep+112(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_w_len+8(FP), R1
 	MOVD args_w_base+0(FP), R2
@@ -7008,15 +7008,15 @@ skip6:
 // func adamF64NEON(args adamArgs[float64])
 TEXT ·adamF64NEON(SB), NOSPLIT, $0-136
 	MOVD $constants<>(SB), R0
-	FMOVD args_meanShare+96(FP), F0
+	FMOVD args_AdamStep_MeanShare+96(FP), F0
 	VDUP V0.D[0], V0.D2
-	FMOVD args_squareShare+104(FP), F1
+	FMOVD args_AdamStep_SquareShare+104(FP), F1
 	VDUP V1.D[0], V1.D2
-	FMOVD args_epsilon+112(FP), F2
+	FMOVD args_AdamStep_Epsilon+112(FP), F2
 	VDUP V2.D[0], V2.D2
-	FMOVD args_rate+120(FP), F3
+	FMOVD args_AdamStep_Rate+120(FP), F3
 	VDUP V3.D[0], V3.D2
-	FMOVD args_keep+128(FP), F4
+	FMOVD args_AdamStep_Keep+128(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_w_len+8(FP), R1
 	MOVD args_w_base+0(FP), R2

@@ -4211,11 +4211,11 @@ skip6:
 // func adamF32AVX512(args adamArgs[float32])
 TEXT ·adamF32AVX512(SB), NOSPLIT, $0-120
 	LEAQ constants<>(SB), AX
-	VBROADCASTSS args_meanShare+96(FP), Z0
-	VBROADCASTSS args_squareShare+100(FP), Z1
-	VBROADCASTSS args_epsilon+104(FP), Z2
-	VBROADCASTSS args_rate+108(FP), Z3
-	VBROADCASTSS args_keep+112(FP), Z4
+	VBROADCASTSS args_AdamStep_MeanShare+96(FP), Z0
+	VBROADCASTSS args_AdamStep_SquareShare+100(FP), Z1
+	VBROADCASTSS args_AdamStep_Epsilon+104(FP), Z2
+	VBROADCASTSS args_AdamStep_Rate+108(FP), Z3
+	VBROADCASTSS args_AdamStep_Keep+112(FP), Z4
 	MOVQ args_w_len+8(FP), BX
 	MOVQ args_w_base+0(FP), CX
 	MOVQ args_gradient_base+24(FP), DX
@@ -5123,11 +5123,11 @@ skip6:
 // func adamF64AVX512(args adamArgs[float64])
 TEXT ·adamF64AVX512(SB), NOSPLIT, $0-136
 	LEAQ constants<>(SB), AX
-	VBROADCASTSD args_meanShare+96(FP), Z0
-	VBROADCASTSD args_squareShare+104(FP), Z1
-	VBROADCASTSD args_epsilon+112(FP), Z2
-	VBROADCASTSD args_rate+120(FP), Z3
-	VBROADCASTSD args_keep+128(FP), Z4
+	VBROADCASTSD args_AdamStep_MeanShare+96(FP), Z0
+	VBROADCASTSD args_AdamStep_SquareShare+104(FP), Z1
+	VBROADCASTSD args_AdamStep_Epsilon+112(FP), Z2
+	VBROADCASTSD args_AdamStep_Rate+120(FP), Z3
+	VBROADCASTSD args_AdamStep_Keep+128(FP), Z4
 	MOVQ args_w_len+8(FP), BX
 	MOVQ args_w_base+0(FP), CX
 	MOVQ args_gradient_base+24(FP), DX

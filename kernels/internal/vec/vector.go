@@ -8,17 +8,23 @@ import (
 
 // Scale multiplies x by alpha.
 func (k *Kernels[T]) Scale(x []T, alpha T) {
-	for start, end := range sweeps(len(x)) {
+	for start, end := range Sweeps(len(x)) {
 		k.scale(x[start:end], alpha)
 	}
 }
 
 // AddScaled sets dst = y + alpha·x.
 func (k *Kernels[T]) AddScaled(dst, y []T, alpha T, x []T) {
-	for start, end := range sweeps(len(dst)) {
+	for start, end := range Sweeps(len(dst)) {
 		k.addScaled(dst[start:end], y[start:], x[start:], alpha)
 	}
 }
+
+// AddScaledPiece is AddScaled for one piece.
+func (k *Kernels[T]) AddScaledPiece(dst, y []T, alpha T, x []T) { k.addScaled(dst, y, x, alpha) }
+
+// DotPiece is Dot for at most [SumBlock] elements.
+func (k *Kernels[T]) DotPiece(x, y []T) T { return k.dot(x, y) }
 
 // Dot returns the sum of x[i]·y[i].
 func (k *Kernels[T]) Dot(x, y []T) float64 { return sumInBlocks(k.dot, x, y) }
@@ -36,7 +42,7 @@ func sumInBlocks[T mem.Float](kernel func(x, y []T) T, x, y []T) float64 {
 
 // FirstOutside returns the position of the first element that is NaN or not from low to high, or −1.
 func (k *Kernels[T]) FirstOutside(x []T, low, high T) int {
-	for start, end := range sweeps(len(x)) {
+	for start, end := range Sweeps(len(x)) {
 		if k.excess(x[start:end], low, high) != 0 {
 			return slices.IndexFunc(x, func(v T) bool { return !(v >= low && v <= high) })
 		}
@@ -65,7 +71,7 @@ func (k *Kernels[T]) MarkNonzeros(masks []uint64, x []T) {
 		markNonzerosGeneric(masks, x)
 		return
 	}
-	for start, end := range sweeps(whole * WordBits) {
+	for start, end := range Sweeps(whole * WordBits) {
 		k.markNonzeros(masks[start/WordBits:end/WordBits], x[start:])
 	}
 	if rest > 0 {

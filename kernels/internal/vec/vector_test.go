@@ -46,21 +46,16 @@ func testFirstOutside[T mem.Float](t *testing.T, k *Kernels[T]) {
 func TestLongVectorsLoseNoPiece(t *testing.T) {
 	const long, short = 2*LongestSweep + 70, 100
 	eachSingle(t, func(t *testing.T, k *Kernels[float32]) {
-		step := AdamStep[float32]{MeanShare: 0.1, SquareShare: 0.5, Epsilon: 1, Rate: 0.1, Keep: 0.9}
-		for name, call := range map[string]func(a, b, c, d []float32){
-			"Apply":           func(a, b, _, _ []float32) { k.Tanh().Apply(a, b) },
-			"MultiplyBySlope": func(a, b, _, _ []float32) { k.Tanh().MultiplyBySlope(a, b) },
-			"Scale":           func(a, _, _, _ []float32) { k.Scale(a, 3) },
-			"AddScaled":       func(a, b, c, _ []float32) { k.AddScaled(a, b, 3, c) },
-			"SubtractSign":    func(a, _, _, _ []float32) { k.SubtractSign(a, 0.1) },
-			"Momentum":        func(a, b, _, _ []float32) { k.Momentum(a, b, 0.1) },
-			"Adam":            func(a, b, c, d []float32) { k.Adam(a, b, c, d, &step) },
-			"LogisticLoss":    func(a, b, _, _ []float32) { k.LogisticLoss(a, b, new(Tally)) },
+		for name, call := range map[string]func(a, b, c []float32){
+			"Scale":        func(a, _, _ []float32) { k.Scale(a, 3) },
+			"AddScaled":    func(a, b, c []float32) { k.AddScaled(a, b, 3, c) },
+			"SubtractSign": func(a, _, _ []float32) { k.SubtractSign(a, 0.1) },
+			"LogisticLoss": func(a, b, _ []float32) { k.LogisticLoss(a, b, new(Tally)) },
 		} {
-			original := kerneltest.Randomize(kerneltest.NewRand(), make([]float32, 4*long))
+			original := kerneltest.Randomize(kerneltest.NewRand(), make([]float32, 3*long))
 			resultOf := func(start, n int) []float32 {
 				x := slices.Clone(original)[start:]
-				call(x[:n], x[long:][:n], x[2*long:][:n], x[3*long:][:n])
+				call(x[:n], x[long:][:n], x[2*long:][:n])
 				return x[:n]
 			}
 			whole := resultOf(0, long)
