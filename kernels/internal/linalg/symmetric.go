@@ -9,7 +9,7 @@ type Symmetric[T float] struct {
 }
 
 // split cuts s after row and column h. corner is the stored block beside the diagonal.
-func (s Symmetric[T]) split(h int) (first, second Symmetric[T], corner matrix[T]) {
+func (s *Symmetric[T]) split(h int) (first, second Symmetric[T], corner matrix[T]) {
 	rest := s.Rows - h
 	first = Symmetric[T]{s.Block(0, 0, h, h), s.Lower}
 	second = Symmetric[T]{s.Block(h, h, rest, rest), s.Lower}
@@ -20,7 +20,7 @@ func (s Symmetric[T]) split(h int) (first, second Symmetric[T], corner matrix[T]
 }
 
 // stored returns the part of m's row i that lies in s's triangle.
-func (s Symmetric[T]) stored(m *matrix[T], i int) []T {
+func (s *Symmetric[T]) stored(m *matrix[T], i int) []T {
 	if s.Lower {
 		return m.Data[i*m.Stride:][:i+1]
 	}
@@ -46,7 +46,7 @@ func (s Symmetric[T]) Update(e kernels.Engine[T], alpha T, a, b kernels.Matrix[T
 	second.Update(e, alpha, a2, b2, beta)
 }
 
-func (s Symmetric[T]) updateAsSquare(e engine[T], alpha T, a, b matrix[T], beta T) {
+func (s *Symmetric[T]) updateAsSquare(e engine[T], alpha T, a, b matrix[T], beta T) {
 	square, loan := borrow[T](s.Rows, s.Rows)
 	e.Gemm(alpha, a, b, 0, square)
 	for i := range s.Rows {
@@ -79,7 +79,8 @@ func TimesOwnTranspose[T float](e kernels.Engine[T], alpha T, a, c kernels.Matri
 		return
 	}
 	h := halve(n)
-	first, second, below := Symmetric[T]{c, true}.split(h)
+	result := Symmetric[T]{c, true}
+	first, second, below := result.split(h)
 	a1, a2 := cutRows(a, h)
 	TimesOwnTranspose(e, alpha, a1, first.Matrix)
 	TimesOwnTranspose(e, alpha, a2, second.Matrix)
@@ -132,7 +133,7 @@ func (s Symmetric[T]) TimesVector(e kernels.Engine[T], alpha T, x *Vector[T], be
 }
 
 // fillIn sets whole to s with both triangles.
-func (s Symmetric[T]) fillIn(whole *matrix[T]) {
+func (s *Symmetric[T]) fillIn(whole *matrix[T]) {
 	copyTriangle := func(dst *matrix[T]) {
 		for i := range s.Rows {
 			copy(s.stored(dst, i), s.stored(&s.Matrix, i))
