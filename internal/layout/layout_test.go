@@ -2,20 +2,41 @@
 package layout
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
 
-const module = "github.com/quern/quern"
+const (
+	module = "github.com/quern/quern"
+	root   = "../.."
+)
+
+// dependOnSources lists every folder of the module. The cache of test results sees
+// what a test opens, but not what go list does, and would otherwise keep an old pass.
+func dependOnSources(t *testing.T) {
+	t.Helper()
+	err := filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 // list runs go list at the root of the module, without cgo, and returns its lines.
 func list(t *testing.T, format string, args ...string) []string {
 	t.Helper()
+	dependOnSources(t)
 	cmd := exec.Command("go", append([]string{"list", "-f", format}, args...)...)
-	cmd.Dir = "../.."
+	cmd.Dir = root
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	out, err := cmd.Output()
 	if err != nil {

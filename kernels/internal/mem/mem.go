@@ -15,19 +15,19 @@ func Pick[V any](single, double any) *V {
 	return double.(*V)
 }
 
-// CacheLine is in bytes.
-const CacheLine = 64
+// cacheLine is in bytes.
+const cacheLine = 64
 
 // Size returns the bytes of an element.
 func Size[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 
 // PerLine returns how many elements fill a cache line.
-func PerLine[T Float]() int { return CacheLine / Size[T]() }
+func PerLine[T Float]() int { return cacheLine / Size[T]() }
 
 // Aligned returns n zeros that start on a cache line.
 func Aligned[T Float](n int) []T {
 	data := make([]T, n+PerLine[T]())
-	skip := int(-uintptr(unsafe.Pointer(&data[0]))%CacheLine) / Size[T]()
+	skip := int(-uintptr(unsafe.Pointer(&data[0]))%cacheLine) / Size[T]()
 	return data[skip : skip+n : skip+n]
 }
 

@@ -21,7 +21,7 @@ func TestPickGoesByTypeAndNotBySize(t *testing.T) {
 func TestLoansAreAlignedAndApart(t *testing.T) {
 	for _, n := range []int{1000, 3, 5000, largestBlock} {
 		first, second := Borrow[float64](n), Borrow[float64](n)
-		if len(first.Data) != n || uintptr(unsafe.Pointer(&first.Data[0]))%CacheLine != 0 {
+		if len(first.Data) != n || uintptr(unsafe.Pointer(&first.Data[0]))%cacheLine != 0 {
 			t.Errorf("asked for %d elements, and got %d at %p", n, len(first.Data), first.Data)
 		}
 		if Cross(first.Data, second.Data) {
