@@ -1,18 +1,18 @@
 package kernels
 
 import (
-	"runtime"
 	"sync"
 	"testing"
 
 	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
 // This file tests what a result's bits must not depend on.
 
 func TestSameBitsEverywhere(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(37))
+	defer pool.Pretend(37)()
 	eachEngine(t, testSameBits, testSameBits)
 }
 
@@ -42,7 +42,7 @@ func testSameBits[T Float](t *testing.T, e Engine[T]) {
 }
 
 func TestSameBitsWithAnyCaches(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer pool.Pretend(5)()
 	defer func(l1, l2 int) { cpu.L1, cpu.L2 = l1, l2 }(cpu.L1, cpu.L2)
 	eachEngine(t, testAnyCaches, testAnyCaches)
 }
@@ -78,7 +78,7 @@ func testAnyCaches[T Float](t *testing.T, e Engine[T]) {
 }
 
 func TestDotIgnoresTheThreads(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(37))
+	defer pool.Pretend(37)()
 	eachSet(t, func(t *testing.T, set *instructionSet) {
 		// Only in double precision do the blocks' sums have digits to lose in another order.
 		rng := kerneltest.NewRand()

@@ -3,6 +3,7 @@ package kernels
 import (
 	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
 	"github.com/quern/quern/kernels/internal/vec"
 )
 
@@ -27,6 +28,7 @@ func install(set cpu.Set, single *routines[float32], double *routines[float64]) 
 func (r *routines[T]) link(set cpu.Set) {
 	r.tuning = tunings[set]
 	r.vec = vec.For[T](set)
+	r.tiny = tiny.For[T](set)
 }
 
 func routinesOf[T Float](set *instructionSet) *routines[T] {

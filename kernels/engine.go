@@ -1,6 +1,11 @@
 package kernels
 
-// An Engine runs products. The zero value uses Quern's kernels on all of GOMAXPROCS,
+import (
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
+)
+
+// An Engine runs products. The zero value uses Quern's kernels on all the cores that GOMAXPROCS allows,
 // and any number of goroutines may share one.
 type Engine[T Float] struct {
 	// Threads limits the threads of each call, if it is positive. It never changes a result.
@@ -25,18 +30,45 @@ func (e Engine[T]) routines() *routines[T] {
 }
 
 // Mul sets c = a·b.
-func Mul[T Float](c, a, b Matrix[T]) { Engine[T]{}.Gemm(1, a, b, 0, c) }
+func Mul[T Float](c, a, b Matrix[T]) { new(Engine[T]).gemm(1, &a, &b, 0, &c) }
 
 // Gemm is [Engine.Gemm] on the zero Engine.
 func Gemm[T Float](alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
-	Engine[T]{}.Gemm(alpha, a, b, beta, c)
+	new(Engine[T]).gemm(alpha, &a, &b, beta, &c)
 }
 
 // Gemm sets c = alpha·a·b + beta·c. Pass a.T() or b.T() for a transposed factor.
 // It panics if c overlaps a or b. With beta = 0, c is not read; with alpha = 0, a and b are not.
 func (e Engine[T]) Gemm(alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
-	checkProduct(&a, &b, &c)
-	e.run(&product[T]{alpha: alpha, a: a, b: b, beta: beta, c: c})
+	e.gemm(alpha, &a, &b, beta, &c)
+}
+
+func (e *Engine[T]) gemm(alpha T, a, b *Matrix[T], beta T, c *Matrix[T]) {
+	checkProduct(a, b, c)
+	if !e.isTiny(alpha, a, b) {
+		e.run(&product[T]{alpha: alpha, a: *a, b: *b, beta: beta, c: *c})
+		return
+	}
+	if mem.Cross(c.Data, a.Data) || mem.Cross(c.Data, b.Data) {
+		checkApart("c", c, "a", a)
+		checkApart("c", c, "b", b)
+	}
+	var p tiny.Product[T]
+	describeTiny(&p, alpha, a, b, beta, c)
+	e.routines().tiny.Multiply(&p)
+}
+
+func (e *Engine[T]) isTiny(alpha T, a, b *Matrix[T]) bool {
+	return tiny.Suits(a.Rows, b.Cols, a.Cols, b.transposed) && alpha != 0 && e.Backend == nil
+}
+
+func describeTiny[T Float](p *tiny.Product[T], alpha T, a, b *Matrix[T], beta T, c *Matrix[T]) {
+	p.A, p.B, p.C = &a.Data[0], &b.Data[0], &c.Data[0]
+	p.M, p.N, p.K = c.Rows, c.Cols, a.Cols
+	p.ARow, p.ACol = a.steps()
+	p.BRow, p.BCol = b.steps()
+	p.CRow = c.Stride
+	p.Alpha, p.Beta = alpha, beta
 }
 
 // Forward sets c = f(alpha·a·b + bias), a layer's output for the inputs in a's rows. bias may be nil.

@@ -1,6 +1,9 @@
 package kernels
 
-import "github.com/quern/quern/kernels/internal/vec"
+import (
+	"github.com/quern/quern/kernels/internal/tiny"
+	"github.com/quern/quern/kernels/internal/vec"
+)
 
 //go:generate go run -C _asm .
 
@@ -9,7 +12,8 @@ import "github.com/quern/quern/kernels/internal/vec"
 // The generator reads their arguments from this file.
 type routines[T Float] struct {
 	tuning
-	vec *vec.Kernels[T]
+	vec  *vec.Kernels[T]
+	tiny *tiny.Kernels[T]
 
 	lanes     int               // elements in a vector
 	tileCols  int               // width of a full tile and of a packed panel: BLIS's NR

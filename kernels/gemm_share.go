@@ -1,16 +1,19 @@
 package kernels
 
 import (
+	"time"
+
 	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
-// A sharedProduct is a product cut into tasks: a grid over C, or parts of k that each get a C of their own.
+// A sharedProduct is a product cut into tasks: a grid over C, for each part of k. Parts each get a C of their own.
 type sharedProduct[T Float] struct {
 	product[T]
-	rows, cols split
-	slices     int       // into which each block of the grid is cut, between panels
-	partials   Matrix[T] // the parts' results, one below another
+	grid
+	partials Matrix[T] // the parts' results, one below another
+	summed   split     // the rows of C, for adding those up
+	stage    int
 }
 
 // sharedProducts spares allocating one for each call, since other threads can only see the heap.
@@ -22,6 +25,9 @@ type split struct{ length, unit, pieces int }
 func (s split) units() int { return ceilDiv(s.length, s.unit) }
 
 func (s split) piece(i int) (start, size int) {
+	if s.pieces == 1 {
+		return 0, s.length
+	}
 	start = s.edge(i)
 	return start, s.edge(i+1) - start
 }
@@ -35,12 +41,17 @@ func (s split) edge(i int) int {
 // longest returns the size of the largest piece, if there were so many.
 func (s split) longest(pieces int) int { return roundUp(ceilDiv(s.length, pieces), s.unit) }
 
+// A grid cuts C into a block for each thread, and each block into slices, with which a slow thread can be helped.
+type grid struct {
+	rows, cols   split
+	down, across int // slices in a block
+}
+
+func (g *grid) tasks() int { return g.rows.pieces * g.cols.pieces * g.down * g.across }
+
 // teamFor returns how many threads some work deserves, given roughly how many cycles it takes.
 func teamFor(cycles float64, limit int) int {
-	if cycles < 2*cyclesPerThread {
-		return 1
-	}
-	return int(min(float64(pool.Threads(limit)), cycles/cyclesPerThread))
+	return pool.Team(time.Duration(cycles/cyclesPerNanosecond), limit)
 }
 
 // cycles estimates the product's time on one thread.
@@ -49,8 +60,12 @@ func (p *product[T]) cycles() float64 {
 	if p.method == sparse {
 		k *= p.a.nonzeros.Density()
 	}
+	return p.cyclesOf(m, n, k)
+}
+
+func (r *routines[T]) cyclesOf(m, n, k float64) float64 {
 	elements := m*k + k*n + m*n
-	return (m*n*k + elementCost*elements) / float64(p.lanes)
+	return (m*n*k + elementCost*elements) / float64(fmasPerCycle*r.lanes)
 }
 
 // distribute computes the product on as many threads as it deserves.
@@ -62,45 +77,69 @@ func (p *product[T]) distribute(limit int) {
 	}
 	job := mem.Take[T, sharedProduct[T]](&sharedProducts)
 	job.product = *p
+	job.grid = p.cut(team)
 	if p.parts > 1 {
-		job.runParts(team)
+		var results buffer[T]
+		job.partials = results.matrix(p.parts*p.c.Rows, p.c.Cols)
+		summers := min(team, p.c.Rows, 1+p.parts*p.c.Rows*p.c.Cols/summedPerTask)
+		job.summed = split{p.c.Rows, 1, summers}
+		pool.Together(job, team)
+		results.release()
 	} else {
-		job.runGrid(team)
+		pool.Run(job, job.tasks(), team)
 	}
 	*job = sharedProduct[T]{}
 	mem.Put[T](&sharedProducts, job)
 }
 
-func (s *sharedProduct[T]) runParts(team int) {
-	var results buffer[T]
-	s.partials = results.matrix(s.parts*s.c.Rows, s.c.Cols)
-	pool.Run(s, s.parts, team)
-
-	s.scaleMatrix(&s.c, s.beta)
-	for row := range s.partials.Rows {
-		c := s.c.Row(row % s.c.Rows)
-		s.vec.AddScaled(c, c, 1, s.partials.Row(row))
+// cut returns the grid for a team, which also has the parts of k to share.
+func (p *product[T]) cut(team int) grid {
+	blocks := ceilDiv(team, p.parts)
+	g := p.blocks(blocks)
+	height, width := g.rows.longest(g.rows.pieces), g.cols.longest(g.cols.pieces)
+	if p.turnsA() {
+		g.down = ceilDiv(height, tallestTask)
+	} else if p.method == packed && team > 1 {
+		g.across = ceilDiv(width, p.blockCols()) // these are packed one by one anyway
 	}
-	s.finish(0, 0, s.c.Rows, s.c.Cols)
-	results.release()
+	if team == 1 {
+		return g
+	}
+
+	cost := func(down, across int) float64 {
+		return float64(down*across) * p.blockCost(ceilDiv(height, down), ceilDiv(width, across), false)
+	}
+	affordable := cost(g.down, g.across) * (1 + slicingCost)
+	most := min(tasksPerThread*team, int(p.cycles()/leastSliceCycles))
+	for 2*p.parts*g.tasks() <= most {
+		switch {
+		case width >= 2*g.across*p.sliceCols(&g) && cost(g.down, 2*g.across) <= affordable:
+			g.across *= 2
+		case height >= 2*g.down*g.rows.unit && cost(2*g.down, g.across) <= affordable:
+			g.down *= 2
+		default:
+			return g
+		}
+	}
+	return g
 }
 
-func (s *sharedProduct[T]) runGrid(team int) {
-	s.rows, s.cols = s.grid(team)
-	// Large blocks are cut further where that costs nothing, so that a slow thread can be helped.
-	s.slices = 1
-	if s.turnsA() {
-		s.rows.pieces *= ceilDiv(s.rows.length, s.rows.pieces*tallestTask)
-	} else if s.method == packed {
-		s.slices = ceilDiv(s.cols.length, s.cols.pieces*s.blockCols())
+// sliceCols returns the unit of a slice's width.
+func (p *product[T]) sliceCols(g *grid) int {
+	switch p.method {
+	case sparse:
+		return p.stripCols()
+	case streamed:
+		return p.rowCols
+	default:
+		return max(p.tileCols, g.cols.unit)
 	}
-	pool.Run(s, s.rows.pieces*s.cols.pieces*s.slices, team)
 }
 
-// grid cuts C into a block for each thread, so that the largest block is as quick as can be.
-func (p *product[T]) grid(team int) (rows, cols split) {
-	rows = split{length: p.c.Rows, unit: 1, pieces: 1}
-	cols = split{length: p.c.Cols, unit: p.lanes, pieces: 1}
+// blocks cuts C into so many blocks at most, so that the largest is as quick as can be.
+func (p *product[T]) blocks(most int) grid {
+	rows := split{length: p.c.Rows, unit: 1, pieces: 1}
+	cols := split{length: p.c.Cols, unit: p.lanes, pieces: 1}
 	switch p.method {
 	case prepacked:
 		cols.unit = p.tileCols
@@ -111,24 +150,24 @@ func (p *product[T]) grid(team int) (rows, cols split) {
 		cols.unit = cols.length
 	case flatDots:
 		rows.unit = rows.length
-	case inPlace:
+	case inPlace, packed:
 		cols.unit = min(p.tileCols, inPlaceVectors*p.lanes)
 	}
-	if p.method == sparse && p.c.Cols >= team*sparseVectors*p.lanes {
+	if p.method == sparse && p.c.Cols >= most*sparseVectors*p.lanes {
 		// Columns alone: a layer's weights are B going forward and C in the update, and so stay with one core.
-		cols.pieces = team
-		return rows, cols
+		cols.pieces = most
+		return grid{rows, cols, 1, 1}
 	}
 	best := -1.0
-	for down := 1; down <= min(team, rows.units()); down++ {
-		across := min(team/down, cols.units())
+	for down := 1; down <= min(most, rows.units()); down++ {
+		across := min(most/down, cols.units())
 		cost := p.blockCost(rows.longest(down), cols.longest(across), across > 1)
 		if best < 0 || cost < best {
 			best = cost
 			rows.pieces, cols.pieces = down, across
 		}
 	}
-	return rows, cols
+	return grid{rows, cols, 1, 1}
 }
 
 // blockCost estimates a thread's time for a block of C, in multiplications for each step along k.
@@ -146,34 +185,67 @@ func (p *product[T]) blockCost(rows, cols int, hasNeighbour bool) float64 {
 	return cost
 }
 
-// Do computes one slice of a block of C, or one part of k.
-func (s *sharedProduct[T]) Do(task int) {
-	if s.parts > 1 {
-		s.computePart(task)
-	} else {
-		s.computeSlice(task/s.slices, task%s.slices)
+// The stages of a product that has parts.
+const (
+	multiplying = iota + 1
+	summing
+)
+
+// Next moves on to the next stage.
+func (s *sharedProduct[T]) Next() (tasks int) {
+	s.stage++
+	switch s.stage {
+	case multiplying:
+		return s.parts * s.tasks()
+	case summing:
+		return s.summed.pieces
+	default:
+		return 0
 	}
 }
 
-func (s *sharedProduct[T]) computePart(part int) {
+// Do computes one slice of one part, or adds up some rows of the parts.
+func (s *sharedProduct[T]) Do(task int) {
 	p := s.product
+	switch s.stage {
+	case summing:
+		first, rows := s.summed.piece(task)
+		p.addParts(&s.partials, first, rows)
+		return
+	case multiplying:
+		p.takePart(&s.partials, task/s.tasks())
+		task %= s.tasks()
+	}
+	block, slice := task/(s.down*s.across), task%(s.down*s.across)
+	i, height := s.rows.piece(block / s.cols.pieces)
+	j, width := s.cols.piece(block % s.cols.pieces)
+	below, rows := split{height, s.rows.unit, s.down}.piece(slice / s.across)
+	beyond, cols := split{width, s.sliceCols(&s.grid), s.across}.piece(slice % s.across)
+	if rows > 0 && cols > 0 {
+		p.narrow(i+below, j+beyond, rows, cols)
+		p.compute()
+	}
+}
+
+// takePart cuts the product down to one part of k, whose bare result goes into partials.
+func (p *product[T]) takePart(partials *Matrix[T], part int) {
 	k, depth := split{p.a.Cols, mem.PerLine[T](), p.parts}.piece(part)
 	p.a.narrow(0, k, p.a.Rows, depth)
 	p.b.narrow(k, 0, depth, p.b.Cols)
-	p.c = s.partials.RowRange(part*p.c.Rows, (part+1)*p.c.Rows)
+	p.c = partials.RowRange(part*p.c.Rows, (part+1)*p.c.Rows)
 	p.beta = 0
 	p.after = epilogue[T]{}
-	p.compute()
 }
 
-func (s *sharedProduct[T]) computeSlice(block, slice int) {
-	i, rows := s.rows.piece(block / s.cols.pieces)
-	j, width := s.cols.piece(block % s.cols.pieces)
-	offset, cols := split{width, s.tileCols, s.slices}.piece(slice)
-	if cols == 0 {
-		return
+// addParts completes some rows of C from the parts' results.
+func (p *product[T]) addParts(partials *Matrix[T], first, rows int) {
+	c := p.c.RowRange(first, first+rows)
+	p.scaleMatrix(&c, p.beta)
+	for part := range p.parts {
+		for i := range rows {
+			row := c.Row(i)
+			p.vec.AddScaledPiece(row, row, 1, partials.from(part*p.c.Rows+first+i, 0))
+		}
 	}
-	p := s.product
-	p.narrow(i, j+offset, rows, cols)
-	p.compute()
+	p.finish(first, 0, rows, p.c.Cols)
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/vec"
 )
 
@@ -68,14 +69,7 @@ func tileGeneric[T Float](t *tileArgs[T], rows, cols int) {
 	}
 }
 
-// store sets c = alpha·sum + beta·c. The conversion fixes which product a compiler may fuse.
-func (b *blend[T]) store(c *T, sum T) {
-	if b.beta == 0 {
-		*c = b.alpha * sum
-	} else {
-		*c = T(b.alpha*sum) + b.beta**c //nolint:unconvert // it forbids fusing
-	}
-}
+func (b *blend[T]) store(c *T, sum T) { mem.Blend(c, b.alpha, sum, b.beta) }
 
 func sumAnyTile[T Float](sums []T, cols int, t *tileArgs[T], a, b []T) {
 	for index := range sums {

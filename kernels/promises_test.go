@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels/internal/kerneltest"
 	"github.com/quern/quern/kernels/internal/mem"
 )
@@ -25,7 +26,7 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 	if mem.RaceEnabled || testing.Short() {
 		t.Skip("needs many calls, and the race detector empties pools at random")
 	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	defer pool.Pretend(3)()
 	for _, s := range variedShapes()[:40] {
 		a, b, c := operands(kerneltest.NewRand(), dense[float32], s)
 		p := NewParameter(c, AdamW)

@@ -2,10 +2,10 @@ package kernels
 
 import (
 	"math/rand/v2"
-	"runtime"
 	"testing"
 
 	"github.com/quern/quern/internal/guard"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels/internal/kerneltest"
 	"github.com/quern/quern/kernels/internal/vec"
 )
@@ -26,7 +26,7 @@ func thinOut[T Float](r *routines[T], rng *rand.Rand, a Matrix[T], z *Nonzeros) 
 }
 
 func TestSparseProducts(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer pool.Pretend(5)()
 	eachEngine(t, testSparseProducts, testSparseProducts)
 }
 

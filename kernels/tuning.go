@@ -86,7 +86,7 @@ const (
 	// smallSide is the most rows and columns of a C that is too small to share, so that k is cut instead.
 	smallSide = 128
 	// halvedDepth is the length of a part of k from which two halves repay adding up their results.
-	halvedDepth = 2048
+	halvedDepth = 1024
 	// mostParts bounds the memory for those results.
 	mostParts = 32
 
@@ -148,8 +148,18 @@ const (
 // Part 4: sharing among threads.
 
 const (
-	// cyclesPerThread is the least work that repays handing a share to another core.
-	cyclesPerThread = 4000
+	// fmasPerCycle and cyclesPerNanosecond are those of a usual core, for estimates of time.
+	fmasPerCycle, cyclesPerNanosecond = 2, 3
+	// tasksPerThread is the most that a product is cut into. Two slow threads in eight then cost little.
+	tasksPerThread = 8
+	// leastSliceCycles and slicingCost keep that from slowing a team down whose threads are all alike.
+	leastSliceCycles, slicingCost = 100_000, 0.02
+	// leastProductCycles is what even the smallest product of a batch takes.
+	leastProductCycles = 16
+	// leastProductsPerThread is the fewest large products of a batch that keep a team evenly busy.
+	leastProductsPerThread = 4
+	// summedPerTask is the least elements of the parts' results that repay another thread for adding them up.
+	summedPerTask = 8192
 	// elementCost is what moving an element of an operand costs, in multiplications.
 	elementCost = 2
 	// rowCost and colCost are what fetching a row of A or a column of B costs a thread, in multiplications by it.

@@ -2,11 +2,11 @@ package mlp
 
 import (
 	"math"
-	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/quern/quern/internal/mnisttest"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mnist"
 )
@@ -159,7 +159,7 @@ func TestFrozenLayersStay(t *testing.T) {
 }
 
 func TestTunesTheSameOnAnyThreads(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
+	defer pool.Pretend(16)()
 	_, data := blobs(1, 130, 150, 4)
 	var want []float32
 	for _, threads := range []int{1, 2, 7, 16} {

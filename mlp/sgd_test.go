@@ -5,10 +5,10 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 )
 
@@ -42,7 +42,7 @@ var variedSettings = map[string]Settings{
 func newStudent() *Network { return must(NewClassifier([]int{150, 330, 4}, kernels.ReLU, 1)) }
 
 func TestLearnsTheSameOnAnyThreads(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
+	defer pool.Pretend(16)()
 	_, data := blobs(1, 307, 150, 4)
 	_, unseen := blobs(2, 100, 150, 4)
 	for name, s := range variedSettings {

@@ -2,16 +2,16 @@ package mnist
 
 import (
 	"math"
-	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 )
 
 // On a ramp, a pixel's value tells how far it was moved sideways.
 func TestDistortions(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer pool.Pretend(5)()
 	const width, height, count, slope = 29, 27, 2003, 8
 	ramp := Images{Width: width, Height: height}
 	for at := range width * height {

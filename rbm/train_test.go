@@ -6,12 +6,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/quern/quern/internal/mnisttest"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"
@@ -132,7 +132,7 @@ func saved(t *testing.T, s *Stack) string {
 }
 
 func TestSameBitsOnAnyThreadsAndAfterACheckpoint(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer pool.Pretend(5)()
 	for _, persistent := range []bool{false, true} {
 		s := Published()
 		s.Epochs = 2

@@ -6,92 +6,121 @@ import (
 )
 
 const (
-	// cacheLinePair keeps hot words apart even where the CPU fetches lines in pairs.
-	cacheLinePair = 128
+	// grace is how long a thread that has run out lets the others be. Mostly they are
+	// about to finish, and even looking at their stretches would cost them a cache miss.
+	grace = time.Microsecond
+	// patience is the same within a routine, for threads that are at work. It is about
+	// what a panel of weights costs to move to another core and back.
+	patience = 30 * time.Microsecond
 
-	// spinTime bridges the serial gaps within a training step, and is about what waking a parked goroutine costs.
-	spinTime = 100 * time.Microsecond
-
-	taskBits = 24
-	maxTasks = 1<<taskBits - 1
+	// fanOut is how many threads each one wakes.
+	fanOut = 4
 )
 
-// A stretch packs a range of tasks and the size of the team that may take them into one word.
-// An empty stretch is zero.
-type stretch uint64
-
-func newStretch(first, end, team int) stretch {
-	if first >= end {
-		return 0
-	}
-	return stretch(team)<<(2*taskBits) | stretch(end)<<taskBits | stretch(first)
-}
-
-func (s stretch) first() int { return int(s & maxTasks) }
-func (s stretch) end() int   { return int(s >> taskBits & maxTasks) }
-func (s stretch) team() int  { return int(s >> (2 * taskBits)) }
-
 type thread struct {
-	tasks  atomic.Uint64
+	// claims has the serial number of a round, and how many tasks have been taken from each end of the stretch in
+	// that round. Those of an earlier round count as none, so that opening a round need not write to every thread.
+	claims atomic.Uint64
 	_      [cacheLinePair]byte
-	parked atomic.Bool
+	id     int
+	state  atomic.Int32
 	wakeUp chan struct{}
 	_      [cacheLinePair]byte
 }
 
-func (t *thread) assign(first, end, team int) { t.tasks.Store(uint64(newStretch(first, end, team))) }
-func (t *thread) unstarted() stretch          { return stretch(t.tasks.Load()) }
+// threads has the caller's first.
+var threads [maxThreads]thread
 
-// claim takes a task for thread id: the first if the stretch is its own, otherwise the last.
-func (t *thread) claim(id int, own bool) (task int, ok bool) {
+// takePart does the thread's share of a round, helps the others, and returns how many tasks it has done.
+func (t *thread) takePart(r round) (done int) {
+	for child := fanOut*t.id + 1; child <= fanOut*(t.id+1) && child < r.team(); child++ {
+		threads[child].wakeAs(child)
+	}
+	done = t.drain(r, t.id)
+	over := func() bool { return currentRound() != r }
+	if spin(over, grace) {
+		return done
+	}
+	if r&patientBit != 0 {
+		done += t.standIn(r)
+		if spin(over, patience) {
+			return done
+		}
+	}
+	for offset := 1; offset < r.team() && current.drained.Load() != uint64(r); offset++ {
+		done += t.drain(r, (t.id+offset)%r.team())
+	}
+	current.drained.Store(uint64(r))
+	return done
+}
+
+// standIn works for the following threads, as far as they have not turned up.
+func (t *thread) standIn(r round) (done int) {
+	for owner := t.id + 1; owner < r.team() && threads[owner].claims.Load()>>serialShift != r.serial(); owner++ {
+		done += t.drain(r, owner)
+	}
+	return done
+}
+
+// drain performs what is left of a stretch, and returns how many tasks that was.
+func (t *thread) drain(r round, owner int) (done int) {
 	for {
-		s := t.unstarted()
-		if id >= s.team() {
+		claimed, sound := t.perform(r, owner)
+		done += claimed
+		if sound {
+			return done
+		}
+	}
+}
+
+// perform is drain up to the first task that fails.
+func (t *thread) perform(r round, owner int) (claimed int, sound bool) {
+	defer func() {
+		if !sound {
+			current.failure.CompareAndSwap(nil, &failure{recover()})
+		}
+		if claimed > 0 && current.pending.Add(-int32(claimed)) == 0 {
+			open()
+		}
+	}()
+	for {
+		task, ok := claim(r, owner, owner == t.id)
+		if !ok {
+			return claimed, true
+		}
+		claimed++
+		if current.failure.Load() == nil {
+			current.job.Do(current.first + task)
+		}
+	}
+}
+
+// claim takes a task from a stretch: the first for its owner, and the last for any other thread.
+func claim(r round, owner int, own bool) (task int, ok bool) {
+	first, end := stretch(owner, r.tasks(), r.team())
+	claims := &threads[owner].claims
+	for {
+		old := claims.Load()
+		taken := old
+		if old>>serialShift != r.serial() {
+			if currentRound() != r {
+				return 0, false // the claims may be of a later round
+			}
+			taken = r.serial() << serialShift
+		}
+		front, back := int(taken&maxTasks), int(taken>>taskBits&maxTasks)
+		if first+front+back >= end {
 			return 0, false
 		}
-		task := s.first()
-		rest := newStretch(s.first()+1, s.end(), s.team())
-		if !own {
-			task = s.end() - 1
-			rest = newStretch(s.first(), s.end()-1, s.team())
+		if own {
+			task = first + front
+			taken++
+		} else {
+			task = end - 1 - back
+			taken += 1 << taskBits
 		}
-		if t.tasks.CompareAndSwap(uint64(s), uint64(rest)) {
+		if claims.CompareAndSwap(old, taken) {
 			return task, true
-		}
-	}
-}
-
-// await spins, then parks, until ready reports true. Whoever makes it true must call wake.
-// A thread that was woken in vain spins again, since more work is likely to follow.
-func (t *thread) await(ready func() bool) {
-	for !spin(ready) {
-		t.parked.Store(true)
-		if ready() && t.parked.CompareAndSwap(true, false) {
-			return
-		}
-		<-t.wakeUp
-	}
-}
-
-func (t *thread) wake() {
-	if t.parked.Load() && t.parked.CompareAndSwap(true, false) {
-		t.wakeUp <- struct{}{}
-	}
-}
-
-func spin(ready func() bool) bool {
-	const pollsPerClockReading = 2000
-	var deadline time.Duration
-	for {
-		for range pollsPerClockReading {
-			if ready() {
-				return true
-			}
-		}
-		if deadline == 0 {
-			deadline = now() + spinTime
-		} else if now() > deadline {
-			return false
 		}
 	}
 }

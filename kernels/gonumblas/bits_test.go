@@ -2,7 +2,6 @@ package gonumblas
 
 import (
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -10,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/quern/quern/internal/pool"
 )
 
 func randomValues(seed uint64, n int) []float64 {
@@ -24,7 +25,6 @@ func randomValues(seed uint64, n int) []float64 {
 func TestSameBitsOnAnyThreads(t *testing.T) {
 	const n = 300
 	const no, yes, up, unit = blas.NoTrans, blas.Trans, blas.Upper, blas.Unit
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	impl := Implementation{}
 	a, b, old := randomValues(1, n*n), randomValues(2, n*n), randomValues(3, n*n)
 	for name, call := range map[string]func(c []float64){
@@ -45,9 +45,10 @@ func TestSameBitsOnAnyThreads(t *testing.T) {
 	} {
 		var want []float64
 		for _, threads := range []int{1, 2, 7, 16} {
-			runtime.GOMAXPROCS(threads)
+			restore := pool.Pretend(threads)
 			got := slices.Clone(old)
 			call(got)
+			restore()
 			if want == nil {
 				want = got
 			} else if !slices.Equal(got, want) {

@@ -3,11 +3,16 @@ package gonumblas
 import (
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
 )
 
 // Each method offers the call to a generic function, which declines what it cannot take, and otherwise leaves it
 // to gonum. go generate writes single.go from this file.
+
+var float64Kernels = tiny.For[float64](cpu.Chosen)
 
 // Ddot returns the sum of x[i]·y[i].
 func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
@@ -101,6 +106,23 @@ func (impl Implementation) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n
 // Dgemm sets C = alpha·op(A)·op(B) + beta·C.
 func (impl Implementation) Dgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+	if tiny.Suits(m, n, k, tB != blas.NoTrans) && isPlainOrTransposed(tA) && isPlainOrTransposed(tB) && alpha != 0 {
+		// A call with all these arguments would take as long as the product, so this is spelled out.
+		var p tiny.Product[float64]
+		var sizeA, sizeB, sizeC uint64
+		p.M, p.N, p.K = m, n, k
+		p.Alpha, p.Beta = alpha, beta
+		p.ARow, p.ACol, sizeA = tinySteps(tA, m, k, lda)
+		p.BRow, p.BCol, sizeB = tinySteps(tB, k, n, ldb)
+		p.CRow, _, sizeC = tinySteps(blas.NoTrans, m, n, ldc)
+		if sizeA <= uint64(len(a)) && sizeB <= uint64(len(b)) && sizeC <= uint64(len(c)) {
+			p.A, p.B, p.C = &a[0], &b[0], &c[0]
+			if !mem.Cross(c, a) && !mem.Cross(c, b) || blocksAreApart(&p, tA, tB) {
+				float64Kernels.Multiply(&p)
+				return
+			}
+		}
+	}
 	if !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}

@@ -1,24 +1,48 @@
 package gonumblas
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
+
+	"github.com/quern/quern/kernels/internal/tiny"
 
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/internal/linalg"
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
+// tinySteps returns the distances between the rows of a tiny op(X) and between its columns,
+// and how many elements it spans. For bad arguments that is more than any slice has.
+func tinySteps(t blas.Transpose, rows, cols, stride int) (row, col int, size uint64) {
+	row, col = stride, 1
+	if t == blas.Trans {
+		rows, cols = cols, rows
+		row, col = 1, stride
+	}
+	if stride < cols || stride > math.MaxInt32 {
+		return 0, 0, math.MaxUint64
+	}
+	return row, col, uint64(rows-1)*uint64(stride) + uint64(cols)
+}
+
+func isPlainOrTransposed(t blas.Transpose) bool { return t == blas.NoTrans || t == blas.Trans }
+
+// blocksAreApart reports whether C overlaps neither factor. They may be blocks of one matrix, as LAPACK's are.
+func blocksAreApart[T float](p *tiny.Product[T], tA, tB blas.Transpose) bool {
+	a, b, c := p.Operands(0)
+	result := matrix[T]{Rows: p.M, Cols: p.N, Stride: p.CRow, Data: c}
+	overlaps := func(t blas.Transpose, rows, cols, row, col int, data []T) bool {
+		if t != blas.NoTrans {
+			rows, cols, row = cols, rows, col
+		}
+		return mem.Cross(c, data) && result.Overlaps(matrix[T]{Rows: rows, Cols: cols, Stride: row, Data: data})
+	}
+	return !overlaps(tA, p.M, p.K, p.ARow, p.ACol, a) && !overlaps(tB, p.K, p.N, p.BRow, p.BCol, b)
+}
+
 func gemm[T float](tA, tB blas.Transpose, m, n, k int,
 	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
-	if max(m, n, k) <= linalg.TinyGemmSide && m*n*k <= linalg.TinyGemmTerms && alpha != 0 {
-		// Even this is not left to gonum, which skips zeros and so would lose a NaN.
-		var left, right linalg.Strided[T]
-		if !describe(&left, tA, m, k, a, lda) || !describe(&right, tB, k, n, b, ldb) || !fits(m, n, ldc, len(c)) {
-			return false
-		}
-		linalg.TinyGemm(m, n, k, alpha, &left, &right, beta, c, ldc)
-		return true
-	}
 	var args arguments[T]
 	left, right := args.operand(tA, m, k, a, lda), args.operand(tB, k, n, b, ldb)
 	result := args.matrix(m, n, c, ldc)

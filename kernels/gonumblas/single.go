@@ -5,8 +5,13 @@ package gonumblas
 import (
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
 )
+
+var float32Kernels = tiny.For[float32](cpu.Chosen)
 
 // Sdot returns the sum of x[i]·y[i].
 func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
@@ -100,6 +105,23 @@ func (impl Implementation) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n
 // Sgemm sets C = alpha·op(A)·op(B) + beta·C.
 func (impl Implementation) Sgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+	if tiny.Suits(m, n, k, tB != blas.NoTrans) && isPlainOrTransposed(tA) && isPlainOrTransposed(tB) && alpha != 0 {
+		// A call with all these arguments would take as long as the product, so this is spelled out.
+		var p tiny.Product[float32]
+		var sizeA, sizeB, sizeC uint64
+		p.M, p.N, p.K = m, n, k
+		p.Alpha, p.Beta = alpha, beta
+		p.ARow, p.ACol, sizeA = tinySteps(tA, m, k, lda)
+		p.BRow, p.BCol, sizeB = tinySteps(tB, k, n, ldb)
+		p.CRow, _, sizeC = tinySteps(blas.NoTrans, m, n, ldc)
+		if sizeA <= uint64(len(a)) && sizeB <= uint64(len(b)) && sizeC <= uint64(len(c)) {
+			p.A, p.B, p.C = &a[0], &b[0], &c[0]
+			if !mem.Cross(c, a) && !mem.Cross(c, b) || blocksAreApart(&p, tA, tB) {
+				float32Kernels.Multiply(&p)
+				return
+			}
+		}
+	}
 	if !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}

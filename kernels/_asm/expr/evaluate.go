@@ -30,7 +30,7 @@ func Evaluate(f *machine.Function, vectors int, tail bool, statements ...Stateme
 			continue
 		}
 		for vector, v := range e.registers[s.value] {
-			e.StorePart(e.VectorAt(s.pointer, vector), v, tail)
+			e.Storing(tail, func() { e.StorePart(e.VectorAt(s.pointer, vector), v, tail) })
 		}
 		e.Release(e.registers[s.value]...)
 	}

@@ -53,10 +53,9 @@ func transposeBlocks(f *machine.Function, edge bool) {
 	srcRow, dstRow, ahead := f.Arg("srcRow"), f.Arg("dstRow"), f.Arg("ahead")
 	next := f.NewGPR()
 	// eachRow visits the rows of one side; at an edge, only as many as exist.
-	eachRow := func(vs []machine.Vec, side string, stride machine.GPR, height, width string, visit func(machine.Vec)) {
+	eachRow := func(vs []machine.Vec, side string, stride machine.GPR, height string, visit func(machine.Vec)) {
 		done := f.NewLabel("done")
 		if edge {
-			f.SetTailArg(width, limit)
 			f.LoadArg(limit, f.Param(height))
 		}
 		f.LoadArg(pointer, f.Param(side))
@@ -71,14 +70,22 @@ func transposeBlocks(f *machine.Function, edge bool) {
 	}
 	f.EachStep([]string{"dst", "src"}, [2]machine.GPR{pointer, limit}, func() {
 		rows := machine.Several(f.Lanes, f.NewVec)
-		eachRow(rows, "src", srcRow, "rows", "cols", func(v machine.Vec) {
+		if edge {
+			f.SetTailArg("cols", limit)
+		}
+		eachRow(rows, "src", srcRow, "rows", func(v machine.Vec) {
 			f.LoadPart(v, machine.At(pointer, 0), edge)
 			f.Advance(next, pointer, ahead)
 			f.Prefetch(machine.At(next, 0))
 		})
 		cols := transposeSquare(f, rows)
-		eachRow(cols, "dst", dstRow, "cols", "rows", func(v machine.Vec) {
-			f.StorePart(machine.At(pointer, 0), v, edge)
+		if edge {
+			f.SetTailArg("rows", limit)
+		}
+		f.Storing(edge, func() {
+			eachRow(cols, "dst", dstRow, "cols", func(v machine.Vec) {
+				f.StorePart(machine.At(pointer, 0), v, edge)
+			})
 		})
 	})
 }

@@ -50,7 +50,7 @@ func goSyntax(typ ast.Expr, p machine.Precision) string {
 }
 
 // kernel declares a symbol of a function type. In its frame a slice x is known
-// as x and len(x), a struct's fields by their own names, and the result as ret.
+// as x and len(x), and the result as ret. A struct's fields go by their own names, from a small letter.
 func (d declarations) kernel(symbol, kind string, p machine.Precision) machine.Declaration {
 	function := d.lookUp(kind).(*ast.FuncType)
 	l := layout{declared: d, precision: p}
@@ -60,7 +60,7 @@ func (d declarations) kernel(symbol, kind string, p machine.Precision) machine.D
 		l.place("", "ret", function.Results.List[0].Type)
 	}
 	signature := strings.TrimPrefix(goSyntax(function, p), "func")
-	return machine.Declaration{Symbol: symbol, Signature: signature, Frame: &l.frame}
+	return machine.Declaration{Symbol: symbol, Signature: signature, Frame: &l.frame, Record: l.record}
 }
 
 const wordSize = 8
@@ -70,6 +70,7 @@ type layout struct {
 	declared  declarations
 	precision machine.Precision
 	frame     machine.Frame
+	record    *machine.Frame
 }
 
 func (l *layout) placeAll(prefix string, fields *ast.FieldList) {
@@ -84,17 +85,25 @@ func (l *layout) placeAll(prefix string, fields *ast.FieldList) {
 }
 
 func (l *layout) place(prefix, name string, typ ast.Expr) {
-	switch typ.(type) {
+	key := strings.ToLower(name[:1]) + name[1:]
+	switch typ := typ.(type) {
+	case *ast.StarExpr:
+		l.frame.Add(key, prefix+name, wordSize)
+		if _, isStruct := typ.X.(*ast.IndexExpr); isStruct {
+			pointee := layout{declared: l.declared, precision: l.precision}
+			pointee.placeAll("", l.fieldsOf(typ.X))
+			l.record = &pointee.frame
+		}
 	case *ast.ArrayType:
-		l.frame.Add(name, prefix+name+"_base", wordSize)
-		l.frame.Add("len("+name+")", prefix+name+"_len", wordSize)
-		l.frame.Add("cap("+name+")", prefix+name+"_cap", wordSize)
+		l.frame.Add(key, prefix+name+"_base", wordSize)
+		l.frame.Add("len("+key+")", prefix+name+"_len", wordSize)
+		l.frame.Add("cap("+key+")", prefix+name+"_cap", wordSize)
 	case *ast.IndexExpr:
 		l.frame.Align(l.alignment(typ))
 		l.placeAll(prefix+name+"_", l.fieldsOf(typ))
 		l.frame.Align(l.alignment(typ))
 	default:
-		l.frame.Add(name, prefix+name, l.alignment(typ))
+		l.frame.Add(key, prefix+name, l.alignment(typ))
 	}
 }
 

@@ -79,7 +79,7 @@ func sparseRows(t tile) {
 				t.Advance(step[0], step[0], position)
 			}
 		})
-		t.finish([][]machine.Vec{sums}, pointer, position)
+		t.finish([][]machine.Vec{sums}, t.Param("c"), pointer, position)
 		t.Mark(next)
 		moveArg("a", "aRow")
 		moveArg("c", "cRow")

@@ -30,6 +30,14 @@ var libraries = []library{
 		topics: []func(*target){tileKernels, dotKernels, packKernels, sparseKernels, peakKernel},
 	},
 	{
+		name:   "tiny",
+		folder: "internal/tiny",
+		stem:   "tiny",
+		source: "table.go",
+		table:  "Kernels",
+		topics: []func(*target){tinyKernel},
+	},
+	{
 		name:   "vec",
 		folder: "internal/vec",
 		stem:   "vec",

@@ -57,7 +57,7 @@ func (t tile) write() {
 		t.SetTailArg("tail", along)
 	}
 	t.EachStep([]string{"a", "b", "c", "ahead"}, [2]machine.GPR{b, along}, func() {
-		t.eachRowOfC(b, along, func(int) {
+		t.eachRowOfC(t.Param("c"), b, along, func(int) {
 			for offset := 0; offset < t.vectors*t.VectorBytes(); offset += cacheLine {
 				t.Prefetch(machine.At(b, offset))
 			}
@@ -76,7 +76,7 @@ func (t tile) write() {
 			t.Advance(b, b, bRow)
 			t.Advance(ahead, ahead, aheadRow)
 		})
-		t.finish(sums, b, along)
+		t.finish(sums, t.Param("c"), b, along)
 	})
 }
 
@@ -111,23 +111,26 @@ func (t tile) addOuterProduct(sums [][]machine.Vec, a []machine.GPR, along, b ma
 	t.Release(append(row, factors...)...)
 }
 
-// finish stores alpha·sums + beta·C.
-func (t tile) finish(sums [][]machine.Vec, c, spare machine.GPR) {
+// finish stores alpha·sums + beta·C, for the C whose address is in corner.
+func (t tile) finish(sums [][]machine.Vec, corner machine.Param, c, spare machine.GPR) {
 	scaleSums(t.Function, sums, spare)
 	t.IfArg("accumulates", spare, func() {
 		beta := t.VecArg("beta")
 		old := t.NewVec()
-		t.eachRowOfC(c, spare, func(i int) {
+		t.eachRowOfC(corner, c, spare, func(i int) {
 			for j, sum := range sums[i] {
 				t.LoadPart(old, t.VectorAt(c, j), t.isTail(j))
 				t.MulAdd(sum, old, beta)
 			}
 		})
+		t.Release(beta, old)
 	})
-	t.eachRowOfC(c, spare, func(i int) {
-		for j, sum := range sums[i] {
-			t.StorePart(t.VectorAt(c, j), sum, t.isTail(j))
-		}
+	t.Storing(t.edge, func() {
+		t.eachRowOfC(corner, c, spare, func(i int) {
+			for j, sum := range sums[i] {
+				t.StorePart(t.VectorAt(c, j), sum, t.isTail(j))
+			}
+		})
 	})
 }
 
@@ -144,8 +147,8 @@ func scaleSums(f *machine.Function, sums [][]machine.Vec, spare machine.GPR) {
 	})
 }
 
-func (t tile) eachRowOfC(c, stride machine.GPR, visit func(row int)) {
-	t.LoadArg(c, t.Param("c"))
+func (t tile) eachRowOfC(corner machine.Param, c, stride machine.GPR, visit func(row int)) {
+	t.LoadArg(c, corner)
 	t.LoadArg(stride, t.Param("cRow"))
 	for i := range t.rows {
 		if i > 0 {

@@ -34,8 +34,8 @@ func momentum(f *machine.Function) {
 
 func adam(f *machine.Function) {
 	f.UseConstants()
-	meanShare, squareShare := expr.Arg(f, "MeanShare"), expr.Arg(f, "SquareShare")
-	epsilon, rate, keep := expr.Arg(f, "Epsilon"), expr.Arg(f, "Rate"), expr.Arg(f, "Keep")
+	meanShare, squareShare := expr.Arg(f, "meanShare"), expr.Arg(f, "squareShare")
+	epsilon, rate, keep := expr.Arg(f, "epsilon"), expr.Arg(f, "rate"), expr.Arg(f, "keep")
 	s := expr.NewSweep(f, "w", "gradient", "mean", "square")
 	towards := func(target, average, share *expr.Expr) *expr.Expr {
 		return expr.MulAdd(expr.Sub(target, average), share, average)

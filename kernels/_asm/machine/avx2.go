@@ -7,11 +7,14 @@ import (
 )
 
 // avx2 keeps the tail as a mask in Y15 for loads and as a length for stores. It needs FMA and BMI1 too.
-type avx2 struct{ x86 }
+type avx2 struct {
+	x86
+	tailBytes *int // in the body of ForTail
+}
 
 const avx2Mask = "Y15"
 
-func newAVX2(f *File, p Precision) Machine { return avx2{x86{f, p, 32}} }
+func newAVX2(f *File, p Precision) Machine { return avx2{x86{f, p, 32}, new(int)} }
 
 func (avx2) Vecs() int { return 15 }
 
@@ -26,28 +29,58 @@ func (m avx2) SetTail(r GPR) {
 
 func (m avx2) LoadTail(v Vec, a Address) { m.emit(m.packed("VMASKMOV"), m.mem(a), avx2Mask, m.v(v)) }
 
-// StoreTail writes whole pieces, because AMD's masked stores are microcoded. Each bit of
-// the tail's length in bytes calls for one piece, which starts where the higher bits end.
+// ForTail branches on the length, because AMD's masked stores are microcoded.
+func (m avx2) ForTail(body func()) {
+	done := m.newLabel("stored")
+	m.forLengths(1, m.width/int(m.Precision), done, body)
+	m.mark(done)
+}
+
+func (m avx2) forLengths(low, high int, done string, body func()) {
+	if low == high {
+		*m.tailBytes = low * int(m.Precision)
+		body()
+		*m.tailBytes = 0
+		m.Jump(done)
+		return
+	}
+	middle := (low + high) / 2
+	longer := m.newLabel("longer")
+	m.emit("CMPQ", x86Tail, immediate(middle*int(m.Precision)))
+	m.emit("JGT", longer)
+	m.forLengths(low, middle, done, body)
+	m.mark(longer)
+	m.forLengths(middle+1, high, done, body)
+}
+
+// StoreTail writes a piece for each bit of the length in bytes, and moves the rest of v down.
 func (m avx2) StoreTail(a Address, v Vec) {
-	for size := m.width; size >= int(m.Precision); size /= 2 {
-		skip := m.newLabel("skip")
-		m.emit("TESTQ", immediate(size), x86Tail)
-		m.emit("JEQ", skip)
-		switch size {
-		case 32:
-			m.Store(a, v)
-		case 16:
-			m.emit("VMOVUPS", xmm(v), m.mem(a))
-			m.emit("VEXTRACTF128", "$1", m.v(v), xmm(v))
-		case 8:
-			m.emit("MOVQ", x86Tail, x86Spare)
-			m.emit("ANDQ", "$16", x86Spare)
-			m.emit("VMOVSD", xmm(v), fmt.Sprintf("%s(%s*1)", m.mem(a), x86Spare))
-			m.emit("VUNPCKHPD", xmm(v), xmm(v), xmm(v))
-		case 4:
-			m.emit("VMOVSS", xmm(v), fmt.Sprintf("%s(%s*1)", m.mem(At(a.base, a.offset-4)), x86Tail))
+	left := *m.tailBytes
+	switch left {
+	case 0:
+		panic("StoreTail outside ForTail")
+	case m.width:
+		m.Store(a, v)
+		return
+	}
+	for _, piece := range []struct {
+		bytes    int
+		store    string
+		moveDown []string
+	}{
+		{16, "VMOVUPS", []string{"VEXTRACTF128", "$1", m.v(v), xmm(v)}},
+		{8, "VMOVSD", []string{"VUNPCKHPD", xmm(v), xmm(v), xmm(v)}},
+		{4, "VMOVSS", nil},
+	} {
+		if left < piece.bytes {
+			continue
 		}
-		m.mark(skip)
+		m.emit(piece.store, xmm(v), m.mem(a))
+		a.offset += piece.bytes
+		left -= piece.bytes
+		if left > 0 {
+			m.emit(piece.moveDown[0], piece.moveDown[1:]...)
+		}
 	}
 }
 

@@ -15,6 +15,7 @@ func (m avx512) SetTail(r GPR) {
 	m.emit("KMOVW", x86Tail, "K1")
 }
 
+func (avx512) ForTail(body func())          { body() }
 func (m avx512) LoadTail(v Vec, a Address)  { m.emit(m.packed("VMOVU")+".Z", m.mem(a), "K1", m.v(v)) }
 func (m avx512) StoreTail(a Address, v Vec) { m.emit(m.packed("VMOVU"), m.v(v), "K1", m.mem(a)) }
 

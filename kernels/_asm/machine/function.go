@@ -12,7 +12,9 @@ type Function struct {
 	Lanes int // elements in a vector
 
 	file       *File
-	frame      *Frame
+	declared   Declaration
+	record     GPR // points at the declared Record
+	localBytes int
 	usedGPRs   int
 	freeVecs   []Vec
 	highestVec Vec // ever handed out
@@ -24,34 +26,54 @@ type Declaration struct {
 	Symbol    string
 	Signature string // what follows the symbol
 	Frame     *Frame
+	Record    *Frame // the struct that the argument p points at, if there is one
 }
 
 // Define adds a kernel to the file.
 func (s InstructionSet) Define(file *File, p Precision, d Declaration, body func(*Function)) {
 	fmt.Fprintf(&file.text, "\n// func %s%s\n", d.Symbol, d.Signature)
-	fmt.Fprintf(&file.text, "TEXT ·%s(SB), NOSPLIT, $0-%d\n", d.Symbol, d.Frame.size)
+	start := file.text.Len()
 	file.labels = 0
 	f := &Function{
 		Machine:   s.newMachine(file, p),
 		Precision: p,
 		Lanes:     s.VectorBytes() / int(p),
 		file:      file,
-		frame:     d.Frame,
+		declared:  d,
 	}
 	for v := range Vec(f.Vecs()) {
 		f.Release(v)
 	}
+	if d.Record != nil {
+		f.record = f.Arg("p")
+	}
 	body(f)
 	f.Ret()
+
+	// Only now is the size of the local variables known.
+	instructions := string(file.text.Bytes()[start:])
+	file.text.Truncate(start)
+	fmt.Fprintf(&file.text, "TEXT ·%s(SB), NOSPLIT, $%d-%d\n%s", d.Symbol, f.localBytes, d.Frame.size, instructions)
 }
 
-// Param returns the argument with this name.
+// Param returns the argument, or the record's field, with this name.
 func (f *Function) Param(name string) Param {
-	p, ok := f.frame.params[name]
-	if !ok {
-		panic("no argument named " + name)
+	if w, ok := f.declared.Frame.words[name]; ok {
+		return Param{fmt.Sprintf("%s+%d(FP)", w.name, w.offset), w.size}
 	}
-	return p
+	if f.declared.Record != nil {
+		if w, ok := f.declared.Record.words[name]; ok {
+			return Param{f.mem(At(f.record, w.offset)), w.size}
+		}
+	}
+	panic("no argument named " + name)
+}
+
+// NewLocal returns a word on the stack, for what the registers have no room for.
+func (f *Function) NewLocal(name string) Param {
+	const size = 8
+	f.localBytes += size
+	return Param{fmt.Sprintf("%s-%d(SP)", name, f.localBytes), size}
 }
 
 // NewGPR returns a general register, which is never given back.
@@ -152,7 +174,16 @@ func (f *Function) LoadPart(v Vec, a Address, tail bool) {
 	}
 }
 
-// StorePart stores a whole vector, or the tail.
+// Storing writes code with calls of StorePart, which may be for tails.
+func (f *Function) Storing(tails bool, body func()) {
+	if tails {
+		f.ForTail(body)
+	} else {
+		body()
+	}
+}
+
+// StorePart stores a whole vector, or the tail. It is for the body of Storing.
 func (f *Function) StorePart(a Address, v Vec, tail bool) {
 	if tail {
 		f.StoreTail(a, v)

@@ -77,6 +77,7 @@ type Machine interface {
 // A scalarUnit does the counting, addressing and branching.
 type scalarUnit interface {
 	GPRs() int
+	mem(a Address) string
 	LoadArg(r GPR, p Param)
 	StoreArg(p Param, r GPR)
 	LoadSymbol(r GPR, symbol string)
@@ -105,7 +106,9 @@ type vectorUnit interface {
 	SetTail(r GPR)
 	// LoadTail zeroes the lanes past the tail and does not touch their memory.
 	LoadTail(v Vec, a Address)
-	// StoreTail may change v.
+	// ForTail writes code that stores tails. It may call body for each length, with one branch in front of them all.
+	ForTail(body func())
+	// StoreTail is for the body of ForTail. It may change v.
 	StoreTail(a Address, v Vec)
 
 	Broadcast(v Vec, a Address)

@@ -49,6 +49,8 @@ func (m neon) LoadTail(v Vec, a Address) {
 		func(a Address) { m.emit("VLD1", "("+m.r(a.base)+")", fmt.Sprintf("V%d.S[2]", v)) })
 }
 
+func (neon) ForTail(body func()) { body() }
+
 func (m neon) StoreTail(a Address, v Vec) {
 	m.eachTailLength(a, func(a Address) { m.Store(a, v) },
 		func(move string, a Address) { m.emit(move, m.f(v), m.mem(a)) },

@@ -5,10 +5,8 @@ import "fmt"
 // R15 comes last because dynamic linking overwrites it when a symbol is loaded, which kernels do first.
 var x86Registers = []string{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R15"}
 
-const (
-	x86Tail  = "R14" // the tail's length in bytes
-	x86Spare = "R15" // StoreTail may overwrite it, so a kernel that fills all registers keeps it for an inner loop
-)
+// x86Tail holds the tail's length in bytes.
+const x86Tail = "R14"
 
 // x86 is what AVX2 and AVX-512 share.
 type x86 struct {

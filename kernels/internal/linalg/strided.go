@@ -8,27 +8,6 @@ type Strided[T float] struct {
 	RowStep, ColStep int
 }
 
-// TinyGemm sets the m×n matrix c = alpha·a·b + beta·c, within [TinyGemmSide]. c may overlap a factor.
-func TinyGemm[T float](m, n, k int, alpha T, a, b *Strided[T], beta T, c []T, stride int) {
-	var sums [TinyGemmSide * TinyGemmSide]T
-	x, aRow, aCol := a.Data, a.RowStep, a.ColStep
-	y, bRow, bCol := b.Data, b.RowStep, b.ColStep
-	for i := range m {
-		for j := range n {
-			sums[i*n+j] = StridedDot(k, x, i*aRow, aCol, y, j*bCol, bRow)
-		}
-	}
-	for i := range m {
-		for j, sum := range sums[i*n:][:n] {
-			sum *= alpha
-			if beta != 0 {
-				sum += beta * c[i*stride+j]
-			}
-			c[i*stride+j] = sum
-		}
-	}
-}
-
 // StridedDot returns the sum of n products, of which the first is x[i]·y[j].
 func StridedDot[T float](n int, x []T, i, xStep int, y []T, j, yStep int) (sum T) {
 	for range n {

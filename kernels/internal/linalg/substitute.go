@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"time"
 
 	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
@@ -99,7 +100,8 @@ func (s strips[T]) run() {
 		return
 	}
 	tasks := (s.b.Cols + stripVectors - 1) / stripVectors
-	pool.Run(new(s), tasks, pool.Threads(threads))
+	terms := time.Duration(s.part.length) * time.Duration(s.part.length) * time.Duration(s.b.Cols) / 2
+	pool.Run(new(s), tasks, pool.Team(terms/stripTermsPerNanosecond, threads))
 }
 
 // Do works on one strip of columns. If they lie as rows it turns them over,

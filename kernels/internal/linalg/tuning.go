@@ -6,11 +6,6 @@ const (
 	// halvingUnit is a whole number of vectors with any instruction set, so that halves have no ragged edge.
 	halvingUnit = 16
 
-	// TinyGemmTerms is the most multiplications for which plain loops are over before a product has been planned.
-	TinyGemmTerms = 64
-	// TinyGemmSide is the most rows, columns and depth of such a product, which keeps its sums on the stack.
-	TinyGemmSide = 7
-
 	// swappedElements are exchanged at a time: enough for copy's wide moves, and few enough to clear on the stack.
 	swappedElements = 128
 )
@@ -33,6 +28,8 @@ const (
 	TinyOrder = 8
 	// A triangle up to stripOrder is applied to stripVectors at a time, within L2.
 	stripOrder, stripVectors = 64, 128
+	// stripTermsPerNanosecond is about how fast a strip goes, which decides the threads.
+	stripTermsPerNanosecond = 4
 	// rowOrder is the largest triangle that goes through a strip row by row, being too small to repay a product.
 	rowOrder = 6
 	// So few columns or rows go element by element, because the calls for a strip would cost more than they save.

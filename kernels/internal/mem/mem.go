@@ -41,3 +41,24 @@ func Distance[T Float](x, y []T) uintptr {
 func Cross[T Float](x, y []T) bool {
 	return Distance(x, y) < uintptr(len(x)) || Distance(y, x) < uintptr(len(y))
 }
+
+// OnStack returns p, and hides from the compiler where it goes. Whatever is passed to a function
+// value is otherwise moved to the heap. The callee must keep neither p nor anything that it points at.
+func OnStack[V any](p *V) *V {
+	address := uintptr(unsafe.Pointer(p))
+	return *(**V)(unsafe.Pointer(&address))
+}
+
+// Blend sets c = alpha·sum + beta·c, and does not read c if beta is 0.
+func Blend[T Float](c *T, alpha, sum, beta T) {
+	if beta == 0 {
+		*c = alpha * sum
+	} else {
+		*c = T(alpha*sum) + beta**c //nolint:unconvert // it fixes which product a compiler may fuse
+	}
+}
+
+// At returns the n elements that start so many beyond first.
+func At[T Float](first *T, offset, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(first), offset*Size[T]())), n)
+}

@@ -195,26 +195,54 @@ done5:
 	VBROADCASTSS 96(AX), Y0
 	VFMADD213PS Y0, Y3, Y4
 	VDIVPS Y4, Y0, Y4
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y4, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X4, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X4, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X4, 0(CX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X4, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X4, 0(CX)(R15*1)
+	VMOVSS X4, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X4, 0(CX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X4, 0(CX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(CX)
 	VUNPCKHPD X4, X4, X4
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X4, -4(CX)(R14*1)
-skip10:
+	VMOVSS X4, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y4, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -389,26 +417,54 @@ done5:
 	VADDPS Y0, Y6, Y1
 	VDIVPS Y1, Y6, Y6
 	VORPS Y2, Y6, Y6
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y6, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X6, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X6, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X6, 0(CX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X6, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X6, 0(CX)(R15*1)
+	VMOVSS X6, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X6, 0(CX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X6, 0(CX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(CX)
 	VUNPCKHPD X6, X6, X6
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X6, -4(CX)(R14*1)
-skip10:
+	VMOVSS X6, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y6, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -466,26 +522,54 @@ done5:
 	VMASKMOVPS 0(DX), Y15, Y0
 	VBROADCASTSS 136(AX), Y1
 	VMAXPS Y0, Y1, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X0, 0(CX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
+	VMOVSS X0, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X0, -4(CX)(R14*1)
-skip10:
+	VMOVSS X0, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -564,26 +648,54 @@ done5:
 	VCMPPS $0x11, Y1, Y2, Y2
 	VANDPS Y2, Y0, Y2
 	VXORPS Y2, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X0, 0(CX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
+	VMOVSS X0, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X0, -4(CX)(R14*1)
-skip10:
+	VMOVSS X0, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -689,26 +801,54 @@ done5:
 	VCMPPS $0x11, Y1, Y2, Y2
 	VANDPS Y2, Y0, Y2
 	VXORPS Y2, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X0, 0(CX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
+	VMOVSS X0, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X0, -4(CX)(R14*1)
-skip10:
+	VMOVSS X0, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -823,26 +963,54 @@ done5:
 	VCMPPS $0x11, Y0, Y1, Y1
 	VANDPS Y1, Y2, Y1
 	VXORPS Y1, Y2, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y2, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X2, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X2, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X2, 0(CX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X2, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(CX)(R15*1)
+	VMOVSS X2, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
 	VUNPCKHPD X2, X2, X2
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X2, -4(CX)(R14*1)
-skip10:
+	VMOVSS X2, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y2, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -942,26 +1110,54 @@ done5:
 	VCMPPS $0x11, Y1, Y2, Y2
 	VANDPS Y2, Y0, Y2
 	VXORPS Y2, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X0, 0(CX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
+	VMOVSS X0, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X0, -4(CX)(R14*1)
-skip10:
+	VMOVSS X0, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1220,22 +1416,26 @@ done5:
 	VBROADCASTSD 400(AX), Y0
 	VFMADD213PD Y0, Y3, Y4
 	VDIVPD Y4, Y0, Y4
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y4, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X4, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X4, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X4, 0(CX)(R15*1)
-	VUNPCKHPD X4, X4, X4
-skip9:
+	VMOVSD X4, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y4, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1459,22 +1659,26 @@ done5:
 	VADDPD Y0, Y6, Y1
 	VDIVPD Y1, Y6, Y6
 	VORPD Y2, Y6, Y6
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y6, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X6, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X6, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X6, 0(CX)(R15*1)
-	VUNPCKHPD X6, X6, X6
-skip9:
+	VMOVSD X6, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y6, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1532,22 +1736,26 @@ done5:
 	VMASKMOVPD 0(DX), Y15, Y0
 	VBROADCASTSD 136(AX), Y1
 	VMAXPD Y0, Y1, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
-	VUNPCKHPD X0, X0, X0
-skip9:
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1626,22 +1834,26 @@ done5:
 	VCMPPD $0x11, Y1, Y2, Y2
 	VANDPD Y2, Y0, Y2
 	VXORPD Y2, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
-	VUNPCKHPD X0, X0, X0
-skip9:
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1747,22 +1959,26 @@ done5:
 	VCMPPD $0x11, Y1, Y2, Y2
 	VANDPD Y2, Y0, Y2
 	VXORPD Y2, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
-	VUNPCKHPD X0, X0, X0
-skip9:
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1877,22 +2093,26 @@ done5:
 	VCMPPD $0x11, Y0, Y1, Y1
 	VANDPD Y1, Y2, Y1
 	VXORPD Y1, Y2, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y2, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X2, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X2, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(CX)(R15*1)
-	VUNPCKHPD X2, X2, X2
-skip9:
+	VMOVSD X2, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y2, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -1992,22 +2212,26 @@ done5:
 	VCMPPD $0x11, Y1, Y2, Y2
 	VANDPD Y2, Y0, Y2
 	VXORPD Y2, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y0, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X0, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X0, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X0, 0(CX)(R15*1)
-	VUNPCKHPD X0, X0, X0
-skip9:
+	VMOVSD X0, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -2274,26 +2498,54 @@ loop14:
 	JGE loop14
 done15:
 	VMULPS Y2, Y0, Y3
-	TESTQ $32, R14
-	JEQ skip16
-	VMOVUPS Y3, 0(CX)
-skip16:
-	TESTQ $16, R14
-	JEQ skip17
+	CMPQ R14, $16
+	JGT longer17
+	CMPQ R14, $8
+	JGT longer18
+	CMPQ R14, $4
+	JGT longer19
+	VMOVSS X3, 0(CX)
+	JMP stored16
+longer19:
+	VMOVSD X3, 0(CX)
+	JMP stored16
+longer18:
+	CMPQ R14, $12
+	JGT longer20
+	VMOVSD X3, 0(CX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(CX)
+	JMP stored16
+longer20:
+	VMOVUPS X3, 0(CX)
+	JMP stored16
+longer17:
+	CMPQ R14, $24
+	JGT longer21
+	CMPQ R14, $20
+	JGT longer22
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
-skip17:
-	TESTQ $8, R14
-	JEQ skip18
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X3, 0(CX)(R15*1)
+	VMOVSS X3, 16(CX)
+	JMP stored16
+longer22:
+	VMOVUPS X3, 0(CX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(CX)
+	JMP stored16
+longer21:
+	CMPQ R14, $28
+	JGT longer23
+	VMOVUPS X3, 0(CX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(CX)
 	VUNPCKHPD X3, X3, X3
-skip18:
-	TESTQ $4, R14
-	JEQ skip19
-	VMOVSS X3, -4(CX)(R14*1)
-skip19:
+	VMOVSS X3, 24(CX)
+	JMP stored16
+longer23:
+	VMOVUPS Y3, 0(CX)
+	JMP stored16
+stored16:
 	VZEROUPPER
 	RET
 
@@ -2519,26 +2771,54 @@ done5:
 	VPSLLD $23, Y8, Y8
 	VMULPS Y8, Y9, Y9
 	VADDPS Y9, Y1, Y1
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y9, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X9, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X9, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X9, 0(CX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X9, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X9, 0(CX)
 	VEXTRACTF128 $1, Y9, X9
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X9, 0(CX)(R15*1)
+	VMOVSS X9, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X9, 0(CX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X9, 0(CX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(CX)
 	VUNPCKHPD X9, X9, X9
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X9, -4(CX)(R14*1)
-skip10:
+	VMOVSS X9, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y9, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VADDPS Y2, Y1, Y1
 	VADDPS Y3, Y1, Y1
@@ -2860,22 +3140,26 @@ loop14:
 	JGE loop14
 done15:
 	VMULPD Y2, Y0, Y3
-	TESTQ $32, R14
-	JEQ skip16
-	VMOVUPS Y3, 0(CX)
-skip16:
-	TESTQ $16, R14
-	JEQ skip17
+	CMPQ R14, $16
+	JGT longer17
+	CMPQ R14, $8
+	JGT longer18
+	VMOVSD X3, 0(CX)
+	JMP stored16
+longer18:
+	VMOVUPS X3, 0(CX)
+	JMP stored16
+longer17:
+	CMPQ R14, $24
+	JGT longer19
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
-skip17:
-	TESTQ $8, R14
-	JEQ skip18
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X3, 0(CX)(R15*1)
-	VUNPCKHPD X3, X3, X3
-skip18:
+	VMOVSD X3, 16(CX)
+	JMP stored16
+longer19:
+	VMOVUPS Y3, 0(CX)
+	JMP stored16
+stored16:
 	VZEROUPPER
 	RET
 
@@ -3148,22 +3432,26 @@ done5:
 	VPSLLQ $52, Y8, Y8
 	VMULPD Y8, Y9, Y9
 	VADDPD Y9, Y1, Y1
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y9, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X9, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X9, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X9, 0(CX)
 	VEXTRACTF128 $1, Y9, X9
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X9, 0(CX)(R15*1)
-	VUNPCKHPD X9, X9, X9
-skip9:
+	VMOVSD X9, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y9, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VADDPD Y2, Y1, Y1
 	VADDPD Y3, Y1, Y1
@@ -3223,26 +3511,54 @@ done5:
 	IMUL3Q $-4, AX, R14
 	VMASKMOVPS 0(BX), Y15, Y1
 	VMULPS Y0, Y1, Y1
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y1, 0(BX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X1, 0(BX)
+	JMP stored7
+longer10:
+	VMOVSD X1, 0(BX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X1, 0(BX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(BX)
+	JMP stored7
+longer11:
+	VMOVUPS X1, 0(BX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X1, 0(BX)(R15*1)
+	VMOVSS X1, 16(BX)
+	JMP stored7
+longer13:
+	VMOVUPS X1, 0(BX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(BX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X1, 0(BX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(BX)
 	VUNPCKHPD X1, X1, X1
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X1, -4(BX)(R14*1)
-skip10:
+	VMOVSS X1, 24(BX)
+	JMP stored7
+longer14:
+	VMOVUPS Y1, 0(BX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -3306,26 +3622,54 @@ done5:
 	VMASKMOVPS 0(CX), Y15, Y1
 	VMASKMOVPS 0(DX), Y15, Y2
 	VFMADD213PS Y1, Y0, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y2, 0(BX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X2, 0(BX)
+	JMP stored7
+longer10:
+	VMOVSD X2, 0(BX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X2, 0(BX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(BX)
+	JMP stored7
+longer11:
+	VMOVUPS X2, 0(BX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(BX)(R15*1)
+	VMOVSS X2, 16(BX)
+	JMP stored7
+longer13:
+	VMOVUPS X2, 0(BX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(BX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X2, 0(BX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(BX)
 	VUNPCKHPD X2, X2, X2
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X2, -4(BX)(R14*1)
-skip10:
+	VMOVSS X2, 24(BX)
+	JMP stored7
+longer14:
+	VMOVUPS Y2, 0(BX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -3679,22 +4023,26 @@ done5:
 	IMUL3Q $-8, AX, R14
 	VMASKMOVPD 0(BX), Y15, Y1
 	VMULPD Y0, Y1, Y1
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y1, 0(BX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X1, 0(BX)
+	JMP stored7
+longer9:
+	VMOVUPS X1, 0(BX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X1, 0(BX)(R15*1)
-	VUNPCKHPD X1, X1, X1
-skip9:
+	VMOVSD X1, 16(BX)
+	JMP stored7
+longer10:
+	VMOVUPS Y1, 0(BX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -3758,22 +4106,26 @@ done5:
 	VMASKMOVPD 0(CX), Y15, Y1
 	VMASKMOVPD 0(DX), Y15, Y2
 	VFMADD213PD Y1, Y0, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y2, 0(BX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X2, 0(BX)
+	JMP stored7
+longer9:
+	VMOVUPS X2, 0(BX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(BX)(R15*1)
-	VUNPCKHPD X2, X2, X2
-skip9:
+	VMOVSD X2, 16(BX)
+	JMP stored7
+longer10:
+	VMOVUPS Y2, 0(BX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -4211,26 +4563,54 @@ done5:
 	VCMPPS $0x11, Y2, Y1, Y1
 	VANDPS Y0, Y1, Y1
 	VADDPS Y1, Y3, Y3
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y3, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X3, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X3, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X3, 0(CX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X3, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X3, 0(CX)(R15*1)
+	VMOVSS X3, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X3, 0(CX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X3, 0(CX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(CX)
 	VUNPCKHPD X3, X3, X3
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X3, -4(CX)(R14*1)
-skip10:
+	VMOVSS X3, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y3, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -4339,46 +4719,102 @@ done5:
 	VANDPS Y4, Y1, Y4
 	VXORPS Y4, Y1, Y1
 	VADDPS Y1, Y2, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y1, 0(DX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X1, 0(DX)
+	JMP stored7
+longer10:
+	VMOVSD X1, 0(DX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X1, 0(DX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(DX)
+	JMP stored7
+longer11:
+	VMOVUPS X1, 0(DX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X1, 0(DX)
 	VEXTRACTF128 $1, Y1, X1
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X1, 0(DX)(R15*1)
+	VMOVSS X1, 16(DX)
+	JMP stored7
+longer13:
+	VMOVUPS X1, 0(DX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(DX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X1, 0(DX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(DX)
 	VUNPCKHPD X1, X1, X1
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X1, -4(DX)(R14*1)
-skip10:
-	TESTQ $32, R14
-	JEQ skip11
-	VMOVUPS Y2, 0(CX)
-skip11:
-	TESTQ $16, R14
-	JEQ skip12
+	VMOVSS X1, 24(DX)
+	JMP stored7
+longer14:
+	VMOVUPS Y1, 0(DX)
+	JMP stored7
+stored7:
+	CMPQ R14, $16
+	JGT longer16
+	CMPQ R14, $8
+	JGT longer17
+	CMPQ R14, $4
+	JGT longer18
+	VMOVSS X2, 0(CX)
+	JMP stored15
+longer18:
+	VMOVSD X2, 0(CX)
+	JMP stored15
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVSD X2, 0(CX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(CX)
+	JMP stored15
+longer19:
+	VMOVUPS X2, 0(CX)
+	JMP stored15
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
-skip12:
-	TESTQ $8, R14
-	JEQ skip13
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(CX)(R15*1)
+	VMOVSS X2, 16(CX)
+	JMP stored15
+longer21:
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
+	JMP stored15
+longer20:
+	CMPQ R14, $28
+	JGT longer22
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
 	VUNPCKHPD X2, X2, X2
-skip13:
-	TESTQ $4, R14
-	JEQ skip14
-	VMOVSS X2, -4(CX)(R14*1)
-skip14:
+	VMOVSS X2, 24(CX)
+	JMP stored15
+longer22:
+	VMOVUPS Y2, 0(CX)
+	JMP stored15
+stored15:
 skip6:
 	VZEROUPPER
 	RET
@@ -4547,66 +4983,150 @@ done5:
 	VCMPPS $0x11, Y8, Y9, Y9
 	VANDPS Y9, Y5, Y9
 	VXORPS Y9, Y5, Y5
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y7, 0(SI)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X7, 0(SI)
+	JMP stored7
+longer10:
+	VMOVSD X7, 0(SI)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X7, 0(SI)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 8(SI)
+	JMP stored7
+longer11:
+	VMOVUPS X7, 0(SI)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X7, 0(SI)
 	VEXTRACTF128 $1, Y7, X7
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X7, 0(SI)(R15*1)
+	VMOVSS X7, 16(SI)
+	JMP stored7
+longer13:
+	VMOVUPS X7, 0(SI)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(SI)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X7, 0(SI)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(SI)
 	VUNPCKHPD X7, X7, X7
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X7, -4(SI)(R14*1)
-skip10:
-	TESTQ $32, R14
-	JEQ skip11
-	VMOVUPS Y6, 0(DI)
-skip11:
-	TESTQ $16, R14
-	JEQ skip12
+	VMOVSS X7, 24(SI)
+	JMP stored7
+longer14:
+	VMOVUPS Y7, 0(SI)
+	JMP stored7
+stored7:
+	CMPQ R14, $16
+	JGT longer16
+	CMPQ R14, $8
+	JGT longer17
+	CMPQ R14, $4
+	JGT longer18
+	VMOVSS X6, 0(DI)
+	JMP stored15
+longer18:
+	VMOVSD X6, 0(DI)
+	JMP stored15
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVSD X6, 0(DI)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(DI)
+	JMP stored15
+longer19:
+	VMOVUPS X6, 0(DI)
+	JMP stored15
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
 	VMOVUPS X6, 0(DI)
 	VEXTRACTF128 $1, Y6, X6
-skip12:
-	TESTQ $8, R14
-	JEQ skip13
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X6, 0(DI)(R15*1)
+	VMOVSS X6, 16(DI)
+	JMP stored15
+longer21:
+	VMOVUPS X6, 0(DI)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(DI)
+	JMP stored15
+longer20:
+	CMPQ R14, $28
+	JGT longer22
+	VMOVUPS X6, 0(DI)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(DI)
 	VUNPCKHPD X6, X6, X6
-skip13:
-	TESTQ $4, R14
-	JEQ skip14
-	VMOVSS X6, -4(DI)(R14*1)
-skip14:
-	TESTQ $32, R14
-	JEQ skip15
-	VMOVUPS Y5, 0(CX)
-skip15:
-	TESTQ $16, R14
-	JEQ skip16
+	VMOVSS X6, 24(DI)
+	JMP stored15
+longer22:
+	VMOVUPS Y6, 0(DI)
+	JMP stored15
+stored15:
+	CMPQ R14, $16
+	JGT longer24
+	CMPQ R14, $8
+	JGT longer25
+	CMPQ R14, $4
+	JGT longer26
+	VMOVSS X5, 0(CX)
+	JMP stored23
+longer26:
+	VMOVSD X5, 0(CX)
+	JMP stored23
+longer25:
+	CMPQ R14, $12
+	JGT longer27
+	VMOVSD X5, 0(CX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(CX)
+	JMP stored23
+longer27:
+	VMOVUPS X5, 0(CX)
+	JMP stored23
+longer24:
+	CMPQ R14, $24
+	JGT longer28
+	CMPQ R14, $20
+	JGT longer29
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
-skip16:
-	TESTQ $8, R14
-	JEQ skip17
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X5, 0(CX)(R15*1)
+	VMOVSS X5, 16(CX)
+	JMP stored23
+longer29:
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
+	JMP stored23
+longer28:
+	CMPQ R14, $28
+	JGT longer30
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
 	VUNPCKHPD X5, X5, X5
-skip17:
-	TESTQ $4, R14
-	JEQ skip18
-	VMOVSS X5, -4(CX)(R14*1)
-skip18:
+	VMOVSS X5, 24(CX)
+	JMP stored23
+longer30:
+	VMOVUPS Y5, 0(CX)
+	JMP stored23
+stored23:
 skip6:
 	VZEROUPPER
 	RET
@@ -4891,26 +5411,54 @@ done5:
 	VMULPS Y10, Y8, Y8
 	VADDPS Y8, Y9, Y9
 	VADDPS Y9, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y5, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X5, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X5, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X5, 0(CX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X5, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X5, 0(CX)(R15*1)
+	VMOVSS X5, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
 	VUNPCKHPD X5, X5, X5
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X5, -4(CX)(R14*1)
-skip10:
+	VMOVSS X5, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y5, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VADDPS Y1, Y0, Y0
 	VADDPS Y2, Y0, Y0
@@ -5006,22 +5554,26 @@ done5:
 	VCMPPD $0x11, Y2, Y1, Y1
 	VANDPD Y0, Y1, Y1
 	VADDPD Y1, Y3, Y3
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y3, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X3, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X3, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X3, 0(CX)(R15*1)
-	VUNPCKHPD X3, X3, X3
-skip9:
+	VMOVSD X3, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y3, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -5130,38 +5682,46 @@ done5:
 	VANDPD Y4, Y1, Y4
 	VXORPD Y4, Y1, Y1
 	VADDPD Y1, Y2, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y1, 0(DX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X1, 0(DX)
+	JMP stored7
+longer9:
+	VMOVUPS X1, 0(DX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X1, 0(DX)
 	VEXTRACTF128 $1, Y1, X1
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X1, 0(DX)(R15*1)
-	VUNPCKHPD X1, X1, X1
-skip9:
-	TESTQ $32, R14
-	JEQ skip10
-	VMOVUPS Y2, 0(CX)
-skip10:
-	TESTQ $16, R14
-	JEQ skip11
+	VMOVSD X1, 16(DX)
+	JMP stored7
+longer10:
+	VMOVUPS Y1, 0(DX)
+	JMP stored7
+stored7:
+	CMPQ R14, $16
+	JGT longer12
+	CMPQ R14, $8
+	JGT longer13
+	VMOVSD X2, 0(CX)
+	JMP stored11
+longer13:
+	VMOVUPS X2, 0(CX)
+	JMP stored11
+longer12:
+	CMPQ R14, $24
+	JGT longer14
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
-skip11:
-	TESTQ $8, R14
-	JEQ skip12
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(CX)(R15*1)
-	VUNPCKHPD X2, X2, X2
-skip12:
+	VMOVSD X2, 16(CX)
+	JMP stored11
+longer14:
+	VMOVUPS Y2, 0(CX)
+	JMP stored11
+stored11:
 skip6:
 	VZEROUPPER
 	RET
@@ -5330,54 +5890,66 @@ done5:
 	VCMPPD $0x11, Y8, Y9, Y9
 	VANDPD Y9, Y5, Y9
 	VXORPD Y9, Y5, Y5
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y7, 0(SI)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X7, 0(SI)
+	JMP stored7
+longer9:
+	VMOVUPS X7, 0(SI)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X7, 0(SI)
 	VEXTRACTF128 $1, Y7, X7
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X7, 0(SI)(R15*1)
-	VUNPCKHPD X7, X7, X7
-skip9:
-	TESTQ $32, R14
-	JEQ skip10
-	VMOVUPS Y6, 0(DI)
-skip10:
-	TESTQ $16, R14
-	JEQ skip11
+	VMOVSD X7, 16(SI)
+	JMP stored7
+longer10:
+	VMOVUPS Y7, 0(SI)
+	JMP stored7
+stored7:
+	CMPQ R14, $16
+	JGT longer12
+	CMPQ R14, $8
+	JGT longer13
+	VMOVSD X6, 0(DI)
+	JMP stored11
+longer13:
+	VMOVUPS X6, 0(DI)
+	JMP stored11
+longer12:
+	CMPQ R14, $24
+	JGT longer14
 	VMOVUPS X6, 0(DI)
 	VEXTRACTF128 $1, Y6, X6
-skip11:
-	TESTQ $8, R14
-	JEQ skip12
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X6, 0(DI)(R15*1)
-	VUNPCKHPD X6, X6, X6
-skip12:
-	TESTQ $32, R14
-	JEQ skip13
-	VMOVUPS Y5, 0(CX)
-skip13:
-	TESTQ $16, R14
-	JEQ skip14
+	VMOVSD X6, 16(DI)
+	JMP stored11
+longer14:
+	VMOVUPS Y6, 0(DI)
+	JMP stored11
+stored11:
+	CMPQ R14, $16
+	JGT longer16
+	CMPQ R14, $8
+	JGT longer17
+	VMOVSD X5, 0(CX)
+	JMP stored15
+longer17:
+	VMOVUPS X5, 0(CX)
+	JMP stored15
+longer16:
+	CMPQ R14, $24
+	JGT longer18
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
-skip14:
-	TESTQ $8, R14
-	JEQ skip15
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X5, 0(CX)(R15*1)
-	VUNPCKHPD X5, X5, X5
-skip15:
+	VMOVSD X5, 16(CX)
+	JMP stored15
+longer18:
+	VMOVUPS Y5, 0(CX)
+	JMP stored15
+stored15:
 skip6:
 	VZEROUPPER
 	RET
@@ -5758,22 +6330,26 @@ done5:
 	VMULPD Y10, Y8, Y8
 	VADDPD Y8, Y9, Y9
 	VADDPD Y9, Y0, Y0
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y5, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	VMOVSD X5, 0(CX)
+	JMP stored7
+longer9:
+	VMOVUPS X5, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer10
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X5, 0(CX)(R15*1)
-	VUNPCKHPD X5, X5, X5
-skip9:
+	VMOVSD X5, 16(CX)
+	JMP stored7
+longer10:
+	VMOVUPS Y5, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VADDPD Y1, Y0, Y0
 	VADDPD Y2, Y0, Y0
@@ -5952,26 +6528,54 @@ done5:
 	VCMPPS $0x11, Y3, Y2, Y2
 	VBROADCASTSS 96(AX), Y3
 	VANDPS Y3, Y2, Y2
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y2, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X2, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X2, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X2, 0(CX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X2, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X2, 0(CX)(R15*1)
+	VMOVSS X2, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
 	VUNPCKHPD X2, X2, X2
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X2, -4(CX)(R14*1)
-skip10:
+	VMOVSS X2, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y2, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -6269,26 +6873,54 @@ done5:
 	VMULPS Y4, Y9, Y9
 	VMULPS Y9, Y6, Y6
 	VFMADD213PS Y3, Y2, Y6
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y6, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X6, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X6, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X6, 0(CX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X6, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X6, 0(CX)(R15*1)
+	VMOVSS X6, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X6, 0(CX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X6, 0(CX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(CX)
 	VUNPCKHPD X6, X6, X6
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X6, -4(CX)(R14*1)
-skip10:
+	VMOVSS X6, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y6, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -6464,26 +7096,54 @@ done5:
 	VMASKMOVPS 0(DX), Y15, Y5
 	VMULPS Y3, Y5, Y5
 	VANDPS Y5, Y4, Y4
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y4, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X4, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X4, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X4, 0(CX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X4, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X4, 0(CX)(R15*1)
+	VMOVSS X4, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X4, 0(CX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X4, 0(CX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(CX)
 	VUNPCKHPD X4, X4, X4
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X4, -4(CX)(R14*1)
-skip10:
+	VMOVSS X4, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y4, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
@@ -6787,26 +7447,54 @@ done5:
 	VSUBPS Y8, Y9, Y9
 	VFMADD213PS Y10, Y9, Y5
 	VMULPS Y4, Y5, Y5
-	TESTQ $32, R14
-	JEQ skip7
-	VMOVUPS Y5, 0(CX)
-skip7:
-	TESTQ $16, R14
-	JEQ skip8
+	CMPQ R14, $16
+	JGT longer8
+	CMPQ R14, $8
+	JGT longer9
+	CMPQ R14, $4
+	JGT longer10
+	VMOVSS X5, 0(CX)
+	JMP stored7
+longer10:
+	VMOVSD X5, 0(CX)
+	JMP stored7
+longer9:
+	CMPQ R14, $12
+	JGT longer11
+	VMOVSD X5, 0(CX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(CX)
+	JMP stored7
+longer11:
+	VMOVUPS X5, 0(CX)
+	JMP stored7
+longer8:
+	CMPQ R14, $24
+	JGT longer12
+	CMPQ R14, $20
+	JGT longer13
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
-skip8:
-	TESTQ $8, R14
-	JEQ skip9
-	MOVQ R14, R15
-	ANDQ $16, R15
-	VMOVSD X5, 0(CX)(R15*1)
+	VMOVSS X5, 16(CX)
+	JMP stored7
+longer13:
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
+	JMP stored7
+longer12:
+	CMPQ R14, $28
+	JGT longer14
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
 	VUNPCKHPD X5, X5, X5
-skip9:
-	TESTQ $4, R14
-	JEQ skip10
-	VMOVSS X5, -4(CX)(R14*1)
-skip10:
+	VMOVSS X5, 24(CX)
+	JMP stored7
+longer14:
+	VMOVUPS Y5, 0(CX)
+	JMP stored7
+stored7:
 skip6:
 	VZEROUPPER
 	RET
