@@ -73,21 +73,35 @@ func describeTiny[T Float](p *tiny.Product[T], alpha T, a, b *Matrix[T], beta T,
 
 // Forward sets c = f(alpha·a·b + bias), a layer's output for the inputs in a's rows. bias may be nil.
 func (e Engine[T]) Forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Activation) {
+	p := e.forward(c, alpha, a, b, bias, f)
+	e.run(&p)
+}
+
+func (e *Engine[T]) forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Activation) (p product[T]) {
 	checkProduct(&a, &b, &c)
 	if bias != nil {
 		checkLength("bias", len(bias), c.Cols)
 	}
 	f.check()
-	curve := e.routines().curve(f)
-	e.run(&product[T]{alpha: alpha, a: a, b: b, c: c, after: epilogue[T]{kind: activate, curve: curve, bias: bias}})
+	p.routines = e.routines()
+	p.alpha, p.a, p.b, p.c = alpha, a, b, c
+	p.after = epilogue[T]{kind: activate, curve: p.curve(f), bias: bias}
+	return p
 }
 
 // Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.
 // Results under 2⁻⁶⁰ become 0, so that saturated units cannot fill training with slow denormals.
 func (e Engine[T]) Backward(c, a, b, y Matrix[T], f Activation) {
+	p := e.backward(c, a, b, y, f)
+	e.run(&p)
+}
+
+func (e *Engine[T]) backward(c, a, b, y Matrix[T], f Activation) (p product[T]) {
 	checkProduct(&a, &b, &c)
 	y.checkPlain("y", c.Rows, c.Cols)
 	f.check()
-	curve := e.routines().curve(f)
-	e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: epilogue[T]{kind: multiplyBySlope, curve: curve, saved: y}})
+	p.routines = e.routines()
+	p.alpha, p.a, p.b, p.c = 1, a, b, c
+	p.after = epilogue[T]{kind: multiplyBySlope, curve: p.curve(f), saved: y}
+	return p
 }

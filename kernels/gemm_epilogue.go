@@ -38,6 +38,18 @@ type block[T Float] struct {
 
 func (b *block[T]) row(i int) []T { return b.data[i*b.stride:][:b.cols] }
 
+// joinRows makes one row of all, if no gaps lie between them here or in the operands that have these strides.
+func (b *block[T]) joinRows(strides ...int) {
+	for _, stride := range strides {
+		if stride != b.cols {
+			return
+		}
+	}
+	if b.stride == b.cols && b.rows*b.cols <= vec.LongestSweep {
+		b.rows, b.cols = 1, b.rows*b.cols
+	}
+}
+
 // finish applies the epilogue to a block of C.
 func (p *product[T]) finish(i, j, rows, cols int) {
 	e := &p.after

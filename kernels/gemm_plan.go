@@ -3,6 +3,7 @@ package kernels
 import (
 	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
 )
 
 // A method is a way to compute a product.
@@ -17,6 +18,7 @@ const (
 	thinDots                // inner products of A's rows with B's few columns
 	flatDots                // inner products of a transposed B's rows with A's few rows
 	sparse                  // a row of B for each nonzero of A
+	oneCall                 // package tiny's outer products
 )
 
 // A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
@@ -30,21 +32,28 @@ type plan struct {
 
 func (p *product[T]) choosePlan() {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
-	deepest := usualDepthBytes / mem.Size[T]()
-	p.parts = 1
 	switch {
 	case p.method == prepacked:
+		p.parts = 1
+		p.depth = evenShare(k, usualDepthBytes/mem.Size[T](), mem.PerLine[T]())
 	case p.sparsePays():
-		p.method = sparse
-		p.masks = p.a.nonzeros.Masks(p.a.transposed)
-		p.depth = p.sparseDepth()
-		return
+		p.planSparse()
 	default:
-		p.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+		p.planInParts(partsOf(m, n, k))
 		p.ragged = p.raggedCols()
-		p.parts = partsOf(m, n, k)
 	}
-	p.depth = evenShare(ceilDiv(k, p.parts), deepest, mem.PerLine[T]())
+}
+
+// planInParts chooses the method and depth for a dense product.
+func (p *product[T]) planInParts(parts int) {
+	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+	method, deepest := p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+	p.plan = plan{method: method, parts: parts, depth: evenShare(ceilDiv(k, parts), deepest, mem.PerLine[T]())}
+}
+
+func (p *product[T]) planSparse() {
+	p.plan = plan{method: sparse, parts: 1, depth: p.sparseDepth()}
+	p.masks = p.a.nonzeros.Masks(p.a.transposed)
 }
 
 // chooseMethod returns the fastest method for an m×k matrix times a k×n one, and its greatest depth.
@@ -55,6 +64,8 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	streams := !transB && m <= streamedRows && n > r.tileCols
 
 	switch {
+	case tiny.Suits(m, n, k, transB):
+		return oneCall, k
 	case thin && !transA && r.dotsPay(n, k):
 		return thinDots, longDepth
 	case transB && m <= flatRows && k >= m*r.lanes/flatRowsPerVector:

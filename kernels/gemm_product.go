@@ -3,6 +3,7 @@ package kernels
 import (
 	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/nonzero"
+	"github.com/quern/quern/kernels/internal/tiny"
 )
 
 // A product is C = alpha·A·B + beta·C followed by an epilogue, or one block of such a job.
@@ -117,6 +118,11 @@ func (p *product[T]) compute() {
 		p.innerProducts()
 	case sparse:
 		p.sparseRows()
+	case oneCall:
+		var t tiny.Product[T]
+		describeTiny(&t, p.alpha, &p.a, &p.b, p.beta, &p.c)
+		p.tiny.Multiply(&t)
+		p.finish(0, 0, p.c.Rows, p.c.Cols)
 	}
 }
 

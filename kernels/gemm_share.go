@@ -213,7 +213,7 @@ func (s *sharedProduct[T]) Do(task int) {
 		p.addParts(&s.partials, first, rows)
 		return
 	case multiplying:
-		p.takePart(&s.partials, task/s.tasks())
+		p.takePart(&s.partials, split{p.a.Cols, mem.PerLine[T](), p.parts}, task/s.tasks())
 		task %= s.tasks()
 	}
 	block, slice := task/(s.down*s.across), task%(s.down*s.across)
@@ -228,8 +228,8 @@ func (s *sharedProduct[T]) Do(task int) {
 }
 
 // takePart cuts the product down to one part of k, whose bare result goes into partials.
-func (p *product[T]) takePart(partials *Matrix[T], part int) {
-	k, depth := split{p.a.Cols, mem.PerLine[T](), p.parts}.piece(part)
+func (p *product[T]) takePart(partials *Matrix[T], parts split, part int) {
+	k, depth := parts.piece(part)
 	p.a.narrow(0, k, p.a.Rows, depth)
 	p.b.narrow(k, 0, depth, p.b.Cols)
 	p.c = partials.RowRange(part*p.c.Rows, (part+1)*p.c.Rows)

@@ -11,7 +11,7 @@ func (p *product[T]) sparsePays() bool {
 		return false
 	}
 	if !p.b.transposed {
-		return true
+		return z.Density() <= densestSparse
 	}
 	rowsSaved := float64(p.c.Rows) * (densestSparse - z.Density())
 	return rowsSaved > turningRows

@@ -13,17 +13,21 @@ import (
 func SoftmaxLoss(logits Matrix[float32], labels []int, smoothing float32) (loss float64, mistakes int) {
 	logits.checkPlain("logits", len(labels), logits.Cols)
 	checkShare("smoothing", smoothing)
-	for i, label := range labels {
-		if label < 0 || label >= logits.Cols {
-			panic(fmt.Sprintf("kernels: labels[%d] is %d, outside 0 to %d", i, label, logits.Cols-1))
-		}
-	}
+	checkLabels(labels, logits.Cols)
 	logits.noteWrite()
 	var tally vec.Tally
 	for i, label := range labels {
 		chosen.single.vec.SoftmaxLoss(logits.Row(i), label, smoothing, &tally)
 	}
 	return tally.Loss, tally.Mistakes
+}
+
+func checkLabels(labels []int, classes int) {
+	for i, label := range labels {
+		if label < 0 || label >= classes {
+			panic(fmt.Sprintf("kernels: labels[%d] is %d, outside 0 to %d", i, label, classes-1))
+		}
+	}
 }
 
 // ArgMax returns the position of the first of x's largest elements.

@@ -48,15 +48,26 @@ type Parameter[T Float] struct {
 // NewParameter returns an optimizer's fresh state for values, which it will change in place.
 func NewParameter[T Float](values Matrix[T], optimizer Optimizer) *Parameter[T] {
 	values.checkPlain("values", values.Rows, values.Cols)
+	return newParameter(values, optimizer, false)
+}
+
+// newParameter lays the state out without gaps between the rows if it is to be gapless, and otherwise as NewMatrix does.
+func newParameter[T Float](values Matrix[T], optimizer Optimizer, gapless bool) *Parameter[T] {
 	if optimizer > AdamW {
 		panic(fmt.Sprintf("kernels: optimizer is %d, which is no Optimizer", optimizer))
 	}
+	zeros := func() Matrix[T] {
+		if gapless {
+			return View(values.Rows, values.Cols, NewVector[T](values.Rows*values.Cols))
+		}
+		return NewMatrix[T](values.Rows, values.Cols)
+	}
 	p := &Parameter[T]{Values: values, Factor: 1, optimizer: optimizer}
 	for range momentsOf[optimizer] {
-		p.Moments = append(p.Moments, NewMatrix[T](values.Rows, values.Cols))
+		p.Moments = append(p.Moments, zeros())
 	}
 	if optimizer == AdamW {
-		p.gradient = NewMatrix[T](values.Rows, values.Cols)
+		p.gradient = zeros()
 	}
 	return p
 }
@@ -88,7 +99,11 @@ func (p *Parameter[T]) checkStep(a, b *Matrix[T], s Step) {
 	}
 	checkApart("a moment", &p.Moments[0], "the other", &p.Moments[1])
 	p.gradient.checkPlain("the matrix given to NewParameter", a.Rows, b.Cols)
-	if s.Number < 1 {
+	p.checkSettings(&s)
+}
+
+func (p *Parameter[T]) checkSettings(s *Step) {
+	if p.optimizer == AdamW && s.Number < 1 {
 		panic(fmt.Sprintf("kernels: the step's Number is %d, but AdamW counts from 1", s.Number))
 	}
 }
@@ -97,35 +112,56 @@ func (p *Parameter[T]) checkStep(a, b *Matrix[T], s Step) {
 func (e Engine[T]) Update(p *Parameter[T], alpha T, a, b Matrix[T], s Step) {
 	p.checkStep(&a, &b, s)
 	p.Values.noteWrite()
-	if p.Factor == 0 || p.optimizer != SGD {
-		p.Settle() // only SGD's step takes a factor into account
+	st := p.stride(&s)
+	if st.shrink != 0 {
+		e.routines().shrink(p.Values, st.shrink)
 	}
-	keep := T(1 - s.Rate*s.Decay)
-	if s.L1 != 0 {
-		for i := range p.Values.Rows {
-			e.routines().vec.SubtractSign(p.Values.Row(i), T(s.Rate*s.L1)/(keep*p.Factor))
-		}
-	}
-	step := product[T]{alpha: alpha, a: a, b: b}
-	switch p.optimizer {
-	case SGD:
-		p.planSGD(&step, &s, keep)
-	case Momentum:
-		p.planMomentum(&step, &s)
-	case AdamW:
-		p.planAdamW(&step, &s, keep)
+	step := product[T]{alpha: alpha * st.gain, a: a, b: b, beta: st.keep, c: *st.target}
+	if st.stepper != nil {
+		step.after = epilogue[T]{kind: takeStep, stepper: st.stepper}
 	}
 	e.run(&step)
 }
 
-// Each of the following turns the product that is the gradient into one that takes the step.
-// keep is the share of a weight that decay leaves.
+// A stride is how one step is taken. Each value first moves by shrink against its sign.
+// Then target = keep·target + gain·gradient, which is a product, and any stepper is its epilogue.
+type stride[T Float] struct {
+	shrink, keep, gain T
+	target             *Matrix[T]
+	stepper            stepper[T]
+}
 
-// planSGD needs no epilogue: w = keep·w − rate·gradient is a product with a beta.
-func (p *Parameter[T]) planSGD(step *product[T], s *Step, keep T) {
-	step.c = p.Values
-	step.beta = p.decay(keep)
-	step.alpha = -T(s.Rate) * step.alpha / p.Factor
+func (r *routines[T]) shrink(values Matrix[T], by T) {
+	for i := range values.Rows {
+		r.vec.SubtractSign(values.Row(i), by)
+	}
+}
+
+// stride works out the next step, and leaves the Factor as it will be after that.
+func (p *Parameter[T]) stride(s *Step) (st stride[T]) {
+	if p.Factor == 0 || p.optimizer != SGD && p.Factor != 1 {
+		p.Settle() // only SGD's step takes a factor into account
+	}
+	keep := T(1 - s.Rate*s.Decay) // the share of a weight that decay leaves
+	factor := p.Factor
+	switch p.optimizer {
+	case SGD:
+		st = p.strideSGD(s, keep)
+	case Momentum:
+		st = p.strideMomentum(s)
+	case AdamW:
+		st = p.strideAdamW(s, keep)
+	}
+	if s.L1 != 0 {
+		st.shrink = T(s.Rate*s.L1) / (keep * factor)
+	}
+	return st
+}
+
+// strideSGD needs no stepper: w = keep·w − rate·gradient is a product with a beta.
+func (p *Parameter[T]) strideSGD(s *Step, keep T) stride[T] {
+	keep = p.decay(keep)
+	return stride[T]{target: &p.Values, keep: keep, gain: -T(s.Rate) / p.Factor}
 }
 
 // decay takes keep into the Factor if it can, and returns what is left to multiply the Values by.
@@ -136,19 +172,18 @@ func (p *Parameter[T]) decay(keep T) T {
 		return keep
 	}
 	if p.Factor < leastFactor {
-		p.Settle()
+		keep *= p.Factor
+		p.Factor = 1
+		return keep
 	}
 	p.Factor *= keep
 	return 1
 }
 
-// planMomentum has the product make the new velocity, except for its decay.
-func (p *Parameter[T]) planMomentum(step *product[T], s *Step) {
+// strideMomentum has the product make the new velocity, except for its decay.
+func (p *Parameter[T]) strideMomentum(s *Step) stride[T] {
 	p.momentum = momentumStepper[T]{weights: p.Values, decay: T(s.Rate * s.Decay)}
-	step.c = p.Moments[0]
-	step.beta = T(s.Momentum)
-	step.alpha *= -T(s.Rate)
-	step.after = epilogue[T]{kind: takeStep, stepper: &p.momentum}
+	return stride[T]{target: &p.Moments[0], keep: T(s.Momentum), gain: -T(s.Rate), stepper: &p.momentum}
 }
 
 type momentumStepper[T Float] struct {
@@ -157,14 +192,15 @@ type momentumStepper[T Float] struct {
 }
 
 func (m *momentumStepper[T]) step(k *vec.Kernels[T], velocity block[T], i, j int) {
+	velocity.joinRows(m.weights.Stride)
 	for r := range velocity.rows {
 		weights := m.weights.from(i+r, j)[:velocity.cols]
 		k.Momentum(weights, velocity.row(r), m.decay)
 	}
 }
 
-// planAdamW folds the correction of both moments' bias into the rate and epsilon.
-func (p *Parameter[T]) planAdamW(step *product[T], s *Step, keep T) {
+// strideAdamW folds the correction of both moments' bias into the rate and epsilon.
+func (p *Parameter[T]) strideAdamW(s *Step, keep T) stride[T] {
 	const beta2, epsilon = 0.999, 1e-8
 	meanBias := 1 - math.Pow(s.Momentum, float64(s.Number))
 	rootBias := math.Sqrt(1 - math.Pow(beta2, float64(s.Number)))
@@ -176,8 +212,7 @@ func (p *Parameter[T]) planAdamW(step *product[T], s *Step, keep T) {
 		Rate:        T(s.Rate * rootBias / meanBias),
 		Keep:        keep,
 	}
-	step.c = p.gradient
-	step.after = epilogue[T]{kind: takeStep, stepper: &p.adam}
+	return stride[T]{target: &p.gradient, gain: 1, stepper: &p.adam}
 }
 
 type adamStepper[T Float] struct {
@@ -186,6 +221,7 @@ type adamStepper[T Float] struct {
 }
 
 func (a *adamStepper[T]) step(k *vec.Kernels[T], gradient block[T], i, j int) {
+	gradient.joinRows(a.weights.Stride, a.mean.Stride, a.square.Stride)
 	for r := range gradient.rows {
 		weights := a.weights.from(i+r, j)[:gradient.cols]
 		k.Adam(weights, gradient.row(r), a.mean.from(i+r, j), a.square.from(i+r, j), &a.constants)

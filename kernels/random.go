@@ -13,11 +13,14 @@ type Stream uint64
 // Sub returns the i-th of the independent streams that s gives rise to.
 func (s Stream) Sub(i int) Stream {
 	// This is the i-th output of Steele, Lea and Flood's SplitMix64.
-	x := uint64(s) + uint64(i+1)*0x9e3779b97f4a7c15
+	x := uint64(s.from(i + 1))
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return Stream(x ^ x>>31)
 }
+
+// from returns the stream whose Sub(i) is s.Sub(first + i).
+func (s Stream) from(first int) Stream { return s + Stream(first)*0x9e3779b97f4a7c15 }
 
 // Permute fills order with 0, 1, 2, … in random order.
 func (s Stream) Permute(order []int) {

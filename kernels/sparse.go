@@ -25,13 +25,14 @@ func (r *routines[T]) index(m Matrix[T], z *Nonzeros) Matrix[T] {
 	inAll := densestSparse * float64(m.Rows) * float64(m.Cols)
 	inSample := densestSample * sampledRows * float64(m.Cols)
 	z.index.Reset(m.Rows, m.Cols)
+	count := 0
 	for i := range m.Rows {
-		nonzero.MarkRow(&z.index, r.vec, i, m.Row(i))
-		count := float64(z.index.Count())
-		if count > inAll || i+1 == sampledRows && count > inSample {
+		count += nonzero.MarkRow(&z.index, r.vec, i, m.Row(i))
+		if float64(count) > inAll || i+1 == sampledRows && float64(count) > inSample {
 			return m
 		}
 	}
+	z.index.Finish(count, false)
 	m.nonzeros = &z.index
 	return m
 }

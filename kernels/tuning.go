@@ -177,3 +177,25 @@ const (
 	// of this part it fixes the order of a sum, Dot's, and so does not follow the threads.
 	vectorTasks = 32
 )
+
+// Part 5: scripts. The first group fixes the order of sums.
+
+const (
+	// panelVectors is the width of a panel of weights: the sums of a sparse strip on AVX2.
+	// With leastPanelCols, a row of it is at least four cache lines.
+	panelVectors, leastPanelCols = 8, 64
+	// mostSummedRows is the largest batch whose few outputs are summed from each panel's inputs.
+	// A larger one gives each thread enough rows to repay fetching all the weights.
+	mostSummedRows = 64
+	// mostDottedRows is the largest batch that does not repay turning the weights over.
+	mostDottedRows = 6
+
+	// leastTaskRows and leastTaskCycles are what repays a task of its own.
+	leastTaskRows, leastTaskCycles = 4, 4000
+	// forwardOverheadRows and updateOverheadRows are how many rows cost as much as fetching a task's B.
+	forwardOverheadRows, updateOverheadRows = 4, 12
+	// owningGain is the share of the time that cutting a panel has to save, since its threads then share the weights.
+	owningGain = 0.1
+	// rowCycles and elementsPerCycle estimate the calls that go row by row.
+	rowCycles, elementsPerCycle = 100, 4
+)

@@ -1,63 +1,92 @@
 package mlp
 
-import "github.com/quern/quern/kernels"
+import (
+	"github.com/quern/quern/internal/weights"
+	"github.com/quern/quern/kernels"
+)
 
-// forward returns the last layer's logits for the batch x, or an encoder's outputs.
-func (n *Network) forward(p *pass, x Matrix) Matrix { return n.forwardScaled(p, 1, x) }
+// A backprop is a network in training, with the memory for taking a batch forward and back. Its methods
+// write that down in a script. Each slice has an entry for each layer.
+type backprop struct {
+	*Network
+	weights []*kernels.Panels
+	dropout float32 // the share of the hidden layers' outputs that is zeroed
 
-// forwardScaled is forward with the first layer's weights multiplied by a factor.
-func (n *Network) forwardScaled(p *pass, factor float32, x Matrix) Matrix {
-	x = kernels.Sparse(x, &p.nonzeros[0])
-	for l, layer := range n.Layers {
+	inputs  []Matrix // what the layer multiplies: batch × its inputs
+	outputs []Matrix // batch × its outputs; the last holds logits, then their gradient
+	kept    []Matrix // what dropout leaves of the outputs
+	deltas  []Matrix // the loss's gradient before the activation, shaped like outputs
+}
+
+func newBackprop(n *Network, weights []*kernels.Panels, rows int, dropout float64) *backprop {
+	b := &backprop{Network: n, weights: weights, dropout: float32(dropout)}
+	b.inputs = make([]Matrix, len(n.Layers))
+	b.outputs, b.deltas = n.layerMatrices(rows), n.layerMatrices(rows)
+	if dropout > 0 {
+		b.kept = n.layerMatrices(rows)
+	}
+	return b
+}
+
+// forward returns where the logits for the batch x will be.
+func (b *backprop) forward(s *kernels.Script, x Matrix) (logits Matrix) {
+	x = s.Sparse(x)
+	for l, layer := range b.Layers {
 		// y = f(x·W + b)
-		y := p.outputs[l].RowRange(0, x.Rows)
-		n.Engine.Forward(y, factor, x, layer.Weights, layer.Bias, n.activation(l))
-		p.inputs[l] = x
-		factor = 1
+		y := b.outputs[l].RowRange(0, x.Rows)
+		s.Forward(y, x, b.weights[l], layer.Bias, b.activation(l))
+		b.inputs[l] = x
 		x = y
-		if l < len(n.Layers)-1 {
-			x = p.passOn(l, y, layer.Activation)
+		if l < len(b.Layers)-1 {
+			x = b.passOn(s, l, y)
 		}
 	}
 	return x
 }
 
-// activation returns what is applied in layer l. The last layer's is left to the loss, if there is one.
-func (n *Network) activation(l int) kernels.Activation {
-	if l == len(n.Layers)-1 && n.Kind != Encoder {
-		return kernels.Linear
+// passOn makes the next layer's inputs of hidden layer l's outputs: after dropout, and knowing any zeros.
+func (b *backprop) passOn(s *kernels.Script, l int, y Matrix) Matrix {
+	switch {
+	case b.dropout > 0:
+		kept := b.kept[l].RowRange(0, y.Rows)
+		s.Dropout(kept, y, b.dropout, l)
+		return s.Sparse(kept)
+	case b.Layers[l].Activation == kernels.ReLU:
+		return s.Sparse(y)
+	default:
+		return y
 	}
-	return n.Layers[l].Activation
 }
 
-// loss returns the loss summed over a batch and a classifier's mistakes, and replaces the logits by its gradient.
-func (n *Network) loss(logits Matrix, b *batch, smoothing float32) (loss float64, mistakes int) {
-	if n.Kind == Autoencoder {
-		return kernels.LogisticLoss(logits, b.x), 0
+// loss has the script sum the loss over a batch, and replace the logits by its gradient.
+func (b *backprop) loss(s *kernels.Script, logits, x Matrix, labels []int, smoothing float64) {
+	if b.Kind == Autoencoder {
+		s.LogisticLoss(logits, x)
+	} else {
+		s.SoftmaxLoss(logits, labels[:logits.Rows], float32(smoothing))
 	}
-	return kernels.SoftmaxLoss(logits, b.labels, smoothing)
 }
 
-// A gradient is left·right. It is left as factors, so that the product can be fused with what is done with it.
-type gradient struct{ left, right Matrix }
-
-// backward carries δ, the loss's gradient at a layer's sums, from the logits down the layers.
-// It hands use each layer's gradients once its weights are no longer needed, so use may change them.
-func (n *Network) backward(p *pass, delta Matrix, use func(l int, weights, bias gradient)) {
+// backward carries δ, the loss's gradient at a layer's sums, from the logits down the layers. It hands use each
+// layer's gradients, times scale, once its weights are no longer needed. They are left as factors, so that
+// the product can be fused with what is done with it.
+func (b *backprop) backward(s *kernels.Script, delta Matrix, scale float32, use func(l int, w, bias kernels.Term)) {
 	rows := delta.Rows
-	ones := kernels.View(1, rows, p.ones)
-	for l := len(n.Layers) - 1; l >= 0; l-- {
+	ones := weights.Ones(rows)
+	for l := len(b.Layers) - 1; l >= 0; l-- {
 		// δ[l−1] = (δ[l]·W[l]ᵀ) ∘ f′(y[l−1])
 		var below Matrix
 		if l > 0 {
-			below = p.deltas[l-1].RowRange(0, rows)
-			y := p.outputs[l-1].RowRange(0, rows)
-			n.Engine.Backward(below, delta, n.Layers[l].Weights.T(), y, n.Layers[l-1].Activation)
-			p.dropout.backward(l-1, below)
+			below = b.deltas[l-1].RowRange(0, rows)
+			s.Backward(below, delta, b.weights[l], b.outputs[l-1].RowRange(0, rows), b.Layers[l-1].Activation)
 		}
 
 		// ∂W[l] = x[l]ᵀ·δ[l], and ∂b[l] = 1ᵀ·δ[l]
-		use(l, gradient{p.inputs[l].T(), delta}, gradient{ones, delta})
+		use(l, kernels.Term{Alpha: scale, A: b.inputs[l].T(), B: delta}, kernels.Term{Alpha: scale, A: ones, B: delta})
+
+		if l > 0 && b.dropout > 0 {
+			s.Dropout(below, below, b.dropout, l-1) // the same places as on the way up
+		}
 		delta = below
 	}
 }

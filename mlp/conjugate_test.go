@@ -56,18 +56,10 @@ func TestSmallNetMatchesTheOriginal(t *testing.T) {
 				}
 			}
 		}
-		var value float64
-		var m *minimizer[float32]
-		err := eachChunk(data, func(_ int, b *batch) error {
-			stage := stageOnCopy(n, b)
-			stage.features = b.x
-			m = stage.minimizer
-			_, value = m.minimize(want.searches)
-			return nil
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		count, _ := data.Inputs.Size()
+		x := new(pass).fetch(data.Inputs, 0, count)
+		m := stageOnCopy(n, &batch{x: x, labels: data.Labels, storage: x}).minimizer
+		_, value := m.minimize(want.searches)
 		if math.Abs(value-want.value) > 0.01 || m.evaluations != want.evaluations {
 			t.Errorf("got %.4f in %d evaluations, want %+v", value, m.evaluations, want)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/quern/quern/internal/inputs"
 	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 )
@@ -15,6 +16,7 @@ type Inputs interface {
 	// Size returns the number of examples and the width of each.
 	Size() (examples, width int)
 	// Fill writes the listed examples into the rows of dst. The values must be finite.
+	// That of your own type is called only by the goroutine that uses the network or trainer.
 	Fill(dst Matrix, examples []int)
 }
 
@@ -22,6 +24,8 @@ type Inputs interface {
 func Rows(m Matrix) Inputs { return rows{m} }
 
 type rows struct{ m Matrix }
+
+func init() { inputs.Share[rows]() }
 
 func (r rows) Size() (examples, width int) { return r.m.Rows, r.m.Cols }
 
@@ -43,24 +47,24 @@ type Data struct {
 
 // A batch is reusable memory for some examples of a data set.
 type batch struct {
-	x       Matrix
-	labels  []int
-	storage Matrix
+	x                Matrix
+	examples, labels []int // as long as the largest batch
+	storage          Matrix
 }
 
 func newBatch(rows, width int) *batch {
-	return &batch{storage: kernels.NewMatrix[float32](rows, width), labels: make([]int, rows)}
+	return &batch{storage: kernels.NewMatrix[float32](rows, width), examples: make([]int, rows), labels: make([]int, rows)}
 }
 
 // choose sizes the batch for the examples and takes their labels. Filling x is left to the caller.
 func (b *batch) choose(d Data, examples []int) {
 	b.x = b.storage.RowRange(0, len(examples))
-	b.labels = b.labels[:0]
+	copy(b.examples, examples)
 	if d.Labels == nil {
 		return
 	}
-	for _, example := range examples {
-		b.labels = append(b.labels, d.Labels[example])
+	for i, example := range examples {
+		b.labels[i] = d.Labels[example]
 	}
 }
 
@@ -75,39 +79,20 @@ func (b *batch) explain(err error) error {
 	return err
 }
 
-// chunkRows is how many examples go through a network at a time, outside training.
-const chunkRows = 256
-
-// eachChunk offers all of d in order.
-func eachChunk(d Data, visit func(first int, b *batch) error) error {
-	count, width := d.Inputs.Size()
-	b := newBatch(min(chunkRows, count), width)
-	examples := make([]int, chunkRows)
-	for first := 0; first < count; first += chunkRows {
-		examples = examples[:min(chunkRows, count-first)]
-		for i := range examples {
-			examples[i] = first + i
-		}
-		b.choose(d, examples)
-		d.Inputs.Fill(b.x, examples)
-		if err := visit(first, b); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // CheckProbabilities returns an error that names the first value outside [0, 1], or a width other than the given one.
 func CheckProbabilities(x Inputs, width int) error {
 	if err := checkSize(x, width); err != nil {
 		return err
 	}
-	return eachChunk(Data{Inputs: x}, func(first int, b *batch) error {
-		if i, j := weights.FirstOutside(b.x, 0, 1); i >= 0 {
-			return fmt.Errorf("row %d, column %d is %g, outside [0, 1]", first+i, j, b.x.At(i, j))
+	var p pass
+	count, _ := x.Size()
+	for first := 0; first < count; first += chunkRows {
+		chunk := p.fetch(x, first, min(first+chunkRows, count))
+		if i, j := weights.FirstOutside(chunk, 0, 1); i >= 0 {
+			return fmt.Errorf("row %d, column %d is %g, outside [0, 1]", first+i, j, chunk.At(i, j))
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func checkSize(x Inputs, want int) error {

@@ -14,20 +14,12 @@ func newLazyDecay(weights *kernels.Parameter[float32]) lazyDecay {
 	return lazyDecay{weights: weights, factor: 1}
 }
 
-// forward is that of n, whose first layer holds the values.
-func (d *lazyDecay) forward(n *Network, p *pass, x Matrix) Matrix {
-	return n.forwardScaled(p, float32(d.factor), x)
-}
-
 // during lends the factor to the weights while they are being changed.
 func (d *lazyDecay) during(change func()) {
 	d.weights.Factor = float32(d.factor)
 	change()
 	d.factor = float64(d.weights.Factor)
 }
-
-// settle makes the values the weights themselves.
-func (d *lazyDecay) settle() { d.during(d.weights.Settle) }
 
 // forget is for values that have been replaced by weights.
 func (d *lazyDecay) forget() { d.factor = 1 }

@@ -37,12 +37,14 @@ type tuningStage struct {
 	frozen, moving *Network // frozen is nil if all layers move
 	gradient       *Network // shaped like moving, and bound to whichever vector is to be filled
 	frozenPass     *pass
-	pass           *pass
+	backprop       *backprop // moving's
+	scripts        course.Scripts
 	minimizer      *minimizer[float32]
 
 	batch    *batch
-	features Matrix // what the frozen layers make of the batch
-	mistakes int    // at the first evaluation
+	features Matrix                    // where the batch is, or what the frozen layers make of it
+	terms    map[int][][2]kernels.Term // by the batch's rows, the gradients of each layer's weights and bias
+	mistakes int                       // at the first evaluation
 }
 
 // NewTuner prepares to train n.
@@ -107,12 +109,12 @@ func (t *Tuner) learn(lesson course.Lesson) course.Outcome {
 	t.batch.choose(t.train, lesson.Examples)
 	t.train.Inputs.Fill(t.batch.x, lesson.Examples)
 	s := t.stage
-	s.features = t.batch.x
 	if s.frozen != nil {
-		s.features = s.frozen.forward(s.frozenPass, t.batch.x)
+		s.frozen.answer(t.work.Engine, s.frozenPass, t.batch.x)
 	}
 	loss, _ := s.minimizer.minimize(t.settings.Searches)
-	return course.Outcome{Loss: loss / s.weight(), Errors: s.mistakes, Evaluations: s.minimizer.evaluations}
+	loss /= s.weight(len(lesson.Examples))
+	return course.Outcome{Loss: loss, Errors: s.mistakes, Evaluations: s.minimizer.evaluations}
 }
 
 func newTuningStage(n *Network, parameters []float32, frozen int, b *batch) *tuningStage {
@@ -120,37 +122,55 @@ func newTuningStage(n *Network, parameters []float32, frozen int, b *batch) *tun
 		moving:   n.part(n.Kind, frozen, len(n.Layers)),
 		gradient: n.part(n.Kind, frozen, len(n.Layers)),
 		batch:    b,
+		features: b.storage,
+		terms:    map[int][][2]kernels.Term{},
 	}
 	if frozen > 0 {
 		s.frozen = n.part(Encoder, 0, frozen)
-		s.frozenPass = s.frozen.newPass(b.storage.Rows)
+		s.frozenPass = s.frozen.borrowPass(b.storage.Rows)
+		s.features = s.frozenPass.outputs[frozen-1]
 	}
-	s.pass = s.moving.newTrainingPass(b.storage.Rows)
+	var panels []*kernels.Panels
+	for _, layer := range s.moving.Layers {
+		panels = append(panels, kernels.InPlace(n.Engine, layer.Weights))
+	}
+	s.backprop = newBackprop(s.moving, panels, b.storage.Rows, 0)
+	s.scripts = course.Scripts{Engine: &s.moving.Engine, Write: s.writePasses}
 	frozenSize := n.flatSize() - s.moving.flatSize()
 	s.minimizer = newMinimizer(n.Engine, parameters[frozenSize:], s.objective)
 	return s
 }
 
-// weight is what the objective multiplies the summed loss by.
-func (s *tuningStage) weight() float64 {
+// weight is what the objective multiplies the loss by that is summed over so many rows.
+func (s *tuningStage) weight(rows int) float64 {
 	if s.moving.Kind == Autoencoder {
-		return 1 / float64(s.batch.x.Rows)
+		return 1 / float64(rows)
 	}
 	return 1
 }
 
+// writePasses writes down all of an evaluation but the gradients' products, whose place changes.
+func (s *tuningStage) writePasses(script *kernels.Script, rows int) {
+	logits := s.backprop.forward(script, s.features.RowRange(0, rows))
+	s.backprop.loss(script, logits, s.batch.storage.RowRange(0, rows), s.batch.labels, 0)
+	s.terms[rows] = make([][2]kernels.Term, len(s.moving.Layers))
+	s.backprop.backward(script, logits, float32(s.weight(rows)), func(l int, weights, bias kernels.Term) {
+		s.terms[rows][l] = [2]kernels.Term{weights, bias}
+	})
+}
+
 func (s *tuningStage) objective(slopes []float32) float64 {
-	n := s.moving
-	weight := float32(s.weight())
-	logits := n.forward(s.pass, s.features)
-	loss, mistakes := n.loss(logits, s.batch, 0)
+	rows := s.batch.x.Rows
+	loss, mistakes := s.scripts.For(rows).Run(0)
 	if s.minimizer.evaluations == 1 {
 		s.mistakes = mistakes
 	}
 	s.gradient.bind(slopes)
-	n.backward(s.pass, logits, func(l int, weights, bias gradient) {
-		n.Engine.Gemm(weight, bias.left, bias.right, 0, s.gradient.Layers[l].biasRow())
-		n.Engine.Gemm(weight, weights.left, weights.right, 0, s.gradient.Layers[l].Weights)
-	})
-	return loss * s.weight()
+	for l, layer := range s.gradient.Layers {
+		for i, dst := range [2]Matrix{layer.Weights, layer.biasRow()} {
+			term := &s.terms[rows][l][i]
+			s.moving.Engine.Gemm(term.Alpha, term.A, term.B, 0, dst)
+		}
+	}
+	return loss * s.weight(rows)
 }

@@ -50,8 +50,7 @@ func TestTuningObjectiveFollowsFiniteDifferences(t *testing.T) {
 	for name, n := range networksToDifferentiate() {
 		t.Run(name, func(t *testing.T) {
 			stage := stageOnCopy(n, &batch{x: x, labels: data.Labels, storage: x})
-			stage.features = x
-			perExample := 1 / stage.weight() / float64(x.Rows)
+			perExample := 1 / stage.weight(x.Rows) / float64(x.Rows)
 			loss := stage.objective(stage.minimizer.atTrial) * perExample
 			r := newReference(n)
 			gradient := newReference(stage.gradient)

@@ -6,40 +6,41 @@ import (
 	"github.com/quern/quern/kernels"
 )
 
-// A pass is the memory for taking a batch forward and back through a network. Each slice has an entry for each layer.
+// A pass is the memory for taking some examples through a network, outside training.
 type pass struct {
-	inputs   []Matrix // what the layer multiplied: batch × its inputs
-	outputs  []Matrix // batch × its outputs; the last holds logits, then their gradient
-	deltas   []Matrix // the loss's gradient before the activation, shaped like outputs
-	nonzeros []kernels.Nonzeros
-	ones     []float32 // times a delta, this sums it over the batch
-
-	turned  Matrix // for a batch that comes as a transposed view
-	dropout dropout
+	outputs  []Matrix // for each layer
+	nonzeros kernels.Nonzeros
+	inputs   Matrix // for examples that do not come as a plain matrix
+	examples []int
 }
 
-// dropout zeroes a share of the hidden layers' outputs.
-type dropout struct {
-	share  float32
-	stream kernels.Stream
-	kept   []Matrix
-}
-
-// forward returns what is kept of layer l's outputs.
-func (d *dropout) forward(l int, y Matrix) Matrix {
-	if d.share == 0 {
-		return y
+// answer returns the last layer's logits for x, or an encoder's outputs.
+func (n *Network) answer(e kernels.Engine[float32], p *pass, x Matrix) Matrix {
+	for l, layer := range n.Layers {
+		if l == 0 || n.Layers[l-1].Activation == kernels.ReLU {
+			x = kernels.Sparse(x, &p.nonzeros)
+		}
+		y := p.outputs[l].RowRange(0, x.Rows)
+		e.Forward(y, 1, x, layer.Weights, layer.Bias, n.activation(l))
+		x = y
 	}
-	kept := d.kept[l].RowRange(0, y.Rows)
-	d.stream.Sub(l).Dropout(kept, y, d.share)
-	return kept
+	return x
 }
 
-// backward zeroes the same places of layer l's delta.
-func (d *dropout) backward(l int, delta Matrix) {
-	if d.share > 0 {
-		d.stream.Sub(l).Dropout(delta, delta, d.share)
+// activation returns what is applied in layer l. The last layer's is left to the loss, if there is one.
+func (n *Network) activation(l int) kernels.Activation {
+	if l == len(n.Layers)-1 && n.Kind != Encoder {
+		return kernels.Linear
 	}
+	return n.Layers[l].Activation
+}
+
+// loss returns the loss summed over x and a classifier's mistakes, and replaces the logits by its gradient.
+func (n *Network) loss(logits, x Matrix, labels []int) (loss float64, mistakes int) {
+	if n.Kind == Autoencoder {
+		return kernels.LogisticLoss(logits, x), 0
+	}
+	return kernels.SoftmaxLoss(logits, labels[:x.Rows], 0)
 }
 
 func (n *Network) layerMatrices(rows int) []Matrix {
@@ -50,19 +51,12 @@ func (n *Network) layerMatrices(rows int) []Matrix {
 	return matrices
 }
 
-func (n *Network) newPass(rows int) *pass {
-	return &pass{
-		inputs:   make([]Matrix, len(n.Layers)),
-		outputs:  n.layerMatrices(rows),
-		nonzeros: make([]kernels.Nonzeros, len(n.Layers)),
+// borrowPass returns a pass for so many rows, which may be put into n.passes afterwards.
+func (n *Network) borrowPass(rows int) *pass {
+	if p, ok := n.passes.Get().(*pass); ok && p.fits(n, rows) {
+		return p
 	}
-}
-
-func (n *Network) newTrainingPass(rows int) *pass {
-	p := n.newPass(rows)
-	p.deltas = n.layerMatrices(rows)
-	p.ones = slices.Repeat([]float32{1}, rows)
-	return p
+	return &pass{outputs: n.layerMatrices(rows)}
 }
 
 // fits reports whether p has room for so many rows in each of n's layers.
@@ -72,24 +66,35 @@ func (p *pass) fits(n *Network, rows int) bool {
 	})
 }
 
+// room returns memory for inputs.
+func (p *pass) room(rows, cols int) Matrix {
+	if p.inputs.Rows < rows || p.inputs.Cols != cols {
+		p.inputs = kernels.NewMatrix[float32](rows, cols)
+	}
+	return p.inputs.RowRange(0, rows)
+}
+
 // plain returns x, or a copy if it is a transposed view.
 func (p *pass) plain(x Matrix) Matrix {
 	if !x.IsTransposed() {
 		return x
 	}
-	if p.turned.Rows < x.Rows || p.turned.Cols != x.Cols {
-		p.turned = kernels.NewMatrix[float32](x.Rows, x.Cols)
-	}
-	turned := p.turned.RowRange(0, x.Rows)
+	turned := p.room(x.Rows, x.Cols)
 	kernels.Copy(turned, x)
 	return turned
 }
 
-// passOn makes the next layer's inputs of hidden layer l's outputs: after dropout, and knowing any zeros.
-func (p *pass) passOn(l int, y Matrix, f kernels.Activation) Matrix {
-	x := p.dropout.forward(l, y)
-	if f == kernels.ReLU || p.dropout.share > 0 {
-		return kernels.Sparse(x, &p.nonzeros[l+1])
+// fetch returns examples first to end−1 of the source.
+func (p *pass) fetch(source Inputs, first, end int) Matrix {
+	if r, ok := source.(rows); ok {
+		return p.plain(r.m.RowRange(first, end))
 	}
+	p.examples = p.examples[:0]
+	for example := first; example < end; example++ {
+		p.examples = append(p.examples, example)
+	}
+	_, width := source.Size()
+	x := p.room(end-first, width)
+	source.Fill(x, p.examples)
 	return x
 }

@@ -25,26 +25,19 @@ func (n *Network) Predict(dst, x Matrix) error {
 	if x.Rows > chunkRows && dst.Overlaps(x) {
 		x = weights.Clone(x) // one chunk's answers could overwrite the next one's inputs
 	}
-	for first := 0; first < x.Rows; first += chunkRows {
-		end := min(first+chunkRows, x.Rows)
-		if err := n.predictChunk(dst.RowRange(first, end), x.RowRange(first, end), first); err != nil {
-			return err
-		}
-	}
-	return nil
+	s := survey{Network: n, count: x.Rows, x: x, dst: dst}
+	return s.run()
 }
 
-// predictChunk answers for the rows that are counted from first.
-func (n *Network) predictChunk(dst, x Matrix, first int) error {
+// predict answers for the rows that are counted from first.
+func (s *survey) predict(dst Matrix, p *pass, x Matrix, first int) error {
 	if err := checkFinite(x, first); err != nil {
 		return err
 	}
-	p := n.borrowPass(x.Rows)
-	defer n.passes.Put(p)
-	answers := n.forward(p, p.plain(x))
+	answers := s.answer(s.engine, p, x)
 	for i := range answers.Rows {
 		row := answers.Row(i)
-		switch n.Kind {
+		switch s.Kind {
 		case Classifier:
 			kernels.Softmax(row, row)
 		case Autoencoder:
@@ -52,18 +45,10 @@ func (n *Network) predictChunk(dst, x Matrix, first int) error {
 		}
 	}
 	if err := checkFinite(answers, first); err != nil {
-		return cmp.Or(n.matrices().CheckFinite(), fmt.Errorf("the network overflows: in its answers, %w", err))
+		return cmp.Or(s.matrices().CheckFinite(), fmt.Errorf("the network overflows: in its answers, %w", err))
 	}
 	kernels.Copy(dst, answers)
 	return nil
-}
-
-func (n *Network) borrowPass(rows int) *pass {
-	rows = min(rows, chunkRows)
-	if p, ok := n.passes.Get().(*pass); ok && p.fits(n, rows) {
-		return p
-	}
-	return n.newPass(rows)
 }
 
 // PredictAll is [Network.Predict] for all of x, into a new matrix.
@@ -75,10 +60,8 @@ func (n *Network) PredictAll(x Inputs) (Matrix, error) {
 		return Matrix{}, err
 	}
 	count, _ := x.Size()
-	dst := kernels.NewMatrix[float32](count, n.Outputs())
-	return dst, eachChunk(Data{Inputs: x}, func(first int, b *batch) error {
-		return n.predictChunk(dst.RowRange(first, first+b.x.Rows), b.x, first)
-	})
+	s := survey{Network: n, count: count, data: Data{Inputs: x}, dst: kernels.NewMatrix[float32](count, n.Outputs())}
+	return s.dst, s.run()
 }
 
 // A Score says how well a network does on a data set.
@@ -97,28 +80,35 @@ func (n *Network) Score(d Data) (Score, error) {
 		return Score{}, err
 	}
 	count, _ := d.Inputs.Size()
-	p := n.borrowPass(count)
-	defer n.passes.Put(p)
-	var s Score
-	err := eachChunk(d, func(first int, b *batch) error {
-		logits := n.forward(p, b.x)
-		loss, mistakes := n.loss(logits, b, 0)
-		if !isFinite(loss) {
-			return cmp.Or(checkFinite(b.x, first), fmt.Errorf("the network overflows: its loss is %g", loss))
-		}
-		s.Loss += loss / float64(count)
-		s.Errors += mistakes
-		if n.Kind != Autoencoder {
-			return nil
-		}
-		for i := range logits.Rows {
-			difference := logits.Row(i) // the gradient is the reconstruction minus the input
-			s.SquaredError += n.Engine.Dot(difference, difference) / float64(count)
-		}
-		return nil
-	})
-	if err != nil {
+	s := survey{Network: n, count: count, data: d, scores: make([]Score, (count+chunkRows-1)/chunkRows)}
+	if err := s.run(); err != nil {
 		return Score{}, err
 	}
-	return s, nil
+	var total Score
+	for _, sums := range s.scores {
+		total.Loss += sums.Loss / float64(count)
+		total.Errors += sums.Errors
+		total.SquaredError += sums.SquaredError / float64(count)
+	}
+	return total, nil
+}
+
+// score sums over the rows that are counted from first.
+func (s *survey) score(sums *Score, p *pass, x Matrix, first int) error {
+	var labels []int
+	if s.Kind == Classifier {
+		labels = s.data.Labels[first:]
+	}
+	logits := s.answer(s.engine, p, x)
+	sums.Loss, sums.Errors = s.loss(logits, x, labels)
+	if !isFinite(sums.Loss) {
+		return cmp.Or(checkFinite(x, first), fmt.Errorf("the network overflows: its loss is %g", sums.Loss))
+	}
+	if s.Kind == Autoencoder {
+		for i := range logits.Rows {
+			difference := logits.Row(i) // the gradient is the reconstruction minus the input
+			sums.SquaredError += s.engine.Dot(difference, difference)
+		}
+	}
+	return nil
 }

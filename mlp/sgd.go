@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/quern/quern/internal/course"
+	"github.com/quern/quern/internal/inputs"
 	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 )
@@ -30,12 +31,14 @@ type SGD struct {
 
 	course          *course.Course
 	stopping        earlyStopping
-	weights, biases []*kernels.Parameter[float32]
+	weights, biases []*kernels.Panels // hold work's while it is trained
 	decay           lazyDecay
 	firstLoss       float64 // of the untrained network, per example
 
-	batch *batch
-	pass  *pass
+	batch               *batch
+	backprop            *backprop
+	scripts             course.Scripts
+	forWeights, forBias kernels.Step // the step under way
 }
 
 // NewSGD prepares to train n. valid may be the zero Data.
@@ -74,19 +77,17 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		course:   c,
 		stopping: newEarlyStopping(s.Patience, c.StepsPerEpoch()),
 		batch:    newBatch(c.Batch, width),
-		pass:     n.newTrainingPass(c.Batch),
 	}
 	if t.twin, err = n.twin(t.work); err != nil {
 		return nil, err
 	}
 	for _, layer := range t.work.Layers {
-		t.weights = append(t.weights, kernels.NewParameter(layer.Weights, s.optimizer()))
-		t.biases = append(t.biases, kernels.NewParameter(layer.biasRow(), s.optimizer()))
+		t.weights = append(t.weights, kernels.NewPanels(n.Engine, layer.Weights, s.optimizer()))
+		t.biases = append(t.biases, kernels.NewPanels(n.Engine, layer.biasRow(), s.optimizer()))
 	}
-	t.decay = newLazyDecay(t.weights[0])
-	if s.Dropout > 0 {
-		t.pass.dropout = dropout{share: float32(s.Dropout), kept: n.layerMatrices(c.Batch)}
-	}
+	t.decay = newLazyDecay(t.weights[0].Stack)
+	t.backprop = newBackprop(t.work, t.weights, c.Batch, s.Dropout)
+	t.scripts = course.Scripts{Engine: &t.work.Engine, Write: t.writeStep}
 	return t, nil
 }
 
@@ -107,44 +108,47 @@ func (t *SGD) Run(ctx context.Context, report func(Progress) error) error {
 func (t *SGD) adopt() error {
 	changed, err := t.twin.Adopt()
 	if changed {
+		for _, w := range t.weights {
+			w.Load()
+		}
 		t.decay.forget()
 		t.stopping.best = math.Inf(1) // that was another network's
 	}
 	return err
 }
 
-// learn is one step of gradient descent.
-func (t *SGD) learn(lesson course.Lesson) course.Outcome {
-	n := t.work
-	t.prepareBatch(lesson)
-	logits := t.decay.forward(n, t.pass, t.batch.x)
-	loss, mistakes := n.loss(logits, t.batch, float32(t.settings.Smoothing))
-
-	mean := 1 / float32(len(lesson.Examples))
-	forWeights, forBias := t.settings.stepsAt(lesson.Step, t.course.Steps())
-	descend := func(l int, weights, bias gradient) {
-		n.Engine.Update(t.biases[l], mean, bias.left, bias.right, forBias)
-		n.Engine.Update(t.weights[l], mean, weights.left, weights.right, forWeights)
+// writeStep writes down one step of gradient descent, on a batch of so many rows.
+func (t *SGD) writeStep(s *kernels.Script, rows int) {
+	x := t.batch.storage.RowRange(0, rows)
+	if t.settings.Augment == nil {
+		inputs.Fill(s, x, t.train.Inputs, t.batch.examples[:rows])
 	}
-	t.decay.during(func() { n.backward(t.pass, logits, descend) })
-
-	if lesson.Step == 0 {
-		t.firstLoss = loss * float64(mean)
-	}
-	return course.Outcome{Loss: loss, Errors: mistakes, Evaluations: 1}
+	logits := t.backprop.forward(s, x)
+	t.backprop.loss(s, logits, x, t.batch.labels, t.settings.Smoothing)
+	t.backprop.backward(s, logits, 1/float32(rows), func(l int, weights, bias kernels.Term) {
+		s.Update(t.biases[l], &t.forBias, bias)
+		s.Update(t.weights[l], &t.forWeights, weights)
+	})
 }
 
-// prepareBatch takes a lesson's examples, and chooses its dropout.
-func (t *SGD) prepareBatch(lesson course.Lesson) {
+// learn takes a step.
+func (t *SGD) learn(lesson course.Lesson) course.Outcome {
 	s := &t.settings
 	t.batch.choose(t.train, lesson.Examples)
 	if s.Augment != nil {
 		progress := float64(lesson.Step) / float64(t.course.Steps())
 		s.Augment(t.batch.x, lesson.Examples, lesson.Step, progress)
-	} else {
-		t.train.Inputs.Fill(t.batch.x, lesson.Examples)
 	}
-	t.pass.dropout.stream = kernels.Stream(s.Seed).Sub(dropoutStream).Sub(lesson.Step)
+	t.forWeights, t.forBias = s.stepsAt(lesson.Step, t.course.Steps())
+	stream := kernels.Stream(s.Seed).Sub(dropoutStream).Sub(lesson.Step)
+
+	outcome := course.Outcome{Evaluations: 1}
+	script := t.scripts.For(len(lesson.Examples))
+	t.decay.during(func() { outcome.Loss, outcome.Errors = script.Run(stream) })
+	if lesson.Step == 0 {
+		t.firstLoss = outcome.Loss / float64(len(lesson.Examples))
+	}
+	return outcome
 }
 
 // review validates the working copy when that is due, and hands it to the caller if it is the best so far.
@@ -153,7 +157,11 @@ func (t *SGD) review(position Position) (p Progress, reviewed bool, err error) {
 	if !p.EndsEpoch && !t.stopping.due(p.Step) {
 		return p, false, nil
 	}
-	t.decay.settle()
+	t.decay.during(func() {
+		for _, w := range t.weights {
+			w.Store()
+		}
+	})
 	if t.ranAway(p.Loss) {
 		return p, true, t.course.Diverge()
 	}
@@ -187,8 +195,10 @@ func (t *SGD) ranAway(epochLoss float64) bool {
 		return true
 	}
 	// No loss has yet shown what the last step did. Its batch alone must not make another epoch hopeless.
-	logits := t.work.forward(t.pass, t.batch.x)
-	batchLoss, _ := t.work.loss(logits, t.batch, 0)
+	p := t.work.borrowPass(t.batch.x.Rows)
+	defer t.work.passes.Put(p)
+	logits := t.work.answer(t.work.Engine, p, t.batch.x)
+	batchLoss, _ := t.work.loss(logits, t.batch.x, t.batch.labels)
 	return !(batchLoss <= hopeless*float64(t.course.Examples))
 }
 
@@ -197,11 +207,12 @@ func (t *SGD) State() State {
 	_ = t.adopt() // Run reports a network that no longer fits
 	s := trainerState(t.course, t.kept)
 	s.Restored["twin"] = t.twin.Accept
-	s.Include("work.", t.work.state())
 	for l := range t.weights {
-		for i := range t.weights[l].Moments {
-			s.Matrices[fmt.Sprintf("moment%d.%d.weights", i+1, l)] = t.weights[l].Moments[i]
-			s.Matrices[fmt.Sprintf("moment%d.%d.bias", i+1, l)] = t.biases[l].Moments[i]
+		for kind, p := range map[string]*kernels.Panels{"weights": t.weights[l], "bias": t.biases[l]} {
+			weights.Expose(s.Matrices, fmt.Sprintf("work.%d.%s", l, kind), p, p.Stack.Values)
+			for i, moment := range p.Stack.Moments {
+				weights.Expose(s.Matrices, fmt.Sprintf("moment%d.%d.%s", i+1, l, kind), p, moment)
+			}
 		}
 	}
 	t.decay.expose(s)

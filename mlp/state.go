@@ -2,18 +2,17 @@ package mlp
 
 import (
 	"fmt"
-	"maps"
 	"strconv"
 
 	"github.com/quern/quern/internal/course"
 	"github.com/quern/quern/internal/tensorfile"
-	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/internal/weights"
 )
 
 // A State points at everything that a trainer changes as it runs. Saved between two steps and restored
 // into a trainer that was set up alike, it makes that one go on exactly as the first would have.
 type State struct {
-	Matrices map[string]Matrix
+	Matrices map[string]Matrix // a wide one may be in pieces, such as w and w[:,64:], which a checkpoint joins
 	Counts   map[string]*int
 	Reals    map[string]*float64
 	Restored map[string]func() // called when [Checkpoint.Restore] has filled the others
@@ -58,7 +57,9 @@ func (n *Network) state() State {
 // Save writes a checkpoint, with the caller's notes. The file is replaced atomically.
 func (s State) Save(path string, notes map[string]string) error {
 	file := tensorfile.New(tensorfile.Checkpoint, notes)
-	maps.Copy(file.Matrices, s.Matrices)
+	for name, m := range weights.Wholes(s.Matrices) {
+		file.Matrices[name] = m.Joined()
+	}
 	for name, count := range s.Counts {
 		if *count < 0 {
 			return fmt.Errorf("cannot write %s: the count %s is negative", path, name)
@@ -94,12 +95,12 @@ func (c *Checkpoint) Restore(s State) error {
 	misfit := func(name string) error {
 		return fmt.Errorf("%s: %s is missing or does not fit this training", c.path, name)
 	}
-	for name, m := range s.Matrices {
+	for name, m := range weights.Wholes(s.Matrices) {
 		saved := c.file.Matrices[name]
 		if saved.Rows != m.Rows || saved.Cols != m.Cols {
 			return misfit(name)
 		}
-		kernels.Copy(m, saved)
+		m.Set(saved)
 	}
 	var err error
 	for name, count := range s.Counts {

@@ -3,6 +3,7 @@ package mnist
 import (
 	"slices"
 
+	"github.com/quern/quern/internal/inputs"
 	"github.com/quern/quern/kernels"
 )
 
@@ -135,6 +136,8 @@ type Scaled struct {
 	Images
 	Divisor float32
 }
+
+func init() { inputs.Share[Scaled]() }
 
 // Size returns the number of images and the pixels in each.
 func (s Scaled) Size() (examples, width int) { return s.Len(), s.inputs() }

@@ -171,6 +171,7 @@ func (t *StackTrainer) Run(ctx context.Context, report func(mlp.Progress) error)
 			return t.follow()
 		})
 		trainer.data = nil
+		trainer.scripts.Forget()
 		if err != nil {
 			return err
 		}

@@ -29,15 +29,16 @@ type Trainer struct {
 	data       mlp.Inputs
 	course     *course.Course
 
-	weights, visibleBias, hiddenBias *kernels.Parameter[float32] // work's
+	weights, visibleBias, hiddenBias *kernels.Panels // hold work's while it is trained
+	scripts                          course.Scripts
 
-	visible, hidden mlp.Matrix // the positive phase's rows, and below them the negative phase's
-	states          mlp.Matrix // sampled hidden units
-	chains          mlp.Matrix // the hidden means where the persistent chains stand
-	signs           []float32  // room for +1 for each positive row, and −1 for each negative one
-	terms           [2]term    // room for the correlations
-
-	visibleNonzeros, stateNonzeros kernels.Nonzeros
+	// The step under way.
+	examples              []int
+	forWeights, forBiases kernels.Step
+	visible, hidden       mlp.Matrix // the positive phase's
+	visible2, hidden2     mlp.Matrix // the negative phase's
+	states                mlp.Matrix // sampled hidden units
+	chains                mlp.Matrix // the hidden means where the persistent chains stand
 }
 
 // NewTrainer prepares to train m on data whose values lie in [0, 1].
@@ -68,24 +69,27 @@ func newTrainer(m *RBM, examples int, s Settings) (*Trainer, error) {
 	visible, hidden := m.Weights.Rows, m.Weights.Cols
 	work := zeros(visible, hidden, m.Linear)
 	t := &Trainer{
-		settings:    s,
-		kept:        m,
-		work:        work,
-		course:      c,
-		weights:     kernels.NewParameter(work.Weights, kernels.Momentum),
-		visibleBias: kernels.NewParameter(row(work.VisibleBias), kernels.Momentum),
-		hiddenBias:  kernels.NewParameter(row(work.HiddenBias), kernels.Momentum),
-		visible:     kernels.NewMatrix[float32](2*c.Batch, visible),
-		hidden:      kernels.NewMatrix[float32](2*c.Batch, hidden),
-		states:      kernels.NewMatrix[float32](c.Batch, hidden),
-		signs:       make([]float32, 2*c.Batch),
+		settings: s,
+		kept:     m,
+		work:     work,
+		course:   c,
+		examples: make([]int, c.Batch),
+		visible:  kernels.NewMatrix[float32](c.Batch, visible),
+		hidden:   kernels.NewMatrix[float32](c.Batch, hidden),
+		visible2: kernels.NewMatrix[float32](c.Batch, visible),
+		hidden2:  kernels.NewMatrix[float32](c.Batch, hidden),
+		states:   kernels.NewMatrix[float32](c.Batch, hidden),
 	}
+	t.scripts = course.Scripts{Engine: &work.Engine, Write: t.writeStep}
 	if s.Persistent {
 		t.chains = kernels.NewMatrix[float32](c.Batch, hidden)
 	}
 	if t.twin, err = weights.NewTwin(work.parameters(), t.listKept); err != nil {
 		return nil, err
 	}
+	t.weights = kernels.NewPanels(m.Engine, work.Weights, kernels.Momentum)
+	t.visibleBias = kernels.NewPanels(m.Engine, row(work.VisibleBias), kernels.Momentum)
+	t.hiddenBias = kernels.NewPanels(m.Engine, row(work.HiddenBias), kernels.Momentum)
 	return t, nil
 }
 
@@ -99,7 +103,10 @@ func (t *Trainer) listKept(dst weights.Set) (weights.Set, error) {
 
 // adopt takes up whatever the caller has changed in the RBM.
 func (t *Trainer) adopt() error {
-	_, err := t.twin.Adopt()
+	changed, err := t.twin.Adopt()
+	if changed {
+		t.weights.Load()
+	}
 	return err
 }
 
@@ -121,14 +128,14 @@ func (t *Trainer) review(position mlp.Position) (p mlp.Progress, reviewed bool, 
 	// The reconstruction error is bounded, and so tells nothing. An input of 20 saturates a unit.
 	const hopelessWeight = 1000
 	p = mlp.Progress{Position: position, Layer: 1, Kept: position.EndsEpoch}
-	switch {
-	case !p.EndsEpoch:
+	if !p.EndsEpoch {
 		return p, false, nil
-	case !t.work.parameters().Within(hopelessWeight):
-		return p, true, t.course.Diverge()
-	default:
-		return p, true, t.twin.Publish()
 	}
+	t.weights.Store()
+	if !t.work.parameters().Within(hopelessWeight) {
+		return p, true, t.course.Diverge()
+	}
+	return p, true, t.twin.Publish()
 }
 
 // State returns all that a checkpoint needs.
@@ -137,10 +144,10 @@ func (t *Trainer) State() mlp.State {
 	s := mlp.NewState()
 	s.Restored["twin"] = t.twin.Accept
 	t.course.Expose(s.Counts, s.Reals)
-	expose := func(name string, kept mlp.Matrix, work *kernels.Parameter[float32]) {
+	expose := func(name string, kept mlp.Matrix, work *kernels.Panels) {
 		s.Matrices["kept."+name] = kept
-		s.Matrices["work."+name] = work.Values
-		s.Matrices["moment1."+name] = work.Moments[0]
+		weights.Expose(s.Matrices, "work."+name, work, work.Stack.Values)
+		weights.Expose(s.Matrices, "moment1."+name, work, work.Stack.Moments[0])
 	}
 	expose("weights", t.kept.Weights, t.weights)
 	expose("visible_bias", row(t.kept.VisibleBias), t.visibleBias)

@@ -23,43 +23,76 @@ func Pretend(threads int) (restore func()) {
 	}
 }
 
-// A Model estimates the time of parallel work by timing each task singly. It knows
-// nothing of what many cores share: caches, the way to memory, and power.
+// A Model estimates the time of parallel work from many laps of it, by timing each task singly.
+// It knows nothing of what many cores share: caches, the way to memory, and power.
 type Model struct {
 	Threads int
 	Barrier time.Duration // is charged for starting a team, and for each of its stages
 
-	saved time.Duration
+	laps   int
+	serial time.Duration // summed over the laps, as are the stages' tasks
+	stages []modelledStage
+
+	lapStart time.Duration
+	inStages time.Duration // of this lap
+	lap      []modelledStage
 }
 
-// Time calls f, and returns the length of its critical path.
-func (m *Model) Time(f func()) time.Duration {
+type modelledStage struct {
+	tasks       []time.Duration
+	team        int
+	wait, fixed time.Duration // before a thread helps; for barriers
+}
+
+// Install has the model take all shared work, until restore is called.
+func (m *Model) Install() (restore func()) {
 	pretended, model = m.Threads, m
-	defer func() { pretended, model = 0, nil }()
-	m.saved = 0
-	start := now()
-	f()
-	return now() - start - m.saved
+	return func() { pretended, model = 0, nil }
+}
+
+// Lap ends a lap and starts the next. Those that count must all have the same tasks.
+func (m *Model) Lap(counts bool) {
+	if counts {
+		m.serial += now() - m.lapStart - m.inStages
+		for i := range m.stages {
+			for task, sum := range m.stages[i].tasks {
+				m.lap[i].tasks[task] += sum
+			}
+		}
+		m.stages = m.lap
+		m.laps++
+	}
+	m.lap, m.inStages = nil, 0
+	m.lapStart = now()
+}
+
+// Time returns the length of the critical path through the mean times of the tasks and of what lies between them.
+func (m *Model) Time() time.Duration {
+	laps := time.Duration(m.laps)
+	path := m.serial
+	for _, s := range m.stages {
+		path += criticalPath(s.tasks, s.team, laps*s.wait) + laps*s.fixed
+	}
+	return path / laps
 }
 
 func (m *Model) run(w *work) {
-	model = nil // a task that asks for threads finds them taken
-	pretended = 1
-	m.saved -= m.Barrier
+	pretended, model = 1, nil // a task that asks for threads finds them taken
+	fixed := 2 * m.Barrier
 	for w.remains() {
 		start := now()
-		durations := make([]time.Duration, w.tasks)
+		stage := modelledStage{tasks: make([]time.Duration, w.tasks), team: w.team, wait: grace, fixed: fixed}
+		if w.routine != nil {
+			stage.wait += patience
+		}
 		for ; w.next < w.tasks; w.next++ {
 			begun := now()
 			w.job.Do(w.next)
-			durations[w.next] = now() - begun
+			stage.tasks[w.next] = now() - begun
 		}
-		wait := grace
-		if w.routine != nil {
-			wait += patience
-		}
-		path := criticalPath(durations, w.team, wait)
-		m.saved += now() - start - path - m.Barrier
+		m.lap = append(m.lap, stage)
+		m.inStages += now() - start
+		fixed = m.Barrier
 	}
 	pretended, model = m.Threads, m
 }

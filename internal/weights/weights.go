@@ -4,6 +4,7 @@ package weights
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/quern/quern/kernels"
 )
@@ -64,3 +65,6 @@ func Clone(m matrix) kernels.Matrix[float32] {
 	kernels.Copy(clone, m)
 	return clone
 }
+
+// Ones returns a row of n ones. Times a matrix, it sums the rows.
+func Ones(n int) kernels.Matrix[float32] { return kernels.View(1, n, slices.Repeat([]float32{1}, n)) }

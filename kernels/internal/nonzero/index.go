@@ -25,38 +25,46 @@ func (m *Masks) resize(rows, cols int) {
 	m.Words = slices.Grow(m.Words[:0], rows*m.PerRow)[:rows*m.PerRow]
 }
 
-// An Index is filled by [Index.Reset] and then [MarkRow] for each row. It reuses its memory.
+// An Index is filled by [Index.Reset], [MarkRow] for each row and [Index.Finish]. It reuses its memory.
 type Index struct {
 	rows, cols    int
-	count         int
+	density       float64
 	byRow, byCol  Masks
 	columnsMarked bool
 }
 
-// Reset prepares for a matrix of this shape.
+// Reset prepares for matrices of this shape.
 func (z *Index) Reset(rows, cols int) {
 	z.rows, z.cols = rows, cols
-	z.count = 0
-	z.columnsMarked = false
+	z.density = 1
 	z.byRow.resize(rows, cols)
+	z.byCol.PerRow = 0
 }
 
-// MarkRow notes the nonzeros of row i.
-func MarkRow[T mem.Float](z *Index, k *vec.Kernels[T], i int, row []T) {
+// MarkRow notes the nonzeros of row i, and returns their number. Threads may mark different rows at once.
+func MarkRow[T mem.Float](z *Index, k *vec.Kernels[T], i int, row []T) (count int) {
 	masks := z.byRow.From(i).Words[:z.byRow.PerRow]
 	k.MarkNonzeros(masks, row)
-	count := 0
 	for _, word := range masks {
 		count += bits.OnesCount64(word)
 	}
-	z.count += count
+	return count
 }
 
-// Count returns the number of nonzeros that have been noted.
-func (z *Index) Count() int { return z.count }
+// Finish takes the number of nonzeros in all rows, and whether the caller is going to use [Index.MarkColumns].
+func (z *Index) Finish(count int, marksColumns bool) {
+	z.density = float64(count) / float64(z.rows) / float64(z.cols)
+	z.columnsMarked = marksColumns
+	if marksColumns && z.byCol.PerRow == 0 {
+		z.byCol.resize(z.cols, z.rows)
+	}
+}
 
-// Density returns their share of the matrix.
-func (z *Index) Density() float64 { return float64(z.count) / float64(z.rows) / float64(z.cols) }
+// Density returns the nonzeros' share of the matrix.
+func (z *Index) Density() float64 { return z.density }
+
+// Words returns how many words a row's mask has.
+func (z *Index) Words() int { return z.byRow.PerRow }
 
 // Describes reports whether the index is of a matrix of this shape.
 func (z *Index) Describes(rows, cols int) bool { return rows == z.rows && cols == z.cols }
@@ -67,27 +75,28 @@ func (z *Index) Masks(transposed bool) Masks {
 		return z.byRow
 	}
 	if !z.columnsMarked {
-		z.markColumns()
+		z.byCol.resize(z.cols, z.rows)
+		for word := range z.Words() {
+			z.MarkColumns(word)
+		}
+		z.columnsMarked = true
 	}
 	return z.byCol
 }
 
-func (z *Index) markColumns() {
-	z.byCol.resize(z.cols, z.rows)
+// MarkColumns makes the masks of the columns that one word of each row stands for. Threads may take a word each.
+func (z *Index) MarkColumns(across int) {
 	for down := range z.byCol.PerRow {
-		for across := range z.byRow.PerRow {
-			var square [wordBits]uint64
-			rows := min(wordBits, z.rows-down*wordBits)
-			for i := range rows {
-				square[i] = z.byRow.Words[(down*wordBits+i)*z.byRow.PerRow+across]
-			}
-			transposeBits(&square, uint(rows))
-			for j := range min(wordBits, z.cols-across*wordBits) {
-				z.byCol.Words[(across*wordBits+j)*z.byCol.PerRow+down] = square[j]
-			}
+		var square [wordBits]uint64
+		rows := min(wordBits, z.rows-down*wordBits)
+		for i := range rows {
+			square[i] = z.byRow.Words[(down*wordBits+i)*z.byRow.PerRow+across]
+		}
+		transposeBits(&square, uint(rows))
+		for j := range min(wordBits, z.cols-across*wordBits) {
+			z.byCol.Words[(across*wordBits+j)*z.byCol.PerRow+down] = square[j]
 		}
 	}
-	z.columnsMarked = true
 }
 
 // transposeBits transposes the squares of side 2, then of side 4, and so on, by swapping their off-diagonal quarters.

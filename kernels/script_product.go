@@ -1,0 +1,311 @@
+package kernels
+
+import (
+	"math"
+
+	"github.com/quern/quern/kernels/internal/mem"
+)
+
+// This file has a script's products. A task is one panel's columns of the result, or some rows of those.
+
+// A tiling cuts a result into the tasks of a call.
+type tiling struct{ rows, cols split }
+
+func (t *tiling) block(task int) (i, j, rows, cols int) {
+	i, rows = t.rows.piece(task % t.rows.pieces)
+	j, cols = t.cols.piece(task / t.rows.pieces)
+	return i, j, rows, cols
+}
+
+// productCall returns a call for an m×n result of depth k, and its tiling. overhead is a task's, in rows of the result.
+func (s *Script) productCall(w *Panels, m, n, k, overhead int) (*call, tiling) {
+	c := &call{cycles: s.engine.routines().cyclesOf(float64(m), float64(n), float64(k))}
+	t := tiling{split{m, 1, 1}, w.split(n)}
+	c.alone = s.backend || !w.stacked && w.home.Rows > 1 && w.home.Cols > w.width
+	if c.alone && !w.stacked {
+		t.cols.pieces = 1
+	}
+
+	// A panel has more than one owner only where the threads would otherwise be loaded unevenly.
+	best := math.Inf(1)
+	most := min(s.threads, m/leastTaskRows, int(c.cycles/leastTaskCycles)/t.cols.pieces)
+	for pieces := 1; pieces <= most && !c.alone; pieces++ {
+		cost := float64(ceilDiv(pieces*t.cols.pieces, s.threads) * (ceilDiv(m, pieces) + overhead))
+		if cost < best*(1-owningGain) {
+			best = cost
+			t.rows.pieces = pieces
+		}
+	}
+	c.tasks = t.rows.pieces * t.cols.pieces
+	return c, t
+}
+
+// planPanel plans for one panel's columns, whatever rows of them a task gets. A sparse A may still change that.
+func (p *product[T]) planPanel(width int) {
+	panel := product[T]{routines: p.routines, a: p.a, b: p.b, c: p.c}
+	panel.a.nonzeros = nil
+	panel.b.Cols = min(width, p.b.Cols)
+	panel.c.Cols = panel.b.Cols
+	panel.planInParts(1)
+	p.plan = panel.plan
+}
+
+// planOnPanels is planPanel for a B that lies in panels already, and so needs no packing.
+func (p *product[T]) planOnPanels(width int) {
+	p.planPanel(width)
+	if p.c.Cols > width && (p.method == packed || p.method == inPlace) {
+		p.method = streamed
+		p.depth = evenShare(p.a.Cols, usualDepthBytes/mem.Size[T](), mem.PerLine[T]())
+	}
+}
+
+// computeRows computes some rows of p, which has been cut down to a task's columns.
+func (s *Script) computeRows(c *call, p *product[float32], i, rows int) {
+	if c.alone {
+		s.engine.run(p)
+		return
+	}
+	p.narrow(i, 0, rows, p.c.Cols)
+	if mem.RaceEnabled {
+		p.noteAccesses()
+	}
+	p.compute()
+}
+
+// start returns a task's own copy of the product, which goes by A's nonzeros if this run has few enough.
+func (p *product[T]) start(task *product[T]) {
+	*task = *p
+	if task.sparsePays() {
+		task.planSparse()
+	}
+}
+
+// takeCols cuts C and the epilogue down to some columns, and gives B those columns.
+func (p *product[T]) takeCols(j int, b Matrix[T]) {
+	p.c.narrow(0, j, p.c.Rows, b.Cols)
+	p.after.col = j
+	p.b = b
+}
+
+// Forward writes down [Engine.Forward]: y = f(x·w + bias).
+func (s *Script) Forward(y, x Matrix[float32], w *Panels, bias []float32, f Activation) {
+	p := s.engine.forward(y, 1, x, w.home, bias, f)
+	if !p.isFitForScript() {
+		return
+	}
+	s.opening = append(s.opening, func() { setIfChanged(&p.alpha, w.factor()) })
+	c, t := s.productCall(w, y.Rows, y.Cols, x.Cols, forwardOverheadRows)
+	if !c.alone && y.Rows <= mostSummedRows && y.Cols < sparseVectors*p.lanes && x.Cols > w.width {
+		s.forwardInParts(&p, w)
+		return
+	}
+	p.a = s.mark(c, x, y.Cols)
+	p.planOnPanels(w.width)
+	c.reads(x, t.rows, whole)
+	c.reads(w.home, whole, t.cols)
+	c.reads(View(1, len(bias), bias), whole, t.cols)
+	c.writes(y, t.rows, t.cols)
+	c.do = func(task int) {
+		i, j, rows, cols := t.block(task)
+		var block product[float32]
+		p.start(&block)
+		block.takeCols(j, w.view(w.Stack.Values, j, cols))
+		s.computeRows(c, &block, i, rows)
+	}
+	s.add(c)
+}
+
+// setIfChanged spares the other threads a cache miss.
+func setIfChanged(x *float32, value float32) {
+	if *x != value {
+		*x = value
+	}
+}
+
+// forwardInParts is Forward for a small result. Each thread multiplies the inputs that it has just made
+// by its own rows of the weights, so that only the parts' sums pass between threads.
+func (s *Script) forwardInParts(p *product[float32], w *Panels) {
+	x, y := p.a, p.c
+	parts := w.split(x.Cols)
+	partials := NewMatrix[float32](parts.pieces*y.Rows, y.Cols)
+	first := *p
+	first.takePart(&partials, parts, 0)
+	first.planPanel(w.width)
+	p.plan = first.plan
+	p.parts = parts.pieces
+
+	c := &call{tasks: parts.pieces, cycles: p.cycles()}
+	c.reads(x, whole, parts)
+	c.reads(w.home, parts, whole)
+	c.writes(partials, split{partials.Rows, y.Rows, parts.pieces}, whole)
+	c.do = func(part int) {
+		block := *p
+		block.takePart(&partials, parts, part)
+		s.computeRows(c, &block, 0, y.Rows)
+	}
+	s.add(c)
+
+	sum, rows := s.rowCall(y, func(first, end int) { p.addParts(&partials, first, end-first) })
+	sum.reads(partials, whole, whole)
+	sum.reads(View(1, len(p.after.bias), p.after.bias), whole, whole)
+	sum.writes(y, rows, whole)
+	s.add(sum)
+}
+
+// ForwardTransposed is [Script.Forward] on the transpose of w, as an RBM takes it from hidden to visible units.
+func (s *Script) ForwardTransposed(y, x Matrix[float32], w *Panels, bias []float32, f Activation) {
+	s.timesTranspose(s.engine.forward(y, 1, x, w.home.T(), bias, f), w)
+}
+
+// Backward writes down [Engine.Backward]: below = (delta·wᵀ) ∘ f′, where f gave the outputs y.
+func (s *Script) Backward(below, delta Matrix[float32], w *Panels, y Matrix[float32], f Activation) {
+	s.timesTranspose(s.engine.backward(below, delta, w.home.T(), y, f), w)
+}
+
+// timesTranspose writes down a product whose B is wᵀ. Each task turns its rows of w over into a panel.
+func (s *Script) timesTranspose(p product[float32], w *Panels) {
+	if !p.isFitForScript() {
+		return
+	}
+	s.opening = append(s.opening, func() { setIfChanged(&p.alpha, w.factor()) })
+	c, t := s.productCall(w, p.c.Rows, p.c.Cols, p.a.Cols, turningRows)
+	c.reads(p.a, t.rows, whole)
+	c.reads(p.b, whole, t.cols)
+	c.reads(View(1, len(p.after.bias), p.after.bias), whole, t.cols)
+	c.reads(p.after.saved, t.rows, t.cols)
+	c.writes(p.c, t.rows, t.cols)
+	switch {
+	case c.alone && !w.stacked:
+		p.a = s.mark(c, p.a, p.c.Cols)
+		c.do = func(int) { s.engine.run(new(p)) }
+	case p.c.Rows <= mostDottedRows && w.home.Cols >= w.width:
+		p.a.nonzeros = nil
+		p.plan = plan{method: flatDots, depth: w.width}
+		c.do = func(task int) { s.dotPanels(c, &p, w, &t, task) }
+	default:
+		p.a = s.mark(c, p.a, p.c.Cols)
+		p.b.transposed = false // as the tasks will have it
+		p.planOnPanels(w.width)
+		c.do = func(task int) { s.turnPanels(c, &p, w, &t, task) }
+	}
+	s.add(c)
+}
+
+func (s *Script) turnPanels(c *call, p *product[float32], w *Panels, t *tiling, task int) {
+	i, j, rows, cols := t.block(task)
+	var memory buffer[float32]
+	turned := Matrix[float32]{Rows: p.a.Cols, Cols: cols, Stride: w.width, Data: memory.take(p.a.Cols * w.width)}
+	for k, panel := range w.Views(w.Stack.Values) {
+		source := panel.RowRange(j, j+cols)
+		source.noteRead()
+		p.copyMatrix(turned.RowRange(k, k+panel.Cols), source.T())
+	}
+	var block product[float32]
+	p.start(&block)
+	block.takeCols(j, turned)
+	s.computeRows(c, &block, i, rows)
+	memory.release()
+}
+
+// dotPanels is turnPanels for so few rows that inner products with each panel in turn are quicker.
+func (s *Script) dotPanels(c *call, p *product[float32], w *Panels, t *tiling, task int) {
+	i, j, rows, cols := t.block(task)
+	for k, panel := range w.Views(w.Stack.Values) {
+		block := *p
+		block.a.narrow(0, k, p.a.Rows, panel.Cols)
+		block.takeCols(j, panel.RowRange(j, j+cols).T())
+		block.beta = p.betaAt(k)
+		if k+panel.Cols < p.a.Cols {
+			block.after.kind = nothing
+		}
+		s.computeRows(c, &block, i, rows)
+	}
+}
+
+// A Term of a gradient is Alpha·A·B.
+type Term struct {
+	Alpha float32
+	A, B  Matrix[float32]
+}
+
+// Update writes down [Engine.Update] for the gradient that is the sum of the terms. Each run reads step anew.
+func (s *Script) Update(w *Panels, step *Step, terms ...Term) {
+	u := update{w: w}
+	depth := 0
+	for _, term := range terms {
+		checkProduct(&term.A, &term.B, &w.home)
+		p := product[float32]{routines: s.engine.routines(), alpha: term.Alpha, a: term.A, b: term.B, c: w.home}
+		if !p.isFitForScript() {
+			return
+		}
+		u.terms = append(u.terms, p)
+		depth += term.A.Cols
+	}
+	if depth == 0 {
+		panic("kernels: a script's Update has no terms")
+	}
+	c, t := s.productCall(w, w.home.Rows, w.home.Cols, depth, updateOverheadRows)
+	if !c.alone && t.cols.pieces == 1 && w.home.Rows > w.width {
+		t.rows = w.split(w.home.Rows)
+		c.tasks = t.rows.pieces
+	}
+	for i := range u.terms {
+		p := &u.terms[i]
+		p.a = s.mark(c, p.a, p.c.Cols)
+		p.planPanel(w.width)
+		c.reads(p.a, t.rows, whole)
+		c.reads(p.b, whole, t.cols)
+	}
+	c.writes(w.home, t.rows, t.cols)
+	s.opening = append(s.opening, func() { u.open(step) })
+	c.do = func(task int) { s.updateBlock(c, &u, &t, task) }
+	s.add(c)
+}
+
+// An update is a step on some weights, with this run's constants.
+type update struct {
+	w     *Panels
+	terms []product[float32]
+	stride[float32]
+}
+
+func (u *update) open(step *Step) {
+	u.w.Stack.checkSettings(step)
+	u.stride = u.w.Stack.stride(step)
+}
+
+func (s *Script) updateBlock(c *call, u *update, t *tiling, task int) {
+	i, j, rows, cols := t.block(task)
+	r := s.engine.routines()
+	if u.shrink != 0 {
+		r.shrink(u.w.view(u.w.Stack.Values, j, cols).RowRange(i, i+rows), u.shrink)
+	}
+	for n := range u.terms {
+		var block product[float32]
+		u.terms[n].start(&block)
+		block.b.narrow(0, j, block.b.Rows, cols)
+		block.c = u.w.view(*u.target, j, cols)
+		block.alpha *= u.gain
+		block.beta = u.keep
+		if n > 0 {
+			block.beta = 1
+		}
+		if n == len(u.terms)-1 && u.stepper != nil {
+			block.after = epilogue[float32]{kind: takeStep, stepper: u.stepper}
+			block.after.row, block.after.col = u.w.corner(j)
+		}
+		s.computeRows(c, &block, i, rows)
+	}
+}
+
+// isFitForScript panics on operands that overlap or have no depth, and reports whether the result has any elements.
+func (p *product[T]) isFitForScript() bool {
+	if p.c.Rows == 0 || p.c.Cols == 0 {
+		return false
+	}
+	if p.a.Cols == 0 {
+		panic("kernels: a has no columns")
+	}
+	p.checkOverlaps()
+	return true
+}
