@@ -57,13 +57,13 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R0), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R0), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	FMOVQ 48(R0), F5
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -163,7 +163,7 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V2.S[2]
 moved10:
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -264,7 +264,7 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F3
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F3
 	B moved10
@@ -278,7 +278,7 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V3.S[2]
 moved10:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -384,9 +384,9 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F4
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R0), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F4
 	B moved10
@@ -400,7 +400,7 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V4.S[2]
 moved10:
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -511,11 +511,11 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R0), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R0), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F5
 	B moved10
@@ -529,7 +529,7 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V5.S[2]
 moved10:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -644,22 +644,22 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R0), F9
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R0), F9
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -772,7 +772,7 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V3.S[2]
 moved10:
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F3
@@ -787,7 +787,7 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V3.S[2]
 moved13:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -913,7 +913,7 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F5
 	B moved10
@@ -927,10 +927,10 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V5.S[2]
 moved10:
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F5
 	B moved13
@@ -944,7 +944,7 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V5.S[2]
 moved13:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1079,9 +1079,9 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R0), F7
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F7
 	B moved10
@@ -1095,12 +1095,12 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V7.S[2]
 moved10:
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R0), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F7
 	B moved13
@@ -1114,7 +1114,7 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V7.S[2]
 moved13:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1258,11 +1258,11 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F9
 	B moved10
@@ -1276,14 +1276,14 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V9.S[2]
 moved10:
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 48(R0), F9
 	B moved13
@@ -1297,7 +1297,7 @@ pair14:
 	ADD $56, R0, R20
 	VLD1 (R20), V9.S[2]
 moved13:
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1445,31 +1445,31 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R0), F13
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R0), F13
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R0), F13
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1594,7 +1594,7 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V4.S[2]
 moved10:
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F4
@@ -1609,7 +1609,7 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V4.S[2]
 moved13:
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F4
@@ -1624,7 +1624,7 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V4.S[2]
 moved16:
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1774,7 +1774,7 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F7
 	B moved10
@@ -1788,10 +1788,10 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V7.S[2]
 moved10:
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F7
 	B moved13
@@ -1805,10 +1805,10 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V7.S[2]
 moved13:
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F7
 	B moved16
@@ -1822,7 +1822,7 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V7.S[2]
 moved16:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1985,9 +1985,9 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F10
-	WORD $0x4e29cd40 // fmla v0.4s, v10.4s, v9.4s
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R0), F10
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F10
 	B moved10
@@ -2001,12 +2001,12 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V10.S[2]
 moved10:
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F10
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R0), F10
-	WORD $0x4e29cd44 // fmla v4.4s, v10.4s, v9.4s
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F10
 	B moved13
@@ -2020,12 +2020,12 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V10.S[2]
 moved13:
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F10
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R0), F10
-	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 32(R0), F10
 	B moved16
@@ -2039,7 +2039,7 @@ pair17:
 	ADD $40, R0, R20
 	VLD1 (R20), V10.S[2]
 moved16:
-	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2215,11 +2215,11 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F13
 	B moved10
@@ -2233,14 +2233,14 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V13.S[2]
 moved10:
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 48(R0), F13
 	B moved13
@@ -2254,14 +2254,14 @@ pair14:
 	ADD $56, R0, R20
 	VLD1 (R20), V13.S[2]
 moved13:
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 48(R0), F13
 	B moved16
@@ -2275,7 +2275,7 @@ pair17:
 	ADD $56, R0, R20
 	VLD1 (R20), V13.S[2]
 moved16:
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2456,40 +2456,40 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce2d // fmla v13.4s, v17.4s, v16.4s
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce2e // fmla v14.4s, v17.4s, v16.4s
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2626,7 +2626,7 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved10:
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F5
@@ -2641,7 +2641,7 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved13:
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F5
@@ -2656,7 +2656,7 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved16:
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part18
 	FMOVQ 0(R0), F5
@@ -2671,7 +2671,7 @@ pair20:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved19:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2845,7 +2845,7 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F9
 	B moved10
@@ -2859,10 +2859,10 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved10:
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F9
 	B moved13
@@ -2876,10 +2876,10 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved13:
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F9
 	B moved16
@@ -2893,10 +2893,10 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved16:
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 16(R0), F9
 	B moved19
@@ -2910,7 +2910,7 @@ pair20:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved19:
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3101,9 +3101,9 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F13
 	B moved10
@@ -3117,12 +3117,12 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
 moved10:
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F13
 	B moved13
@@ -3136,12 +3136,12 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
 moved13:
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 32(R0), F13
 	B moved16
@@ -3155,12 +3155,12 @@ pair17:
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
 moved16:
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 32(R0), F13
 	B moved19
@@ -3174,7 +3174,7 @@ pair20:
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
 moved19:
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3382,11 +3382,11 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F17
 	B moved10
@@ -3400,14 +3400,14 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
 moved10:
-	WORD $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 48(R0), F17
 	B moved13
@@ -3421,14 +3421,14 @@ pair14:
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
 moved13:
-	WORD $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 48(R0), F17
 	B moved16
@@ -3442,14 +3442,14 @@ pair17:
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
 moved16:
-	WORD $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e30ce2d // fmla v13.4s, v17.4s, v16.4s
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e30ce2e // fmla v14.4s, v17.4s, v16.4s
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 48(R0), F17
 	B moved19
@@ -3463,7 +3463,7 @@ pair20:
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
 moved19:
-	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3677,49 +3677,49 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F21
-	WORD $0x4e34cea0 // fmla v0.4s, v21.4s, v20.4s
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cea1 // fmla v1.4s, v21.4s, v20.4s
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34cea2 // fmla v2.4s, v21.4s, v20.4s
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e34cea3 // fmla v3.4s, v21.4s, v20.4s
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34cea4 // fmla v4.4s, v21.4s, v20.4s
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cea5 // fmla v5.4s, v21.4s, v20.4s
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34cea6 // fmla v6.4s, v21.4s, v20.4s
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e34cea7 // fmla v7.4s, v21.4s, v20.4s
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34cea8 // fmla v8.4s, v21.4s, v20.4s
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cea9 // fmla v9.4s, v21.4s, v20.4s
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34ceaa // fmla v10.4s, v21.4s, v20.4s
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e34ceab // fmla v11.4s, v21.4s, v20.4s
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34ceac // fmla v12.4s, v21.4s, v20.4s
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cead // fmla v13.4s, v21.4s, v20.4s
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34ceae // fmla v14.4s, v21.4s, v20.4s
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e34ceaf // fmla v15.4s, v21.4s, v20.4s
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34ceb0 // fmla v16.4s, v21.4s, v20.4s
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34ceb2 // fmla v18.4s, v21.4s, v20.4s
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e34ceb3 // fmla v19.4s, v21.4s, v20.4s
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3868,7 +3868,7 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved10:
-	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F6
@@ -3883,7 +3883,7 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved13:
-	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F6
@@ -3898,7 +3898,7 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved16:
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part18
 	FMOVQ 0(R0), F6
@@ -3913,7 +3913,7 @@ pair20:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved19:
-	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part21
 	FMOVQ 0(R0), F6
@@ -3928,7 +3928,7 @@ pair23:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved22:
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -4126,7 +4126,7 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F11
-	WORD $0x4e2acd60 // fmla v0.4s, v11.4s, v10.4s
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F11
 	B moved10
@@ -4140,10 +4140,10 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved10:
-	WORD $0x4e2acd61 // fmla v1.4s, v11.4s, v10.4s
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F11
 	B moved13
@@ -4157,10 +4157,10 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved13:
-	WORD $0x4e2acd63 // fmla v3.4s, v11.4s, v10.4s
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e2acd64 // fmla v4.4s, v11.4s, v10.4s
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F11
 	B moved16
@@ -4174,10 +4174,10 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved16:
-	WORD $0x4e2acd65 // fmla v5.4s, v11.4s, v10.4s
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e2acd66 // fmla v6.4s, v11.4s, v10.4s
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 16(R0), F11
 	B moved19
@@ -4191,10 +4191,10 @@ pair20:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved19:
-	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part21
 	FMOVQ 16(R0), F11
 	B moved22
@@ -4208,7 +4208,7 @@ pair23:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved22:
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -4427,9 +4427,9 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F16
-	WORD $0x4e2fce00 // fmla v0.4s, v16.4s, v15.4s
+	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e2fce01 // fmla v1.4s, v16.4s, v15.4s
+	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F16
 	B moved10
@@ -4443,12 +4443,12 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
 moved10:
-	WORD $0x4e2fce02 // fmla v2.4s, v16.4s, v15.4s
+	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e2fce03 // fmla v3.4s, v16.4s, v15.4s
+	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e2fce04 // fmla v4.4s, v16.4s, v15.4s
+	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F16
 	B moved13
@@ -4462,12 +4462,12 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
 moved13:
-	WORD $0x4e2fce05 // fmla v5.4s, v16.4s, v15.4s
+	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e2fce06 // fmla v6.4s, v16.4s, v15.4s
+	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
+	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 32(R0), F16
 	B moved16
@@ -4481,12 +4481,12 @@ pair17:
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
 moved16:
-	WORD $0x4e2fce08 // fmla v8.4s, v16.4s, v15.4s
+	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
+	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e2fce0a // fmla v10.4s, v16.4s, v15.4s
+	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 32(R0), F16
 	B moved19
@@ -4500,12 +4500,12 @@ pair20:
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
 moved19:
-	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
+	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e2fce0c // fmla v12.4s, v16.4s, v15.4s
+	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
+	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part21
 	FMOVQ 32(R0), F16
 	B moved22
@@ -4519,7 +4519,7 @@ pair23:
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
 moved22:
-	WORD $0x4e2fce0e // fmla v14.4s, v16.4s, v15.4s
+	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -4759,11 +4759,11 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F21
-	WORD $0x4e34cea0 // fmla v0.4s, v21.4s, v20.4s
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cea1 // fmla v1.4s, v21.4s, v20.4s
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34cea2 // fmla v2.4s, v21.4s, v20.4s
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F21
 	B moved10
@@ -4777,14 +4777,14 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
 moved10:
-	WORD $0x4e34cea3 // fmla v3.4s, v21.4s, v20.4s
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34cea4 // fmla v4.4s, v21.4s, v20.4s
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cea5 // fmla v5.4s, v21.4s, v20.4s
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34cea6 // fmla v6.4s, v21.4s, v20.4s
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 48(R0), F21
 	B moved13
@@ -4798,14 +4798,14 @@ pair14:
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
 moved13:
-	WORD $0x4e34cea7 // fmla v7.4s, v21.4s, v20.4s
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34cea8 // fmla v8.4s, v21.4s, v20.4s
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cea9 // fmla v9.4s, v21.4s, v20.4s
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34ceaa // fmla v10.4s, v21.4s, v20.4s
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 48(R0), F21
 	B moved16
@@ -4819,14 +4819,14 @@ pair17:
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
 moved16:
-	WORD $0x4e34ceab // fmla v11.4s, v21.4s, v20.4s
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34ceac // fmla v12.4s, v21.4s, v20.4s
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34cead // fmla v13.4s, v21.4s, v20.4s
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34ceae // fmla v14.4s, v21.4s, v20.4s
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 48(R0), F21
 	B moved19
@@ -4840,14 +4840,14 @@ pair20:
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
 moved19:
-	WORD $0x4e34ceaf // fmla v15.4s, v21.4s, v20.4s
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e34ceb0 // fmla v16.4s, v21.4s, v20.4s
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e34ceb2 // fmla v18.4s, v21.4s, v20.4s
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part21
 	FMOVQ 48(R0), F21
 	B moved22
@@ -4861,7 +4861,7 @@ pair23:
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
 moved22:
-	WORD $0x4e34ceb3 // fmla v19.4s, v21.4s, v20.4s
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5108,58 +5108,58 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf35 // fmla v21.4s, v25.4s, v24.4s
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5320,7 +5320,7 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved10:
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F7
@@ -5335,7 +5335,7 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved13:
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F7
@@ -5350,7 +5350,7 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved16:
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part18
 	FMOVQ 0(R0), F7
@@ -5365,7 +5365,7 @@ pair20:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved19:
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part21
 	FMOVQ 0(R0), F7
@@ -5380,7 +5380,7 @@ pair23:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved22:
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part24
 	FMOVQ 0(R0), F7
@@ -5395,7 +5395,7 @@ pair26:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved25:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5617,7 +5617,7 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F13
 	B moved10
@@ -5631,10 +5631,10 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
 moved10:
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F13
 	B moved13
@@ -5648,10 +5648,10 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
 moved13:
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F13
 	B moved16
@@ -5665,10 +5665,10 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
 moved16:
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 16(R0), F13
 	B moved19
@@ -5682,10 +5682,10 @@ pair20:
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
 moved19:
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part21
 	FMOVQ 16(R0), F13
 	B moved22
@@ -5699,10 +5699,10 @@ pair23:
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
 moved22:
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part24
 	FMOVQ 16(R0), F13
 	B moved25
@@ -5716,7 +5716,7 @@ pair26:
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
 moved25:
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5963,9 +5963,9 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F19
-	WORD $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F19
 	B moved10
@@ -5979,12 +5979,12 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
 moved10:
-	WORD $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F19
 	B moved13
@@ -5998,12 +5998,12 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
 moved13:
-	WORD $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 32(R0), F19
 	B moved16
@@ -6017,12 +6017,12 @@ pair17:
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
 moved16:
-	WORD $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 32(R0), F19
 	B moved19
@@ -6036,12 +6036,12 @@ pair20:
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
 moved19:
-	WORD $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part21
 	FMOVQ 32(R0), F19
 	B moved22
@@ -6055,12 +6055,12 @@ pair23:
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
 moved22:
-	WORD $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e32ce70 // fmla v16.4s, v19.4s, v18.4s
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part24
 	FMOVQ 32(R0), F19
 	B moved25
@@ -6074,7 +6074,7 @@ pair26:
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
 moved25:
-	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6346,11 +6346,11 @@ skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F25
 	B moved10
@@ -6364,14 +6364,14 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
 moved10:
-	WORD $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part12
 	FMOVQ 48(R0), F25
 	B moved13
@@ -6385,14 +6385,14 @@ pair14:
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
 moved13:
-	WORD $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part15
 	FMOVQ 48(R0), F25
 	B moved16
@@ -6406,14 +6406,14 @@ pair17:
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
 moved16:
-	WORD $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part18
 	FMOVQ 48(R0), F25
 	B moved19
@@ -6427,14 +6427,14 @@ pair20:
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
 moved19:
-	WORD $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part21
 	FMOVQ 48(R0), F25
 	B moved22
@@ -6448,14 +6448,14 @@ pair23:
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
 moved22:
-	WORD $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e38cf35 // fmla v21.4s, v25.4s, v24.4s
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part24
 	FMOVQ 48(R0), F25
 	B moved25
@@ -6469,7 +6469,7 @@ pair26:
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
 moved25:
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 skip8:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6669,21 +6669,21 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R0), F9
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	FMOVQ 64(R0), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 80(R0), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 96(R0), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 112(R0), F9
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6773,13 +6773,13 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R0), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R0), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVQ 48(R0), F5
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6865,7 +6865,7 @@ skip6:
 part8:
 	FMOVD 0(R0), F2
 moved9:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6952,14 +6952,14 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F3
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F3
 	B moved9
 part8:
 	FMOVD 16(R0), F3
 moved9:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7051,16 +7051,16 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F4
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R0), F4
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 32(R0), F4
 	B moved9
 part8:
 	FMOVD 32(R0), F4
 moved9:
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7157,18 +7157,18 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R0), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R0), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 48(R0), F5
 	B moved9
 part8:
 	FMOVD 48(R0), F5
 moved9:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7276,22 +7276,22 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R0), F9
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R0), F9
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7390,7 +7390,7 @@ skip6:
 part8:
 	FMOVD 0(R0), F3
 moved9:
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F3
@@ -7398,7 +7398,7 @@ moved9:
 part10:
 	FMOVD 0(R0), F3
 moved11:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7503,24 +7503,24 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F5
 	B moved9
 part8:
 	FMOVD 16(R0), F5
 moved9:
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 16(R0), F5
 	B moved11
 part10:
 	FMOVD 16(R0), F5
 moved11:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7634,28 +7634,28 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R0), F7
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 32(R0), F7
 	B moved9
 part8:
 	FMOVD 32(R0), F7
 moved9:
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R0), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 32(R0), F7
 	B moved11
 part10:
 	FMOVD 32(R0), F7
 moved11:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7778,32 +7778,32 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 48(R0), F9
 	B moved9
 part8:
 	FMOVD 48(R0), F9
 moved9:
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 48(R0), F9
 	B moved11
 part10:
 	FMOVD 48(R0), F9
 moved11:
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7937,31 +7937,31 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R0), F13
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R0), F13
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R0), F13
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8072,7 +8072,7 @@ skip6:
 part8:
 	FMOVD 0(R0), F4
 moved9:
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F4
@@ -8080,7 +8080,7 @@ moved9:
 part10:
 	FMOVD 0(R0), F4
 moved11:
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F4
@@ -8088,7 +8088,7 @@ moved11:
 part12:
 	FMOVD 0(R0), F4
 moved13:
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8210,34 +8210,34 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F7
 	B moved9
 part8:
 	FMOVD 16(R0), F7
 moved9:
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 16(R0), F7
 	B moved11
 part10:
 	FMOVD 16(R0), F7
 moved11:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 16(R0), F7
 	B moved13
 part12:
 	FMOVD 16(R0), F7
 moved13:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8372,40 +8372,40 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F10
-	WORD $0x4e69cd40 // fmla v0.2d, v10.2d, v9.2d
+	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
-	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
+	WORD $0x4fc91141 // fmla v1.2d, v10.2d, v9.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 32(R0), F10
 	B moved9
 part8:
 	FMOVD 32(R0), F10
 moved9:
-	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
+	WORD $0x4fc91142 // fmla v2.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F10
-	WORD $0x4e69cd43 // fmla v3.2d, v10.2d, v9.2d
+	WORD $0x4fc91143 // fmla v3.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
-	WORD $0x4e69cd44 // fmla v4.2d, v10.2d, v9.2d
+	WORD $0x4fc91144 // fmla v4.2d, v10.2d, v9.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 32(R0), F10
 	B moved11
 part10:
 	FMOVD 32(R0), F10
 moved11:
-	WORD $0x4e69cd45 // fmla v5.2d, v10.2d, v9.2d
+	WORD $0x4fc91145 // fmla v5.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F10
-	WORD $0x4e69cd46 // fmla v6.2d, v10.2d, v9.2d
+	WORD $0x4fc91146 // fmla v6.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
-	WORD $0x4e69cd47 // fmla v7.2d, v10.2d, v9.2d
+	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 32(R0), F10
 	B moved13
 part12:
 	FMOVD 32(R0), F10
 moved13:
-	WORD $0x4e69cd48 // fmla v8.2d, v10.2d, v9.2d
+	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8553,46 +8553,46 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 48(R0), F13
 	B moved9
 part8:
 	FMOVD 48(R0), F13
 moved9:
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 48(R0), F13
 	B moved11
 part10:
 	FMOVD 48(R0), F13
 moved11:
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 48(R0), F13
 	B moved13
 part12:
 	FMOVD 48(R0), F13
 moved13:
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8752,40 +8752,40 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce25 // fmla v5.2d, v17.2d, v16.2d
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce26 // fmla v6.2d, v17.2d, v16.2d
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce29 // fmla v9.2d, v17.2d, v16.2d
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce2a // fmla v10.2d, v17.2d, v16.2d
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce2d // fmla v13.2d, v17.2d, v16.2d
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce2e // fmla v14.2d, v17.2d, v16.2d
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R0), F17
-	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8908,7 +8908,7 @@ skip6:
 part8:
 	FMOVD 0(R0), F5
 moved9:
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F5
@@ -8916,7 +8916,7 @@ moved9:
 part10:
 	FMOVD 0(R0), F5
 moved11:
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F5
@@ -8924,7 +8924,7 @@ moved11:
 part12:
 	FMOVD 0(R0), F5
 moved13:
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F5
@@ -8932,7 +8932,7 @@ moved13:
 part14:
 	FMOVD 0(R0), F5
 moved15:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9071,44 +9071,44 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F9
 	B moved9
 part8:
 	FMOVD 16(R0), F9
 moved9:
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 16(R0), F9
 	B moved11
 part10:
 	FMOVD 16(R0), F9
 moved11:
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 16(R0), F9
 	B moved13
 part12:
 	FMOVD 16(R0), F9
 moved13:
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 16(R0), F9
 	B moved15
 part14:
 	FMOVD 16(R0), F9
 moved15:
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9264,52 +9264,52 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 32(R0), F13
 	B moved9
 part8:
 	FMOVD 32(R0), F13
 moved9:
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 32(R0), F13
 	B moved11
 part10:
 	FMOVD 32(R0), F13
 moved11:
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 32(R0), F13
 	B moved13
 part12:
 	FMOVD 32(R0), F13
 moved13:
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 32(R0), F13
 	B moved15
 part14:
 	FMOVD 32(R0), F13
 moved15:
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9482,60 +9482,60 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 48(R0), F17
 	B moved9
 part8:
 	FMOVD 48(R0), F17
 moved9:
-	WORD $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce25 // fmla v5.2d, v17.2d, v16.2d
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce26 // fmla v6.2d, v17.2d, v16.2d
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 48(R0), F17
 	B moved11
 part10:
 	FMOVD 48(R0), F17
 moved11:
-	WORD $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce29 // fmla v9.2d, v17.2d, v16.2d
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce2a // fmla v10.2d, v17.2d, v16.2d
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 48(R0), F17
 	B moved13
 part12:
 	FMOVD 48(R0), F17
 moved13:
-	WORD $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
-	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
-	WORD $0x4e70ce2d // fmla v13.2d, v17.2d, v16.2d
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
-	WORD $0x4e70ce2e // fmla v14.2d, v17.2d, v16.2d
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 48(R0), F17
 	B moved15
 part14:
 	FMOVD 48(R0), F17
 moved15:
-	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9721,49 +9721,49 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F21
-	WORD $0x4e74cea0 // fmla v0.2d, v21.2d, v20.2d
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cea1 // fmla v1.2d, v21.2d, v20.2d
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74cea2 // fmla v2.2d, v21.2d, v20.2d
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e74cea3 // fmla v3.2d, v21.2d, v20.2d
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74cea4 // fmla v4.2d, v21.2d, v20.2d
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cea5 // fmla v5.2d, v21.2d, v20.2d
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74cea6 // fmla v6.2d, v21.2d, v20.2d
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e74cea7 // fmla v7.2d, v21.2d, v20.2d
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74cea8 // fmla v8.2d, v21.2d, v20.2d
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cea9 // fmla v9.2d, v21.2d, v20.2d
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74ceaa // fmla v10.2d, v21.2d, v20.2d
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e74ceab // fmla v11.2d, v21.2d, v20.2d
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74ceac // fmla v12.2d, v21.2d, v20.2d
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cead // fmla v13.2d, v21.2d, v20.2d
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74ceae // fmla v14.2d, v21.2d, v20.2d
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e74ceaf // fmla v15.2d, v21.2d, v20.2d
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74ceb0 // fmla v16.2d, v21.2d, v20.2d
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74ceb1 // fmla v17.2d, v21.2d, v20.2d
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74ceb2 // fmla v18.2d, v21.2d, v20.2d
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R0), F21
-	WORD $0x4e74ceb3 // fmla v19.2d, v21.2d, v20.2d
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9898,7 +9898,7 @@ skip6:
 part8:
 	FMOVD 0(R0), F6
 moved9:
-	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F6
@@ -9906,7 +9906,7 @@ moved9:
 part10:
 	FMOVD 0(R0), F6
 moved11:
-	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F6
@@ -9914,7 +9914,7 @@ moved11:
 part12:
 	FMOVD 0(R0), F6
 moved13:
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F6
@@ -9922,7 +9922,7 @@ moved13:
 part14:
 	FMOVD 0(R0), F6
 moved15:
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part16
 	FMOVQ 0(R0), F6
@@ -9930,7 +9930,7 @@ moved15:
 part16:
 	FMOVD 0(R0), F6
 moved17:
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10086,54 +10086,54 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F11
-	WORD $0x4e6acd60 // fmla v0.2d, v11.2d, v10.2d
+	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F11
 	B moved9
 part8:
 	FMOVD 16(R0), F11
 moved9:
-	WORD $0x4e6acd61 // fmla v1.2d, v11.2d, v10.2d
+	WORD $0x4fca1161 // fmla v1.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e6acd62 // fmla v2.2d, v11.2d, v10.2d
+	WORD $0x4fca1162 // fmla v2.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 16(R0), F11
 	B moved11
 part10:
 	FMOVD 16(R0), F11
 moved11:
-	WORD $0x4e6acd63 // fmla v3.2d, v11.2d, v10.2d
+	WORD $0x4fca1163 // fmla v3.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e6acd64 // fmla v4.2d, v11.2d, v10.2d
+	WORD $0x4fca1164 // fmla v4.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 16(R0), F11
 	B moved13
 part12:
 	FMOVD 16(R0), F11
 moved13:
-	WORD $0x4e6acd65 // fmla v5.2d, v11.2d, v10.2d
+	WORD $0x4fca1165 // fmla v5.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e6acd66 // fmla v6.2d, v11.2d, v10.2d
+	WORD $0x4fca1166 // fmla v6.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 16(R0), F11
 	B moved15
 part14:
 	FMOVD 16(R0), F11
 moved15:
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4e6acd68 // fmla v8.2d, v11.2d, v10.2d
+	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part16
 	FMOVQ 16(R0), F11
 	B moved17
 part16:
 	FMOVD 16(R0), F11
 moved17:
-	WORD $0x4e6acd69 // fmla v9.2d, v11.2d, v10.2d
+	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10310,64 +10310,64 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F16
-	WORD $0x4e6fce00 // fmla v0.2d, v16.2d, v15.2d
+	WORD $0x4fcf1200 // fmla v0.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e6fce01 // fmla v1.2d, v16.2d, v15.2d
+	WORD $0x4fcf1201 // fmla v1.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 32(R0), F16
 	B moved9
 part8:
 	FMOVD 32(R0), F16
 moved9:
-	WORD $0x4e6fce02 // fmla v2.2d, v16.2d, v15.2d
+	WORD $0x4fcf1202 // fmla v2.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e6fce03 // fmla v3.2d, v16.2d, v15.2d
+	WORD $0x4fcf1203 // fmla v3.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e6fce04 // fmla v4.2d, v16.2d, v15.2d
+	WORD $0x4fcf1204 // fmla v4.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 32(R0), F16
 	B moved11
 part10:
 	FMOVD 32(R0), F16
 moved11:
-	WORD $0x4e6fce05 // fmla v5.2d, v16.2d, v15.2d
+	WORD $0x4fcf1205 // fmla v5.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e6fce06 // fmla v6.2d, v16.2d, v15.2d
+	WORD $0x4fcf1206 // fmla v6.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e6fce07 // fmla v7.2d, v16.2d, v15.2d
+	WORD $0x4fcf1207 // fmla v7.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 32(R0), F16
 	B moved13
 part12:
 	FMOVD 32(R0), F16
 moved13:
-	WORD $0x4e6fce08 // fmla v8.2d, v16.2d, v15.2d
+	WORD $0x4fcf1208 // fmla v8.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e6fce09 // fmla v9.2d, v16.2d, v15.2d
+	WORD $0x4fcf1209 // fmla v9.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e6fce0a // fmla v10.2d, v16.2d, v15.2d
+	WORD $0x4fcf120a // fmla v10.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 32(R0), F16
 	B moved15
 part14:
 	FMOVD 32(R0), F16
 moved15:
-	WORD $0x4e6fce0b // fmla v11.2d, v16.2d, v15.2d
+	WORD $0x4fcf120b // fmla v11.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
-	WORD $0x4e6fce0c // fmla v12.2d, v16.2d, v15.2d
+	WORD $0x4fcf120c // fmla v12.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
-	WORD $0x4e6fce0d // fmla v13.2d, v16.2d, v15.2d
+	WORD $0x4fcf120d // fmla v13.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part16
 	FMOVQ 32(R0), F16
 	B moved17
 part16:
 	FMOVD 32(R0), F16
 moved17:
-	WORD $0x4e6fce0e // fmla v14.2d, v16.2d, v15.2d
+	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10565,74 +10565,74 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F21
-	WORD $0x4e74cea0 // fmla v0.2d, v21.2d, v20.2d
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cea1 // fmla v1.2d, v21.2d, v20.2d
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74cea2 // fmla v2.2d, v21.2d, v20.2d
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 48(R0), F21
 	B moved9
 part8:
 	FMOVD 48(R0), F21
 moved9:
-	WORD $0x4e74cea3 // fmla v3.2d, v21.2d, v20.2d
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74cea4 // fmla v4.2d, v21.2d, v20.2d
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cea5 // fmla v5.2d, v21.2d, v20.2d
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74cea6 // fmla v6.2d, v21.2d, v20.2d
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 48(R0), F21
 	B moved11
 part10:
 	FMOVD 48(R0), F21
 moved11:
-	WORD $0x4e74cea7 // fmla v7.2d, v21.2d, v20.2d
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74cea8 // fmla v8.2d, v21.2d, v20.2d
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cea9 // fmla v9.2d, v21.2d, v20.2d
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74ceaa // fmla v10.2d, v21.2d, v20.2d
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 48(R0), F21
 	B moved13
 part12:
 	FMOVD 48(R0), F21
 moved13:
-	WORD $0x4e74ceab // fmla v11.2d, v21.2d, v20.2d
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74ceac // fmla v12.2d, v21.2d, v20.2d
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74cead // fmla v13.2d, v21.2d, v20.2d
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74ceae // fmla v14.2d, v21.2d, v20.2d
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 48(R0), F21
 	B moved15
 part14:
 	FMOVD 48(R0), F21
 moved15:
-	WORD $0x4e74ceaf // fmla v15.2d, v21.2d, v20.2d
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
-	WORD $0x4e74ceb0 // fmla v16.2d, v21.2d, v20.2d
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
-	WORD $0x4e74ceb1 // fmla v17.2d, v21.2d, v20.2d
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
-	WORD $0x4e74ceb2 // fmla v18.2d, v21.2d, v20.2d
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part16
 	FMOVQ 48(R0), F21
 	B moved17
 part16:
 	FMOVD 48(R0), F21
 moved17:
-	WORD $0x4e74ceb3 // fmla v19.2d, v21.2d, v20.2d
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -10844,58 +10844,58 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf21 // fmla v1.2d, v25.2d, v24.2d
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf22 // fmla v2.2d, v25.2d, v24.2d
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf25 // fmla v5.2d, v25.2d, v24.2d
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf26 // fmla v6.2d, v25.2d, v24.2d
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf29 // fmla v9.2d, v25.2d, v24.2d
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf2a // fmla v10.2d, v25.2d, v24.2d
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf2d // fmla v13.2d, v25.2d, v24.2d
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf2e // fmla v14.2d, v25.2d, v24.2d
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf31 // fmla v17.2d, v25.2d, v24.2d
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf32 // fmla v18.2d, v25.2d, v24.2d
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
-	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11042,7 +11042,7 @@ skip6:
 part8:
 	FMOVD 0(R0), F7
 moved9:
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F7
@@ -11050,7 +11050,7 @@ moved9:
 part10:
 	FMOVD 0(R0), F7
 moved11:
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F7
@@ -11058,7 +11058,7 @@ moved11:
 part12:
 	FMOVD 0(R0), F7
 moved13:
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F7
@@ -11066,7 +11066,7 @@ moved13:
 part14:
 	FMOVD 0(R0), F7
 moved15:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part16
 	FMOVQ 0(R0), F7
@@ -11074,7 +11074,7 @@ moved15:
 part16:
 	FMOVD 0(R0), F7
 moved17:
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part18
 	FMOVQ 0(R0), F7
@@ -11082,7 +11082,7 @@ moved17:
 part18:
 	FMOVD 0(R0), F7
 moved19:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11255,64 +11255,64 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F13
 	B moved9
 part8:
 	FMOVD 16(R0), F13
 moved9:
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 16(R0), F13
 	B moved11
 part10:
 	FMOVD 16(R0), F13
 moved11:
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 16(R0), F13
 	B moved13
 part12:
 	FMOVD 16(R0), F13
 moved13:
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 16(R0), F13
 	B moved15
 part14:
 	FMOVD 16(R0), F13
 moved15:
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part16
 	FMOVQ 16(R0), F13
 	B moved17
 part16:
 	FMOVD 16(R0), F13
 moved17:
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part18
 	FMOVQ 16(R0), F13
 	B moved19
 part18:
 	FMOVD 16(R0), F13
 moved19:
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11510,76 +11510,76 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F19
-	WORD $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e72ce61 // fmla v1.2d, v19.2d, v18.2d
+	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 32(R0), F19
 	B moved9
 part8:
 	FMOVD 32(R0), F19
 moved9:
-	WORD $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
+	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e72ce64 // fmla v4.2d, v19.2d, v18.2d
+	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 32(R0), F19
 	B moved11
 part10:
 	FMOVD 32(R0), F19
 moved11:
-	WORD $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
+	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e72ce67 // fmla v7.2d, v19.2d, v18.2d
+	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 32(R0), F19
 	B moved13
 part12:
 	FMOVD 32(R0), F19
 moved13:
-	WORD $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
+	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e72ce6a // fmla v10.2d, v19.2d, v18.2d
+	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 32(R0), F19
 	B moved15
 part14:
 	FMOVD 32(R0), F19
 moved15:
-	WORD $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
+	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e72ce6d // fmla v13.2d, v19.2d, v18.2d
+	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part16
 	FMOVQ 32(R0), F19
 	B moved17
 part16:
 	FMOVD 32(R0), F19
 moved17:
-	WORD $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
+	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
-	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
-	WORD $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
+	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part18
 	FMOVQ 32(R0), F19
 	B moved19
 part18:
 	FMOVD 32(R0), F19
 moved19:
-	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
+	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11802,88 +11802,88 @@ skip6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf21 // fmla v1.2d, v25.2d, v24.2d
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf22 // fmla v2.2d, v25.2d, v24.2d
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part8
 	FMOVQ 48(R0), F25
 	B moved9
 part8:
 	FMOVD 48(R0), F25
 moved9:
-	WORD $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf25 // fmla v5.2d, v25.2d, v24.2d
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf26 // fmla v6.2d, v25.2d, v24.2d
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part10
 	FMOVQ 48(R0), F25
 	B moved11
 part10:
 	FMOVD 48(R0), F25
 moved11:
-	WORD $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf29 // fmla v9.2d, v25.2d, v24.2d
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf2a // fmla v10.2d, v25.2d, v24.2d
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part12
 	FMOVQ 48(R0), F25
 	B moved13
 part12:
 	FMOVD 48(R0), F25
 moved13:
-	WORD $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf2d // fmla v13.2d, v25.2d, v24.2d
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf2e // fmla v14.2d, v25.2d, v24.2d
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part14
 	FMOVQ 48(R0), F25
 	B moved15
 part14:
 	FMOVD 48(R0), F25
 moved15:
-	WORD $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf31 // fmla v17.2d, v25.2d, v24.2d
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf32 // fmla v18.2d, v25.2d, v24.2d
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part16
 	FMOVQ 48(R0), F25
 	B moved17
 part16:
 	FMOVD 48(R0), F25
 moved17:
-	WORD $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
-	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
-	WORD $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
-	WORD $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part18
 	FMOVQ 48(R0), F25
 	B moved19
 part18:
 	FMOVD 48(R0), F25
 moved19:
-	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
 skip7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -12041,21 +12041,21 @@ skip4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R0), F9
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	FMOVQ 64(R0), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 80(R0), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 96(R0), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 112(R0), F9
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip5:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -17778,7 +17778,7 @@ pair16:
 	ADD $8, R6, R20
 	VLD1 (R20), V2.S[2]
 moved15:
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -17896,7 +17896,7 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F3
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 16(R6), F3
 	B moved15
@@ -17910,7 +17910,7 @@ pair16:
 	ADD $24, R6, R20
 	VLD1 (R20), V3.S[2]
 moved15:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18033,9 +18033,9 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F4
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R6), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 32(R6), F4
 	B moved15
@@ -18049,7 +18049,7 @@ pair16:
 	ADD $40, R6, R20
 	VLD1 (R20), V4.S[2]
 moved15:
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18177,11 +18177,11 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R6), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R6), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 48(R6), F5
 	B moved15
@@ -18195,7 +18195,7 @@ pair16:
 	ADD $56, R6, R20
 	VLD1 (R20), V5.S[2]
 moved15:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18328,13 +18328,13 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F6
-	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
 	FMOVQ 16(R6), F6
-	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	FMOVQ 32(R6), F6
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
 	FMOVQ 48(R6), F6
-	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 64(R6), F6
 	B moved15
@@ -18348,7 +18348,7 @@ pair16:
 	ADD $72, R6, R20
 	VLD1 (R20), V6.S[2]
 moved15:
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18486,15 +18486,15 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R6), F7
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	FMOVQ 32(R6), F7
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	FMOVQ 48(R6), F7
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	FMOVQ 64(R6), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 80(R6), F7
 	B moved15
@@ -18508,7 +18508,7 @@ pair16:
 	ADD $88, R6, R20
 	VLD1 (R20), V7.S[2]
 moved15:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18651,17 +18651,17 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F8
-	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
 	FMOVQ 16(R6), F8
-	WORD $0x4e27cd01 // fmla v1.4s, v8.4s, v7.4s
+	WORD $0x4f871101 // fmla v1.4s, v8.4s, v7.s[0]
 	FMOVQ 32(R6), F8
-	WORD $0x4e27cd02 // fmla v2.4s, v8.4s, v7.4s
+	WORD $0x4f871102 // fmla v2.4s, v8.4s, v7.s[0]
 	FMOVQ 48(R6), F8
-	WORD $0x4e27cd03 // fmla v3.4s, v8.4s, v7.4s
+	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
 	FMOVQ 64(R6), F8
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
 	FMOVQ 80(R6), F8
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	WORD $0x4f871105 // fmla v5.4s, v8.4s, v7.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 96(R6), F8
 	B moved15
@@ -18675,7 +18675,7 @@ pair16:
 	ADD $104, R6, R20
 	VLD1 (R20), V8.S[2]
 moved15:
-	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	WORD $0x4f871106 // fmla v6.4s, v8.4s, v7.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18823,19 +18823,19 @@ skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R6), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R6), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R6), F9
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	FMOVQ 64(R6), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 80(R6), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 96(R6), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part14
 	FMOVQ 112(R6), F9
 	B moved15
@@ -18849,7 +18849,7 @@ pair16:
 	ADD $120, R6, R20
 	VLD1 (R20), V9.S[2]
 moved15:
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip13:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -18968,7 +18968,7 @@ skip11:
 part13:
 	FMOVD 0(R6), F2
 moved14:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19071,14 +19071,14 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F3
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 16(R6), F3
 	B moved14
 part13:
 	FMOVD 16(R6), F3
 moved14:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19186,16 +19186,16 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F4
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R6), F4
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 32(R6), F4
 	B moved14
 part13:
 	FMOVD 32(R6), F4
 moved14:
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19308,18 +19308,18 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R6), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R6), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 48(R6), F5
 	B moved14
 part13:
 	FMOVD 48(R6), F5
 moved14:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19437,20 +19437,20 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F6
-	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
 	FMOVQ 16(R6), F6
-	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
 	FMOVQ 32(R6), F6
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	FMOVQ 48(R6), F6
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 64(R6), F6
 	B moved14
 part13:
 	FMOVD 64(R6), F6
 moved14:
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19573,22 +19573,22 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R6), F7
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	FMOVQ 32(R6), F7
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	FMOVQ 48(R6), F7
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 64(R6), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 80(R6), F7
 	B moved14
 part13:
 	FMOVD 80(R6), F7
 moved14:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19716,24 +19716,24 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F8
-	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4fc71100 // fmla v0.2d, v8.2d, v7.d[0]
 	FMOVQ 16(R6), F8
-	WORD $0x4e67cd01 // fmla v1.2d, v8.2d, v7.2d
+	WORD $0x4fc71101 // fmla v1.2d, v8.2d, v7.d[0]
 	FMOVQ 32(R6), F8
-	WORD $0x4e67cd02 // fmla v2.2d, v8.2d, v7.2d
+	WORD $0x4fc71102 // fmla v2.2d, v8.2d, v7.d[0]
 	FMOVQ 48(R6), F8
-	WORD $0x4e67cd03 // fmla v3.2d, v8.2d, v7.2d
+	WORD $0x4fc71103 // fmla v3.2d, v8.2d, v7.d[0]
 	FMOVQ 64(R6), F8
-	WORD $0x4e67cd04 // fmla v4.2d, v8.2d, v7.2d
+	WORD $0x4fc71104 // fmla v4.2d, v8.2d, v7.d[0]
 	FMOVQ 80(R6), F8
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x4fc71105 // fmla v5.2d, v8.2d, v7.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 96(R6), F8
 	B moved14
 part13:
 	FMOVD 96(R6), F8
 moved14:
-	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
+	WORD $0x4fc71106 // fmla v6.2d, v8.2d, v7.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
@@ -19866,26 +19866,26 @@ skip11:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3
 	FMOVQ 0(R6), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R6), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R6), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R6), F9
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	FMOVQ 64(R6), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 80(R6), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 96(R6), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part13
 	FMOVQ 112(R6), F9
 	B moved14
 part13:
 	FMOVD 112(R6), F9
 moved14:
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip12:
 	MOVD args_c_base+48(FP), R6
 	MOVD args_cRow+136(FP), R3

@@ -67,8 +67,7 @@ func sparseRows(t tile) {
 			t.Multiply(position, position, bRow)
 			t.Advance(pointer, bWord, position)
 			for j, sum := range sums {
-				t.LoadPart(part, t.VectorAt(pointer, j), t.isTail(j))
-				t.MulAddFactor(sum, part, factor)
+				t.MulAddPart(sum, t.VectorAt(pointer, j), t.isTail(j), factor, part)
 			}
 			t.JumpUnlessZero(bits, top)
 			t.Mark(done)

@@ -86,8 +86,7 @@ func (t tile) addOuterProduct(sums [][]machine.Vec, a []machine.GPR, along, b ma
 		factor, part := t.NewVec(), t.NewVec()
 		t.LoadFactor(factor, machine.Indexed(a[0], along))
 		for j, sum := range sums[0] {
-			t.LoadPart(part, t.VectorAt(b, j), t.isTail(j))
-			t.MulAddFactor(sum, part, factor)
+			t.MulAddPart(sum, t.VectorAt(b, j), t.isTail(j), factor, part)
 		}
 		t.Release(factor, part)
 		return
@@ -119,8 +118,7 @@ func (t tile) finish(sums [][]machine.Vec, corner machine.Param, c, spare machin
 		old := t.NewVec()
 		t.eachRowOfC(corner, c, spare, func(i int) {
 			for j, sum := range sums[i] {
-				t.LoadPart(old, t.VectorAt(c, j), t.isTail(j))
-				t.MulAdd(sum, old, beta)
+				t.MulAddPart(sum, t.VectorAt(c, j), t.isTail(j), beta, old)
 			}
 		})
 		t.Release(beta, old)

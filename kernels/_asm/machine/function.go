@@ -174,6 +174,16 @@ func (f *Function) LoadPart(v Vec, a Address, tail bool) {
 	}
 }
 
+// MulAddPart adds a whole vector in memory, or the tail, times a factor whose lane 0 counts. It may change spare.
+func (f *Function) MulAddPart(sum Vec, v Address, tail bool, factor, spare Vec) {
+	if m, ok := f.Machine.(MemoryMultiplier); ok && !tail {
+		m.MulAddFrom(sum, v, factor)
+		return
+	}
+	f.LoadPart(spare, v, tail)
+	f.MulAddFactor(sum, spare, factor)
+}
+
 // Storing writes code with calls of StorePart, which may be for tails.
 func (f *Function) Storing(tails bool, body func()) {
 	if tails {

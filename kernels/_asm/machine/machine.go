@@ -164,3 +164,8 @@ type FactorOverwriter interface {
 type MemoryBroadcaster interface {
 	MulAddBroadcast(sum, v Vec, factor Address)
 }
+
+// A MemoryMultiplier can multiply by a vector in memory, likewise.
+type MemoryMultiplier interface {
+	MulAddFrom(sum Vec, v Address, factor Vec)
+}

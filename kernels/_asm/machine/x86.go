@@ -82,6 +82,10 @@ func (m x86) Zero(v Vec)                  { m.emit("VXORPS", xmm(v), xmm(v), xmm
 func (m x86) CopyVec(v, from Vec)         { m.emit("VMOVAPS", m.v(from), m.v(v)) }
 func (m x86) MulAdd(sum, a, b Vec)        { m.emit(m.packed("VFMADD231"), m.v(b), m.v(a), m.v(sum)) }
 
+func (m x86) MulAddFrom(sum Vec, v Address, factor Vec) {
+	m.emit(m.packed("VFMADD231"), m.mem(v), m.v(factor), m.v(sum))
+}
+
 func (m x86) MulAddOver(v, factor, addend Vec) {
 	m.emit(m.packed("VFMADD213"), m.v(addend), m.v(factor), m.v(v))
 }

@@ -111,13 +111,13 @@ skip25:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R1), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	FMOVQ 48(R1), F5
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip26:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -171,7 +171,7 @@ skip30:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F2
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 skip31:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -231,7 +231,7 @@ pair40:
 	ADD $8, R1, R20
 	VLD1 (R20), V2.S[2]
 moved39:
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 skip37:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -285,9 +285,9 @@ skip47:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	FMOVQ 16(R1), F3
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip48:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -340,7 +340,7 @@ skip53:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	TBZ $2, R19, part55
 	FMOVQ 16(R1), F3
 	B moved56
@@ -354,7 +354,7 @@ pair57:
 	ADD $24, R1, R20
 	VLD1 (R20), V3.S[2]
 moved56:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip54:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -413,11 +413,11 @@ skip64:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F4
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R1), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	FMOVQ 32(R1), F4
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip65:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -475,9 +475,9 @@ skip70:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F4
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R1), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	TBZ $2, R19, part72
 	FMOVQ 32(R1), F4
 	B moved73
@@ -491,7 +491,7 @@ pair74:
 	ADD $40, R1, R20
 	VLD1 (R20), V4.S[2]
 moved73:
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip71:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -565,11 +565,11 @@ skip84:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R1), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part86
 	FMOVQ 48(R1), F5
 	B moved87
@@ -583,7 +583,7 @@ pair88:
 	ADD $56, R1, R20
 	VLD1 (R20), V5.S[2]
 moved87:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip85:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -682,22 +682,22 @@ skip96:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R1), F9
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R1), F9
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip97:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -760,10 +760,10 @@ skip101:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F3
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip102:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -829,7 +829,7 @@ pair111:
 	ADD $8, R1, R20
 	VLD1 (R20), V3.S[2]
 moved110:
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part112
 	FMOVQ 0(R1), F3
@@ -844,7 +844,7 @@ pair114:
 	ADD $8, R1, R20
 	VLD1 (R20), V3.S[2]
 moved113:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip108:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -919,14 +919,14 @@ skip124:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip125:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -989,7 +989,7 @@ skip130:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part132
 	FMOVQ 16(R1), F5
 	B moved133
@@ -1003,10 +1003,10 @@ pair134:
 	ADD $24, R1, R20
 	VLD1 (R20), V5.S[2]
 moved133:
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part135
 	FMOVQ 16(R1), F5
 	B moved136
@@ -1020,7 +1020,7 @@ pair137:
 	ADD $24, R1, R20
 	VLD1 (R20), V5.S[2]
 moved136:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip131:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1104,18 +1104,18 @@ skip147:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	FMOVQ 32(R1), F7
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	FMOVQ 32(R1), F7
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip148:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1187,9 +1187,9 @@ skip153:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part155
 	FMOVQ 32(R1), F7
 	B moved156
@@ -1203,12 +1203,12 @@ pair157:
 	ADD $40, R1, R20
 	VLD1 (R20), V7.S[2]
 moved156:
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part158
 	FMOVQ 32(R1), F7
 	B moved159
@@ -1222,7 +1222,7 @@ pair160:
 	ADD $40, R1, R20
 	VLD1 (R20), V7.S[2]
 moved159:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip154:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1325,11 +1325,11 @@ skip173:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part175
 	FMOVQ 48(R1), F9
 	B moved176
@@ -1343,14 +1343,14 @@ pair177:
 	ADD $56, R1, R20
 	VLD1 (R20), V9.S[2]
 moved176:
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part178
 	FMOVQ 48(R1), F9
 	B moved179
@@ -1364,7 +1364,7 @@ pair180:
 	ADD $56, R1, R20
 	VLD1 (R20), V9.S[2]
 moved179:
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip174:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1495,31 +1495,31 @@ skip191:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R1), F13
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R1), F13
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R1), F13
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip192:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1591,13 +1591,13 @@ skip196:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F4
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F4
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip197:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1669,7 +1669,7 @@ pair206:
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
 moved205:
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part207
 	FMOVQ 0(R1), F4
@@ -1684,7 +1684,7 @@ pair209:
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
 moved208:
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part210
 	FMOVQ 0(R1), F4
@@ -1699,7 +1699,7 @@ pair212:
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
 moved211:
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip203:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1795,19 +1795,19 @@ skip225:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip226:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -1880,7 +1880,7 @@ skip231:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part233
 	FMOVQ 16(R1), F7
 	B moved234
@@ -1894,10 +1894,10 @@ pair235:
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
 moved234:
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part236
 	FMOVQ 16(R1), F7
 	B moved237
@@ -1911,10 +1911,10 @@ pair238:
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
 moved237:
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part239
 	FMOVQ 16(R1), F7
 	B moved240
@@ -1928,7 +1928,7 @@ pair241:
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
 moved240:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip232:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2037,25 +2037,25 @@ skip254:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F10
-	WORD $0x4e29cd40 // fmla v0.4s, v10.4s, v9.4s
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
 	FMOVQ 32(R1), F10
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e29cd44 // fmla v4.4s, v10.4s, v9.4s
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
 	FMOVQ 32(R1), F10
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	FMOVQ 32(R1), F10
-	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
 skip255:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2141,9 +2141,9 @@ skip260:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F10
-	WORD $0x4e29cd40 // fmla v0.4s, v10.4s, v9.4s
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
 	TBZ $2, R19, part262
 	FMOVQ 32(R1), F10
 	B moved263
@@ -2157,12 +2157,12 @@ pair264:
 	ADD $40, R1, R20
 	VLD1 (R20), V10.S[2]
 moved263:
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e29cd44 // fmla v4.4s, v10.4s, v9.4s
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
 	TBZ $2, R19, part265
 	FMOVQ 32(R1), F10
 	B moved266
@@ -2176,12 +2176,12 @@ pair267:
 	ADD $40, R1, R20
 	VLD1 (R20), V10.S[2]
 moved266:
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	TBZ $2, R19, part268
 	FMOVQ 32(R1), F10
 	B moved269
@@ -2195,7 +2195,7 @@ pair270:
 	ADD $40, R1, R20
 	VLD1 (R20), V10.S[2]
 moved269:
-	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
 skip261:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2327,11 +2327,11 @@ skip286:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part288
 	FMOVQ 48(R1), F13
 	B moved289
@@ -2345,14 +2345,14 @@ pair290:
 	ADD $56, R1, R20
 	VLD1 (R20), V13.S[2]
 moved289:
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part291
 	FMOVQ 48(R1), F13
 	B moved292
@@ -2366,14 +2366,14 @@ pair293:
 	ADD $56, R1, R20
 	VLD1 (R20), V13.S[2]
 moved292:
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part294
 	FMOVQ 48(R1), F13
 	B moved295
@@ -2387,7 +2387,7 @@ pair296:
 	ADD $56, R1, R20
 	VLD1 (R20), V13.S[2]
 moved295:
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip287:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2550,40 +2550,40 @@ skip310:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce2d // fmla v13.4s, v17.4s, v16.4s
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce2e // fmla v14.4s, v17.4s, v16.4s
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 skip311:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2664,16 +2664,16 @@ skip315:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip316:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2751,7 +2751,7 @@ pair325:
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
 moved324:
-	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part326
 	FMOVQ 0(R1), F5
@@ -2766,7 +2766,7 @@ pair328:
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
 moved327:
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part329
 	FMOVQ 0(R1), F5
@@ -2781,7 +2781,7 @@ pair331:
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
 moved330:
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part332
 	FMOVQ 0(R1), F5
@@ -2796,7 +2796,7 @@ pair334:
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
 moved333:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip322:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -2913,24 +2913,24 @@ skip350:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip351:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -3013,7 +3013,7 @@ skip356:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part358
 	FMOVQ 16(R1), F9
 	B moved359
@@ -3027,10 +3027,10 @@ pair360:
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
 moved359:
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part361
 	FMOVQ 16(R1), F9
 	B moved362
@@ -3044,10 +3044,10 @@ pair363:
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
 moved362:
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part364
 	FMOVQ 16(R1), F9
 	B moved365
@@ -3061,10 +3061,10 @@ pair366:
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
 moved365:
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part367
 	FMOVQ 16(R1), F9
 	B moved368
@@ -3078,7 +3078,7 @@ pair369:
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
 moved368:
-	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip357:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -3212,32 +3212,32 @@ skip385:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip386:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -3337,9 +3337,9 @@ skip391:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part393
 	FMOVQ 32(R1), F13
 	B moved394
@@ -3353,12 +3353,12 @@ pair395:
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
 moved394:
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part396
 	FMOVQ 32(R1), F13
 	B moved397
@@ -3372,12 +3372,12 @@ pair398:
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
 moved397:
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part399
 	FMOVQ 32(R1), F13
 	B moved400
@@ -3391,12 +3391,12 @@ pair401:
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
 moved400:
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part402
 	FMOVQ 32(R1), F13
 	B moved403
@@ -3410,7 +3410,7 @@ pair404:
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
 moved403:
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip392:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -3571,11 +3571,11 @@ skip423:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part425
 	FMOVQ 48(R1), F17
 	B moved426
@@ -3589,14 +3589,14 @@ pair427:
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
 moved426:
-	WORD $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part428
 	FMOVQ 48(R1), F17
 	B moved429
@@ -3610,14 +3610,14 @@ pair430:
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
 moved429:
-	WORD $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part431
 	FMOVQ 48(R1), F17
 	B moved432
@@ -3631,14 +3631,14 @@ pair433:
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
 moved432:
-	WORD $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e30ce2d // fmla v13.4s, v17.4s, v16.4s
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e30ce2e // fmla v14.4s, v17.4s, v16.4s
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
 	TBZ $2, R19, part434
 	FMOVQ 48(R1), F17
 	B moved435
@@ -3652,7 +3652,7 @@ pair436:
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
 moved435:
-	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 skip424:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -3847,49 +3847,49 @@ skip453:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F21
-	WORD $0x4e34cea0 // fmla v0.4s, v21.4s, v20.4s
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cea1 // fmla v1.4s, v21.4s, v20.4s
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34cea2 // fmla v2.4s, v21.4s, v20.4s
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e34cea3 // fmla v3.4s, v21.4s, v20.4s
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34cea4 // fmla v4.4s, v21.4s, v20.4s
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cea5 // fmla v5.4s, v21.4s, v20.4s
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34cea6 // fmla v6.4s, v21.4s, v20.4s
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e34cea7 // fmla v7.4s, v21.4s, v20.4s
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34cea8 // fmla v8.4s, v21.4s, v20.4s
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cea9 // fmla v9.4s, v21.4s, v20.4s
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34ceaa // fmla v10.4s, v21.4s, v20.4s
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e34ceab // fmla v11.4s, v21.4s, v20.4s
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34ceac // fmla v12.4s, v21.4s, v20.4s
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cead // fmla v13.4s, v21.4s, v20.4s
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34ceae // fmla v14.4s, v21.4s, v20.4s
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e34ceaf // fmla v15.4s, v21.4s, v20.4s
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34ceb0 // fmla v16.4s, v21.4s, v20.4s
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34ceb2 // fmla v18.4s, v21.4s, v20.4s
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e34ceb3 // fmla v19.4s, v21.4s, v20.4s
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 skip454:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -3979,19 +3979,19 @@ skip458:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F6
-	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 skip459:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -4075,7 +4075,7 @@ pair468:
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
 moved467:
-	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part469
 	FMOVQ 0(R1), F6
@@ -4090,7 +4090,7 @@ pair471:
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
 moved470:
-	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part472
 	FMOVQ 0(R1), F6
@@ -4105,7 +4105,7 @@ pair474:
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
 moved473:
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part475
 	FMOVQ 0(R1), F6
@@ -4120,7 +4120,7 @@ pair477:
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
 moved476:
-	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part478
 	FMOVQ 0(R1), F6
@@ -4135,7 +4135,7 @@ pair480:
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
 moved479:
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 skip465:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -4273,29 +4273,29 @@ skip499:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd60 // fmla v0.4s, v11.4s, v10.4s
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e2acd61 // fmla v1.4s, v11.4s, v10.4s
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e2acd63 // fmla v3.4s, v11.4s, v10.4s
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd64 // fmla v4.4s, v11.4s, v10.4s
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e2acd65 // fmla v5.4s, v11.4s, v10.4s
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd66 // fmla v6.4s, v11.4s, v10.4s
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
 skip500:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -4388,7 +4388,7 @@ skip505:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd60 // fmla v0.4s, v11.4s, v10.4s
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part507
 	FMOVQ 16(R1), F11
 	B moved508
@@ -4402,10 +4402,10 @@ pair509:
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
 moved508:
-	WORD $0x4e2acd61 // fmla v1.4s, v11.4s, v10.4s
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part510
 	FMOVQ 16(R1), F11
 	B moved511
@@ -4419,10 +4419,10 @@ pair512:
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
 moved511:
-	WORD $0x4e2acd63 // fmla v3.4s, v11.4s, v10.4s
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd64 // fmla v4.4s, v11.4s, v10.4s
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part513
 	FMOVQ 16(R1), F11
 	B moved514
@@ -4436,10 +4436,10 @@ pair515:
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
 moved514:
-	WORD $0x4e2acd65 // fmla v5.4s, v11.4s, v10.4s
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd66 // fmla v6.4s, v11.4s, v10.4s
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part516
 	FMOVQ 16(R1), F11
 	B moved517
@@ -4453,10 +4453,10 @@ pair518:
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
 moved517:
-	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part519
 	FMOVQ 16(R1), F11
 	B moved520
@@ -4470,7 +4470,7 @@ pair521:
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
 moved520:
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
 skip506:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -4629,39 +4629,39 @@ skip540:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce00 // fmla v0.4s, v16.4s, v15.4s
+	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce01 // fmla v1.4s, v16.4s, v15.4s
+	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e2fce02 // fmla v2.4s, v16.4s, v15.4s
+	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce03 // fmla v3.4s, v16.4s, v15.4s
+	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce04 // fmla v4.4s, v16.4s, v15.4s
+	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e2fce05 // fmla v5.4s, v16.4s, v15.4s
+	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce06 // fmla v6.4s, v16.4s, v15.4s
+	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
+	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e2fce08 // fmla v8.4s, v16.4s, v15.4s
+	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
+	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce0a // fmla v10.4s, v16.4s, v15.4s
+	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
+	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce0c // fmla v12.4s, v16.4s, v15.4s
+	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
+	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e2fce0e // fmla v14.4s, v16.4s, v15.4s
+	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
 skip541:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -4775,9 +4775,9 @@ skip546:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce00 // fmla v0.4s, v16.4s, v15.4s
+	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce01 // fmla v1.4s, v16.4s, v15.4s
+	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part548
 	FMOVQ 32(R1), F16
 	B moved549
@@ -4791,12 +4791,12 @@ pair550:
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
 moved549:
-	WORD $0x4e2fce02 // fmla v2.4s, v16.4s, v15.4s
+	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce03 // fmla v3.4s, v16.4s, v15.4s
+	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce04 // fmla v4.4s, v16.4s, v15.4s
+	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part551
 	FMOVQ 32(R1), F16
 	B moved552
@@ -4810,12 +4810,12 @@ pair553:
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
 moved552:
-	WORD $0x4e2fce05 // fmla v5.4s, v16.4s, v15.4s
+	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce06 // fmla v6.4s, v16.4s, v15.4s
+	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
+	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part554
 	FMOVQ 32(R1), F16
 	B moved555
@@ -4829,12 +4829,12 @@ pair556:
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
 moved555:
-	WORD $0x4e2fce08 // fmla v8.4s, v16.4s, v15.4s
+	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
+	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce0a // fmla v10.4s, v16.4s, v15.4s
+	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part557
 	FMOVQ 32(R1), F16
 	B moved558
@@ -4848,12 +4848,12 @@ pair559:
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
 moved558:
-	WORD $0x4e2fce0b // fmla v11.4s, v16.4s, v15.4s
+	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e2fce0c // fmla v12.4s, v16.4s, v15.4s
+	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
+	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
 	TBZ $2, R19, part560
 	FMOVQ 32(R1), F16
 	B moved561
@@ -4867,7 +4867,7 @@ pair562:
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
 moved561:
-	WORD $0x4e2fce0e // fmla v14.4s, v16.4s, v15.4s
+	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
 skip547:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -5057,11 +5057,11 @@ skip584:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F21
-	WORD $0x4e34cea0 // fmla v0.4s, v21.4s, v20.4s
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cea1 // fmla v1.4s, v21.4s, v20.4s
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34cea2 // fmla v2.4s, v21.4s, v20.4s
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part586
 	FMOVQ 48(R1), F21
 	B moved587
@@ -5075,14 +5075,14 @@ pair588:
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
 moved587:
-	WORD $0x4e34cea3 // fmla v3.4s, v21.4s, v20.4s
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34cea4 // fmla v4.4s, v21.4s, v20.4s
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cea5 // fmla v5.4s, v21.4s, v20.4s
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34cea6 // fmla v6.4s, v21.4s, v20.4s
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part589
 	FMOVQ 48(R1), F21
 	B moved590
@@ -5096,14 +5096,14 @@ pair591:
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
 moved590:
-	WORD $0x4e34cea7 // fmla v7.4s, v21.4s, v20.4s
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34cea8 // fmla v8.4s, v21.4s, v20.4s
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cea9 // fmla v9.4s, v21.4s, v20.4s
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34ceaa // fmla v10.4s, v21.4s, v20.4s
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part592
 	FMOVQ 48(R1), F21
 	B moved593
@@ -5117,14 +5117,14 @@ pair594:
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
 moved593:
-	WORD $0x4e34ceab // fmla v11.4s, v21.4s, v20.4s
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34ceac // fmla v12.4s, v21.4s, v20.4s
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34cead // fmla v13.4s, v21.4s, v20.4s
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34ceae // fmla v14.4s, v21.4s, v20.4s
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part595
 	FMOVQ 48(R1), F21
 	B moved596
@@ -5138,14 +5138,14 @@ pair597:
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
 moved596:
-	WORD $0x4e34ceaf // fmla v15.4s, v21.4s, v20.4s
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e34ceb0 // fmla v16.4s, v21.4s, v20.4s
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e34ceb2 // fmla v18.4s, v21.4s, v20.4s
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
 	TBZ $2, R19, part598
 	FMOVQ 48(R1), F21
 	B moved599
@@ -5159,7 +5159,7 @@ pair600:
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
 moved599:
-	WORD $0x4e34ceb3 // fmla v19.4s, v21.4s, v20.4s
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 skip585:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -5386,58 +5386,58 @@ skip620:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf35 // fmla v21.4s, v25.4s, v24.4s
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 skip621:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -5536,22 +5536,22 @@ skip625:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip626:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -5641,7 +5641,7 @@ pair635:
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
 moved634:
-	WORD $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part636
 	FMOVQ 0(R1), F7
@@ -5656,7 +5656,7 @@ pair638:
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
 moved637:
-	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part639
 	FMOVQ 0(R1), F7
@@ -5671,7 +5671,7 @@ pair641:
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
 moved640:
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part642
 	FMOVQ 0(R1), F7
@@ -5686,7 +5686,7 @@ pair644:
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
 moved643:
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part645
 	FMOVQ 0(R1), F7
@@ -5701,7 +5701,7 @@ pair647:
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
 moved646:
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	TBZ $2, R19, part648
 	FMOVQ 0(R1), F7
@@ -5716,7 +5716,7 @@ pair650:
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
 moved649:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip632:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -5875,34 +5875,34 @@ skip672:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip673:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -6005,7 +6005,7 @@ skip678:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part680
 	FMOVQ 16(R1), F13
 	B moved681
@@ -6019,10 +6019,10 @@ pair682:
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
 moved681:
-	WORD $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part683
 	FMOVQ 16(R1), F13
 	B moved684
@@ -6036,10 +6036,10 @@ pair685:
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
 moved684:
-	WORD $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part686
 	FMOVQ 16(R1), F13
 	B moved687
@@ -6053,10 +6053,10 @@ pair688:
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
 moved687:
-	WORD $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part689
 	FMOVQ 16(R1), F13
 	B moved690
@@ -6070,10 +6070,10 @@ pair691:
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
 moved690:
-	WORD $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part692
 	FMOVQ 16(R1), F13
 	B moved693
@@ -6087,10 +6087,10 @@ pair694:
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
 moved693:
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part695
 	FMOVQ 16(R1), F13
 	B moved696
@@ -6104,7 +6104,7 @@ pair697:
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
 moved696:
-	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip679:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -6288,46 +6288,46 @@ skip719:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce70 // fmla v16.4s, v19.4s, v18.4s
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
 skip720:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -6455,9 +6455,9 @@ skip725:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part727
 	FMOVQ 32(R1), F19
 	B moved728
@@ -6471,12 +6471,12 @@ pair729:
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
 moved728:
-	WORD $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part730
 	FMOVQ 32(R1), F19
 	B moved731
@@ -6490,12 +6490,12 @@ pair732:
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
 moved731:
-	WORD $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part733
 	FMOVQ 32(R1), F19
 	B moved734
@@ -6509,12 +6509,12 @@ pair735:
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
 moved734:
-	WORD $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part736
 	FMOVQ 32(R1), F19
 	B moved737
@@ -6528,12 +6528,12 @@ pair738:
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
 moved737:
-	WORD $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part739
 	FMOVQ 32(R1), F19
 	B moved740
@@ -6547,12 +6547,12 @@ pair741:
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
 moved740:
-	WORD $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e32ce70 // fmla v16.4s, v19.4s, v18.4s
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
 	TBZ $2, R19, part742
 	FMOVQ 32(R1), F19
 	B moved743
@@ -6566,7 +6566,7 @@ pair744:
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
 moved743:
-	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
 skip726:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -6785,11 +6785,11 @@ skip769:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part771
 	FMOVQ 48(R1), F25
 	B moved772
@@ -6803,14 +6803,14 @@ pair773:
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
 moved772:
-	WORD $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part774
 	FMOVQ 48(R1), F25
 	B moved775
@@ -6824,14 +6824,14 @@ pair776:
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
 moved775:
-	WORD $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part777
 	FMOVQ 48(R1), F25
 	B moved778
@@ -6845,14 +6845,14 @@ pair779:
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
 moved778:
-	WORD $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part780
 	FMOVQ 48(R1), F25
 	B moved781
@@ -6866,14 +6866,14 @@ pair782:
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
 moved781:
-	WORD $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part783
 	FMOVQ 48(R1), F25
 	B moved784
@@ -6887,14 +6887,14 @@ pair785:
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
 moved784:
-	WORD $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e38cf35 // fmla v21.4s, v25.4s, v24.4s
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
 	TBZ $2, R19, part786
 	FMOVQ 48(R1), F25
 	B moved787
@@ -6908,7 +6908,7 @@ pair788:
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
 moved787:
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 skip770:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7162,13 +7162,13 @@ skip25:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R1), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVQ 48(R1), F5
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip26:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7222,7 +7222,7 @@ skip30:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F2
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 skip31:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7268,7 +7268,7 @@ skip35:
 part37:
 	FMOVD 0(R1), F2
 moved38:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 skip36:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7315,9 +7315,9 @@ skip44:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	FMOVQ 16(R1), F3
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip45:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7363,14 +7363,14 @@ skip49:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	TBZ $1, R19, part51
 	FMOVQ 16(R1), F3
 	B moved52
 part51:
 	FMOVD 16(R1), F3
 moved52:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip50:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7422,11 +7422,11 @@ skip58:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F4
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R1), F4
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	FMOVQ 32(R1), F4
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip59:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7477,16 +7477,16 @@ skip63:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F4
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R1), F4
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	TBZ $1, R19, part65
 	FMOVQ 32(R1), F4
 	B moved66
 part65:
 	FMOVD 32(R1), F4
 moved66:
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip64:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7546,18 +7546,18 @@ skip74:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R1), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part76
 	FMOVQ 48(R1), F5
 	B moved77
 part76:
 	FMOVD 48(R1), F5
 moved77:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip75:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7649,22 +7649,22 @@ skip84:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R1), F9
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R1), F9
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip85:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7727,10 +7727,10 @@ skip89:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F3
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip90:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7782,7 +7782,7 @@ skip94:
 part96:
 	FMOVD 0(R1), F3
 moved97:
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part98
 	FMOVQ 0(R1), F3
@@ -7790,7 +7790,7 @@ moved97:
 part98:
 	FMOVD 0(R1), F3
 moved99:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip95:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7851,14 +7851,14 @@ skip107:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R1), F5
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip108:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -7914,24 +7914,24 @@ skip112:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part114
 	FMOVQ 16(R1), F5
 	B moved115
 part114:
 	FMOVD 16(R1), F5
 moved115:
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part116
 	FMOVQ 16(R1), F5
 	B moved117
 part116:
 	FMOVD 16(R1), F5
 moved117:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip113:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8001,18 +8001,18 @@ skip125:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	FMOVQ 32(R1), F7
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	FMOVQ 32(R1), F7
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip126:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8077,28 +8077,28 @@ skip130:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part132
 	FMOVQ 32(R1), F7
 	B moved133
 part132:
 	FMOVD 32(R1), F7
 moved133:
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part134
 	FMOVQ 32(R1), F7
 	B moved135
 part134:
 	FMOVD 32(R1), F7
 moved135:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip131:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8180,32 +8180,32 @@ skip145:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part147
 	FMOVQ 48(R1), F9
 	B moved148
 part147:
 	FMOVD 48(R1), F9
 moved148:
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R1), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part149
 	FMOVQ 48(R1), F9
 	B moved150
 part149:
 	FMOVD 48(R1), F9
 moved150:
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip146:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8322,31 +8322,31 @@ skip159:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R1), F13
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R1), F13
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R1), F13
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip160:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8418,13 +8418,13 @@ skip164:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F4
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F4
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F4
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip165:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8482,7 +8482,7 @@ skip169:
 part171:
 	FMOVD 0(R1), F4
 moved172:
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part173
 	FMOVQ 0(R1), F4
@@ -8490,7 +8490,7 @@ moved172:
 part173:
 	FMOVD 0(R1), F4
 moved174:
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part175
 	FMOVQ 0(R1), F4
@@ -8498,7 +8498,7 @@ moved174:
 part175:
 	FMOVD 0(R1), F4
 moved176:
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip170:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8573,19 +8573,19 @@ skip186:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip187:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8651,34 +8651,34 @@ skip191:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part193
 	FMOVQ 16(R1), F7
 	B moved194
 part193:
 	FMOVD 16(R1), F7
 moved194:
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part195
 	FMOVQ 16(R1), F7
 	B moved196
 part195:
 	FMOVD 16(R1), F7
 moved196:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part197
 	FMOVQ 16(R1), F7
 	B moved198
 part197:
 	FMOVD 16(R1), F7
 moved198:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip192:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8766,25 +8766,25 @@ skip208:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F10
-	WORD $0x4e69cd40 // fmla v0.2d, v10.2d, v9.2d
+	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
+	WORD $0x4fc91141 // fmla v1.2d, v10.2d, v9.d[0]
 	FMOVQ 32(R1), F10
-	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
+	WORD $0x4fc91142 // fmla v2.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e69cd43 // fmla v3.2d, v10.2d, v9.2d
+	WORD $0x4fc91143 // fmla v3.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e69cd44 // fmla v4.2d, v10.2d, v9.2d
+	WORD $0x4fc91144 // fmla v4.2d, v10.2d, v9.d[0]
 	FMOVQ 32(R1), F10
-	WORD $0x4e69cd45 // fmla v5.2d, v10.2d, v9.2d
+	WORD $0x4fc91145 // fmla v5.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e69cd46 // fmla v6.2d, v10.2d, v9.2d
+	WORD $0x4fc91146 // fmla v6.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e69cd47 // fmla v7.2d, v10.2d, v9.2d
+	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
 	FMOVQ 32(R1), F10
-	WORD $0x4e69cd48 // fmla v8.2d, v10.2d, v9.2d
+	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
 skip209:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -8863,40 +8863,40 @@ skip213:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F10
-	WORD $0x4e69cd40 // fmla v0.2d, v10.2d, v9.2d
+	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
+	WORD $0x4fc91141 // fmla v1.2d, v10.2d, v9.d[0]
 	TBZ $1, R19, part215
 	FMOVQ 32(R1), F10
 	B moved216
 part215:
 	FMOVD 32(R1), F10
 moved216:
-	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
+	WORD $0x4fc91142 // fmla v2.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e69cd43 // fmla v3.2d, v10.2d, v9.2d
+	WORD $0x4fc91143 // fmla v3.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e69cd44 // fmla v4.2d, v10.2d, v9.2d
+	WORD $0x4fc91144 // fmla v4.2d, v10.2d, v9.d[0]
 	TBZ $1, R19, part217
 	FMOVQ 32(R1), F10
 	B moved218
 part217:
 	FMOVD 32(R1), F10
 moved218:
-	WORD $0x4e69cd45 // fmla v5.2d, v10.2d, v9.2d
+	WORD $0x4fc91145 // fmla v5.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F10
-	WORD $0x4e69cd46 // fmla v6.2d, v10.2d, v9.2d
+	WORD $0x4fc91146 // fmla v6.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
-	WORD $0x4e69cd47 // fmla v7.2d, v10.2d, v9.2d
+	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
 	TBZ $1, R19, part219
 	FMOVQ 32(R1), F10
 	B moved220
 part219:
 	FMOVD 32(R1), F10
 moved220:
-	WORD $0x4e69cd48 // fmla v8.2d, v10.2d, v9.2d
+	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
 skip214:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9000,46 +9000,46 @@ skip232:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part234
 	FMOVQ 48(R1), F13
 	B moved235
 part234:
 	FMOVD 48(R1), F13
 moved235:
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part236
 	FMOVQ 48(R1), F13
 	B moved237
 part236:
 	FMOVD 48(R1), F13
 moved237:
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part238
 	FMOVQ 48(R1), F13
 	B moved239
 part238:
 	FMOVD 48(R1), F13
 moved239:
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip233:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9181,40 +9181,40 @@ skip250:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce25 // fmla v5.2d, v17.2d, v16.2d
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce26 // fmla v6.2d, v17.2d, v16.2d
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce29 // fmla v9.2d, v17.2d, v16.2d
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce2a // fmla v10.2d, v17.2d, v16.2d
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce2d // fmla v13.2d, v17.2d, v16.2d
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce2e // fmla v14.2d, v17.2d, v16.2d
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R1), F17
-	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
 skip251:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9295,16 +9295,16 @@ skip255:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip256:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9368,7 +9368,7 @@ skip260:
 part262:
 	FMOVD 0(R1), F5
 moved263:
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part264
 	FMOVQ 0(R1), F5
@@ -9376,7 +9376,7 @@ moved263:
 part264:
 	FMOVD 0(R1), F5
 moved265:
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part266
 	FMOVQ 0(R1), F5
@@ -9384,7 +9384,7 @@ moved265:
 part266:
 	FMOVD 0(R1), F5
 moved267:
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part268
 	FMOVQ 0(R1), F5
@@ -9392,7 +9392,7 @@ moved267:
 part268:
 	FMOVD 0(R1), F5
 moved269:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip261:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9481,24 +9481,24 @@ skip281:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip282:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9574,44 +9574,44 @@ skip286:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part288
 	FMOVQ 16(R1), F9
 	B moved289
 part288:
 	FMOVD 16(R1), F9
 moved289:
-	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part290
 	FMOVQ 16(R1), F9
 	B moved291
 part290:
 	FMOVD 16(R1), F9
 moved291:
-	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part292
 	FMOVQ 16(R1), F9
 	B moved293
 part292:
 	FMOVD 16(R1), F9
 moved293:
-	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part294
 	FMOVQ 16(R1), F9
 	B moved295
 part294:
 	FMOVD 16(R1), F9
 moved295:
-	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip287:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9717,32 +9717,32 @@ skip307:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip308:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -9835,52 +9835,52 @@ skip312:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part314
 	FMOVQ 32(R1), F13
 	B moved315
 part314:
 	FMOVD 32(R1), F13
 moved315:
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part316
 	FMOVQ 32(R1), F13
 	B moved317
 part316:
 	FMOVD 32(R1), F13
 moved317:
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part318
 	FMOVQ 32(R1), F13
 	B moved319
 part318:
 	FMOVD 32(R1), F13
 moved319:
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part320
 	FMOVQ 32(R1), F13
 	B moved321
 part320:
 	FMOVD 32(R1), F13
 moved321:
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip313:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10006,60 +10006,60 @@ skip335:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part337
 	FMOVQ 48(R1), F17
 	B moved338
 part337:
 	FMOVD 48(R1), F17
 moved338:
-	WORD $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce25 // fmla v5.2d, v17.2d, v16.2d
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce26 // fmla v6.2d, v17.2d, v16.2d
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part339
 	FMOVQ 48(R1), F17
 	B moved340
 part339:
 	FMOVD 48(R1), F17
 moved340:
-	WORD $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce29 // fmla v9.2d, v17.2d, v16.2d
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce2a // fmla v10.2d, v17.2d, v16.2d
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part341
 	FMOVQ 48(R1), F17
 	B moved342
 part341:
 	FMOVD 48(R1), F17
 moved342:
-	WORD $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
-	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R1), F17
-	WORD $0x4e70ce2d // fmla v13.2d, v17.2d, v16.2d
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
-	WORD $0x4e70ce2e // fmla v14.2d, v17.2d, v16.2d
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
 	TBZ $1, R19, part343
 	FMOVQ 48(R1), F17
 	B moved344
 part343:
 	FMOVD 48(R1), F17
 moved344:
-	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
 skip336:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10226,49 +10226,49 @@ skip357:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F21
-	WORD $0x4e74cea0 // fmla v0.2d, v21.2d, v20.2d
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cea1 // fmla v1.2d, v21.2d, v20.2d
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74cea2 // fmla v2.2d, v21.2d, v20.2d
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e74cea3 // fmla v3.2d, v21.2d, v20.2d
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74cea4 // fmla v4.2d, v21.2d, v20.2d
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cea5 // fmla v5.2d, v21.2d, v20.2d
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74cea6 // fmla v6.2d, v21.2d, v20.2d
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e74cea7 // fmla v7.2d, v21.2d, v20.2d
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74cea8 // fmla v8.2d, v21.2d, v20.2d
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cea9 // fmla v9.2d, v21.2d, v20.2d
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74ceaa // fmla v10.2d, v21.2d, v20.2d
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e74ceab // fmla v11.2d, v21.2d, v20.2d
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74ceac // fmla v12.2d, v21.2d, v20.2d
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cead // fmla v13.2d, v21.2d, v20.2d
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74ceae // fmla v14.2d, v21.2d, v20.2d
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e74ceaf // fmla v15.2d, v21.2d, v20.2d
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74ceb0 // fmla v16.2d, v21.2d, v20.2d
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74ceb1 // fmla v17.2d, v21.2d, v20.2d
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74ceb2 // fmla v18.2d, v21.2d, v20.2d
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R1), F21
-	WORD $0x4e74ceb3 // fmla v19.2d, v21.2d, v20.2d
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
 skip358:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10358,19 +10358,19 @@ skip362:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F6
-	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F6
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
 skip363:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10440,7 +10440,7 @@ skip367:
 part369:
 	FMOVD 0(R1), F6
 moved370:
-	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part371
 	FMOVQ 0(R1), F6
@@ -10448,7 +10448,7 @@ moved370:
 part371:
 	FMOVD 0(R1), F6
 moved372:
-	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part373
 	FMOVQ 0(R1), F6
@@ -10456,7 +10456,7 @@ moved372:
 part373:
 	FMOVD 0(R1), F6
 moved374:
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part375
 	FMOVQ 0(R1), F6
@@ -10464,7 +10464,7 @@ moved374:
 part375:
 	FMOVD 0(R1), F6
 moved376:
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part377
 	FMOVQ 0(R1), F6
@@ -10472,7 +10472,7 @@ moved376:
 part377:
 	FMOVD 0(R1), F6
 moved378:
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
 skip368:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10575,29 +10575,29 @@ skip392:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd60 // fmla v0.2d, v11.2d, v10.2d
+	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e6acd61 // fmla v1.2d, v11.2d, v10.2d
+	WORD $0x4fca1161 // fmla v1.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd62 // fmla v2.2d, v11.2d, v10.2d
+	WORD $0x4fca1162 // fmla v2.2d, v11.2d, v10.d[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e6acd63 // fmla v3.2d, v11.2d, v10.2d
+	WORD $0x4fca1163 // fmla v3.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd64 // fmla v4.2d, v11.2d, v10.2d
+	WORD $0x4fca1164 // fmla v4.2d, v11.2d, v10.d[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e6acd65 // fmla v5.2d, v11.2d, v10.2d
+	WORD $0x4fca1165 // fmla v5.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd66 // fmla v6.2d, v11.2d, v10.2d
+	WORD $0x4fca1166 // fmla v6.2d, v11.2d, v10.d[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd68 // fmla v8.2d, v11.2d, v10.2d
+	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
 	FMOVQ 16(R1), F11
-	WORD $0x4e6acd69 // fmla v9.2d, v11.2d, v10.2d
+	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
 skip393:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10683,54 +10683,54 @@ skip397:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd60 // fmla v0.2d, v11.2d, v10.2d
+	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part399
 	FMOVQ 16(R1), F11
 	B moved400
 part399:
 	FMOVD 16(R1), F11
 moved400:
-	WORD $0x4e6acd61 // fmla v1.2d, v11.2d, v10.2d
+	WORD $0x4fca1161 // fmla v1.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd62 // fmla v2.2d, v11.2d, v10.2d
+	WORD $0x4fca1162 // fmla v2.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part401
 	FMOVQ 16(R1), F11
 	B moved402
 part401:
 	FMOVD 16(R1), F11
 moved402:
-	WORD $0x4e6acd63 // fmla v3.2d, v11.2d, v10.2d
+	WORD $0x4fca1163 // fmla v3.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd64 // fmla v4.2d, v11.2d, v10.2d
+	WORD $0x4fca1164 // fmla v4.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part403
 	FMOVQ 16(R1), F11
 	B moved404
 part403:
 	FMOVD 16(R1), F11
 moved404:
-	WORD $0x4e6acd65 // fmla v5.2d, v11.2d, v10.2d
+	WORD $0x4fca1165 // fmla v5.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd66 // fmla v6.2d, v11.2d, v10.2d
+	WORD $0x4fca1166 // fmla v6.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part405
 	FMOVQ 16(R1), F11
 	B moved406
 part405:
 	FMOVD 16(R1), F11
 moved406:
-	WORD $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
-	WORD $0x4e6acd68 // fmla v8.2d, v11.2d, v10.2d
+	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part407
 	FMOVQ 16(R1), F11
 	B moved408
 part407:
 	FMOVD 16(R1), F11
 moved408:
-	WORD $0x4e6acd69 // fmla v9.2d, v11.2d, v10.2d
+	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
 skip398:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10854,39 +10854,39 @@ skip422:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce00 // fmla v0.2d, v16.2d, v15.2d
+	WORD $0x4fcf1200 // fmla v0.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce01 // fmla v1.2d, v16.2d, v15.2d
+	WORD $0x4fcf1201 // fmla v1.2d, v16.2d, v15.d[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e6fce02 // fmla v2.2d, v16.2d, v15.2d
+	WORD $0x4fcf1202 // fmla v2.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce03 // fmla v3.2d, v16.2d, v15.2d
+	WORD $0x4fcf1203 // fmla v3.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce04 // fmla v4.2d, v16.2d, v15.2d
+	WORD $0x4fcf1204 // fmla v4.2d, v16.2d, v15.d[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e6fce05 // fmla v5.2d, v16.2d, v15.2d
+	WORD $0x4fcf1205 // fmla v5.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce06 // fmla v6.2d, v16.2d, v15.2d
+	WORD $0x4fcf1206 // fmla v6.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce07 // fmla v7.2d, v16.2d, v15.2d
+	WORD $0x4fcf1207 // fmla v7.2d, v16.2d, v15.d[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e6fce08 // fmla v8.2d, v16.2d, v15.2d
+	WORD $0x4fcf1208 // fmla v8.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce09 // fmla v9.2d, v16.2d, v15.2d
+	WORD $0x4fcf1209 // fmla v9.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce0a // fmla v10.2d, v16.2d, v15.2d
+	WORD $0x4fcf120a // fmla v10.2d, v16.2d, v15.d[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e6fce0b // fmla v11.2d, v16.2d, v15.2d
+	WORD $0x4fcf120b // fmla v11.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce0c // fmla v12.2d, v16.2d, v15.2d
+	WORD $0x4fcf120c // fmla v12.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce0d // fmla v13.2d, v16.2d, v15.2d
+	WORD $0x4fcf120d // fmla v13.2d, v16.2d, v15.d[0]
 	FMOVQ 32(R1), F16
-	WORD $0x4e6fce0e // fmla v14.2d, v16.2d, v15.2d
+	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
 skip423:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -10993,64 +10993,64 @@ skip427:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce00 // fmla v0.2d, v16.2d, v15.2d
+	WORD $0x4fcf1200 // fmla v0.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce01 // fmla v1.2d, v16.2d, v15.2d
+	WORD $0x4fcf1201 // fmla v1.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part429
 	FMOVQ 32(R1), F16
 	B moved430
 part429:
 	FMOVD 32(R1), F16
 moved430:
-	WORD $0x4e6fce02 // fmla v2.2d, v16.2d, v15.2d
+	WORD $0x4fcf1202 // fmla v2.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce03 // fmla v3.2d, v16.2d, v15.2d
+	WORD $0x4fcf1203 // fmla v3.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce04 // fmla v4.2d, v16.2d, v15.2d
+	WORD $0x4fcf1204 // fmla v4.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part431
 	FMOVQ 32(R1), F16
 	B moved432
 part431:
 	FMOVD 32(R1), F16
 moved432:
-	WORD $0x4e6fce05 // fmla v5.2d, v16.2d, v15.2d
+	WORD $0x4fcf1205 // fmla v5.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce06 // fmla v6.2d, v16.2d, v15.2d
+	WORD $0x4fcf1206 // fmla v6.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce07 // fmla v7.2d, v16.2d, v15.2d
+	WORD $0x4fcf1207 // fmla v7.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part433
 	FMOVQ 32(R1), F16
 	B moved434
 part433:
 	FMOVD 32(R1), F16
 moved434:
-	WORD $0x4e6fce08 // fmla v8.2d, v16.2d, v15.2d
+	WORD $0x4fcf1208 // fmla v8.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce09 // fmla v9.2d, v16.2d, v15.2d
+	WORD $0x4fcf1209 // fmla v9.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce0a // fmla v10.2d, v16.2d, v15.2d
+	WORD $0x4fcf120a // fmla v10.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part435
 	FMOVQ 32(R1), F16
 	B moved436
 part435:
 	FMOVD 32(R1), F16
 moved436:
-	WORD $0x4e6fce0b // fmla v11.2d, v16.2d, v15.2d
+	WORD $0x4fcf120b // fmla v11.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
-	WORD $0x4e6fce0c // fmla v12.2d, v16.2d, v15.2d
+	WORD $0x4fcf120c // fmla v12.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
-	WORD $0x4e6fce0d // fmla v13.2d, v16.2d, v15.2d
+	WORD $0x4fcf120d // fmla v13.2d, v16.2d, v15.d[0]
 	TBZ $1, R19, part437
 	FMOVQ 32(R1), F16
 	B moved438
 part437:
 	FMOVD 32(R1), F16
 moved438:
-	WORD $0x4e6fce0e // fmla v14.2d, v16.2d, v15.2d
+	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
 skip428:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -11198,74 +11198,74 @@ skip454:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F21
-	WORD $0x4e74cea0 // fmla v0.2d, v21.2d, v20.2d
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cea1 // fmla v1.2d, v21.2d, v20.2d
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74cea2 // fmla v2.2d, v21.2d, v20.2d
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part456
 	FMOVQ 48(R1), F21
 	B moved457
 part456:
 	FMOVD 48(R1), F21
 moved457:
-	WORD $0x4e74cea3 // fmla v3.2d, v21.2d, v20.2d
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74cea4 // fmla v4.2d, v21.2d, v20.2d
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cea5 // fmla v5.2d, v21.2d, v20.2d
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74cea6 // fmla v6.2d, v21.2d, v20.2d
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part458
 	FMOVQ 48(R1), F21
 	B moved459
 part458:
 	FMOVD 48(R1), F21
 moved459:
-	WORD $0x4e74cea7 // fmla v7.2d, v21.2d, v20.2d
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74cea8 // fmla v8.2d, v21.2d, v20.2d
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cea9 // fmla v9.2d, v21.2d, v20.2d
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74ceaa // fmla v10.2d, v21.2d, v20.2d
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part460
 	FMOVQ 48(R1), F21
 	B moved461
 part460:
 	FMOVD 48(R1), F21
 moved461:
-	WORD $0x4e74ceab // fmla v11.2d, v21.2d, v20.2d
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74ceac // fmla v12.2d, v21.2d, v20.2d
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74cead // fmla v13.2d, v21.2d, v20.2d
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74ceae // fmla v14.2d, v21.2d, v20.2d
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part462
 	FMOVQ 48(R1), F21
 	B moved463
 part462:
 	FMOVD 48(R1), F21
 moved463:
-	WORD $0x4e74ceaf // fmla v15.2d, v21.2d, v20.2d
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
-	WORD $0x4e74ceb0 // fmla v16.2d, v21.2d, v20.2d
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R1), F21
-	WORD $0x4e74ceb1 // fmla v17.2d, v21.2d, v20.2d
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
-	WORD $0x4e74ceb2 // fmla v18.2d, v21.2d, v20.2d
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
 	TBZ $1, R19, part464
 	FMOVQ 48(R1), F21
 	B moved465
 part464:
 	FMOVD 48(R1), F21
 moved465:
-	WORD $0x4e74ceb3 // fmla v19.2d, v21.2d, v20.2d
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
 skip455:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -11457,58 +11457,58 @@ skip480:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf21 // fmla v1.2d, v25.2d, v24.2d
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf22 // fmla v2.2d, v25.2d, v24.2d
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf25 // fmla v5.2d, v25.2d, v24.2d
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf26 // fmla v6.2d, v25.2d, v24.2d
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf29 // fmla v9.2d, v25.2d, v24.2d
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf2a // fmla v10.2d, v25.2d, v24.2d
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf2d // fmla v13.2d, v25.2d, v24.2d
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf2e // fmla v14.2d, v25.2d, v24.2d
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf31 // fmla v17.2d, v25.2d, v24.2d
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf32 // fmla v18.2d, v25.2d, v24.2d
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
-	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
 skip481:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -11607,22 +11607,22 @@ skip485:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip486:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -11698,7 +11698,7 @@ skip490:
 part492:
 	FMOVD 0(R1), F7
 moved493:
-	WORD $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part494
 	FMOVQ 0(R1), F7
@@ -11706,7 +11706,7 @@ moved493:
 part494:
 	FMOVD 0(R1), F7
 moved495:
-	WORD $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part496
 	FMOVQ 0(R1), F7
@@ -11714,7 +11714,7 @@ moved495:
 part496:
 	FMOVD 0(R1), F7
 moved497:
-	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part498
 	FMOVQ 0(R1), F7
@@ -11722,7 +11722,7 @@ moved497:
 part498:
 	FMOVD 0(R1), F7
 moved499:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part500
 	FMOVQ 0(R1), F7
@@ -11730,7 +11730,7 @@ moved499:
 part500:
 	FMOVD 0(R1), F7
 moved501:
-	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	TBZ $1, R19, part502
 	FMOVQ 0(R1), F7
@@ -11738,7 +11738,7 @@ moved501:
 part502:
 	FMOVD 0(R1), F7
 moved503:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip491:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -11855,34 +11855,34 @@ skip519:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip520:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -11978,64 +11978,64 @@ skip524:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part526
 	FMOVQ 16(R1), F13
 	B moved527
 part526:
 	FMOVD 16(R1), F13
 moved527:
-	WORD $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part528
 	FMOVQ 16(R1), F13
 	B moved529
 part528:
 	FMOVD 16(R1), F13
 moved529:
-	WORD $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part530
 	FMOVQ 16(R1), F13
 	B moved531
 part530:
 	FMOVD 16(R1), F13
 moved531:
-	WORD $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part532
 	FMOVQ 16(R1), F13
 	B moved533
 part532:
 	FMOVD 16(R1), F13
 moved533:
-	WORD $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part534
 	FMOVQ 16(R1), F13
 	B moved535
 part534:
 	FMOVD 16(R1), F13
 moved535:
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part536
 	FMOVQ 16(R1), F13
 	B moved537
 part536:
 	FMOVD 16(R1), F13
 moved537:
-	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip525:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -12177,46 +12177,46 @@ skip553:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce61 // fmla v1.2d, v19.2d, v18.2d
+	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
+	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce64 // fmla v4.2d, v19.2d, v18.2d
+	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
+	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce67 // fmla v7.2d, v19.2d, v18.2d
+	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
+	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce6a // fmla v10.2d, v19.2d, v18.2d
+	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
+	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce6d // fmla v13.2d, v19.2d, v18.2d
+	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
+	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
+	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
-	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
+	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
 skip554:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -12337,76 +12337,76 @@ skip558:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce61 // fmla v1.2d, v19.2d, v18.2d
+	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part560
 	FMOVQ 32(R1), F19
 	B moved561
 part560:
 	FMOVD 32(R1), F19
 moved561:
-	WORD $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
+	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce64 // fmla v4.2d, v19.2d, v18.2d
+	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part562
 	FMOVQ 32(R1), F19
 	B moved563
 part562:
 	FMOVD 32(R1), F19
 moved563:
-	WORD $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
+	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce67 // fmla v7.2d, v19.2d, v18.2d
+	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part564
 	FMOVQ 32(R1), F19
 	B moved565
 part564:
 	FMOVD 32(R1), F19
 moved565:
-	WORD $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
+	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce6a // fmla v10.2d, v19.2d, v18.2d
+	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part566
 	FMOVQ 32(R1), F19
 	B moved567
 part566:
 	FMOVD 32(R1), F19
 moved567:
-	WORD $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
+	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce6d // fmla v13.2d, v19.2d, v18.2d
+	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part568
 	FMOVQ 32(R1), F19
 	B moved569
 part568:
 	FMOVD 32(R1), F19
 moved569:
-	WORD $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
+	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
-	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
-	WORD $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
+	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
 	TBZ $1, R19, part570
 	FMOVQ 32(R1), F19
 	B moved571
 part570:
 	FMOVD 32(R1), F19
 moved571:
-	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
+	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
 skip559:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
@@ -12576,88 +12576,88 @@ skip589:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf21 // fmla v1.2d, v25.2d, v24.2d
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf22 // fmla v2.2d, v25.2d, v24.2d
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part591
 	FMOVQ 48(R1), F25
 	B moved592
 part591:
 	FMOVD 48(R1), F25
 moved592:
-	WORD $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf25 // fmla v5.2d, v25.2d, v24.2d
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf26 // fmla v6.2d, v25.2d, v24.2d
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part593
 	FMOVQ 48(R1), F25
 	B moved594
 part593:
 	FMOVD 48(R1), F25
 moved594:
-	WORD $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf29 // fmla v9.2d, v25.2d, v24.2d
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf2a // fmla v10.2d, v25.2d, v24.2d
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part595
 	FMOVQ 48(R1), F25
 	B moved596
 part595:
 	FMOVD 48(R1), F25
 moved596:
-	WORD $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf2d // fmla v13.2d, v25.2d, v24.2d
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf2e // fmla v14.2d, v25.2d, v24.2d
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part597
 	FMOVQ 48(R1), F25
 	B moved598
 part597:
 	FMOVD 48(R1), F25
 moved598:
-	WORD $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf31 // fmla v17.2d, v25.2d, v24.2d
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf32 // fmla v18.2d, v25.2d, v24.2d
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part599
 	FMOVQ 48(R1), F25
 	B moved600
 part599:
 	FMOVD 48(R1), F25
 moved600:
-	WORD $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
-	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R1), F25
-	WORD $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
-	WORD $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
 	TBZ $1, R19, part601
 	FMOVQ 48(R1), F25
 	B moved602
 part601:
 	FMOVD 48(R1), F25
 moved602:
-	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
 skip590:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
