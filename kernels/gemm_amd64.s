@@ -31,22 +31,33 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y2, Y0
+	VFMADD213PS 32(AX), Y2, Y1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VFMADD231PS 0(AX), Y2, Y0
 	VFMADD231PS 32(AX), Y2, Y1
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -108,71 +119,88 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_scales+200(FP), CX
-	CMPQ CX, $1
-	JLT skip4
-	VBROADCASTSS args_blend_alpha+192(FP), Y1
-	VMULPS Y1, Y0, Y0
-skip4:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX args_blend_adds+202(FP), CX
 	CMPQ CX, $1
 	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y1
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPS 0(AX), Y15, Y2
+	VFMADD231PS Y1, Y0, Y2
+	VMOVAPS Y2, Y0
+	JMP store4
+skip5:
+	MOVBQZX args_blend_scales+200(FP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+192(FP), Y1
+	VMULPS Y1, Y0, Y0
+skip6:
+	MOVBQZX args_blend_accumulates+201(FP), CX
+	CMPQ CX, $1
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPS 0(AX), Y15, Y2
 	VFMADD231PS Y1, Y2, Y0
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSS X0, 0(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -180,13 +208,8 @@ longer11:
 	VMOVSD X0, 16(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 24(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -246,79 +269,98 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y2, Y0
+	VMASKMOVPS 32(AX), Y15, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VFMADD231PS 0(AX), Y2, Y0
 	VMASKMOVPS 32(AX), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 40(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 48(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 48(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -327,14 +369,8 @@ longer11:
 	VMOVSD X1, 48(AX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 56(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -399,18 +435,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y4, Y0
+	VFMADD213PS 32(AX), Y4, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y4, Y2
+	VFMADD213PS 32(AX), Y4, Y3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -419,7 +468,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VFMADD231PS 0(AX), Y4, Y2
 	VFMADD231PS 32(AX), Y4, Y3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -491,16 +541,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPS 0(AX), Y15, Y3
+	VFMADD231PS Y2, Y0, Y3
+	VMOVAPS Y3, Y0
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -509,29 +574,39 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMASKMOVPS 0(AX), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y1, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X1, 0(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X1, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -541,19 +616,19 @@ longer8:
 	VMOVSD X1, 0(AX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 8(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X1, 0(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -563,8 +638,8 @@ longer7:
 	VMOVUPS X1, 0(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 16(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -574,10 +649,8 @@ longer12:
 	VMOVUPS X1, 0(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -591,15 +664,8 @@ longer11:
 	VMOVSD X1, 16(AX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 24(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y1, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -669,18 +735,35 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y4, Y0
+	VMASKMOVPS 32(AX), Y15, Y5
+	VFMADD231PS Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y4, Y2
+	VMASKMOVPS 32(AX), Y15, Y5
+	VFMADD231PS Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -691,13 +774,25 @@ skip4:
 	VFMADD231PS 0(AX), Y4, Y2
 	VMASKMOVPS 32(AX), Y15, Y5
 	VFMADD231PS Y4, Y5, Y3
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -705,8 +800,8 @@ skip5:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVSS X3, 32(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -714,10 +809,10 @@ longer9:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVSD X3, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -729,8 +824,8 @@ longer8:
 	VMOVSD X3, 32(AX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 40(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -738,12 +833,12 @@ longer10:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVUPS X3, 32(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -755,8 +850,8 @@ longer7:
 	VMOVUPS X3, 32(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSS X3, 48(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -768,10 +863,8 @@ longer12:
 	VMOVUPS X3, 32(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 48(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -787,17 +880,8 @@ longer11:
 	VMOVSD X3, 48(AX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 56(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -870,9 +954,25 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y6, Y0
+	VFMADD213PS 32(AX), Y6, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y2
+	VFMADD213PS 32(AX), Y6, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y4
+	VFMADD213PS 32(AX), Y6, Y5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -880,10 +980,10 @@ product3:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -895,7 +995,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VFMADD231PS 0(AX), Y6, Y4
 	VFMADD231PS 32(AX), Y6, Y5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -976,17 +1077,36 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y3
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPS 0(AX), Y15, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VMOVAPS Y4, Y0
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y4
+	VFMADD231PS Y3, Y1, Y4
+	VMOVAPS Y4, Y1
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVAPS Y4, Y2
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -998,13 +1118,25 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMASKMOVPS 0(AX), Y15, Y4
 	VFMADD231PS Y3, Y4, Y2
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSS X0, 0(AX)
@@ -1012,8 +1144,8 @@ skip5:
 	VMOVSS X1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X2, 0(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -1021,10 +1153,10 @@ longer9:
 	VMOVSD X1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X2, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -1038,8 +1170,8 @@ longer8:
 	VMOVSD X2, 0(AX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1047,12 +1179,12 @@ longer10:
 	VMOVUPS X1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X2, 0(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1066,8 +1198,8 @@ longer7:
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1081,10 +1213,8 @@ longer12:
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1104,17 +1234,8 @@ longer11:
 	VMOVSD X2, 16(AX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 24(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -1192,9 +1313,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y6, Y0
+	VMASKMOVPS 32(AX), Y15, Y7
+	VFMADD231PS Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y2
+	VMASKMOVPS 32(AX), Y15, Y7
+	VFMADD231PS Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y4
+	VMASKMOVPS 32(AX), Y15, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -1202,10 +1345,10 @@ product3:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1220,13 +1363,28 @@ skip4:
 	VFMADD231PS 0(AX), Y6, Y4
 	VMASKMOVPS 32(AX), Y15, Y7
 	VFMADD231PS Y6, Y7, Y5
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1237,8 +1395,8 @@ skip5:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVSS X5, 32(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1249,10 +1407,10 @@ longer9:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVSD X5, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1269,8 +1427,8 @@ longer8:
 	VMOVSD X5, 32(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 40(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1281,12 +1439,12 @@ longer10:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVUPS X5, 32(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1303,8 +1461,8 @@ longer7:
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 48(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1321,10 +1479,8 @@ longer12:
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1347,20 +1503,8 @@ longer11:
 	VMOVSD X5, 48(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 56(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -1441,9 +1585,28 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y8, Y0
+	VFMADD213PS 32(AX), Y8, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y2
+	VFMADD213PS 32(AX), Y8, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y4
+	VFMADD213PS 32(AX), Y8, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y6
+	VFMADD213PS 32(AX), Y8, Y7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
@@ -1453,10 +1616,10 @@ product3:
 	VMULPS Y8, Y5, Y5
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1471,7 +1634,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VFMADD231PS 0(AX), Y8, Y6
 	VFMADD231PS 32(AX), Y8, Y7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1561,18 +1725,41 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPS 0(AX), Y15, Y5
+	VFMADD231PS Y4, Y0, Y5
+	VMOVAPS Y5, Y0
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y5
+	VFMADD231PS Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y5
+	VFMADD231PS Y4, Y2, Y5
+	VMOVAPS Y5, Y2
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y5
+	VFMADD231PS Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1587,13 +1774,27 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMASKMOVPS 0(AX), Y15, Y5
 	VFMADD231PS Y4, Y5, Y3
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y3, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSS X0, 0(AX)
@@ -1603,8 +1804,8 @@ skip5:
 	VMOVSS X2, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X3, 0(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -1614,10 +1815,10 @@ longer9:
 	VMOVSD X2, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X3, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -1635,8 +1836,8 @@ longer8:
 	VMOVSD X3, 0(AX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 8(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1646,12 +1847,12 @@ longer10:
 	VMOVUPS X2, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X3, 0(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1669,8 +1870,8 @@ longer7:
 	VMOVUPS X3, 0(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSS X3, 16(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1688,10 +1889,8 @@ longer12:
 	VMOVUPS X3, 0(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -1717,19 +1916,8 @@ longer11:
 	VMOVSD X3, 16(AX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 24(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y3, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -1815,9 +2003,36 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y8, Y0
+	VMASKMOVPS 32(AX), Y15, Y9
+	VFMADD231PS Y8, Y1, Y9
+	VMOVAPS Y9, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y2
+	VMASKMOVPS 32(AX), Y15, Y9
+	VFMADD231PS Y8, Y3, Y9
+	VMOVAPS Y9, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y4
+	VMASKMOVPS 32(AX), Y15, Y9
+	VFMADD231PS Y8, Y5, Y9
+	VMOVAPS Y9, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y6
+	VMASKMOVPS 32(AX), Y15, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
@@ -1827,10 +2042,10 @@ product3:
 	VMULPS Y8, Y5, Y5
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1849,13 +2064,31 @@ skip4:
 	VFMADD231PS 0(AX), Y8, Y6
 	VMASKMOVPS 32(AX), Y15, Y9
 	VFMADD231PS Y8, Y9, Y7
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1869,8 +2102,8 @@ skip5:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVSS X7, 32(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1884,10 +2117,10 @@ longer9:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVSD X7, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1909,8 +2142,8 @@ longer8:
 	VMOVSD X7, 32(AX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 40(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1924,12 +2157,12 @@ longer10:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVUPS X7, 32(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1951,8 +2184,8 @@ longer7:
 	VMOVUPS X7, 32(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSS X7, 48(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -1974,10 +2207,8 @@ longer12:
 	VMOVUPS X7, 32(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 48(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2007,23 +2238,8 @@ longer11:
 	VMOVSD X7, 48(AX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 56(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y6, 0(AX)
-	VMOVUPS Y7, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -2112,9 +2328,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y10
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y10, Y0
+	VFMADD213PS 32(AX), Y10, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y2
+	VFMADD213PS 32(AX), Y10, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y4
+	VFMADD213PS 32(AX), Y10, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y6
+	VFMADD213PS 32(AX), Y10, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y8
+	VFMADD213PS 32(AX), Y10, Y9
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
@@ -2126,10 +2364,10 @@ product3:
 	VMULPS Y10, Y7, Y7
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2147,7 +2385,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VFMADD231PS 0(AX), Y10, Y8
 	VFMADD231PS 32(AX), Y10, Y9
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2246,19 +2485,46 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y5
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPS 0(AX), Y15, Y6
+	VFMADD231PS Y5, Y0, Y6
+	VMOVAPS Y6, Y0
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y6
+	VFMADD231PS Y5, Y1, Y6
+	VMOVAPS Y6, Y1
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y6
+	VFMADD231PS Y5, Y2, Y6
+	VMOVAPS Y6, Y2
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VMOVAPS Y6, Y3
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y6
+	VFMADD231PS Y5, Y4, Y6
+	VMOVAPS Y6, Y4
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2276,13 +2542,29 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMASKMOVPS 0(AX), Y15, Y6
 	VFMADD231PS Y5, Y6, Y4
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSS X0, 0(AX)
@@ -2294,8 +2576,8 @@ skip5:
 	VMOVSS X3, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X4, 0(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -2307,10 +2589,10 @@ longer9:
 	VMOVSD X3, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X4, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -2332,8 +2614,8 @@ longer8:
 	VMOVSD X4, 0(AX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 8(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -2345,12 +2627,12 @@ longer10:
 	VMOVUPS X3, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X4, 0(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -2372,8 +2654,8 @@ longer7:
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSS X4, 16(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -2395,10 +2677,8 @@ longer12:
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -2430,21 +2710,8 @@ longer11:
 	VMOVSD X4, 16(AX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 24(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y3, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y4, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -2538,9 +2805,41 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y10
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y10, Y0
+	VMASKMOVPS 32(AX), Y15, Y11
+	VFMADD231PS Y10, Y1, Y11
+	VMOVAPS Y11, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y2
+	VMASKMOVPS 32(AX), Y15, Y11
+	VFMADD231PS Y10, Y3, Y11
+	VMOVAPS Y11, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y4
+	VMASKMOVPS 32(AX), Y15, Y11
+	VFMADD231PS Y10, Y5, Y11
+	VMOVAPS Y11, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y6
+	VMASKMOVPS 32(AX), Y15, Y11
+	VFMADD231PS Y10, Y7, Y11
+	VMOVAPS Y11, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y8
+	VMASKMOVPS 32(AX), Y15, Y11
+	VFMADD231PS Y10, Y9, Y11
+	VMOVAPS Y11, Y9
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
@@ -2552,10 +2851,10 @@ product3:
 	VMULPS Y10, Y7, Y7
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2578,13 +2877,34 @@ skip4:
 	VFMADD231PS 0(AX), Y10, Y8
 	VMASKMOVPS 32(AX), Y15, Y11
 	VFMADD231PS Y10, Y11, Y9
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2601,8 +2921,8 @@ skip5:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVSS X9, 32(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2619,10 +2939,10 @@ longer9:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVSD X9, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2649,8 +2969,8 @@ longer8:
 	VMOVSD X9, 32(AX)
 	VUNPCKHPD X9, X9, X9
 	VMOVSS X9, 40(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2667,12 +2987,12 @@ longer10:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVUPS X9, 32(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2699,8 +3019,8 @@ longer7:
 	VMOVUPS X9, 32(AX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSS X9, 48(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2727,10 +3047,8 @@ longer12:
 	VMOVUPS X9, 32(AX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSD X9, 48(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -2767,26 +3085,8 @@ longer11:
 	VMOVSD X9, 48(AX)
 	VUNPCKHPD X9, X9, X9
 	VMOVSS X9, 56(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y6, 0(AX)
-	VMOVUPS Y7, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y8, 0(AX)
-	VMOVUPS Y9, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -2883,9 +3183,34 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y12, Y0
+	VFMADD213PS 32(AX), Y12, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y2
+	VFMADD213PS 32(AX), Y12, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y4
+	VFMADD213PS 32(AX), Y12, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y6
+	VFMADD213PS 32(AX), Y12, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y8
+	VFMADD213PS 32(AX), Y12, Y9
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y10
+	VFMADD213PS 32(AX), Y12, Y11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
@@ -2899,10 +3224,10 @@ product3:
 	VMULPS Y12, Y9, Y9
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2923,7 +3248,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VFMADD231PS 0(AX), Y12, Y10
 	VFMADD231PS 32(AX), Y12, Y11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3031,9 +3357,40 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPS 0(AX), Y15, Y7
+	VFMADD231PS Y6, Y0, Y7
+	VMOVAPS Y7, Y0
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y7
+	VFMADD231PS Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y7
+	VFMADD231PS Y6, Y2, Y7
+	VMOVAPS Y7, Y2
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y7
+	VFMADD231PS Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y7
+	VFMADD231PS Y6, Y4, Y7
+	VMOVAPS Y7, Y4
+	LEAQ (AX)(CX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -3041,10 +3398,10 @@ product3:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3065,13 +3422,31 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMASKMOVPS 0(AX), Y15, Y7
 	VFMADD231PS Y6, Y7, Y5
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y5, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSS X0, 0(AX)
@@ -3085,8 +3460,8 @@ skip5:
 	VMOVSS X4, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X5, 0(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -3100,10 +3475,10 @@ longer9:
 	VMOVSD X4, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X5, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -3129,8 +3504,8 @@ longer8:
 	VMOVSD X5, 0(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 8(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -3144,12 +3519,12 @@ longer10:
 	VMOVUPS X4, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X5, 0(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -3175,8 +3550,8 @@ longer7:
 	VMOVUPS X5, 0(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 16(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -3202,10 +3577,8 @@ longer12:
 	VMOVUPS X5, 0(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -3243,23 +3616,8 @@ longer11:
 	VMOVSD X5, 16(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 24(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y3, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y4, 0(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y5, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -3361,9 +3719,46 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y12, Y0
+	VMASKMOVPS 32(AX), Y15, Y13
+	VFMADD231PS Y12, Y1, Y13
+	VMOVAPS Y13, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y2
+	VMASKMOVPS 32(AX), Y15, Y13
+	VFMADD231PS Y12, Y3, Y13
+	VMOVAPS Y13, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y4
+	VMASKMOVPS 32(AX), Y15, Y13
+	VFMADD231PS Y12, Y5, Y13
+	VMOVAPS Y13, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y6
+	VMASKMOVPS 32(AX), Y15, Y13
+	VFMADD231PS Y12, Y7, Y13
+	VMOVAPS Y13, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y8
+	VMASKMOVPS 32(AX), Y15, Y13
+	VFMADD231PS Y12, Y9, Y13
+	VMOVAPS Y13, Y9
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y10
+	VMASKMOVPS 32(AX), Y15, Y13
+	VFMADD231PS Y12, Y11, Y13
+	VMOVAPS Y13, Y11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
@@ -3377,10 +3772,10 @@ product3:
 	VMULPS Y12, Y9, Y9
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3407,13 +3802,37 @@ skip4:
 	VFMADD231PS 0(AX), Y12, Y10
 	VMASKMOVPS 32(AX), Y15, Y13
 	VFMADD231PS Y12, Y13, Y11
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y10, 0(AX)
+	VMOVUPS Y11, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	CMPQ R14, $4
-	JGT longer9
+	JGT longer12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3433,8 +3852,8 @@ skip5:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVSS X11, 32(AX)
-	JMP stored6
-longer9:
+	JMP stored8
+longer12:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3454,10 +3873,10 @@ longer9:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVSD X11, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer13
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3489,8 +3908,8 @@ longer8:
 	VMOVSD X11, 32(AX)
 	VUNPCKHPD X11, X11, X11
 	VMOVSS X11, 40(AX)
-	JMP stored6
-longer10:
+	JMP stored8
+longer13:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3510,12 +3929,12 @@ longer10:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVUPS X11, 32(AX)
-	JMP stored6
-longer7:
+	JMP stored8
+longer10:
 	CMPQ R14, $24
-	JGT longer11
+	JGT longer14
 	CMPQ R14, $20
-	JGT longer12
+	JGT longer15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3547,8 +3966,8 @@ longer7:
 	VMOVUPS X11, 32(AX)
 	VEXTRACTF128 $1, Y11, X11
 	VMOVSS X11, 48(AX)
-	JMP stored6
-longer12:
+	JMP stored8
+longer15:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3580,10 +3999,8 @@ longer12:
 	VMOVUPS X11, 32(AX)
 	VEXTRACTF128 $1, Y11, X11
 	VMOVSD X11, 48(AX)
-	JMP stored6
-longer11:
-	CMPQ R14, $28
-	JGT longer13
+	JMP stored8
+longer14:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3627,29 +4044,8 @@ longer11:
 	VMOVSD X11, 48(AX)
 	VUNPCKHPD X11, X11, X11
 	VMOVSS X11, 56(AX)
-	JMP stored6
-longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y6, 0(AX)
-	VMOVUPS Y7, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y8, 0(AX)
-	VMOVUPS Y9, 32(AX)
-	LEAQ (AX)(CX*4), AX
-	VMOVUPS Y10, 0(AX)
-	VMOVUPS Y11, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -3718,9 +4114,25 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Y8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Y8, Y0
+	VFMADD213PS 32(AX), Y8, Y1
+	VFMADD213PS 64(AX), Y8, Y2
+	VFMADD213PS 96(AX), Y8, Y3
+	VFMADD213PS 128(AX), Y8, Y4
+	VFMADD213PS 160(AX), Y8, Y5
+	VFMADD213PS 192(AX), Y8, Y6
+	VFMADD213PS 224(AX), Y8, Y7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
@@ -3730,10 +4142,10 @@ product3:
 	VMULPS Y8, Y5, Y5
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3745,7 +4157,8 @@ skip4:
 	VFMADD231PS 160(AX), Y8, Y5
 	VFMADD231PS 192(AX), Y8, Y6
 	VFMADD231PS 224(AX), Y8, Y7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3809,22 +4222,33 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y2, Y0
+	VFMADD213PD 32(AX), Y2, Y1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VFMADD231PD 0(AX), Y2, Y0
 	VFMADD231PD 32(AX), Y2, Y1
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -3886,49 +4310,61 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_scales+208(FP), CX
-	CMPQ CX, $1
-	JLT skip4
-	VBROADCASTSD args_blend_alpha+192(FP), Y1
-	VMULPD Y1, Y0, Y0
-skip4:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX args_blend_adds+210(FP), CX
 	CMPQ CX, $1
 	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y1
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPD 0(AX), Y15, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVAPS Y2, Y0
+	JMP store4
+skip5:
+	MOVBQZX args_blend_scales+208(FP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+192(FP), Y1
+	VMULPD Y1, Y0, Y0
+skip6:
+	MOVBQZX args_blend_accumulates+209(FP), CX
+	CMPQ CX, $1
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMASKMOVPD 0(AX), Y15, Y2
 	VFMADD231PD Y1, Y2, Y0
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -3988,55 +4424,68 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y2, Y0
+	VMASKMOVPD 32(AX), Y15, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VFMADD231PD 0(AX), Y2, Y0
 	VMASKMOVPD 32(AX), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 48(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -4101,18 +4550,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y4, Y0
+	VFMADD213PD 32(AX), Y4, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y4, Y2
+	VFMADD213PD 32(AX), Y4, Y3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4121,7 +4583,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VFMADD231PD 0(AX), Y4, Y2
 	VFMADD231PD 32(AX), Y4, Y3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4193,16 +4656,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPD 0(AX), Y15, Y3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVAPS Y3, Y0
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4211,27 +4689,35 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMASKMOVPD 0(AX), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y1, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X1, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X1, 0(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -4241,15 +4727,8 @@ longer7:
 	VMOVUPS X1, 0(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y1, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -4319,18 +4798,35 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y4, Y0
+	VMASKMOVPD 32(AX), Y15, Y5
+	VFMADD231PD Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y4, Y2
+	VMASKMOVPD 32(AX), Y15, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4341,11 +4837,23 @@ skip4:
 	VFMADD231PD 0(AX), Y4, Y2
 	VMASKMOVPD 32(AX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y3
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4353,8 +4861,8 @@ skip5:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVSD X3, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4362,10 +4870,8 @@ longer8:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVUPS X3, 32(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4377,17 +4883,8 @@ longer7:
 	VMOVUPS X3, 32(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 48(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -4460,9 +4957,25 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y6, Y0
+	VFMADD213PD 32(AX), Y6, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y2
+	VFMADD213PD 32(AX), Y6, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y4
+	VFMADD213PD 32(AX), Y6, Y5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -4470,10 +4983,10 @@ product3:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4485,7 +4998,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VFMADD231PD 0(AX), Y6, Y4
 	VFMADD231PD 32(AX), Y6, Y5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4566,17 +5080,36 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y3
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPD 0(AX), Y15, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VMOVAPS Y4, Y0
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y4
+	VFMADD231PD Y3, Y1, Y4
+	VMOVAPS Y4, Y1
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VMOVAPS Y4, Y2
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4588,11 +5121,23 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMASKMOVPD 0(AX), Y15, Y4
 	VFMADD231PD Y3, Y4, Y2
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -4600,8 +5145,8 @@ skip5:
 	VMOVSD X1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X2, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -4609,10 +5154,8 @@ longer8:
 	VMOVUPS X1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X2, 0(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -4626,17 +5169,8 @@ longer7:
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -4714,9 +5248,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y6, Y0
+	VMASKMOVPD 32(AX), Y15, Y7
+	VFMADD231PD Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y2
+	VMASKMOVPD 32(AX), Y15, Y7
+	VFMADD231PD Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y4
+	VMASKMOVPD 32(AX), Y15, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -4724,10 +5280,10 @@ product3:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4742,11 +5298,26 @@ skip4:
 	VFMADD231PD 0(AX), Y6, Y4
 	VMASKMOVPD 32(AX), Y15, Y7
 	VFMADD231PD Y6, Y7, Y5
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4757,8 +5328,8 @@ skip5:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVSD X5, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4769,10 +5340,8 @@ longer8:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVUPS X5, 32(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -4789,20 +5358,8 @@ longer7:
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -4883,9 +5440,28 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y8, Y0
+	VFMADD213PD 32(AX), Y8, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y2
+	VFMADD213PD 32(AX), Y8, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y4
+	VFMADD213PD 32(AX), Y8, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y6
+	VFMADD213PD 32(AX), Y8, Y7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
@@ -4895,10 +5471,10 @@ product3:
 	VMULPD Y8, Y5, Y5
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4913,7 +5489,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VFMADD231PD 0(AX), Y8, Y6
 	VFMADD231PD 32(AX), Y8, Y7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5003,18 +5580,41 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPD 0(AX), Y15, Y5
+	VFMADD231PD Y4, Y0, Y5
+	VMOVAPS Y5, Y0
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y5
+	VFMADD231PD Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y5
+	VFMADD231PD Y4, Y2, Y5
+	VMOVAPS Y5, Y2
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5029,11 +5629,25 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMASKMOVPD 0(AX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y3
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y3, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -5043,8 +5657,8 @@ skip5:
 	VMOVSD X2, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X3, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -5054,10 +5668,8 @@ longer8:
 	VMOVUPS X2, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X3, 0(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -5075,19 +5687,8 @@ longer7:
 	VMOVUPS X3, 0(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y3, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -5173,9 +5774,36 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y8, Y0
+	VMASKMOVPD 32(AX), Y15, Y9
+	VFMADD231PD Y8, Y1, Y9
+	VMOVAPS Y9, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y2
+	VMASKMOVPD 32(AX), Y15, Y9
+	VFMADD231PD Y8, Y3, Y9
+	VMOVAPS Y9, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y4
+	VMASKMOVPD 32(AX), Y15, Y9
+	VFMADD231PD Y8, Y5, Y9
+	VMOVAPS Y9, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y6
+	VMASKMOVPD 32(AX), Y15, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
@@ -5185,10 +5813,10 @@ product3:
 	VMULPD Y8, Y5, Y5
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5207,11 +5835,29 @@ skip4:
 	VFMADD231PD 0(AX), Y8, Y6
 	VMASKMOVPD 32(AX), Y15, Y9
 	VFMADD231PD Y8, Y9, Y7
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5225,8 +5871,8 @@ skip5:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVSD X7, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5240,10 +5886,8 @@ longer8:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVUPS X7, 32(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5265,23 +5909,8 @@ longer7:
 	VMOVUPS X7, 32(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 48(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y6, 0(AX)
-	VMOVUPS Y7, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -5370,9 +5999,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y10
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y10, Y0
+	VFMADD213PD 32(AX), Y10, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y2
+	VFMADD213PD 32(AX), Y10, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y4
+	VFMADD213PD 32(AX), Y10, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y6
+	VFMADD213PD 32(AX), Y10, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y8
+	VFMADD213PD 32(AX), Y10, Y9
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
@@ -5384,10 +6035,10 @@ product3:
 	VMULPD Y10, Y7, Y7
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5405,7 +6056,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VFMADD231PD 0(AX), Y10, Y8
 	VFMADD231PD 32(AX), Y10, Y9
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5504,19 +6156,46 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y5
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPD 0(AX), Y15, Y6
+	VFMADD231PD Y5, Y0, Y6
+	VMOVAPS Y6, Y0
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y6
+	VFMADD231PD Y5, Y1, Y6
+	VMOVAPS Y6, Y1
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y6
+	VFMADD231PD Y5, Y2, Y6
+	VMOVAPS Y6, Y2
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VMOVAPS Y6, Y3
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y6
+	VFMADD231PD Y5, Y4, Y6
+	VMOVAPS Y6, Y4
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5534,11 +6213,27 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMASKMOVPD 0(AX), Y15, Y6
 	VFMADD231PD Y5, Y6, Y4
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -5550,8 +6245,8 @@ skip5:
 	VMOVSD X3, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X4, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -5563,10 +6258,8 @@ longer8:
 	VMOVUPS X3, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X4, 0(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -5588,21 +6281,8 @@ longer7:
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y3, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y4, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -5696,9 +6376,41 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y10
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y10, Y0
+	VMASKMOVPD 32(AX), Y15, Y11
+	VFMADD231PD Y10, Y1, Y11
+	VMOVAPS Y11, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y2
+	VMASKMOVPD 32(AX), Y15, Y11
+	VFMADD231PD Y10, Y3, Y11
+	VMOVAPS Y11, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y4
+	VMASKMOVPD 32(AX), Y15, Y11
+	VFMADD231PD Y10, Y5, Y11
+	VMOVAPS Y11, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y6
+	VMASKMOVPD 32(AX), Y15, Y11
+	VFMADD231PD Y10, Y7, Y11
+	VMOVAPS Y11, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y8
+	VMASKMOVPD 32(AX), Y15, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VMOVAPS Y11, Y9
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
@@ -5710,10 +6422,10 @@ product3:
 	VMULPD Y10, Y7, Y7
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5736,11 +6448,32 @@ skip4:
 	VFMADD231PD 0(AX), Y10, Y8
 	VMASKMOVPD 32(AX), Y15, Y11
 	VFMADD231PD Y10, Y11, Y9
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5757,8 +6490,8 @@ skip5:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVSD X9, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5775,10 +6508,8 @@ longer8:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVUPS X9, 32(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -5805,26 +6536,8 @@ longer7:
 	VMOVUPS X9, 32(AX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSD X9, 48(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y6, 0(AX)
-	VMOVUPS Y7, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y8, 0(AX)
-	VMOVUPS Y9, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -5921,9 +6634,34 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y12, Y0
+	VFMADD213PD 32(AX), Y12, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y2
+	VFMADD213PD 32(AX), Y12, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y4
+	VFMADD213PD 32(AX), Y12, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y6
+	VFMADD213PD 32(AX), Y12, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y8
+	VFMADD213PD 32(AX), Y12, Y9
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y10
+	VFMADD213PD 32(AX), Y12, Y11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
@@ -5937,10 +6675,10 @@ product3:
 	VMULPD Y12, Y9, Y9
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5961,7 +6699,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VFMADD231PD 0(AX), Y12, Y10
 	VFMADD231PD 32(AX), Y12, Y11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -6069,9 +6808,40 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMASKMOVPD 0(AX), Y15, Y7
+	VFMADD231PD Y6, Y0, Y7
+	VMOVAPS Y7, Y0
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y7
+	VFMADD231PD Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y7
+	VFMADD231PD Y6, Y2, Y7
+	VMOVAPS Y7, Y2
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y7
+	VFMADD231PD Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y7
+	VFMADD231PD Y6, Y4, Y7
+	VMOVAPS Y7, Y4
+	LEAQ (AX)(CX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -6079,10 +6849,10 @@ product3:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6103,11 +6873,29 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMASKMOVPD 0(AX), Y15, Y7
 	VFMADD231PD Y6, Y7, Y5
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y5, 0(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVSD X0, 0(AX)
@@ -6121,8 +6909,8 @@ skip5:
 	VMOVSD X4, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X5, 0(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -6136,10 +6924,8 @@ longer8:
 	VMOVUPS X4, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X5, 0(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS X0, 0(AX)
@@ -6165,23 +6951,8 @@ longer7:
 	VMOVUPS X5, 0(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y3, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y4, 0(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y5, 0(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -6283,9 +7054,46 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y12, Y0
+	VMASKMOVPD 32(AX), Y15, Y13
+	VFMADD231PD Y12, Y1, Y13
+	VMOVAPS Y13, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y2
+	VMASKMOVPD 32(AX), Y15, Y13
+	VFMADD231PD Y12, Y3, Y13
+	VMOVAPS Y13, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y4
+	VMASKMOVPD 32(AX), Y15, Y13
+	VFMADD231PD Y12, Y5, Y13
+	VMOVAPS Y13, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y6
+	VMASKMOVPD 32(AX), Y15, Y13
+	VFMADD231PD Y12, Y7, Y13
+	VMOVAPS Y13, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y8
+	VMASKMOVPD 32(AX), Y15, Y13
+	VFMADD231PD Y12, Y9, Y13
+	VMOVAPS Y13, Y9
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y10
+	VMASKMOVPD 32(AX), Y15, Y13
+	VFMADD231PD Y12, Y11, Y13
+	VMOVAPS Y13, Y11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
@@ -6299,10 +7107,10 @@ product3:
 	VMULPD Y12, Y9, Y9
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6329,11 +7137,35 @@ skip4:
 	VFMADD231PD 0(AX), Y12, Y10
 	VMASKMOVPD 32(AX), Y15, Y13
 	VFMADD231PD Y12, Y13, Y11
-skip5:
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y10, 0(AX)
+	VMOVUPS Y11, 32(AX)
+	JMP stored8
+partial9:
 	CMPQ R14, $16
-	JGT longer7
+	JGT longer10
 	CMPQ R14, $8
-	JGT longer8
+	JGT longer11
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -6353,8 +7185,8 @@ skip5:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVSD X11, 32(AX)
-	JMP stored6
-longer8:
+	JMP stored8
+longer11:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -6374,10 +7206,8 @@ longer8:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVUPS X11, 32(AX)
-	JMP stored6
-longer7:
-	CMPQ R14, $24
-	JGT longer9
+	JMP stored8
+longer10:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -6409,29 +7239,8 @@ longer7:
 	VMOVUPS X11, 32(AX)
 	VEXTRACTF128 $1, Y11, X11
 	VMOVSD X11, 48(AX)
-	JMP stored6
-longer9:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
-	VMOVUPS Y0, 0(AX)
-	VMOVUPS Y1, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y2, 0(AX)
-	VMOVUPS Y3, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y4, 0(AX)
-	VMOVUPS Y5, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y6, 0(AX)
-	VMOVUPS Y7, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y8, 0(AX)
-	VMOVUPS Y9, 32(AX)
-	LEAQ (AX)(CX*8), AX
-	VMOVUPS Y10, 0(AX)
-	VMOVUPS Y11, 32(AX)
-	JMP stored6
-stored6:
+	JMP stored8
+stored8:
 	MOVQ args_count+144(FP), AX
 	CMPQ AX, $2
 	JLT done2
@@ -6500,9 +7309,25 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Y8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Y8, Y0
+	VFMADD213PD 32(AX), Y8, Y1
+	VFMADD213PD 64(AX), Y8, Y2
+	VFMADD213PD 96(AX), Y8, Y3
+	VFMADD213PD 128(AX), Y8, Y4
+	VFMADD213PD 160(AX), Y8, Y5
+	VFMADD213PD 192(AX), Y8, Y6
+	VFMADD213PD 224(AX), Y8, Y7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
@@ -6512,10 +7337,10 @@ product3:
 	VMULPD Y8, Y5, Y5
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Y8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6527,7 +7352,8 @@ skip4:
 	VFMADD231PD 160(AX), Y8, Y5
 	VFMADD231PD 192(AX), Y8, Y6
 	VFMADD231PD 224(AX), Y8, Y7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Y0, 0(AX)
@@ -10052,84 +10878,121 @@ done3:
 	NEGQ BX
 	VMOVUPS (R14)(BX*4), Y15
 	IMUL3Q $-4, BX, R14
+	CMPQ R14, $32
+	JNE partial5
+	MOVQ args_cols+56(FP), BX
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $2
+	JLT done6
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $3
+	JLT done6
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $4
+	JLT done6
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $5
+	JLT done6
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $6
+	JLT done6
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $7
+	JLT done6
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(DX*4), AX
+	CMPQ BX, $8
+	JLT done6
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(DX*4), AX
+done6:
+	JMP stored4
+partial5:
 	CMPQ R14, $16
-	JGT longer5
-	CMPQ R14, $8
-	JGT longer6
-	CMPQ R14, $4
 	JGT longer7
+	CMPQ R14, $8
+	JGT longer8
+	CMPQ R14, $4
+	JGT longer9
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVSS X6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done8
+	JLT done10
 	VMOVSS X1, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done8
+	JLT done10
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done8
+	JLT done10
 	VMOVSS X8, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done8
+	JLT done10
 	VMOVSS X5, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done8
+	JLT done10
 	VMOVSS X4, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done8
+	JLT done10
 	VMOVSS X2, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done8
+	JLT done10
 	VMOVSS X7, 0(AX)
 	LEAQ (AX)(DX*4), AX
-done8:
+done10:
 	JMP stored4
-longer7:
+longer9:
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVSD X6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done9
+	JLT done11
 	VMOVSD X1, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done9
+	JLT done11
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done9
+	JLT done11
 	VMOVSD X8, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done9
+	JLT done11
 	VMOVSD X5, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done9
+	JLT done11
 	VMOVSD X4, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done9
+	JLT done11
 	VMOVSD X2, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done9
+	JLT done11
 	VMOVSD X7, 0(AX)
 	LEAQ (AX)(DX*4), AX
-done9:
+done11:
 	JMP stored4
-longer6:
+longer8:
 	CMPQ R14, $12
-	JGT longer10
+	JGT longer12
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVSD X6, 0(AX)
@@ -10137,89 +11000,89 @@ longer6:
 	VMOVSS X6, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done11
+	JLT done13
 	VMOVSD X1, 0(AX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done11
+	JLT done13
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done11
+	JLT done13
 	VMOVSD X8, 0(AX)
 	VUNPCKHPD X8, X8, X8
 	VMOVSS X8, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done11
+	JLT done13
 	VMOVSD X5, 0(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done11
+	JLT done13
 	VMOVSD X4, 0(AX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done11
+	JLT done13
 	VMOVSD X2, 0(AX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done11
+	JLT done13
 	VMOVSD X7, 0(AX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 8(AX)
 	LEAQ (AX)(DX*4), AX
-done11:
+done13:
 	JMP stored4
-longer10:
+longer12:
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVUPS X6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done12
+	JLT done14
 	VMOVUPS X1, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done12
+	JLT done14
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done12
+	JLT done14
 	VMOVUPS X8, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done12
+	JLT done14
 	VMOVUPS X5, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done12
+	JLT done14
 	VMOVUPS X4, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done12
+	JLT done14
 	VMOVUPS X2, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done12
+	JLT done14
 	VMOVUPS X7, 0(AX)
 	LEAQ (AX)(DX*4), AX
-done12:
+done14:
 	JMP stored4
-longer5:
+longer7:
 	CMPQ R14, $24
-	JGT longer13
+	JGT longer15
 	CMPQ R14, $20
-	JGT longer14
+	JGT longer16
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVUPS X6, 0(AX)
@@ -10227,50 +11090,50 @@ longer5:
 	VMOVSS X6, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done15
+	JLT done17
 	VMOVUPS X1, 0(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done15
+	JLT done17
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done15
+	JLT done17
 	VMOVUPS X8, 0(AX)
 	VEXTRACTF128 $1, Y8, X8
 	VMOVSS X8, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done15
+	JLT done17
 	VMOVUPS X5, 0(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done15
+	JLT done17
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSS X4, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done15
+	JLT done17
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done15
+	JLT done17
 	VMOVUPS X7, 0(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSS X7, 16(AX)
 	LEAQ (AX)(DX*4), AX
-done15:
+done17:
 	JMP stored4
-longer14:
+longer16:
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVUPS X6, 0(AX)
@@ -10278,52 +11141,50 @@ longer14:
 	VMOVSD X6, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done16
+	JLT done18
 	VMOVUPS X1, 0(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done16
+	JLT done18
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done16
+	JLT done18
 	VMOVUPS X8, 0(AX)
 	VEXTRACTF128 $1, Y8, X8
 	VMOVSD X8, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done16
+	JLT done18
 	VMOVUPS X5, 0(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done16
+	JLT done18
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done16
+	JLT done18
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done16
+	JLT done18
 	VMOVUPS X7, 0(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 16(AX)
 	LEAQ (AX)(DX*4), AX
-done16:
+done18:
 	JMP stored4
-longer13:
-	CMPQ R14, $28
-	JGT longer17
+longer15:
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVUPS X6, 0(AX)
@@ -10333,7 +11194,7 @@ longer13:
 	VMOVSS X6, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
-	JLT done18
+	JLT done19
 	VMOVUPS X1, 0(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(AX)
@@ -10341,7 +11202,7 @@ longer13:
 	VMOVSS X1, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $3
-	JLT done18
+	JLT done19
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -10349,7 +11210,7 @@ longer13:
 	VMOVSS X0, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $4
-	JLT done18
+	JLT done19
 	VMOVUPS X8, 0(AX)
 	VEXTRACTF128 $1, Y8, X8
 	VMOVSD X8, 16(AX)
@@ -10357,7 +11218,7 @@ longer13:
 	VMOVSS X8, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $5
-	JLT done18
+	JLT done19
 	VMOVUPS X5, 0(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(AX)
@@ -10365,7 +11226,7 @@ longer13:
 	VMOVSS X5, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $6
-	JLT done18
+	JLT done19
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
@@ -10373,7 +11234,7 @@ longer13:
 	VMOVSS X4, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $7
-	JLT done18
+	JLT done19
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(AX)
@@ -10381,47 +11242,12 @@ longer13:
 	VMOVSS X2, 24(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $8
-	JLT done18
+	JLT done19
 	VMOVUPS X7, 0(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 16(AX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 24(AX)
-	LEAQ (AX)(DX*4), AX
-done18:
-	JMP stored4
-longer17:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
-	VMOVUPS Y6, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $2
-	JLT done19
-	VMOVUPS Y1, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $3
-	JLT done19
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $4
-	JLT done19
-	VMOVUPS Y8, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $5
-	JLT done19
-	VMOVUPS Y5, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $6
-	JLT done19
-	VMOVUPS Y4, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $7
-	JLT done19
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(DX*4), AX
-	CMPQ BX, $8
-	JLT done19
-	VMOVUPS Y7, 0(AX)
 	LEAQ (AX)(DX*4), AX
 done19:
 	JMP stored4
@@ -10610,50 +11436,69 @@ done3:
 	NEGQ BX
 	VMOVUPS (R14)(BX*8), Y15
 	IMUL3Q $-8, BX, R14
+	CMPQ R14, $32
+	JNE partial5
+	MOVQ args_cols+56(FP), BX
+	MOVQ args_dst_base+0(FP), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $2
+	JLT done6
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $3
+	JLT done6
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(DX*8), AX
+	CMPQ BX, $4
+	JLT done6
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(DX*8), AX
+done6:
+	JMP stored4
+partial5:
 	CMPQ R14, $16
-	JGT longer5
+	JGT longer7
 	CMPQ R14, $8
-	JGT longer6
+	JGT longer8
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVSD X2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
-	JLT done7
+	JLT done9
 	VMOVSD X4, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $3
-	JLT done7
+	JLT done9
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $4
-	JLT done7
+	JLT done9
 	VMOVSD X3, 0(AX)
 	LEAQ (AX)(DX*8), AX
-done7:
+done9:
 	JMP stored4
-longer6:
+longer8:
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVUPS X2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
-	JLT done8
+	JLT done10
 	VMOVUPS X4, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $3
-	JLT done8
+	JLT done10
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $4
-	JLT done8
+	JLT done10
 	VMOVUPS X3, 0(AX)
 	LEAQ (AX)(DX*8), AX
-done8:
+done10:
 	JMP stored4
-longer5:
-	CMPQ R14, $24
-	JGT longer9
+longer7:
 	MOVQ args_cols+56(FP), BX
 	MOVQ args_dst_base+0(FP), AX
 	VMOVUPS X2, 0(AX)
@@ -10661,41 +11506,22 @@ longer5:
 	VMOVSD X2, 16(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
-	JLT done10
+	JLT done11
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $3
-	JLT done10
+	JLT done11
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $4
-	JLT done10
+	JLT done11
 	VMOVUPS X3, 0(AX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(AX)
-	LEAQ (AX)(DX*8), AX
-done10:
-	JMP stored4
-longer9:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
-	VMOVUPS Y2, 0(AX)
-	LEAQ (AX)(DX*8), AX
-	CMPQ BX, $2
-	JLT done11
-	VMOVUPS Y4, 0(AX)
-	LEAQ (AX)(DX*8), AX
-	CMPQ BX, $3
-	JLT done11
-	VMOVUPS Y0, 0(AX)
-	LEAQ (AX)(DX*8), AX
-	CMPQ BX, $4
-	JLT done11
-	VMOVUPS Y3, 0(AX)
 	LEAQ (AX)(DX*8), AX
 done11:
 	JMP stored4
@@ -10722,39 +11548,41 @@ done2:
 TEXT ·sparse8F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
-	VXORPS X0, X0, X0
-	MOVQ R12, AX
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
+	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -10768,107 +11596,99 @@ bit7:
 	VFMADD231PS Y1, Y2, Y0
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y1
+	VMASKMOVPS 0(R15), Y15, Y2
+	VFMADD231PS Y1, Y0, Y2
+	VMOVAPS Y2, Y0
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y1
 	VMULPS Y1, Y0, Y0
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y1
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMASKMOVPS 0(R8), Y15, Y2
+	VMASKMOVPS 0(R15), Y15, Y2
 	VFMADD231PS Y1, Y2, Y0
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVSS X0, 0(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVSD X0, 0(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVSD X0, 0(R8)
-	VUNPCKHPD X0, X0, X0
-	VMOVSS X0, 8(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS X0, 0(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS X0, 0(R8)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSS X0, 16(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS X0, 0(R8)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS X0, 0(R8)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(R8)
-	VUNPCKHPD X0, X0, X0
-	VMOVSS X0, 24(R8)
-	JMP stored11
+	VMOVSS X0, 0(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X0, 0(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVSD X0, 0(R15)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(R15)
+	JMP stored14
+longer19:
+	VMOVUPS X0, 0(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS X0, 0(R15)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(R15)
+	JMP stored14
+longer21:
+	VMOVUPS X0, 0(R15)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(R15)
+	JMP stored14
+longer20:
+	VMOVUPS X0, 0(R15)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(R15)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -10877,40 +11697,42 @@ next3:
 TEXT ·sparse16F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -10925,117 +11747,110 @@ bit7:
 	VFMADD231PS Y2, Y3, Y1
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y2
+	VFMADD213PS 0(R15), Y2, Y0
+	VMASKMOVPS 32(R15), Y15, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y2
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y2, Y0
-	VMASKMOVPS 32(R8), Y15, Y3
+	VFMADD231PS 0(R15), Y2, Y0
+	VMASKMOVPS 32(R15), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVSS X1, 32(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVSD X1, 32(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVSD X1, 32(R8)
-	VUNPCKHPD X1, X1, X1
-	VMOVSS X1, 40(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS X1, 32(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS X1, 32(R8)
-	VEXTRACTF128 $1, Y1, X1
-	VMOVSS X1, 48(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS X1, 32(R8)
-	VEXTRACTF128 $1, Y1, X1
-	VMOVSD X1, 48(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS X1, 32(R8)
-	VEXTRACTF128 $1, Y1, X1
-	VMOVSD X1, 48(R8)
-	VUNPCKHPD X1, X1, X1
-	VMOVSS X1, 56(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVSS X1, 32(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVSD X1, 32(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVSD X1, 32(R15)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 40(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS X1, 32(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS X1, 32(R15)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 48(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS X1, 32(R15)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 48(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS X1, 32(R15)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 48(R15)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 56(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -11044,41 +11859,43 @@ next3:
 TEXT ·sparse24F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -11094,127 +11911,121 @@ bit7:
 	VFMADD231PS Y3, Y4, Y2
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y3
+	VFMADD213PS 0(R15), Y3, Y0
+	VFMADD213PS 32(R15), Y3, Y1
+	VMASKMOVPS 64(R15), Y15, Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVAPS Y4, Y2
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y3
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y3, Y0
-	VFMADD231PS 32(R8), Y3, Y1
-	VMASKMOVPS 64(R8), Y15, Y4
+	VFMADD231PS 0(R15), Y3, Y0
+	VFMADD231PS 32(R15), Y3, Y1
+	VMASKMOVPS 64(R15), Y15, Y4
 	VFMADD231PS Y3, Y4, Y2
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVSS X2, 64(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVSD X2, 64(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVSD X2, 64(R8)
-	VUNPCKHPD X2, X2, X2
-	VMOVSS X2, 72(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS X2, 64(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS X2, 64(R8)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSS X2, 80(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS X2, 64(R8)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 80(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS X2, 64(R8)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 80(R8)
-	VUNPCKHPD X2, X2, X2
-	VMOVSS X2, 88(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVSS X2, 64(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVSD X2, 64(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVSD X2, 64(R15)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 72(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS X2, 64(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS X2, 64(R15)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 80(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS X2, 64(R15)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 80(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS X2, 64(R15)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 80(R15)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 88(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -11223,42 +12034,44 @@ next3:
 TEXT ·sparse32F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -11275,137 +12088,132 @@ bit7:
 	VFMADD231PS Y4, Y5, Y3
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y4
+	VFMADD213PS 0(R15), Y4, Y0
+	VFMADD213PS 32(R15), Y4, Y1
+	VFMADD213PS 64(R15), Y4, Y2
+	VMASKMOVPS 96(R15), Y15, Y5
+	VFMADD231PS Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y4
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y4, Y0
-	VFMADD231PS 32(R8), Y4, Y1
-	VFMADD231PS 64(R8), Y4, Y2
-	VMASKMOVPS 96(R8), Y15, Y5
+	VFMADD231PS 0(R15), Y4, Y0
+	VFMADD231PS 32(R15), Y4, Y1
+	VFMADD231PS 64(R15), Y4, Y2
+	VMASKMOVPS 96(R15), Y15, Y5
 	VFMADD231PS Y4, Y5, Y3
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVSS X3, 96(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVSD X3, 96(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVSD X3, 96(R8)
-	VUNPCKHPD X3, X3, X3
-	VMOVSS X3, 104(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS X3, 96(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS X3, 96(R8)
-	VEXTRACTF128 $1, Y3, X3
-	VMOVSS X3, 112(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS X3, 96(R8)
-	VEXTRACTF128 $1, Y3, X3
-	VMOVSD X3, 112(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS X3, 96(R8)
-	VEXTRACTF128 $1, Y3, X3
-	VMOVSD X3, 112(R8)
-	VUNPCKHPD X3, X3, X3
-	VMOVSS X3, 120(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVSS X3, 96(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVSD X3, 96(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVSD X3, 96(R15)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 104(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS X3, 96(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS X3, 96(R15)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 112(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS X3, 96(R15)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 112(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS X3, 96(R15)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 112(R15)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 120(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -11414,43 +12222,45 @@ next3:
 TEXT ·sparse40F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -11468,147 +12278,143 @@ bit7:
 	VFMADD231PS Y5, Y6, Y4
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y5
+	VFMADD213PS 0(R15), Y5, Y0
+	VFMADD213PS 32(R15), Y5, Y1
+	VFMADD213PS 64(R15), Y5, Y2
+	VFMADD213PS 96(R15), Y5, Y3
+	VMASKMOVPS 128(R15), Y15, Y6
+	VFMADD231PS Y5, Y4, Y6
+	VMOVAPS Y6, Y4
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y5
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y5, Y0
-	VFMADD231PS 32(R8), Y5, Y1
-	VFMADD231PS 64(R8), Y5, Y2
-	VFMADD231PS 96(R8), Y5, Y3
-	VMASKMOVPS 128(R8), Y15, Y6
+	VFMADD231PS 0(R15), Y5, Y0
+	VFMADD231PS 32(R15), Y5, Y1
+	VFMADD231PS 64(R15), Y5, Y2
+	VFMADD231PS 96(R15), Y5, Y3
+	VMASKMOVPS 128(R15), Y15, Y6
 	VFMADD231PS Y5, Y6, Y4
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVSS X4, 128(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVSD X4, 128(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVSD X4, 128(R8)
-	VUNPCKHPD X4, X4, X4
-	VMOVSS X4, 136(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS X4, 128(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS X4, 128(R8)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSS X4, 144(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS X4, 128(R8)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSD X4, 144(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS X4, 128(R8)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSD X4, 144(R8)
-	VUNPCKHPD X4, X4, X4
-	VMOVSS X4, 152(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVSS X4, 128(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVSD X4, 128(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVSD X4, 128(R15)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 136(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS X4, 128(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS X4, 128(R15)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 144(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS X4, 128(R15)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 144(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS X4, 128(R15)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 144(R15)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 152(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -11617,44 +12423,46 @@ next3:
 TEXT ·sparse48F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -11673,18 +12481,36 @@ bit7:
 	VFMADD231PS Y6, Y7, Y5
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y6
+	VFMADD213PS 0(R15), Y6, Y0
+	VFMADD213PS 32(R15), Y6, Y1
+	VFMADD213PS 64(R15), Y6, Y2
+	VFMADD213PS 96(R15), Y6, Y3
+	VFMADD213PS 128(R15), Y6, Y4
+	VMASKMOVPS 160(R15), Y15, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -11692,138 +12518,117 @@ done8:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y6
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y6, Y0
-	VFMADD231PS 32(R8), Y6, Y1
-	VFMADD231PS 64(R8), Y6, Y2
-	VFMADD231PS 96(R8), Y6, Y3
-	VFMADD231PS 128(R8), Y6, Y4
-	VMASKMOVPS 160(R8), Y15, Y7
+	VFMADD231PS 0(R15), Y6, Y0
+	VFMADD231PS 32(R15), Y6, Y1
+	VFMADD231PS 64(R15), Y6, Y2
+	VFMADD231PS 96(R15), Y6, Y3
+	VFMADD231PS 128(R15), Y6, Y4
+	VMASKMOVPS 160(R15), Y15, Y7
 	VFMADD231PS Y6, Y7, Y5
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVSS X5, 160(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVSD X5, 160(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVSD X5, 160(R8)
-	VUNPCKHPD X5, X5, X5
-	VMOVSS X5, 168(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS X5, 160(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS X5, 160(R8)
-	VEXTRACTF128 $1, Y5, X5
-	VMOVSS X5, 176(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS X5, 160(R8)
-	VEXTRACTF128 $1, Y5, X5
-	VMOVSD X5, 176(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS X5, 160(R8)
-	VEXTRACTF128 $1, Y5, X5
-	VMOVSD X5, 176(R8)
-	VUNPCKHPD X5, X5, X5
-	VMOVSS X5, 184(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVSS X5, 160(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVSD X5, 160(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVSD X5, 160(R15)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 168(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS X5, 160(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS X5, 160(R15)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 176(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS X5, 160(R15)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 176(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS X5, 160(R15)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 176(R15)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 184(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -11832,31 +12637,35 @@ next3:
 TEXT ·sparse56F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11864,13 +12673,11 @@ occupied2:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -11890,18 +12697,37 @@ bit7:
 	VFMADD231PS Y7, Y8, Y6
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y7
+	VFMADD213PS 0(R15), Y7, Y0
+	VFMADD213PS 32(R15), Y7, Y1
+	VFMADD213PS 64(R15), Y7, Y2
+	VFMADD213PS 96(R15), Y7, Y3
+	VFMADD213PS 128(R15), Y7, Y4
+	VFMADD213PS 160(R15), Y7, Y5
+	VMASKMOVPS 192(R15), Y15, Y8
+	VFMADD231PS Y7, Y6, Y8
+	VMOVAPS Y8, Y6
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y7
 	VMULPS Y7, Y0, Y0
 	VMULPS Y7, Y1, Y1
@@ -11910,147 +12736,126 @@ done8:
 	VMULPS Y7, Y4, Y4
 	VMULPS Y7, Y5, Y5
 	VMULPS Y7, Y6, Y6
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y7
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y7, Y0
-	VFMADD231PS 32(R8), Y7, Y1
-	VFMADD231PS 64(R8), Y7, Y2
-	VFMADD231PS 96(R8), Y7, Y3
-	VFMADD231PS 128(R8), Y7, Y4
-	VFMADD231PS 160(R8), Y7, Y5
-	VMASKMOVPS 192(R8), Y15, Y8
+	VFMADD231PS 0(R15), Y7, Y0
+	VFMADD231PS 32(R15), Y7, Y1
+	VFMADD231PS 64(R15), Y7, Y2
+	VFMADD231PS 96(R15), Y7, Y3
+	VFMADD231PS 128(R15), Y7, Y4
+	VFMADD231PS 160(R15), Y7, Y5
+	VMASKMOVPS 192(R15), Y15, Y8
 	VFMADD231PS Y7, Y8, Y6
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVSS X6, 192(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVSD X6, 192(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVSD X6, 192(R8)
-	VUNPCKHPD X6, X6, X6
-	VMOVSS X6, 200(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS X6, 192(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS X6, 192(R8)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVSS X6, 208(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS X6, 192(R8)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVSD X6, 208(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS X6, 192(R8)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVSD X6, 208(R8)
-	VUNPCKHPD X6, X6, X6
-	VMOVSS X6, 216(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVSS X6, 192(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVSD X6, 192(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVSD X6, 192(R15)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 200(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS X6, 192(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS X6, 192(R15)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 208(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS X6, 192(R15)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 208(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS X6, 192(R15)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 208(R15)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 216(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -12059,31 +12864,35 @@ next3:
 TEXT ·sparse64F32AVX2(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12092,13 +12901,11 @@ occupied2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -12119,18 +12926,38 @@ bit7:
 	VFMADD231PS Y8, Y9, Y7
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Y8
+	VFMADD213PS 0(R15), Y8, Y0
+	VFMADD213PS 32(R15), Y8, Y1
+	VFMADD213PS 64(R15), Y8, Y2
+	VFMADD213PS 96(R15), Y8, Y3
+	VFMADD213PS 128(R15), Y8, Y4
+	VFMADD213PS 160(R15), Y8, Y5
+	VFMADD213PS 192(R15), Y8, Y6
+	VMASKMOVPS 224(R15), Y15, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
@@ -12140,197 +12967,178 @@ done8:
 	VMULPS Y8, Y5, Y5
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Y8
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Y8, Y0
-	VFMADD231PS 32(R8), Y8, Y1
-	VFMADD231PS 64(R8), Y8, Y2
-	VFMADD231PS 96(R8), Y8, Y3
-	VFMADD231PS 128(R8), Y8, Y4
-	VFMADD231PS 160(R8), Y8, Y5
-	VFMADD231PS 192(R8), Y8, Y6
-	VMASKMOVPS 224(R8), Y15, Y9
+	VFMADD231PS 0(R15), Y8, Y0
+	VFMADD231PS 32(R15), Y8, Y1
+	VFMADD231PS 64(R15), Y8, Y2
+	VFMADD231PS 96(R15), Y8, Y3
+	VFMADD231PS 128(R15), Y8, Y4
+	VFMADD231PS 160(R15), Y8, Y5
+	VFMADD231PS 192(R15), Y8, Y6
+	VMASKMOVPS 224(R15), Y15, Y9
 	VFMADD231PS Y8, Y9, Y7
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS Y7, 224(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
-	JGT longer13
-	CMPQ R14, $4
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVSS X7, 224(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVSD X7, 224(R8)
-	JMP stored11
-longer13:
-	CMPQ R14, $12
-	JGT longer15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVSD X7, 224(R8)
-	VUNPCKHPD X7, X7, X7
-	VMOVSS X7, 232(R8)
-	JMP stored11
-longer15:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS X7, 224(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
 	JGT longer16
-	CMPQ R14, $20
+	CMPQ R14, $8
 	JGT longer17
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS X7, 224(R8)
-	VEXTRACTF128 $1, Y7, X7
-	VMOVSS X7, 240(R8)
-	JMP stored11
-longer17:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS X7, 224(R8)
-	VEXTRACTF128 $1, Y7, X7
-	VMOVSD X7, 240(R8)
-	JMP stored11
-longer16:
-	CMPQ R14, $28
+	CMPQ R14, $4
 	JGT longer18
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS X7, 224(R8)
-	VEXTRACTF128 $1, Y7, X7
-	VMOVSD X7, 240(R8)
-	VUNPCKHPD X7, X7, X7
-	VMOVSS X7, 248(R8)
-	JMP stored11
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVSS X7, 224(R15)
+	JMP stored14
 longer18:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS Y7, 224(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVSD X7, 224(R15)
+	JMP stored14
+longer17:
+	CMPQ R14, $12
+	JGT longer19
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVSD X7, 224(R15)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 232(R15)
+	JMP stored14
+longer19:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS X7, 224(R15)
+	JMP stored14
+longer16:
+	CMPQ R14, $24
+	JGT longer20
+	CMPQ R14, $20
+	JGT longer21
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS X7, 224(R15)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSS X7, 240(R15)
+	JMP stored14
+longer21:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS X7, 224(R15)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 240(R15)
+	JMP stored14
+longer20:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS X7, 224(R15)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 240(R15)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 248(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse4F64AVX2(args sparseArgs[float64])
-TEXT ·sparse4F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse4F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
-	VXORPS X0, X0, X0
-	MOVQ R12, AX
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
+	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -12344,112 +13152,114 @@ bit7:
 	VFMADD231PD Y1, Y2, Y0
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y1
+	VMASKMOVPD 0(R15), Y15, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVAPS Y2, Y0
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y1
 	VMULPD Y1, Y0, Y0
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y1
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMASKMOVPD 0(R8), Y15, Y2
+	VMASKMOVPD 0(R15), Y15, Y2
 	VFMADD231PD Y1, Y2, Y0
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVSD X0, 0(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS X0, 0(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS X0, 0(R8)
+	JGT longer17
+	VMOVSD X0, 0(R15)
+	JMP stored14
+longer17:
+	VMOVUPS X0, 0(R15)
+	JMP stored14
+longer16:
+	VMOVUPS X0, 0(R15)
 	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X0, 16(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse8F64AVX2(args sparseArgs[float64])
-TEXT ·sparse8F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse8F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -12464,119 +13274,122 @@ bit7:
 	VFMADD231PD Y2, Y3, Y1
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y2
+	VFMADD213PD 0(R15), Y2, Y0
+	VMASKMOVPD 32(R15), Y15, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y2
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y2, Y0
-	VMASKMOVPD 32(R8), Y15, Y3
+	VFMADD231PD 0(R15), Y2, Y0
+	VMASKMOVPD 32(R15), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVSD X1, 32(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS X1, 32(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS X1, 32(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVSD X1, 32(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS X1, 32(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS X1, 32(R15)
 	VEXTRACTF128 $1, Y1, X1
-	VMOVSD X1, 48(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X1, 48(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse12F64AVX2(args sparseArgs[float64])
-TEXT ·sparse12F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse12F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -12592,126 +13405,130 @@ bit7:
 	VFMADD231PD Y3, Y4, Y2
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y3
+	VFMADD213PD 0(R15), Y3, Y0
+	VFMADD213PD 32(R15), Y3, Y1
+	VMASKMOVPD 64(R15), Y15, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VMOVAPS Y4, Y2
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y3
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y3, Y0
-	VFMADD231PD 32(R8), Y3, Y1
-	VMASKMOVPD 64(R8), Y15, Y4
+	VFMADD231PD 0(R15), Y3, Y0
+	VFMADD231PD 32(R15), Y3, Y1
+	VMASKMOVPD 64(R15), Y15, Y4
 	VFMADD231PD Y3, Y4, Y2
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVSD X2, 64(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS X2, 64(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS X2, 64(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVSD X2, 64(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS X2, 64(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS X2, 64(R15)
 	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 80(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X2, 80(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse16F64AVX2(args sparseArgs[float64])
-TEXT ·sparse16F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse16F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -12728,133 +13545,138 @@ bit7:
 	VFMADD231PD Y4, Y5, Y3
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y4
+	VFMADD213PD 0(R15), Y4, Y0
+	VFMADD213PD 32(R15), Y4, Y1
+	VFMADD213PD 64(R15), Y4, Y2
+	VMASKMOVPD 96(R15), Y15, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y4
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y4, Y0
-	VFMADD231PD 32(R8), Y4, Y1
-	VFMADD231PD 64(R8), Y4, Y2
-	VMASKMOVPD 96(R8), Y15, Y5
+	VFMADD231PD 0(R15), Y4, Y0
+	VFMADD231PD 32(R15), Y4, Y1
+	VFMADD231PD 64(R15), Y4, Y2
+	VMASKMOVPD 96(R15), Y15, Y5
 	VFMADD231PD Y4, Y5, Y3
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVSD X3, 96(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS X3, 96(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS X3, 96(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVSD X3, 96(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS X3, 96(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS X3, 96(R15)
 	VEXTRACTF128 $1, Y3, X3
-	VMOVSD X3, 112(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X3, 112(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse20F64AVX2(args sparseArgs[float64])
-TEXT ·sparse20F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse20F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -12872,140 +13694,146 @@ bit7:
 	VFMADD231PD Y5, Y6, Y4
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y5
+	VFMADD213PD 0(R15), Y5, Y0
+	VFMADD213PD 32(R15), Y5, Y1
+	VFMADD213PD 64(R15), Y5, Y2
+	VFMADD213PD 96(R15), Y5, Y3
+	VMASKMOVPD 128(R15), Y15, Y6
+	VFMADD231PD Y5, Y4, Y6
+	VMOVAPS Y6, Y4
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y5
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y5, Y0
-	VFMADD231PD 32(R8), Y5, Y1
-	VFMADD231PD 64(R8), Y5, Y2
-	VFMADD231PD 96(R8), Y5, Y3
-	VMASKMOVPD 128(R8), Y15, Y6
+	VFMADD231PD 0(R15), Y5, Y0
+	VFMADD231PD 32(R15), Y5, Y1
+	VFMADD231PD 64(R15), Y5, Y2
+	VFMADD231PD 96(R15), Y5, Y3
+	VMASKMOVPD 128(R15), Y15, Y6
 	VFMADD231PD Y5, Y6, Y4
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVSD X4, 128(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS X4, 128(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS X4, 128(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVSD X4, 128(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS X4, 128(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS X4, 128(R15)
 	VEXTRACTF128 $1, Y4, X4
-	VMOVSD X4, 144(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X4, 144(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse24F64AVX2(args sparseArgs[float64])
-TEXT ·sparse24F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse24F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -13024,18 +13852,36 @@ bit7:
 	VFMADD231PD Y6, Y7, Y5
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y6
+	VFMADD213PD 0(R15), Y6, Y0
+	VFMADD213PD 32(R15), Y6, Y1
+	VFMADD213PD 64(R15), Y6, Y2
+	VFMADD213PD 96(R15), Y6, Y3
+	VFMADD213PD 128(R15), Y6, Y4
+	VMASKMOVPD 160(R15), Y15, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -13043,114 +13889,105 @@ done8:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y6
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y6, Y0
-	VFMADD231PD 32(R8), Y6, Y1
-	VFMADD231PD 64(R8), Y6, Y2
-	VFMADD231PD 96(R8), Y6, Y3
-	VFMADD231PD 128(R8), Y6, Y4
-	VMASKMOVPD 160(R8), Y15, Y7
+	VFMADD231PD 0(R15), Y6, Y0
+	VFMADD231PD 32(R15), Y6, Y1
+	VFMADD231PD 64(R15), Y6, Y2
+	VFMADD231PD 96(R15), Y6, Y3
+	VFMADD231PD 128(R15), Y6, Y4
+	VMASKMOVPD 160(R15), Y15, Y7
 	VFMADD231PD Y6, Y7, Y5
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVSD X5, 160(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS X5, 160(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS X5, 160(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVSD X5, 160(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS X5, 160(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS X5, 160(R15)
 	VEXTRACTF128 $1, Y5, X5
-	VMOVSD X5, 176(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X5, 176(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse28F64AVX2(args sparseArgs[float64])
-TEXT ·sparse28F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse28F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13158,13 +13995,11 @@ occupied2:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -13184,18 +14019,37 @@ bit7:
 	VFMADD231PD Y7, Y8, Y6
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y7
+	VFMADD213PD 0(R15), Y7, Y0
+	VFMADD213PD 32(R15), Y7, Y1
+	VFMADD213PD 64(R15), Y7, Y2
+	VFMADD213PD 96(R15), Y7, Y3
+	VFMADD213PD 128(R15), Y7, Y4
+	VFMADD213PD 160(R15), Y7, Y5
+	VMASKMOVPD 192(R15), Y15, Y8
+	VFMADD231PD Y7, Y6, Y8
+	VMOVAPS Y8, Y6
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y7
 	VMULPD Y7, Y0, Y0
 	VMULPD Y7, Y1, Y1
@@ -13204,119 +14058,110 @@ done8:
 	VMULPD Y7, Y4, Y4
 	VMULPD Y7, Y5, Y5
 	VMULPD Y7, Y6, Y6
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y7
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y7, Y0
-	VFMADD231PD 32(R8), Y7, Y1
-	VFMADD231PD 64(R8), Y7, Y2
-	VFMADD231PD 96(R8), Y7, Y3
-	VFMADD231PD 128(R8), Y7, Y4
-	VFMADD231PD 160(R8), Y7, Y5
-	VMASKMOVPD 192(R8), Y15, Y8
+	VFMADD231PD 0(R15), Y7, Y0
+	VFMADD231PD 32(R15), Y7, Y1
+	VFMADD231PD 64(R15), Y7, Y2
+	VFMADD231PD 96(R15), Y7, Y3
+	VFMADD231PD 128(R15), Y7, Y4
+	VFMADD231PD 160(R15), Y7, Y5
+	VMASKMOVPD 192(R15), Y15, Y8
 	VFMADD231PD Y7, Y8, Y6
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVSD X6, 192(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS X6, 192(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS X6, 192(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVSD X6, 192(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS X6, 192(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS X6, 192(R15)
 	VEXTRACTF128 $1, Y6, X6
-	VMOVSD X6, 208(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X6, 208(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse32F64AVX2(args sparseArgs[float64])
-TEXT ·sparse32F64AVX2(SB), NOSPLIT, $0-192
+TEXT ·sparse32F64AVX2(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13325,13 +14170,11 @@ occupied2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -13352,18 +14195,38 @@ bit7:
 	VFMADD231PD Y8, Y9, Y7
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Y8
+	VFMADD213PD 0(R15), Y8, Y0
+	VFMADD213PD 32(R15), Y8, Y1
+	VFMADD213PD 64(R15), Y8, Y2
+	VFMADD213PD 96(R15), Y8, Y3
+	VFMADD213PD 128(R15), Y8, Y4
+	VFMADD213PD 160(R15), Y8, Y5
+	VFMADD213PD 192(R15), Y8, Y6
+	VMASKMOVPD 224(R15), Y15, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
@@ -13373,91 +14236,78 @@ done8:
 	VMULPD Y8, Y5, Y5
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Y8
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Y8, Y0
-	VFMADD231PD 32(R8), Y8, Y1
-	VFMADD231PD 64(R8), Y8, Y2
-	VFMADD231PD 96(R8), Y8, Y3
-	VFMADD231PD 128(R8), Y8, Y4
-	VFMADD231PD 160(R8), Y8, Y5
-	VFMADD231PD 192(R8), Y8, Y6
-	VMASKMOVPD 224(R8), Y15, Y9
+	VFMADD231PD 0(R15), Y8, Y0
+	VFMADD231PD 32(R15), Y8, Y1
+	VFMADD231PD 64(R15), Y8, Y2
+	VFMADD231PD 96(R15), Y8, Y3
+	VFMADD231PD 128(R15), Y8, Y4
+	VFMADD231PD 160(R15), Y8, Y5
+	VFMADD231PD 192(R15), Y8, Y6
+	VMASKMOVPD 224(R15), Y15, Y9
 	VFMADD231PD Y8, Y9, Y7
-skip10:
+skip13:
+store10:
+	CMPQ R14, $32
+	JNE partial15
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS Y7, 224(R15)
+	JMP stored14
+partial15:
 	CMPQ R14, $16
-	JGT longer12
+	JGT longer16
 	CMPQ R14, $8
-	JGT longer13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVSD X7, 224(R8)
-	JMP stored11
-longer13:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS X7, 224(R8)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS X7, 224(R8)
+	JGT longer17
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVSD X7, 224(R15)
+	JMP stored14
+longer17:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS X7, 224(R15)
+	JMP stored14
+longer16:
+	VMOVUPS Y0, 0(R15)
+	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y2, 64(R15)
+	VMOVUPS Y3, 96(R15)
+	VMOVUPS Y4, 128(R15)
+	VMOVUPS Y5, 160(R15)
+	VMOVUPS Y6, 192(R15)
+	VMOVUPS X7, 224(R15)
 	VEXTRACTF128 $1, Y7, X7
-	VMOVSD X7, 240(R8)
-	JMP stored11
-longer14:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Y0, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
-	VMOVUPS Y4, 128(R8)
-	VMOVUPS Y5, 160(R8)
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS Y7, 224(R8)
-	JMP stored11
-stored11:
-next3:
-	MOVQ args_a_base+0(FP), R8
+	VMOVSD X7, 240(R15)
+	JMP stored14
+stored14:
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET

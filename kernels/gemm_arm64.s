@@ -39,19 +39,40 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R0), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
@@ -64,7 +85,8 @@ skip4:
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	FMOVQ 48(R0), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -136,17 +158,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F1
-	VDUP V1.S[0], V1.S4
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F1
+	FMOVS args_blend_alpha+192(FP), F1
 	VDUP V1.S[0], V1.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -163,23 +178,55 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V2.S[2]
 moved10:
-	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	VMOV V2.B16, V0.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip12
+	FMOVS args_blend_alpha+192(FP), F1
+	VDUP V1.S[0], V1.S4
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+skip12:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip13
+	FMOVS args_blend_beta+196(FP), F1
+	VDUP V1.S[0], V1.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $2, R19, part12
+	TBZ $2, R19, part14
+	FMOVQ 0(R0), F2
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 0(R0), F2
+	B moved15
+pair16:
+	FMOVD 0(R0), F2
+	TBZ $0, R19, moved15
+	ADD $8, R0, R20
+	VLD1 (R20), V2.S[2]
+moved15:
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+skip13:
+store7:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $2, R19, part17
 	FMOVQ F0, 0(R0)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
 	FMOVS F0, 0(R0)
-	B moved13
-pair14:
+	B moved18
+pair19:
 	FMOVD F0, 0(R0)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved18
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
-moved13:
+moved18:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -248,23 +295,16 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F2
-	VDUP V2.S[0], V2.S4
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F2
+	FMOVS args_blend_alpha+192(FP), F2
 	VDUP V2.S[0], V2.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F3
-	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F3
 	B moved10
@@ -278,24 +318,59 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V3.S[2]
 moved10:
-	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip12
+	FMOVS args_blend_alpha+192(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+skip12:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip13
+	FMOVS args_blend_beta+196(FP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F3
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part14
+	FMOVQ 16(R0), F3
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 16(R0), F3
+	B moved15
+pair16:
+	FMOVD 16(R0), F3
+	TBZ $0, R19, moved15
+	ADD $24, R0, R20
+	VLD1 (R20), V3.S[2]
+moved15:
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+skip13:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $2, R19, part12
+	TBZ $2, R19, part17
 	FMOVQ F1, 16(R0)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
 	FMOVS F1, 16(R0)
-	B moved13
-pair14:
+	B moved18
+pair19:
 	FMOVD F1, 16(R0)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved18
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
-moved13:
+moved18:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -367,26 +442,19 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F3
-	VDUP V3.S[0], V3.S4
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F3
+	FMOVS args_blend_alpha+192(FP), F3
 	VDUP V3.S[0], V3.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F4
-	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
 	FMOVQ 16(R0), F4
-	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F4
 	B moved10
@@ -400,25 +468,63 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V4.S[2]
 moved10:
-	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip12
+	FMOVS args_blend_alpha+192(FP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+skip12:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip13
+	FMOVS args_blend_beta+196(FP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F4
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	FMOVQ 16(R0), F4
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	TBZ $2, R19, part14
+	FMOVQ 32(R0), F4
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 32(R0), F4
+	B moved15
+pair16:
+	FMOVD 32(R0), F4
+	TBZ $0, R19, moved15
+	ADD $40, R0, R20
+	VLD1 (R20), V4.S[2]
+moved15:
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+skip13:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $2, R19, part12
+	TBZ $2, R19, part17
 	FMOVQ F2, 32(R0)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
 	FMOVS F2, 32(R0)
-	B moved13
-pair14:
+	B moved18
+pair19:
 	FMOVD F2, 32(R0)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved18
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
-moved13:
+moved18:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -493,29 +599,22 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F4
-	VDUP V4.S[0], V4.S4
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
 	FMOVQ 16(R0), F5
-	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
 	FMOVQ 32(R0), F5
-	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F5
 	B moved10
@@ -529,26 +628,67 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V5.S[2]
 moved10:
-	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip12
+	FMOVS args_blend_alpha+192(FP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip12:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip13
+	FMOVS args_blend_beta+196(FP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part14
+	FMOVQ 48(R0), F5
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 48(R0), F5
+	B moved15
+pair16:
+	FMOVD 48(R0), F5
+	TBZ $0, R19, moved15
+	ADD $56, R0, R20
+	VLD1 (R20), V5.S[2]
+moved15:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip13:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $2, R19, part12
+	TBZ $2, R19, part17
 	FMOVQ F3, 48(R0)
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
 	FMOVS F3, 48(R0)
-	B moved13
-pair14:
+	B moved18
+pair19:
 	FMOVD F3, 48(R0)
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved18
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
-moved13:
+moved18:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -622,9 +762,43 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -635,10 +809,10 @@ product3:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
@@ -660,7 +834,8 @@ skip4:
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R0), F9
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -744,18 +919,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F2
-	VDUP V2.S[0], V2.S4
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F2
+	FMOVS args_blend_alpha+192(FP), F2
 	VDUP V2.S[0], V2.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -772,7 +939,8 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V3.S[2]
 moved10:
-	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F3
@@ -787,37 +955,85 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V3.S[2]
 moved13:
-	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip15
+	FMOVS args_blend_alpha+192(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+skip15:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip16
+	FMOVS args_blend_beta+196(FP), F2
+	VDUP V2.S[0], V2.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $2, R19, part15
+	TBZ $2, R19, part17
+	FMOVQ 0(R0), F3
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 0(R0), F3
+	B moved18
+pair19:
+	FMOVD 0(R0), F3
+	TBZ $0, R19, moved18
+	ADD $8, R0, R20
+	VLD1 (R20), V3.S[2]
+moved18:
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part20
+	FMOVQ 0(R0), F3
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R0), F3
+	B moved21
+pair22:
+	FMOVD 0(R0), F3
+	TBZ $0, R19, moved21
+	ADD $8, R0, R20
+	VLD1 (R20), V3.S[2]
+moved21:
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+skip16:
+store7:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $2, R19, part23
 	FMOVQ F0, 0(R0)
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS F0, 0(R0)
-	B moved16
-pair17:
+	B moved24
+pair25:
 	FMOVD F0, 0(R0)
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved24
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
-moved16:
+moved24:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part18
+	TBZ $2, R19, part26
 	FMOVQ F1, 0(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS F1, 0(R0)
-	B moved19
-pair20:
+	B moved27
+pair28:
 	FMOVD F1, 0(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved27
 	ADD $8, R0, R20
 	VST1 V1.S[2], (R20)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -895,25 +1111,16 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F4
-	VDUP V4.S[0], V4.S4
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F5
 	B moved10
@@ -927,10 +1134,12 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V5.S[2]
 moved10:
-	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F5
-	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F5
 	B moved13
@@ -944,39 +1153,93 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V5.S[2]
 moved13:
-	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip15
+	FMOVS args_blend_alpha+192(FP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip15:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip16
+	FMOVS args_blend_beta+196(FP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 16(R0), F5
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 16(R0), F5
+	B moved18
+pair19:
+	FMOVD 16(R0), F5
+	TBZ $0, R19, moved18
+	ADD $24, R0, R20
+	VLD1 (R20), V5.S[2]
+moved18:
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 16(R0), F5
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 16(R0), F5
+	B moved21
+pair22:
+	FMOVD 16(R0), F5
+	TBZ $0, R19, moved21
+	ADD $24, R0, R20
+	VLD1 (R20), V5.S[2]
+moved21:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip16:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $2, R19, part15
+	TBZ $2, R19, part23
 	FMOVQ F1, 16(R0)
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS F1, 16(R0)
-	B moved16
-pair17:
+	B moved24
+pair25:
 	FMOVD F1, 16(R0)
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved24
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
-moved16:
+moved24:
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $2, R19, part18
+	TBZ $2, R19, part26
 	FMOVQ F3, 16(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS F3, 16(R0)
-	B moved19
-pair20:
+	B moved27
+pair28:
 	FMOVD F3, 16(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved27
 	ADD $24, R0, R20
 	VST1 V3.S[2], (R20)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -1059,29 +1322,19 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F6
-	VDUP V6.S[0], V6.S4
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F6
+	FMOVS args_blend_alpha+192(FP), F6
 	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
-	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
 	FMOVQ 16(R0), F7
-	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F7
 	B moved10
@@ -1095,12 +1348,15 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V7.S[2]
 moved10:
-	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
 	FMOVQ 16(R0), F7
-	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F7
 	B moved13
@@ -1114,41 +1370,101 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V7.S[2]
 moved13:
-	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip15
+	FMOVS args_blend_alpha+192(FP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip15:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip16
+	FMOVS args_blend_beta+196(FP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	FMOVQ 16(R0), F7
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 32(R0), F7
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 32(R0), F7
+	B moved18
+pair19:
+	FMOVD 32(R0), F7
+	TBZ $0, R19, moved18
+	ADD $40, R0, R20
+	VLD1 (R20), V7.S[2]
+moved18:
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F7
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	FMOVQ 16(R0), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 32(R0), F7
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 32(R0), F7
+	B moved21
+pair22:
+	FMOVD 32(R0), F7
+	TBZ $0, R19, moved21
+	ADD $40, R0, R20
+	VLD1 (R20), V7.S[2]
+moved21:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+skip16:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $2, R19, part15
+	TBZ $2, R19, part23
 	FMOVQ F2, 32(R0)
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS F2, 32(R0)
-	B moved16
-pair17:
+	B moved24
+pair25:
 	FMOVD F2, 32(R0)
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved24
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
-moved16:
+moved24:
 	ADD R2<<2, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $2, R19, part18
+	TBZ $2, R19, part26
 	FMOVQ F5, 32(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS F5, 32(R0)
-	B moved19
-pair20:
+	B moved27
+pair28:
 	FMOVD F5, 32(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved27
 	ADD $40, R0, R20
 	VST1 V5.S[2], (R20)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -1236,33 +1552,22 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F8
-	VDUP V8.S[0], V8.S4
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F8
+	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
 	FMOVQ 16(R0), F9
-	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
 	FMOVQ 32(R0), F9
-	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
 	TBZ $2, R19, part9
 	FMOVQ 48(R0), F9
 	B moved10
@@ -1276,14 +1581,18 @@ pair11:
 	ADD $56, R0, R20
 	VLD1 (R20), V9.S[2]
 moved10:
-	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
 	FMOVQ 16(R0), F9
-	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
 	FMOVQ 32(R0), F9
-	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
 	TBZ $2, R19, part12
 	FMOVQ 48(R0), F9
 	B moved13
@@ -1297,43 +1606,109 @@ pair14:
 	ADD $56, R0, R20
 	VLD1 (R20), V9.S[2]
 moved13:
-	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip15
+	FMOVS args_blend_alpha+192(FP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip15:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip16
+	FMOVS args_blend_beta+196(FP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 48(R0), F9
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 48(R0), F9
+	B moved18
+pair19:
+	FMOVD 48(R0), F9
+	TBZ $0, R19, moved18
+	ADD $56, R0, R20
+	VLD1 (R20), V9.S[2]
+moved18:
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 48(R0), F9
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 48(R0), F9
+	B moved21
+pair22:
+	FMOVD 48(R0), F9
+	TBZ $0, R19, moved21
+	ADD $56, R0, R20
+	VLD1 (R20), V9.S[2]
+moved21:
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip16:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $2, R19, part15
+	TBZ $2, R19, part23
 	FMOVQ F3, 48(R0)
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS F3, 48(R0)
-	B moved16
-pair17:
+	B moved24
+pair25:
 	FMOVD F3, 48(R0)
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved24
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
-moved16:
+moved24:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $2, R19, part18
+	TBZ $2, R19, part26
 	FMOVQ F7, 48(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS F7, 48(R0)
-	B moved19
-pair20:
+	B moved27
+pair28:
 	FMOVD F7, 48(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved27
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -1419,9 +1794,56 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -1436,10 +1858,10 @@ product3:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
@@ -1470,7 +1892,8 @@ skip4:
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R0), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -1565,19 +1988,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F3
-	VDUP V3.S[0], V3.S4
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F3
+	FMOVS args_blend_alpha+192(FP), F3
 	VDUP V3.S[0], V3.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -1594,7 +2008,8 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V4.S[2]
 moved10:
-	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F4
@@ -1609,7 +2024,8 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V4.S[2]
 moved13:
-	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F4
@@ -1624,51 +2040,115 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V4.S[2]
 moved16:
-	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip18
+	FMOVS args_blend_alpha+192(FP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+skip18:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip19
+	FMOVS args_blend_beta+196(FP), F3
+	VDUP V3.S[0], V3.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $2, R19, part18
+	TBZ $2, R19, part20
+	FMOVQ 0(R0), F4
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R0), F4
+	B moved21
+pair22:
+	FMOVD 0(R0), F4
+	TBZ $0, R19, moved21
+	ADD $8, R0, R20
+	VLD1 (R20), V4.S[2]
+moved21:
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part23
+	FMOVQ 0(R0), F4
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 0(R0), F4
+	B moved24
+pair25:
+	FMOVD 0(R0), F4
+	TBZ $0, R19, moved24
+	ADD $8, R0, R20
+	VLD1 (R20), V4.S[2]
+moved24:
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part26
+	FMOVQ 0(R0), F4
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R0), F4
+	B moved27
+pair28:
+	FMOVD 0(R0), F4
+	TBZ $0, R19, moved27
+	ADD $8, R0, R20
+	VLD1 (R20), V4.S[2]
+moved27:
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+skip19:
+store7:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $2, R19, part29
 	FMOVQ F0, 0(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS F0, 0(R0)
-	B moved19
-pair20:
+	B moved30
+pair31:
 	FMOVD F0, 0(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved30
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
-moved19:
+moved30:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part21
+	TBZ $2, R19, part32
 	FMOVQ F1, 0(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS F1, 0(R0)
-	B moved22
-pair23:
+	B moved33
+pair34:
 	FMOVD F1, 0(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved33
 	ADD $8, R0, R20
 	VST1 V1.S[2], (R20)
-moved22:
+moved33:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part24
+	TBZ $2, R19, part35
 	FMOVQ F2, 0(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F2, 0(R0)
-	B moved25
-pair26:
+	B moved36
+pair37:
 	FMOVD F2, 0(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved36
 	ADD $8, R0, R20
 	VST1 V2.S[2], (R20)
-moved25:
+moved36:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -1754,27 +2234,16 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F6
-	VDUP V6.S[0], V6.S4
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F6
+	FMOVS args_blend_alpha+192(FP), F6
 	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
-	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F7
 	B moved10
@@ -1788,10 +2257,12 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V7.S[2]
 moved10:
-	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F7
 	B moved13
@@ -1805,10 +2276,12 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V7.S[2]
 moved13:
-	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F7
 	B moved16
@@ -1822,54 +2295,127 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V7.S[2]
 moved16:
-	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip18
+	FMOVS args_blend_alpha+192(FP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip18:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip19
+	FMOVS args_blend_beta+196(FP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 16(R0), F7
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 16(R0), F7
+	B moved21
+pair22:
+	FMOVD 16(R0), F7
+	TBZ $0, R19, moved21
+	ADD $24, R0, R20
+	VLD1 (R20), V7.S[2]
+moved21:
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F7
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 16(R0), F7
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 16(R0), F7
+	B moved24
+pair25:
+	FMOVD 16(R0), F7
+	TBZ $0, R19, moved24
+	ADD $24, R0, R20
+	VLD1 (R20), V7.S[2]
+moved24:
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 16(R0), F7
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 16(R0), F7
+	B moved27
+pair28:
+	FMOVD 16(R0), F7
+	TBZ $0, R19, moved27
+	ADD $24, R0, R20
+	VLD1 (R20), V7.S[2]
+moved27:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+skip19:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $2, R19, part18
+	TBZ $2, R19, part29
 	FMOVQ F1, 16(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS F1, 16(R0)
-	B moved19
-pair20:
+	B moved30
+pair31:
 	FMOVD F1, 16(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved30
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
-moved19:
+moved30:
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $2, R19, part21
+	TBZ $2, R19, part32
 	FMOVQ F3, 16(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS F3, 16(R0)
-	B moved22
-pair23:
+	B moved33
+pair34:
 	FMOVD F3, 16(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved33
 	ADD $24, R0, R20
 	VST1 V3.S[2], (R20)
-moved22:
+moved33:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part35
 	FMOVQ F5, 16(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F5, 16(R0)
-	B moved25
-pair26:
+	B moved36
+pair37:
 	FMOVD F5, 16(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved36
 	ADD $24, R0, R20
 	VST1 V5.S[2], (R20)
-moved25:
+moved36:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -1962,32 +2508,19 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F9
-	VDUP V9.S[0], V9.S4
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
-	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F9
+	FMOVS args_blend_alpha+192(FP), F9
 	VDUP V9.S[0], V9.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F10
-	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
+	VMOV V10.B16, V0.B16
 	FMOVQ 16(R0), F10
-	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
+	WORD $0x4e29cc2a // fmla v10.4s, v1.4s, v9.4s
+	VMOV V10.B16, V1.B16
 	TBZ $2, R19, part9
 	FMOVQ 32(R0), F10
 	B moved10
@@ -2001,12 +2534,15 @@ pair11:
 	ADD $40, R0, R20
 	VLD1 (R20), V10.S[2]
 moved10:
-	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
+	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	VMOV V10.B16, V2.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F10
-	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	VMOV V10.B16, V3.B16
 	FMOVQ 16(R0), F10
-	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
+	VMOV V10.B16, V4.B16
 	TBZ $2, R19, part12
 	FMOVQ 32(R0), F10
 	B moved13
@@ -2020,12 +2556,15 @@ pair14:
 	ADD $40, R0, R20
 	VLD1 (R20), V10.S[2]
 moved13:
-	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
+	WORD $0x4e29ccaa // fmla v10.4s, v5.4s, v9.4s
+	VMOV V10.B16, V5.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F10
-	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
+	WORD $0x4e29ccca // fmla v10.4s, v6.4s, v9.4s
+	VMOV V10.B16, V6.B16
 	FMOVQ 16(R0), F10
-	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
+	WORD $0x4e29ccea // fmla v10.4s, v7.4s, v9.4s
+	VMOV V10.B16, V7.B16
 	TBZ $2, R19, part15
 	FMOVQ 32(R0), F10
 	B moved16
@@ -2039,57 +2578,139 @@ pair17:
 	ADD $40, R0, R20
 	VLD1 (R20), V10.S[2]
 moved16:
-	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
+	WORD $0x4e29cd0a // fmla v10.4s, v8.4s, v9.4s
+	VMOV V10.B16, V8.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip18
+	FMOVS args_blend_alpha+192(FP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+skip18:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip19
+	FMOVS args_blend_beta+196(FP), F9
+	VDUP V9.S[0], V9.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F10
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	FMOVQ 16(R0), F10
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 32(R0), F10
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 32(R0), F10
+	B moved21
+pair22:
+	FMOVD 32(R0), F10
+	TBZ $0, R19, moved21
+	ADD $40, R0, R20
+	VLD1 (R20), V10.S[2]
+moved21:
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F10
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
+	FMOVQ 16(R0), F10
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 32(R0), F10
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 32(R0), F10
+	B moved24
+pair25:
+	FMOVD 32(R0), F10
+	TBZ $0, R19, moved24
+	ADD $40, R0, R20
+	VLD1 (R20), V10.S[2]
+moved24:
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F10
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
+	FMOVQ 16(R0), F10
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 32(R0), F10
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 32(R0), F10
+	B moved27
+pair28:
+	FMOVD 32(R0), F10
+	TBZ $0, R19, moved27
+	ADD $40, R0, R20
+	VLD1 (R20), V10.S[2]
+moved27:
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
+skip19:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $2, R19, part18
+	TBZ $2, R19, part29
 	FMOVQ F2, 32(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS F2, 32(R0)
-	B moved19
-pair20:
+	B moved30
+pair31:
 	FMOVD F2, 32(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved30
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
-moved19:
+moved30:
 	ADD R2<<2, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $2, R19, part21
+	TBZ $2, R19, part32
 	FMOVQ F5, 32(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS F5, 32(R0)
-	B moved22
-pair23:
+	B moved33
+pair34:
 	FMOVD F5, 32(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved33
 	ADD $40, R0, R20
 	VST1 V5.S[2], (R20)
-moved22:
+moved33:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part35
 	FMOVQ F8, 32(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F8, 32(R0)
-	B moved25
-pair26:
+	B moved36
+pair37:
 	FMOVD F8, 32(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved36
 	ADD $40, R0, R20
 	VST1 V8.S[2], (R20)
-moved25:
+moved36:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -2189,9 +2810,92 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R0), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R0), F13
+	B moved10
+pair11:
+	FMOVD 48(R0), F13
+	TBZ $0, R19, moved10
+	ADD $56, R0, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R0), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R0), F13
+	B moved13
+pair14:
+	FMOVD 48(R0), F13
+	TBZ $0, R19, moved13
+	ADD $56, R0, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R0), F13
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R0), F13
+	B moved16
+pair17:
+	FMOVD 48(R0), F13
+	TBZ $0, R19, moved16
+	ADD $56, R0, R20
+	VLD1 (R20), V13.S[2]
+moved16:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip18
 	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -2206,10 +2910,10 @@ moved5:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip7:
+skip18:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip19
 	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
@@ -2220,19 +2924,19 @@ skip7:
 	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
 	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part20
 	FMOVQ 48(R0), F13
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
 	FMOVS 48(R0), F13
-	B moved10
-pair11:
+	B moved21
+pair22:
 	FMOVD 48(R0), F13
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved21
 	ADD $56, R0, R20
 	VLD1 (R20), V13.S[2]
-moved10:
+moved21:
 	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
@@ -2241,19 +2945,19 @@ moved10:
 	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part23
 	FMOVQ 48(R0), F13
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS 48(R0), F13
-	B moved13
-pair14:
+	B moved24
+pair25:
 	FMOVD 48(R0), F13
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved24
 	ADD $56, R0, R20
 	VLD1 (R20), V13.S[2]
-moved13:
+moved24:
 	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
@@ -2262,73 +2966,74 @@ moved13:
 	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R0), F13
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part26
 	FMOVQ 48(R0), F13
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS 48(R0), F13
-	B moved16
-pair17:
+	B moved27
+pair28:
 	FMOVD 48(R0), F13
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved27
 	ADD $56, R0, R20
 	VLD1 (R20), V13.S[2]
-moved16:
+moved27:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip8:
+skip19:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $2, R19, part18
+	TBZ $2, R19, part29
 	FMOVQ F3, 48(R0)
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS F3, 48(R0)
-	B moved19
-pair20:
+	B moved30
+pair31:
 	FMOVD F3, 48(R0)
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved30
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
-moved19:
+moved30:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $2, R19, part21
+	TBZ $2, R19, part32
 	FMOVQ F7, 48(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS F7, 48(R0)
-	B moved22
-pair23:
+	B moved33
+pair34:
 	FMOVD F7, 48(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved33
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
-moved22:
+moved33:
 	ADD R2<<2, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part35
 	FMOVQ F11, 48(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F11, 48(R0)
-	B moved25
-pair26:
+	B moved36
+pair37:
 	FMOVD F11, 48(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved36
 	ADD $56, R0, R20
 	VST1 V11.S[2], (R20)
-moved25:
+moved36:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -2426,9 +3131,69 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -2447,10 +3212,10 @@ product3:
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F16
 	VDUP V16.S[0], V16.S4
 	MOVD args_c_base+48(FP), R0
@@ -2490,7 +3255,8 @@ skip4:
 	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R0), F17
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -2596,20 +3362,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F4
-	VDUP V4.S[0], V4.S4
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS args_blend_alpha+192(FP), F4
 	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -2626,7 +3382,8 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved10:
-	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F5
@@ -2641,7 +3398,8 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved13:
-	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F5
@@ -2656,7 +3414,8 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved16:
-	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part18
 	FMOVQ 0(R0), F5
@@ -2671,65 +3430,145 @@ pair20:
 	ADD $8, R0, R20
 	VLD1 (R20), V5.S[2]
 moved19:
-	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip21
+	FMOVS args_blend_alpha+192(FP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip21:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip22
+	FMOVS args_blend_beta+196(FP), F4
+	VDUP V4.S[0], V4.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $2, R19, part21
+	TBZ $2, R19, part23
+	FMOVQ 0(R0), F5
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 0(R0), F5
+	B moved24
+pair25:
+	FMOVD 0(R0), F5
+	TBZ $0, R19, moved24
+	ADD $8, R0, R20
+	VLD1 (R20), V5.S[2]
+moved24:
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part26
+	FMOVQ 0(R0), F5
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R0), F5
+	B moved27
+pair28:
+	FMOVD 0(R0), F5
+	TBZ $0, R19, moved27
+	ADD $8, R0, R20
+	VLD1 (R20), V5.S[2]
+moved27:
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part29
+	FMOVQ 0(R0), F5
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R0), F5
+	B moved30
+pair31:
+	FMOVD 0(R0), F5
+	TBZ $0, R19, moved30
+	ADD $8, R0, R20
+	VLD1 (R20), V5.S[2]
+moved30:
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part32
+	FMOVQ 0(R0), F5
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 0(R0), F5
+	B moved33
+pair34:
+	FMOVD 0(R0), F5
+	TBZ $0, R19, moved33
+	ADD $8, R0, R20
+	VLD1 (R20), V5.S[2]
+moved33:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip22:
+store7:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $2, R19, part35
 	FMOVQ F0, 0(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F0, 0(R0)
-	B moved22
-pair23:
+	B moved36
+pair37:
 	FMOVD F0, 0(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved36
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
-moved22:
+moved36:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part24
+	TBZ $2, R19, part38
 	FMOVQ F1, 0(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS F1, 0(R0)
-	B moved25
-pair26:
+	B moved39
+pair40:
 	FMOVD F1, 0(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved39
 	ADD $8, R0, R20
 	VST1 V1.S[2], (R20)
-moved25:
+moved39:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part27
+	TBZ $2, R19, part41
 	FMOVQ F2, 0(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F2, 0(R0)
-	B moved28
-pair29:
+	B moved42
+pair43:
 	FMOVD F2, 0(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved42
 	ADD $8, R0, R20
 	VST1 V2.S[2], (R20)
-moved28:
+moved42:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part30
+	TBZ $2, R19, part44
 	FMOVQ F3, 0(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F3, 0(R0)
-	B moved31
-pair32:
+	B moved45
+pair46:
 	FMOVD F3, 0(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved45
 	ADD $8, R0, R20
 	VST1 V3.S[2], (R20)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -2823,29 +3662,16 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F8
-	VDUP V8.S[0], V8.S4
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F8
+	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F9
 	B moved10
@@ -2859,10 +3685,12 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved10:
-	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F9
 	B moved13
@@ -2876,10 +3704,12 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved13:
-	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F9
 	B moved16
@@ -2893,10 +3723,12 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved16:
-	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F9
-	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
 	TBZ $2, R19, part18
 	FMOVQ 16(R0), F9
 	B moved19
@@ -2910,69 +3742,161 @@ pair20:
 	ADD $24, R0, R20
 	VLD1 (R20), V9.S[2]
 moved19:
-	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip21
+	FMOVS args_blend_alpha+192(FP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip21:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip22
+	FMOVS args_blend_beta+196(FP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 16(R0), F9
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 16(R0), F9
+	B moved24
+pair25:
+	FMOVD 16(R0), F9
+	TBZ $0, R19, moved24
+	ADD $24, R0, R20
+	VLD1 (R20), V9.S[2]
+moved24:
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 16(R0), F9
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 16(R0), F9
+	B moved27
+pair28:
+	FMOVD 16(R0), F9
+	TBZ $0, R19, moved27
+	ADD $24, R0, R20
+	VLD1 (R20), V9.S[2]
+moved27:
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 16(R0), F9
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 16(R0), F9
+	B moved30
+pair31:
+	FMOVD 16(R0), F9
+	TBZ $0, R19, moved30
+	ADD $24, R0, R20
+	VLD1 (R20), V9.S[2]
+moved30:
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 16(R0), F9
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 16(R0), F9
+	B moved33
+pair34:
+	FMOVD 16(R0), F9
+	TBZ $0, R19, moved33
+	ADD $24, R0, R20
+	VLD1 (R20), V9.S[2]
+moved33:
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip22:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $2, R19, part21
+	TBZ $2, R19, part35
 	FMOVQ F1, 16(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F1, 16(R0)
-	B moved22
-pair23:
+	B moved36
+pair37:
 	FMOVD F1, 16(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved36
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
-moved22:
+moved36:
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part38
 	FMOVQ F3, 16(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS F3, 16(R0)
-	B moved25
-pair26:
+	B moved39
+pair40:
 	FMOVD F3, 16(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved39
 	ADD $24, R0, R20
 	VST1 V3.S[2], (R20)
-moved25:
+moved39:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part41
 	FMOVQ F5, 16(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F5, 16(R0)
-	B moved28
-pair29:
+	B moved42
+pair43:
 	FMOVD F5, 16(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved42
 	ADD $24, R0, R20
 	VST1 V5.S[2], (R20)
-moved28:
+moved42:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part44
 	FMOVQ F7, 16(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F7, 16(R0)
-	B moved31
-pair32:
+	B moved45
+pair46:
 	FMOVD F7, 16(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved45
 	ADD $24, R0, R20
 	VST1 V7.S[2], (R20)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -3075,9 +3999,105 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R0), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R0), F13
+	B moved10
+pair11:
+	FMOVD 32(R0), F13
+	TBZ $0, R19, moved10
+	ADD $40, R0, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R0), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R0), F13
+	B moved13
+pair14:
+	FMOVD 32(R0), F13
+	TBZ $0, R19, moved13
+	ADD $40, R0, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R0), F13
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R0), F13
+	B moved16
+pair17:
+	FMOVD 32(R0), F13
+	TBZ $0, R19, moved16
+	ADD $40, R0, R20
+	VLD1 (R20), V13.S[2]
+moved16:
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part18
+	FMOVQ 32(R0), F13
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 32(R0), F13
+	B moved19
+pair20:
+	FMOVD 32(R0), F13
+	TBZ $0, R19, moved19
+	ADD $40, R0, R20
+	VLD1 (R20), V13.S[2]
+moved19:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip21
 	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -3092,10 +4112,10 @@ moved5:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip7:
+skip21:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip22
 	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
@@ -3104,143 +4124,144 @@ skip7:
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part23
 	FMOVQ 32(R0), F13
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS 32(R0), F13
-	B moved10
-pair11:
+	B moved24
+pair25:
 	FMOVD 32(R0), F13
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved24
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
-moved10:
+moved24:
 	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part26
 	FMOVQ 32(R0), F13
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS 32(R0), F13
-	B moved13
-pair14:
+	B moved27
+pair28:
 	FMOVD 32(R0), F13
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved27
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
-moved13:
+moved27:
 	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part29
 	FMOVQ 32(R0), F13
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 32(R0), F13
-	B moved16
-pair17:
+	B moved30
+pair31:
 	FMOVD 32(R0), F13
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved30
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
-moved16:
+moved30:
 	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part32
 	FMOVQ 32(R0), F13
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 32(R0), F13
-	B moved19
-pair20:
+	B moved33
+pair34:
 	FMOVD 32(R0), F13
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved33
 	ADD $40, R0, R20
 	VLD1 (R20), V13.S[2]
-moved19:
+moved33:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip8:
+skip22:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $2, R19, part21
+	TBZ $2, R19, part35
 	FMOVQ F2, 32(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F2, 32(R0)
-	B moved22
-pair23:
+	B moved36
+pair37:
 	FMOVD F2, 32(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved36
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
-moved22:
+moved36:
 	ADD R2<<2, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part38
 	FMOVQ F5, 32(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS F5, 32(R0)
-	B moved25
-pair26:
+	B moved39
+pair40:
 	FMOVD F5, 32(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved39
 	ADD $40, R0, R20
 	VST1 V5.S[2], (R20)
-moved25:
+moved39:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part41
 	FMOVQ F8, 32(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F8, 32(R0)
-	B moved28
-pair29:
+	B moved42
+pair43:
 	FMOVD F8, 32(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved42
 	ADD $40, R0, R20
 	VST1 V8.S[2], (R20)
-moved28:
+moved42:
 	ADD R2<<2, R0, R0
 	FMOVQ F9, 0(R0)
 	FMOVQ F10, 16(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part44
 	FMOVQ F11, 32(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F11, 32(R0)
-	B moved31
-pair32:
+	B moved45
+pair46:
 	FMOVD F11, 32(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved45
 	ADD $40, R0, R20
 	VST1 V11.S[2], (R20)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -3352,9 +4373,117 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R0), F17
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R0), F17
+	B moved10
+pair11:
+	FMOVD 48(R0), F17
+	TBZ $0, R19, moved10
+	ADD $56, R0, R20
+	VLD1 (R20), V17.S[2]
+moved10:
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R0), F17
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R0), F17
+	B moved13
+pair14:
+	FMOVD 48(R0), F17
+	TBZ $0, R19, moved13
+	ADD $56, R0, R20
+	VLD1 (R20), V17.S[2]
+moved13:
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R0), F17
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R0), F17
+	B moved16
+pair17:
+	FMOVD 48(R0), F17
+	TBZ $0, R19, moved16
+	ADD $56, R0, R20
+	VLD1 (R20), V17.S[2]
+moved16:
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	TBZ $2, R19, part18
+	FMOVQ 48(R0), F17
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 48(R0), F17
+	B moved19
+pair20:
+	FMOVD 48(R0), F17
+	TBZ $0, R19, moved19
+	ADD $56, R0, R20
+	VLD1 (R20), V17.S[2]
+moved19:
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip21
 	FMOVS args_blend_alpha+192(FP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -3373,10 +4502,10 @@ moved5:
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-skip7:
+skip21:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip22
 	FMOVS args_blend_beta+196(FP), F16
 	VDUP V16.S[0], V16.S4
 	MOVD args_c_base+48(FP), R0
@@ -3387,19 +4516,19 @@ skip7:
 	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part23
 	FMOVQ 48(R0), F17
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
 	FMOVS 48(R0), F17
-	B moved10
-pair11:
+	B moved24
+pair25:
 	FMOVD 48(R0), F17
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved24
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
-moved10:
+moved24:
 	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
@@ -3408,19 +4537,19 @@ moved10:
 	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part26
 	FMOVQ 48(R0), F17
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS 48(R0), F17
-	B moved13
-pair14:
+	B moved27
+pair28:
 	FMOVD 48(R0), F17
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved27
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
-moved13:
+moved27:
 	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
@@ -3429,19 +4558,19 @@ moved13:
 	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part29
 	FMOVQ 48(R0), F17
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 48(R0), F17
-	B moved16
-pair17:
+	B moved30
+pair31:
 	FMOVD 48(R0), F17
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved30
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
-moved16:
+moved30:
 	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F17
@@ -3450,90 +4579,91 @@ moved16:
 	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part32
 	FMOVQ 48(R0), F17
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 48(R0), F17
-	B moved19
-pair20:
+	B moved33
+pair34:
 	FMOVD 48(R0), F17
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved33
 	ADD $56, R0, R20
 	VLD1 (R20), V17.S[2]
-moved19:
+moved33:
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
-skip8:
+skip22:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $2, R19, part21
+	TBZ $2, R19, part35
 	FMOVQ F3, 48(R0)
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS F3, 48(R0)
-	B moved22
-pair23:
+	B moved36
+pair37:
 	FMOVD F3, 48(R0)
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved36
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
-moved22:
+moved36:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part38
 	FMOVQ F7, 48(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS F7, 48(R0)
-	B moved25
-pair26:
+	B moved39
+pair40:
 	FMOVD F7, 48(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved39
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
-moved25:
+moved39:
 	ADD R2<<2, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part41
 	FMOVQ F11, 48(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F11, 48(R0)
-	B moved28
-pair29:
+	B moved42
+pair43:
 	FMOVD F11, 48(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved42
 	ADD $56, R0, R20
 	VST1 V11.S[2], (R20)
-moved28:
+moved42:
 	ADD R2<<2, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part44
 	FMOVQ F15, 48(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F15, 48(R0)
-	B moved31
-pair32:
+	B moved45
+pair46:
 	FMOVD F15, 48(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved45
 	ADD $56, R0, R20
 	VST1 V15.S[2], (R20)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -3643,9 +4773,82 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
@@ -3668,10 +4871,10 @@ product3:
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F20
 	VDUP V20.S[0], V20.S4
 	MOVD args_c_base+48(FP), R0
@@ -3720,7 +4923,8 @@ skip4:
 	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R0), F21
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -3837,21 +5041,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F5
-	VDUP V5.S[0], V5.S4
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F5
+	FMOVS args_blend_alpha+192(FP), F5
 	VDUP V5.S[0], V5.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -3868,7 +5061,8 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved10:
-	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
+	VMOV V6.B16, V0.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F6
@@ -3883,7 +5077,8 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved13:
-	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VMOV V6.B16, V1.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F6
@@ -3898,7 +5093,8 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved16:
-	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV V6.B16, V2.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part18
 	FMOVQ 0(R0), F6
@@ -3913,7 +5109,8 @@ pair20:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved19:
-	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	VMOV V6.B16, V3.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part21
 	FMOVQ 0(R0), F6
@@ -3928,79 +5125,175 @@ pair23:
 	ADD $8, R0, R20
 	VLD1 (R20), V6.S[2]
 moved22:
-	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	VMOV V6.B16, V4.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip24
+	FMOVS args_blend_alpha+192(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+skip24:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip25
+	FMOVS args_blend_beta+196(FP), F5
+	VDUP V5.S[0], V5.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $2, R19, part24
+	TBZ $2, R19, part26
+	FMOVQ 0(R0), F6
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R0), F6
+	B moved27
+pair28:
+	FMOVD 0(R0), F6
+	TBZ $0, R19, moved27
+	ADD $8, R0, R20
+	VLD1 (R20), V6.S[2]
+moved27:
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part29
+	FMOVQ 0(R0), F6
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R0), F6
+	B moved30
+pair31:
+	FMOVD 0(R0), F6
+	TBZ $0, R19, moved30
+	ADD $8, R0, R20
+	VLD1 (R20), V6.S[2]
+moved30:
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part32
+	FMOVQ 0(R0), F6
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 0(R0), F6
+	B moved33
+pair34:
+	FMOVD 0(R0), F6
+	TBZ $0, R19, moved33
+	ADD $8, R0, R20
+	VLD1 (R20), V6.S[2]
+moved33:
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part35
+	FMOVQ 0(R0), F6
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 0(R0), F6
+	B moved36
+pair37:
+	FMOVD 0(R0), F6
+	TBZ $0, R19, moved36
+	ADD $8, R0, R20
+	VLD1 (R20), V6.S[2]
+moved36:
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part38
+	FMOVQ 0(R0), F6
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 0(R0), F6
+	B moved39
+pair40:
+	FMOVD 0(R0), F6
+	TBZ $0, R19, moved39
+	ADD $8, R0, R20
+	VLD1 (R20), V6.S[2]
+moved39:
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+skip25:
+store7:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $2, R19, part41
 	FMOVQ F0, 0(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F0, 0(R0)
-	B moved25
-pair26:
+	B moved42
+pair43:
 	FMOVD F0, 0(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved42
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
-moved25:
+moved42:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part27
+	TBZ $2, R19, part44
 	FMOVQ F1, 0(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F1, 0(R0)
-	B moved28
-pair29:
+	B moved45
+pair46:
 	FMOVD F1, 0(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved45
 	ADD $8, R0, R20
 	VST1 V1.S[2], (R20)
-moved28:
+moved45:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part30
+	TBZ $2, R19, part47
 	FMOVQ F2, 0(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F2, 0(R0)
-	B moved31
-pair32:
+	B moved48
+pair49:
 	FMOVD F2, 0(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved48
 	ADD $8, R0, R20
 	VST1 V2.S[2], (R20)
-moved31:
+moved48:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part33
+	TBZ $2, R19, part50
 	FMOVQ F3, 0(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F3, 0(R0)
-	B moved34
-pair35:
+	B moved51
+pair52:
 	FMOVD F3, 0(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved51
 	ADD $8, R0, R20
 	VST1 V3.S[2], (R20)
-moved34:
+moved51:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part36
+	TBZ $2, R19, part53
 	FMOVQ F4, 0(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F4, 0(R0)
-	B moved37
-pair38:
+	B moved54
+pair55:
 	FMOVD F4, 0(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved54
 	ADD $8, R0, R20
 	VST1 V4.S[2], (R20)
-moved37:
+moved54:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -4102,31 +5395,16 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F10
-	VDUP V10.S[0], V10.S4
-	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F10
+	FMOVS args_blend_alpha+192(FP), F10
 	VDUP V10.S[0], V10.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F11
-	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
+	VMOV V11.B16, V0.B16
 	TBZ $2, R19, part9
 	FMOVQ 16(R0), F11
 	B moved10
@@ -4140,10 +5418,12 @@ pair11:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved10:
-	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	VMOV V11.B16, V1.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
+	VMOV V11.B16, V2.B16
 	TBZ $2, R19, part12
 	FMOVQ 16(R0), F11
 	B moved13
@@ -4157,10 +5437,12 @@ pair14:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved13:
-	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	VMOV V11.B16, V3.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	VMOV V11.B16, V4.B16
 	TBZ $2, R19, part15
 	FMOVQ 16(R0), F11
 	B moved16
@@ -4174,10 +5456,12 @@ pair17:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved16:
-	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
+	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
+	VMOV V11.B16, V5.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	VMOV V11.B16, V6.B16
 	TBZ $2, R19, part18
 	FMOVQ 16(R0), F11
 	B moved19
@@ -4191,10 +5475,12 @@ pair20:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved19:
-	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	VMOV V11.B16, V7.B16
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F11
-	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acd0b // fmla v11.4s, v8.4s, v10.4s
+	VMOV V11.B16, V8.B16
 	TBZ $2, R19, part21
 	FMOVQ 16(R0), F11
 	B moved22
@@ -4208,84 +5494,195 @@ pair23:
 	ADD $24, R0, R20
 	VLD1 (R20), V11.S[2]
 moved22:
-	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	VMOV V11.B16, V9.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip24
+	FMOVS args_blend_alpha+192(FP), F10
+	VDUP V10.S[0], V10.S4
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+skip24:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip25
+	FMOVS args_blend_beta+196(FP), F10
+	VDUP V10.S[0], V10.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F11
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 16(R0), F11
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 16(R0), F11
+	B moved27
+pair28:
+	FMOVD 16(R0), F11
+	TBZ $0, R19, moved27
+	ADD $24, R0, R20
+	VLD1 (R20), V11.S[2]
+moved27:
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 16(R0), F11
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 16(R0), F11
+	B moved30
+pair31:
+	FMOVD 16(R0), F11
+	TBZ $0, R19, moved30
+	ADD $24, R0, R20
+	VLD1 (R20), V11.S[2]
+moved30:
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 16(R0), F11
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 16(R0), F11
+	B moved33
+pair34:
+	FMOVD 16(R0), F11
+	TBZ $0, R19, moved33
+	ADD $24, R0, R20
+	VLD1 (R20), V11.S[2]
+moved33:
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 16(R0), F11
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 16(R0), F11
+	B moved36
+pair37:
+	FMOVD 16(R0), F11
+	TBZ $0, R19, moved36
+	ADD $24, R0, R20
+	VLD1 (R20), V11.S[2]
+moved36:
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 16(R0), F11
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 16(R0), F11
+	B moved39
+pair40:
+	FMOVD 16(R0), F11
+	TBZ $0, R19, moved39
+	ADD $24, R0, R20
+	VLD1 (R20), V11.S[2]
+moved39:
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
+skip25:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part41
 	FMOVQ F1, 16(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F1, 16(R0)
-	B moved25
-pair26:
+	B moved42
+pair43:
 	FMOVD F1, 16(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved42
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
-moved25:
+moved42:
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part44
 	FMOVQ F3, 16(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F3, 16(R0)
-	B moved28
-pair29:
+	B moved45
+pair46:
 	FMOVD F3, 16(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved45
 	ADD $24, R0, R20
 	VST1 V3.S[2], (R20)
-moved28:
+moved45:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part47
 	FMOVQ F5, 16(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F5, 16(R0)
-	B moved31
-pair32:
+	B moved48
+pair49:
 	FMOVD F5, 16(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved48
 	ADD $24, R0, R20
 	VST1 V5.S[2], (R20)
-moved31:
+moved48:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
-	TBZ $2, R19, part33
+	TBZ $2, R19, part50
 	FMOVQ F7, 16(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F7, 16(R0)
-	B moved34
-pair35:
+	B moved51
+pair52:
 	FMOVD F7, 16(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved51
 	ADD $24, R0, R20
 	VST1 V7.S[2], (R20)
-moved34:
+moved51:
 	ADD R2<<2, R0, R0
 	FMOVQ F8, 0(R0)
-	TBZ $2, R19, part36
+	TBZ $2, R19, part53
 	FMOVQ F9, 16(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F9, 16(R0)
-	B moved37
-pair38:
+	B moved54
+pair55:
 	FMOVD F9, 16(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved54
 	ADD $24, R0, R20
 	VST1 V9.S[2], (R20)
-moved37:
+moved54:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -4398,9 +5795,127 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F15
+	VDUP V15.S[0], V15.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F16
+	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e2fcc30 // fmla v16.4s, v1.4s, v15.4s
+	VMOV V16.B16, V1.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R0), F16
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R0), F16
+	B moved10
+pair11:
+	FMOVD 32(R0), F16
+	TBZ $0, R19, moved10
+	ADD $40, R0, R20
+	VLD1 (R20), V16.S[2]
+moved10:
+	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
+	VMOV V16.B16, V2.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e2fcc70 // fmla v16.4s, v3.4s, v15.4s
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e2fcc90 // fmla v16.4s, v4.4s, v15.4s
+	VMOV V16.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R0), F16
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R0), F16
+	B moved13
+pair14:
+	FMOVD 32(R0), F16
+	TBZ $0, R19, moved13
+	ADD $40, R0, R20
+	VLD1 (R20), V16.S[2]
+moved13:
+	WORD $0x4e2fccb0 // fmla v16.4s, v5.4s, v15.4s
+	VMOV V16.B16, V5.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e2fccd0 // fmla v16.4s, v6.4s, v15.4s
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e2fccf0 // fmla v16.4s, v7.4s, v15.4s
+	VMOV V16.B16, V7.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R0), F16
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R0), F16
+	B moved16
+pair17:
+	FMOVD 32(R0), F16
+	TBZ $0, R19, moved16
+	ADD $40, R0, R20
+	VLD1 (R20), V16.S[2]
+moved16:
+	WORD $0x4e2fcd10 // fmla v16.4s, v8.4s, v15.4s
+	VMOV V16.B16, V8.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e2fcd30 // fmla v16.4s, v9.4s, v15.4s
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e2fcd50 // fmla v16.4s, v10.4s, v15.4s
+	VMOV V16.B16, V10.B16
+	TBZ $2, R19, part18
+	FMOVQ 32(R0), F16
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 32(R0), F16
+	B moved19
+pair20:
+	FMOVD 32(R0), F16
+	TBZ $0, R19, moved19
+	ADD $40, R0, R20
+	VLD1 (R20), V16.S[2]
+moved19:
+	WORD $0x4e2fcd70 // fmla v16.4s, v11.4s, v15.4s
+	VMOV V16.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e2fcd90 // fmla v16.4s, v12.4s, v15.4s
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VMOV V16.B16, V13.B16
+	TBZ $2, R19, part21
+	FMOVQ 32(R0), F16
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 32(R0), F16
+	B moved22
+pair23:
+	FMOVD 32(R0), F16
+	TBZ $0, R19, moved22
+	ADD $40, R0, R20
+	VLD1 (R20), V16.S[2]
+moved22:
+	WORD $0x4e2fcdd0 // fmla v16.4s, v14.4s, v15.4s
+	VMOV V16.B16, V14.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip24
 	FMOVS args_blend_alpha+192(FP), F15
 	VDUP V15.S[0], V15.S4
 	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
@@ -4418,10 +5933,10 @@ moved5:
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-skip7:
+skip24:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip25
 	FMOVS args_blend_beta+196(FP), F15
 	VDUP V15.S[0], V15.S4
 	MOVD args_c_base+48(FP), R0
@@ -4430,178 +5945,179 @@ skip7:
 	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part26
 	FMOVQ 32(R0), F16
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS 32(R0), F16
-	B moved10
-pair11:
+	B moved27
+pair28:
 	FMOVD 32(R0), F16
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved27
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
-moved10:
+moved27:
 	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part29
 	FMOVQ 32(R0), F16
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 32(R0), F16
-	B moved13
-pair14:
+	B moved30
+pair31:
 	FMOVD 32(R0), F16
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved30
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
-moved13:
+moved30:
 	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part32
 	FMOVQ 32(R0), F16
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 32(R0), F16
-	B moved16
-pair17:
+	B moved33
+pair34:
 	FMOVD 32(R0), F16
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved33
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
-moved16:
+moved33:
 	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part35
 	FMOVQ 32(R0), F16
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS 32(R0), F16
-	B moved19
-pair20:
+	B moved36
+pair37:
 	FMOVD 32(R0), F16
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved36
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
-moved19:
+moved36:
 	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part21
+	TBZ $2, R19, part38
 	FMOVQ 32(R0), F16
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS 32(R0), F16
-	B moved22
-pair23:
+	B moved39
+pair40:
 	FMOVD 32(R0), F16
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved39
 	ADD $40, R0, R20
 	VLD1 (R20), V16.S[2]
-moved22:
+moved39:
 	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
-skip8:
+skip25:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part41
 	FMOVQ F2, 32(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F2, 32(R0)
-	B moved25
-pair26:
+	B moved42
+pair43:
 	FMOVD F2, 32(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved42
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
-moved25:
+moved42:
 	ADD R2<<2, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part44
 	FMOVQ F5, 32(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F5, 32(R0)
-	B moved28
-pair29:
+	B moved45
+pair46:
 	FMOVD F5, 32(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved45
 	ADD $40, R0, R20
 	VST1 V5.S[2], (R20)
-moved28:
+moved45:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part47
 	FMOVQ F8, 32(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F8, 32(R0)
-	B moved31
-pair32:
+	B moved48
+pair49:
 	FMOVD F8, 32(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved48
 	ADD $40, R0, R20
 	VST1 V8.S[2], (R20)
-moved31:
+moved48:
 	ADD R2<<2, R0, R0
 	FMOVQ F9, 0(R0)
 	FMOVQ F10, 16(R0)
-	TBZ $2, R19, part33
+	TBZ $2, R19, part50
 	FMOVQ F11, 32(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F11, 32(R0)
-	B moved34
-pair35:
+	B moved51
+pair52:
 	FMOVD F11, 32(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved51
 	ADD $40, R0, R20
 	VST1 V11.S[2], (R20)
-moved34:
+moved51:
 	ADD R2<<2, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
-	TBZ $2, R19, part36
+	TBZ $2, R19, part53
 	FMOVQ F14, 32(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F14, 32(R0)
-	B moved37
-pair38:
+	B moved54
+pair55:
 	FMOVD F14, 32(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved54
 	ADD $40, R0, R20
 	VST1 V14.S[2], (R20)
-moved37:
+moved54:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -4725,9 +6241,142 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R0), F21
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R0), F21
+	B moved10
+pair11:
+	FMOVD 48(R0), F21
+	TBZ $0, R19, moved10
+	ADD $56, R0, R20
+	VLD1 (R20), V21.S[2]
+moved10:
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R0), F21
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R0), F21
+	B moved13
+pair14:
+	FMOVD 48(R0), F21
+	TBZ $0, R19, moved13
+	ADD $56, R0, R20
+	VLD1 (R20), V21.S[2]
+moved13:
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R0), F21
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R0), F21
+	B moved16
+pair17:
+	FMOVD 48(R0), F21
+	TBZ $0, R19, moved16
+	ADD $56, R0, R20
+	VLD1 (R20), V21.S[2]
+moved16:
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	TBZ $2, R19, part18
+	FMOVQ 48(R0), F21
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 48(R0), F21
+	B moved19
+pair20:
+	FMOVD 48(R0), F21
+	TBZ $0, R19, moved19
+	ADD $56, R0, R20
+	VLD1 (R20), V21.S[2]
+moved19:
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	TBZ $2, R19, part21
+	FMOVQ 48(R0), F21
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 48(R0), F21
+	B moved22
+pair23:
+	FMOVD 48(R0), F21
+	TBZ $0, R19, moved22
+	ADD $56, R0, R20
+	VLD1 (R20), V21.S[2]
+moved22:
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip24
 	FMOVS args_blend_alpha+192(FP), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
@@ -4750,10 +6399,10 @@ moved5:
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-skip7:
+skip24:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip25
 	FMOVS args_blend_beta+196(FP), F20
 	VDUP V20.S[0], V20.S4
 	MOVD args_c_base+48(FP), R0
@@ -4764,19 +6413,19 @@ skip7:
 	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part26
 	FMOVQ 48(R0), F21
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
 	FMOVS 48(R0), F21
-	B moved10
-pair11:
+	B moved27
+pair28:
 	FMOVD 48(R0), F21
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved27
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
-moved10:
+moved27:
 	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
@@ -4785,19 +6434,19 @@ moved10:
 	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part29
 	FMOVQ 48(R0), F21
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 48(R0), F21
-	B moved13
-pair14:
+	B moved30
+pair31:
 	FMOVD 48(R0), F21
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved30
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
-moved13:
+moved30:
 	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
@@ -4806,19 +6455,19 @@ moved13:
 	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part32
 	FMOVQ 48(R0), F21
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 48(R0), F21
-	B moved16
-pair17:
+	B moved33
+pair34:
 	FMOVD 48(R0), F21
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved33
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
-moved16:
+moved33:
 	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
@@ -4827,19 +6476,19 @@ moved16:
 	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part35
 	FMOVQ 48(R0), F21
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS 48(R0), F21
-	B moved19
-pair20:
+	B moved36
+pair37:
 	FMOVD 48(R0), F21
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved36
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
-moved19:
+moved36:
 	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F21
@@ -4848,107 +6497,108 @@ moved19:
 	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part21
+	TBZ $2, R19, part38
 	FMOVQ 48(R0), F21
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS 48(R0), F21
-	B moved22
-pair23:
+	B moved39
+pair40:
 	FMOVD 48(R0), F21
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved39
 	ADD $56, R0, R20
 	VLD1 (R20), V21.S[2]
-moved22:
+moved39:
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
-skip8:
+skip25:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $2, R19, part24
+	TBZ $2, R19, part41
 	FMOVQ F3, 48(R0)
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS F3, 48(R0)
-	B moved25
-pair26:
+	B moved42
+pair43:
 	FMOVD F3, 48(R0)
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved42
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
-moved25:
+moved42:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part44
 	FMOVQ F7, 48(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS F7, 48(R0)
-	B moved28
-pair29:
+	B moved45
+pair46:
 	FMOVD F7, 48(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved45
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
-moved28:
+moved45:
 	ADD R2<<2, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part47
 	FMOVQ F11, 48(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F11, 48(R0)
-	B moved31
-pair32:
+	B moved48
+pair49:
 	FMOVD F11, 48(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved48
 	ADD $56, R0, R20
 	VST1 V11.S[2], (R20)
-moved31:
+moved48:
 	ADD R2<<2, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
-	TBZ $2, R19, part33
+	TBZ $2, R19, part50
 	FMOVQ F15, 48(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F15, 48(R0)
-	B moved34
-pair35:
+	B moved51
+pair52:
 	FMOVD F15, 48(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved51
 	ADD $56, R0, R20
 	VST1 V15.S[2], (R20)
-moved34:
+moved51:
 	ADD R2<<2, R0, R0
 	FMOVQ F16, 0(R0)
 	FMOVQ F17, 16(R0)
 	FMOVQ F18, 32(R0)
-	TBZ $2, R19, part36
+	TBZ $2, R19, part53
 	FMOVQ F19, 48(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F19, 48(R0)
-	B moved37
-pair38:
+	B moved54
+pair55:
 	FMOVD F19, 48(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved54
 	ADD $56, R0, R20
 	VST1 V19.S[2], (R20)
-moved37:
+moved54:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -5070,9 +6720,95 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -5099,10 +6835,10 @@ product3:
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F24
 	VDUP V24.S[0], V24.S4
 	MOVD args_c_base+48(FP), R0
@@ -5160,7 +6896,8 @@ skip4:
 	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R0), F25
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -5288,22 +7025,10 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_scales+200(FP), R2
-	CMP $1, R2
-	BLT skip7
-	FMOVS args_blend_alpha+192(FP), F6
-	VDUP V6.S[0], V6.S4
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip7:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU args_blend_adds+202(FP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_beta+196(FP), F6
+	FMOVS args_blend_alpha+192(FP), F6
 	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -5320,7 +7045,8 @@ pair11:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved10:
-	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part12
 	FMOVQ 0(R0), F7
@@ -5335,7 +7061,8 @@ pair14:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved13:
-	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part15
 	FMOVQ 0(R0), F7
@@ -5350,7 +7077,8 @@ pair17:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved16:
-	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part18
 	FMOVQ 0(R0), F7
@@ -5365,7 +7093,8 @@ pair20:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved19:
-	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part21
 	FMOVQ 0(R0), F7
@@ -5380,7 +7109,8 @@ pair23:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved22:
-	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
 	ADD R2<<2, R0, R0
 	TBZ $2, R19, part24
 	FMOVQ 0(R0), F7
@@ -5395,93 +7125,205 @@ pair26:
 	ADD $8, R0, R20
 	VLD1 (R20), V7.S[2]
 moved25:
-	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store7
 skip8:
+	MOVBU args_blend_scales+200(FP), R2
+	CMP $1, R2
+	BLT skip27
+	FMOVS args_blend_alpha+192(FP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip27:
+	MOVBU args_blend_accumulates+201(FP), R2
+	CMP $1, R2
+	BLT skip28
+	FMOVS args_blend_beta+196(FP), F6
+	VDUP V6.S[0], V6.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $2, R19, part27
+	TBZ $2, R19, part29
+	FMOVQ 0(R0), F7
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R0), F7
+	B moved30
+pair31:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved30
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved30:
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part32
+	FMOVQ 0(R0), F7
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 0(R0), F7
+	B moved33
+pair34:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved33
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved33:
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part35
+	FMOVQ 0(R0), F7
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 0(R0), F7
+	B moved36
+pair37:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved36
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved36:
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part38
+	FMOVQ 0(R0), F7
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 0(R0), F7
+	B moved39
+pair40:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved39
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved39:
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part41
+	FMOVQ 0(R0), F7
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 0(R0), F7
+	B moved42
+pair43:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved42
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved42:
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	ADD R2<<2, R0, R0
+	TBZ $2, R19, part44
+	FMOVQ 0(R0), F7
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 0(R0), F7
+	B moved45
+pair46:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved45
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved45:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+skip28:
+store7:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $2, R19, part47
 	FMOVQ F0, 0(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F0, 0(R0)
-	B moved28
-pair29:
+	B moved48
+pair49:
 	FMOVD F0, 0(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved48
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
-moved28:
+moved48:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part30
+	TBZ $2, R19, part50
 	FMOVQ F1, 0(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F1, 0(R0)
-	B moved31
-pair32:
+	B moved51
+pair52:
 	FMOVD F1, 0(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved51
 	ADD $8, R0, R20
 	VST1 V1.S[2], (R20)
-moved31:
+moved51:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part33
+	TBZ $2, R19, part53
 	FMOVQ F2, 0(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F2, 0(R0)
-	B moved34
-pair35:
+	B moved54
+pair55:
 	FMOVD F2, 0(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved54
 	ADD $8, R0, R20
 	VST1 V2.S[2], (R20)
-moved34:
+moved54:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part36
+	TBZ $2, R19, part56
 	FMOVQ F3, 0(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
 	FMOVS F3, 0(R0)
-	B moved37
-pair38:
+	B moved57
+pair58:
 	FMOVD F3, 0(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved57
 	ADD $8, R0, R20
 	VST1 V3.S[2], (R20)
-moved37:
+moved57:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part39
+	TBZ $2, R19, part59
 	FMOVQ F4, 0(R0)
-	B moved40
-part39:
-	TBNZ $1, R19, pair41
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
 	FMOVS F4, 0(R0)
-	B moved40
-pair41:
+	B moved60
+pair61:
 	FMOVD F4, 0(R0)
-	TBZ $0, R19, moved40
+	TBZ $0, R19, moved60
 	ADD $8, R0, R20
 	VST1 V4.S[2], (R20)
-moved40:
+moved60:
 	ADD R2<<2, R0, R0
-	TBZ $2, R19, part42
+	TBZ $2, R19, part62
 	FMOVQ F5, 0(R0)
-	B moved43
-part42:
-	TBNZ $1, R19, pair44
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
 	FMOVS F5, 0(R0)
-	B moved43
-pair44:
+	B moved63
+pair64:
 	FMOVD F5, 0(R0)
-	TBZ $0, R19, moved43
+	TBZ $0, R19, moved63
 	ADD $8, R0, R20
 	VST1 V5.S[2], (R20)
-moved43:
+moved63:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -5591,9 +7433,131 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F13
+	B moved10
+pair11:
+	FMOVD 16(R0), F13
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F13
+	B moved13
+pair14:
+	FMOVD 16(R0), F13
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F13
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F13
+	B moved16
+pair17:
+	FMOVD 16(R0), F13
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V13.S[2]
+moved16:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F13
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F13
+	B moved19
+pair20:
+	FMOVD 16(R0), F13
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V13.S[2]
+moved19:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F13
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F13
+	B moved22
+pair23:
+	FMOVD 16(R0), F13
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V13.S[2]
+moved22:
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F13
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F13
+	B moved25
+pair26:
+	FMOVD 16(R0), F13
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V13.S[2]
+moved25:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip27
 	FMOVS args_blend_alpha+192(FP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -5608,207 +7572,208 @@ moved5:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip7:
+skip27:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip28
 	FMOVS args_blend_beta+196(FP), F12
 	VDUP V12.S[0], V12.S4
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part29
 	FMOVQ 16(R0), F13
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 16(R0), F13
-	B moved10
-pair11:
+	B moved30
+pair31:
 	FMOVD 16(R0), F13
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved30
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
-moved10:
+moved30:
 	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part32
 	FMOVQ 16(R0), F13
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 16(R0), F13
-	B moved13
-pair14:
+	B moved33
+pair34:
 	FMOVD 16(R0), F13
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved33
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
-moved13:
+moved33:
 	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part35
 	FMOVQ 16(R0), F13
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS 16(R0), F13
-	B moved16
-pair17:
+	B moved36
+pair37:
 	FMOVD 16(R0), F13
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved36
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
-moved16:
+moved36:
 	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part38
 	FMOVQ 16(R0), F13
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS 16(R0), F13
-	B moved19
-pair20:
+	B moved39
+pair40:
 	FMOVD 16(R0), F13
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved39
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
-moved19:
+moved39:
 	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part21
+	TBZ $2, R19, part41
 	FMOVQ 16(R0), F13
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS 16(R0), F13
-	B moved22
-pair23:
+	B moved42
+pair43:
 	FMOVD 16(R0), F13
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved42
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
-moved22:
+moved42:
 	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part24
+	TBZ $2, R19, part44
 	FMOVQ 16(R0), F13
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS 16(R0), F13
-	B moved25
-pair26:
+	B moved45
+pair46:
 	FMOVD 16(R0), F13
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved45
 	ADD $24, R0, R20
 	VLD1 (R20), V13.S[2]
-moved25:
+moved45:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip8:
+skip28:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part47
 	FMOVQ F1, 16(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F1, 16(R0)
-	B moved28
-pair29:
+	B moved48
+pair49:
 	FMOVD F1, 16(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved48
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
-moved28:
+moved48:
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part50
 	FMOVQ F3, 16(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F3, 16(R0)
-	B moved31
-pair32:
+	B moved51
+pair52:
 	FMOVD F3, 16(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved51
 	ADD $24, R0, R20
 	VST1 V3.S[2], (R20)
-moved31:
+moved51:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $2, R19, part33
+	TBZ $2, R19, part53
 	FMOVQ F5, 16(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F5, 16(R0)
-	B moved34
-pair35:
+	B moved54
+pair55:
 	FMOVD F5, 16(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved54
 	ADD $24, R0, R20
 	VST1 V5.S[2], (R20)
-moved34:
+moved54:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
-	TBZ $2, R19, part36
+	TBZ $2, R19, part56
 	FMOVQ F7, 16(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
 	FMOVS F7, 16(R0)
-	B moved37
-pair38:
+	B moved57
+pair58:
 	FMOVD F7, 16(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved57
 	ADD $24, R0, R20
 	VST1 V7.S[2], (R20)
-moved37:
+moved57:
 	ADD R2<<2, R0, R0
 	FMOVQ F8, 0(R0)
-	TBZ $2, R19, part39
+	TBZ $2, R19, part59
 	FMOVQ F9, 16(R0)
-	B moved40
-part39:
-	TBNZ $1, R19, pair41
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
 	FMOVS F9, 16(R0)
-	B moved40
-pair41:
+	B moved60
+pair61:
 	FMOVD F9, 16(R0)
-	TBZ $0, R19, moved40
+	TBZ $0, R19, moved60
 	ADD $24, R0, R20
 	VST1 V9.S[2], (R20)
-moved40:
+moved60:
 	ADD R2<<2, R0, R0
 	FMOVQ F10, 0(R0)
-	TBZ $2, R19, part42
+	TBZ $2, R19, part62
 	FMOVQ F11, 16(R0)
-	B moved43
-part42:
-	TBNZ $1, R19, pair44
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
 	FMOVS F11, 16(R0)
-	B moved43
-pair44:
+	B moved63
+pair64:
 	FMOVD F11, 16(R0)
-	TBZ $0, R19, moved43
+	TBZ $0, R19, moved63
 	ADD $24, R0, R20
 	VST1 V11.S[2], (R20)
-moved43:
+moved63:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -5931,9 +7896,149 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F18
+	VDUP V18.S[0], V18.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e32cc33 // fmla v19.4s, v1.4s, v18.4s
+	VMOV V19.B16, V1.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R0), F19
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R0), F19
+	B moved10
+pair11:
+	FMOVD 32(R0), F19
+	TBZ $0, R19, moved10
+	ADD $40, R0, R20
+	VLD1 (R20), V19.S[2]
+moved10:
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V19.B16, V2.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cc73 // fmla v19.4s, v3.4s, v18.4s
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V19.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R0), F19
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R0), F19
+	B moved13
+pair14:
+	FMOVD 32(R0), F19
+	TBZ $0, R19, moved13
+	ADD $40, R0, R20
+	VLD1 (R20), V19.S[2]
+moved13:
+	WORD $0x4e32ccb3 // fmla v19.4s, v5.4s, v18.4s
+	VMOV V19.B16, V5.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e32ccf3 // fmla v19.4s, v7.4s, v18.4s
+	VMOV V19.B16, V7.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R0), F19
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R0), F19
+	B moved16
+pair17:
+	FMOVD 32(R0), F19
+	TBZ $0, R19, moved16
+	ADD $40, R0, R20
+	VLD1 (R20), V19.S[2]
+moved16:
+	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
+	VMOV V19.B16, V8.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
+	VMOV V19.B16, V10.B16
+	TBZ $2, R19, part18
+	FMOVQ 32(R0), F19
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 32(R0), F19
+	B moved19
+pair20:
+	FMOVD 32(R0), F19
+	TBZ $0, R19, moved19
+	ADD $40, R0, R20
+	VLD1 (R20), V19.S[2]
+moved19:
+	WORD $0x4e32cd73 // fmla v19.4s, v11.4s, v18.4s
+	VMOV V19.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	VMOV V19.B16, V13.B16
+	TBZ $2, R19, part21
+	FMOVQ 32(R0), F19
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 32(R0), F19
+	B moved22
+pair23:
+	FMOVD 32(R0), F19
+	TBZ $0, R19, moved22
+	ADD $40, R0, R20
+	VLD1 (R20), V19.S[2]
+moved22:
+	WORD $0x4e32cdd3 // fmla v19.4s, v14.4s, v18.4s
+	VMOV V19.B16, V14.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	VMOV V19.B16, V16.B16
+	TBZ $2, R19, part24
+	FMOVQ 32(R0), F19
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 32(R0), F19
+	B moved25
+pair26:
+	FMOVD 32(R0), F19
+	TBZ $0, R19, moved25
+	ADD $40, R0, R20
+	VLD1 (R20), V19.S[2]
+moved25:
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	VMOV V19.B16, V17.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip27
 	FMOVS args_blend_alpha+192(FP), F18
 	VDUP V18.S[0], V18.S4
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
@@ -5954,10 +8059,10 @@ moved5:
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-skip7:
+skip27:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip28
 	FMOVS args_blend_beta+196(FP), F18
 	VDUP V18.S[0], V18.S4
 	MOVD args_c_base+48(FP), R0
@@ -5966,213 +8071,214 @@ skip7:
 	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part29
 	FMOVQ 32(R0), F19
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 32(R0), F19
-	B moved10
-pair11:
+	B moved30
+pair31:
 	FMOVD 32(R0), F19
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved30
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
-moved10:
+moved30:
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part32
 	FMOVQ 32(R0), F19
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 32(R0), F19
-	B moved13
-pair14:
+	B moved33
+pair34:
 	FMOVD 32(R0), F19
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved33
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
-moved13:
+moved33:
 	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part35
 	FMOVQ 32(R0), F19
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS 32(R0), F19
-	B moved16
-pair17:
+	B moved36
+pair37:
 	FMOVD 32(R0), F19
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved36
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
-moved16:
+moved36:
 	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part38
 	FMOVQ 32(R0), F19
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS 32(R0), F19
-	B moved19
-pair20:
+	B moved39
+pair40:
 	FMOVD 32(R0), F19
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved39
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
-moved19:
+moved39:
 	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part21
+	TBZ $2, R19, part41
 	FMOVQ 32(R0), F19
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS 32(R0), F19
-	B moved22
-pair23:
+	B moved42
+pair43:
 	FMOVD 32(R0), F19
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved42
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
-moved22:
+moved42:
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part24
+	TBZ $2, R19, part44
 	FMOVQ 32(R0), F19
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS 32(R0), F19
-	B moved25
-pair26:
+	B moved45
+pair46:
 	FMOVD 32(R0), F19
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved45
 	ADD $40, R0, R20
 	VLD1 (R20), V19.S[2]
-moved25:
+moved45:
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
-skip8:
+skip28:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part47
 	FMOVQ F2, 32(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F2, 32(R0)
-	B moved28
-pair29:
+	B moved48
+pair49:
 	FMOVD F2, 32(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved48
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
-moved28:
+moved48:
 	ADD R2<<2, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part50
 	FMOVQ F5, 32(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F5, 32(R0)
-	B moved31
-pair32:
+	B moved51
+pair52:
 	FMOVD F5, 32(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved51
 	ADD $40, R0, R20
 	VST1 V5.S[2], (R20)
-moved31:
+moved51:
 	ADD R2<<2, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $2, R19, part33
+	TBZ $2, R19, part53
 	FMOVQ F8, 32(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F8, 32(R0)
-	B moved34
-pair35:
+	B moved54
+pair55:
 	FMOVD F8, 32(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved54
 	ADD $40, R0, R20
 	VST1 V8.S[2], (R20)
-moved34:
+moved54:
 	ADD R2<<2, R0, R0
 	FMOVQ F9, 0(R0)
 	FMOVQ F10, 16(R0)
-	TBZ $2, R19, part36
+	TBZ $2, R19, part56
 	FMOVQ F11, 32(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
 	FMOVS F11, 32(R0)
-	B moved37
-pair38:
+	B moved57
+pair58:
 	FMOVD F11, 32(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved57
 	ADD $40, R0, R20
 	VST1 V11.S[2], (R20)
-moved37:
+moved57:
 	ADD R2<<2, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
-	TBZ $2, R19, part39
+	TBZ $2, R19, part59
 	FMOVQ F14, 32(R0)
-	B moved40
-part39:
-	TBNZ $1, R19, pair41
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
 	FMOVS F14, 32(R0)
-	B moved40
-pair41:
+	B moved60
+pair61:
 	FMOVD F14, 32(R0)
-	TBZ $0, R19, moved40
+	TBZ $0, R19, moved60
 	ADD $40, R0, R20
 	VST1 V14.S[2], (R20)
-moved40:
+moved60:
 	ADD R2<<2, R0, R0
 	FMOVQ F15, 0(R0)
 	FMOVQ F16, 16(R0)
-	TBZ $2, R19, part42
+	TBZ $2, R19, part62
 	FMOVQ F17, 32(R0)
-	B moved43
-part42:
-	TBNZ $1, R19, pair44
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
 	FMOVS F17, 32(R0)
-	B moved43
-pair44:
+	B moved63
+pair64:
 	FMOVD F17, 32(R0)
-	TBZ $0, R19, moved43
+	TBZ $0, R19, moved63
 	ADD $40, R0, R20
 	VST1 V17.S[2], (R20)
-moved43:
+moved63:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -6308,9 +8414,167 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS args_blend_alpha+192(FP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R0), F25
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R0), F25
+	B moved10
+pair11:
+	FMOVD 48(R0), F25
+	TBZ $0, R19, moved10
+	ADD $56, R0, R20
+	VLD1 (R20), V25.S[2]
+moved10:
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R0), F25
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R0), F25
+	B moved13
+pair14:
+	FMOVD 48(R0), F25
+	TBZ $0, R19, moved13
+	ADD $56, R0, R20
+	VLD1 (R20), V25.S[2]
+moved13:
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R0), F25
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R0), F25
+	B moved16
+pair17:
+	FMOVD 48(R0), F25
+	TBZ $0, R19, moved16
+	ADD $56, R0, R20
+	VLD1 (R20), V25.S[2]
+moved16:
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	TBZ $2, R19, part18
+	FMOVQ 48(R0), F25
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 48(R0), F25
+	B moved19
+pair20:
+	FMOVD 48(R0), F25
+	TBZ $0, R19, moved19
+	ADD $56, R0, R20
+	VLD1 (R20), V25.S[2]
+moved19:
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	TBZ $2, R19, part21
+	FMOVQ 48(R0), F25
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 48(R0), F25
+	B moved22
+pair23:
+	FMOVD 48(R0), F25
+	TBZ $0, R19, moved22
+	ADD $56, R0, R20
+	VLD1 (R20), V25.S[2]
+moved22:
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	TBZ $2, R19, part24
+	FMOVQ 48(R0), F25
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 48(R0), F25
+	B moved25
+pair26:
+	FMOVD 48(R0), F25
+	TBZ $0, R19, moved25
+	ADD $56, R0, R20
+	VLD1 (R20), V25.S[2]
+moved25:
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store7
+skip8:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip27
 	FMOVS args_blend_alpha+192(FP), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -6337,10 +8601,10 @@ moved5:
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-skip7:
+skip27:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip8
+	BLT skip28
 	FMOVS args_blend_beta+196(FP), F24
 	VDUP V24.S[0], V24.S4
 	MOVD args_c_base+48(FP), R0
@@ -6351,19 +8615,19 @@ skip7:
 	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part29
 	FMOVQ 48(R0), F25
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
 	FMOVS 48(R0), F25
-	B moved10
-pair11:
+	B moved30
+pair31:
 	FMOVD 48(R0), F25
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved30
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
-moved10:
+moved30:
 	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
@@ -6372,19 +8636,19 @@ moved10:
 	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part12
+	TBZ $2, R19, part32
 	FMOVQ 48(R0), F25
-	B moved13
-part12:
-	TBNZ $1, R19, pair14
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
 	FMOVS 48(R0), F25
-	B moved13
-pair14:
+	B moved33
+pair34:
 	FMOVD 48(R0), F25
-	TBZ $0, R19, moved13
+	TBZ $0, R19, moved33
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
-moved13:
+moved33:
 	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
@@ -6393,19 +8657,19 @@ moved13:
 	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part15
+	TBZ $2, R19, part35
 	FMOVQ 48(R0), F25
-	B moved16
-part15:
-	TBNZ $1, R19, pair17
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
 	FMOVS 48(R0), F25
-	B moved16
-pair17:
+	B moved36
+pair37:
 	FMOVD 48(R0), F25
-	TBZ $0, R19, moved16
+	TBZ $0, R19, moved36
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
-moved16:
+moved36:
 	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
@@ -6414,19 +8678,19 @@ moved16:
 	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part18
+	TBZ $2, R19, part38
 	FMOVQ 48(R0), F25
-	B moved19
-part18:
-	TBNZ $1, R19, pair20
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
 	FMOVS 48(R0), F25
-	B moved19
-pair20:
+	B moved39
+pair40:
 	FMOVD 48(R0), F25
-	TBZ $0, R19, moved19
+	TBZ $0, R19, moved39
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
-moved19:
+moved39:
 	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
@@ -6435,19 +8699,19 @@ moved19:
 	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part21
+	TBZ $2, R19, part41
 	FMOVQ 48(R0), F25
-	B moved22
-part21:
-	TBNZ $1, R19, pair23
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
 	FMOVS 48(R0), F25
-	B moved22
-pair23:
+	B moved42
+pair43:
 	FMOVD 48(R0), F25
-	TBZ $0, R19, moved22
+	TBZ $0, R19, moved42
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
-moved22:
+moved42:
 	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F25
@@ -6456,124 +8720,125 @@ moved22:
 	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part24
+	TBZ $2, R19, part44
 	FMOVQ 48(R0), F25
-	B moved25
-part24:
-	TBNZ $1, R19, pair26
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
 	FMOVS 48(R0), F25
-	B moved25
-pair26:
+	B moved45
+pair46:
 	FMOVD 48(R0), F25
-	TBZ $0, R19, moved25
+	TBZ $0, R19, moved45
 	ADD $56, R0, R20
 	VLD1 (R20), V25.S[2]
-moved25:
+moved45:
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
-skip8:
+skip28:
+store7:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $2, R19, part27
+	TBZ $2, R19, part47
 	FMOVQ F3, 48(R0)
-	B moved28
-part27:
-	TBNZ $1, R19, pair29
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS F3, 48(R0)
-	B moved28
-pair29:
+	B moved48
+pair49:
 	FMOVD F3, 48(R0)
-	TBZ $0, R19, moved28
+	TBZ $0, R19, moved48
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
-moved28:
+moved48:
 	ADD R2<<2, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $2, R19, part30
+	TBZ $2, R19, part50
 	FMOVQ F7, 48(R0)
-	B moved31
-part30:
-	TBNZ $1, R19, pair32
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F7, 48(R0)
-	B moved31
-pair32:
+	B moved51
+pair52:
 	FMOVD F7, 48(R0)
-	TBZ $0, R19, moved31
+	TBZ $0, R19, moved51
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
-moved31:
+moved51:
 	ADD R2<<2, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $2, R19, part33
+	TBZ $2, R19, part53
 	FMOVQ F11, 48(R0)
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
 	FMOVS F11, 48(R0)
-	B moved34
-pair35:
+	B moved54
+pair55:
 	FMOVD F11, 48(R0)
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved54
 	ADD $56, R0, R20
 	VST1 V11.S[2], (R20)
-moved34:
+moved54:
 	ADD R2<<2, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
-	TBZ $2, R19, part36
+	TBZ $2, R19, part56
 	FMOVQ F15, 48(R0)
-	B moved37
-part36:
-	TBNZ $1, R19, pair38
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
 	FMOVS F15, 48(R0)
-	B moved37
-pair38:
+	B moved57
+pair58:
 	FMOVD F15, 48(R0)
-	TBZ $0, R19, moved37
+	TBZ $0, R19, moved57
 	ADD $56, R0, R20
 	VST1 V15.S[2], (R20)
-moved37:
+moved57:
 	ADD R2<<2, R0, R0
 	FMOVQ F16, 0(R0)
 	FMOVQ F17, 16(R0)
 	FMOVQ F18, 32(R0)
-	TBZ $2, R19, part39
+	TBZ $2, R19, part59
 	FMOVQ F19, 48(R0)
-	B moved40
-part39:
-	TBNZ $1, R19, pair41
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
 	FMOVS F19, 48(R0)
-	B moved40
-pair41:
+	B moved60
+pair61:
 	FMOVD F19, 48(R0)
-	TBZ $0, R19, moved40
+	TBZ $0, R19, moved60
 	ADD $56, R0, R20
 	VST1 V19.S[2], (R20)
-moved40:
+moved60:
 	ADD R2<<2, R0, R0
 	FMOVQ F20, 0(R0)
 	FMOVQ F21, 16(R0)
 	FMOVQ F22, 32(R0)
-	TBZ $2, R19, part42
+	TBZ $2, R19, part62
 	FMOVQ F23, 48(R0)
-	B moved43
-part42:
-	TBNZ $1, R19, pair44
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
 	FMOVS F23, 48(R0)
-	B moved43
-pair44:
+	B moved63
+pair64:
 	FMOVD F23, 48(R0)
-	TBZ $0, R19, moved43
+	TBZ $0, R19, moved63
 	ADD $56, R0, R20
 	VST1 V23.S[2], (R20)
-moved43:
+moved63:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -6647,9 +8912,42 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
+	MOVBU args_blend_adds+202(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS args_blend_alpha+192(FP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	FMOVQ 64(R0), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 80(R0), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 96(R0), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	FMOVQ 112(R0), F9
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+200(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVS args_blend_alpha+192(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -6660,10 +8958,10 @@ product3:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+201(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVS args_blend_beta+196(FP), F8
 	VDUP V8.S[0], V8.S4
 	MOVD args_c_base+48(FP), R0
@@ -6684,7 +8982,8 @@ skip4:
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 112(R0), F9
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -6755,19 +9054,40 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R0), F5
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
@@ -6780,7 +9100,8 @@ skip4:
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVQ 48(R0), F5
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -6845,17 +9166,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F1
-	VDUP V1.D[0], V1.D2
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F1
+	FMOVD args_blend_alpha+192(FP), F1
 	VDUP V1.D[0], V1.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -6865,16 +9179,41 @@ skip6:
 part8:
 	FMOVD 0(R0), F2
 moved9:
-	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	VMOV V2.B16, V0.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD args_blend_alpha+192(FP), F1
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+skip10:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip11
+	FMOVD args_blend_beta+200(FP), F1
+	VDUP V1.D[0], V1.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $1, R19, part10
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F2
+	B moved13
+part12:
+	FMOVD 0(R0), F2
+moved13:
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
+skip11:
+store6:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $1, R19, part14
 	FMOVQ F0, 0(R0)
-	B moved11
-part10:
+	B moved15
+part14:
 	FMOVD F0, 0(R0)
-moved11:
+moved15:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -6936,40 +9275,61 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F2
-	VDUP V2.D[0], V2.D2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F2
+	FMOVD args_blend_alpha+192(FP), F2
 	VDUP V2.D[0], V2.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F3
-	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F3
 	B moved9
 part8:
 	FMOVD 16(R0), F3
 moved9:
-	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD args_blend_alpha+192(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+skip10:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip11
+	FMOVD args_blend_beta+200(FP), F2
+	VDUP V2.D[0], V2.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F3
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F3
+	B moved13
+part12:
+	FMOVD 16(R0), F3
+moved13:
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+skip11:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $1, R19, part10
+	TBZ $1, R19, part14
 	FMOVQ F1, 16(R0)
-	B moved11
-part10:
+	B moved15
+part14:
 	FMOVD F1, 16(R0)
-moved11:
+moved15:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7034,18 +9394,41 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F3
+	VDUP V3.D[0], V3.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F4
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R0), F4
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
+	TBZ $1, R19, part8
+	FMOVQ 32(R0), F4
+	B moved9
+part8:
+	FMOVD 32(R0), F4
+moved9:
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip10
 	FMOVD args_blend_alpha+192(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip6:
+skip10:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip11
 	FMOVD args_blend_beta+200(FP), F3
 	VDUP V3.D[0], V3.D2
 	MOVD args_c_base+48(FP), R0
@@ -7054,24 +9437,25 @@ skip6:
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R0), F4
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part12
 	FMOVQ 32(R0), F4
-	B moved9
-part8:
+	B moved13
+part12:
 	FMOVD 32(R0), F4
-moved9:
+moved13:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
-skip7:
+skip11:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $1, R19, part10
+	TBZ $1, R19, part14
 	FMOVQ F2, 32(R0)
-	B moved11
-part10:
+	B moved15
+part14:
 	FMOVD F2, 32(R0)
-moved11:
+moved15:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7139,19 +9523,45 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	TBZ $1, R19, part8
+	FMOVQ 48(R0), F5
+	B moved9
+part8:
+	FMOVD 48(R0), F5
+moved9:
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip10
 	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip6:
+skip10:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip11
 	FMOVD args_blend_beta+200(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
@@ -7162,25 +9572,26 @@ skip6:
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R0), F5
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part12
 	FMOVQ 48(R0), F5
-	B moved9
-part8:
+	B moved13
+part12:
 	FMOVD 48(R0), F5
-moved9:
+moved13:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip7:
+skip11:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $1, R19, part10
+	TBZ $1, R19, part14
 	FMOVQ F3, 48(R0)
-	B moved11
-part10:
+	B moved15
+part14:
 	FMOVD F3, 48(R0)
-moved11:
+moved15:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7254,9 +9665,43 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -7267,10 +9712,10 @@ product3:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
@@ -7292,7 +9737,8 @@ skip4:
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R0), F9
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -7369,18 +9815,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F2
-	VDUP V2.D[0], V2.D2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F2
+	FMOVD args_blend_alpha+192(FP), F2
 	VDUP V2.D[0], V2.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -7390,7 +9828,8 @@ skip6:
 part8:
 	FMOVD 0(R0), F3
 moved9:
-	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F3
@@ -7398,23 +9837,57 @@ moved9:
 part10:
 	FMOVD 0(R0), F3
 moved11:
-	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip12
+	FMOVD args_blend_alpha+192(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+skip12:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip13
+	FMOVD args_blend_beta+200(FP), F2
+	VDUP V2.D[0], V2.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $1, R19, part12
-	FMOVQ F0, 0(R0)
-	B moved13
-part12:
-	FMOVD F0, 0(R0)
-moved13:
-	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
-	FMOVQ F1, 0(R0)
+	FMOVQ 0(R0), F3
 	B moved15
 part14:
-	FMOVD F1, 0(R0)
+	FMOVD 0(R0), F3
 moved15:
+	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F3
+	B moved17
+part16:
+	FMOVD 0(R0), F3
+moved17:
+	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
+skip13:
+store6:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $1, R19, part18
+	FMOVQ F0, 0(R0)
+	B moved19
+part18:
+	FMOVD F0, 0(R0)
+moved19:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ F1, 0(R0)
+	B moved21
+part20:
+	FMOVD F1, 0(R0)
+moved21:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7485,60 +9958,93 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F4
-	VDUP V4.D[0], V4.D2
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F4
+	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F5
-	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
 	TBZ $1, R19, part8
 	FMOVQ 16(R0), F5
 	B moved9
 part8:
 	FMOVD 16(R0), F5
 moved9:
-	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F5
-	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
 	TBZ $1, R19, part10
 	FMOVQ 16(R0), F5
 	B moved11
 part10:
 	FMOVD 16(R0), F5
 moved11:
-	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip12
+	FMOVD args_blend_alpha+192(FP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+skip12:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip13
+	FMOVD args_blend_beta+200(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F5
+	B moved15
+part14:
+	FMOVD 16(R0), F5
+moved15:
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F5
+	B moved17
+part16:
+	FMOVD 16(R0), F5
+moved17:
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+skip13:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $1, R19, part12
+	TBZ $1, R19, part18
 	FMOVQ F1, 16(R0)
-	B moved13
-part12:
+	B moved19
+part18:
 	FMOVD F1, 16(R0)
-moved13:
+moved19:
 	ADD R2<<3, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $1, R19, part14
+	TBZ $1, R19, part20
 	FMOVQ F3, 16(R0)
-	B moved15
-part14:
+	B moved21
+part20:
 	FMOVD F3, 16(R0)
-moved15:
+moved21:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7614,9 +10120,47 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F6
+	VDUP V6.D[0], V6.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R0), F7
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	TBZ $1, R19, part8
+	FMOVQ 32(R0), F7
+	B moved9
+part8:
+	FMOVD 32(R0), F7
+moved9:
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F7
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	FMOVQ 16(R0), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	TBZ $1, R19, part10
+	FMOVQ 32(R0), F7
+	B moved11
+part10:
+	FMOVD 32(R0), F7
+moved11:
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip12
 	FMOVD args_blend_alpha+192(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -7625,10 +10169,10 @@ moved5:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip6:
+skip12:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip13
 	FMOVD args_blend_beta+200(FP), F6
 	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
@@ -7637,45 +10181,46 @@ skip6:
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R0), F7
 	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part14
 	FMOVQ 32(R0), F7
-	B moved9
-part8:
+	B moved15
+part14:
 	FMOVD 32(R0), F7
-moved9:
+moved15:
 	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R0), F7
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part16
 	FMOVQ 32(R0), F7
-	B moved11
-part10:
+	B moved17
+part16:
 	FMOVD 32(R0), F7
-moved11:
+moved17:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip7:
+skip13:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $1, R19, part12
+	TBZ $1, R19, part18
 	FMOVQ F2, 32(R0)
-	B moved13
-part12:
+	B moved19
+part18:
 	FMOVD F2, 32(R0)
-moved13:
+moved19:
 	ADD R2<<3, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $1, R19, part14
+	TBZ $1, R19, part20
 	FMOVQ F5, 32(R0)
-	B moved15
-part14:
+	B moved21
+part20:
 	FMOVD F5, 32(R0)
-moved15:
+moved21:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7756,9 +10301,53 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	TBZ $1, R19, part8
+	FMOVQ 48(R0), F9
+	B moved9
+part8:
+	FMOVD 48(R0), F9
+moved9:
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	TBZ $1, R19, part10
+	FMOVQ 48(R0), F9
+	B moved11
+part10:
+	FMOVD 48(R0), F9
+moved11:
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip12
 	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -7769,10 +10358,10 @@ moved5:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip6:
+skip12:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip13
 	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
@@ -7783,12 +10372,12 @@ skip6:
 	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
 	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part14
 	FMOVQ 48(R0), F9
-	B moved9
-part8:
+	B moved15
+part14:
 	FMOVD 48(R0), F9
-moved9:
+moved15:
 	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
@@ -7797,35 +10386,36 @@ moved9:
 	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R0), F9
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part16
 	FMOVQ 48(R0), F9
-	B moved11
-part10:
+	B moved17
+part16:
 	FMOVD 48(R0), F9
-moved11:
+moved17:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip7:
+skip13:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $1, R19, part12
+	TBZ $1, R19, part18
 	FMOVQ F3, 48(R0)
-	B moved13
-part12:
+	B moved19
+part18:
 	FMOVD F3, 48(R0)
-moved13:
+moved19:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $1, R19, part14
+	TBZ $1, R19, part20
 	FMOVQ F7, 48(R0)
-	B moved15
-part14:
+	B moved21
+part20:
 	FMOVD F7, 48(R0)
-moved15:
+moved21:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -7911,9 +10501,56 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -7928,10 +10565,10 @@ product3:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
@@ -7962,7 +10599,8 @@ skip4:
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R0), F13
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -8050,19 +10688,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F3
-	VDUP V3.D[0], V3.D2
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F3
+	FMOVD args_blend_alpha+192(FP), F3
 	VDUP V3.D[0], V3.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8072,7 +10701,8 @@ skip6:
 part8:
 	FMOVD 0(R0), F4
 moved9:
-	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F4
@@ -8080,7 +10710,8 @@ moved9:
 part10:
 	FMOVD 0(R0), F4
 moved11:
-	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F4
@@ -8088,30 +10719,73 @@ moved11:
 part12:
 	FMOVD 0(R0), F4
 moved13:
-	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip14
+	FMOVD args_blend_alpha+192(FP), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+skip14:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip15
+	FMOVD args_blend_beta+200(FP), F3
+	VDUP V3.D[0], V3.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $1, R19, part14
-	FMOVQ F0, 0(R0)
-	B moved15
-part14:
-	FMOVD F0, 0(R0)
-moved15:
-	ADD R2<<3, R0, R0
 	TBZ $1, R19, part16
-	FMOVQ F1, 0(R0)
+	FMOVQ 0(R0), F4
 	B moved17
 part16:
-	FMOVD F1, 0(R0)
+	FMOVD 0(R0), F4
 moved17:
+	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part18
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R0), F4
 	B moved19
 part18:
-	FMOVD F2, 0(R0)
+	FMOVD 0(R0), F4
 moved19:
+	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F4
+	B moved21
+part20:
+	FMOVD 0(R0), F4
+moved21:
+	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
+skip15:
+store6:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $1, R19, part22
+	FMOVQ F0, 0(R0)
+	B moved23
+part22:
+	FMOVD F0, 0(R0)
+moved23:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part24
+	FMOVQ F1, 0(R0)
+	B moved25
+part24:
+	FMOVD F1, 0(R0)
+moved25:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part26
+	FMOVQ F2, 0(R0)
+	B moved27
+part26:
+	FMOVD F2, 0(R0)
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -8190,9 +10864,53 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F6
+	VDUP V6.D[0], V6.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F7
+	B moved9
+part8:
+	FMOVD 16(R0), F7
+moved9:
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F7
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F7
+	B moved11
+part10:
+	FMOVD 16(R0), F7
+moved11:
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F7
+	B moved13
+part12:
+	FMOVD 16(R0), F7
+moved13:
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip14
 	FMOVD args_blend_alpha+192(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -8201,69 +10919,70 @@ moved5:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip6:
+skip14:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip15
 	FMOVD args_blend_beta+200(FP), F6
 	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part16
 	FMOVQ 16(R0), F7
-	B moved9
-part8:
+	B moved17
+part16:
 	FMOVD 16(R0), F7
-moved9:
+moved17:
 	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part18
 	FMOVQ 16(R0), F7
-	B moved11
-part10:
+	B moved19
+part18:
 	FMOVD 16(R0), F7
-moved11:
+moved19:
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F7
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part20
 	FMOVQ 16(R0), F7
-	B moved13
-part12:
+	B moved21
+part20:
 	FMOVD 16(R0), F7
-moved13:
+moved21:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip7:
+skip15:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $1, R19, part14
+	TBZ $1, R19, part22
 	FMOVQ F1, 16(R0)
-	B moved15
-part14:
+	B moved23
+part22:
 	FMOVD F1, 16(R0)
-moved15:
+moved23:
 	ADD R2<<3, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $1, R19, part16
+	TBZ $1, R19, part24
 	FMOVQ F3, 16(R0)
-	B moved17
-part16:
+	B moved25
+part24:
 	FMOVD F3, 16(R0)
-moved17:
+moved25:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part26
 	FMOVQ F5, 16(R0)
-	B moved19
-part18:
+	B moved27
+part26:
 	FMOVD F5, 16(R0)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -8349,9 +11068,62 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F9
+	VDUP V9.D[0], V9.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F10
+	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R0), F10
+	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
+	VMOV V10.B16, V1.B16
+	TBZ $1, R19, part8
+	FMOVQ 32(R0), F10
+	B moved9
+part8:
+	FMOVD 32(R0), F10
+moved9:
+	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	VMOV V10.B16, V2.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F10
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R0), F10
+	WORD $0x4e69cc8a // fmla v10.2d, v4.2d, v9.2d
+	VMOV V10.B16, V4.B16
+	TBZ $1, R19, part10
+	FMOVQ 32(R0), F10
+	B moved11
+part10:
+	FMOVD 32(R0), F10
+moved11:
+	WORD $0x4e69ccaa // fmla v10.2d, v5.2d, v9.2d
+	VMOV V10.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F10
+	WORD $0x4e69ccca // fmla v10.2d, v6.2d, v9.2d
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R0), F10
+	WORD $0x4e69ccea // fmla v10.2d, v7.2d, v9.2d
+	VMOV V10.B16, V7.B16
+	TBZ $1, R19, part12
+	FMOVQ 32(R0), F10
+	B moved13
+part12:
+	FMOVD 32(R0), F10
+moved13:
+	WORD $0x4e69cd0a // fmla v10.2d, v8.2d, v9.2d
+	VMOV V10.B16, V8.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip14
 	FMOVD args_blend_alpha+192(FP), F9
 	VDUP V9.D[0], V9.D2
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
@@ -8363,10 +11135,10 @@ moved5:
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-skip6:
+skip14:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip15
 	FMOVD args_blend_beta+200(FP), F9
 	VDUP V9.D[0], V9.D2
 	MOVD args_c_base+48(FP), R0
@@ -8375,66 +11147,67 @@ skip6:
 	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
 	WORD $0x4fc91141 // fmla v1.2d, v10.2d, v9.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part16
 	FMOVQ 32(R0), F10
-	B moved9
-part8:
+	B moved17
+part16:
 	FMOVD 32(R0), F10
-moved9:
+moved17:
 	WORD $0x4fc91142 // fmla v2.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F10
 	WORD $0x4fc91143 // fmla v3.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
 	WORD $0x4fc91144 // fmla v4.2d, v10.2d, v9.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part18
 	FMOVQ 32(R0), F10
-	B moved11
-part10:
+	B moved19
+part18:
 	FMOVD 32(R0), F10
-moved11:
+moved19:
 	WORD $0x4fc91145 // fmla v5.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F10
 	WORD $0x4fc91146 // fmla v6.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
 	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part20
 	FMOVQ 32(R0), F10
-	B moved13
-part12:
+	B moved21
+part20:
 	FMOVD 32(R0), F10
-moved13:
+moved21:
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
-skip7:
+skip15:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $1, R19, part14
+	TBZ $1, R19, part22
 	FMOVQ F2, 32(R0)
-	B moved15
-part14:
+	B moved23
+part22:
 	FMOVD F2, 32(R0)
-moved15:
+moved23:
 	ADD R2<<3, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $1, R19, part16
+	TBZ $1, R19, part24
 	FMOVQ F5, 32(R0)
-	B moved17
-part16:
+	B moved25
+part24:
 	FMOVD F5, 32(R0)
-moved17:
+moved25:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part26
 	FMOVQ F8, 32(R0)
-	B moved19
-part18:
+	B moved27
+part26:
 	FMOVD F8, 32(R0)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -8527,9 +11300,71 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	TBZ $1, R19, part8
+	FMOVQ 48(R0), F13
+	B moved9
+part8:
+	FMOVD 48(R0), F13
+moved9:
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	TBZ $1, R19, part10
+	FMOVQ 48(R0), F13
+	B moved11
+part10:
+	FMOVD 48(R0), F13
+moved11:
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	TBZ $1, R19, part12
+	FMOVQ 48(R0), F13
+	B moved13
+part12:
+	FMOVD 48(R0), F13
+moved13:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip14
 	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -8544,10 +11379,10 @@ moved5:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip6:
+skip14:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip15
 	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
@@ -8558,12 +11393,12 @@ skip6:
 	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
 	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part16
 	FMOVQ 48(R0), F13
-	B moved9
-part8:
+	B moved17
+part16:
 	FMOVD 48(R0), F13
-moved9:
+moved17:
 	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
@@ -8572,12 +11407,12 @@ moved9:
 	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
 	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part18
 	FMOVQ 48(R0), F13
-	B moved11
-part10:
+	B moved19
+part18:
 	FMOVD 48(R0), F13
-moved11:
+moved19:
 	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
@@ -8586,45 +11421,46 @@ moved11:
 	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R0), F13
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part20
 	FMOVQ 48(R0), F13
-	B moved13
-part12:
+	B moved21
+part20:
 	FMOVD 48(R0), F13
-moved13:
+moved21:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip7:
+skip15:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $1, R19, part14
+	TBZ $1, R19, part22
 	FMOVQ F3, 48(R0)
-	B moved15
-part14:
+	B moved23
+part22:
 	FMOVD F3, 48(R0)
-moved15:
+moved23:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $1, R19, part16
+	TBZ $1, R19, part24
 	FMOVQ F7, 48(R0)
-	B moved17
-part16:
+	B moved25
+part24:
 	FMOVD F7, 48(R0)
-moved17:
+moved25:
 	ADD R2<<3, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part26
 	FMOVQ F11, 48(R0)
-	B moved19
-part18:
+	B moved27
+part26:
 	FMOVD F11, 48(R0)
-moved19:
+moved27:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -8722,9 +11558,69 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -8743,10 +11639,10 @@ product3:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F16
 	VDUP V16.D[0], V16.D2
 	MOVD args_c_base+48(FP), R0
@@ -8786,7 +11682,8 @@ skip4:
 	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R0), F17
 	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -8885,20 +11782,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F4
-	VDUP V4.D[0], V4.D2
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F4
+	FMOVD args_blend_alpha+192(FP), F4
 	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -8908,7 +11795,8 @@ skip6:
 part8:
 	FMOVD 0(R0), F5
 moved9:
-	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F5
@@ -8916,7 +11804,8 @@ moved9:
 part10:
 	FMOVD 0(R0), F5
 moved11:
-	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F5
@@ -8924,7 +11813,8 @@ moved11:
 part12:
 	FMOVD 0(R0), F5
 moved13:
-	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F5
@@ -8932,37 +11822,89 @@ moved13:
 part14:
 	FMOVD 0(R0), F5
 moved15:
-	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip16
+	FMOVD args_blend_alpha+192(FP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+skip16:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip17
+	FMOVD args_blend_beta+200(FP), F4
+	VDUP V4.D[0], V4.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $1, R19, part16
-	FMOVQ F0, 0(R0)
-	B moved17
-part16:
-	FMOVD F0, 0(R0)
-moved17:
-	ADD R2<<3, R0, R0
 	TBZ $1, R19, part18
-	FMOVQ F1, 0(R0)
+	FMOVQ 0(R0), F5
 	B moved19
 part18:
-	FMOVD F1, 0(R0)
+	FMOVD 0(R0), F5
 moved19:
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part20
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R0), F5
 	B moved21
 part20:
-	FMOVD F2, 0(R0)
+	FMOVD 0(R0), F5
 moved21:
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part22
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R0), F5
 	B moved23
 part22:
-	FMOVD F3, 0(R0)
+	FMOVD 0(R0), F5
 moved23:
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part24
+	FMOVQ 0(R0), F5
+	B moved25
+part24:
+	FMOVD 0(R0), F5
+moved25:
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+skip17:
+store6:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $1, R19, part26
+	FMOVQ F0, 0(R0)
+	B moved27
+part26:
+	FMOVD F0, 0(R0)
+moved27:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part28
+	FMOVQ F1, 0(R0)
+	B moved29
+part28:
+	FMOVD F1, 0(R0)
+moved29:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part30
+	FMOVQ F2, 0(R0)
+	B moved31
+part30:
+	FMOVD F2, 0(R0)
+moved31:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ F3, 0(R0)
+	B moved33
+part32:
+	FMOVD F3, 0(R0)
+moved33:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -9049,9 +11991,65 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F9
+	B moved9
+part8:
+	FMOVD 16(R0), F9
+moved9:
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F9
+	B moved11
+part10:
+	FMOVD 16(R0), F9
+moved11:
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F9
+	B moved13
+part12:
+	FMOVD 16(R0), F9
+moved13:
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F9
+	B moved15
+part14:
+	FMOVD 16(R0), F9
+moved15:
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip16
 	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -9062,87 +12060,88 @@ moved5:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip6:
+skip16:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip17
 	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part18
 	FMOVQ 16(R0), F9
-	B moved9
-part8:
+	B moved19
+part18:
 	FMOVD 16(R0), F9
-moved9:
+moved19:
 	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part20
 	FMOVQ 16(R0), F9
-	B moved11
-part10:
+	B moved21
+part20:
 	FMOVD 16(R0), F9
-moved11:
+moved21:
 	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part22
 	FMOVQ 16(R0), F9
-	B moved13
-part12:
+	B moved23
+part22:
 	FMOVD 16(R0), F9
-moved13:
+moved23:
 	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part24
 	FMOVQ 16(R0), F9
-	B moved15
-part14:
+	B moved25
+part24:
 	FMOVD 16(R0), F9
-moved15:
+moved25:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip7:
+skip17:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $1, R19, part16
+	TBZ $1, R19, part26
 	FMOVQ F1, 16(R0)
-	B moved17
-part16:
+	B moved27
+part26:
 	FMOVD F1, 16(R0)
-moved17:
+moved27:
 	ADD R2<<3, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part28
 	FMOVQ F3, 16(R0)
-	B moved19
-part18:
+	B moved29
+part28:
 	FMOVD F3, 16(R0)
-moved19:
+moved29:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part30
 	FMOVQ F5, 16(R0)
-	B moved21
-part20:
+	B moved31
+part30:
 	FMOVD F5, 16(R0)
-moved21:
+moved31:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part32
 	FMOVQ F7, 16(R0)
-	B moved23
-part22:
+	B moved33
+part32:
 	FMOVD F7, 16(R0)
-moved23:
+moved33:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -9238,9 +12237,77 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	TBZ $1, R19, part8
+	FMOVQ 32(R0), F13
+	B moved9
+part8:
+	FMOVD 32(R0), F13
+moved9:
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	TBZ $1, R19, part10
+	FMOVQ 32(R0), F13
+	B moved11
+part10:
+	FMOVD 32(R0), F13
+moved11:
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	TBZ $1, R19, part12
+	FMOVQ 32(R0), F13
+	B moved13
+part12:
+	FMOVD 32(R0), F13
+moved13:
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	TBZ $1, R19, part14
+	FMOVQ 32(R0), F13
+	B moved15
+part14:
+	FMOVD 32(R0), F13
+moved15:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip16
 	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -9255,10 +12322,10 @@ moved5:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip6:
+skip16:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip17
 	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
@@ -9267,87 +12334,88 @@ skip6:
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part18
 	FMOVQ 32(R0), F13
-	B moved9
-part8:
+	B moved19
+part18:
 	FMOVD 32(R0), F13
-moved9:
+moved19:
 	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part20
 	FMOVQ 32(R0), F13
-	B moved11
-part10:
+	B moved21
+part20:
 	FMOVD 32(R0), F13
-moved11:
+moved21:
 	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part22
 	FMOVQ 32(R0), F13
-	B moved13
-part12:
+	B moved23
+part22:
 	FMOVD 32(R0), F13
-moved13:
+moved23:
 	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part24
 	FMOVQ 32(R0), F13
-	B moved15
-part14:
+	B moved25
+part24:
 	FMOVD 32(R0), F13
-moved15:
+moved25:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip7:
+skip17:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $1, R19, part16
+	TBZ $1, R19, part26
 	FMOVQ F2, 32(R0)
-	B moved17
-part16:
+	B moved27
+part26:
 	FMOVD F2, 32(R0)
-moved17:
+moved27:
 	ADD R2<<3, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part28
 	FMOVQ F5, 32(R0)
-	B moved19
-part18:
+	B moved29
+part28:
 	FMOVD F5, 32(R0)
-moved19:
+moved29:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part30
 	FMOVQ F8, 32(R0)
-	B moved21
-part20:
+	B moved31
+part30:
 	FMOVD F8, 32(R0)
-moved21:
+moved31:
 	ADD R2<<3, R0, R0
 	FMOVQ F9, 0(R0)
 	FMOVQ F10, 16(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part32
 	FMOVQ F11, 32(R0)
-	B moved23
-part22:
+	B moved33
+part32:
 	FMOVD F11, 32(R0)
-moved23:
+moved33:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -9452,9 +12520,89 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	TBZ $1, R19, part8
+	FMOVQ 48(R0), F17
+	B moved9
+part8:
+	FMOVD 48(R0), F17
+moved9:
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	TBZ $1, R19, part10
+	FMOVQ 48(R0), F17
+	B moved11
+part10:
+	FMOVD 48(R0), F17
+moved11:
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	TBZ $1, R19, part12
+	FMOVQ 48(R0), F17
+	B moved13
+part12:
+	FMOVD 48(R0), F17
+moved13:
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	TBZ $1, R19, part14
+	FMOVQ 48(R0), F17
+	B moved15
+part14:
+	FMOVD 48(R0), F17
+moved15:
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip16
 	FMOVD args_blend_alpha+192(FP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -9473,10 +12621,10 @@ moved5:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-skip6:
+skip16:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip17
 	FMOVD args_blend_beta+200(FP), F16
 	VDUP V16.D[0], V16.D2
 	MOVD args_c_base+48(FP), R0
@@ -9487,12 +12635,12 @@ skip6:
 	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part18
 	FMOVQ 48(R0), F17
-	B moved9
-part8:
+	B moved19
+part18:
 	FMOVD 48(R0), F17
-moved9:
+moved19:
 	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
@@ -9501,12 +12649,12 @@ moved9:
 	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part20
 	FMOVQ 48(R0), F17
-	B moved11
-part10:
+	B moved21
+part20:
 	FMOVD 48(R0), F17
-moved11:
+moved21:
 	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
@@ -9515,12 +12663,12 @@ moved11:
 	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part22
 	FMOVQ 48(R0), F17
-	B moved13
-part12:
+	B moved23
+part22:
 	FMOVD 48(R0), F17
-moved13:
+moved23:
 	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F17
@@ -9529,55 +12677,56 @@ moved13:
 	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R0), F17
 	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part24
 	FMOVQ 48(R0), F17
-	B moved15
-part14:
+	B moved25
+part24:
 	FMOVD 48(R0), F17
-moved15:
+moved25:
 	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
-skip7:
+skip17:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $1, R19, part16
+	TBZ $1, R19, part26
 	FMOVQ F3, 48(R0)
-	B moved17
-part16:
+	B moved27
+part26:
 	FMOVD F3, 48(R0)
-moved17:
+moved27:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part28
 	FMOVQ F7, 48(R0)
-	B moved19
-part18:
+	B moved29
+part28:
 	FMOVD F7, 48(R0)
-moved19:
+moved29:
 	ADD R2<<3, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part30
 	FMOVQ F11, 48(R0)
-	B moved21
-part20:
+	B moved31
+part30:
 	FMOVD F11, 48(R0)
-moved21:
+moved31:
 	ADD R2<<3, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part32
 	FMOVQ F15, 48(R0)
-	B moved23
-part22:
+	B moved33
+part32:
 	FMOVD F15, 48(R0)
-moved23:
+moved33:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -9687,9 +12836,82 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
@@ -9712,10 +12934,10 @@ product3:
 	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F20
 	VDUP V20.D[0], V20.D2
 	MOVD args_c_base+48(FP), R0
@@ -9764,7 +12986,8 @@ skip4:
 	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R0), F21
 	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -9874,21 +13097,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F5
-	VDUP V5.D[0], V5.D2
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F5
+	FMOVD args_blend_alpha+192(FP), F5
 	VDUP V5.D[0], V5.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -9898,7 +13110,8 @@ skip6:
 part8:
 	FMOVD 0(R0), F6
 moved9:
-	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
+	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	VMOV V6.B16, V0.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F6
@@ -9906,7 +13119,8 @@ moved9:
 part10:
 	FMOVD 0(R0), F6
 moved11:
-	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	VMOV V6.B16, V1.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F6
@@ -9914,7 +13128,8 @@ moved11:
 part12:
 	FMOVD 0(R0), F6
 moved13:
-	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	VMOV V6.B16, V2.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F6
@@ -9922,7 +13137,8 @@ moved13:
 part14:
 	FMOVD 0(R0), F6
 moved15:
-	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VMOV V6.B16, V3.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part16
 	FMOVQ 0(R0), F6
@@ -9930,44 +13146,105 @@ moved15:
 part16:
 	FMOVD 0(R0), F6
 moved17:
-	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	VMOV V6.B16, V4.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip18
+	FMOVD args_blend_alpha+192(FP), F5
+	VDUP V5.D[0], V5.D2
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+skip18:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip19
+	FMOVD args_blend_beta+200(FP), F5
+	VDUP V5.D[0], V5.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $1, R19, part18
-	FMOVQ F0, 0(R0)
-	B moved19
-part18:
-	FMOVD F0, 0(R0)
-moved19:
-	ADD R2<<3, R0, R0
 	TBZ $1, R19, part20
-	FMOVQ F1, 0(R0)
+	FMOVQ 0(R0), F6
 	B moved21
 part20:
-	FMOVD F1, 0(R0)
+	FMOVD 0(R0), F6
 moved21:
+	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part22
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R0), F6
 	B moved23
 part22:
-	FMOVD F2, 0(R0)
+	FMOVD 0(R0), F6
 moved23:
+	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part24
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R0), F6
 	B moved25
 part24:
-	FMOVD F3, 0(R0)
+	FMOVD 0(R0), F6
 moved25:
+	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part26
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R0), F6
 	B moved27
 part26:
-	FMOVD F4, 0(R0)
+	FMOVD 0(R0), F6
 moved27:
+	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part28
+	FMOVQ 0(R0), F6
+	B moved29
+part28:
+	FMOVD 0(R0), F6
+moved29:
+	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
+skip19:
+store6:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $1, R19, part30
+	FMOVQ F0, 0(R0)
+	B moved31
+part30:
+	FMOVD F0, 0(R0)
+moved31:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ F1, 0(R0)
+	B moved33
+part32:
+	FMOVD F1, 0(R0)
+moved33:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part34
+	FMOVQ F2, 0(R0)
+	B moved35
+part34:
+	FMOVD F2, 0(R0)
+moved35:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ F3, 0(R0)
+	B moved37
+part36:
+	FMOVD F3, 0(R0)
+moved37:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ F4, 0(R0)
+	B moved39
+part38:
+	FMOVD F4, 0(R0)
+moved39:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -10062,9 +13339,77 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F10
+	VDUP V10.D[0], V10.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F11
+	WORD $0x4e6acc0b // fmla v11.2d, v0.2d, v10.2d
+	VMOV V11.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F11
+	B moved9
+part8:
+	FMOVD 16(R0), F11
+moved9:
+	WORD $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
+	VMOV V11.B16, V1.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4e6acc4b // fmla v11.2d, v2.2d, v10.2d
+	VMOV V11.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F11
+	B moved11
+part10:
+	FMOVD 16(R0), F11
+moved11:
+	WORD $0x4e6acc6b // fmla v11.2d, v3.2d, v10.2d
+	VMOV V11.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4e6acc8b // fmla v11.2d, v4.2d, v10.2d
+	VMOV V11.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F11
+	B moved13
+part12:
+	FMOVD 16(R0), F11
+moved13:
+	WORD $0x4e6accab // fmla v11.2d, v5.2d, v10.2d
+	VMOV V11.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4e6acccb // fmla v11.2d, v6.2d, v10.2d
+	VMOV V11.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F11
+	B moved15
+part14:
+	FMOVD 16(R0), F11
+moved15:
+	WORD $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	VMOV V11.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F11
+	WORD $0x4e6acd0b // fmla v11.2d, v8.2d, v10.2d
+	VMOV V11.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F11
+	B moved17
+part16:
+	FMOVD 16(R0), F11
+moved17:
+	WORD $0x4e6acd2b // fmla v11.2d, v9.2d, v10.2d
+	VMOV V11.B16, V9.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip18
 	FMOVD args_blend_alpha+192(FP), F10
 	VDUP V10.D[0], V10.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
@@ -10077,105 +13422,106 @@ moved5:
 	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-skip6:
+skip18:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip19
 	FMOVD args_blend_beta+200(FP), F10
 	VDUP V10.D[0], V10.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F11
 	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part20
 	FMOVQ 16(R0), F11
-	B moved9
-part8:
+	B moved21
+part20:
 	FMOVD 16(R0), F11
-moved9:
+moved21:
 	WORD $0x4fca1161 // fmla v1.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4fca1162 // fmla v2.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part22
 	FMOVQ 16(R0), F11
-	B moved11
-part10:
+	B moved23
+part22:
 	FMOVD 16(R0), F11
-moved11:
+moved23:
 	WORD $0x4fca1163 // fmla v3.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4fca1164 // fmla v4.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part24
 	FMOVQ 16(R0), F11
-	B moved13
-part12:
+	B moved25
+part24:
 	FMOVD 16(R0), F11
-moved13:
+moved25:
 	WORD $0x4fca1165 // fmla v5.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4fca1166 // fmla v6.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part26
 	FMOVQ 16(R0), F11
-	B moved15
-part14:
+	B moved27
+part26:
 	FMOVD 16(R0), F11
-moved15:
+moved27:
 	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part16
+	TBZ $1, R19, part28
 	FMOVQ 16(R0), F11
-	B moved17
-part16:
+	B moved29
+part28:
 	FMOVD 16(R0), F11
-moved17:
+moved29:
 	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
-skip7:
+skip19:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part30
 	FMOVQ F1, 16(R0)
-	B moved19
-part18:
+	B moved31
+part30:
 	FMOVD F1, 16(R0)
-moved19:
+moved31:
 	ADD R2<<3, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part32
 	FMOVQ F3, 16(R0)
-	B moved21
-part20:
+	B moved33
+part32:
 	FMOVD F3, 16(R0)
-moved21:
+moved33:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part34
 	FMOVQ F5, 16(R0)
-	B moved23
-part22:
+	B moved35
+part34:
 	FMOVD F5, 16(R0)
-moved23:
+moved35:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
-	TBZ $1, R19, part24
+	TBZ $1, R19, part36
 	FMOVQ F7, 16(R0)
-	B moved25
-part24:
+	B moved37
+part36:
 	FMOVD F7, 16(R0)
-moved25:
+moved37:
 	ADD R2<<3, R0, R0
 	FMOVQ F8, 0(R0)
-	TBZ $1, R19, part26
+	TBZ $1, R19, part38
 	FMOVQ F9, 16(R0)
-	B moved27
-part26:
+	B moved39
+part38:
 	FMOVD F9, 16(R0)
-moved27:
+moved39:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -10281,9 +13627,92 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F15
+	VDUP V15.D[0], V15.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F16
+	WORD $0x4e6fcc10 // fmla v16.2d, v0.2d, v15.2d
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e6fcc30 // fmla v16.2d, v1.2d, v15.2d
+	VMOV V16.B16, V1.B16
+	TBZ $1, R19, part8
+	FMOVQ 32(R0), F16
+	B moved9
+part8:
+	FMOVD 32(R0), F16
+moved9:
+	WORD $0x4e6fcc50 // fmla v16.2d, v2.2d, v15.2d
+	VMOV V16.B16, V2.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e6fcc70 // fmla v16.2d, v3.2d, v15.2d
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e6fcc90 // fmla v16.2d, v4.2d, v15.2d
+	VMOV V16.B16, V4.B16
+	TBZ $1, R19, part10
+	FMOVQ 32(R0), F16
+	B moved11
+part10:
+	FMOVD 32(R0), F16
+moved11:
+	WORD $0x4e6fccb0 // fmla v16.2d, v5.2d, v15.2d
+	VMOV V16.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e6fccd0 // fmla v16.2d, v6.2d, v15.2d
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e6fccf0 // fmla v16.2d, v7.2d, v15.2d
+	VMOV V16.B16, V7.B16
+	TBZ $1, R19, part12
+	FMOVQ 32(R0), F16
+	B moved13
+part12:
+	FMOVD 32(R0), F16
+moved13:
+	WORD $0x4e6fcd10 // fmla v16.2d, v8.2d, v15.2d
+	VMOV V16.B16, V8.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e6fcd30 // fmla v16.2d, v9.2d, v15.2d
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e6fcd50 // fmla v16.2d, v10.2d, v15.2d
+	VMOV V16.B16, V10.B16
+	TBZ $1, R19, part14
+	FMOVQ 32(R0), F16
+	B moved15
+part14:
+	FMOVD 32(R0), F16
+moved15:
+	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
+	VMOV V16.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F16
+	WORD $0x4e6fcd90 // fmla v16.2d, v12.2d, v15.2d
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R0), F16
+	WORD $0x4e6fcdb0 // fmla v16.2d, v13.2d, v15.2d
+	VMOV V16.B16, V13.B16
+	TBZ $1, R19, part16
+	FMOVQ 32(R0), F16
+	B moved17
+part16:
+	FMOVD 32(R0), F16
+moved17:
+	WORD $0x4e6fcdd0 // fmla v16.2d, v14.2d, v15.2d
+	VMOV V16.B16, V14.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip18
 	FMOVD args_blend_alpha+192(FP), F15
 	VDUP V15.D[0], V15.D2
 	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
@@ -10301,10 +13730,10 @@ moved5:
 	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-skip6:
+skip18:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip19
 	FMOVD args_blend_beta+200(FP), F15
 	VDUP V15.D[0], V15.D2
 	MOVD args_c_base+48(FP), R0
@@ -10313,108 +13742,109 @@ skip6:
 	WORD $0x4fcf1200 // fmla v0.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4fcf1201 // fmla v1.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part20
 	FMOVQ 32(R0), F16
-	B moved9
-part8:
+	B moved21
+part20:
 	FMOVD 32(R0), F16
-moved9:
+moved21:
 	WORD $0x4fcf1202 // fmla v2.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4fcf1203 // fmla v3.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4fcf1204 // fmla v4.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part22
 	FMOVQ 32(R0), F16
-	B moved11
-part10:
+	B moved23
+part22:
 	FMOVD 32(R0), F16
-moved11:
+moved23:
 	WORD $0x4fcf1205 // fmla v5.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4fcf1206 // fmla v6.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4fcf1207 // fmla v7.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part24
 	FMOVQ 32(R0), F16
-	B moved13
-part12:
+	B moved25
+part24:
 	FMOVD 32(R0), F16
-moved13:
+moved25:
 	WORD $0x4fcf1208 // fmla v8.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4fcf1209 // fmla v9.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4fcf120a // fmla v10.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part26
 	FMOVQ 32(R0), F16
-	B moved15
-part14:
+	B moved27
+part26:
 	FMOVD 32(R0), F16
-moved15:
+moved27:
 	WORD $0x4fcf120b // fmla v11.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F16
 	WORD $0x4fcf120c // fmla v12.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
 	WORD $0x4fcf120d // fmla v13.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part16
+	TBZ $1, R19, part28
 	FMOVQ 32(R0), F16
-	B moved17
-part16:
+	B moved29
+part28:
 	FMOVD 32(R0), F16
-moved17:
+moved29:
 	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
-skip7:
+skip19:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part30
 	FMOVQ F2, 32(R0)
-	B moved19
-part18:
+	B moved31
+part30:
 	FMOVD F2, 32(R0)
-moved19:
+moved31:
 	ADD R2<<3, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part32
 	FMOVQ F5, 32(R0)
-	B moved21
-part20:
+	B moved33
+part32:
 	FMOVD F5, 32(R0)
-moved21:
+moved33:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part34
 	FMOVQ F8, 32(R0)
-	B moved23
-part22:
+	B moved35
+part34:
 	FMOVD F8, 32(R0)
-moved23:
+moved35:
 	ADD R2<<3, R0, R0
 	FMOVQ F9, 0(R0)
 	FMOVQ F10, 16(R0)
-	TBZ $1, R19, part24
+	TBZ $1, R19, part36
 	FMOVQ F11, 32(R0)
-	B moved25
-part24:
+	B moved37
+part36:
 	FMOVD F11, 32(R0)
-moved25:
+moved37:
 	ADD R2<<3, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
-	TBZ $1, R19, part26
+	TBZ $1, R19, part38
 	FMOVQ F14, 32(R0)
-	B moved27
-part26:
+	B moved39
+part38:
 	FMOVD F14, 32(R0)
-moved27:
+moved39:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -10531,9 +13961,107 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	TBZ $1, R19, part8
+	FMOVQ 48(R0), F21
+	B moved9
+part8:
+	FMOVD 48(R0), F21
+moved9:
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	TBZ $1, R19, part10
+	FMOVQ 48(R0), F21
+	B moved11
+part10:
+	FMOVD 48(R0), F21
+moved11:
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	TBZ $1, R19, part12
+	FMOVQ 48(R0), F21
+	B moved13
+part12:
+	FMOVD 48(R0), F21
+moved13:
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	TBZ $1, R19, part14
+	FMOVQ 48(R0), F21
+	B moved15
+part14:
+	FMOVD 48(R0), F21
+moved15:
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	TBZ $1, R19, part16
+	FMOVQ 48(R0), F21
+	B moved17
+part16:
+	FMOVD 48(R0), F21
+moved17:
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip18
 	FMOVD args_blend_alpha+192(FP), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
@@ -10556,10 +14084,10 @@ moved5:
 	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-skip6:
+skip18:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip19
 	FMOVD args_blend_beta+200(FP), F20
 	VDUP V20.D[0], V20.D2
 	MOVD args_c_base+48(FP), R0
@@ -10570,12 +14098,12 @@ skip6:
 	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part20
 	FMOVQ 48(R0), F21
-	B moved9
-part8:
+	B moved21
+part20:
 	FMOVD 48(R0), F21
-moved9:
+moved21:
 	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
@@ -10584,12 +14112,12 @@ moved9:
 	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part22
 	FMOVQ 48(R0), F21
-	B moved11
-part10:
+	B moved23
+part22:
 	FMOVD 48(R0), F21
-moved11:
+moved23:
 	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
@@ -10598,12 +14126,12 @@ moved11:
 	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part24
 	FMOVQ 48(R0), F21
-	B moved13
-part12:
+	B moved25
+part24:
 	FMOVD 48(R0), F21
-moved13:
+moved25:
 	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
@@ -10612,12 +14140,12 @@ moved13:
 	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part26
 	FMOVQ 48(R0), F21
-	B moved15
-part14:
+	B moved27
+part26:
 	FMOVD 48(R0), F21
-moved15:
+moved27:
 	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F21
@@ -10626,65 +14154,66 @@ moved15:
 	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R0), F21
 	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part16
+	TBZ $1, R19, part28
 	FMOVQ 48(R0), F21
-	B moved17
-part16:
+	B moved29
+part28:
 	FMOVD 48(R0), F21
-moved17:
+moved29:
 	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
-skip7:
+skip19:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $1, R19, part18
+	TBZ $1, R19, part30
 	FMOVQ F3, 48(R0)
-	B moved19
-part18:
+	B moved31
+part30:
 	FMOVD F3, 48(R0)
-moved19:
+moved31:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part32
 	FMOVQ F7, 48(R0)
-	B moved21
-part20:
+	B moved33
+part32:
 	FMOVD F7, 48(R0)
-moved21:
+moved33:
 	ADD R2<<3, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part34
 	FMOVQ F11, 48(R0)
-	B moved23
-part22:
+	B moved35
+part34:
 	FMOVD F11, 48(R0)
-moved23:
+moved35:
 	ADD R2<<3, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
-	TBZ $1, R19, part24
+	TBZ $1, R19, part36
 	FMOVQ F15, 48(R0)
-	B moved25
-part24:
+	B moved37
+part36:
 	FMOVD F15, 48(R0)
-moved25:
+moved37:
 	ADD R2<<3, R0, R0
 	FMOVQ F16, 0(R0)
 	FMOVQ F17, 16(R0)
 	FMOVQ F18, 32(R0)
-	TBZ $1, R19, part26
+	TBZ $1, R19, part38
 	FMOVQ F19, 48(R0)
-	B moved27
-part26:
+	B moved39
+part38:
 	FMOVD F19, 48(R0)
-moved27:
+moved39:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -10806,9 +14335,95 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -10835,10 +14450,10 @@ product3:
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F24
 	VDUP V24.D[0], V24.D2
 	MOVD args_c_base+48(FP), R0
@@ -10896,7 +14511,8 @@ skip4:
 	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R0), F25
 	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -11017,22 +14633,10 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_scales+208(FP), R2
-	CMP $1, R2
-	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F6
-	VDUP V6.D[0], V6.D2
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU args_blend_adds+210(FP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F6
+	FMOVD args_blend_alpha+192(FP), F6
 	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
@@ -11042,7 +14646,8 @@ skip6:
 part8:
 	FMOVD 0(R0), F7
 moved9:
-	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part10
 	FMOVQ 0(R0), F7
@@ -11050,7 +14655,8 @@ moved9:
 part10:
 	FMOVD 0(R0), F7
 moved11:
-	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F7
@@ -11058,7 +14664,8 @@ moved11:
 part12:
 	FMOVD 0(R0), F7
 moved13:
-	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F7
@@ -11066,7 +14673,8 @@ moved13:
 part14:
 	FMOVD 0(R0), F7
 moved15:
-	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part16
 	FMOVQ 0(R0), F7
@@ -11074,7 +14682,8 @@ moved15:
 part16:
 	FMOVD 0(R0), F7
 moved17:
-	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part18
 	FMOVQ 0(R0), F7
@@ -11082,51 +14691,121 @@ moved17:
 part18:
 	FMOVD 0(R0), F7
 moved19:
-	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store6
 skip7:
+	MOVBU args_blend_scales+208(FP), R2
+	CMP $1, R2
+	BLT skip20
+	FMOVD args_blend_alpha+192(FP), F6
+	VDUP V6.D[0], V6.D2
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+skip20:
+	MOVBU args_blend_accumulates+209(FP), R2
+	CMP $1, R2
+	BLT skip21
+	FMOVD args_blend_beta+200(FP), F6
+	VDUP V6.D[0], V6.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
-	TBZ $1, R19, part20
-	FMOVQ F0, 0(R0)
-	B moved21
-part20:
-	FMOVD F0, 0(R0)
-moved21:
-	ADD R2<<3, R0, R0
 	TBZ $1, R19, part22
-	FMOVQ F1, 0(R0)
+	FMOVQ 0(R0), F7
 	B moved23
 part22:
-	FMOVD F1, 0(R0)
+	FMOVD 0(R0), F7
 moved23:
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part24
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R0), F7
 	B moved25
 part24:
-	FMOVD F2, 0(R0)
+	FMOVD 0(R0), F7
 moved25:
+	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part26
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R0), F7
 	B moved27
 part26:
-	FMOVD F3, 0(R0)
+	FMOVD 0(R0), F7
 moved27:
+	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part28
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R0), F7
 	B moved29
 part28:
-	FMOVD F4, 0(R0)
+	FMOVD 0(R0), F7
 moved29:
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R0, R0
 	TBZ $1, R19, part30
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R0), F7
 	B moved31
 part30:
-	FMOVD F5, 0(R0)
+	FMOVD 0(R0), F7
 moved31:
+	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ 0(R0), F7
+	B moved33
+part32:
+	FMOVD 0(R0), F7
+moved33:
+	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
+skip21:
+store6:
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	TBZ $1, R19, part34
+	FMOVQ F0, 0(R0)
+	B moved35
+part34:
+	FMOVD F0, 0(R0)
+moved35:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ F1, 0(R0)
+	B moved37
+part36:
+	FMOVD F1, 0(R0)
+moved37:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ F2, 0(R0)
+	B moved39
+part38:
+	FMOVD F2, 0(R0)
+moved39:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ F3, 0(R0)
+	B moved41
+part40:
+	FMOVD F3, 0(R0)
+moved41:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part42
+	FMOVQ F4, 0(R0)
+	B moved43
+part42:
+	FMOVD F4, 0(R0)
+moved43:
+	ADD R2<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ F5, 0(R0)
+	B moved45
+part44:
+	FMOVD F5, 0(R0)
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -11229,9 +14908,89 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F13
+	B moved9
+part8:
+	FMOVD 16(R0), F13
+moved9:
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F13
+	B moved11
+part10:
+	FMOVD 16(R0), F13
+moved11:
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F13
+	B moved13
+part12:
+	FMOVD 16(R0), F13
+moved13:
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F13
+	B moved15
+part14:
+	FMOVD 16(R0), F13
+moved15:
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F13
+	B moved17
+part16:
+	FMOVD 16(R0), F13
+moved17:
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F13
+	B moved19
+part18:
+	FMOVD 16(R0), F13
+moved19:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip20
 	FMOVD args_blend_alpha+192(FP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -11246,123 +15005,124 @@ moved5:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip6:
+skip20:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip21
 	FMOVD args_blend_beta+200(FP), F12
 	VDUP V12.D[0], V12.D2
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part22
 	FMOVQ 16(R0), F13
-	B moved9
-part8:
+	B moved23
+part22:
 	FMOVD 16(R0), F13
-moved9:
+moved23:
 	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part24
 	FMOVQ 16(R0), F13
-	B moved11
-part10:
+	B moved25
+part24:
 	FMOVD 16(R0), F13
-moved11:
+moved25:
 	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part26
 	FMOVQ 16(R0), F13
-	B moved13
-part12:
+	B moved27
+part26:
 	FMOVD 16(R0), F13
-moved13:
+moved27:
 	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part28
 	FMOVQ 16(R0), F13
-	B moved15
-part14:
+	B moved29
+part28:
 	FMOVD 16(R0), F13
-moved15:
+moved29:
 	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part16
+	TBZ $1, R19, part30
 	FMOVQ 16(R0), F13
-	B moved17
-part16:
+	B moved31
+part30:
 	FMOVD 16(R0), F13
-moved17:
+moved31:
 	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part18
+	TBZ $1, R19, part32
 	FMOVQ 16(R0), F13
-	B moved19
-part18:
+	B moved33
+part32:
 	FMOVD 16(R0), F13
-moved19:
+moved33:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip7:
+skip21:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part34
 	FMOVQ F1, 16(R0)
-	B moved21
-part20:
+	B moved35
+part34:
 	FMOVD F1, 16(R0)
-moved21:
+moved35:
 	ADD R2<<3, R0, R0
 	FMOVQ F2, 0(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part36
 	FMOVQ F3, 16(R0)
-	B moved23
-part22:
+	B moved37
+part36:
 	FMOVD F3, 16(R0)
-moved23:
+moved37:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
-	TBZ $1, R19, part24
+	TBZ $1, R19, part38
 	FMOVQ F5, 16(R0)
-	B moved25
-part24:
+	B moved39
+part38:
 	FMOVD F5, 16(R0)
-moved25:
+moved39:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
-	TBZ $1, R19, part26
+	TBZ $1, R19, part40
 	FMOVQ F7, 16(R0)
-	B moved27
-part26:
+	B moved41
+part40:
 	FMOVD F7, 16(R0)
-moved27:
+moved41:
 	ADD R2<<3, R0, R0
 	FMOVQ F8, 0(R0)
-	TBZ $1, R19, part28
+	TBZ $1, R19, part42
 	FMOVQ F9, 16(R0)
-	B moved29
-part28:
+	B moved43
+part42:
 	FMOVD F9, 16(R0)
-moved29:
+moved43:
 	ADD R2<<3, R0, R0
 	FMOVQ F10, 0(R0)
-	TBZ $1, R19, part30
+	TBZ $1, R19, part44
 	FMOVQ F11, 16(R0)
-	B moved31
-part30:
+	B moved45
+part44:
 	FMOVD F11, 16(R0)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -11478,9 +15238,107 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F18
+	VDUP V18.D[0], V18.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cc13 // fmla v19.2d, v0.2d, v18.2d
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e72cc33 // fmla v19.2d, v1.2d, v18.2d
+	VMOV V19.B16, V1.B16
+	TBZ $1, R19, part8
+	FMOVQ 32(R0), F19
+	B moved9
+part8:
+	FMOVD 32(R0), F19
+moved9:
+	WORD $0x4e72cc53 // fmla v19.2d, v2.2d, v18.2d
+	VMOV V19.B16, V2.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cc73 // fmla v19.2d, v3.2d, v18.2d
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e72cc93 // fmla v19.2d, v4.2d, v18.2d
+	VMOV V19.B16, V4.B16
+	TBZ $1, R19, part10
+	FMOVQ 32(R0), F19
+	B moved11
+part10:
+	FMOVD 32(R0), F19
+moved11:
+	WORD $0x4e72ccb3 // fmla v19.2d, v5.2d, v18.2d
+	VMOV V19.B16, V5.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e72ccf3 // fmla v19.2d, v7.2d, v18.2d
+	VMOV V19.B16, V7.B16
+	TBZ $1, R19, part12
+	FMOVQ 32(R0), F19
+	B moved13
+part12:
+	FMOVD 32(R0), F19
+moved13:
+	WORD $0x4e72cd13 // fmla v19.2d, v8.2d, v18.2d
+	VMOV V19.B16, V8.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e72cd53 // fmla v19.2d, v10.2d, v18.2d
+	VMOV V19.B16, V10.B16
+	TBZ $1, R19, part14
+	FMOVQ 32(R0), F19
+	B moved15
+part14:
+	FMOVD 32(R0), F19
+moved15:
+	WORD $0x4e72cd73 // fmla v19.2d, v11.2d, v18.2d
+	VMOV V19.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cd93 // fmla v19.2d, v12.2d, v18.2d
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	VMOV V19.B16, V13.B16
+	TBZ $1, R19, part16
+	FMOVQ 32(R0), F19
+	B moved17
+part16:
+	FMOVD 32(R0), F19
+moved17:
+	WORD $0x4e72cdd3 // fmla v19.2d, v14.2d, v18.2d
+	VMOV V19.B16, V14.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cdf3 // fmla v19.2d, v15.2d, v18.2d
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R0), F19
+	WORD $0x4e72ce13 // fmla v19.2d, v16.2d, v18.2d
+	VMOV V19.B16, V16.B16
+	TBZ $1, R19, part18
+	FMOVQ 32(R0), F19
+	B moved19
+part18:
+	FMOVD 32(R0), F19
+moved19:
+	WORD $0x4e72ce33 // fmla v19.2d, v17.2d, v18.2d
+	VMOV V19.B16, V17.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip20
 	FMOVD args_blend_alpha+192(FP), F18
 	VDUP V18.D[0], V18.D2
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -11501,10 +15359,10 @@ moved5:
 	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-skip6:
+skip20:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip21
 	FMOVD args_blend_beta+200(FP), F18
 	VDUP V18.D[0], V18.D2
 	MOVD args_c_base+48(FP), R0
@@ -11513,129 +15371,130 @@ skip6:
 	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part22
 	FMOVQ 32(R0), F19
-	B moved9
-part8:
+	B moved23
+part22:
 	FMOVD 32(R0), F19
-moved9:
+moved23:
 	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part24
 	FMOVQ 32(R0), F19
-	B moved11
-part10:
+	B moved25
+part24:
 	FMOVD 32(R0), F19
-moved11:
+moved25:
 	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part26
 	FMOVQ 32(R0), F19
-	B moved13
-part12:
+	B moved27
+part26:
 	FMOVD 32(R0), F19
-moved13:
+moved27:
 	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part28
 	FMOVQ 32(R0), F19
-	B moved15
-part14:
+	B moved29
+part28:
 	FMOVD 32(R0), F19
-moved15:
+moved29:
 	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part16
+	TBZ $1, R19, part30
 	FMOVQ 32(R0), F19
-	B moved17
-part16:
+	B moved31
+part30:
 	FMOVD 32(R0), F19
-moved17:
+moved31:
 	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F19
 	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
 	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part18
+	TBZ $1, R19, part32
 	FMOVQ 32(R0), F19
-	B moved19
-part18:
+	B moved33
+part32:
 	FMOVD 32(R0), F19
-moved19:
+moved33:
 	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
-skip7:
+skip21:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part34
 	FMOVQ F2, 32(R0)
-	B moved21
-part20:
+	B moved35
+part34:
 	FMOVD F2, 32(R0)
-moved21:
+moved35:
 	ADD R2<<3, R0, R0
 	FMOVQ F3, 0(R0)
 	FMOVQ F4, 16(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part36
 	FMOVQ F5, 32(R0)
-	B moved23
-part22:
+	B moved37
+part36:
 	FMOVD F5, 32(R0)
-moved23:
+moved37:
 	ADD R2<<3, R0, R0
 	FMOVQ F6, 0(R0)
 	FMOVQ F7, 16(R0)
-	TBZ $1, R19, part24
+	TBZ $1, R19, part38
 	FMOVQ F8, 32(R0)
-	B moved25
-part24:
+	B moved39
+part38:
 	FMOVD F8, 32(R0)
-moved25:
+moved39:
 	ADD R2<<3, R0, R0
 	FMOVQ F9, 0(R0)
 	FMOVQ F10, 16(R0)
-	TBZ $1, R19, part26
+	TBZ $1, R19, part40
 	FMOVQ F11, 32(R0)
-	B moved27
-part26:
+	B moved41
+part40:
 	FMOVD F11, 32(R0)
-moved27:
+moved41:
 	ADD R2<<3, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
-	TBZ $1, R19, part28
+	TBZ $1, R19, part42
 	FMOVQ F14, 32(R0)
-	B moved29
-part28:
+	B moved43
+part42:
 	FMOVD F14, 32(R0)
-moved29:
+moved43:
 	ADD R2<<3, R0, R0
 	FMOVQ F15, 0(R0)
 	FMOVQ F16, 16(R0)
-	TBZ $1, R19, part30
+	TBZ $1, R19, part44
 	FMOVQ F17, 32(R0)
-	B moved31
-part30:
+	B moved45
+part44:
 	FMOVD F17, 32(R0)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -11764,9 +15623,125 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD args_blend_alpha+192(FP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	TBZ $1, R19, part8
+	FMOVQ 48(R0), F25
+	B moved9
+part8:
+	FMOVD 48(R0), F25
+moved9:
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	TBZ $1, R19, part10
+	FMOVQ 48(R0), F25
+	B moved11
+part10:
+	FMOVD 48(R0), F25
+moved11:
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	TBZ $1, R19, part12
+	FMOVQ 48(R0), F25
+	B moved13
+part12:
+	FMOVD 48(R0), F25
+moved13:
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	TBZ $1, R19, part14
+	FMOVQ 48(R0), F25
+	B moved15
+part14:
+	FMOVD 48(R0), F25
+moved15:
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	TBZ $1, R19, part16
+	FMOVQ 48(R0), F25
+	B moved17
+part16:
+	FMOVD 48(R0), F25
+moved17:
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	TBZ $1, R19, part18
+	FMOVQ 48(R0), F25
+	B moved19
+part18:
+	FMOVD 48(R0), F25
+moved19:
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store6
+skip7:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip6
+	BLT skip20
 	FMOVD args_blend_alpha+192(FP), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -11793,10 +15768,10 @@ moved5:
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-skip6:
+skip20:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip7
+	BLT skip21
 	FMOVD args_blend_beta+200(FP), F24
 	VDUP V24.D[0], V24.D2
 	MOVD args_c_base+48(FP), R0
@@ -11807,12 +15782,12 @@ skip6:
 	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part8
+	TBZ $1, R19, part22
 	FMOVQ 48(R0), F25
-	B moved9
-part8:
+	B moved23
+part22:
 	FMOVD 48(R0), F25
-moved9:
+moved23:
 	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
@@ -11821,12 +15796,12 @@ moved9:
 	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part10
+	TBZ $1, R19, part24
 	FMOVQ 48(R0), F25
-	B moved11
-part10:
+	B moved25
+part24:
 	FMOVD 48(R0), F25
-moved11:
+moved25:
 	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
@@ -11835,12 +15810,12 @@ moved11:
 	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part12
+	TBZ $1, R19, part26
 	FMOVQ 48(R0), F25
-	B moved13
-part12:
+	B moved27
+part26:
 	FMOVD 48(R0), F25
-moved13:
+moved27:
 	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
@@ -11849,12 +15824,12 @@ moved13:
 	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part14
+	TBZ $1, R19, part28
 	FMOVQ 48(R0), F25
-	B moved15
-part14:
+	B moved29
+part28:
 	FMOVD 48(R0), F25
-moved15:
+moved29:
 	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
@@ -11863,12 +15838,12 @@ moved15:
 	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part16
+	TBZ $1, R19, part30
 	FMOVQ 48(R0), F25
-	B moved17
-part16:
+	B moved31
+part30:
 	FMOVD 48(R0), F25
-moved17:
+moved31:
 	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R0, R0
 	FMOVQ 0(R0), F25
@@ -11877,75 +15852,76 @@ moved17:
 	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R0), F25
 	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part18
+	TBZ $1, R19, part32
 	FMOVQ 48(R0), F25
-	B moved19
-part18:
+	B moved33
+part32:
 	FMOVD 48(R0), F25
-moved19:
+moved33:
 	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
-skip7:
+skip21:
+store6:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
-	TBZ $1, R19, part20
+	TBZ $1, R19, part34
 	FMOVQ F3, 48(R0)
-	B moved21
-part20:
+	B moved35
+part34:
 	FMOVD F3, 48(R0)
-moved21:
+moved35:
 	ADD R2<<3, R0, R0
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
-	TBZ $1, R19, part22
+	TBZ $1, R19, part36
 	FMOVQ F7, 48(R0)
-	B moved23
-part22:
+	B moved37
+part36:
 	FMOVD F7, 48(R0)
-moved23:
+moved37:
 	ADD R2<<3, R0, R0
 	FMOVQ F8, 0(R0)
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
-	TBZ $1, R19, part24
+	TBZ $1, R19, part38
 	FMOVQ F11, 48(R0)
-	B moved25
-part24:
+	B moved39
+part38:
 	FMOVD F11, 48(R0)
-moved25:
+moved39:
 	ADD R2<<3, R0, R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
-	TBZ $1, R19, part26
+	TBZ $1, R19, part40
 	FMOVQ F15, 48(R0)
-	B moved27
-part26:
+	B moved41
+part40:
 	FMOVD F15, 48(R0)
-moved27:
+moved41:
 	ADD R2<<3, R0, R0
 	FMOVQ F16, 0(R0)
 	FMOVQ F17, 16(R0)
 	FMOVQ F18, 32(R0)
-	TBZ $1, R19, part28
+	TBZ $1, R19, part42
 	FMOVQ F19, 48(R0)
-	B moved29
-part28:
+	B moved43
+part42:
 	FMOVD F19, 48(R0)
-moved29:
+moved43:
 	ADD R2<<3, R0, R0
 	FMOVQ F20, 0(R0)
 	FMOVQ F21, 16(R0)
 	FMOVQ F22, 32(R0)
-	TBZ $1, R19, part30
+	TBZ $1, R19, part44
 	FMOVQ F23, 48(R0)
-	B moved31
-part30:
+	B moved45
+part44:
 	FMOVD F23, 48(R0)
-moved31:
+moved45:
 	MOVD args_count+144(FP), R0
 	CMP $2, R0
 	BLT done2
@@ -12019,9 +15995,42 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
+	MOVBU args_blend_adds+210(FP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD args_blend_alpha+192(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD args_c_base+48(FP), R0
+	MOVD args_cRow+128(FP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	FMOVQ 64(R0), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 80(R0), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 96(R0), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	FMOVQ 112(R0), F9
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
 	MOVBU args_blend_scales+208(FP), R2
 	CMP $1, R2
-	BLT skip4
+	BLT skip6
 	FMOVD args_blend_alpha+192(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -12032,10 +16041,10 @@ product3:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip4:
+skip6:
 	MOVBU args_blend_accumulates+209(FP), R2
 	CMP $1, R2
-	BLT skip5
+	BLT skip7
 	FMOVD args_blend_beta+200(FP), F8
 	VDUP V8.D[0], V8.D2
 	MOVD args_c_base+48(FP), R0
@@ -12056,7 +16065,8 @@ skip4:
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 112(R0), F9
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip5:
+skip7:
+store4:
 	MOVD args_c_base+48(FP), R0
 	MOVD args_cRow+128(FP), R2
 	FMOVQ F0, 0(R0)
@@ -17689,34 +21699,36 @@ done2:
 TEXT ·sparse4F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
-	VMOVI $0, V0.B16
-	MOVD R10, R0
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
+	VMOVI $0, V0.B16
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -17727,87 +21739,105 @@ bit7:
 	FMOVS 0(R6), F1
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R6
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 0(R6), F2
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 0(R6), F2
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 0(R6), F2
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $8, R6, R20
 	VLD1 (R20), V2.S[2]
-moved10:
+moved11:
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F1
+	VDUP V1.S[0], V1.S4
+	TBZ $2, R19, part15
+	FMOVQ 0(R12), F2
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R12), F2
+	B moved16
+pair17:
+	FMOVD 0(R12), F2
+	TBZ $0, R19, moved16
+	ADD $8, R12, R20
+	VLD1 (R20), V2.S[2]
+moved16:
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	VMOV V2.B16, V0.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F1
 	VDUP V1.S[0], V1.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	TBZ $2, R19, part14
-	FMOVQ 0(R6), F2
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 0(R6), F2
-	B moved15
-pair16:
-	FMOVD 0(R6), F2
-	TBZ $0, R19, moved15
-	ADD $8, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 0(R12), F2
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R12), F2
+	B moved21
+pair22:
+	FMOVD 0(R12), F2
+	TBZ $0, R19, moved21
+	ADD $8, R12, R20
 	VLD1 (R20), V2.S[2]
-moved15:
+moved21:
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	TBZ $2, R19, part17
-	FMOVQ F0, 0(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F0, 0(R6)
-	B moved18
-pair19:
-	FMOVD F0, 0(R6)
-	TBZ $0, R19, moved18
-	ADD $8, R6, R20
+skip19:
+store13:
+	TBZ $2, R19, part23
+	FMOVQ F0, 0(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F0, 0(R12)
+	B moved24
+pair25:
+	FMOVD F0, 0(R12)
+	TBZ $0, R19, moved24
+	ADD $8, R12, R20
 	VST1 V0.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -17815,35 +21845,37 @@ next3:
 TEXT ·sparse8F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -17856,91 +21888,112 @@ bit7:
 	ADD R3<<2, R5, R6
 	FMOVQ 0(R6), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 16(R6), F3
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 16(R6), F3
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 16(R6), F3
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $24, R6, R20
 	VLD1 (R20), V3.S[2]
-moved10:
+moved11:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F2
+	VDUP V2.S[0], V2.S4
+	FMOVQ 0(R12), F3
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R12), F3
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R12), F3
+	B moved16
+pair17:
+	FMOVD 16(R12), F3
+	TBZ $0, R19, moved16
+	ADD $24, R12, R20
+	VLD1 (R20), V3.S[2]
+moved16:
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F3
+	FMOVQ 0(R12), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 16(R6), F3
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 16(R6), F3
-	B moved15
-pair16:
-	FMOVD 16(R6), F3
-	TBZ $0, R19, moved15
-	ADD $24, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 16(R12), F3
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 16(R12), F3
+	B moved21
+pair22:
+	FMOVD 16(R12), F3
+	TBZ $0, R19, moved21
+	ADD $24, R12, R20
 	VLD1 (R20), V3.S[2]
-moved15:
+moved21:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	TBZ $2, R19, part17
-	FMOVQ F1, 16(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F1, 16(R6)
-	B moved18
-pair19:
-	FMOVD F1, 16(R6)
-	TBZ $0, R19, moved18
-	ADD $24, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	TBZ $2, R19, part23
+	FMOVQ F1, 16(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F1, 16(R12)
+	B moved24
+pair25:
+	FMOVD F1, 16(R12)
+	TBZ $0, R19, moved24
+	ADD $24, R12, R20
 	VST1 V1.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -17948,36 +22001,38 @@ next3:
 TEXT ·sparse12F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -17992,95 +22047,119 @@ bit7:
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R6), F4
 	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 32(R6), F4
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 32(R6), F4
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 32(R6), F4
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $40, R6, R20
 	VLD1 (R20), V4.S[2]
-moved10:
+moved11:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F3
+	VDUP V3.S[0], V3.S4
+	FMOVQ 0(R12), F4
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R12), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R12), F4
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R12), F4
+	B moved16
+pair17:
+	FMOVD 32(R12), F4
+	TBZ $0, R19, moved16
+	ADD $40, R12, R20
+	VLD1 (R20), V4.S[2]
+moved16:
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F3
 	VDUP V3.S[0], V3.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F4
+	FMOVQ 0(R12), F4
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
-	FMOVQ 16(R6), F4
+	FMOVQ 16(R12), F4
 	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 32(R6), F4
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 32(R6), F4
-	B moved15
-pair16:
-	FMOVD 32(R6), F4
-	TBZ $0, R19, moved15
-	ADD $40, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 32(R12), F4
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 32(R12), F4
+	B moved21
+pair22:
+	FMOVD 32(R12), F4
+	TBZ $0, R19, moved21
+	ADD $40, R12, R20
 	VLD1 (R20), V4.S[2]
-moved15:
+moved21:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	TBZ $2, R19, part17
-	FMOVQ F2, 32(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F2, 32(R6)
-	B moved18
-pair19:
-	FMOVD F2, 32(R6)
-	TBZ $0, R19, moved18
-	ADD $40, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	TBZ $2, R19, part23
+	FMOVQ F2, 32(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F2, 32(R12)
+	B moved24
+pair25:
+	FMOVD F2, 32(R12)
+	TBZ $0, R19, moved24
+	ADD $40, R12, R20
 	VST1 V2.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -18088,37 +22167,39 @@ next3:
 TEXT ·sparse16F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -18135,99 +22216,126 @@ bit7:
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R6), F5
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 48(R6), F5
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 48(R6), F5
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 48(R6), F5
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $56, R6, R20
 	VLD1 (R20), V5.S[2]
-moved10:
+moved11:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F4
+	VDUP V4.S[0], V4.S4
+	FMOVQ 0(R12), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R12), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R12), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R12), F5
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R12), F5
+	B moved16
+pair17:
+	FMOVD 48(R12), F5
+	TBZ $0, R19, moved16
+	ADD $56, R12, R20
+	VLD1 (R20), V5.S[2]
+moved16:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F5
+	FMOVQ 0(R12), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	FMOVQ 16(R6), F5
+	FMOVQ 16(R12), F5
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
-	FMOVQ 32(R6), F5
+	FMOVQ 32(R12), F5
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 48(R6), F5
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 48(R6), F5
-	B moved15
-pair16:
-	FMOVD 48(R6), F5
-	TBZ $0, R19, moved15
-	ADD $56, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 48(R12), F5
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 48(R12), F5
+	B moved21
+pair22:
+	FMOVD 48(R12), F5
+	TBZ $0, R19, moved21
+	ADD $56, R12, R20
 	VLD1 (R20), V5.S[2]
-moved15:
+moved21:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	TBZ $2, R19, part17
-	FMOVQ F3, 48(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F3, 48(R6)
-	B moved18
-pair19:
-	FMOVD F3, 48(R6)
-	TBZ $0, R19, moved18
-	ADD $56, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	TBZ $2, R19, part23
+	FMOVQ F3, 48(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F3, 48(R12)
+	B moved24
+pair25:
+	FMOVD F3, 48(R12)
+	TBZ $0, R19, moved24
+	ADD $56, R12, R20
 	VST1 V3.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -18235,38 +22343,40 @@ next3:
 TEXT ·sparse20F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -18285,33 +22395,70 @@ bit7:
 	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
 	FMOVQ 48(R6), F6
 	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 64(R6), F6
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 64(R6), F6
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 64(R6), F6
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $72, R6, R20
 	VLD1 (R20), V6.S[2]
-moved10:
+moved11:
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F5
+	VDUP V5.S[0], V5.S4
+	FMOVQ 0(R12), F6
+	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
+	VMOV V6.B16, V0.B16
+	FMOVQ 16(R12), F6
+	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VMOV V6.B16, V1.B16
+	FMOVQ 32(R12), F6
+	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV V6.B16, V2.B16
+	FMOVQ 48(R12), F6
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	VMOV V6.B16, V3.B16
+	TBZ $2, R19, part15
+	FMOVQ 64(R12), F6
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 64(R12), F6
+	B moved16
+pair17:
+	FMOVD 64(R12), F6
+	TBZ $0, R19, moved16
+	ADD $72, R12, R20
+	VLD1 (R20), V6.S[2]
+moved16:
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	VMOV V6.B16, V4.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
@@ -18319,69 +22466,62 @@ done8:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F5
 	VDUP V5.S[0], V5.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F6
+	FMOVQ 0(R12), F6
 	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
-	FMOVQ 16(R6), F6
+	FMOVQ 16(R12), F6
 	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
-	FMOVQ 32(R6), F6
+	FMOVQ 32(R12), F6
 	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
-	FMOVQ 48(R6), F6
+	FMOVQ 48(R12), F6
 	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 64(R6), F6
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 64(R6), F6
-	B moved15
-pair16:
-	FMOVD 64(R6), F6
-	TBZ $0, R19, moved15
-	ADD $72, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 64(R12), F6
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 64(R12), F6
+	B moved21
+pair22:
+	FMOVD 64(R12), F6
+	TBZ $0, R19, moved21
+	ADD $72, R12, R20
 	VLD1 (R20), V6.S[2]
-moved15:
+moved21:
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	TBZ $2, R19, part17
-	FMOVQ F4, 64(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F4, 64(R6)
-	B moved18
-pair19:
-	FMOVD F4, 64(R6)
-	TBZ $0, R19, moved18
-	ADD $72, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	TBZ $2, R19, part23
+	FMOVQ F4, 64(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F4, 64(R12)
+	B moved24
+pair25:
+	FMOVD F4, 64(R12)
+	TBZ $0, R19, moved24
+	ADD $72, R12, R20
 	VST1 V4.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -18389,39 +22529,41 @@ next3:
 TEXT ·sparse24F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -18442,33 +22584,73 @@ bit7:
 	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	FMOVQ 64(R6), F7
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 80(R6), F7
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 80(R6), F7
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 80(R6), F7
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $88, R6, R20
 	VLD1 (R20), V7.S[2]
-moved10:
+moved11:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F6
+	VDUP V6.S[0], V6.S4
+	FMOVQ 0(R12), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R12), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	FMOVQ 32(R12), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	FMOVQ 48(R12), F7
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	FMOVQ 64(R12), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 80(R12), F7
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 80(R12), F7
+	B moved16
+pair17:
+	FMOVD 80(R12), F7
+	TBZ $0, R19, moved16
+	ADD $88, R12, R20
+	VLD1 (R20), V7.S[2]
+moved16:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -18477,72 +22659,65 @@ done8:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R12), F7
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
-	FMOVQ 16(R6), F7
+	FMOVQ 16(R12), F7
 	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
-	FMOVQ 32(R6), F7
+	FMOVQ 32(R12), F7
 	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
-	FMOVQ 48(R6), F7
+	FMOVQ 48(R12), F7
 	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
-	FMOVQ 64(R6), F7
+	FMOVQ 64(R12), F7
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 80(R6), F7
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 80(R6), F7
-	B moved15
-pair16:
-	FMOVD 80(R6), F7
-	TBZ $0, R19, moved15
-	ADD $88, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 80(R12), F7
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 80(R12), F7
+	B moved21
+pair22:
+	FMOVD 80(R12), F7
+	TBZ $0, R19, moved21
+	ADD $88, R12, R20
 	VLD1 (R20), V7.S[2]
-moved15:
+moved21:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	TBZ $2, R19, part17
-	FMOVQ F5, 80(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F5, 80(R6)
-	B moved18
-pair19:
-	FMOVD F5, 80(R6)
-	TBZ $0, R19, moved18
-	ADD $88, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	TBZ $2, R19, part23
+	FMOVQ F5, 80(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F5, 80(R12)
+	B moved24
+pair25:
+	FMOVD F5, 80(R12)
+	TBZ $0, R19, moved24
+	ADD $88, R12, R20
 	VST1 V5.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -18550,27 +22725,31 @@ next3:
 TEXT ·sparse28F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -18578,12 +22757,10 @@ occupied2:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -18606,33 +22783,76 @@ bit7:
 	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
 	FMOVQ 80(R6), F8
 	WORD $0x4f871105 // fmla v5.4s, v8.4s, v7.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 96(R6), F8
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 96(R6), F8
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 96(R6), F8
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $104, R6, R20
 	VLD1 (R20), V8.S[2]
-moved10:
+moved11:
 	WORD $0x4f871106 // fmla v6.4s, v8.4s, v7.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F7
+	VDUP V7.S[0], V7.S4
+	FMOVQ 0(R12), F8
+	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
+	VMOV V8.B16, V0.B16
+	FMOVQ 16(R12), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	VMOV V8.B16, V1.B16
+	FMOVQ 32(R12), F8
+	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
+	VMOV V8.B16, V2.B16
+	FMOVQ 48(R12), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	VMOV V8.B16, V3.B16
+	FMOVQ 64(R12), F8
+	WORD $0x4e27cc88 // fmla v8.4s, v4.4s, v7.4s
+	VMOV V8.B16, V4.B16
+	FMOVQ 80(R12), F8
+	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
+	VMOV V8.B16, V5.B16
+	TBZ $2, R19, part15
+	FMOVQ 96(R12), F8
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 96(R12), F8
+	B moved16
+pair17:
+	FMOVD 96(R12), F8
+	TBZ $0, R19, moved16
+	ADD $104, R12, R20
+	VLD1 (R20), V8.S[2]
+moved16:
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	VMOV V8.B16, V6.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
@@ -18642,75 +22862,68 @@ done8:
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F7
 	VDUP V7.S[0], V7.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F8
+	FMOVQ 0(R12), F8
 	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R12), F8
 	WORD $0x4f871101 // fmla v1.4s, v8.4s, v7.s[0]
-	FMOVQ 32(R6), F8
+	FMOVQ 32(R12), F8
 	WORD $0x4f871102 // fmla v2.4s, v8.4s, v7.s[0]
-	FMOVQ 48(R6), F8
+	FMOVQ 48(R12), F8
 	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
-	FMOVQ 64(R6), F8
+	FMOVQ 64(R12), F8
 	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
-	FMOVQ 80(R6), F8
+	FMOVQ 80(R12), F8
 	WORD $0x4f871105 // fmla v5.4s, v8.4s, v7.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 96(R6), F8
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 96(R6), F8
-	B moved15
-pair16:
-	FMOVD 96(R6), F8
-	TBZ $0, R19, moved15
-	ADD $104, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 96(R12), F8
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 96(R12), F8
+	B moved21
+pair22:
+	FMOVD 96(R12), F8
+	TBZ $0, R19, moved21
+	ADD $104, R12, R20
 	VLD1 (R20), V8.S[2]
-moved15:
+moved21:
 	WORD $0x4f871106 // fmla v6.4s, v8.4s, v7.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	TBZ $2, R19, part17
-	FMOVQ F6, 96(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F6, 96(R6)
-	B moved18
-pair19:
-	FMOVD F6, 96(R6)
-	TBZ $0, R19, moved18
-	ADD $104, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	TBZ $2, R19, part23
+	FMOVQ F6, 96(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F6, 96(R12)
+	B moved24
+pair25:
+	FMOVD F6, 96(R12)
+	TBZ $0, R19, moved24
+	ADD $104, R12, R20
 	VST1 V6.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
@@ -18718,27 +22931,31 @@ next3:
 TEXT ·sparse32F32NEON(SB), NOSPLIT, $0-176
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+172(FP), R6
+	MOVBU args_blend_adds+170(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -18747,12 +22964,10 @@ occupied2:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -18777,33 +22992,79 @@ bit7:
 	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 96(R6), F9
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part9
+	TBZ $2, R19, part10
 	FMOVQ 112(R6), F9
-	B moved10
-part9:
-	TBNZ $1, R19, pair11
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
 	FMOVS 112(R6), F9
-	B moved10
-pair11:
+	B moved11
+pair12:
 	FMOVD 112(R6), F9
-	TBZ $0, R19, moved10
+	TBZ $0, R19, moved11
 	ADD $120, R6, R20
 	VLD1 (R20), V9.S[2]
-moved10:
+moved11:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<2, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<2, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+168(FP), R3
-	CMP $1, R3
-	BLT skip12
+	B word6
+done9:
+	MOVBU args_blend_adds+170(FP), R6
+	CMP $1, R6
+	BLT skip14
+	FMOVS args_blend_alpha+160(FP), F8
+	VDUP V8.S[0], V8.S4
+	FMOVQ 0(R12), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R12), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R12), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R12), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	FMOVQ 64(R12), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 80(R12), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 96(R12), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	TBZ $2, R19, part15
+	FMOVQ 112(R12), F9
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 112(R12), F9
+	B moved16
+pair17:
+	FMOVD 112(R12), F9
+	TBZ $0, R19, moved16
+	ADD $120, R12, R20
+	VLD1 (R20), V9.S[2]
+moved16:
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store13
+skip14:
+	MOVBU args_blend_scales+168(FP), R6
+	CMP $1, R6
+	BLT skip18
 	FMOVS args_blend_alpha+160(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -18814,113 +23075,108 @@ done8:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip12:
-	MOVBU args_blend_accumulates+169(FP), R3
-	CMP $1, R3
-	BLT skip13
+skip18:
+	MOVBU args_blend_accumulates+169(FP), R6
+	CMP $1, R6
+	BLT skip19
 	FMOVS args_blend_beta+164(FP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F9
+	FMOVQ 0(R12), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	FMOVQ 16(R6), F9
+	FMOVQ 16(R12), F9
 	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R12), F9
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	FMOVQ 48(R6), F9
+	FMOVQ 48(R12), F9
 	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
-	FMOVQ 64(R6), F9
+	FMOVQ 64(R12), F9
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	FMOVQ 80(R6), F9
+	FMOVQ 80(R12), F9
 	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
-	FMOVQ 96(R6), F9
+	FMOVQ 96(R12), F9
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part14
-	FMOVQ 112(R6), F9
-	B moved15
-part14:
-	TBNZ $1, R19, pair16
-	FMOVS 112(R6), F9
-	B moved15
-pair16:
-	FMOVD 112(R6), F9
-	TBZ $0, R19, moved15
-	ADD $120, R6, R20
+	TBZ $2, R19, part20
+	FMOVQ 112(R12), F9
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 112(R12), F9
+	B moved21
+pair22:
+	FMOVD 112(R12), F9
+	TBZ $0, R19, moved21
+	ADD $120, R12, R20
 	VLD1 (R20), V9.S[2]
-moved15:
+moved21:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip13:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	TBZ $2, R19, part17
-	FMOVQ F7, 112(R6)
-	B moved18
-part17:
-	TBNZ $1, R19, pair19
-	FMOVS F7, 112(R6)
-	B moved18
-pair19:
-	FMOVD F7, 112(R6)
-	TBZ $0, R19, moved18
-	ADD $120, R6, R20
+skip19:
+store13:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	TBZ $2, R19, part23
+	FMOVQ F7, 112(R12)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F7, 112(R12)
+	B moved24
+pair25:
+	FMOVD F7, 112(R12)
+	TBZ $0, R19, moved24
+	ADD $120, R12, R20
 	VST1 V7.S[2], (R20)
-moved18:
-next3:
-	MOVD args_a_base+0(FP), R6
+moved24:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<2, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<2, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<2, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<2, R10, R10
-	ADD R3<<2, R10, R10
-	SUBS $1, R9
+	ADD R3<<2, R9, R9
+	ADD R3<<2, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse2F64NEON(args sparseArgs[float64])
-TEXT ·sparse2F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse2F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
-	VMOVI $0, V0.B16
-	MOVD R10, R0
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
+	VMOVI $0, V0.B16
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -18931,101 +23187,114 @@ bit7:
 	FMOVD 0(R6), F1
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R6
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 0(R6), F2
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 0(R6), F2
-moved10:
+moved11:
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F1
+	VDUP V1.D[0], V1.D2
+	TBZ $1, R19, part14
+	FMOVQ 0(R12), F2
+	B moved15
+part14:
+	FMOVD 0(R12), F2
+moved15:
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	VMOV V2.B16, V0.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F1
 	VDUP V1.D[0], V1.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	TBZ $1, R19, part13
-	FMOVQ 0(R6), F2
-	B moved14
-part13:
-	FMOVD 0(R6), F2
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 0(R12), F2
+	B moved19
+part18:
+	FMOVD 0(R12), F2
+moved19:
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	TBZ $1, R19, part15
-	FMOVQ F0, 0(R6)
-	B moved16
-part15:
-	FMOVD F0, 0(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	TBZ $1, R19, part20
+	FMOVQ F0, 0(R12)
+	B moved21
+part20:
+	FMOVD F0, 0(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse4F64NEON(args sparseArgs[float64])
-TEXT ·sparse4F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse4F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19038,106 +23307,122 @@ bit7:
 	ADD R3<<3, R5, R6
 	FMOVQ 0(R6), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 16(R6), F3
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 16(R6), F3
-moved10:
+moved11:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVQ 0(R12), F3
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R12), F3
+	B moved15
+part14:
+	FMOVD 16(R12), F3
+moved15:
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F2
 	VDUP V2.D[0], V2.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F3
+	FMOVQ 0(R12), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 16(R6), F3
-	B moved14
-part13:
-	FMOVD 16(R6), F3
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 16(R12), F3
+	B moved19
+part18:
+	FMOVD 16(R12), F3
+moved19:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	TBZ $1, R19, part15
-	FMOVQ F1, 16(R6)
-	B moved16
-part15:
-	FMOVD F1, 16(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	TBZ $1, R19, part20
+	FMOVQ F1, 16(R12)
+	B moved21
+part20:
+	FMOVD F1, 16(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse6F64NEON(args sparseArgs[float64])
-TEXT ·sparse6F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse6F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19152,111 +23437,130 @@ bit7:
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R6), F4
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 32(R6), F4
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 32(R6), F4
-moved10:
+moved11:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F3
+	VDUP V3.D[0], V3.D2
+	FMOVQ 0(R12), F4
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R12), F4
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
+	TBZ $1, R19, part14
+	FMOVQ 32(R12), F4
+	B moved15
+part14:
+	FMOVD 32(R12), F4
+moved15:
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F3
 	VDUP V3.D[0], V3.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F4
+	FMOVQ 0(R12), F4
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
-	FMOVQ 16(R6), F4
+	FMOVQ 16(R12), F4
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 32(R6), F4
-	B moved14
-part13:
-	FMOVD 32(R6), F4
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 32(R12), F4
+	B moved19
+part18:
+	FMOVD 32(R12), F4
+moved19:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	TBZ $1, R19, part15
-	FMOVQ F2, 32(R6)
-	B moved16
-part15:
-	FMOVD F2, 32(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	TBZ $1, R19, part20
+	FMOVQ F2, 32(R12)
+	B moved21
+part20:
+	FMOVD F2, 32(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse8F64NEON(args sparseArgs[float64])
-TEXT ·sparse8F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse8F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19273,116 +23577,138 @@ bit7:
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R6), F5
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 48(R6), F5
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 48(R6), F5
-moved10:
+moved11:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F4
+	VDUP V4.D[0], V4.D2
+	FMOVQ 0(R12), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R12), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R12), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	TBZ $1, R19, part14
+	FMOVQ 48(R12), F5
+	B moved15
+part14:
+	FMOVD 48(R12), F5
+moved15:
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F5
+	FMOVQ 0(R12), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
-	FMOVQ 16(R6), F5
+	FMOVQ 16(R12), F5
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
-	FMOVQ 32(R6), F5
+	FMOVQ 32(R12), F5
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 48(R6), F5
-	B moved14
-part13:
-	FMOVD 48(R6), F5
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 48(R12), F5
+	B moved19
+part18:
+	FMOVD 48(R12), F5
+moved19:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	TBZ $1, R19, part15
-	FMOVQ F3, 48(R6)
-	B moved16
-part15:
-	FMOVD F3, 48(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	TBZ $1, R19, part20
+	FMOVQ F3, 48(R12)
+	B moved21
+part20:
+	FMOVD F3, 48(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse10F64NEON(args sparseArgs[float64])
-TEXT ·sparse10F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse10F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19401,26 +23727,56 @@ bit7:
 	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	FMOVQ 48(R6), F6
 	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 64(R6), F6
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 64(R6), F6
-moved10:
+moved11:
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F5
+	VDUP V5.D[0], V5.D2
+	FMOVQ 0(R12), F6
+	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	VMOV V6.B16, V0.B16
+	FMOVQ 16(R12), F6
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	VMOV V6.B16, V1.B16
+	FMOVQ 32(R12), F6
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	VMOV V6.B16, V2.B16
+	FMOVQ 48(R12), F6
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VMOV V6.B16, V3.B16
+	TBZ $1, R19, part14
+	FMOVQ 64(R12), F6
+	B moved15
+part14:
+	FMOVD 64(R12), F6
+moved15:
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	VMOV V6.B16, V4.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
@@ -19428,94 +23784,89 @@ done8:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F5
 	VDUP V5.D[0], V5.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F6
+	FMOVQ 0(R12), F6
 	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
-	FMOVQ 16(R6), F6
+	FMOVQ 16(R12), F6
 	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
-	FMOVQ 32(R6), F6
+	FMOVQ 32(R12), F6
 	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
-	FMOVQ 48(R6), F6
+	FMOVQ 48(R12), F6
 	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 64(R6), F6
-	B moved14
-part13:
-	FMOVD 64(R6), F6
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 64(R12), F6
+	B moved19
+part18:
+	FMOVD 64(R12), F6
+moved19:
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	TBZ $1, R19, part15
-	FMOVQ F4, 64(R6)
-	B moved16
-part15:
-	FMOVD F4, 64(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	TBZ $1, R19, part20
+	FMOVQ F4, 64(R12)
+	B moved21
+part20:
+	FMOVD F4, 64(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse12F64NEON(args sparseArgs[float64])
-TEXT ·sparse12F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse12F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19536,26 +23887,59 @@ bit7:
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 64(R6), F7
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 80(R6), F7
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 80(R6), F7
-moved10:
+moved11:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F6
+	VDUP V6.D[0], V6.D2
+	FMOVQ 0(R12), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R12), F7
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	FMOVQ 32(R12), F7
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	FMOVQ 48(R12), F7
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	FMOVQ 64(R12), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	TBZ $1, R19, part14
+	FMOVQ 80(R12), F7
+	B moved15
+part14:
+	FMOVD 80(R12), F7
+moved15:
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -19564,85 +23948,82 @@ done8:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R12), F7
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
-	FMOVQ 16(R6), F7
+	FMOVQ 16(R12), F7
 	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
-	FMOVQ 32(R6), F7
+	FMOVQ 32(R12), F7
 	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
-	FMOVQ 48(R6), F7
+	FMOVQ 48(R12), F7
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
-	FMOVQ 64(R6), F7
+	FMOVQ 64(R12), F7
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 80(R6), F7
-	B moved14
-part13:
-	FMOVD 80(R6), F7
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 80(R12), F7
+	B moved19
+part18:
+	FMOVD 80(R12), F7
+moved19:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	TBZ $1, R19, part15
-	FMOVQ F5, 80(R6)
-	B moved16
-part15:
-	FMOVD F5, 80(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	TBZ $1, R19, part20
+	FMOVQ F5, 80(R12)
+	B moved21
+part20:
+	FMOVD F5, 80(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse14F64NEON(args sparseArgs[float64])
-TEXT ·sparse14F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse14F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -19650,12 +24031,10 @@ occupied2:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19678,26 +24057,62 @@ bit7:
 	WORD $0x4fc71104 // fmla v4.2d, v8.2d, v7.d[0]
 	FMOVQ 80(R6), F8
 	WORD $0x4fc71105 // fmla v5.2d, v8.2d, v7.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 96(R6), F8
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 96(R6), F8
-moved10:
+moved11:
 	WORD $0x4fc71106 // fmla v6.2d, v8.2d, v7.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F7
+	VDUP V7.D[0], V7.D2
+	FMOVQ 0(R12), F8
+	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	VMOV V8.B16, V0.B16
+	FMOVQ 16(R12), F8
+	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
+	VMOV V8.B16, V1.B16
+	FMOVQ 32(R12), F8
+	WORD $0x4e67cc48 // fmla v8.2d, v2.2d, v7.2d
+	VMOV V8.B16, V2.B16
+	FMOVQ 48(R12), F8
+	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
+	VMOV V8.B16, V3.B16
+	FMOVQ 64(R12), F8
+	WORD $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
+	VMOV V8.B16, V4.B16
+	FMOVQ 80(R12), F8
+	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
+	VMOV V8.B16, V5.B16
+	TBZ $1, R19, part14
+	FMOVQ 96(R12), F8
+	B moved15
+part14:
+	FMOVD 96(R12), F8
+moved15:
+	WORD $0x4e67ccc8 // fmla v8.2d, v6.2d, v7.2d
+	VMOV V8.B16, V6.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F7
 	VDUP V7.D[0], V7.D2
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
@@ -19707,88 +24122,85 @@ done8:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F7
 	VDUP V7.D[0], V7.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F8
+	FMOVQ 0(R12), F8
 	WORD $0x4fc71100 // fmla v0.2d, v8.2d, v7.d[0]
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R12), F8
 	WORD $0x4fc71101 // fmla v1.2d, v8.2d, v7.d[0]
-	FMOVQ 32(R6), F8
+	FMOVQ 32(R12), F8
 	WORD $0x4fc71102 // fmla v2.2d, v8.2d, v7.d[0]
-	FMOVQ 48(R6), F8
+	FMOVQ 48(R12), F8
 	WORD $0x4fc71103 // fmla v3.2d, v8.2d, v7.d[0]
-	FMOVQ 64(R6), F8
+	FMOVQ 64(R12), F8
 	WORD $0x4fc71104 // fmla v4.2d, v8.2d, v7.d[0]
-	FMOVQ 80(R6), F8
+	FMOVQ 80(R12), F8
 	WORD $0x4fc71105 // fmla v5.2d, v8.2d, v7.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 96(R6), F8
-	B moved14
-part13:
-	FMOVD 96(R6), F8
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 96(R12), F8
+	B moved19
+part18:
+	FMOVD 96(R12), F8
+moved19:
 	WORD $0x4fc71106 // fmla v6.2d, v8.2d, v7.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	TBZ $1, R19, part15
-	FMOVQ F6, 96(R6)
-	B moved16
-part15:
-	FMOVD F6, 96(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	TBZ $1, R19, part20
+	FMOVQ F6, 96(R12)
+	B moved21
+part20:
+	FMOVD F6, 96(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 
 // func sparse16F64NEON(args sparseArgs[float64])
-TEXT ·sparse16F64NEON(SB), NOSPLIT, $0-192
+TEXT ·sparse16F64NEON(SB), NOSPLIT, $0-184
 	MOVD args_aCol+120(FP), R7
 	MOVD args_bRow+128(FP), R8
-	MOVD args_count+144(FP), R9
-	MOVD args_masks_base+72(FP), R10
+	MOVD args_masks_base+72(FP), R9
+	MOVD args_count+144(FP), R10
+	MOVD args_a_base+0(FP), R11
+	MOVD args_c_base+48(FP), R12
 	MOVD args_tail+152(FP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_skipsEmpty+184(FP), R6
+	MOVBU args_blend_adds+178(FP), R6
 	CMP $1, R6
-	BLT skip4
-	MOVD R10, R0
+	BLT skip3
+	MOVD R9, R0
 	MOVD args_words+96(FP), R1
 word5:
 	MOVD 0(R0), R2
+	CBNZ R2, occupied4
 	ADD $8, R0
-	CBNZ R2, occupied2
 	SUBS $1, R1
 	BNE word5
-	B next3
-skip4:
-occupied2:
-	MOVD args_a_base+0(FP), R4
+	B next2
+occupied4:
+skip3:
+	MOVD R11, R4
 	MOVD args_b_base+24(FP), R5
+	MOVD R9, R0
+	MOVD args_words+96(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -19797,12 +24209,10 @@ occupied2:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R10, R0
-	MOVD args_words+96(FP), R1
 word6:
 	MOVD 0(R0), R2
-	ADD $8, R0
-	CBZ R2, done8
+	CBZ R2, empty8
+	PCALIGN $32
 bit7:
 	RBIT R2, R3
 	CLZ R3, R3
@@ -19827,26 +24237,65 @@ bit7:
 	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 96(R6), F9
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part9
+	TBZ $1, R19, part10
 	FMOVQ 112(R6), F9
-	B moved10
-part9:
+	B moved11
+part10:
 	FMOVD 112(R6), F9
-moved10:
+moved11:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 	CBNZ R2, bit7
-done8:
+empty8:
+	SUB $1, R1
+	CBZ R1, done9
+	ADD $8, R0
 	MOVD $64, R3
 	MUL R7, R3, R3
 	ADD R3<<3, R4, R4
 	MOVD $64, R3
 	MUL R8, R3, R3
 	ADD R3<<3, R5, R5
-	SUBS $1, R1
-	BNE word6
-	MOVBU args_blend_scales+176(FP), R3
-	CMP $1, R3
-	BLT skip11
+	B word6
+done9:
+	MOVBU args_blend_adds+178(FP), R6
+	CMP $1, R6
+	BLT skip13
+	FMOVD args_blend_alpha+160(FP), F8
+	VDUP V8.D[0], V8.D2
+	FMOVQ 0(R12), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R12), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R12), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R12), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	FMOVQ 64(R12), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 80(R12), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 96(R12), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 112(R12), F9
+	B moved15
+part14:
+	FMOVD 112(R12), F9
+moved15:
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store12
+skip13:
+	MOVBU args_blend_scales+176(FP), R6
+	CMP $1, R6
+	BLT skip16
 	FMOVD args_blend_alpha+160(FP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -19857,63 +24306,56 @@ done8:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip11:
-	MOVBU args_blend_accumulates+177(FP), R3
-	CMP $1, R3
-	BLT skip12
+skip16:
+	MOVBU args_blend_accumulates+177(FP), R6
+	CMP $1, R6
+	BLT skip17
 	FMOVD args_blend_beta+168(FP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ 0(R6), F9
+	FMOVQ 0(R12), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
-	FMOVQ 16(R6), F9
+	FMOVQ 16(R12), F9
 	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
-	FMOVQ 32(R6), F9
+	FMOVQ 32(R12), F9
 	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
-	FMOVQ 48(R6), F9
+	FMOVQ 48(R12), F9
 	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
-	FMOVQ 64(R6), F9
+	FMOVQ 64(R12), F9
 	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
-	FMOVQ 80(R6), F9
+	FMOVQ 80(R12), F9
 	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
-	FMOVQ 96(R6), F9
+	FMOVQ 96(R12), F9
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part13
-	FMOVQ 112(R6), F9
-	B moved14
-part13:
-	FMOVD 112(R6), F9
-moved14:
+	TBZ $1, R19, part18
+	FMOVQ 112(R12), F9
+	B moved19
+part18:
+	FMOVD 112(R12), F9
+moved19:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip12:
-	MOVD args_c_base+48(FP), R6
-	MOVD args_cRow+136(FP), R3
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	TBZ $1, R19, part15
-	FMOVQ F7, 112(R6)
-	B moved16
-part15:
-	FMOVD F7, 112(R6)
-moved16:
-next3:
-	MOVD args_a_base+0(FP), R6
+skip17:
+store12:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	TBZ $1, R19, part20
+	FMOVQ F7, 112(R12)
+	B moved21
+part20:
+	FMOVD F7, 112(R12)
+moved21:
+next2:
 	MOVD args_aRow+112(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_a_base+0(FP)
-	MOVD args_c_base+48(FP), R6
+	ADD R3<<3, R11, R11
 	MOVD args_cRow+136(FP), R3
-	ADD R3<<3, R6, R6
-	MOVD R6, args_c_base+48(FP)
+	ADD R3<<3, R12, R12
 	MOVD args_maskRow+104(FP), R3
-	ADD R3<<3, R10, R10
-	SUBS $1, R9
+	ADD R3<<3, R9, R9
+	SUBS $1, R10
 	BNE row1
 	RET
 

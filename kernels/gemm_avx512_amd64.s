@@ -38,18 +38,30 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z4, Z0
+	VFMADD213PS 64(AX), Z4, Z1
+	VFMADD213PS 128(AX), Z4, Z2
+	VFMADD213PS 192(AX), Z4, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -57,7 +69,8 @@ skip4:
 	VFMADD231PS 64(AX), Z4, Z1
 	VFMADD231PS 128(AX), Z4, Z2
 	VFMADD231PS 192(AX), Z4, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -120,21 +133,33 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_scales+200(FP), CX
-	CMPQ CX, $1
-	JLT skip4
-	VBROADCASTSS args_blend_alpha+192(FP), Z1
-	VMULPS Z1, Z0, Z0
-skip4:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX args_blend_adds+202(FP), CX
 	CMPQ CX, $1
 	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z1
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS.Z 0(AX), K1, Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVAPS Z2, Z0
+	JMP store4
+skip5:
+	MOVBQZX args_blend_scales+200(FP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS args_blend_alpha+192(FP), Z1
+	VMULPS Z1, Z0, Z0
+skip6:
+	MOVBQZX args_blend_accumulates+201(FP), CX
+	CMPQ CX, $1
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS.Z 0(AX), K1, Z2
 	VFMADD231PS Z1, Z2, Z0
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, K1, 0(AX)
@@ -197,23 +222,36 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z2, Z0
+	VMOVUPS.Z 64(AX), K1, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VMOVAPS Z3, Z1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VFMADD231PS 0(AX), Z2, Z0
 	VMOVUPS.Z 64(AX), K1, Z3
 	VFMADD231PS Z2, Z3, Z1
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -280,17 +318,30 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z3
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z3, Z0
+	VFMADD213PS 64(AX), Z3, Z1
+	VMOVUPS.Z 128(AX), K1, Z4
+	VFMADD231PS Z3, Z2, Z4
+	VMOVAPS Z4, Z2
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -298,7 +349,8 @@ skip4:
 	VFMADD231PS 64(AX), Z3, Z1
 	VMOVUPS.Z 128(AX), K1, Z4
 	VFMADD231PS Z3, Z4, Z2
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -369,18 +421,32 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z4, Z0
+	VFMADD213PS 64(AX), Z4, Z1
+	VFMADD213PS 128(AX), Z4, Z2
+	VMOVUPS.Z 192(AX), K1, Z5
+	VFMADD231PS Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -389,7 +455,8 @@ skip4:
 	VFMADD231PS 128(AX), Z4, Z2
 	VMOVUPS.Z 192(AX), K1, Z5
 	VFMADD231PS Z4, Z5, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -476,9 +543,26 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z8, Z0
+	VFMADD213PS 64(AX), Z8, Z1
+	VFMADD213PS 128(AX), Z8, Z2
+	VFMADD213PS 192(AX), Z8, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z4
+	VFMADD213PS 64(AX), Z8, Z5
+	VFMADD213PS 128(AX), Z8, Z6
+	VFMADD213PS 192(AX), Z8, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
@@ -488,10 +572,10 @@ product3:
 	VMULPS Z8, Z5, Z5
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -504,7 +588,8 @@ skip4:
 	VFMADD231PS 64(AX), Z8, Z5
 	VFMADD231PS 128(AX), Z8, Z6
 	VFMADD231PS 192(AX), Z8, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -577,16 +662,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS.Z 0(AX), K1, Z3
+	VFMADD231PS Z2, Z0, Z3
+	VMOVAPS Z3, Z0
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VMOVAPS Z3, Z1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -595,7 +695,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS.Z 0(AX), K1, Z3
 	VFMADD231PS Z2, Z3, Z1
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, K1, 0(AX)
@@ -671,18 +772,35 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z4, Z0
+	VMOVUPS.Z 64(AX), K1, Z5
+	VFMADD231PS Z4, Z1, Z5
+	VMOVAPS Z5, Z1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z4, Z2
+	VMOVUPS.Z 64(AX), K1, Z5
+	VFMADD231PS Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -693,7 +811,8 @@ skip4:
 	VFMADD231PS 0(AX), Z4, Z2
 	VMOVUPS.Z 64(AX), K1, Z5
 	VFMADD231PS Z4, Z5, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -778,9 +897,28 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z6, Z0
+	VFMADD213PS 64(AX), Z6, Z1
+	VMOVUPS.Z 128(AX), K1, Z7
+	VFMADD231PS Z6, Z2, Z7
+	VMOVAPS Z7, Z2
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z6, Z3
+	VFMADD213PS 64(AX), Z6, Z4
+	VMOVUPS.Z 128(AX), K1, Z7
+	VFMADD231PS Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
@@ -788,10 +926,10 @@ product3:
 	VMULPS Z6, Z3, Z3
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -804,7 +942,8 @@ skip4:
 	VFMADD231PS 64(AX), Z6, Z4
 	VMOVUPS.Z 128(AX), K1, Z7
 	VFMADD231PS Z6, Z7, Z5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -898,9 +1037,30 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z8, Z0
+	VFMADD213PS 64(AX), Z8, Z1
+	VFMADD213PS 128(AX), Z8, Z2
+	VMOVUPS.Z 192(AX), K1, Z9
+	VFMADD231PS Z8, Z3, Z9
+	VMOVAPS Z9, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z4
+	VFMADD213PS 64(AX), Z8, Z5
+	VFMADD213PS 128(AX), Z8, Z6
+	VMOVUPS.Z 192(AX), K1, Z9
+	VFMADD231PS Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
@@ -910,10 +1070,10 @@ product3:
 	VMULPS Z8, Z5, Z5
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -928,7 +1088,8 @@ skip4:
 	VFMADD231PS 128(AX), Z8, Z6
 	VMOVUPS.Z 192(AX), K1, Z9
 	VFMADD231PS Z8, Z9, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -1035,9 +1196,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z12, Z0
+	VFMADD213PS 64(AX), Z12, Z1
+	VFMADD213PS 128(AX), Z12, Z2
+	VFMADD213PS 192(AX), Z12, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z4
+	VFMADD213PS 64(AX), Z12, Z5
+	VFMADD213PS 128(AX), Z12, Z6
+	VFMADD213PS 192(AX), Z12, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z8
+	VFMADD213PS 64(AX), Z12, Z9
+	VFMADD213PS 128(AX), Z12, Z10
+	VFMADD213PS 192(AX), Z12, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
@@ -1051,10 +1234,10 @@ product3:
 	VMULPS Z12, Z9, Z9
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1072,7 +1255,8 @@ skip4:
 	VFMADD231PS 64(AX), Z12, Z9
 	VFMADD231PS 128(AX), Z12, Z10
 	VFMADD231PS 192(AX), Z12, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -1155,17 +1339,36 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z3
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS.Z 0(AX), K1, Z4
+	VFMADD231PS Z3, Z0, Z4
+	VMOVAPS Z4, Z0
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z4
+	VFMADD231PS Z3, Z1, Z4
+	VMOVAPS Z4, Z1
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z4
+	VFMADD231PS Z3, Z2, Z4
+	VMOVAPS Z4, Z2
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1177,7 +1380,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS.Z 0(AX), K1, Z4
 	VFMADD231PS Z3, Z4, Z2
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, K1, 0(AX)
@@ -1264,9 +1468,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z6, Z0
+	VMOVUPS.Z 64(AX), K1, Z7
+	VFMADD231PS Z6, Z1, Z7
+	VMOVAPS Z7, Z1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z6, Z2
+	VMOVUPS.Z 64(AX), K1, Z7
+	VFMADD231PS Z6, Z3, Z7
+	VMOVAPS Z7, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z6, Z4
+	VMOVUPS.Z 64(AX), K1, Z7
+	VFMADD231PS Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
@@ -1274,10 +1500,10 @@ product3:
 	VMULPS Z6, Z3, Z3
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1292,7 +1518,8 @@ skip4:
 	VFMADD231PS 0(AX), Z6, Z4
 	VMOVUPS.Z 64(AX), K1, Z7
 	VFMADD231PS Z6, Z7, Z5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -1392,9 +1619,34 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z9, Z0
+	VFMADD213PS 64(AX), Z9, Z1
+	VMOVUPS.Z 128(AX), K1, Z10
+	VFMADD231PS Z9, Z2, Z10
+	VMOVAPS Z10, Z2
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z9, Z3
+	VFMADD213PS 64(AX), Z9, Z4
+	VMOVUPS.Z 128(AX), K1, Z10
+	VFMADD231PS Z9, Z5, Z10
+	VMOVAPS Z10, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z9, Z6
+	VFMADD213PS 64(AX), Z9, Z7
+	VMOVUPS.Z 128(AX), K1, Z10
+	VFMADD231PS Z9, Z8, Z10
+	VMOVAPS Z10, Z8
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z9
 	VMULPS Z9, Z0, Z0
 	VMULPS Z9, Z1, Z1
@@ -1405,10 +1657,10 @@ product3:
 	VMULPS Z9, Z6, Z6
 	VMULPS Z9, Z7, Z7
 	VMULPS Z9, Z8, Z8
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z9
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1426,7 +1678,8 @@ skip4:
 	VFMADD231PS 64(AX), Z9, Z7
 	VMOVUPS.Z 128(AX), K1, Z10
 	VFMADD231PS Z9, Z10, Z8
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -1539,9 +1792,37 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z12, Z0
+	VFMADD213PS 64(AX), Z12, Z1
+	VFMADD213PS 128(AX), Z12, Z2
+	VMOVUPS.Z 192(AX), K1, Z13
+	VFMADD231PS Z12, Z3, Z13
+	VMOVAPS Z13, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z4
+	VFMADD213PS 64(AX), Z12, Z5
+	VFMADD213PS 128(AX), Z12, Z6
+	VMOVUPS.Z 192(AX), K1, Z13
+	VFMADD231PS Z12, Z7, Z13
+	VMOVAPS Z13, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z8
+	VFMADD213PS 64(AX), Z12, Z9
+	VFMADD213PS 128(AX), Z12, Z10
+	VMOVUPS.Z 192(AX), K1, Z13
+	VFMADD231PS Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
@@ -1555,10 +1836,10 @@ product3:
 	VMULPS Z12, Z9, Z9
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1579,7 +1860,8 @@ skip4:
 	VFMADD231PS 128(AX), Z12, Z10
 	VMOVUPS.Z 192(AX), K1, Z13
 	VFMADD231PS Z12, Z13, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -1706,9 +1988,36 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z16
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z16, Z0
+	VFMADD213PS 64(AX), Z16, Z1
+	VFMADD213PS 128(AX), Z16, Z2
+	VFMADD213PS 192(AX), Z16, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z4
+	VFMADD213PS 64(AX), Z16, Z5
+	VFMADD213PS 128(AX), Z16, Z6
+	VFMADD213PS 192(AX), Z16, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z8
+	VFMADD213PS 64(AX), Z16, Z9
+	VFMADD213PS 128(AX), Z16, Z10
+	VFMADD213PS 192(AX), Z16, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z12
+	VFMADD213PS 64(AX), Z16, Z13
+	VFMADD213PS 128(AX), Z16, Z14
+	VFMADD213PS 192(AX), Z16, Z15
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
@@ -1726,10 +2035,10 @@ product3:
 	VMULPS Z16, Z13, Z13
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1752,7 +2061,8 @@ skip4:
 	VFMADD231PS 64(AX), Z16, Z13
 	VFMADD231PS 128(AX), Z16, Z14
 	VFMADD231PS 192(AX), Z16, Z15
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -1845,18 +2155,41 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS.Z 0(AX), K1, Z5
+	VFMADD231PS Z4, Z0, Z5
+	VMOVAPS Z5, Z0
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z5
+	VFMADD231PS Z4, Z1, Z5
+	VMOVAPS Z5, Z1
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z5
+	VFMADD231PS Z4, Z2, Z5
+	VMOVAPS Z5, Z2
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z5
+	VFMADD231PS Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -1871,7 +2204,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS.Z 0(AX), K1, Z5
 	VFMADD231PS Z4, Z5, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, K1, 0(AX)
@@ -1969,9 +2303,36 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z8, Z0
+	VMOVUPS.Z 64(AX), K1, Z9
+	VFMADD231PS Z8, Z1, Z9
+	VMOVAPS Z9, Z1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z2
+	VMOVUPS.Z 64(AX), K1, Z9
+	VFMADD231PS Z8, Z3, Z9
+	VMOVAPS Z9, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z4
+	VMOVUPS.Z 64(AX), K1, Z9
+	VFMADD231PS Z8, Z5, Z9
+	VMOVAPS Z9, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z6
+	VMOVUPS.Z 64(AX), K1, Z9
+	VFMADD231PS Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
@@ -1981,10 +2342,10 @@ product3:
 	VMULPS Z8, Z5, Z5
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2003,7 +2364,8 @@ skip4:
 	VFMADD231PS 0(AX), Z8, Z6
 	VMOVUPS.Z 64(AX), K1, Z9
 	VFMADD231PS Z8, Z9, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -2118,9 +2480,40 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z12, Z0
+	VFMADD213PS 64(AX), Z12, Z1
+	VMOVUPS.Z 128(AX), K1, Z13
+	VFMADD231PS Z12, Z2, Z13
+	VMOVAPS Z13, Z2
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z3
+	VFMADD213PS 64(AX), Z12, Z4
+	VMOVUPS.Z 128(AX), K1, Z13
+	VFMADD231PS Z12, Z5, Z13
+	VMOVAPS Z13, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z6
+	VFMADD213PS 64(AX), Z12, Z7
+	VMOVUPS.Z 128(AX), K1, Z13
+	VFMADD231PS Z12, Z8, Z13
+	VMOVAPS Z13, Z8
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z9
+	VFMADD213PS 64(AX), Z12, Z10
+	VMOVUPS.Z 128(AX), K1, Z13
+	VFMADD231PS Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
@@ -2134,10 +2527,10 @@ product3:
 	VMULPS Z12, Z9, Z9
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2160,7 +2553,8 @@ skip4:
 	VFMADD231PS 64(AX), Z12, Z10
 	VMOVUPS.Z 128(AX), K1, Z13
 	VFMADD231PS Z12, Z13, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -2292,9 +2686,44 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z16
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z16, Z0
+	VFMADD213PS 64(AX), Z16, Z1
+	VFMADD213PS 128(AX), Z16, Z2
+	VMOVUPS.Z 192(AX), K1, Z17
+	VFMADD231PS Z16, Z3, Z17
+	VMOVAPS Z17, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z4
+	VFMADD213PS 64(AX), Z16, Z5
+	VFMADD213PS 128(AX), Z16, Z6
+	VMOVUPS.Z 192(AX), K1, Z17
+	VFMADD231PS Z16, Z7, Z17
+	VMOVAPS Z17, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z8
+	VFMADD213PS 64(AX), Z16, Z9
+	VFMADD213PS 128(AX), Z16, Z10
+	VMOVUPS.Z 192(AX), K1, Z17
+	VFMADD231PS Z16, Z11, Z17
+	VMOVAPS Z17, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z12
+	VFMADD213PS 64(AX), Z16, Z13
+	VFMADD213PS 128(AX), Z16, Z14
+	VMOVUPS.Z 192(AX), K1, Z17
+	VFMADD231PS Z16, Z15, Z17
+	VMOVAPS Z17, Z15
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
@@ -2312,10 +2741,10 @@ product3:
 	VMULPS Z16, Z13, Z13
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2342,7 +2771,8 @@ skip4:
 	VFMADD231PS 128(AX), Z16, Z14
 	VMOVUPS.Z 192(AX), K1, Z17
 	VFMADD231PS Z16, Z17, Z15
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -2489,9 +2919,41 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z20
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z20, Z0
+	VFMADD213PS 64(AX), Z20, Z1
+	VFMADD213PS 128(AX), Z20, Z2
+	VFMADD213PS 192(AX), Z20, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z4
+	VFMADD213PS 64(AX), Z20, Z5
+	VFMADD213PS 128(AX), Z20, Z6
+	VFMADD213PS 192(AX), Z20, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z8
+	VFMADD213PS 64(AX), Z20, Z9
+	VFMADD213PS 128(AX), Z20, Z10
+	VFMADD213PS 192(AX), Z20, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z12
+	VFMADD213PS 64(AX), Z20, Z13
+	VFMADD213PS 128(AX), Z20, Z14
+	VFMADD213PS 192(AX), Z20, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z16
+	VFMADD213PS 64(AX), Z20, Z17
+	VFMADD213PS 128(AX), Z20, Z18
+	VFMADD213PS 192(AX), Z20, Z19
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z20
 	VMULPS Z20, Z0, Z0
 	VMULPS Z20, Z1, Z1
@@ -2513,10 +2975,10 @@ product3:
 	VMULPS Z20, Z17, Z17
 	VMULPS Z20, Z18, Z18
 	VMULPS Z20, Z19, Z19
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2544,7 +3006,8 @@ skip4:
 	VFMADD231PS 64(AX), Z20, Z17
 	VFMADD231PS 128(AX), Z20, Z18
 	VFMADD231PS 192(AX), Z20, Z19
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -2647,19 +3110,46 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z5
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS.Z 0(AX), K1, Z6
+	VFMADD231PS Z5, Z0, Z6
+	VMOVAPS Z6, Z0
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z6
+	VFMADD231PS Z5, Z1, Z6
+	VMOVAPS Z6, Z1
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z6
+	VFMADD231PS Z5, Z2, Z6
+	VMOVAPS Z6, Z2
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z6
+	VFMADD231PS Z5, Z3, Z6
+	VMOVAPS Z6, Z3
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z6
+	VFMADD231PS Z5, Z4, Z6
+	VMOVAPS Z6, Z4
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z5
 	VMULPS Z5, Z0, Z0
 	VMULPS Z5, Z1, Z1
 	VMULPS Z5, Z2, Z2
 	VMULPS Z5, Z3, Z3
 	VMULPS Z5, Z4, Z4
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2677,7 +3167,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS.Z 0(AX), K1, Z6
 	VFMADD231PS Z5, Z6, Z4
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, K1, 0(AX)
@@ -2786,9 +3277,41 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z10
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z10, Z0
+	VMOVUPS.Z 64(AX), K1, Z11
+	VFMADD231PS Z10, Z1, Z11
+	VMOVAPS Z11, Z1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z10, Z2
+	VMOVUPS.Z 64(AX), K1, Z11
+	VFMADD231PS Z10, Z3, Z11
+	VMOVAPS Z11, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z10, Z4
+	VMOVUPS.Z 64(AX), K1, Z11
+	VFMADD231PS Z10, Z5, Z11
+	VMOVAPS Z11, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z10, Z6
+	VMOVUPS.Z 64(AX), K1, Z11
+	VFMADD231PS Z10, Z7, Z11
+	VMOVAPS Z11, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z10, Z8
+	VMOVUPS.Z 64(AX), K1, Z11
+	VFMADD231PS Z10, Z9, Z11
+	VMOVAPS Z11, Z9
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z10
 	VMULPS Z10, Z0, Z0
 	VMULPS Z10, Z1, Z1
@@ -2800,10 +3323,10 @@ product3:
 	VMULPS Z10, Z7, Z7
 	VMULPS Z10, Z8, Z8
 	VMULPS Z10, Z9, Z9
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -2826,7 +3349,8 @@ skip4:
 	VFMADD231PS 0(AX), Z10, Z8
 	VMOVUPS.Z 64(AX), K1, Z11
 	VFMADD231PS Z10, Z11, Z9
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -2956,9 +3480,46 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z15
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z15, Z0
+	VFMADD213PS 64(AX), Z15, Z1
+	VMOVUPS.Z 128(AX), K1, Z16
+	VFMADD231PS Z15, Z2, Z16
+	VMOVAPS Z16, Z2
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z15, Z3
+	VFMADD213PS 64(AX), Z15, Z4
+	VMOVUPS.Z 128(AX), K1, Z16
+	VFMADD231PS Z15, Z5, Z16
+	VMOVAPS Z16, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z15, Z6
+	VFMADD213PS 64(AX), Z15, Z7
+	VMOVUPS.Z 128(AX), K1, Z16
+	VFMADD231PS Z15, Z8, Z16
+	VMOVAPS Z16, Z8
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z15, Z9
+	VFMADD213PS 64(AX), Z15, Z10
+	VMOVUPS.Z 128(AX), K1, Z16
+	VFMADD231PS Z15, Z11, Z16
+	VMOVAPS Z16, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z15, Z12
+	VFMADD213PS 64(AX), Z15, Z13
+	VMOVUPS.Z 128(AX), K1, Z16
+	VFMADD231PS Z15, Z14, Z16
+	VMOVAPS Z16, Z14
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z15
 	VMULPS Z15, Z0, Z0
 	VMULPS Z15, Z1, Z1
@@ -2975,10 +3536,10 @@ product3:
 	VMULPS Z15, Z12, Z12
 	VMULPS Z15, Z13, Z13
 	VMULPS Z15, Z14, Z14
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3006,7 +3567,8 @@ skip4:
 	VFMADD231PS 64(AX), Z15, Z13
 	VMOVUPS.Z 128(AX), K1, Z16
 	VFMADD231PS Z15, Z16, Z14
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -3157,9 +3719,51 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z20
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z20, Z0
+	VFMADD213PS 64(AX), Z20, Z1
+	VFMADD213PS 128(AX), Z20, Z2
+	VMOVUPS.Z 192(AX), K1, Z21
+	VFMADD231PS Z20, Z3, Z21
+	VMOVAPS Z21, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z4
+	VFMADD213PS 64(AX), Z20, Z5
+	VFMADD213PS 128(AX), Z20, Z6
+	VMOVUPS.Z 192(AX), K1, Z21
+	VFMADD231PS Z20, Z7, Z21
+	VMOVAPS Z21, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z8
+	VFMADD213PS 64(AX), Z20, Z9
+	VFMADD213PS 128(AX), Z20, Z10
+	VMOVUPS.Z 192(AX), K1, Z21
+	VFMADD231PS Z20, Z11, Z21
+	VMOVAPS Z21, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z12
+	VFMADD213PS 64(AX), Z20, Z13
+	VFMADD213PS 128(AX), Z20, Z14
+	VMOVUPS.Z 192(AX), K1, Z21
+	VFMADD231PS Z20, Z15, Z21
+	VMOVAPS Z21, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z16
+	VFMADD213PS 64(AX), Z20, Z17
+	VFMADD213PS 128(AX), Z20, Z18
+	VMOVUPS.Z 192(AX), K1, Z21
+	VFMADD231PS Z20, Z19, Z21
+	VMOVAPS Z21, Z19
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z20
 	VMULPS Z20, Z0, Z0
 	VMULPS Z20, Z1, Z1
@@ -3181,10 +3785,10 @@ product3:
 	VMULPS Z20, Z17, Z17
 	VMULPS Z20, Z18, Z18
 	VMULPS Z20, Z19, Z19
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3217,7 +3821,8 @@ skip4:
 	VFMADD231PS 128(AX), Z20, Z18
 	VMOVUPS.Z 192(AX), K1, Z21
 	VFMADD231PS Z20, Z21, Z19
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -3384,9 +3989,46 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z24
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z24, Z0
+	VFMADD213PS 64(AX), Z24, Z1
+	VFMADD213PS 128(AX), Z24, Z2
+	VFMADD213PS 192(AX), Z24, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z4
+	VFMADD213PS 64(AX), Z24, Z5
+	VFMADD213PS 128(AX), Z24, Z6
+	VFMADD213PS 192(AX), Z24, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z8
+	VFMADD213PS 64(AX), Z24, Z9
+	VFMADD213PS 128(AX), Z24, Z10
+	VFMADD213PS 192(AX), Z24, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z12
+	VFMADD213PS 64(AX), Z24, Z13
+	VFMADD213PS 128(AX), Z24, Z14
+	VFMADD213PS 192(AX), Z24, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z16
+	VFMADD213PS 64(AX), Z24, Z17
+	VFMADD213PS 128(AX), Z24, Z18
+	VFMADD213PS 192(AX), Z24, Z19
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z20
+	VFMADD213PS 64(AX), Z24, Z21
+	VFMADD213PS 128(AX), Z24, Z22
+	VFMADD213PS 192(AX), Z24, Z23
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z24
 	VMULPS Z24, Z0, Z0
 	VMULPS Z24, Z1, Z1
@@ -3412,10 +4054,10 @@ product3:
 	VMULPS Z24, Z21, Z21
 	VMULPS Z24, Z22, Z22
 	VMULPS Z24, Z23, Z23
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3448,7 +4090,8 @@ skip4:
 	VFMADD231PS 64(AX), Z24, Z21
 	VFMADD231PS 128(AX), Z24, Z22
 	VFMADD231PS 192(AX), Z24, Z23
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -3561,9 +4204,40 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS Z6, Z0, Z7
+	VMOVAPS Z7, Z0
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS Z6, Z1, Z7
+	VMOVAPS Z7, Z1
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS Z6, Z2, Z7
+	VMOVAPS Z7, Z2
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS Z6, Z3, Z7
+	VMOVAPS Z7, Z3
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS Z6, Z4, Z7
+	VMOVAPS Z7, Z4
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
@@ -3571,10 +4245,10 @@ product3:
 	VMULPS Z6, Z3, Z3
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3595,7 +4269,8 @@ skip4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS.Z 0(AX), K1, Z7
 	VFMADD231PS Z6, Z7, Z5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, K1, 0(AX)
@@ -3715,9 +4390,46 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z12, Z0
+	VMOVUPS.Z 64(AX), K1, Z13
+	VFMADD231PS Z12, Z1, Z13
+	VMOVAPS Z13, Z1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z2
+	VMOVUPS.Z 64(AX), K1, Z13
+	VFMADD231PS Z12, Z3, Z13
+	VMOVAPS Z13, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z4
+	VMOVUPS.Z 64(AX), K1, Z13
+	VFMADD231PS Z12, Z5, Z13
+	VMOVAPS Z13, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z6
+	VMOVUPS.Z 64(AX), K1, Z13
+	VFMADD231PS Z12, Z7, Z13
+	VMOVAPS Z13, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z8
+	VMOVUPS.Z 64(AX), K1, Z13
+	VFMADD231PS Z12, Z9, Z13
+	VMOVAPS Z13, Z9
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z10
+	VMOVUPS.Z 64(AX), K1, Z13
+	VFMADD231PS Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
@@ -3731,10 +4443,10 @@ product3:
 	VMULPS Z12, Z9, Z9
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3761,7 +4473,8 @@ skip4:
 	VFMADD231PS 0(AX), Z12, Z10
 	VMOVUPS.Z 64(AX), K1, Z13
 	VFMADD231PS Z12, Z13, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -3906,9 +4619,52 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z18
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z18, Z0
+	VFMADD213PS 64(AX), Z18, Z1
+	VMOVUPS.Z 128(AX), K1, Z19
+	VFMADD231PS Z18, Z2, Z19
+	VMOVAPS Z19, Z2
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z18, Z3
+	VFMADD213PS 64(AX), Z18, Z4
+	VMOVUPS.Z 128(AX), K1, Z19
+	VFMADD231PS Z18, Z5, Z19
+	VMOVAPS Z19, Z5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z18, Z6
+	VFMADD213PS 64(AX), Z18, Z7
+	VMOVUPS.Z 128(AX), K1, Z19
+	VFMADD231PS Z18, Z8, Z19
+	VMOVAPS Z19, Z8
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z18, Z9
+	VFMADD213PS 64(AX), Z18, Z10
+	VMOVUPS.Z 128(AX), K1, Z19
+	VFMADD231PS Z18, Z11, Z19
+	VMOVAPS Z19, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z18, Z12
+	VFMADD213PS 64(AX), Z18, Z13
+	VMOVUPS.Z 128(AX), K1, Z19
+	VFMADD231PS Z18, Z14, Z19
+	VMOVAPS Z19, Z14
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z18, Z15
+	VFMADD213PS 64(AX), Z18, Z16
+	VMOVUPS.Z 128(AX), K1, Z19
+	VFMADD231PS Z18, Z17, Z19
+	VMOVAPS Z19, Z17
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z18
 	VMULPS Z18, Z0, Z0
 	VMULPS Z18, Z1, Z1
@@ -3928,10 +4684,10 @@ product3:
 	VMULPS Z18, Z15, Z15
 	VMULPS Z18, Z16, Z16
 	VMULPS Z18, Z17, Z17
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z18
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -3964,7 +4720,8 @@ skip4:
 	VFMADD231PS 64(AX), Z18, Z16
 	VMOVUPS.Z 128(AX), K1, Z19
 	VFMADD231PS Z18, Z19, Z17
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4134,9 +4891,58 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z24
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z24, Z0
+	VFMADD213PS 64(AX), Z24, Z1
+	VFMADD213PS 128(AX), Z24, Z2
+	VMOVUPS.Z 192(AX), K1, Z25
+	VFMADD231PS Z24, Z3, Z25
+	VMOVAPS Z25, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z4
+	VFMADD213PS 64(AX), Z24, Z5
+	VFMADD213PS 128(AX), Z24, Z6
+	VMOVUPS.Z 192(AX), K1, Z25
+	VFMADD231PS Z24, Z7, Z25
+	VMOVAPS Z25, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z8
+	VFMADD213PS 64(AX), Z24, Z9
+	VFMADD213PS 128(AX), Z24, Z10
+	VMOVUPS.Z 192(AX), K1, Z25
+	VFMADD231PS Z24, Z11, Z25
+	VMOVAPS Z25, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z12
+	VFMADD213PS 64(AX), Z24, Z13
+	VFMADD213PS 128(AX), Z24, Z14
+	VMOVUPS.Z 192(AX), K1, Z25
+	VFMADD231PS Z24, Z15, Z25
+	VMOVAPS Z25, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z16
+	VFMADD213PS 64(AX), Z24, Z17
+	VFMADD213PS 128(AX), Z24, Z18
+	VMOVUPS.Z 192(AX), K1, Z25
+	VFMADD231PS Z24, Z19, Z25
+	VMOVAPS Z25, Z19
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z20
+	VFMADD213PS 64(AX), Z24, Z21
+	VFMADD213PS 128(AX), Z24, Z22
+	VMOVUPS.Z 192(AX), K1, Z25
+	VFMADD231PS Z24, Z23, Z25
+	VMOVAPS Z25, Z23
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z24
 	VMULPS Z24, Z0, Z0
 	VMULPS Z24, Z1, Z1
@@ -4162,10 +4968,10 @@ product3:
 	VMULPS Z24, Z21, Z21
 	VMULPS Z24, Z22, Z22
 	VMULPS Z24, Z23, Z23
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4204,7 +5010,8 @@ skip4:
 	VFMADD231PS 128(AX), Z24, Z22
 	VMOVUPS.Z 192(AX), K1, Z25
 	VFMADD231PS Z24, Z25, Z23
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4308,9 +5115,25 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+202(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PS 0(AX), Z8, Z0
+	VFMADD213PS 64(AX), Z8, Z1
+	VFMADD213PS 128(AX), Z8, Z2
+	VFMADD213PS 192(AX), Z8, Z3
+	VFMADD213PS 256(AX), Z8, Z4
+	VFMADD213PS 320(AX), Z8, Z5
+	VFMADD213PS 384(AX), Z8, Z6
+	VFMADD213PS 448(AX), Z8, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+200(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSS args_blend_alpha+192(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
@@ -4320,10 +5143,10 @@ product3:
 	VMULPS Z8, Z5, Z5
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+201(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSS args_blend_beta+196(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4335,7 +5158,8 @@ skip4:
 	VFMADD231PS 320(AX), Z8, Z5
 	VFMADD231PS 384(AX), Z8, Z6
 	VFMADD231PS 448(AX), Z8, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4406,18 +5230,30 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z4, Z0
+	VFMADD213PD 64(AX), Z4, Z1
+	VFMADD213PD 128(AX), Z4, Z2
+	VFMADD213PD 192(AX), Z4, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4425,7 +5261,8 @@ skip4:
 	VFMADD231PD 64(AX), Z4, Z1
 	VFMADD231PD 128(AX), Z4, Z2
 	VFMADD231PD 192(AX), Z4, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4488,21 +5325,33 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_scales+208(FP), CX
-	CMPQ CX, $1
-	JLT skip4
-	VBROADCASTSD args_blend_alpha+192(FP), Z1
-	VMULPD Z1, Z0, Z0
-skip4:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX args_blend_adds+210(FP), CX
 	CMPQ CX, $1
 	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z1
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPD.Z 0(AX), K1, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVAPS Z2, Z0
+	JMP store4
+skip5:
+	MOVBQZX args_blend_scales+208(FP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD args_blend_alpha+192(FP), Z1
+	VMULPD Z1, Z0, Z0
+skip6:
+	MOVBQZX args_blend_accumulates+209(FP), CX
+	CMPQ CX, $1
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z1
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD.Z 0(AX), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD Z0, K1, 0(AX)
@@ -4565,23 +5414,36 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z2, Z0
+	VMOVUPD.Z 64(AX), K1, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVAPS Z3, Z1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VFMADD231PD 0(AX), Z2, Z0
 	VMOVUPD.Z 64(AX), K1, Z3
 	VFMADD231PD Z2, Z3, Z1
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4648,17 +5510,30 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z3
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z3, Z0
+	VFMADD213PD 64(AX), Z3, Z1
+	VMOVUPD.Z 128(AX), K1, Z4
+	VFMADD231PD Z3, Z2, Z4
+	VMOVAPS Z4, Z2
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4666,7 +5541,8 @@ skip4:
 	VFMADD231PD 64(AX), Z3, Z1
 	VMOVUPD.Z 128(AX), K1, Z4
 	VFMADD231PD Z3, Z4, Z2
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4737,18 +5613,32 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z4, Z0
+	VFMADD213PD 64(AX), Z4, Z1
+	VFMADD213PD 128(AX), Z4, Z2
+	VMOVUPD.Z 192(AX), K1, Z5
+	VFMADD231PD Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4757,7 +5647,8 @@ skip4:
 	VFMADD231PD 128(AX), Z4, Z2
 	VMOVUPD.Z 192(AX), K1, Z5
 	VFMADD231PD Z4, Z5, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4844,9 +5735,26 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z8, Z0
+	VFMADD213PD 64(AX), Z8, Z1
+	VFMADD213PD 128(AX), Z8, Z2
+	VFMADD213PD 192(AX), Z8, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z4
+	VFMADD213PD 64(AX), Z8, Z5
+	VFMADD213PD 128(AX), Z8, Z6
+	VFMADD213PD 192(AX), Z8, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
@@ -4856,10 +5764,10 @@ product3:
 	VMULPD Z8, Z5, Z5
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4872,7 +5780,8 @@ skip4:
 	VFMADD231PD 64(AX), Z8, Z5
 	VFMADD231PD 128(AX), Z8, Z6
 	VFMADD231PD 192(AX), Z8, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -4945,16 +5854,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z2
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPD.Z 0(AX), K1, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVAPS Z3, Z0
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVAPS Z3, Z1
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z2
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -4963,7 +5887,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD.Z 0(AX), K1, Z3
 	VFMADD231PD Z2, Z3, Z1
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD Z0, K1, 0(AX)
@@ -5039,18 +5964,35 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z4, Z0
+	VMOVUPD.Z 64(AX), K1, Z5
+	VFMADD231PD Z4, Z1, Z5
+	VMOVAPS Z5, Z1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z4, Z2
+	VMOVUPD.Z 64(AX), K1, Z5
+	VFMADD231PD Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5061,7 +6003,8 @@ skip4:
 	VFMADD231PD 0(AX), Z4, Z2
 	VMOVUPD.Z 64(AX), K1, Z5
 	VFMADD231PD Z4, Z5, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -5146,9 +6089,28 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z6, Z0
+	VFMADD213PD 64(AX), Z6, Z1
+	VMOVUPD.Z 128(AX), K1, Z7
+	VFMADD231PD Z6, Z2, Z7
+	VMOVAPS Z7, Z2
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z6, Z3
+	VFMADD213PD 64(AX), Z6, Z4
+	VMOVUPD.Z 128(AX), K1, Z7
+	VFMADD231PD Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
@@ -5156,10 +6118,10 @@ product3:
 	VMULPD Z6, Z3, Z3
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5172,7 +6134,8 @@ skip4:
 	VFMADD231PD 64(AX), Z6, Z4
 	VMOVUPD.Z 128(AX), K1, Z7
 	VFMADD231PD Z6, Z7, Z5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -5266,9 +6229,30 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z8, Z0
+	VFMADD213PD 64(AX), Z8, Z1
+	VFMADD213PD 128(AX), Z8, Z2
+	VMOVUPD.Z 192(AX), K1, Z9
+	VFMADD231PD Z8, Z3, Z9
+	VMOVAPS Z9, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z4
+	VFMADD213PD 64(AX), Z8, Z5
+	VFMADD213PD 128(AX), Z8, Z6
+	VMOVUPD.Z 192(AX), K1, Z9
+	VFMADD231PD Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
@@ -5278,10 +6262,10 @@ product3:
 	VMULPD Z8, Z5, Z5
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5296,7 +6280,8 @@ skip4:
 	VFMADD231PD 128(AX), Z8, Z6
 	VMOVUPD.Z 192(AX), K1, Z9
 	VFMADD231PD Z8, Z9, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -5403,9 +6388,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z12, Z0
+	VFMADD213PD 64(AX), Z12, Z1
+	VFMADD213PD 128(AX), Z12, Z2
+	VFMADD213PD 192(AX), Z12, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z4
+	VFMADD213PD 64(AX), Z12, Z5
+	VFMADD213PD 128(AX), Z12, Z6
+	VFMADD213PD 192(AX), Z12, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z8
+	VFMADD213PD 64(AX), Z12, Z9
+	VFMADD213PD 128(AX), Z12, Z10
+	VFMADD213PD 192(AX), Z12, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
@@ -5419,10 +6426,10 @@ product3:
 	VMULPD Z12, Z9, Z9
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5440,7 +6447,8 @@ skip4:
 	VFMADD231PD 64(AX), Z12, Z9
 	VFMADD231PD 128(AX), Z12, Z10
 	VFMADD231PD 192(AX), Z12, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -5523,17 +6531,36 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z3
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPD.Z 0(AX), K1, Z4
+	VFMADD231PD Z3, Z0, Z4
+	VMOVAPS Z4, Z0
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z4
+	VFMADD231PD Z3, Z1, Z4
+	VMOVAPS Z4, Z1
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z4
+	VFMADD231PD Z3, Z2, Z4
+	VMOVAPS Z4, Z2
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z3
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5545,7 +6572,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD.Z 0(AX), K1, Z4
 	VFMADD231PD Z3, Z4, Z2
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD Z0, K1, 0(AX)
@@ -5632,9 +6660,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z6, Z0
+	VMOVUPD.Z 64(AX), K1, Z7
+	VFMADD231PD Z6, Z1, Z7
+	VMOVAPS Z7, Z1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z6, Z2
+	VMOVUPD.Z 64(AX), K1, Z7
+	VFMADD231PD Z6, Z3, Z7
+	VMOVAPS Z7, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z6, Z4
+	VMOVUPD.Z 64(AX), K1, Z7
+	VFMADD231PD Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
@@ -5642,10 +6692,10 @@ product3:
 	VMULPD Z6, Z3, Z3
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5660,7 +6710,8 @@ skip4:
 	VFMADD231PD 0(AX), Z6, Z4
 	VMOVUPD.Z 64(AX), K1, Z7
 	VFMADD231PD Z6, Z7, Z5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -5760,9 +6811,34 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z9
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z9, Z0
+	VFMADD213PD 64(AX), Z9, Z1
+	VMOVUPD.Z 128(AX), K1, Z10
+	VFMADD231PD Z9, Z2, Z10
+	VMOVAPS Z10, Z2
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z9, Z3
+	VFMADD213PD 64(AX), Z9, Z4
+	VMOVUPD.Z 128(AX), K1, Z10
+	VFMADD231PD Z9, Z5, Z10
+	VMOVAPS Z10, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z9, Z6
+	VFMADD213PD 64(AX), Z9, Z7
+	VMOVUPD.Z 128(AX), K1, Z10
+	VFMADD231PD Z9, Z8, Z10
+	VMOVAPS Z10, Z8
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z9
 	VMULPD Z9, Z0, Z0
 	VMULPD Z9, Z1, Z1
@@ -5773,10 +6849,10 @@ product3:
 	VMULPD Z9, Z6, Z6
 	VMULPD Z9, Z7, Z7
 	VMULPD Z9, Z8, Z8
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z9
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5794,7 +6870,8 @@ skip4:
 	VFMADD231PD 64(AX), Z9, Z7
 	VMOVUPD.Z 128(AX), K1, Z10
 	VFMADD231PD Z9, Z10, Z8
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -5907,9 +6984,37 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z12, Z0
+	VFMADD213PD 64(AX), Z12, Z1
+	VFMADD213PD 128(AX), Z12, Z2
+	VMOVUPD.Z 192(AX), K1, Z13
+	VFMADD231PD Z12, Z3, Z13
+	VMOVAPS Z13, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z4
+	VFMADD213PD 64(AX), Z12, Z5
+	VFMADD213PD 128(AX), Z12, Z6
+	VMOVUPD.Z 192(AX), K1, Z13
+	VFMADD231PD Z12, Z7, Z13
+	VMOVAPS Z13, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z8
+	VFMADD213PD 64(AX), Z12, Z9
+	VFMADD213PD 128(AX), Z12, Z10
+	VMOVUPD.Z 192(AX), K1, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
@@ -5923,10 +7028,10 @@ product3:
 	VMULPD Z12, Z9, Z9
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -5947,7 +7052,8 @@ skip4:
 	VFMADD231PD 128(AX), Z12, Z10
 	VMOVUPD.Z 192(AX), K1, Z13
 	VFMADD231PD Z12, Z13, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -6074,9 +7180,36 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z16
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z16, Z0
+	VFMADD213PD 64(AX), Z16, Z1
+	VFMADD213PD 128(AX), Z16, Z2
+	VFMADD213PD 192(AX), Z16, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z4
+	VFMADD213PD 64(AX), Z16, Z5
+	VFMADD213PD 128(AX), Z16, Z6
+	VFMADD213PD 192(AX), Z16, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z8
+	VFMADD213PD 64(AX), Z16, Z9
+	VFMADD213PD 128(AX), Z16, Z10
+	VFMADD213PD 192(AX), Z16, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z12
+	VFMADD213PD 64(AX), Z16, Z13
+	VFMADD213PD 128(AX), Z16, Z14
+	VFMADD213PD 192(AX), Z16, Z15
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
@@ -6094,10 +7227,10 @@ product3:
 	VMULPD Z16, Z13, Z13
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6120,7 +7253,8 @@ skip4:
 	VFMADD231PD 64(AX), Z16, Z13
 	VFMADD231PD 128(AX), Z16, Z14
 	VFMADD231PD 192(AX), Z16, Z15
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -6213,18 +7347,41 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPD.Z 0(AX), K1, Z5
+	VFMADD231PD Z4, Z0, Z5
+	VMOVAPS Z5, Z0
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z5
+	VFMADD231PD Z4, Z1, Z5
+	VMOVAPS Z5, Z1
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z5
+	VFMADD231PD Z4, Z2, Z5
+	VMOVAPS Z5, Z2
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z5
+	VFMADD231PD Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z4
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6239,7 +7396,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD.Z 0(AX), K1, Z5
 	VFMADD231PD Z4, Z5, Z3
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD Z0, K1, 0(AX)
@@ -6337,9 +7495,36 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z8, Z0
+	VMOVUPD.Z 64(AX), K1, Z9
+	VFMADD231PD Z8, Z1, Z9
+	VMOVAPS Z9, Z1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z2
+	VMOVUPD.Z 64(AX), K1, Z9
+	VFMADD231PD Z8, Z3, Z9
+	VMOVAPS Z9, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z4
+	VMOVUPD.Z 64(AX), K1, Z9
+	VFMADD231PD Z8, Z5, Z9
+	VMOVAPS Z9, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z6
+	VMOVUPD.Z 64(AX), K1, Z9
+	VFMADD231PD Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
@@ -6349,10 +7534,10 @@ product3:
 	VMULPD Z8, Z5, Z5
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6371,7 +7556,8 @@ skip4:
 	VFMADD231PD 0(AX), Z8, Z6
 	VMOVUPD.Z 64(AX), K1, Z9
 	VFMADD231PD Z8, Z9, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -6486,9 +7672,40 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z12, Z0
+	VFMADD213PD 64(AX), Z12, Z1
+	VMOVUPD.Z 128(AX), K1, Z13
+	VFMADD231PD Z12, Z2, Z13
+	VMOVAPS Z13, Z2
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z3
+	VFMADD213PD 64(AX), Z12, Z4
+	VMOVUPD.Z 128(AX), K1, Z13
+	VFMADD231PD Z12, Z5, Z13
+	VMOVAPS Z13, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z6
+	VFMADD213PD 64(AX), Z12, Z7
+	VMOVUPD.Z 128(AX), K1, Z13
+	VFMADD231PD Z12, Z8, Z13
+	VMOVAPS Z13, Z8
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z9
+	VFMADD213PD 64(AX), Z12, Z10
+	VMOVUPD.Z 128(AX), K1, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
@@ -6502,10 +7719,10 @@ product3:
 	VMULPD Z12, Z9, Z9
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6528,7 +7745,8 @@ skip4:
 	VFMADD231PD 64(AX), Z12, Z10
 	VMOVUPD.Z 128(AX), K1, Z13
 	VFMADD231PD Z12, Z13, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -6660,9 +7878,44 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z16
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z16, Z0
+	VFMADD213PD 64(AX), Z16, Z1
+	VFMADD213PD 128(AX), Z16, Z2
+	VMOVUPD.Z 192(AX), K1, Z17
+	VFMADD231PD Z16, Z3, Z17
+	VMOVAPS Z17, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z4
+	VFMADD213PD 64(AX), Z16, Z5
+	VFMADD213PD 128(AX), Z16, Z6
+	VMOVUPD.Z 192(AX), K1, Z17
+	VFMADD231PD Z16, Z7, Z17
+	VMOVAPS Z17, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z8
+	VFMADD213PD 64(AX), Z16, Z9
+	VFMADD213PD 128(AX), Z16, Z10
+	VMOVUPD.Z 192(AX), K1, Z17
+	VFMADD231PD Z16, Z11, Z17
+	VMOVAPS Z17, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z12
+	VFMADD213PD 64(AX), Z16, Z13
+	VFMADD213PD 128(AX), Z16, Z14
+	VMOVUPD.Z 192(AX), K1, Z17
+	VFMADD231PD Z16, Z15, Z17
+	VMOVAPS Z17, Z15
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
@@ -6680,10 +7933,10 @@ product3:
 	VMULPD Z16, Z13, Z13
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z16
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6710,7 +7963,8 @@ skip4:
 	VFMADD231PD 128(AX), Z16, Z14
 	VMOVUPD.Z 192(AX), K1, Z17
 	VFMADD231PD Z16, Z17, Z15
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -6857,9 +8111,41 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z20
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z20, Z0
+	VFMADD213PD 64(AX), Z20, Z1
+	VFMADD213PD 128(AX), Z20, Z2
+	VFMADD213PD 192(AX), Z20, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z4
+	VFMADD213PD 64(AX), Z20, Z5
+	VFMADD213PD 128(AX), Z20, Z6
+	VFMADD213PD 192(AX), Z20, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z8
+	VFMADD213PD 64(AX), Z20, Z9
+	VFMADD213PD 128(AX), Z20, Z10
+	VFMADD213PD 192(AX), Z20, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z12
+	VFMADD213PD 64(AX), Z20, Z13
+	VFMADD213PD 128(AX), Z20, Z14
+	VFMADD213PD 192(AX), Z20, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z16
+	VFMADD213PD 64(AX), Z20, Z17
+	VFMADD213PD 128(AX), Z20, Z18
+	VFMADD213PD 192(AX), Z20, Z19
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z20
 	VMULPD Z20, Z0, Z0
 	VMULPD Z20, Z1, Z1
@@ -6881,10 +8167,10 @@ product3:
 	VMULPD Z20, Z17, Z17
 	VMULPD Z20, Z18, Z18
 	VMULPD Z20, Z19, Z19
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -6912,7 +8198,8 @@ skip4:
 	VFMADD231PD 64(AX), Z20, Z17
 	VFMADD231PD 128(AX), Z20, Z18
 	VFMADD231PD 192(AX), Z20, Z19
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -7015,19 +8302,46 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z5
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPD.Z 0(AX), K1, Z6
+	VFMADD231PD Z5, Z0, Z6
+	VMOVAPS Z6, Z0
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z6
+	VFMADD231PD Z5, Z1, Z6
+	VMOVAPS Z6, Z1
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z6
+	VFMADD231PD Z5, Z2, Z6
+	VMOVAPS Z6, Z2
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z6
+	VFMADD231PD Z5, Z3, Z6
+	VMOVAPS Z6, Z3
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z6
+	VFMADD231PD Z5, Z4, Z6
+	VMOVAPS Z6, Z4
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z5
 	VMULPD Z5, Z0, Z0
 	VMULPD Z5, Z1, Z1
 	VMULPD Z5, Z2, Z2
 	VMULPD Z5, Z3, Z3
 	VMULPD Z5, Z4, Z4
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z5
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -7045,7 +8359,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD.Z 0(AX), K1, Z6
 	VFMADD231PD Z5, Z6, Z4
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD Z0, K1, 0(AX)
@@ -7154,9 +8469,41 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z10
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z10, Z0
+	VMOVUPD.Z 64(AX), K1, Z11
+	VFMADD231PD Z10, Z1, Z11
+	VMOVAPS Z11, Z1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z10, Z2
+	VMOVUPD.Z 64(AX), K1, Z11
+	VFMADD231PD Z10, Z3, Z11
+	VMOVAPS Z11, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z10, Z4
+	VMOVUPD.Z 64(AX), K1, Z11
+	VFMADD231PD Z10, Z5, Z11
+	VMOVAPS Z11, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z10, Z6
+	VMOVUPD.Z 64(AX), K1, Z11
+	VFMADD231PD Z10, Z7, Z11
+	VMOVAPS Z11, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z10, Z8
+	VMOVUPD.Z 64(AX), K1, Z11
+	VFMADD231PD Z10, Z9, Z11
+	VMOVAPS Z11, Z9
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z10
 	VMULPD Z10, Z0, Z0
 	VMULPD Z10, Z1, Z1
@@ -7168,10 +8515,10 @@ product3:
 	VMULPD Z10, Z7, Z7
 	VMULPD Z10, Z8, Z8
 	VMULPD Z10, Z9, Z9
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z10
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -7194,7 +8541,8 @@ skip4:
 	VFMADD231PD 0(AX), Z10, Z8
 	VMOVUPD.Z 64(AX), K1, Z11
 	VFMADD231PD Z10, Z11, Z9
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -7324,9 +8672,46 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z15
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z15, Z0
+	VFMADD213PD 64(AX), Z15, Z1
+	VMOVUPD.Z 128(AX), K1, Z16
+	VFMADD231PD Z15, Z2, Z16
+	VMOVAPS Z16, Z2
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z15, Z3
+	VFMADD213PD 64(AX), Z15, Z4
+	VMOVUPD.Z 128(AX), K1, Z16
+	VFMADD231PD Z15, Z5, Z16
+	VMOVAPS Z16, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z15, Z6
+	VFMADD213PD 64(AX), Z15, Z7
+	VMOVUPD.Z 128(AX), K1, Z16
+	VFMADD231PD Z15, Z8, Z16
+	VMOVAPS Z16, Z8
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z15, Z9
+	VFMADD213PD 64(AX), Z15, Z10
+	VMOVUPD.Z 128(AX), K1, Z16
+	VFMADD231PD Z15, Z11, Z16
+	VMOVAPS Z16, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z15, Z12
+	VFMADD213PD 64(AX), Z15, Z13
+	VMOVUPD.Z 128(AX), K1, Z16
+	VFMADD231PD Z15, Z14, Z16
+	VMOVAPS Z16, Z14
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z15
 	VMULPD Z15, Z0, Z0
 	VMULPD Z15, Z1, Z1
@@ -7343,10 +8728,10 @@ product3:
 	VMULPD Z15, Z12, Z12
 	VMULPD Z15, Z13, Z13
 	VMULPD Z15, Z14, Z14
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z15
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -7374,7 +8759,8 @@ skip4:
 	VFMADD231PD 64(AX), Z15, Z13
 	VMOVUPD.Z 128(AX), K1, Z16
 	VFMADD231PD Z15, Z16, Z14
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -7525,9 +8911,51 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z20
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z20, Z0
+	VFMADD213PD 64(AX), Z20, Z1
+	VFMADD213PD 128(AX), Z20, Z2
+	VMOVUPD.Z 192(AX), K1, Z21
+	VFMADD231PD Z20, Z3, Z21
+	VMOVAPS Z21, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z4
+	VFMADD213PD 64(AX), Z20, Z5
+	VFMADD213PD 128(AX), Z20, Z6
+	VMOVUPD.Z 192(AX), K1, Z21
+	VFMADD231PD Z20, Z7, Z21
+	VMOVAPS Z21, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z8
+	VFMADD213PD 64(AX), Z20, Z9
+	VFMADD213PD 128(AX), Z20, Z10
+	VMOVUPD.Z 192(AX), K1, Z21
+	VFMADD231PD Z20, Z11, Z21
+	VMOVAPS Z21, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z12
+	VFMADD213PD 64(AX), Z20, Z13
+	VFMADD213PD 128(AX), Z20, Z14
+	VMOVUPD.Z 192(AX), K1, Z21
+	VFMADD231PD Z20, Z15, Z21
+	VMOVAPS Z21, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z16
+	VFMADD213PD 64(AX), Z20, Z17
+	VFMADD213PD 128(AX), Z20, Z18
+	VMOVUPD.Z 192(AX), K1, Z21
+	VFMADD231PD Z20, Z19, Z21
+	VMOVAPS Z21, Z19
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z20
 	VMULPD Z20, Z0, Z0
 	VMULPD Z20, Z1, Z1
@@ -7549,10 +8977,10 @@ product3:
 	VMULPD Z20, Z17, Z17
 	VMULPD Z20, Z18, Z18
 	VMULPD Z20, Z19, Z19
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z20
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -7585,7 +9013,8 @@ skip4:
 	VFMADD231PD 128(AX), Z20, Z18
 	VMOVUPD.Z 192(AX), K1, Z21
 	VFMADD231PD Z20, Z21, Z19
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -7752,9 +9181,46 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z24
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z24, Z0
+	VFMADD213PD 64(AX), Z24, Z1
+	VFMADD213PD 128(AX), Z24, Z2
+	VFMADD213PD 192(AX), Z24, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z4
+	VFMADD213PD 64(AX), Z24, Z5
+	VFMADD213PD 128(AX), Z24, Z6
+	VFMADD213PD 192(AX), Z24, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z8
+	VFMADD213PD 64(AX), Z24, Z9
+	VFMADD213PD 128(AX), Z24, Z10
+	VFMADD213PD 192(AX), Z24, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z12
+	VFMADD213PD 64(AX), Z24, Z13
+	VFMADD213PD 128(AX), Z24, Z14
+	VFMADD213PD 192(AX), Z24, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z16
+	VFMADD213PD 64(AX), Z24, Z17
+	VFMADD213PD 128(AX), Z24, Z18
+	VFMADD213PD 192(AX), Z24, Z19
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z20
+	VFMADD213PD 64(AX), Z24, Z21
+	VFMADD213PD 128(AX), Z24, Z22
+	VFMADD213PD 192(AX), Z24, Z23
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z24
 	VMULPD Z24, Z0, Z0
 	VMULPD Z24, Z1, Z1
@@ -7780,10 +9246,10 @@ product3:
 	VMULPD Z24, Z21, Z21
 	VMULPD Z24, Z22, Z22
 	VMULPD Z24, Z23, Z23
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -7816,7 +9282,8 @@ skip4:
 	VFMADD231PD 64(AX), Z24, Z21
 	VFMADD231PD 128(AX), Z24, Z22
 	VFMADD231PD 192(AX), Z24, Z23
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -7929,9 +9396,40 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z6
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD Z6, Z0, Z7
+	VMOVAPS Z7, Z0
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD Z6, Z1, Z7
+	VMOVAPS Z7, Z1
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD Z6, Z2, Z7
+	VMOVAPS Z7, Z2
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD Z6, Z3, Z7
+	VMOVAPS Z7, Z3
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD Z6, Z4, Z7
+	VMOVAPS Z7, Z4
+	LEAQ (AX)(CX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
@@ -7939,10 +9437,10 @@ product3:
 	VMULPD Z6, Z3, Z3
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z6
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -7963,7 +9461,8 @@ skip4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD.Z 0(AX), K1, Z7
 	VFMADD231PD Z6, Z7, Z5
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPD Z0, K1, 0(AX)
@@ -8083,9 +9582,46 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z12, Z0
+	VMOVUPD.Z 64(AX), K1, Z13
+	VFMADD231PD Z12, Z1, Z13
+	VMOVAPS Z13, Z1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z2
+	VMOVUPD.Z 64(AX), K1, Z13
+	VFMADD231PD Z12, Z3, Z13
+	VMOVAPS Z13, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z4
+	VMOVUPD.Z 64(AX), K1, Z13
+	VFMADD231PD Z12, Z5, Z13
+	VMOVAPS Z13, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z6
+	VMOVUPD.Z 64(AX), K1, Z13
+	VFMADD231PD Z12, Z7, Z13
+	VMOVAPS Z13, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z8
+	VMOVUPD.Z 64(AX), K1, Z13
+	VFMADD231PD Z12, Z9, Z13
+	VMOVAPS Z13, Z9
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z10
+	VMOVUPD.Z 64(AX), K1, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
@@ -8099,10 +9635,10 @@ product3:
 	VMULPD Z12, Z9, Z9
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z12
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -8129,7 +9665,8 @@ skip4:
 	VFMADD231PD 0(AX), Z12, Z10
 	VMOVUPD.Z 64(AX), K1, Z13
 	VFMADD231PD Z12, Z13, Z11
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -8274,9 +9811,52 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z18
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z18, Z0
+	VFMADD213PD 64(AX), Z18, Z1
+	VMOVUPD.Z 128(AX), K1, Z19
+	VFMADD231PD Z18, Z2, Z19
+	VMOVAPS Z19, Z2
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z18, Z3
+	VFMADD213PD 64(AX), Z18, Z4
+	VMOVUPD.Z 128(AX), K1, Z19
+	VFMADD231PD Z18, Z5, Z19
+	VMOVAPS Z19, Z5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z18, Z6
+	VFMADD213PD 64(AX), Z18, Z7
+	VMOVUPD.Z 128(AX), K1, Z19
+	VFMADD231PD Z18, Z8, Z19
+	VMOVAPS Z19, Z8
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z18, Z9
+	VFMADD213PD 64(AX), Z18, Z10
+	VMOVUPD.Z 128(AX), K1, Z19
+	VFMADD231PD Z18, Z11, Z19
+	VMOVAPS Z19, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z18, Z12
+	VFMADD213PD 64(AX), Z18, Z13
+	VMOVUPD.Z 128(AX), K1, Z19
+	VFMADD231PD Z18, Z14, Z19
+	VMOVAPS Z19, Z14
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z18, Z15
+	VFMADD213PD 64(AX), Z18, Z16
+	VMOVUPD.Z 128(AX), K1, Z19
+	VFMADD231PD Z18, Z17, Z19
+	VMOVAPS Z19, Z17
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z18
 	VMULPD Z18, Z0, Z0
 	VMULPD Z18, Z1, Z1
@@ -8296,10 +9876,10 @@ product3:
 	VMULPD Z18, Z15, Z15
 	VMULPD Z18, Z16, Z16
 	VMULPD Z18, Z17, Z17
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z18
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -8332,7 +9912,8 @@ skip4:
 	VFMADD231PD 64(AX), Z18, Z16
 	VMOVUPD.Z 128(AX), K1, Z19
 	VFMADD231PD Z18, Z19, Z17
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -8502,9 +10083,58 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z24
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z24, Z0
+	VFMADD213PD 64(AX), Z24, Z1
+	VFMADD213PD 128(AX), Z24, Z2
+	VMOVUPD.Z 192(AX), K1, Z25
+	VFMADD231PD Z24, Z3, Z25
+	VMOVAPS Z25, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z4
+	VFMADD213PD 64(AX), Z24, Z5
+	VFMADD213PD 128(AX), Z24, Z6
+	VMOVUPD.Z 192(AX), K1, Z25
+	VFMADD231PD Z24, Z7, Z25
+	VMOVAPS Z25, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z8
+	VFMADD213PD 64(AX), Z24, Z9
+	VFMADD213PD 128(AX), Z24, Z10
+	VMOVUPD.Z 192(AX), K1, Z25
+	VFMADD231PD Z24, Z11, Z25
+	VMOVAPS Z25, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z12
+	VFMADD213PD 64(AX), Z24, Z13
+	VFMADD213PD 128(AX), Z24, Z14
+	VMOVUPD.Z 192(AX), K1, Z25
+	VFMADD231PD Z24, Z15, Z25
+	VMOVAPS Z25, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z16
+	VFMADD213PD 64(AX), Z24, Z17
+	VFMADD213PD 128(AX), Z24, Z18
+	VMOVUPD.Z 192(AX), K1, Z25
+	VFMADD231PD Z24, Z19, Z25
+	VMOVAPS Z25, Z19
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z20
+	VFMADD213PD 64(AX), Z24, Z21
+	VFMADD213PD 128(AX), Z24, Z22
+	VMOVUPD.Z 192(AX), K1, Z25
+	VFMADD231PD Z24, Z23, Z25
+	VMOVAPS Z25, Z23
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z24
 	VMULPD Z24, Z0, Z0
 	VMULPD Z24, Z1, Z1
@@ -8530,10 +10160,10 @@ product3:
 	VMULPD Z24, Z21, Z21
 	VMULPD Z24, Z22, Z22
 	VMULPD Z24, Z23, Z23
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z24
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -8572,7 +10202,8 @@ skip4:
 	VFMADD231PD 128(AX), Z24, Z22
 	VMOVUPD.Z 192(AX), K1, Z25
 	VFMADD231PD Z24, Z25, Z23
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -8676,9 +10307,25 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
+	MOVBQZX args_blend_adds+210(FP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	MOVQ args_c_base+48(FP), AX
+	MOVQ args_cRow+128(FP), CX
+	VFMADD213PD 0(AX), Z8, Z0
+	VFMADD213PD 64(AX), Z8, Z1
+	VFMADD213PD 128(AX), Z8, Z2
+	VFMADD213PD 192(AX), Z8, Z3
+	VFMADD213PD 256(AX), Z8, Z4
+	VFMADD213PD 320(AX), Z8, Z5
+	VFMADD213PD 384(AX), Z8, Z6
+	VFMADD213PD 448(AX), Z8, Z7
+	JMP store4
+skip5:
 	MOVBQZX args_blend_scales+208(FP), CX
 	CMPQ CX, $1
-	JLT skip4
+	JLT skip6
 	VBROADCASTSD args_blend_alpha+192(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
@@ -8688,10 +10335,10 @@ product3:
 	VMULPD Z8, Z5, Z5
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
-skip4:
+skip6:
 	MOVBQZX args_blend_accumulates+209(FP), CX
 	CMPQ CX, $1
-	JLT skip5
+	JLT skip7
 	VBROADCASTSD args_blend_beta+200(FP), Z8
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
@@ -8703,7 +10350,8 @@ skip4:
 	VFMADD231PD 320(AX), Z8, Z5
 	VFMADD231PD 384(AX), Z8, Z6
 	VFMADD231PD 448(AX), Z8, Z7
-skip5:
+skip7:
+store4:
 	MOVQ args_c_base+48(FP), AX
 	MOVQ args_cRow+128(FP), CX
 	VMOVUPS Z0, 0(AX)
@@ -14576,38 +16224,40 @@ done2:
 TEXT ·sparse16F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
-	VXORPS X0, X0, X0
-	MOVQ R12, AX
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
+	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -14621,46 +16271,52 @@ bit7:
 	VFMADD231PS Z1, Z2, Z0
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z1
+	VMOVUPS.Z 0(R15), K1, Z2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVAPS Z2, Z0
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z1
 	VMULPS Z1, Z0, Z0
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z1
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS.Z 0(R8), K1, Z2
+	VMOVUPS.Z 0(R15), K1, Z2
 	VFMADD231PS Z1, Z2, Z0
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, K1, 0(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, K1, 0(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -14669,39 +16325,41 @@ next3:
 TEXT ·sparse32F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -14716,49 +16374,56 @@ bit7:
 	VFMADD231PS Z2, Z3, Z1
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z2
+	VFMADD213PS 0(R15), Z2, Z0
+	VMOVUPS.Z 64(R15), K1, Z3
+	VFMADD231PS Z2, Z1, Z3
+	VMOVAPS Z3, Z1
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z2
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z2, Z0
-	VMOVUPS.Z 64(R8), K1, Z3
+	VFMADD231PS 0(R15), Z2, Z0
+	VMOVUPS.Z 64(R15), K1, Z3
 	VFMADD231PS Z2, Z3, Z1
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, K1, 64(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, K1, 64(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -14767,40 +16432,42 @@ next3:
 TEXT ·sparse48F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -14816,52 +16483,60 @@ bit7:
 	VFMADD231PS Z3, Z4, Z2
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z3
+	VFMADD213PS 0(R15), Z3, Z0
+	VFMADD213PS 64(R15), Z3, Z1
+	VMOVUPS.Z 128(R15), K1, Z4
+	VFMADD231PS Z3, Z2, Z4
+	VMOVAPS Z4, Z2
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z3
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z3, Z0
-	VFMADD231PS 64(R8), Z3, Z1
-	VMOVUPS.Z 128(R8), K1, Z4
+	VFMADD231PS 0(R15), Z3, Z0
+	VFMADD231PS 64(R15), Z3, Z1
+	VMOVUPS.Z 128(R15), K1, Z4
 	VFMADD231PS Z3, Z4, Z2
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, K1, 128(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, K1, 128(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -14870,41 +16545,43 @@ next3:
 TEXT ·sparse64F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -14921,55 +16598,64 @@ bit7:
 	VFMADD231PS Z4, Z5, Z3
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z4
+	VFMADD213PS 0(R15), Z4, Z0
+	VFMADD213PS 64(R15), Z4, Z1
+	VFMADD213PS 128(R15), Z4, Z2
+	VMOVUPS.Z 192(R15), K1, Z5
+	VFMADD231PS Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z4
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z4, Z0
-	VFMADD231PS 64(R8), Z4, Z1
-	VFMADD231PS 128(R8), Z4, Z2
-	VMOVUPS.Z 192(R8), K1, Z5
+	VFMADD231PS 0(R15), Z4, Z0
+	VFMADD231PS 64(R15), Z4, Z1
+	VFMADD231PS 128(R15), Z4, Z2
+	VMOVUPS.Z 192(R15), K1, Z5
 	VFMADD231PS Z4, Z5, Z3
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, K1, 192(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, K1, 192(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -14978,42 +16664,44 @@ next3:
 TEXT ·sparse80F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15031,58 +16719,68 @@ bit7:
 	VFMADD231PS Z5, Z6, Z4
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z5
+	VFMADD213PS 0(R15), Z5, Z0
+	VFMADD213PS 64(R15), Z5, Z1
+	VFMADD213PS 128(R15), Z5, Z2
+	VFMADD213PS 192(R15), Z5, Z3
+	VMOVUPS.Z 256(R15), K1, Z6
+	VFMADD231PS Z5, Z4, Z6
+	VMOVAPS Z6, Z4
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z5
 	VMULPS Z5, Z0, Z0
 	VMULPS Z5, Z1, Z1
 	VMULPS Z5, Z2, Z2
 	VMULPS Z5, Z3, Z3
 	VMULPS Z5, Z4, Z4
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z5
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z5, Z0
-	VFMADD231PS 64(R8), Z5, Z1
-	VFMADD231PS 128(R8), Z5, Z2
-	VFMADD231PS 192(R8), Z5, Z3
-	VMOVUPS.Z 256(R8), K1, Z6
+	VFMADD231PS 0(R15), Z5, Z0
+	VFMADD231PS 64(R15), Z5, Z1
+	VFMADD231PS 128(R15), Z5, Z2
+	VFMADD231PS 192(R15), Z5, Z3
+	VMOVUPS.Z 256(R15), K1, Z6
 	VFMADD231PS Z5, Z6, Z4
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, K1, 256(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, K1, 256(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15091,43 +16789,45 @@ next3:
 TEXT ·sparse96F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15146,18 +16846,36 @@ bit7:
 	VFMADD231PS Z6, Z7, Z5
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z6
+	VFMADD213PS 0(R15), Z6, Z0
+	VFMADD213PS 64(R15), Z6, Z1
+	VFMADD213PS 128(R15), Z6, Z2
+	VFMADD213PS 192(R15), Z6, Z3
+	VFMADD213PS 256(R15), Z6, Z4
+	VMOVUPS.Z 320(R15), K1, Z7
+	VFMADD231PS Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
@@ -15165,42 +16883,35 @@ done8:
 	VMULPS Z6, Z3, Z3
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z6
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z6, Z0
-	VFMADD231PS 64(R8), Z6, Z1
-	VFMADD231PS 128(R8), Z6, Z2
-	VFMADD231PS 192(R8), Z6, Z3
-	VFMADD231PS 256(R8), Z6, Z4
-	VMOVUPS.Z 320(R8), K1, Z7
+	VFMADD231PS 0(R15), Z6, Z0
+	VFMADD231PS 64(R15), Z6, Z1
+	VFMADD231PS 128(R15), Z6, Z2
+	VFMADD231PS 192(R15), Z6, Z3
+	VFMADD231PS 256(R15), Z6, Z4
+	VMOVUPS.Z 320(R15), K1, Z7
 	VFMADD231PS Z6, Z7, Z5
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, K1, 320(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, K1, 320(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15209,30 +16920,34 @@ next3:
 TEXT ·sparse112F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15240,13 +16955,11 @@ occupied2:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15266,18 +16979,37 @@ bit7:
 	VFMADD231PS Z7, Z8, Z6
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z7
+	VFMADD213PS 0(R15), Z7, Z0
+	VFMADD213PS 64(R15), Z7, Z1
+	VFMADD213PS 128(R15), Z7, Z2
+	VFMADD213PS 192(R15), Z7, Z3
+	VFMADD213PS 256(R15), Z7, Z4
+	VFMADD213PS 320(R15), Z7, Z5
+	VMOVUPS.Z 384(R15), K1, Z8
+	VFMADD231PS Z7, Z6, Z8
+	VMOVAPS Z8, Z6
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z7
 	VMULPS Z7, Z0, Z0
 	VMULPS Z7, Z1, Z1
@@ -15286,44 +17018,37 @@ done8:
 	VMULPS Z7, Z4, Z4
 	VMULPS Z7, Z5, Z5
 	VMULPS Z7, Z6, Z6
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z7
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z7, Z0
-	VFMADD231PS 64(R8), Z7, Z1
-	VFMADD231PS 128(R8), Z7, Z2
-	VFMADD231PS 192(R8), Z7, Z3
-	VFMADD231PS 256(R8), Z7, Z4
-	VFMADD231PS 320(R8), Z7, Z5
-	VMOVUPS.Z 384(R8), K1, Z8
+	VFMADD231PS 0(R15), Z7, Z0
+	VFMADD231PS 64(R15), Z7, Z1
+	VFMADD231PS 128(R15), Z7, Z2
+	VFMADD231PS 192(R15), Z7, Z3
+	VFMADD231PS 256(R15), Z7, Z4
+	VFMADD231PS 320(R15), Z7, Z5
+	VMOVUPS.Z 384(R15), K1, Z8
 	VFMADD231PS Z7, Z8, Z6
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, K1, 384(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, K1, 384(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15332,30 +17057,34 @@ next3:
 TEXT ·sparse128F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15364,13 +17093,11 @@ occupied2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15391,18 +17118,38 @@ bit7:
 	VFMADD231PS Z8, Z9, Z7
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z8
+	VFMADD213PS 0(R15), Z8, Z0
+	VFMADD213PS 64(R15), Z8, Z1
+	VFMADD213PS 128(R15), Z8, Z2
+	VFMADD213PS 192(R15), Z8, Z3
+	VFMADD213PS 256(R15), Z8, Z4
+	VFMADD213PS 320(R15), Z8, Z5
+	VFMADD213PS 384(R15), Z8, Z6
+	VMOVUPS.Z 448(R15), K1, Z9
+	VFMADD231PS Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
@@ -15412,46 +17159,39 @@ done8:
 	VMULPS Z8, Z5, Z5
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z8
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z8, Z0
-	VFMADD231PS 64(R8), Z8, Z1
-	VFMADD231PS 128(R8), Z8, Z2
-	VFMADD231PS 192(R8), Z8, Z3
-	VFMADD231PS 256(R8), Z8, Z4
-	VFMADD231PS 320(R8), Z8, Z5
-	VFMADD231PS 384(R8), Z8, Z6
-	VMOVUPS.Z 448(R8), K1, Z9
+	VFMADD231PS 0(R15), Z8, Z0
+	VFMADD231PS 64(R15), Z8, Z1
+	VFMADD231PS 128(R15), Z8, Z2
+	VFMADD231PS 192(R15), Z8, Z3
+	VFMADD231PS 256(R15), Z8, Z4
+	VFMADD231PS 320(R15), Z8, Z5
+	VFMADD231PS 384(R15), Z8, Z6
+	VMOVUPS.Z 448(R15), K1, Z9
 	VFMADD231PS Z8, Z9, Z7
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, K1, 448(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, K1, 448(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15460,30 +17200,34 @@ next3:
 TEXT ·sparse144F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15493,13 +17237,11 @@ occupied2:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15521,18 +17263,39 @@ bit7:
 	VFMADD231PS Z9, Z10, Z8
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z9
+	VFMADD213PS 0(R15), Z9, Z0
+	VFMADD213PS 64(R15), Z9, Z1
+	VFMADD213PS 128(R15), Z9, Z2
+	VFMADD213PS 192(R15), Z9, Z3
+	VFMADD213PS 256(R15), Z9, Z4
+	VFMADD213PS 320(R15), Z9, Z5
+	VFMADD213PS 384(R15), Z9, Z6
+	VFMADD213PS 448(R15), Z9, Z7
+	VMOVUPS.Z 512(R15), K1, Z10
+	VFMADD231PS Z9, Z8, Z10
+	VMOVAPS Z10, Z8
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z9
 	VMULPS Z9, Z0, Z0
 	VMULPS Z9, Z1, Z1
@@ -15543,48 +17306,41 @@ done8:
 	VMULPS Z9, Z6, Z6
 	VMULPS Z9, Z7, Z7
 	VMULPS Z9, Z8, Z8
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z9
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z9, Z0
-	VFMADD231PS 64(R8), Z9, Z1
-	VFMADD231PS 128(R8), Z9, Z2
-	VFMADD231PS 192(R8), Z9, Z3
-	VFMADD231PS 256(R8), Z9, Z4
-	VFMADD231PS 320(R8), Z9, Z5
-	VFMADD231PS 384(R8), Z9, Z6
-	VFMADD231PS 448(R8), Z9, Z7
-	VMOVUPS.Z 512(R8), K1, Z10
+	VFMADD231PS 0(R15), Z9, Z0
+	VFMADD231PS 64(R15), Z9, Z1
+	VFMADD231PS 128(R15), Z9, Z2
+	VFMADD231PS 192(R15), Z9, Z3
+	VFMADD231PS 256(R15), Z9, Z4
+	VFMADD231PS 320(R15), Z9, Z5
+	VFMADD231PS 384(R15), Z9, Z6
+	VFMADD231PS 448(R15), Z9, Z7
+	VMOVUPS.Z 512(R15), K1, Z10
 	VFMADD231PS Z9, Z10, Z8
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, K1, 512(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, K1, 512(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15593,30 +17349,34 @@ next3:
 TEXT ·sparse160F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15627,13 +17387,11 @@ occupied2:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15656,18 +17414,40 @@ bit7:
 	VFMADD231PS Z10, Z11, Z9
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z10
+	VFMADD213PS 0(R15), Z10, Z0
+	VFMADD213PS 64(R15), Z10, Z1
+	VFMADD213PS 128(R15), Z10, Z2
+	VFMADD213PS 192(R15), Z10, Z3
+	VFMADD213PS 256(R15), Z10, Z4
+	VFMADD213PS 320(R15), Z10, Z5
+	VFMADD213PS 384(R15), Z10, Z6
+	VFMADD213PS 448(R15), Z10, Z7
+	VFMADD213PS 512(R15), Z10, Z8
+	VMOVUPS.Z 576(R15), K1, Z11
+	VFMADD231PS Z10, Z9, Z11
+	VMOVAPS Z11, Z9
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z10
 	VMULPS Z10, Z0, Z0
 	VMULPS Z10, Z1, Z1
@@ -15679,50 +17459,43 @@ done8:
 	VMULPS Z10, Z7, Z7
 	VMULPS Z10, Z8, Z8
 	VMULPS Z10, Z9, Z9
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z10
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z10, Z0
-	VFMADD231PS 64(R8), Z10, Z1
-	VFMADD231PS 128(R8), Z10, Z2
-	VFMADD231PS 192(R8), Z10, Z3
-	VFMADD231PS 256(R8), Z10, Z4
-	VFMADD231PS 320(R8), Z10, Z5
-	VFMADD231PS 384(R8), Z10, Z6
-	VFMADD231PS 448(R8), Z10, Z7
-	VFMADD231PS 512(R8), Z10, Z8
-	VMOVUPS.Z 576(R8), K1, Z11
+	VFMADD231PS 0(R15), Z10, Z0
+	VFMADD231PS 64(R15), Z10, Z1
+	VFMADD231PS 128(R15), Z10, Z2
+	VFMADD231PS 192(R15), Z10, Z3
+	VFMADD231PS 256(R15), Z10, Z4
+	VFMADD231PS 320(R15), Z10, Z5
+	VFMADD231PS 384(R15), Z10, Z6
+	VFMADD231PS 448(R15), Z10, Z7
+	VFMADD231PS 512(R15), Z10, Z8
+	VMOVUPS.Z 576(R15), K1, Z11
 	VFMADD231PS Z10, Z11, Z9
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, K1, 576(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, K1, 576(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15731,30 +17504,34 @@ next3:
 TEXT ·sparse176F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15766,13 +17543,11 @@ occupied2:
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15796,18 +17571,41 @@ bit7:
 	VFMADD231PS Z11, Z12, Z10
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z11
+	VFMADD213PS 0(R15), Z11, Z0
+	VFMADD213PS 64(R15), Z11, Z1
+	VFMADD213PS 128(R15), Z11, Z2
+	VFMADD213PS 192(R15), Z11, Z3
+	VFMADD213PS 256(R15), Z11, Z4
+	VFMADD213PS 320(R15), Z11, Z5
+	VFMADD213PS 384(R15), Z11, Z6
+	VFMADD213PS 448(R15), Z11, Z7
+	VFMADD213PS 512(R15), Z11, Z8
+	VFMADD213PS 576(R15), Z11, Z9
+	VMOVUPS.Z 640(R15), K1, Z12
+	VFMADD231PS Z11, Z10, Z12
+	VMOVAPS Z12, Z10
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z11
 	VMULPS Z11, Z0, Z0
 	VMULPS Z11, Z1, Z1
@@ -15820,52 +17618,45 @@ done8:
 	VMULPS Z11, Z8, Z8
 	VMULPS Z11, Z9, Z9
 	VMULPS Z11, Z10, Z10
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z11
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z11, Z0
-	VFMADD231PS 64(R8), Z11, Z1
-	VFMADD231PS 128(R8), Z11, Z2
-	VFMADD231PS 192(R8), Z11, Z3
-	VFMADD231PS 256(R8), Z11, Z4
-	VFMADD231PS 320(R8), Z11, Z5
-	VFMADD231PS 384(R8), Z11, Z6
-	VFMADD231PS 448(R8), Z11, Z7
-	VFMADD231PS 512(R8), Z11, Z8
-	VFMADD231PS 576(R8), Z11, Z9
-	VMOVUPS.Z 640(R8), K1, Z12
+	VFMADD231PS 0(R15), Z11, Z0
+	VFMADD231PS 64(R15), Z11, Z1
+	VFMADD231PS 128(R15), Z11, Z2
+	VFMADD231PS 192(R15), Z11, Z3
+	VFMADD231PS 256(R15), Z11, Z4
+	VFMADD231PS 320(R15), Z11, Z5
+	VFMADD231PS 384(R15), Z11, Z6
+	VFMADD231PS 448(R15), Z11, Z7
+	VFMADD231PS 512(R15), Z11, Z8
+	VFMADD231PS 576(R15), Z11, Z9
+	VMOVUPS.Z 640(R15), K1, Z12
 	VFMADD231PS Z11, Z12, Z10
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, K1, 640(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, K1, 640(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -15874,30 +17665,34 @@ next3:
 TEXT ·sparse192F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15910,13 +17705,11 @@ occupied2:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -15941,18 +17734,42 @@ bit7:
 	VFMADD231PS Z12, Z13, Z11
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z12
+	VFMADD213PS 0(R15), Z12, Z0
+	VFMADD213PS 64(R15), Z12, Z1
+	VFMADD213PS 128(R15), Z12, Z2
+	VFMADD213PS 192(R15), Z12, Z3
+	VFMADD213PS 256(R15), Z12, Z4
+	VFMADD213PS 320(R15), Z12, Z5
+	VFMADD213PS 384(R15), Z12, Z6
+	VFMADD213PS 448(R15), Z12, Z7
+	VFMADD213PS 512(R15), Z12, Z8
+	VFMADD213PS 576(R15), Z12, Z9
+	VFMADD213PS 640(R15), Z12, Z10
+	VMOVUPS.Z 704(R15), K1, Z13
+	VFMADD231PS Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
@@ -15966,54 +17783,47 @@ done8:
 	VMULPS Z12, Z9, Z9
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z12
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z12, Z0
-	VFMADD231PS 64(R8), Z12, Z1
-	VFMADD231PS 128(R8), Z12, Z2
-	VFMADD231PS 192(R8), Z12, Z3
-	VFMADD231PS 256(R8), Z12, Z4
-	VFMADD231PS 320(R8), Z12, Z5
-	VFMADD231PS 384(R8), Z12, Z6
-	VFMADD231PS 448(R8), Z12, Z7
-	VFMADD231PS 512(R8), Z12, Z8
-	VFMADD231PS 576(R8), Z12, Z9
-	VFMADD231PS 640(R8), Z12, Z10
-	VMOVUPS.Z 704(R8), K1, Z13
+	VFMADD231PS 0(R15), Z12, Z0
+	VFMADD231PS 64(R15), Z12, Z1
+	VFMADD231PS 128(R15), Z12, Z2
+	VFMADD231PS 192(R15), Z12, Z3
+	VFMADD231PS 256(R15), Z12, Z4
+	VFMADD231PS 320(R15), Z12, Z5
+	VFMADD231PS 384(R15), Z12, Z6
+	VFMADD231PS 448(R15), Z12, Z7
+	VFMADD231PS 512(R15), Z12, Z8
+	VFMADD231PS 576(R15), Z12, Z9
+	VFMADD231PS 640(R15), Z12, Z10
+	VMOVUPS.Z 704(R15), K1, Z13
 	VFMADD231PS Z12, Z13, Z11
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, K1, 704(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, K1, 704(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -16022,30 +17832,34 @@ next3:
 TEXT ·sparse208F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16059,13 +17873,11 @@ occupied2:
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
 	VXORPS X12, X12, X12
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16091,18 +17903,43 @@ bit7:
 	VFMADD231PS Z13, Z14, Z12
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z13
+	VFMADD213PS 0(R15), Z13, Z0
+	VFMADD213PS 64(R15), Z13, Z1
+	VFMADD213PS 128(R15), Z13, Z2
+	VFMADD213PS 192(R15), Z13, Z3
+	VFMADD213PS 256(R15), Z13, Z4
+	VFMADD213PS 320(R15), Z13, Z5
+	VFMADD213PS 384(R15), Z13, Z6
+	VFMADD213PS 448(R15), Z13, Z7
+	VFMADD213PS 512(R15), Z13, Z8
+	VFMADD213PS 576(R15), Z13, Z9
+	VFMADD213PS 640(R15), Z13, Z10
+	VFMADD213PS 704(R15), Z13, Z11
+	VMOVUPS.Z 768(R15), K1, Z14
+	VFMADD231PS Z13, Z12, Z14
+	VMOVAPS Z14, Z12
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z13
 	VMULPS Z13, Z0, Z0
 	VMULPS Z13, Z1, Z1
@@ -16117,56 +17954,49 @@ done8:
 	VMULPS Z13, Z10, Z10
 	VMULPS Z13, Z11, Z11
 	VMULPS Z13, Z12, Z12
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z13, Z0
-	VFMADD231PS 64(R8), Z13, Z1
-	VFMADD231PS 128(R8), Z13, Z2
-	VFMADD231PS 192(R8), Z13, Z3
-	VFMADD231PS 256(R8), Z13, Z4
-	VFMADD231PS 320(R8), Z13, Z5
-	VFMADD231PS 384(R8), Z13, Z6
-	VFMADD231PS 448(R8), Z13, Z7
-	VFMADD231PS 512(R8), Z13, Z8
-	VFMADD231PS 576(R8), Z13, Z9
-	VFMADD231PS 640(R8), Z13, Z10
-	VFMADD231PS 704(R8), Z13, Z11
-	VMOVUPS.Z 768(R8), K1, Z14
+	VFMADD231PS 0(R15), Z13, Z0
+	VFMADD231PS 64(R15), Z13, Z1
+	VFMADD231PS 128(R15), Z13, Z2
+	VFMADD231PS 192(R15), Z13, Z3
+	VFMADD231PS 256(R15), Z13, Z4
+	VFMADD231PS 320(R15), Z13, Z5
+	VFMADD231PS 384(R15), Z13, Z6
+	VFMADD231PS 448(R15), Z13, Z7
+	VFMADD231PS 512(R15), Z13, Z8
+	VFMADD231PS 576(R15), Z13, Z9
+	VFMADD231PS 640(R15), Z13, Z10
+	VFMADD231PS 704(R15), Z13, Z11
+	VMOVUPS.Z 768(R15), K1, Z14
 	VFMADD231PS Z13, Z14, Z12
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, K1, 768(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, K1, 768(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -16175,30 +18005,34 @@ next3:
 TEXT ·sparse224F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16213,13 +18047,11 @@ occupied2:
 	VXORPS X11, X11, X11
 	VXORPS X12, X12, X12
 	VXORPS X13, X13, X13
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16246,18 +18078,44 @@ bit7:
 	VFMADD231PS Z14, Z15, Z13
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z14
+	VFMADD213PS 0(R15), Z14, Z0
+	VFMADD213PS 64(R15), Z14, Z1
+	VFMADD213PS 128(R15), Z14, Z2
+	VFMADD213PS 192(R15), Z14, Z3
+	VFMADD213PS 256(R15), Z14, Z4
+	VFMADD213PS 320(R15), Z14, Z5
+	VFMADD213PS 384(R15), Z14, Z6
+	VFMADD213PS 448(R15), Z14, Z7
+	VFMADD213PS 512(R15), Z14, Z8
+	VFMADD213PS 576(R15), Z14, Z9
+	VFMADD213PS 640(R15), Z14, Z10
+	VFMADD213PS 704(R15), Z14, Z11
+	VFMADD213PS 768(R15), Z14, Z12
+	VMOVUPS.Z 832(R15), K1, Z15
+	VFMADD231PS Z14, Z13, Z15
+	VMOVAPS Z15, Z13
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z14
 	VMULPS Z14, Z0, Z0
 	VMULPS Z14, Z1, Z1
@@ -16273,58 +18131,51 @@ done8:
 	VMULPS Z14, Z11, Z11
 	VMULPS Z14, Z12, Z12
 	VMULPS Z14, Z13, Z13
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z14, Z0
-	VFMADD231PS 64(R8), Z14, Z1
-	VFMADD231PS 128(R8), Z14, Z2
-	VFMADD231PS 192(R8), Z14, Z3
-	VFMADD231PS 256(R8), Z14, Z4
-	VFMADD231PS 320(R8), Z14, Z5
-	VFMADD231PS 384(R8), Z14, Z6
-	VFMADD231PS 448(R8), Z14, Z7
-	VFMADD231PS 512(R8), Z14, Z8
-	VFMADD231PS 576(R8), Z14, Z9
-	VFMADD231PS 640(R8), Z14, Z10
-	VFMADD231PS 704(R8), Z14, Z11
-	VFMADD231PS 768(R8), Z14, Z12
-	VMOVUPS.Z 832(R8), K1, Z15
+	VFMADD231PS 0(R15), Z14, Z0
+	VFMADD231PS 64(R15), Z14, Z1
+	VFMADD231PS 128(R15), Z14, Z2
+	VFMADD231PS 192(R15), Z14, Z3
+	VFMADD231PS 256(R15), Z14, Z4
+	VFMADD231PS 320(R15), Z14, Z5
+	VFMADD231PS 384(R15), Z14, Z6
+	VFMADD231PS 448(R15), Z14, Z7
+	VFMADD231PS 512(R15), Z14, Z8
+	VFMADD231PS 576(R15), Z14, Z9
+	VFMADD231PS 640(R15), Z14, Z10
+	VFMADD231PS 704(R15), Z14, Z11
+	VFMADD231PS 768(R15), Z14, Z12
+	VMOVUPS.Z 832(R15), K1, Z15
 	VFMADD231PS Z14, Z15, Z13
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, 768(R8)
-	VMOVUPS Z13, K1, 832(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, 768(R15)
+	VMOVUPS Z13, K1, 832(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -16333,30 +18184,34 @@ next3:
 TEXT ·sparse240F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16372,13 +18227,11 @@ occupied2:
 	VXORPS X12, X12, X12
 	VXORPS X13, X13, X13
 	VXORPS X14, X14, X14
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16406,18 +18259,45 @@ bit7:
 	VFMADD231PS Z15, Z16, Z14
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z15
+	VFMADD213PS 0(R15), Z15, Z0
+	VFMADD213PS 64(R15), Z15, Z1
+	VFMADD213PS 128(R15), Z15, Z2
+	VFMADD213PS 192(R15), Z15, Z3
+	VFMADD213PS 256(R15), Z15, Z4
+	VFMADD213PS 320(R15), Z15, Z5
+	VFMADD213PS 384(R15), Z15, Z6
+	VFMADD213PS 448(R15), Z15, Z7
+	VFMADD213PS 512(R15), Z15, Z8
+	VFMADD213PS 576(R15), Z15, Z9
+	VFMADD213PS 640(R15), Z15, Z10
+	VFMADD213PS 704(R15), Z15, Z11
+	VFMADD213PS 768(R15), Z15, Z12
+	VFMADD213PS 832(R15), Z15, Z13
+	VMOVUPS.Z 896(R15), K1, Z16
+	VFMADD231PS Z15, Z14, Z16
+	VMOVAPS Z16, Z14
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z15
 	VMULPS Z15, Z0, Z0
 	VMULPS Z15, Z1, Z1
@@ -16434,60 +18314,53 @@ done8:
 	VMULPS Z15, Z12, Z12
 	VMULPS Z15, Z13, Z13
 	VMULPS Z15, Z14, Z14
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z15, Z0
-	VFMADD231PS 64(R8), Z15, Z1
-	VFMADD231PS 128(R8), Z15, Z2
-	VFMADD231PS 192(R8), Z15, Z3
-	VFMADD231PS 256(R8), Z15, Z4
-	VFMADD231PS 320(R8), Z15, Z5
-	VFMADD231PS 384(R8), Z15, Z6
-	VFMADD231PS 448(R8), Z15, Z7
-	VFMADD231PS 512(R8), Z15, Z8
-	VFMADD231PS 576(R8), Z15, Z9
-	VFMADD231PS 640(R8), Z15, Z10
-	VFMADD231PS 704(R8), Z15, Z11
-	VFMADD231PS 768(R8), Z15, Z12
-	VFMADD231PS 832(R8), Z15, Z13
-	VMOVUPS.Z 896(R8), K1, Z16
+	VFMADD231PS 0(R15), Z15, Z0
+	VFMADD231PS 64(R15), Z15, Z1
+	VFMADD231PS 128(R15), Z15, Z2
+	VFMADD231PS 192(R15), Z15, Z3
+	VFMADD231PS 256(R15), Z15, Z4
+	VFMADD231PS 320(R15), Z15, Z5
+	VFMADD231PS 384(R15), Z15, Z6
+	VFMADD231PS 448(R15), Z15, Z7
+	VFMADD231PS 512(R15), Z15, Z8
+	VFMADD231PS 576(R15), Z15, Z9
+	VFMADD231PS 640(R15), Z15, Z10
+	VFMADD231PS 704(R15), Z15, Z11
+	VFMADD231PS 768(R15), Z15, Z12
+	VFMADD231PS 832(R15), Z15, Z13
+	VMOVUPS.Z 896(R15), K1, Z16
 	VFMADD231PS Z15, Z16, Z14
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, 768(R8)
-	VMOVUPS Z13, 832(R8)
-	VMOVUPS Z14, K1, 896(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, 768(R15)
+	VMOVUPS Z13, 832(R15)
+	VMOVUPS Z14, K1, 896(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
@@ -16496,30 +18369,34 @@ next3:
 TEXT ·sparse256F32AVX512(SB), NOSPLIT, $0-176
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+172(FP), R8
+	MOVBQZX args_blend_adds+170(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16536,13 +18413,11 @@ occupied2:
 	VXORPS X13, X13, X13
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16571,18 +18446,46 @@ bit7:
 	VFMADD231PS Z16, Z17, Z15
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*4), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*4), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+168(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+170(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSS args_blend_alpha+160(FP), Z16
+	VFMADD213PS 0(R15), Z16, Z0
+	VFMADD213PS 64(R15), Z16, Z1
+	VFMADD213PS 128(R15), Z16, Z2
+	VFMADD213PS 192(R15), Z16, Z3
+	VFMADD213PS 256(R15), Z16, Z4
+	VFMADD213PS 320(R15), Z16, Z5
+	VFMADD213PS 384(R15), Z16, Z6
+	VFMADD213PS 448(R15), Z16, Z7
+	VFMADD213PS 512(R15), Z16, Z8
+	VFMADD213PS 576(R15), Z16, Z9
+	VFMADD213PS 640(R15), Z16, Z10
+	VFMADD213PS 704(R15), Z16, Z11
+	VFMADD213PS 768(R15), Z16, Z12
+	VFMADD213PS 832(R15), Z16, Z13
+	VFMADD213PS 896(R15), Z16, Z14
+	VMOVUPS.Z 960(R15), K1, Z17
+	VFMADD231PS Z16, Z15, Z17
+	VMOVAPS Z17, Z15
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+168(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSS args_blend_alpha+160(FP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
@@ -16600,102 +18503,97 @@ done8:
 	VMULPS Z16, Z13, Z13
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
-skip9:
-	MOVBQZX args_blend_accumulates+169(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+169(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSS args_blend_beta+164(FP), Z16
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PS 0(R8), Z16, Z0
-	VFMADD231PS 64(R8), Z16, Z1
-	VFMADD231PS 128(R8), Z16, Z2
-	VFMADD231PS 192(R8), Z16, Z3
-	VFMADD231PS 256(R8), Z16, Z4
-	VFMADD231PS 320(R8), Z16, Z5
-	VFMADD231PS 384(R8), Z16, Z6
-	VFMADD231PS 448(R8), Z16, Z7
-	VFMADD231PS 512(R8), Z16, Z8
-	VFMADD231PS 576(R8), Z16, Z9
-	VFMADD231PS 640(R8), Z16, Z10
-	VFMADD231PS 704(R8), Z16, Z11
-	VFMADD231PS 768(R8), Z16, Z12
-	VFMADD231PS 832(R8), Z16, Z13
-	VFMADD231PS 896(R8), Z16, Z14
-	VMOVUPS.Z 960(R8), K1, Z17
+	VFMADD231PS 0(R15), Z16, Z0
+	VFMADD231PS 64(R15), Z16, Z1
+	VFMADD231PS 128(R15), Z16, Z2
+	VFMADD231PS 192(R15), Z16, Z3
+	VFMADD231PS 256(R15), Z16, Z4
+	VFMADD231PS 320(R15), Z16, Z5
+	VFMADD231PS 384(R15), Z16, Z6
+	VFMADD231PS 448(R15), Z16, Z7
+	VFMADD231PS 512(R15), Z16, Z8
+	VFMADD231PS 576(R15), Z16, Z9
+	VFMADD231PS 640(R15), Z16, Z10
+	VFMADD231PS 704(R15), Z16, Z11
+	VFMADD231PS 768(R15), Z16, Z12
+	VFMADD231PS 832(R15), Z16, Z13
+	VFMADD231PS 896(R15), Z16, Z14
+	VMOVUPS.Z 960(R15), K1, Z17
 	VFMADD231PS Z16, Z17, Z15
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, 768(R8)
-	VMOVUPS Z13, 832(R8)
-	VMOVUPS Z14, 896(R8)
-	VMOVUPS Z15, K1, 960(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, 768(R15)
+	VMOVUPS Z13, 832(R15)
+	VMOVUPS Z14, 896(R15)
+	VMOVUPS Z15, K1, 960(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*4), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*4), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*4), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*4), R12
-	LEAQ (R12)(DX*4), R12
-	DECQ R11
+	LEAQ (R11)(DX*4), R11
+	LEAQ (R11)(DX*4), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse8F64AVX512(args sparseArgs[float64])
-TEXT ·sparse8F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse8F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
-	VXORPS X0, X0, X0
-	MOVQ R12, AX
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
+	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16709,86 +18607,94 @@ bit7:
 	VFMADD231PD Z1, Z2, Z0
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z1
+	VMOVUPD.Z 0(R15), K1, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVAPS Z2, Z0
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z1
 	VMULPD Z1, Z0, Z0
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z1
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPD.Z 0(R8), K1, Z2
+	VMOVUPD.Z 0(R15), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPD Z0, K1, 0(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPD Z0, K1, 0(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse16F64AVX512(args sparseArgs[float64])
-TEXT ·sparse16F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse16F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16803,90 +18709,99 @@ bit7:
 	VFMADD231PD Z2, Z3, Z1
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z2
+	VFMADD213PD 0(R15), Z2, Z0
+	VMOVUPD.Z 64(R15), K1, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVAPS Z3, Z1
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z2
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z2, Z0
-	VMOVUPD.Z 64(R8), K1, Z3
+	VFMADD231PD 0(R15), Z2, Z0
+	VMOVUPD.Z 64(R15), K1, Z3
 	VFMADD231PD Z2, Z3, Z1
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPD Z1, K1, 64(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPD Z1, K1, 64(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse24F64AVX512(args sparseArgs[float64])
-TEXT ·sparse24F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse24F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -16902,94 +18817,104 @@ bit7:
 	VFMADD231PD Z3, Z4, Z2
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z3
+	VFMADD213PD 0(R15), Z3, Z0
+	VFMADD213PD 64(R15), Z3, Z1
+	VMOVUPD.Z 128(R15), K1, Z4
+	VFMADD231PD Z3, Z2, Z4
+	VMOVAPS Z4, Z2
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z3
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z3, Z0
-	VFMADD231PD 64(R8), Z3, Z1
-	VMOVUPD.Z 128(R8), K1, Z4
+	VFMADD231PD 0(R15), Z3, Z0
+	VFMADD231PD 64(R15), Z3, Z1
+	VMOVUPD.Z 128(R15), K1, Z4
 	VFMADD231PD Z3, Z4, Z2
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPD Z2, K1, 128(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPD Z2, K1, 128(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse32F64AVX512(args sparseArgs[float64])
-TEXT ·sparse32F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse32F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17006,98 +18931,109 @@ bit7:
 	VFMADD231PD Z4, Z5, Z3
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z4
+	VFMADD213PD 0(R15), Z4, Z0
+	VFMADD213PD 64(R15), Z4, Z1
+	VFMADD213PD 128(R15), Z4, Z2
+	VMOVUPD.Z 192(R15), K1, Z5
+	VFMADD231PD Z4, Z3, Z5
+	VMOVAPS Z5, Z3
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z4
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z4, Z0
-	VFMADD231PD 64(R8), Z4, Z1
-	VFMADD231PD 128(R8), Z4, Z2
-	VMOVUPD.Z 192(R8), K1, Z5
+	VFMADD231PD 0(R15), Z4, Z0
+	VFMADD231PD 64(R15), Z4, Z1
+	VFMADD231PD 128(R15), Z4, Z2
+	VMOVUPD.Z 192(R15), K1, Z5
 	VFMADD231PD Z4, Z5, Z3
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPD Z3, K1, 192(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPD Z3, K1, 192(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse40F64AVX512(args sparseArgs[float64])
-TEXT ·sparse40F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse40F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17115,102 +19051,114 @@ bit7:
 	VFMADD231PD Z5, Z6, Z4
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z5
+	VFMADD213PD 0(R15), Z5, Z0
+	VFMADD213PD 64(R15), Z5, Z1
+	VFMADD213PD 128(R15), Z5, Z2
+	VFMADD213PD 192(R15), Z5, Z3
+	VMOVUPD.Z 256(R15), K1, Z6
+	VFMADD231PD Z5, Z4, Z6
+	VMOVAPS Z6, Z4
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z5
 	VMULPD Z5, Z0, Z0
 	VMULPD Z5, Z1, Z1
 	VMULPD Z5, Z2, Z2
 	VMULPD Z5, Z3, Z3
 	VMULPD Z5, Z4, Z4
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z5
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z5, Z0
-	VFMADD231PD 64(R8), Z5, Z1
-	VFMADD231PD 128(R8), Z5, Z2
-	VFMADD231PD 192(R8), Z5, Z3
-	VMOVUPD.Z 256(R8), K1, Z6
+	VFMADD231PD 0(R15), Z5, Z0
+	VFMADD231PD 64(R15), Z5, Z1
+	VFMADD231PD 128(R15), Z5, Z2
+	VFMADD231PD 192(R15), Z5, Z3
+	VMOVUPD.Z 256(R15), K1, Z6
 	VFMADD231PD Z5, Z6, Z4
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPD Z4, K1, 256(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPD Z4, K1, 256(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse48F64AVX512(args sparseArgs[float64])
-TEXT ·sparse48F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse48F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17229,18 +19177,36 @@ bit7:
 	VFMADD231PD Z6, Z7, Z5
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z6
+	VFMADD213PD 0(R15), Z6, Z0
+	VFMADD213PD 64(R15), Z6, Z1
+	VFMADD213PD 128(R15), Z6, Z2
+	VFMADD213PD 192(R15), Z6, Z3
+	VFMADD213PD 256(R15), Z6, Z4
+	VMOVUPD.Z 320(R15), K1, Z7
+	VFMADD231PD Z6, Z5, Z7
+	VMOVAPS Z7, Z5
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
@@ -17248,73 +19214,70 @@ done8:
 	VMULPD Z6, Z3, Z3
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z6
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z6, Z0
-	VFMADD231PD 64(R8), Z6, Z1
-	VFMADD231PD 128(R8), Z6, Z2
-	VFMADD231PD 192(R8), Z6, Z3
-	VFMADD231PD 256(R8), Z6, Z4
-	VMOVUPD.Z 320(R8), K1, Z7
+	VFMADD231PD 0(R15), Z6, Z0
+	VFMADD231PD 64(R15), Z6, Z1
+	VFMADD231PD 128(R15), Z6, Z2
+	VFMADD231PD 192(R15), Z6, Z3
+	VFMADD231PD 256(R15), Z6, Z4
+	VMOVUPD.Z 320(R15), K1, Z7
 	VFMADD231PD Z6, Z7, Z5
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPD Z5, K1, 320(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPD Z5, K1, 320(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse56F64AVX512(args sparseArgs[float64])
-TEXT ·sparse56F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse56F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17322,13 +19285,11 @@ occupied2:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17348,18 +19309,37 @@ bit7:
 	VFMADD231PD Z7, Z8, Z6
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z7
+	VFMADD213PD 0(R15), Z7, Z0
+	VFMADD213PD 64(R15), Z7, Z1
+	VFMADD213PD 128(R15), Z7, Z2
+	VFMADD213PD 192(R15), Z7, Z3
+	VFMADD213PD 256(R15), Z7, Z4
+	VFMADD213PD 320(R15), Z7, Z5
+	VMOVUPD.Z 384(R15), K1, Z8
+	VFMADD231PD Z7, Z6, Z8
+	VMOVAPS Z8, Z6
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z7
 	VMULPD Z7, Z0, Z0
 	VMULPD Z7, Z1, Z1
@@ -17368,75 +19348,72 @@ done8:
 	VMULPD Z7, Z4, Z4
 	VMULPD Z7, Z5, Z5
 	VMULPD Z7, Z6, Z6
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z7
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z7, Z0
-	VFMADD231PD 64(R8), Z7, Z1
-	VFMADD231PD 128(R8), Z7, Z2
-	VFMADD231PD 192(R8), Z7, Z3
-	VFMADD231PD 256(R8), Z7, Z4
-	VFMADD231PD 320(R8), Z7, Z5
-	VMOVUPD.Z 384(R8), K1, Z8
+	VFMADD231PD 0(R15), Z7, Z0
+	VFMADD231PD 64(R15), Z7, Z1
+	VFMADD231PD 128(R15), Z7, Z2
+	VFMADD231PD 192(R15), Z7, Z3
+	VFMADD231PD 256(R15), Z7, Z4
+	VFMADD231PD 320(R15), Z7, Z5
+	VMOVUPD.Z 384(R15), K1, Z8
 	VFMADD231PD Z7, Z8, Z6
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPD Z6, K1, 384(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPD Z6, K1, 384(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse64F64AVX512(args sparseArgs[float64])
-TEXT ·sparse64F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse64F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17445,13 +19422,11 @@ occupied2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17472,18 +19447,38 @@ bit7:
 	VFMADD231PD Z8, Z9, Z7
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z8
+	VFMADD213PD 0(R15), Z8, Z0
+	VFMADD213PD 64(R15), Z8, Z1
+	VFMADD213PD 128(R15), Z8, Z2
+	VFMADD213PD 192(R15), Z8, Z3
+	VFMADD213PD 256(R15), Z8, Z4
+	VFMADD213PD 320(R15), Z8, Z5
+	VFMADD213PD 384(R15), Z8, Z6
+	VMOVUPD.Z 448(R15), K1, Z9
+	VFMADD231PD Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
@@ -17493,77 +19488,74 @@ done8:
 	VMULPD Z8, Z5, Z5
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z8
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z8, Z0
-	VFMADD231PD 64(R8), Z8, Z1
-	VFMADD231PD 128(R8), Z8, Z2
-	VFMADD231PD 192(R8), Z8, Z3
-	VFMADD231PD 256(R8), Z8, Z4
-	VFMADD231PD 320(R8), Z8, Z5
-	VFMADD231PD 384(R8), Z8, Z6
-	VMOVUPD.Z 448(R8), K1, Z9
+	VFMADD231PD 0(R15), Z8, Z0
+	VFMADD231PD 64(R15), Z8, Z1
+	VFMADD231PD 128(R15), Z8, Z2
+	VFMADD231PD 192(R15), Z8, Z3
+	VFMADD231PD 256(R15), Z8, Z4
+	VFMADD231PD 320(R15), Z8, Z5
+	VFMADD231PD 384(R15), Z8, Z6
+	VMOVUPD.Z 448(R15), K1, Z9
 	VFMADD231PD Z8, Z9, Z7
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPD Z7, K1, 448(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPD Z7, K1, 448(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse72F64AVX512(args sparseArgs[float64])
-TEXT ·sparse72F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse72F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17573,13 +19565,11 @@ occupied2:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17601,18 +19591,39 @@ bit7:
 	VFMADD231PD Z9, Z10, Z8
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z9
+	VFMADD213PD 0(R15), Z9, Z0
+	VFMADD213PD 64(R15), Z9, Z1
+	VFMADD213PD 128(R15), Z9, Z2
+	VFMADD213PD 192(R15), Z9, Z3
+	VFMADD213PD 256(R15), Z9, Z4
+	VFMADD213PD 320(R15), Z9, Z5
+	VFMADD213PD 384(R15), Z9, Z6
+	VFMADD213PD 448(R15), Z9, Z7
+	VMOVUPD.Z 512(R15), K1, Z10
+	VFMADD231PD Z9, Z8, Z10
+	VMOVAPS Z10, Z8
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z9
 	VMULPD Z9, Z0, Z0
 	VMULPD Z9, Z1, Z1
@@ -17623,79 +19634,76 @@ done8:
 	VMULPD Z9, Z6, Z6
 	VMULPD Z9, Z7, Z7
 	VMULPD Z9, Z8, Z8
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z9
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z9, Z0
-	VFMADD231PD 64(R8), Z9, Z1
-	VFMADD231PD 128(R8), Z9, Z2
-	VFMADD231PD 192(R8), Z9, Z3
-	VFMADD231PD 256(R8), Z9, Z4
-	VFMADD231PD 320(R8), Z9, Z5
-	VFMADD231PD 384(R8), Z9, Z6
-	VFMADD231PD 448(R8), Z9, Z7
-	VMOVUPD.Z 512(R8), K1, Z10
+	VFMADD231PD 0(R15), Z9, Z0
+	VFMADD231PD 64(R15), Z9, Z1
+	VFMADD231PD 128(R15), Z9, Z2
+	VFMADD231PD 192(R15), Z9, Z3
+	VFMADD231PD 256(R15), Z9, Z4
+	VFMADD231PD 320(R15), Z9, Z5
+	VFMADD231PD 384(R15), Z9, Z6
+	VFMADD231PD 448(R15), Z9, Z7
+	VMOVUPD.Z 512(R15), K1, Z10
 	VFMADD231PD Z9, Z10, Z8
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPD Z8, K1, 512(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPD Z8, K1, 512(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse80F64AVX512(args sparseArgs[float64])
-TEXT ·sparse80F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse80F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17706,13 +19714,11 @@ occupied2:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17735,18 +19741,40 @@ bit7:
 	VFMADD231PD Z10, Z11, Z9
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z10
+	VFMADD213PD 0(R15), Z10, Z0
+	VFMADD213PD 64(R15), Z10, Z1
+	VFMADD213PD 128(R15), Z10, Z2
+	VFMADD213PD 192(R15), Z10, Z3
+	VFMADD213PD 256(R15), Z10, Z4
+	VFMADD213PD 320(R15), Z10, Z5
+	VFMADD213PD 384(R15), Z10, Z6
+	VFMADD213PD 448(R15), Z10, Z7
+	VFMADD213PD 512(R15), Z10, Z8
+	VMOVUPD.Z 576(R15), K1, Z11
+	VFMADD231PD Z10, Z9, Z11
+	VMOVAPS Z11, Z9
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z10
 	VMULPD Z10, Z0, Z0
 	VMULPD Z10, Z1, Z1
@@ -17758,81 +19786,78 @@ done8:
 	VMULPD Z10, Z7, Z7
 	VMULPD Z10, Z8, Z8
 	VMULPD Z10, Z9, Z9
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z10
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z10, Z0
-	VFMADD231PD 64(R8), Z10, Z1
-	VFMADD231PD 128(R8), Z10, Z2
-	VFMADD231PD 192(R8), Z10, Z3
-	VFMADD231PD 256(R8), Z10, Z4
-	VFMADD231PD 320(R8), Z10, Z5
-	VFMADD231PD 384(R8), Z10, Z6
-	VFMADD231PD 448(R8), Z10, Z7
-	VFMADD231PD 512(R8), Z10, Z8
-	VMOVUPD.Z 576(R8), K1, Z11
+	VFMADD231PD 0(R15), Z10, Z0
+	VFMADD231PD 64(R15), Z10, Z1
+	VFMADD231PD 128(R15), Z10, Z2
+	VFMADD231PD 192(R15), Z10, Z3
+	VFMADD231PD 256(R15), Z10, Z4
+	VFMADD231PD 320(R15), Z10, Z5
+	VFMADD231PD 384(R15), Z10, Z6
+	VFMADD231PD 448(R15), Z10, Z7
+	VFMADD231PD 512(R15), Z10, Z8
+	VMOVUPD.Z 576(R15), K1, Z11
 	VFMADD231PD Z10, Z11, Z9
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPD Z9, K1, 576(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPD Z9, K1, 576(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse88F64AVX512(args sparseArgs[float64])
-TEXT ·sparse88F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse88F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17844,13 +19869,11 @@ occupied2:
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -17874,18 +19897,41 @@ bit7:
 	VFMADD231PD Z11, Z12, Z10
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z11
+	VFMADD213PD 0(R15), Z11, Z0
+	VFMADD213PD 64(R15), Z11, Z1
+	VFMADD213PD 128(R15), Z11, Z2
+	VFMADD213PD 192(R15), Z11, Z3
+	VFMADD213PD 256(R15), Z11, Z4
+	VFMADD213PD 320(R15), Z11, Z5
+	VFMADD213PD 384(R15), Z11, Z6
+	VFMADD213PD 448(R15), Z11, Z7
+	VFMADD213PD 512(R15), Z11, Z8
+	VFMADD213PD 576(R15), Z11, Z9
+	VMOVUPD.Z 640(R15), K1, Z12
+	VFMADD231PD Z11, Z10, Z12
+	VMOVAPS Z12, Z10
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z11
 	VMULPD Z11, Z0, Z0
 	VMULPD Z11, Z1, Z1
@@ -17898,83 +19944,80 @@ done8:
 	VMULPD Z11, Z8, Z8
 	VMULPD Z11, Z9, Z9
 	VMULPD Z11, Z10, Z10
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z11
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z11, Z0
-	VFMADD231PD 64(R8), Z11, Z1
-	VFMADD231PD 128(R8), Z11, Z2
-	VFMADD231PD 192(R8), Z11, Z3
-	VFMADD231PD 256(R8), Z11, Z4
-	VFMADD231PD 320(R8), Z11, Z5
-	VFMADD231PD 384(R8), Z11, Z6
-	VFMADD231PD 448(R8), Z11, Z7
-	VFMADD231PD 512(R8), Z11, Z8
-	VFMADD231PD 576(R8), Z11, Z9
-	VMOVUPD.Z 640(R8), K1, Z12
+	VFMADD231PD 0(R15), Z11, Z0
+	VFMADD231PD 64(R15), Z11, Z1
+	VFMADD231PD 128(R15), Z11, Z2
+	VFMADD231PD 192(R15), Z11, Z3
+	VFMADD231PD 256(R15), Z11, Z4
+	VFMADD231PD 320(R15), Z11, Z5
+	VFMADD231PD 384(R15), Z11, Z6
+	VFMADD231PD 448(R15), Z11, Z7
+	VFMADD231PD 512(R15), Z11, Z8
+	VFMADD231PD 576(R15), Z11, Z9
+	VMOVUPD.Z 640(R15), K1, Z12
 	VFMADD231PD Z11, Z12, Z10
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPD Z10, K1, 640(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPD Z10, K1, 640(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse96F64AVX512(args sparseArgs[float64])
-TEXT ·sparse96F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse96F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17987,13 +20030,11 @@ occupied2:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -18018,18 +20059,42 @@ bit7:
 	VFMADD231PD Z12, Z13, Z11
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z12
+	VFMADD213PD 0(R15), Z12, Z0
+	VFMADD213PD 64(R15), Z12, Z1
+	VFMADD213PD 128(R15), Z12, Z2
+	VFMADD213PD 192(R15), Z12, Z3
+	VFMADD213PD 256(R15), Z12, Z4
+	VFMADD213PD 320(R15), Z12, Z5
+	VFMADD213PD 384(R15), Z12, Z6
+	VFMADD213PD 448(R15), Z12, Z7
+	VFMADD213PD 512(R15), Z12, Z8
+	VFMADD213PD 576(R15), Z12, Z9
+	VFMADD213PD 640(R15), Z12, Z10
+	VMOVUPD.Z 704(R15), K1, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
@@ -18043,85 +20108,82 @@ done8:
 	VMULPD Z12, Z9, Z9
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z12
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z12, Z0
-	VFMADD231PD 64(R8), Z12, Z1
-	VFMADD231PD 128(R8), Z12, Z2
-	VFMADD231PD 192(R8), Z12, Z3
-	VFMADD231PD 256(R8), Z12, Z4
-	VFMADD231PD 320(R8), Z12, Z5
-	VFMADD231PD 384(R8), Z12, Z6
-	VFMADD231PD 448(R8), Z12, Z7
-	VFMADD231PD 512(R8), Z12, Z8
-	VFMADD231PD 576(R8), Z12, Z9
-	VFMADD231PD 640(R8), Z12, Z10
-	VMOVUPD.Z 704(R8), K1, Z13
+	VFMADD231PD 0(R15), Z12, Z0
+	VFMADD231PD 64(R15), Z12, Z1
+	VFMADD231PD 128(R15), Z12, Z2
+	VFMADD231PD 192(R15), Z12, Z3
+	VFMADD231PD 256(R15), Z12, Z4
+	VFMADD231PD 320(R15), Z12, Z5
+	VFMADD231PD 384(R15), Z12, Z6
+	VFMADD231PD 448(R15), Z12, Z7
+	VFMADD231PD 512(R15), Z12, Z8
+	VFMADD231PD 576(R15), Z12, Z9
+	VFMADD231PD 640(R15), Z12, Z10
+	VMOVUPD.Z 704(R15), K1, Z13
 	VFMADD231PD Z12, Z13, Z11
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPD Z11, K1, 704(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPD Z11, K1, 704(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse104F64AVX512(args sparseArgs[float64])
-TEXT ·sparse104F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse104F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18135,13 +20197,11 @@ occupied2:
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
 	VXORPS X12, X12, X12
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -18167,18 +20227,43 @@ bit7:
 	VFMADD231PD Z13, Z14, Z12
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z13
+	VFMADD213PD 0(R15), Z13, Z0
+	VFMADD213PD 64(R15), Z13, Z1
+	VFMADD213PD 128(R15), Z13, Z2
+	VFMADD213PD 192(R15), Z13, Z3
+	VFMADD213PD 256(R15), Z13, Z4
+	VFMADD213PD 320(R15), Z13, Z5
+	VFMADD213PD 384(R15), Z13, Z6
+	VFMADD213PD 448(R15), Z13, Z7
+	VFMADD213PD 512(R15), Z13, Z8
+	VFMADD213PD 576(R15), Z13, Z9
+	VFMADD213PD 640(R15), Z13, Z10
+	VFMADD213PD 704(R15), Z13, Z11
+	VMOVUPD.Z 768(R15), K1, Z14
+	VFMADD231PD Z13, Z12, Z14
+	VMOVAPS Z14, Z12
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z13
 	VMULPD Z13, Z0, Z0
 	VMULPD Z13, Z1, Z1
@@ -18193,87 +20278,84 @@ done8:
 	VMULPD Z13, Z10, Z10
 	VMULPD Z13, Z11, Z11
 	VMULPD Z13, Z12, Z12
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z13
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z13, Z0
-	VFMADD231PD 64(R8), Z13, Z1
-	VFMADD231PD 128(R8), Z13, Z2
-	VFMADD231PD 192(R8), Z13, Z3
-	VFMADD231PD 256(R8), Z13, Z4
-	VFMADD231PD 320(R8), Z13, Z5
-	VFMADD231PD 384(R8), Z13, Z6
-	VFMADD231PD 448(R8), Z13, Z7
-	VFMADD231PD 512(R8), Z13, Z8
-	VFMADD231PD 576(R8), Z13, Z9
-	VFMADD231PD 640(R8), Z13, Z10
-	VFMADD231PD 704(R8), Z13, Z11
-	VMOVUPD.Z 768(R8), K1, Z14
+	VFMADD231PD 0(R15), Z13, Z0
+	VFMADD231PD 64(R15), Z13, Z1
+	VFMADD231PD 128(R15), Z13, Z2
+	VFMADD231PD 192(R15), Z13, Z3
+	VFMADD231PD 256(R15), Z13, Z4
+	VFMADD231PD 320(R15), Z13, Z5
+	VFMADD231PD 384(R15), Z13, Z6
+	VFMADD231PD 448(R15), Z13, Z7
+	VFMADD231PD 512(R15), Z13, Z8
+	VFMADD231PD 576(R15), Z13, Z9
+	VFMADD231PD 640(R15), Z13, Z10
+	VFMADD231PD 704(R15), Z13, Z11
+	VMOVUPD.Z 768(R15), K1, Z14
 	VFMADD231PD Z13, Z14, Z12
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPD Z12, K1, 768(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPD Z12, K1, 768(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse112F64AVX512(args sparseArgs[float64])
-TEXT ·sparse112F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse112F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18288,13 +20370,11 @@ occupied2:
 	VXORPS X11, X11, X11
 	VXORPS X12, X12, X12
 	VXORPS X13, X13, X13
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -18321,18 +20401,44 @@ bit7:
 	VFMADD231PD Z14, Z15, Z13
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z14
+	VFMADD213PD 0(R15), Z14, Z0
+	VFMADD213PD 64(R15), Z14, Z1
+	VFMADD213PD 128(R15), Z14, Z2
+	VFMADD213PD 192(R15), Z14, Z3
+	VFMADD213PD 256(R15), Z14, Z4
+	VFMADD213PD 320(R15), Z14, Z5
+	VFMADD213PD 384(R15), Z14, Z6
+	VFMADD213PD 448(R15), Z14, Z7
+	VFMADD213PD 512(R15), Z14, Z8
+	VFMADD213PD 576(R15), Z14, Z9
+	VFMADD213PD 640(R15), Z14, Z10
+	VFMADD213PD 704(R15), Z14, Z11
+	VFMADD213PD 768(R15), Z14, Z12
+	VMOVUPD.Z 832(R15), K1, Z15
+	VFMADD231PD Z14, Z13, Z15
+	VMOVAPS Z15, Z13
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z14
 	VMULPD Z14, Z0, Z0
 	VMULPD Z14, Z1, Z1
@@ -18348,89 +20454,86 @@ done8:
 	VMULPD Z14, Z11, Z11
 	VMULPD Z14, Z12, Z12
 	VMULPD Z14, Z13, Z13
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z14
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z14, Z0
-	VFMADD231PD 64(R8), Z14, Z1
-	VFMADD231PD 128(R8), Z14, Z2
-	VFMADD231PD 192(R8), Z14, Z3
-	VFMADD231PD 256(R8), Z14, Z4
-	VFMADD231PD 320(R8), Z14, Z5
-	VFMADD231PD 384(R8), Z14, Z6
-	VFMADD231PD 448(R8), Z14, Z7
-	VFMADD231PD 512(R8), Z14, Z8
-	VFMADD231PD 576(R8), Z14, Z9
-	VFMADD231PD 640(R8), Z14, Z10
-	VFMADD231PD 704(R8), Z14, Z11
-	VFMADD231PD 768(R8), Z14, Z12
-	VMOVUPD.Z 832(R8), K1, Z15
+	VFMADD231PD 0(R15), Z14, Z0
+	VFMADD231PD 64(R15), Z14, Z1
+	VFMADD231PD 128(R15), Z14, Z2
+	VFMADD231PD 192(R15), Z14, Z3
+	VFMADD231PD 256(R15), Z14, Z4
+	VFMADD231PD 320(R15), Z14, Z5
+	VFMADD231PD 384(R15), Z14, Z6
+	VFMADD231PD 448(R15), Z14, Z7
+	VFMADD231PD 512(R15), Z14, Z8
+	VFMADD231PD 576(R15), Z14, Z9
+	VFMADD231PD 640(R15), Z14, Z10
+	VFMADD231PD 704(R15), Z14, Z11
+	VFMADD231PD 768(R15), Z14, Z12
+	VMOVUPD.Z 832(R15), K1, Z15
 	VFMADD231PD Z14, Z15, Z13
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, 768(R8)
-	VMOVUPD Z13, K1, 832(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, 768(R15)
+	VMOVUPD Z13, K1, 832(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse120F64AVX512(args sparseArgs[float64])
-TEXT ·sparse120F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse120F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18446,13 +20549,11 @@ occupied2:
 	VXORPS X12, X12, X12
 	VXORPS X13, X13, X13
 	VXORPS X14, X14, X14
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -18480,18 +20581,45 @@ bit7:
 	VFMADD231PD Z15, Z16, Z14
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z15
+	VFMADD213PD 0(R15), Z15, Z0
+	VFMADD213PD 64(R15), Z15, Z1
+	VFMADD213PD 128(R15), Z15, Z2
+	VFMADD213PD 192(R15), Z15, Z3
+	VFMADD213PD 256(R15), Z15, Z4
+	VFMADD213PD 320(R15), Z15, Z5
+	VFMADD213PD 384(R15), Z15, Z6
+	VFMADD213PD 448(R15), Z15, Z7
+	VFMADD213PD 512(R15), Z15, Z8
+	VFMADD213PD 576(R15), Z15, Z9
+	VFMADD213PD 640(R15), Z15, Z10
+	VFMADD213PD 704(R15), Z15, Z11
+	VFMADD213PD 768(R15), Z15, Z12
+	VFMADD213PD 832(R15), Z15, Z13
+	VMOVUPD.Z 896(R15), K1, Z16
+	VFMADD231PD Z15, Z14, Z16
+	VMOVAPS Z16, Z14
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z15
 	VMULPD Z15, Z0, Z0
 	VMULPD Z15, Z1, Z1
@@ -18508,91 +20636,88 @@ done8:
 	VMULPD Z15, Z12, Z12
 	VMULPD Z15, Z13, Z13
 	VMULPD Z15, Z14, Z14
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z15
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z15, Z0
-	VFMADD231PD 64(R8), Z15, Z1
-	VFMADD231PD 128(R8), Z15, Z2
-	VFMADD231PD 192(R8), Z15, Z3
-	VFMADD231PD 256(R8), Z15, Z4
-	VFMADD231PD 320(R8), Z15, Z5
-	VFMADD231PD 384(R8), Z15, Z6
-	VFMADD231PD 448(R8), Z15, Z7
-	VFMADD231PD 512(R8), Z15, Z8
-	VFMADD231PD 576(R8), Z15, Z9
-	VFMADD231PD 640(R8), Z15, Z10
-	VFMADD231PD 704(R8), Z15, Z11
-	VFMADD231PD 768(R8), Z15, Z12
-	VFMADD231PD 832(R8), Z15, Z13
-	VMOVUPD.Z 896(R8), K1, Z16
+	VFMADD231PD 0(R15), Z15, Z0
+	VFMADD231PD 64(R15), Z15, Z1
+	VFMADD231PD 128(R15), Z15, Z2
+	VFMADD231PD 192(R15), Z15, Z3
+	VFMADD231PD 256(R15), Z15, Z4
+	VFMADD231PD 320(R15), Z15, Z5
+	VFMADD231PD 384(R15), Z15, Z6
+	VFMADD231PD 448(R15), Z15, Z7
+	VFMADD231PD 512(R15), Z15, Z8
+	VFMADD231PD 576(R15), Z15, Z9
+	VFMADD231PD 640(R15), Z15, Z10
+	VFMADD231PD 704(R15), Z15, Z11
+	VFMADD231PD 768(R15), Z15, Z12
+	VFMADD231PD 832(R15), Z15, Z13
+	VMOVUPD.Z 896(R15), K1, Z16
 	VFMADD231PD Z15, Z16, Z14
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, 768(R8)
-	VMOVUPS Z13, 832(R8)
-	VMOVUPD Z14, K1, 896(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, 768(R15)
+	VMOVUPS Z13, 832(R15)
+	VMOVUPD Z14, K1, 896(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
 // func sparse128F64AVX512(args sparseArgs[float64])
-TEXT ·sparse128F64AVX512(SB), NOSPLIT, $0-192
+TEXT ·sparse128F64AVX512(SB), NOSPLIT, $0-184
 	MOVQ args_aCol+120(FP), R9
 	MOVQ args_bRow+128(FP), R10
-	MOVQ args_count+144(FP), R11
-	MOVQ args_masks_base+72(FP), R12
+	MOVQ args_masks_base+72(FP), R11
+	MOVQ args_count+144(FP), R12
+	MOVQ args_a_base+0(FP), R13
+	MOVQ args_c_base+48(FP), R15
 	MOVQ args_tail+152(FP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_skipsEmpty+184(FP), R8
+	MOVBQZX args_blend_adds+178(FP), R8
 	CMPQ R8, $1
-	JLT skip4
-	MOVQ R12, AX
+	JLT skip3
+	MOVQ R11, AX
 	MOVQ args_words+96(FP), BX
 word5:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JNE occupied2
+	JNE occupied4
+	ADDQ $8, AX
 	DECQ BX
 	JNE word5
-	JMP next3
-skip4:
-occupied2:
-	MOVQ args_a_base+0(FP), SI
+	JMP next2
+occupied4:
+skip3:
+	MOVQ R13, SI
 	MOVQ args_b_base+24(FP), DI
+	MOVQ R11, AX
+	MOVQ args_words+96(FP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18609,13 +20734,11 @@ occupied2:
 	VXORPS X13, X13, X13
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
-	MOVQ R12, AX
-	MOVQ args_words+96(FP), BX
 word6:
 	MOVQ 0(AX), CX
-	ADDQ $8, AX
 	TESTQ CX, CX
-	JEQ done8
+	JEQ empty8
+	PCALIGN $32
 bit7:
 	TZCNTQ CX, DX
 	BLSRQ CX, CX
@@ -18644,18 +20767,46 @@ bit7:
 	VFMADD231PD Z16, Z17, Z15
 	TESTQ CX, CX
 	JNE bit7
-done8:
+empty8:
+	ADDQ $-1, BX
+	TESTQ BX, BX
+	JEQ done9
+	ADDQ $8, AX
 	MOVQ $64, DX
 	IMULQ R9, DX
 	LEAQ (SI)(DX*8), SI
 	MOVQ $64, DX
 	IMULQ R10, DX
 	LEAQ (DI)(DX*8), DI
-	DECQ BX
-	JNE word6
-	MOVBQZX args_blend_scales+176(FP), DX
-	CMPQ DX, $1
-	JLT skip9
+	JMP word6
+done9:
+	MOVBQZX args_blend_adds+178(FP), R8
+	CMPQ R8, $1
+	JLT skip11
+	VBROADCASTSD args_blend_alpha+160(FP), Z16
+	VFMADD213PD 0(R15), Z16, Z0
+	VFMADD213PD 64(R15), Z16, Z1
+	VFMADD213PD 128(R15), Z16, Z2
+	VFMADD213PD 192(R15), Z16, Z3
+	VFMADD213PD 256(R15), Z16, Z4
+	VFMADD213PD 320(R15), Z16, Z5
+	VFMADD213PD 384(R15), Z16, Z6
+	VFMADD213PD 448(R15), Z16, Z7
+	VFMADD213PD 512(R15), Z16, Z8
+	VFMADD213PD 576(R15), Z16, Z9
+	VFMADD213PD 640(R15), Z16, Z10
+	VFMADD213PD 704(R15), Z16, Z11
+	VFMADD213PD 768(R15), Z16, Z12
+	VFMADD213PD 832(R15), Z16, Z13
+	VFMADD213PD 896(R15), Z16, Z14
+	VMOVUPD.Z 960(R15), K1, Z17
+	VFMADD231PD Z16, Z15, Z17
+	VMOVAPS Z17, Z15
+	JMP store10
+skip11:
+	MOVBQZX args_blend_scales+176(FP), R8
+	CMPQ R8, $1
+	JLT skip12
 	VBROADCASTSD args_blend_alpha+160(FP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
@@ -18673,61 +20824,54 @@ done8:
 	VMULPD Z16, Z13, Z13
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
-skip9:
-	MOVBQZX args_blend_accumulates+177(FP), DX
-	CMPQ DX, $1
-	JLT skip10
+skip12:
+	MOVBQZX args_blend_accumulates+177(FP), R8
+	CMPQ R8, $1
+	JLT skip13
 	VBROADCASTSD args_blend_beta+168(FP), Z16
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VFMADD231PD 0(R8), Z16, Z0
-	VFMADD231PD 64(R8), Z16, Z1
-	VFMADD231PD 128(R8), Z16, Z2
-	VFMADD231PD 192(R8), Z16, Z3
-	VFMADD231PD 256(R8), Z16, Z4
-	VFMADD231PD 320(R8), Z16, Z5
-	VFMADD231PD 384(R8), Z16, Z6
-	VFMADD231PD 448(R8), Z16, Z7
-	VFMADD231PD 512(R8), Z16, Z8
-	VFMADD231PD 576(R8), Z16, Z9
-	VFMADD231PD 640(R8), Z16, Z10
-	VFMADD231PD 704(R8), Z16, Z11
-	VFMADD231PD 768(R8), Z16, Z12
-	VFMADD231PD 832(R8), Z16, Z13
-	VFMADD231PD 896(R8), Z16, Z14
-	VMOVUPD.Z 960(R8), K1, Z17
+	VFMADD231PD 0(R15), Z16, Z0
+	VFMADD231PD 64(R15), Z16, Z1
+	VFMADD231PD 128(R15), Z16, Z2
+	VFMADD231PD 192(R15), Z16, Z3
+	VFMADD231PD 256(R15), Z16, Z4
+	VFMADD231PD 320(R15), Z16, Z5
+	VFMADD231PD 384(R15), Z16, Z6
+	VFMADD231PD 448(R15), Z16, Z7
+	VFMADD231PD 512(R15), Z16, Z8
+	VFMADD231PD 576(R15), Z16, Z9
+	VFMADD231PD 640(R15), Z16, Z10
+	VFMADD231PD 704(R15), Z16, Z11
+	VFMADD231PD 768(R15), Z16, Z12
+	VFMADD231PD 832(R15), Z16, Z13
+	VFMADD231PD 896(R15), Z16, Z14
+	VMOVUPD.Z 960(R15), K1, Z17
 	VFMADD231PD Z16, Z17, Z15
-skip10:
-	MOVQ args_c_base+48(FP), R8
-	MOVQ args_cRow+136(FP), DX
-	VMOVUPS Z0, 0(R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	VMOVUPS Z4, 256(R8)
-	VMOVUPS Z5, 320(R8)
-	VMOVUPS Z6, 384(R8)
-	VMOVUPS Z7, 448(R8)
-	VMOVUPS Z8, 512(R8)
-	VMOVUPS Z9, 576(R8)
-	VMOVUPS Z10, 640(R8)
-	VMOVUPS Z11, 704(R8)
-	VMOVUPS Z12, 768(R8)
-	VMOVUPS Z13, 832(R8)
-	VMOVUPS Z14, 896(R8)
-	VMOVUPD Z15, K1, 960(R8)
-next3:
-	MOVQ args_a_base+0(FP), R8
+skip13:
+store10:
+	VMOVUPS Z0, 0(R15)
+	VMOVUPS Z1, 64(R15)
+	VMOVUPS Z2, 128(R15)
+	VMOVUPS Z3, 192(R15)
+	VMOVUPS Z4, 256(R15)
+	VMOVUPS Z5, 320(R15)
+	VMOVUPS Z6, 384(R15)
+	VMOVUPS Z7, 448(R15)
+	VMOVUPS Z8, 512(R15)
+	VMOVUPS Z9, 576(R15)
+	VMOVUPS Z10, 640(R15)
+	VMOVUPS Z11, 704(R15)
+	VMOVUPS Z12, 768(R15)
+	VMOVUPS Z13, 832(R15)
+	VMOVUPS Z14, 896(R15)
+	VMOVUPD Z15, K1, 960(R15)
+next2:
 	MOVQ args_aRow+112(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_a_base+0(FP)
-	MOVQ args_c_base+48(FP), R8
+	LEAQ (R13)(DX*8), R13
 	MOVQ args_cRow+136(FP), DX
-	LEAQ (R8)(DX*8), R8
-	MOVQ R8, args_c_base+48(FP)
+	LEAQ (R15)(DX*8), R15
 	MOVQ args_maskRow+104(FP), DX
-	LEAQ (R12)(DX*8), R12
-	DECQ R11
+	LEAQ (R11)(DX*8), R11
+	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET

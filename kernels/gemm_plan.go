@@ -39,16 +39,15 @@ func (p *product[T]) choosePlan() {
 	case p.sparsePays():
 		p.planSparse()
 	default:
-		p.planInParts(partsOf(m, n, k))
+		p.plan = p.densePlan(m, n, k, partsOf(m, n, k))
 		p.ragged = p.raggedCols()
 	}
 }
 
-// planInParts chooses the method and depth for a dense product.
-func (p *product[T]) planInParts(parts int) {
-	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+// densePlan chooses the method and depth for these dimensions, with the factors lying as p's do.
+func (p *product[T]) densePlan(m, n, k, parts int) plan {
 	method, deepest := p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
-	p.plan = plan{method: method, parts: parts, depth: evenShare(ceilDiv(k, parts), deepest, mem.PerLine[T]())}
+	return plan{method: method, parts: parts, depth: evenShare(ceilDiv(k, parts), deepest, mem.PerLine[T]())}
 }
 
 func (p *product[T]) planSparse() {

@@ -33,14 +33,15 @@ type routines[T Float] struct {
 
 // blend is how a kernel's sums go into C: as alpha·sum + beta·C.
 type blend[T Float] struct {
-	alpha, beta         T
-	scales, accumulates bool // alpha is not 1; beta is not 0
+	alpha, beta               T
+	scales, accumulates, adds bool // alpha is not 1; beta is not 0; beta is 1
 }
 
 func (b *blend[T]) set(alpha, beta T) {
 	b.alpha, b.beta = alpha, beta
 	b.scales = alpha != 1
 	b.accumulates = beta != 0
+	b.adds = beta == 1
 }
 
 // A tileKernel computes C = alpha·A·B + beta·C for count tiles, as sums of outer products.
@@ -105,6 +106,5 @@ type sparseArgs[T Float] struct {
 	aRow, aCol, bRow, cRow int
 	count, tail            int
 
-	blend[T]
-	skipsEmpty bool // beta is 1, so a row without bits is left alone
+	blend[T] // if beta is 1, a row without bits is left alone
 }

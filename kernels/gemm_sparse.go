@@ -42,14 +42,14 @@ func (p *product[T]) sparseRows() {
 		kernel := p.sparse[(cols-1)/p.lanes]
 		s.tail = (cols-1)%p.lanes + 1
 		for start := 0; start < k; start += p.depth {
-			b := p.b.Block(start, j, min(p.depth, k-start), cols)
-			if b.transposed {
-				b = p.plainCopy(&turned, b)
+			depth := min(p.depth, k-start)
+			s.b, s.bRow = p.b.from(start, j), p.b.Stride
+			if p.b.transposed {
+				b := p.plainCopy(&turned, p.b.Block(start, j, depth, cols))
+				s.b, s.bRow = b.Data, b.Stride
 			}
-			s.b, s.bRow = b.Data, b.Stride
-			s.words = ceilDiv(b.Rows, vec.WordBits)
+			s.words = ceilDiv(depth, vec.WordBits)
 			s.set(p.alpha, p.betaAt(start))
-			s.skipsEmpty = s.beta == 1
 			for i := 0; i < m; i += sparseRowsPerCall {
 				s.count = min(sparseRowsPerCall, m-i)
 				s.a, s.c = p.a.from(i, start), p.c.from(i, j)

@@ -133,7 +133,7 @@ func sparseGeneric[T Float](s *sparseArgs[T], cols int) {
 				empty = false
 			}
 		}
-		if empty && s.skipsEmpty {
+		if empty && s.adds {
 			continue
 		}
 		for j := range cols {

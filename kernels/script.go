@@ -30,7 +30,8 @@ type Script struct {
 	stream Stream
 	_      [128]byte // all threads read the above, and the rest changes at each barrier
 	at     int       // the stage under way
-	begun  bool      // whether the team has begun it
+	team   int
+	begun  bool // whether the team has begun it
 	_      [128]byte
 }
 
@@ -56,7 +57,8 @@ func (s *Script) Run(stream Stream) (loss float64, mistakes int) {
 			s.at++
 		} else {
 			s.begun = false
-			pool.Together((*performance)(s), teamFor(s.cycles, threads))
+			s.team = teamFor(s.cycles, threads)
+			pool.Together((*performance)(s), s.team)
 		}
 	}
 	for _, rows := range s.tallies {
@@ -105,7 +107,13 @@ func (p *performance) Next() (tasks int) {
 }
 
 // Do performs a task of the stage under way.
-func (p *performance) Do(task int) { p.stages[p.at].do(task) }
+func (p *performance) Do(task int) {
+	stage := &p.stages[p.at]
+	if stage.backwards {
+		task = pool.Mirror(task, stage.tasks, p.team)
+	}
+	stage.do(task)
+}
 
 // A call is cut into tasks that are independent of each other.
 type call struct {
@@ -114,18 +122,21 @@ type call struct {
 	cycles   float64
 	accesses []access
 
-	alone   bool    // the caller makes it, and may start a team of its own
-	closing func()  // if set, a barrier follows, at which this is called
-	needs   []*call // a barrier must lie between those and this
+	alone bool // the caller makes it, and may start a team of its own
+	// backwards has each thread start on the panel that it used last going forward, which is still in its cache.
+	backwards bool
+	closing   func()  // if set, a barrier follows, at which this is called
+	needs     []*call // a barrier must lie between those and this
 }
 
 // A stage is the calls between two barriers. Each of its tasks does a share of each call, in order.
 type stage struct {
-	calls   []*call
-	tasks   int // as many as the longest call has, since that one's balance matters most
-	longest float64
-	alone   bool
-	closing func()
+	calls     []*call
+	tasks     int // as many as the longest call has, since that one's balance matters most
+	longest   float64
+	alone     bool
+	backwards bool
+	closing   func()
 }
 
 func (s *stage) do(task int) {
@@ -145,6 +156,7 @@ func (s *Script) add(c *call) {
 	last := &s.stages[len(s.stages)-1]
 	last.calls = append(last.calls, c)
 	last.closing = c.closing
+	last.backwards = last.backwards || c.backwards
 	if c.cycles > last.longest {
 		last.tasks, last.longest = c.tasks, c.cycles
 	}

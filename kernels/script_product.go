@@ -40,19 +40,14 @@ func (s *Script) productCall(w *Panels, m, n, k, overhead int) (*call, tiling) {
 	return c, t
 }
 
-// planPanel plans for one panel's columns, whatever rows of them a task gets. A sparse A may still change that.
-func (p *product[T]) planPanel(width int) {
-	panel := product[T]{routines: p.routines, a: p.a, b: p.b, c: p.c}
-	panel.a.nonzeros = nil
-	panel.b.Cols = min(width, p.b.Cols)
-	panel.c.Cols = panel.b.Cols
-	panel.planInParts(1)
-	p.plan = panel.plan
+// planFor plans for blocks of C of this size, whatever part of one a task gets. A sparse A may still change that.
+func (p *product[T]) planFor(height, width int) {
+	p.plan = p.densePlan(height, min(width, p.c.Cols), p.a.Cols, 1)
 }
 
-// planOnPanels is planPanel for a B that lies in panels already, and so needs no packing.
+// planOnPanels is planFor for a B that lies in panels already, and so needs no packing.
 func (p *product[T]) planOnPanels(width int) {
-	p.planPanel(width)
+	p.planFor(p.c.Rows, width)
 	if p.c.Cols > width && (p.method == packed || p.method == inPlace) {
 		p.method = streamed
 		p.depth = evenShare(p.a.Cols, usualDepthBytes/mem.Size[T](), mem.PerLine[T]())
@@ -130,7 +125,7 @@ func (s *Script) forwardInParts(p *product[float32], w *Panels) {
 	partials := NewMatrix[float32](parts.pieces*y.Rows, y.Cols)
 	first := *p
 	first.takePart(&partials, parts, 0)
-	first.planPanel(w.width)
+	first.planFor(y.Rows, w.width)
 	p.plan = first.plan
 	p.parts = parts.pieces
 
@@ -245,18 +240,21 @@ func (s *Script) Update(w *Panels, step *Step, terms ...Term) {
 		panic("kernels: a script's Update has no terms")
 	}
 	c, t := s.productCall(w, w.home.Rows, w.home.Cols, depth, updateOverheadRows)
-	if !c.alone && t.cols.pieces == 1 && w.home.Rows > w.width {
-		t.rows = w.split(w.home.Rows)
+	height := w.home.Rows
+	if !c.alone && t.cols.pieces == 1 && height > w.width {
+		t.rows = w.split(height)
 		c.tasks = t.rows.pieces
+		height = w.width
 	}
 	for i := range u.terms {
 		p := &u.terms[i]
 		p.a = s.mark(c, p.a, p.c.Cols)
-		p.planPanel(w.width)
+		p.planFor(height, w.width)
 		c.reads(p.a, t.rows, whole)
 		c.reads(p.b, whole, t.cols)
 	}
 	c.writes(w.home, t.rows, t.cols)
+	c.backwards = true
 	s.opening = append(s.opening, func() { u.open(step) })
 	c.do = func(task int) { s.updateBlock(c, &u, &t, task) }
 	s.add(c)

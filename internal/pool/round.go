@@ -30,6 +30,12 @@ func stretch(id, tasks, team int) (first, end int) {
 	return (id*tasks + team - 1) / team, ((id+1)*tasks + team - 1) / team
 }
 
+// Mirror returns the task that is as far from the end of its thread's stretch as this one is from the start.
+func Mirror(task, tasks, team int) int {
+	first, end := stretch(task*team/tasks, tasks, team)
+	return first + end - 1 - task
+}
+
 // cacheLinePair keeps hot words apart even where the CPU fetches lines in pairs.
 const cacheLinePair = 128
 

@@ -26,65 +26,92 @@ func sparseKernels(t *target) {
 
 // sparseRows is a tile one row high that visits only the columns of A that its masks mark.
 func sparseRows(t tile) {
-	mask, words, bits, position := t.NewGPR(), t.NewGPR(), t.NewGPR(), t.NewGPR()
-	aWord, bWord, pointer := t.NewGPR(), t.NewGPR(), t.NewGPR()
-	aCol, bRow, count, firstMask := t.Arg("aCol"), t.Arg("bRow"), t.Arg("count"), t.Arg("masks")
-	t.SetTailArg("tail", pointer)
-	moveArg := func(slice, distance string) {
-		t.LoadArg(pointer, t.Param(slice))
-		t.LoadArg(position, t.Param(distance))
-		t.Advance(pointer, pointer, position)
-		t.StoreArg(t.Param(slice), pointer)
-	}
-	eachWord := func(body func()) {
-		t.Move(mask, firstMask)
-		t.LoadArg(words, t.Param("words"))
-		t.Repeat("word", words, func() {
-			t.LoadWord(bits, machine.At(mask, 0))
-			t.AddImmediate(mask, 8)
-			body()
-		})
-	}
+	s := sparseRow{tile: t}
+	s.mask, s.words, s.bits, s.position = t.NewGPR(), t.NewGPR(), t.NewGPR(), t.NewGPR()
+	s.aWord, s.bWord, s.pointer = t.NewGPR(), t.NewGPR(), t.NewGPR()
+	s.aCol, s.bRow, s.firstMask = t.Arg("aCol"), t.Arg("bRow"), t.Arg("masks")
+	count, a, c := t.Arg("count"), t.Arg("a"), t.Arg("c")
+	t.SetTailArg("tail", s.pointer)
 	t.Repeat("row", count, func() {
-		occupied, next := t.NewLabel("occupied"), t.NewLabel("next")
-		t.IfArg("skipsEmpty", pointer, func() {
-			eachWord(func() { t.JumpUnlessZero(bits, occupied) })
-			t.Jump(next)
-		})
-		t.Mark(occupied)
-		t.LoadArg(aWord, t.Param("a"))
-		t.LoadArg(bWord, t.Param("b"))
-		sums := t.ZeroVecs(t.vectors)
-		eachWord(func() {
-			top, done := t.NewLabel("bit"), t.NewLabel("done")
-			factor, part := t.NewVec(), t.NewVec()
-			t.JumpIfZero(bits, done)
-			t.Mark(top)
-			t.TakeLowestBit(position, bits)
-			t.Multiply(pointer, position, aCol)
-			t.Advance(pointer, aWord, pointer)
-			t.LoadFactor(factor, machine.At(pointer, 0))
-			t.Multiply(position, position, bRow)
-			t.Advance(pointer, bWord, position)
-			for j, sum := range sums {
-				t.MulAddPart(sum, t.VectorAt(pointer, j), t.isTail(j), factor, part)
-			}
-			t.JumpUnlessZero(bits, top)
-			t.Mark(done)
-			t.Release(factor, part)
-			for _, step := range [][2]machine.GPR{{aWord, aCol}, {bWord, bRow}} {
-				t.Set(position, wordBits)
-				t.Multiply(position, position, step[1])
-				t.Advance(step[0], step[0], position)
-			}
-		})
-		t.finish([][]machine.Vec{sums}, t.Param("c"), pointer, position)
+		next := t.NewLabel("next")
+		t.IfArg("adds", s.pointer, func() { s.skipIfEmpty(next) })
+		t.Move(s.aWord, a)
+		sums := s.sum()
+		t.finishRow(sums, c, s.pointer)
 		t.Mark(next)
-		moveArg("a", "aRow")
-		moveArg("c", "cRow")
-		t.LoadArg(position, t.Param("maskRow"))
+		for _, step := range []struct {
+			pointer  machine.GPR
+			distance string
+		}{{a, "aRow"}, {c, "cRow"}} {
+			t.LoadArg(s.position, t.Param(step.distance))
+			t.Advance(step.pointer, step.pointer, s.position)
+		}
+		t.LoadArg(s.position, t.Param("maskRow"))
 		for range 8 / t.Precision {
-			t.Advance(firstMask, firstMask, position)
+			t.Advance(s.firstMask, s.firstMask, s.position)
 		}
 	})
+}
+
+type sparseRow struct {
+	tile
+	firstMask, mask, words, bits, position machine.GPR
+	aWord, bWord, aCol, bRow, pointer      machine.GPR
+}
+
+func (s sparseRow) skipIfEmpty(next string) {
+	occupied := s.NewLabel("occupied")
+	s.Move(s.mask, s.firstMask)
+	s.LoadArg(s.words, s.Param("words"))
+	s.Repeat("word", s.words, func() {
+		s.LoadWord(s.bits, machine.At(s.mask, 0))
+		s.JumpUnlessZero(s.bits, occupied)
+		s.AddImmediate(s.mask, 8)
+	})
+	s.Jump(next)
+	s.Mark(occupied)
+}
+
+// sum adds up a row of B for each bit.
+func (s sparseRow) sum() []machine.Vec {
+	word, bit, empty, done := s.NewLabel("word"), s.NewLabel("bit"), s.NewLabel("empty"), s.NewLabel("done")
+	s.LoadArg(s.bWord, s.Param("b"))
+	s.Move(s.mask, s.firstMask)
+	s.LoadArg(s.words, s.Param("words"))
+	sums := s.ZeroVecs(s.vectors)
+	factor, part := s.NewVec(), s.NewVec()
+	s.Mark(word)
+	s.LoadWord(s.bits, machine.At(s.mask, 0))
+	s.JumpIfZero(s.bits, empty)
+	s.AlignLoop()
+	s.Mark(bit)
+	s.TakeLowestBit(s.position, s.bits)
+	s.Multiply(s.pointer, s.position, s.aCol)
+	s.Advance(s.pointer, s.aWord, s.pointer)
+	s.LoadFactor(factor, machine.At(s.pointer, 0))
+	s.Multiply(s.position, s.position, s.bRow)
+	s.Advance(s.pointer, s.bWord, s.position)
+	for j, sum := range sums {
+		s.MulAddPart(sum, s.VectorAt(s.pointer, j), s.isTail(j), factor, part)
+	}
+	s.JumpUnlessZero(s.bits, bit)
+
+	s.Mark(empty)
+	s.AddImmediate(s.words, -1)
+	s.JumpIfZero(s.words, done)
+	s.AddImmediate(s.mask, 8)
+	for _, step := range [][2]machine.GPR{{s.aWord, s.aCol}, {s.bWord, s.bRow}} {
+		s.Set(s.position, wordBits)
+		s.Multiply(s.position, s.position, step[1])
+		s.Advance(step[0], step[0], s.position)
+	}
+	s.Jump(word)
+	s.Mark(done)
+	s.Release(factor, part)
+	return sums
+}
+
+// finishRow is finish for one row, whose address is in a register.
+func (t tile) finishRow(sums []machine.Vec, c, spare machine.GPR) {
+	t.blend([][]machine.Vec{sums}, spare, func(visit func(row int, c machine.GPR)) { visit(0, c) })
 }

@@ -112,23 +112,36 @@ func (t tile) addOuterProduct(sums [][]machine.Vec, a []machine.GPR, along, b ma
 
 // finish stores alpha·sums + beta·C, for the C whose address is in corner.
 func (t tile) finish(sums [][]machine.Vec, corner machine.Param, c, spare machine.GPR) {
+	t.blend(sums, spare, func(visit func(row int, c machine.GPR)) {
+		t.eachRowOfC(corner, c, spare, func(row int) { visit(row, c) })
+	})
+}
+
+// blend is finish for the rows of C that eachRow points at.
+func (t tile) blend(sums [][]machine.Vec, spare machine.GPR, eachRow func(visit func(row int, c machine.GPR))) {
+	eachVector := func(visit func(sum machine.Vec, c machine.Address, tail bool)) {
+		eachRow(func(i int, c machine.GPR) {
+			for j, sum := range sums[i] {
+				visit(sum, t.VectorAt(c, j), t.isTail(j))
+			}
+		})
+	}
+	store := t.NewLabel("store")
+	t.IfArg("adds", spare, func() {
+		alpha, old := t.VecArg("alpha"), t.NewVec()
+		eachVector(func(sum machine.Vec, c machine.Address, tail bool) { t.ScaleAndAddPart(sum, alpha, c, tail, old) })
+		t.Release(alpha, old)
+		t.Jump(store)
+	})
 	scaleSums(t.Function, sums, spare)
 	t.IfArg("accumulates", spare, func() {
-		beta := t.VecArg("beta")
-		old := t.NewVec()
-		t.eachRowOfC(corner, c, spare, func(i int) {
-			for j, sum := range sums[i] {
-				t.MulAddPart(sum, t.VectorAt(c, j), t.isTail(j), beta, old)
-			}
-		})
+		beta, old := t.VecArg("beta"), t.NewVec()
+		eachVector(func(sum machine.Vec, c machine.Address, tail bool) { t.MulAddPart(sum, c, tail, beta, old) })
 		t.Release(beta, old)
 	})
+	t.Mark(store)
 	t.Storing(t.edge, func() {
-		t.eachRowOfC(corner, c, spare, func(i int) {
-			for j, sum := range sums[i] {
-				t.StorePart(t.VectorAt(c, j), sum, t.isTail(j))
-			}
-		})
+		eachVector(func(sum machine.Vec, c machine.Address, tail bool) { t.StorePart(c, sum, tail) })
 	})
 }
 

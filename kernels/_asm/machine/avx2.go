@@ -32,7 +32,12 @@ func (m avx2) LoadTail(v Vec, a Address) { m.emit(m.packed("VMASKMOV"), m.mem(a)
 // ForTail branches on the length, because AMD's masked stores are microcoded.
 func (m avx2) ForTail(body func()) {
 	done := m.newLabel("stored")
-	m.forLengths(1, m.width/int(m.Precision), done, body)
+	lanes, partial := m.width/int(m.Precision), m.newLabel("partial")
+	m.emit("CMPQ", x86Tail, immediate(m.width))
+	m.emit("JNE", partial)
+	m.forLengths(lanes, lanes, done, body)
+	m.mark(partial)
+	m.forLengths(1, lanes-1, done, body)
 	m.mark(done)
 }
 

@@ -184,6 +184,17 @@ func (f *Function) MulAddPart(sum Vec, v Address, tail bool, factor, spare Vec) 
 	f.MulAddFactor(sum, spare, factor)
 }
 
+// ScaleAndAddPart sets v to v·factor plus a whole vector in memory, or the tail, rounding once. It may change spare.
+func (f *Function) ScaleAndAddPart(v, factor Vec, addend Address, tail bool, spare Vec) {
+	if m, ok := f.Machine.(MemoryMultiplier); ok && !tail {
+		m.MulAddOverFrom(v, factor, addend)
+		return
+	}
+	f.LoadPart(spare, addend, tail)
+	f.MulAdd(spare, v, factor)
+	f.CopyVec(v, spare)
+}
+
 // Storing writes code with calls of StorePart, which may be for tails.
 func (f *Function) Storing(tails bool, body func()) {
 	if tails {

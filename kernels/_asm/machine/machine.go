@@ -165,7 +165,8 @@ type MemoryBroadcaster interface {
 	MulAddBroadcast(sum, v Vec, factor Address)
 }
 
-// A MemoryMultiplier can multiply by a vector in memory, likewise.
+// A MemoryMultiplier can take a vector from memory, likewise.
 type MemoryMultiplier interface {
 	MulAddFrom(sum Vec, v Address, factor Vec)
+	MulAddOverFrom(v, factor Vec, addend Address)
 }

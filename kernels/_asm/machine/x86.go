@@ -86,6 +86,10 @@ func (m x86) MulAddFrom(sum Vec, v Address, factor Vec) {
 	m.emit(m.packed("VFMADD231"), m.mem(v), m.v(factor), m.v(sum))
 }
 
+func (m x86) MulAddOverFrom(v, factor Vec, addend Address) {
+	m.emit(m.packed("VFMADD213"), m.mem(addend), m.v(factor), m.v(v))
+}
+
 func (m x86) MulAddOver(v, factor, addend Vec) {
 	m.emit(m.packed("VFMADD213"), m.v(addend), m.v(factor), m.v(v))
 }

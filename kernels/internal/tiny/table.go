@@ -21,8 +21,8 @@ type Product[T mem.Float] struct {
 	More                int
 	AStep, BStep, CStep int
 
-	Alpha, Beta         T
-	scales, accumulates bool // Alpha is not 1; Beta is not 0
+	Alpha, Beta               T
+	scales, accumulates, adds bool // Alpha is not 1; Beta is not 0; Beta is 1
 }
 
 var (

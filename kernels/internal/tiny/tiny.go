@@ -35,6 +35,7 @@ func (k *Kernels[T]) Multiply(p *Product[T]) {
 	}
 	p.scales = p.Alpha != 1
 	p.accumulates = p.Beta != 0
+	p.adds = p.Beta == 1
 	if p.BCol == 1 {
 		k.multiply(mem.OnStack(p))
 	} else {

@@ -85,22 +85,33 @@ term24:
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
 	JNE term24
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip26
+	VBROADCASTSS 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y2, Y0
+	VFMADD213PS 32(BX), Y2, Y1
+	JMP store25
+skip26:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip25
+	JLT skip27
 	VBROADCASTSS 120(AX), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip25:
+skip27:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip26
+	JLT skip28
 	VBROADCASTSS 124(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PS 0(BX), Y2, Y0
 	VFMADD231PS 32(BX), Y2, Y1
-skip26:
+skip28:
+store25:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -121,39 +132,49 @@ skip26:
 	JGE full21
 narrow22:
 	CMPQ R13, $9
-	JGE wider27
+	JGE wider29
 	CMPQ R13, $8
-	JLT partial28
+	JLT partial30
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
-term29:
+term31:
 	VBROADCASTSS 0(DI)(CX*1), Y1
 	VFMADD231PS 0(BX), Y1, Y0
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term29
+	JNE term31
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip33
+	VBROADCASTSS 120(AX), Y1
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y1, Y0
+	JMP store32
+skip33:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip30
+	JLT skip34
 	VBROADCASTSS 120(AX), Y1
 	VMULPS Y1, Y0, Y0
-skip30:
+skip34:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip31
+	JLT skip35
 	VBROADCASTSS 124(AX), Y1
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PS 0(BX), Y1, Y0
-skip31:
+skip35:
+store32:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	JMP done23
-partial28:
+partial30:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -163,79 +184,96 @@ partial28:
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
-term32:
+term36:
 	VBROADCASTSS 0(DI)(CX*1), Y1
 	VMASKMOVPS 0(BX), Y15, Y2
 	VFMADD231PS Y1, Y2, Y0
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term32
+	JNE term36
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip38
+	VBROADCASTSS 120(AX), Y1
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPS 0(BX), Y15, Y2
+	VFMADD231PS Y1, Y0, Y2
+	VMOVAPS Y2, Y0
+	JMP store37
+skip38:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip33
+	JLT skip39
 	VBROADCASTSS 120(AX), Y1
 	VMULPS Y1, Y0, Y0
-skip33:
+skip39:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip34
+	JLT skip40
 	VBROADCASTSS 124(AX), Y1
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMASKMOVPS 0(BX), Y15, Y2
 	VFMADD231PS Y1, Y2, Y0
-skip34:
+skip40:
+store37:
+	CMPQ R14, $32
+	JNE partial42
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	JMP stored41
+partial42:
 	CMPQ R14, $16
-	JGT longer36
+	JGT longer43
 	CMPQ R14, $8
-	JGT longer37
+	JGT longer44
 	CMPQ R14, $4
-	JGT longer38
+	JGT longer45
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSS X0, 0(BX)
-	JMP stored35
-longer38:
+	JMP stored41
+longer45:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
-	JMP stored35
-longer37:
+	JMP stored41
+longer44:
 	CMPQ R14, $12
-	JGT longer39
+	JGT longer46
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(BX)
-	JMP stored35
-longer39:
+	JMP stored41
+longer46:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
-	JMP stored35
-longer36:
+	JMP stored41
+longer43:
 	CMPQ R14, $24
-	JGT longer40
+	JGT longer47
 	CMPQ R14, $20
-	JGT longer41
+	JGT longer48
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(BX)
-	JMP stored35
-longer41:
+	JMP stored41
+longer48:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(BX)
-	JMP stored35
-longer40:
-	CMPQ R14, $28
-	JGT longer42
+	JMP stored41
+longer47:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -243,15 +281,10 @@ longer40:
 	VMOVSD X0, 16(BX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 24(BX)
-	JMP stored35
-longer42:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	JMP stored35
-stored35:
+	JMP stored41
+stored41:
 	JMP done23
-wider27:
+wider29:
 	ADDQ $-8, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -262,7 +295,7 @@ wider27:
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-term45:
+term51:
 	VBROADCASTSS 0(DI)(CX*1), Y2
 	VFMADD231PS 0(BX), Y2, Y0
 	VMASKMOVPS 32(BX), Y15, Y3
@@ -270,80 +303,99 @@ term45:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term45
+	JNE term51
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip53
+	VBROADCASTSS 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y2, Y0
+	VMASKMOVPS 32(BX), Y15, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store52
+skip53:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip46
+	JLT skip54
 	VBROADCASTSS 120(AX), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip46:
+skip54:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip47
+	JLT skip55
 	VBROADCASTSS 124(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PS 0(BX), Y2, Y0
 	VMASKMOVPS 32(BX), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
-skip47:
+skip55:
+store52:
+	CMPQ R14, $32
+	JNE partial57
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	JMP stored56
+partial57:
 	CMPQ R14, $16
-	JGT longer49
+	JGT longer58
 	CMPQ R14, $8
-	JGT longer50
+	JGT longer59
 	CMPQ R14, $4
-	JGT longer51
+	JGT longer60
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVSS X1, 32(BX)
-	JMP stored48
-longer51:
+	JMP stored56
+longer60:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVSD X1, 32(BX)
-	JMP stored48
-longer50:
+	JMP stored56
+longer59:
 	CMPQ R14, $12
-	JGT longer52
+	JGT longer61
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVSD X1, 32(BX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 40(BX)
-	JMP stored48
-longer52:
+	JMP stored56
+longer61:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS X1, 32(BX)
-	JMP stored48
-longer49:
+	JMP stored56
+longer58:
 	CMPQ R14, $24
-	JGT longer53
+	JGT longer62
 	CMPQ R14, $20
-	JGT longer54
+	JGT longer63
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS X1, 32(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 48(BX)
-	JMP stored48
-longer54:
+	JMP stored56
+longer63:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS X1, 32(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 48(BX)
-	JMP stored48
-longer53:
-	CMPQ R14, $28
-	JGT longer55
+	JMP stored56
+longer62:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -352,16 +404,10 @@ longer53:
 	VMOVSD X1, 48(BX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 56(BX)
-	JMP stored48
-longer55:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	JMP stored48
-stored48:
+	JMP stored56
+stored56:
 	JMP done23
-wider43:
+wider49:
 done23:
 	MOVQ rows-64(SP), R13
 	ADDQ $-1, R13
@@ -385,8 +431,8 @@ height7:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $16
-	JLT narrow57
-full56:
+	JLT narrow65
+full64:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -394,7 +440,7 @@ full56:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term59:
+term67:
 	VMOVUPS 0(BX), Y4
 	VMOVUPS 32(BX), Y5
 	VBROADCASTSS 0(DI)(CX*1), Y6
@@ -406,19 +452,32 @@ term59:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term59
+	JNE term67
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip69
+	VBROADCASTSS 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y4, Y0
+	VFMADD213PS 32(BX), Y4, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y4, Y2
+	VFMADD213PS 32(BX), Y4, Y3
+	JMP store68
+skip69:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip60
+	JLT skip70
 	VBROADCASTSS 120(AX), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip60:
+skip70:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip61
+	JLT skip71
 	VBROADCASTSS 124(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -427,7 +486,8 @@ skip60:
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y4, Y2
 	VFMADD231PS 32(BX), Y4, Y3
-skip61:
+skip71:
+store68:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -439,7 +499,7 @@ skip61:
 	ADDQ $-16, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done58
+	JLT done66
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -448,18 +508,18 @@ skip61:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $16
-	JGE full56
-narrow57:
+	JGE full64
+narrow65:
 	CMPQ R13, $9
-	JGE wider62
+	JGE wider72
 	CMPQ R13, $8
-	JLT partial63
+	JLT partial73
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-term64:
+term74:
 	VMOVUPS 0(BX), Y2
 	VBROADCASTSS 0(DI)(CX*1), Y3
 	VFMADD231PS Y3, Y2, Y0
@@ -468,31 +528,43 @@ term64:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term64
+	JNE term74
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip76
+	VBROADCASTSS 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y2, Y0
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y2, Y1
+	JMP store75
+skip76:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip65
+	JLT skip77
 	VBROADCASTSS 120(AX), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip65:
+skip77:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip66
+	JLT skip78
 	VBROADCASTSS 124(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PS 0(BX), Y2, Y0
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y2, Y1
-skip66:
+skip78:
+store75:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y1, 0(BX)
-	JMP done58
-partial63:
+	JMP done66
+partial73:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -503,7 +575,7 @@ partial63:
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-term67:
+term79:
 	VMASKMOVPS 0(BX), Y15, Y2
 	VBROADCASTSS 0(DI)(CX*1), Y3
 	VFMADD231PS Y3, Y2, Y0
@@ -512,17 +584,32 @@ term67:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term67
+	JNE term79
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip81
+	VBROADCASTSS 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPS 0(BX), Y15, Y3
+	VFMADD231PS Y2, Y0, Y3
+	VMOVAPS Y3, Y0
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store80
+skip81:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip68
+	JLT skip82
 	VBROADCASTSS 120(AX), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
-skip68:
+skip82:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip69
+	JLT skip83
 	VBROADCASTSS 124(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -531,29 +618,39 @@ skip68:
 	LEAQ (BX)(CX*4), BX
 	VMASKMOVPS 0(BX), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
-skip69:
+skip83:
+store80:
+	CMPQ R14, $32
+	JNE partial85
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y1, 0(BX)
+	JMP stored84
+partial85:
 	CMPQ R14, $16
-	JGT longer71
+	JGT longer86
 	CMPQ R14, $8
-	JGT longer72
+	JGT longer87
 	CMPQ R14, $4
-	JGT longer73
+	JGT longer88
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSS X0, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSS X1, 0(BX)
-	JMP stored70
-longer73:
+	JMP stored84
+longer88:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSD X1, 0(BX)
-	JMP stored70
-longer72:
+	JMP stored84
+longer87:
 	CMPQ R14, $12
-	JGT longer74
+	JGT longer89
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -563,19 +660,19 @@ longer72:
 	VMOVSD X1, 0(BX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 8(BX)
-	JMP stored70
-longer74:
+	JMP stored84
+longer89:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS X1, 0(BX)
-	JMP stored70
-longer71:
+	JMP stored84
+longer86:
 	CMPQ R14, $24
-	JGT longer75
+	JGT longer90
 	CMPQ R14, $20
-	JGT longer76
+	JGT longer91
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -585,8 +682,8 @@ longer71:
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 16(BX)
-	JMP stored70
-longer76:
+	JMP stored84
+longer91:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -596,10 +693,8 @@ longer76:
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(BX)
-	JMP stored70
-longer75:
-	CMPQ R14, $28
-	JGT longer77
+	JMP stored84
+longer90:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -613,17 +708,10 @@ longer75:
 	VMOVSD X1, 16(BX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 24(BX)
-	JMP stored70
-longer77:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y1, 0(BX)
-	JMP stored70
-stored70:
-	JMP done58
-wider62:
+	JMP stored84
+stored84:
+	JMP done66
+wider72:
 	ADDQ $-8, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -636,7 +724,7 @@ wider62:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term80:
+term94:
 	VMOVUPS 0(BX), Y4
 	VMASKMOVPS 32(BX), Y15, Y5
 	VBROADCASTSS 0(DI)(CX*1), Y6
@@ -648,19 +736,36 @@ term80:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term80
+	JNE term94
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip96
+	VBROADCASTSS 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y4, Y0
+	VMASKMOVPS 32(BX), Y15, Y5
+	VFMADD231PS Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y4, Y2
+	VMASKMOVPS 32(BX), Y15, Y5
+	VFMADD231PS Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store95
+skip96:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip81
+	JLT skip97
 	VBROADCASTSS 120(AX), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip81:
+skip97:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip82
+	JLT skip98
 	VBROADCASTSS 124(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -671,13 +776,25 @@ skip81:
 	VFMADD231PS 0(BX), Y4, Y2
 	VMASKMOVPS 32(BX), Y15, Y5
 	VFMADD231PS Y4, Y5, Y3
-skip82:
+skip98:
+store95:
+	CMPQ R14, $32
+	JNE partial100
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	JMP stored99
+partial100:
 	CMPQ R14, $16
-	JGT longer84
+	JGT longer101
 	CMPQ R14, $8
-	JGT longer85
+	JGT longer102
 	CMPQ R14, $4
-	JGT longer86
+	JGT longer103
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -685,8 +802,8 @@ skip82:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y2, 0(BX)
 	VMOVSS X3, 32(BX)
-	JMP stored83
-longer86:
+	JMP stored99
+longer103:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -694,10 +811,10 @@ longer86:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y2, 0(BX)
 	VMOVSD X3, 32(BX)
-	JMP stored83
-longer85:
+	JMP stored99
+longer102:
 	CMPQ R14, $12
-	JGT longer87
+	JGT longer104
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -709,8 +826,8 @@ longer85:
 	VMOVSD X3, 32(BX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 40(BX)
-	JMP stored83
-longer87:
+	JMP stored99
+longer104:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -718,12 +835,12 @@ longer87:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y2, 0(BX)
 	VMOVUPS X3, 32(BX)
-	JMP stored83
-longer84:
+	JMP stored99
+longer101:
 	CMPQ R14, $24
-	JGT longer88
+	JGT longer105
 	CMPQ R14, $20
-	JGT longer89
+	JGT longer106
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -735,8 +852,8 @@ longer84:
 	VMOVUPS X3, 32(BX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSS X3, 48(BX)
-	JMP stored83
-longer89:
+	JMP stored99
+longer106:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -748,10 +865,8 @@ longer89:
 	VMOVUPS X3, 32(BX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 48(BX)
-	JMP stored83
-longer88:
-	CMPQ R14, $28
-	JGT longer90
+	JMP stored99
+longer105:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -767,20 +882,11 @@ longer88:
 	VMOVSD X3, 48(BX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 56(BX)
-	JMP stored83
-longer90:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	JMP stored83
-stored83:
-	JMP done58
-wider78:
-done58:
+	JMP stored99
+stored99:
+	JMP done66
+wider92:
+done66:
 	MOVQ rows-64(SP), R13
 	ADDQ $-2, R13
 	MOVQ R13, rows-64(SP)
@@ -805,8 +911,8 @@ height8:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $16
-	JLT narrow92
-full91:
+	JLT narrow108
+full107:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -816,7 +922,7 @@ full91:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term94:
+term110:
 	VMOVUPS 0(BX), Y6
 	VMOVUPS 32(BX), Y7
 	VBROADCASTSS 0(DI)(CX*1), Y8
@@ -831,10 +937,26 @@ term94:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term94
+	JNE term110
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip112
+	VBROADCASTSS 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y6, Y0
+	VFMADD213PS 32(BX), Y6, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y2
+	VFMADD213PS 32(BX), Y6, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y4
+	VFMADD213PS 32(BX), Y6, Y5
+	JMP store111
+skip112:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip95
+	JLT skip113
 	VBROADCASTSS 120(AX), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -842,10 +964,10 @@ term94:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip95:
+skip113:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip96
+	JLT skip114
 	VBROADCASTSS 124(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -857,7 +979,8 @@ skip95:
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y6, Y4
 	VFMADD231PS 32(BX), Y6, Y5
-skip96:
+skip114:
+store111:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -872,7 +995,7 @@ skip96:
 	ADDQ $-16, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done93
+	JLT done109
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -881,19 +1004,19 @@ skip96:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $16
-	JGE full91
-narrow92:
+	JGE full107
+narrow108:
 	CMPQ R13, $9
-	JGE wider97
+	JGE wider115
 	CMPQ R13, $8
-	JLT partial98
+	JLT partial116
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-term99:
+term117:
 	VMOVUPS 0(BX), Y3
 	VBROADCASTSS 0(DI)(CX*1), Y4
 	VFMADD231PS Y4, Y3, Y0
@@ -904,18 +1027,31 @@ term99:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term99
+	JNE term117
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip119
+	VBROADCASTSS 120(AX), Y3
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y3, Y0
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y3, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y3, Y2
+	JMP store118
+skip119:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip100
+	JLT skip120
 	VBROADCASTSS 120(AX), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
-skip100:
+skip120:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip101
+	JLT skip121
 	VBROADCASTSS 124(AX), Y3
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -924,7 +1060,8 @@ skip100:
 	VFMADD231PS 0(BX), Y3, Y1
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y3, Y2
-skip101:
+skip121:
+store118:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -932,8 +1069,8 @@ skip101:
 	VMOVUPS Y1, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y2, 0(BX)
-	JMP done93
-partial98:
+	JMP done109
+partial116:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -945,7 +1082,7 @@ partial98:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-term102:
+term122:
 	VMASKMOVPS 0(BX), Y15, Y3
 	VBROADCASTSS 0(DI)(CX*1), Y4
 	VFMADD231PS Y4, Y3, Y0
@@ -956,18 +1093,37 @@ term102:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term102
+	JNE term122
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip124
+	VBROADCASTSS 120(AX), Y3
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPS 0(BX), Y15, Y4
+	VFMADD231PS Y3, Y0, Y4
+	VMOVAPS Y4, Y0
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y4
+	VFMADD231PS Y3, Y1, Y4
+	VMOVAPS Y4, Y1
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y4
+	VFMADD231PS Y3, Y2, Y4
+	VMOVAPS Y4, Y2
+	JMP store123
+skip124:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip103
+	JLT skip125
 	VBROADCASTSS 120(AX), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
-skip103:
+skip125:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip104
+	JLT skip126
 	VBROADCASTSS 124(AX), Y3
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -979,13 +1135,25 @@ skip103:
 	LEAQ (BX)(CX*4), BX
 	VMASKMOVPS 0(BX), Y15, Y4
 	VFMADD231PS Y3, Y4, Y2
-skip104:
+skip126:
+store123:
+	CMPQ R14, $32
+	JNE partial128
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	JMP stored127
+partial128:
 	CMPQ R14, $16
-	JGT longer106
+	JGT longer129
 	CMPQ R14, $8
-	JGT longer107
+	JGT longer130
 	CMPQ R14, $4
-	JGT longer108
+	JGT longer131
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSS X0, 0(BX)
@@ -993,8 +1161,8 @@ skip104:
 	VMOVSS X1, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSS X2, 0(BX)
-	JMP stored105
-longer108:
+	JMP stored127
+longer131:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -1002,10 +1170,10 @@ longer108:
 	VMOVSD X1, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSD X2, 0(BX)
-	JMP stored105
-longer107:
+	JMP stored127
+longer130:
 	CMPQ R14, $12
-	JGT longer109
+	JGT longer132
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -1019,8 +1187,8 @@ longer107:
 	VMOVSD X2, 0(BX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(BX)
-	JMP stored105
-longer109:
+	JMP stored127
+longer132:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1028,12 +1196,12 @@ longer109:
 	VMOVUPS X1, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS X2, 0(BX)
-	JMP stored105
-longer106:
+	JMP stored127
+longer129:
 	CMPQ R14, $24
-	JGT longer110
+	JGT longer133
 	CMPQ R14, $20
-	JGT longer111
+	JGT longer134
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1047,8 +1215,8 @@ longer106:
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(BX)
-	JMP stored105
-longer111:
+	JMP stored127
+longer134:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1062,10 +1230,8 @@ longer111:
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(BX)
-	JMP stored105
-longer110:
-	CMPQ R14, $28
-	JGT longer112
+	JMP stored127
+longer133:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1085,19 +1251,10 @@ longer110:
 	VMOVSD X2, 16(BX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 24(BX)
-	JMP stored105
-longer112:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	JMP stored105
-stored105:
-	JMP done93
-wider97:
+	JMP stored127
+stored127:
+	JMP done109
+wider115:
 	ADDQ $-8, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -1112,7 +1269,7 @@ wider97:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term115:
+term137:
 	VMOVUPS 0(BX), Y6
 	VMASKMOVPS 32(BX), Y15, Y7
 	VBROADCASTSS 0(DI)(CX*1), Y8
@@ -1127,10 +1284,32 @@ term115:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term115
+	JNE term137
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip139
+	VBROADCASTSS 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y6, Y0
+	VMASKMOVPS 32(BX), Y15, Y7
+	VFMADD231PS Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y2
+	VMASKMOVPS 32(BX), Y15, Y7
+	VFMADD231PS Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y4
+	VMASKMOVPS 32(BX), Y15, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store138
+skip139:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip116
+	JLT skip140
 	VBROADCASTSS 120(AX), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -1138,10 +1317,10 @@ term115:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip116:
+skip140:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip117
+	JLT skip141
 	VBROADCASTSS 124(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -1156,13 +1335,28 @@ skip116:
 	VFMADD231PS 0(BX), Y6, Y4
 	VMASKMOVPS 32(BX), Y15, Y7
 	VFMADD231PS Y6, Y7, Y5
-skip117:
+skip141:
+store138:
+	CMPQ R14, $32
+	JNE partial143
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	JMP stored142
+partial143:
 	CMPQ R14, $16
-	JGT longer119
+	JGT longer144
 	CMPQ R14, $8
-	JGT longer120
+	JGT longer145
 	CMPQ R14, $4
-	JGT longer121
+	JGT longer146
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1173,8 +1367,8 @@ skip117:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y4, 0(BX)
 	VMOVSS X5, 32(BX)
-	JMP stored118
-longer121:
+	JMP stored142
+longer146:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1185,10 +1379,10 @@ longer121:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y4, 0(BX)
 	VMOVSD X5, 32(BX)
-	JMP stored118
-longer120:
+	JMP stored142
+longer145:
 	CMPQ R14, $12
-	JGT longer122
+	JGT longer147
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1205,8 +1399,8 @@ longer120:
 	VMOVSD X5, 32(BX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 40(BX)
-	JMP stored118
-longer122:
+	JMP stored142
+longer147:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1217,12 +1411,12 @@ longer122:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y4, 0(BX)
 	VMOVUPS X5, 32(BX)
-	JMP stored118
-longer119:
+	JMP stored142
+longer144:
 	CMPQ R14, $24
-	JGT longer123
+	JGT longer148
 	CMPQ R14, $20
-	JGT longer124
+	JGT longer149
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1239,8 +1433,8 @@ longer119:
 	VMOVUPS X5, 32(BX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 48(BX)
-	JMP stored118
-longer124:
+	JMP stored142
+longer149:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1257,10 +1451,8 @@ longer124:
 	VMOVUPS X5, 32(BX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(BX)
-	JMP stored118
-longer123:
-	CMPQ R14, $28
-	JGT longer125
+	JMP stored142
+longer148:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1283,23 +1475,11 @@ longer123:
 	VMOVSD X5, 48(BX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 56(BX)
-	JMP stored118
-longer125:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	JMP stored118
-stored118:
-	JMP done93
-wider113:
-done93:
+	JMP stored142
+stored142:
+	JMP done109
+wider135:
+done109:
 	MOVQ rows-64(SP), R13
 	ADDQ $-3, R13
 	MOVQ R13, rows-64(SP)
@@ -1326,8 +1506,8 @@ height9:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $16
-	JLT narrow127
-full126:
+	JLT narrow151
+full150:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -1339,7 +1519,7 @@ full126:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-term129:
+term153:
 	VMOVUPS 0(BX), Y8
 	VMOVUPS 32(BX), Y9
 	VBROADCASTSS 0(DI)(CX*1), Y10
@@ -1357,10 +1537,29 @@ term129:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term129
+	JNE term153
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip155
+	VBROADCASTSS 120(AX), Y8
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y8, Y0
+	VFMADD213PS 32(BX), Y8, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y8, Y2
+	VFMADD213PS 32(BX), Y8, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y8, Y4
+	VFMADD213PS 32(BX), Y8, Y5
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y8, Y6
+	VFMADD213PS 32(BX), Y8, Y7
+	JMP store154
+skip155:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip130
+	JLT skip156
 	VBROADCASTSS 120(AX), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
@@ -1370,10 +1569,10 @@ term129:
 	VMULPS Y8, Y5, Y5
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
-skip130:
+skip156:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip131
+	JLT skip157
 	VBROADCASTSS 124(AX), Y8
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -1388,7 +1587,8 @@ skip130:
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y8, Y6
 	VFMADD231PS 32(BX), Y8, Y7
-skip131:
+skip157:
+store154:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1406,7 +1606,7 @@ skip131:
 	ADDQ $-16, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done128
+	JLT done152
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -1415,12 +1615,12 @@ skip131:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $16
-	JGE full126
-narrow127:
+	JGE full150
+narrow151:
 	CMPQ R13, $9
-	JGE wider132
+	JGE wider158
 	CMPQ R13, $8
-	JLT partial133
+	JLT partial159
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -1428,7 +1628,7 @@ narrow127:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term134:
+term160:
 	VMOVUPS 0(BX), Y4
 	VBROADCASTSS 0(DI)(CX*1), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -1441,19 +1641,34 @@ term134:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term134
+	JNE term160
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip162
+	VBROADCASTSS 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y4, Y0
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y4, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y4, Y2
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y4, Y3
+	JMP store161
+skip162:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip135
+	JLT skip163
 	VBROADCASTSS 120(AX), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip135:
+skip163:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip136
+	JLT skip164
 	VBROADCASTSS 124(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -1464,7 +1679,8 @@ skip135:
 	VFMADD231PS 0(BX), Y4, Y2
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y4, Y3
-skip136:
+skip164:
+store161:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1474,8 +1690,8 @@ skip136:
 	VMOVUPS Y2, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y3, 0(BX)
-	JMP done128
-partial133:
+	JMP done152
+partial159:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -1488,7 +1704,7 @@ partial133:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term137:
+term165:
 	VMASKMOVPS 0(BX), Y15, Y4
 	VBROADCASTSS 0(DI)(CX*1), Y5
 	VFMADD231PS Y5, Y4, Y0
@@ -1501,19 +1717,42 @@ term137:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term137
+	JNE term165
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip167
+	VBROADCASTSS 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPS 0(BX), Y15, Y5
+	VFMADD231PS Y4, Y0, Y5
+	VMOVAPS Y5, Y0
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y5
+	VFMADD231PS Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y5
+	VFMADD231PS Y4, Y2, Y5
+	VMOVAPS Y5, Y2
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y5
+	VFMADD231PS Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store166
+skip167:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip138
+	JLT skip168
 	VBROADCASTSS 120(AX), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
-skip138:
+skip168:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip139
+	JLT skip169
 	VBROADCASTSS 124(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -1528,13 +1767,27 @@ skip138:
 	LEAQ (BX)(CX*4), BX
 	VMASKMOVPS 0(BX), Y15, Y5
 	VFMADD231PS Y4, Y5, Y3
-skip139:
+skip169:
+store166:
+	CMPQ R14, $32
+	JNE partial171
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y3, 0(BX)
+	JMP stored170
+partial171:
 	CMPQ R14, $16
-	JGT longer141
+	JGT longer172
 	CMPQ R14, $8
-	JGT longer142
+	JGT longer173
 	CMPQ R14, $4
-	JGT longer143
+	JGT longer174
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSS X0, 0(BX)
@@ -1544,8 +1797,8 @@ skip139:
 	VMOVSS X2, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSS X3, 0(BX)
-	JMP stored140
-longer143:
+	JMP stored170
+longer174:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -1555,10 +1808,10 @@ longer143:
 	VMOVSD X2, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSD X3, 0(BX)
-	JMP stored140
-longer142:
+	JMP stored170
+longer173:
 	CMPQ R14, $12
-	JGT longer144
+	JGT longer175
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -1576,8 +1829,8 @@ longer142:
 	VMOVSD X3, 0(BX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 8(BX)
-	JMP stored140
-longer144:
+	JMP stored170
+longer175:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1587,12 +1840,12 @@ longer144:
 	VMOVUPS X2, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS X3, 0(BX)
-	JMP stored140
-longer141:
+	JMP stored170
+longer172:
 	CMPQ R14, $24
-	JGT longer145
+	JGT longer176
 	CMPQ R14, $20
-	JGT longer146
+	JGT longer177
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1610,8 +1863,8 @@ longer141:
 	VMOVUPS X3, 0(BX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSS X3, 16(BX)
-	JMP stored140
-longer146:
+	JMP stored170
+longer177:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1629,10 +1882,8 @@ longer146:
 	VMOVUPS X3, 0(BX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(BX)
-	JMP stored140
-longer145:
-	CMPQ R14, $28
-	JGT longer147
+	JMP stored170
+longer176:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -1658,21 +1909,10 @@ longer145:
 	VMOVSD X3, 16(BX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 24(BX)
-	JMP stored140
-longer147:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y3, 0(BX)
-	JMP stored140
-stored140:
-	JMP done128
-wider132:
+	JMP stored170
+stored170:
+	JMP done152
+wider158:
 	ADDQ $-8, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -1689,7 +1929,7 @@ wider132:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-term150:
+term180:
 	VMOVUPS 0(BX), Y8
 	VMASKMOVPS 32(BX), Y15, Y9
 	VBROADCASTSS 0(DI)(CX*1), Y10
@@ -1707,10 +1947,37 @@ term150:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term150
+	JNE term180
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip182
+	VBROADCASTSS 120(AX), Y8
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y8, Y0
+	VMASKMOVPS 32(BX), Y15, Y9
+	VFMADD231PS Y8, Y1, Y9
+	VMOVAPS Y9, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y8, Y2
+	VMASKMOVPS 32(BX), Y15, Y9
+	VFMADD231PS Y8, Y3, Y9
+	VMOVAPS Y9, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y8, Y4
+	VMASKMOVPS 32(BX), Y15, Y9
+	VFMADD231PS Y8, Y5, Y9
+	VMOVAPS Y9, Y5
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y8, Y6
+	VMASKMOVPS 32(BX), Y15, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store181
+skip182:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip151
+	JLT skip183
 	VBROADCASTSS 120(AX), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
@@ -1720,10 +1987,10 @@ term150:
 	VMULPS Y8, Y5, Y5
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
-skip151:
+skip183:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip152
+	JLT skip184
 	VBROADCASTSS 124(AX), Y8
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -1742,13 +2009,31 @@ skip151:
 	VFMADD231PS 0(BX), Y8, Y6
 	VMASKMOVPS 32(BX), Y15, Y9
 	VFMADD231PS Y8, Y9, Y7
-skip152:
+skip184:
+store181:
+	CMPQ R14, $32
+	JNE partial186
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS Y7, 32(BX)
+	JMP stored185
+partial186:
 	CMPQ R14, $16
-	JGT longer154
+	JGT longer187
 	CMPQ R14, $8
-	JGT longer155
+	JGT longer188
 	CMPQ R14, $4
-	JGT longer156
+	JGT longer189
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1762,8 +2047,8 @@ skip152:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y6, 0(BX)
 	VMOVSS X7, 32(BX)
-	JMP stored153
-longer156:
+	JMP stored185
+longer189:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1777,10 +2062,10 @@ longer156:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y6, 0(BX)
 	VMOVSD X7, 32(BX)
-	JMP stored153
-longer155:
+	JMP stored185
+longer188:
 	CMPQ R14, $12
-	JGT longer157
+	JGT longer190
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1802,8 +2087,8 @@ longer155:
 	VMOVSD X7, 32(BX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 40(BX)
-	JMP stored153
-longer157:
+	JMP stored185
+longer190:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1817,12 +2102,12 @@ longer157:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y6, 0(BX)
 	VMOVUPS X7, 32(BX)
-	JMP stored153
-longer154:
+	JMP stored185
+longer187:
 	CMPQ R14, $24
-	JGT longer158
+	JGT longer191
 	CMPQ R14, $20
-	JGT longer159
+	JGT longer192
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1844,8 +2129,8 @@ longer154:
 	VMOVUPS X7, 32(BX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSS X7, 48(BX)
-	JMP stored153
-longer159:
+	JMP stored185
+longer192:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1867,10 +2152,8 @@ longer159:
 	VMOVUPS X7, 32(BX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 48(BX)
-	JMP stored153
-longer158:
-	CMPQ R14, $28
-	JGT longer160
+	JMP stored185
+longer191:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -1900,26 +2183,11 @@ longer158:
 	VMOVSD X7, 48(BX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 56(BX)
-	JMP stored153
-longer160:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y6, 0(BX)
-	VMOVUPS Y7, 32(BX)
-	JMP stored153
-stored153:
-	JMP done128
-wider148:
-done128:
+	JMP stored185
+stored185:
+	JMP done152
+wider178:
+done152:
 	MOVQ rows-64(SP), R13
 	ADDQ $-4, R13
 	MOVQ R13, rows-64(SP)
@@ -1948,8 +2216,8 @@ height10:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $16
-	JLT narrow162
-full161:
+	JLT narrow194
+full193:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -1963,7 +2231,7 @@ full161:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-term164:
+term196:
 	VMOVUPS 0(BX), Y10
 	VMOVUPS 32(BX), Y11
 	VBROADCASTSS 0(DI)(CX*1), Y12
@@ -1984,10 +2252,32 @@ term164:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term164
+	JNE term196
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip198
+	VBROADCASTSS 120(AX), Y10
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y10, Y0
+	VFMADD213PS 32(BX), Y10, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y2
+	VFMADD213PS 32(BX), Y10, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y4
+	VFMADD213PS 32(BX), Y10, Y5
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y6
+	VFMADD213PS 32(BX), Y10, Y7
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y8
+	VFMADD213PS 32(BX), Y10, Y9
+	JMP store197
+skip198:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip165
+	JLT skip199
 	VBROADCASTSS 120(AX), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
@@ -1999,10 +2289,10 @@ term164:
 	VMULPS Y10, Y7, Y7
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
-skip165:
+skip199:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip166
+	JLT skip200
 	VBROADCASTSS 124(AX), Y10
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2020,7 +2310,8 @@ skip165:
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y10, Y8
 	VFMADD231PS 32(BX), Y10, Y9
-skip166:
+skip200:
+store197:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2041,7 +2332,7 @@ skip166:
 	ADDQ $-16, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done163
+	JLT done195
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -2050,12 +2341,12 @@ skip166:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $16
-	JGE full161
-narrow162:
+	JGE full193
+narrow194:
 	CMPQ R13, $9
-	JGE wider167
+	JGE wider201
 	CMPQ R13, $8
-	JLT partial168
+	JLT partial202
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -2064,7 +2355,7 @@ narrow162:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-term169:
+term203:
 	VMOVUPS 0(BX), Y5
 	VBROADCASTSS 0(DI)(CX*1), Y6
 	VFMADD231PS Y6, Y5, Y0
@@ -2079,20 +2370,37 @@ term169:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term169
+	JNE term203
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip205
+	VBROADCASTSS 120(AX), Y5
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y5, Y0
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y5, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y5, Y2
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y5, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y5, Y4
+	JMP store204
+skip205:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip170
+	JLT skip206
 	VBROADCASTSS 120(AX), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
-skip170:
+skip206:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip171
+	JLT skip207
 	VBROADCASTSS 124(AX), Y5
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2105,7 +2413,8 @@ skip170:
 	VFMADD231PS 0(BX), Y5, Y3
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y5, Y4
-skip171:
+skip207:
+store204:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2117,8 +2426,8 @@ skip171:
 	VMOVUPS Y3, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y4, 0(BX)
-	JMP done163
-partial168:
+	JMP done195
+partial202:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -2132,7 +2441,7 @@ partial168:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-term172:
+term208:
 	VMASKMOVPS 0(BX), Y15, Y5
 	VBROADCASTSS 0(DI)(CX*1), Y6
 	VFMADD231PS Y6, Y5, Y0
@@ -2147,20 +2456,47 @@ term172:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term172
+	JNE term208
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip210
+	VBROADCASTSS 120(AX), Y5
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPS 0(BX), Y15, Y6
+	VFMADD231PS Y5, Y0, Y6
+	VMOVAPS Y6, Y0
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y6
+	VFMADD231PS Y5, Y1, Y6
+	VMOVAPS Y6, Y1
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y6
+	VFMADD231PS Y5, Y2, Y6
+	VMOVAPS Y6, Y2
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y6
+	VFMADD231PS Y5, Y3, Y6
+	VMOVAPS Y6, Y3
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y6
+	VFMADD231PS Y5, Y4, Y6
+	VMOVAPS Y6, Y4
+	JMP store209
+skip210:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip173
+	JLT skip211
 	VBROADCASTSS 120(AX), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
-skip173:
+skip211:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip174
+	JLT skip212
 	VBROADCASTSS 124(AX), Y5
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2178,13 +2514,29 @@ skip173:
 	LEAQ (BX)(CX*4), BX
 	VMASKMOVPS 0(BX), Y15, Y6
 	VFMADD231PS Y5, Y6, Y4
-skip174:
+skip212:
+store209:
+	CMPQ R14, $32
+	JNE partial214
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y3, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y4, 0(BX)
+	JMP stored213
+partial214:
 	CMPQ R14, $16
-	JGT longer176
+	JGT longer215
 	CMPQ R14, $8
-	JGT longer177
+	JGT longer216
 	CMPQ R14, $4
-	JGT longer178
+	JGT longer217
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSS X0, 0(BX)
@@ -2196,8 +2548,8 @@ skip174:
 	VMOVSS X3, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSS X4, 0(BX)
-	JMP stored175
-longer178:
+	JMP stored213
+longer217:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -2209,10 +2561,10 @@ longer178:
 	VMOVSD X3, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSD X4, 0(BX)
-	JMP stored175
-longer177:
+	JMP stored213
+longer216:
 	CMPQ R14, $12
-	JGT longer179
+	JGT longer218
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -2234,8 +2586,8 @@ longer177:
 	VMOVSD X4, 0(BX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 8(BX)
-	JMP stored175
-longer179:
+	JMP stored213
+longer218:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -2247,12 +2599,12 @@ longer179:
 	VMOVUPS X3, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS X4, 0(BX)
-	JMP stored175
-longer176:
+	JMP stored213
+longer215:
 	CMPQ R14, $24
-	JGT longer180
+	JGT longer219
 	CMPQ R14, $20
-	JGT longer181
+	JGT longer220
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -2274,8 +2626,8 @@ longer176:
 	VMOVUPS X4, 0(BX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSS X4, 16(BX)
-	JMP stored175
-longer181:
+	JMP stored213
+longer220:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -2297,10 +2649,8 @@ longer181:
 	VMOVUPS X4, 0(BX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(BX)
-	JMP stored175
-longer180:
-	CMPQ R14, $28
-	JGT longer182
+	JMP stored213
+longer219:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -2332,23 +2682,10 @@ longer180:
 	VMOVSD X4, 16(BX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 24(BX)
-	JMP stored175
-longer182:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y3, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y4, 0(BX)
-	JMP stored175
-stored175:
-	JMP done163
-wider167:
+	JMP stored213
+stored213:
+	JMP done195
+wider201:
 	ADDQ $-8, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -2367,7 +2704,7 @@ wider167:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-term185:
+term223:
 	VMOVUPS 0(BX), Y10
 	VMASKMOVPS 32(BX), Y15, Y11
 	VBROADCASTSS 0(DI)(CX*1), Y12
@@ -2388,10 +2725,42 @@ term185:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term185
+	JNE term223
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip225
+	VBROADCASTSS 120(AX), Y10
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y10, Y0
+	VMASKMOVPS 32(BX), Y15, Y11
+	VFMADD231PS Y10, Y1, Y11
+	VMOVAPS Y11, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y2
+	VMASKMOVPS 32(BX), Y15, Y11
+	VFMADD231PS Y10, Y3, Y11
+	VMOVAPS Y11, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y4
+	VMASKMOVPS 32(BX), Y15, Y11
+	VFMADD231PS Y10, Y5, Y11
+	VMOVAPS Y11, Y5
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y6
+	VMASKMOVPS 32(BX), Y15, Y11
+	VFMADD231PS Y10, Y7, Y11
+	VMOVAPS Y11, Y7
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y10, Y8
+	VMASKMOVPS 32(BX), Y15, Y11
+	VFMADD231PS Y10, Y9, Y11
+	VMOVAPS Y11, Y9
+	JMP store224
+skip225:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip186
+	JLT skip226
 	VBROADCASTSS 120(AX), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
@@ -2403,10 +2772,10 @@ term185:
 	VMULPS Y10, Y7, Y7
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
-skip186:
+skip226:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip187
+	JLT skip227
 	VBROADCASTSS 124(AX), Y10
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2429,13 +2798,34 @@ skip186:
 	VFMADD231PS 0(BX), Y10, Y8
 	VMASKMOVPS 32(BX), Y15, Y11
 	VFMADD231PS Y10, Y11, Y9
-skip187:
+skip227:
+store224:
+	CMPQ R14, $32
+	JNE partial229
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS Y7, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y8, 0(BX)
+	VMOVUPS Y9, 32(BX)
+	JMP stored228
+partial229:
 	CMPQ R14, $16
-	JGT longer189
+	JGT longer230
 	CMPQ R14, $8
-	JGT longer190
+	JGT longer231
 	CMPQ R14, $4
-	JGT longer191
+	JGT longer232
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2452,8 +2842,8 @@ skip187:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y8, 0(BX)
 	VMOVSS X9, 32(BX)
-	JMP stored188
-longer191:
+	JMP stored228
+longer232:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2470,10 +2860,10 @@ longer191:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y8, 0(BX)
 	VMOVSD X9, 32(BX)
-	JMP stored188
-longer190:
+	JMP stored228
+longer231:
 	CMPQ R14, $12
-	JGT longer192
+	JGT longer233
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2500,8 +2890,8 @@ longer190:
 	VMOVSD X9, 32(BX)
 	VUNPCKHPD X9, X9, X9
 	VMOVSS X9, 40(BX)
-	JMP stored188
-longer192:
+	JMP stored228
+longer233:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2518,12 +2908,12 @@ longer192:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y8, 0(BX)
 	VMOVUPS X9, 32(BX)
-	JMP stored188
-longer189:
+	JMP stored228
+longer230:
 	CMPQ R14, $24
-	JGT longer193
+	JGT longer234
 	CMPQ R14, $20
-	JGT longer194
+	JGT longer235
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2550,8 +2940,8 @@ longer189:
 	VMOVUPS X9, 32(BX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSS X9, 48(BX)
-	JMP stored188
-longer194:
+	JMP stored228
+longer235:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2578,10 +2968,8 @@ longer194:
 	VMOVUPS X9, 32(BX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSD X9, 48(BX)
-	JMP stored188
-longer193:
-	CMPQ R14, $28
-	JGT longer195
+	JMP stored228
+longer234:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2618,29 +3006,11 @@ longer193:
 	VMOVSD X9, 48(BX)
 	VUNPCKHPD X9, X9, X9
 	VMOVSS X9, 56(BX)
-	JMP stored188
-longer195:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y6, 0(BX)
-	VMOVUPS Y7, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y8, 0(BX)
-	VMOVUPS Y9, 32(BX)
-	JMP stored188
-stored188:
-	JMP done163
-wider183:
-done163:
+	JMP stored228
+stored228:
+	JMP done195
+wider221:
+done195:
 	MOVQ rows-64(SP), R13
 	ADDQ $-5, R13
 	MOVQ R13, rows-64(SP)
@@ -2671,8 +3041,8 @@ height11:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $16
-	JLT narrow197
-full196:
+	JLT narrow237
+full236:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -2688,7 +3058,7 @@ full196:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-term199:
+term239:
 	VMOVUPS 0(BX), Y12
 	VMOVUPS 32(BX), Y13
 	VBROADCASTSS 0(DI)(CX*1), Y14
@@ -2712,10 +3082,35 @@ term199:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term199
+	JNE term239
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip241
+	VBROADCASTSS 120(AX), Y12
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y12, Y0
+	VFMADD213PS 32(BX), Y12, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y2
+	VFMADD213PS 32(BX), Y12, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y4
+	VFMADD213PS 32(BX), Y12, Y5
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y6
+	VFMADD213PS 32(BX), Y12, Y7
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y8
+	VFMADD213PS 32(BX), Y12, Y9
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y10
+	VFMADD213PS 32(BX), Y12, Y11
+	JMP store240
+skip241:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip200
+	JLT skip242
 	VBROADCASTSS 120(AX), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
@@ -2729,10 +3124,10 @@ term199:
 	VMULPS Y12, Y9, Y9
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
-skip200:
+skip242:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip201
+	JLT skip243
 	VBROADCASTSS 124(AX), Y12
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2753,7 +3148,8 @@ skip200:
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y12, Y10
 	VFMADD231PS 32(BX), Y12, Y11
-skip201:
+skip243:
+store240:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2777,7 +3173,7 @@ skip201:
 	ADDQ $-16, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done198
+	JLT done238
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -2786,12 +3182,12 @@ skip201:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $16
-	JGE full196
-narrow197:
+	JGE full236
+narrow237:
 	CMPQ R13, $9
-	JGE wider202
+	JGE wider244
 	CMPQ R13, $8
-	JLT partial203
+	JLT partial245
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -2801,7 +3197,7 @@ narrow197:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term204:
+term246:
 	VMOVUPS 0(BX), Y6
 	VBROADCASTSS 0(DI)(CX*1), Y7
 	VFMADD231PS Y7, Y6, Y0
@@ -2818,10 +3214,29 @@ term204:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term204
+	JNE term246
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip248
+	VBROADCASTSS 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y6, Y0
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y2
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y4
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y6, Y5
+	JMP store247
+skip248:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip205
+	JLT skip249
 	VBROADCASTSS 120(AX), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -2829,10 +3244,10 @@ term204:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip205:
+skip249:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip206
+	JLT skip250
 	VBROADCASTSS 124(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2847,7 +3262,8 @@ skip205:
 	VFMADD231PS 0(BX), Y6, Y4
 	LEAQ (BX)(CX*4), BX
 	VFMADD231PS 0(BX), Y6, Y5
-skip206:
+skip250:
+store247:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -2861,8 +3277,8 @@ skip206:
 	VMOVUPS Y4, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y5, 0(BX)
-	JMP done198
-partial203:
+	JMP done238
+partial245:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -2877,7 +3293,7 @@ partial203:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term207:
+term251:
 	VMASKMOVPS 0(BX), Y15, Y6
 	VBROADCASTSS 0(DI)(CX*1), Y7
 	VFMADD231PS Y7, Y6, Y0
@@ -2894,10 +3310,41 @@ term207:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term207
+	JNE term251
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip253
+	VBROADCASTSS 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPS 0(BX), Y15, Y7
+	VFMADD231PS Y6, Y0, Y7
+	VMOVAPS Y7, Y0
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y7
+	VFMADD231PS Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y7
+	VFMADD231PS Y6, Y2, Y7
+	VMOVAPS Y7, Y2
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y7
+	VFMADD231PS Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y7
+	VFMADD231PS Y6, Y4, Y7
+	VMOVAPS Y7, Y4
+	LEAQ (BX)(CX*4), BX
+	VMASKMOVPS 0(BX), Y15, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store252
+skip253:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip208
+	JLT skip254
 	VBROADCASTSS 120(AX), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
@@ -2905,10 +3352,10 @@ term207:
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
-skip208:
+skip254:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip209
+	JLT skip255
 	VBROADCASTSS 124(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -2929,13 +3376,31 @@ skip208:
 	LEAQ (BX)(CX*4), BX
 	VMASKMOVPS 0(BX), Y15, Y7
 	VFMADD231PS Y6, Y7, Y5
-skip209:
+skip255:
+store252:
+	CMPQ R14, $32
+	JNE partial257
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y3, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y4, 0(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y5, 0(BX)
+	JMP stored256
+partial257:
 	CMPQ R14, $16
-	JGT longer211
+	JGT longer258
 	CMPQ R14, $8
-	JGT longer212
+	JGT longer259
 	CMPQ R14, $4
-	JGT longer213
+	JGT longer260
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSS X0, 0(BX)
@@ -2949,8 +3414,8 @@ skip209:
 	VMOVSS X4, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSS X5, 0(BX)
-	JMP stored210
-longer213:
+	JMP stored256
+longer260:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -2964,10 +3429,10 @@ longer213:
 	VMOVSD X4, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVSD X5, 0(BX)
-	JMP stored210
-longer212:
+	JMP stored256
+longer259:
 	CMPQ R14, $12
-	JGT longer214
+	JGT longer261
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -2993,8 +3458,8 @@ longer212:
 	VMOVSD X5, 0(BX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 8(BX)
-	JMP stored210
-longer214:
+	JMP stored256
+longer261:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -3008,12 +3473,12 @@ longer214:
 	VMOVUPS X4, 0(BX)
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS X5, 0(BX)
-	JMP stored210
-longer211:
+	JMP stored256
+longer258:
 	CMPQ R14, $24
-	JGT longer215
+	JGT longer262
 	CMPQ R14, $20
-	JGT longer216
+	JGT longer263
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -3039,8 +3504,8 @@ longer211:
 	VMOVUPS X5, 0(BX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 16(BX)
-	JMP stored210
-longer216:
+	JMP stored256
+longer263:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -3066,10 +3531,8 @@ longer216:
 	VMOVUPS X5, 0(BX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(BX)
-	JMP stored210
-longer215:
-	CMPQ R14, $28
-	JGT longer217
+	JMP stored256
+longer262:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -3107,25 +3570,10 @@ longer215:
 	VMOVSD X5, 16(BX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 24(BX)
-	JMP stored210
-longer217:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y3, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y4, 0(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y5, 0(BX)
-	JMP stored210
-stored210:
-	JMP done198
-wider202:
+	JMP stored256
+stored256:
+	JMP done238
+wider244:
 	ADDQ $-8, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -3146,7 +3594,7 @@ wider202:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-term220:
+term266:
 	VMOVUPS 0(BX), Y12
 	VMASKMOVPS 32(BX), Y15, Y13
 	VBROADCASTSS 0(DI)(CX*1), Y14
@@ -3170,10 +3618,47 @@ term220:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (BX)(SI*4), BX
 	DECQ R13
-	JNE term220
+	JNE term266
+	MOVBQZX 130(AX), CX
+	CMPQ CX, $1
+	JLT skip268
+	VBROADCASTSS 120(AX), Y12
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PS 0(BX), Y12, Y0
+	VMASKMOVPS 32(BX), Y15, Y13
+	VFMADD231PS Y12, Y1, Y13
+	VMOVAPS Y13, Y1
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y2
+	VMASKMOVPS 32(BX), Y15, Y13
+	VFMADD231PS Y12, Y3, Y13
+	VMOVAPS Y13, Y3
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y4
+	VMASKMOVPS 32(BX), Y15, Y13
+	VFMADD231PS Y12, Y5, Y13
+	VMOVAPS Y13, Y5
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y6
+	VMASKMOVPS 32(BX), Y15, Y13
+	VFMADD231PS Y12, Y7, Y13
+	VMOVAPS Y13, Y7
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y8
+	VMASKMOVPS 32(BX), Y15, Y13
+	VFMADD231PS Y12, Y9, Y13
+	VMOVAPS Y13, Y9
+	LEAQ (BX)(CX*4), BX
+	VFMADD213PS 0(BX), Y12, Y10
+	VMASKMOVPS 32(BX), Y15, Y13
+	VFMADD231PS Y12, Y11, Y13
+	VMOVAPS Y13, Y11
+	JMP store267
+skip268:
 	MOVBQZX 128(AX), CX
 	CMPQ CX, $1
-	JLT skip221
+	JLT skip269
 	VBROADCASTSS 120(AX), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
@@ -3187,10 +3672,10 @@ term220:
 	VMULPS Y12, Y9, Y9
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
-skip221:
+skip269:
 	MOVBQZX 129(AX), CX
 	CMPQ CX, $1
-	JLT skip222
+	JLT skip270
 	VBROADCASTSS 124(AX), Y12
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -3217,13 +3702,37 @@ skip221:
 	VFMADD231PS 0(BX), Y12, Y10
 	VMASKMOVPS 32(BX), Y15, Y13
 	VFMADD231PS Y12, Y13, Y11
-skip222:
+skip270:
+store267:
+	CMPQ R14, $32
+	JNE partial272
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS Y7, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y8, 0(BX)
+	VMOVUPS Y9, 32(BX)
+	LEAQ (BX)(CX*4), BX
+	VMOVUPS Y10, 0(BX)
+	VMOVUPS Y11, 32(BX)
+	JMP stored271
+partial272:
 	CMPQ R14, $16
-	JGT longer224
+	JGT longer273
 	CMPQ R14, $8
-	JGT longer225
+	JGT longer274
 	CMPQ R14, $4
-	JGT longer226
+	JGT longer275
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3243,8 +3752,8 @@ skip222:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y10, 0(BX)
 	VMOVSS X11, 32(BX)
-	JMP stored223
-longer226:
+	JMP stored271
+longer275:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3264,10 +3773,10 @@ longer226:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y10, 0(BX)
 	VMOVSD X11, 32(BX)
-	JMP stored223
-longer225:
+	JMP stored271
+longer274:
 	CMPQ R14, $12
-	JGT longer227
+	JGT longer276
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3299,8 +3808,8 @@ longer225:
 	VMOVSD X11, 32(BX)
 	VUNPCKHPD X11, X11, X11
 	VMOVSS X11, 40(BX)
-	JMP stored223
-longer227:
+	JMP stored271
+longer276:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3320,12 +3829,12 @@ longer227:
 	LEAQ (BX)(CX*4), BX
 	VMOVUPS Y10, 0(BX)
 	VMOVUPS X11, 32(BX)
-	JMP stored223
-longer224:
+	JMP stored271
+longer273:
 	CMPQ R14, $24
-	JGT longer228
+	JGT longer277
 	CMPQ R14, $20
-	JGT longer229
+	JGT longer278
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3357,8 +3866,8 @@ longer224:
 	VMOVUPS X11, 32(BX)
 	VEXTRACTF128 $1, Y11, X11
 	VMOVSS X11, 48(BX)
-	JMP stored223
-longer229:
+	JMP stored271
+longer278:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3390,10 +3899,8 @@ longer229:
 	VMOVUPS X11, 32(BX)
 	VEXTRACTF128 $1, Y11, X11
 	VMOVSD X11, 48(BX)
-	JMP stored223
-longer228:
-	CMPQ R14, $28
-	JGT longer230
+	JMP stored271
+longer277:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3437,32 +3944,11 @@ longer228:
 	VMOVSD X11, 48(BX)
 	VUNPCKHPD X11, X11, X11
 	VMOVSS X11, 56(BX)
-	JMP stored223
-longer230:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y6, 0(BX)
-	VMOVUPS Y7, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y8, 0(BX)
-	VMOVUPS Y9, 32(BX)
-	LEAQ (BX)(CX*4), BX
-	VMOVUPS Y10, 0(BX)
-	VMOVUPS Y11, 32(BX)
-	JMP stored223
-stored223:
-	JMP done198
-wider218:
-done198:
+	JMP stored271
+stored271:
+	JMP done238
+wider264:
+done238:
 	MOVQ rows-64(SP), R13
 	ADDQ $-6, R13
 	MOVQ R13, rows-64(SP)
@@ -3584,22 +4070,33 @@ term24:
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
 	JNE term24
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip26
+	VBROADCASTSD 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y2, Y0
+	VFMADD213PD 32(BX), Y2, Y1
+	JMP store25
+skip26:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip25
+	JLT skip27
 	VBROADCASTSD 120(AX), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip25:
+skip27:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip26
+	JLT skip28
 	VBROADCASTSD 128(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PD 0(BX), Y2, Y0
 	VFMADD231PD 32(BX), Y2, Y1
-skip26:
+skip28:
+store25:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3620,39 +4117,49 @@ skip26:
 	JGE full21
 narrow22:
 	CMPQ R13, $5
-	JGE wider27
+	JGE wider29
 	CMPQ R13, $4
-	JLT partial28
+	JLT partial30
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
-term29:
+term31:
 	VBROADCASTSD 0(DI)(CX*1), Y1
 	VFMADD231PD 0(BX), Y1, Y0
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term29
+	JNE term31
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip33
+	VBROADCASTSD 120(AX), Y1
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y1, Y0
+	JMP store32
+skip33:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip30
+	JLT skip34
 	VBROADCASTSD 120(AX), Y1
 	VMULPD Y1, Y0, Y0
-skip30:
+skip34:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip31
+	JLT skip35
 	VBROADCASTSD 128(AX), Y1
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PD 0(BX), Y1, Y0
-skip31:
+skip35:
+store32:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	JMP done23
-partial28:
+partial30:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -3662,59 +4169,71 @@ partial28:
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
-term32:
+term36:
 	VBROADCASTSD 0(DI)(CX*1), Y1
 	VMASKMOVPD 0(BX), Y15, Y2
 	VFMADD231PD Y1, Y2, Y0
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term32
+	JNE term36
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip38
+	VBROADCASTSD 120(AX), Y1
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPD 0(BX), Y15, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVAPS Y2, Y0
+	JMP store37
+skip38:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip33
+	JLT skip39
 	VBROADCASTSD 120(AX), Y1
 	VMULPD Y1, Y0, Y0
-skip33:
+skip39:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip34
+	JLT skip40
 	VBROADCASTSD 128(AX), Y1
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMASKMOVPD 0(BX), Y15, Y2
 	VFMADD231PD Y1, Y2, Y0
-skip34:
+skip40:
+store37:
+	CMPQ R14, $32
+	JNE partial42
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	JMP stored41
+partial42:
 	CMPQ R14, $16
-	JGT longer36
+	JGT longer43
 	CMPQ R14, $8
-	JGT longer37
+	JGT longer44
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
-	JMP stored35
-longer37:
+	JMP stored41
+longer44:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
-	JMP stored35
-longer36:
-	CMPQ R14, $24
-	JGT longer38
+	JMP stored41
+longer43:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(BX)
-	JMP stored35
-longer38:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	JMP stored35
-stored35:
+	JMP stored41
+stored41:
 	JMP done23
-wider27:
+wider29:
 	ADDQ $-4, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -3725,7 +4244,7 @@ wider27:
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-term41:
+term47:
 	VBROADCASTSD 0(DI)(CX*1), Y2
 	VFMADD231PD 0(BX), Y2, Y0
 	VMASKMOVPD 32(BX), Y15, Y3
@@ -3733,58 +4252,71 @@ term41:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term41
+	JNE term47
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip49
+	VBROADCASTSD 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y2, Y0
+	VMASKMOVPD 32(BX), Y15, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store48
+skip49:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip42
+	JLT skip50
 	VBROADCASTSD 120(AX), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip42:
+skip50:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip43
+	JLT skip51
 	VBROADCASTSD 128(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PD 0(BX), Y2, Y0
 	VMASKMOVPD 32(BX), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
-skip43:
+skip51:
+store48:
+	CMPQ R14, $32
+	JNE partial53
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	JMP stored52
+partial53:
 	CMPQ R14, $16
-	JGT longer45
+	JGT longer54
 	CMPQ R14, $8
-	JGT longer46
+	JGT longer55
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVSD X1, 32(BX)
-	JMP stored44
-longer46:
+	JMP stored52
+longer55:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS X1, 32(BX)
-	JMP stored44
-longer45:
-	CMPQ R14, $24
-	JGT longer47
+	JMP stored52
+longer54:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS X1, 32(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 48(BX)
-	JMP stored44
-longer47:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	JMP stored44
-stored44:
+	JMP stored52
+stored52:
 	JMP done23
-wider39:
+wider45:
 done23:
 	MOVQ rows-64(SP), R13
 	ADDQ $-1, R13
@@ -3808,8 +4340,8 @@ height7:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $8
-	JLT narrow49
-full48:
+	JLT narrow57
+full56:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -3817,7 +4349,7 @@ full48:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term51:
+term59:
 	VMOVUPS 0(BX), Y4
 	VMOVUPS 32(BX), Y5
 	VBROADCASTSD 0(DI)(CX*1), Y6
@@ -3829,19 +4361,32 @@ term51:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term51
+	JNE term59
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip61
+	VBROADCASTSD 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y4, Y0
+	VFMADD213PD 32(BX), Y4, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y4, Y2
+	VFMADD213PD 32(BX), Y4, Y3
+	JMP store60
+skip61:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip52
+	JLT skip62
 	VBROADCASTSD 120(AX), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip52:
+skip62:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip53
+	JLT skip63
 	VBROADCASTSD 128(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -3850,7 +4395,8 @@ skip52:
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y4, Y2
 	VFMADD231PD 32(BX), Y4, Y3
-skip53:
+skip63:
+store60:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -3862,7 +4408,7 @@ skip53:
 	ADDQ $-8, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done50
+	JLT done58
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -3871,18 +4417,18 @@ skip53:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $8
-	JGE full48
-narrow49:
+	JGE full56
+narrow57:
 	CMPQ R13, $5
-	JGE wider54
+	JGE wider64
 	CMPQ R13, $4
-	JLT partial55
+	JLT partial65
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-term56:
+term66:
 	VMOVUPS 0(BX), Y2
 	VBROADCASTSD 0(DI)(CX*1), Y3
 	VFMADD231PD Y3, Y2, Y0
@@ -3891,31 +4437,43 @@ term56:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term56
+	JNE term66
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip68
+	VBROADCASTSD 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y2, Y0
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y2, Y1
+	JMP store67
+skip68:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip57
+	JLT skip69
 	VBROADCASTSD 120(AX), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip57:
+skip69:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip58
+	JLT skip70
 	VBROADCASTSD 128(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VFMADD231PD 0(BX), Y2, Y0
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y2, Y1
-skip58:
+skip70:
+store67:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y1, 0(BX)
-	JMP done50
-partial55:
+	JMP done58
+partial65:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -3926,7 +4484,7 @@ partial55:
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-term59:
+term71:
 	VMASKMOVPD 0(BX), Y15, Y2
 	VBROADCASTSD 0(DI)(CX*1), Y3
 	VFMADD231PD Y3, Y2, Y0
@@ -3935,17 +4493,32 @@ term59:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term59
+	JNE term71
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip73
+	VBROADCASTSD 120(AX), Y2
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPD 0(BX), Y15, Y3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVAPS Y3, Y0
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVAPS Y3, Y1
+	JMP store72
+skip73:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip60
+	JLT skip74
 	VBROADCASTSD 120(AX), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
-skip60:
+skip74:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip61
+	JLT skip75
 	VBROADCASTSD 128(AX), Y2
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -3954,27 +4527,35 @@ skip60:
 	LEAQ (BX)(CX*8), BX
 	VMASKMOVPD 0(BX), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
-skip61:
+skip75:
+store72:
+	CMPQ R14, $32
+	JNE partial77
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y1, 0(BX)
+	JMP stored76
+partial77:
 	CMPQ R14, $16
-	JGT longer63
+	JGT longer78
 	CMPQ R14, $8
-	JGT longer64
+	JGT longer79
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVSD X1, 0(BX)
-	JMP stored62
-longer64:
+	JMP stored76
+longer79:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS X1, 0(BX)
-	JMP stored62
-longer63:
-	CMPQ R14, $24
-	JGT longer65
+	JMP stored76
+longer78:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -3984,17 +4565,10 @@ longer63:
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(BX)
-	JMP stored62
-longer65:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y1, 0(BX)
-	JMP stored62
-stored62:
-	JMP done50
-wider54:
+	JMP stored76
+stored76:
+	JMP done58
+wider64:
 	ADDQ $-4, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -4007,7 +4581,7 @@ wider54:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term68:
+term82:
 	VMOVUPS 0(BX), Y4
 	VMASKMOVPD 32(BX), Y15, Y5
 	VBROADCASTSD 0(DI)(CX*1), Y6
@@ -4019,19 +4593,36 @@ term68:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term68
+	JNE term82
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip84
+	VBROADCASTSD 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y4, Y0
+	VMASKMOVPD 32(BX), Y15, Y5
+	VFMADD231PD Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y4, Y2
+	VMASKMOVPD 32(BX), Y15, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store83
+skip84:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip69
+	JLT skip85
 	VBROADCASTSD 120(AX), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip69:
+skip85:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip70
+	JLT skip86
 	VBROADCASTSD 128(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4042,11 +4633,23 @@ skip69:
 	VFMADD231PD 0(BX), Y4, Y2
 	VMASKMOVPD 32(BX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y3
-skip70:
+skip86:
+store83:
+	CMPQ R14, $32
+	JNE partial88
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	JMP stored87
+partial88:
 	CMPQ R14, $16
-	JGT longer72
+	JGT longer89
 	CMPQ R14, $8
-	JGT longer73
+	JGT longer90
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4054,8 +4657,8 @@ skip70:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y2, 0(BX)
 	VMOVSD X3, 32(BX)
-	JMP stored71
-longer73:
+	JMP stored87
+longer90:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4063,10 +4666,8 @@ longer73:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y2, 0(BX)
 	VMOVUPS X3, 32(BX)
-	JMP stored71
-longer72:
-	CMPQ R14, $24
-	JGT longer74
+	JMP stored87
+longer89:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4078,20 +4679,11 @@ longer72:
 	VMOVUPS X3, 32(BX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 48(BX)
-	JMP stored71
-longer74:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	JMP stored71
-stored71:
-	JMP done50
-wider66:
-done50:
+	JMP stored87
+stored87:
+	JMP done58
+wider80:
+done58:
 	MOVQ rows-64(SP), R13
 	ADDQ $-2, R13
 	MOVQ R13, rows-64(SP)
@@ -4116,8 +4708,8 @@ height8:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $8
-	JLT narrow76
-full75:
+	JLT narrow92
+full91:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -4127,7 +4719,7 @@ full75:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term78:
+term94:
 	VMOVUPS 0(BX), Y6
 	VMOVUPS 32(BX), Y7
 	VBROADCASTSD 0(DI)(CX*1), Y8
@@ -4142,10 +4734,26 @@ term78:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term78
+	JNE term94
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip96
+	VBROADCASTSD 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y6, Y0
+	VFMADD213PD 32(BX), Y6, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y2
+	VFMADD213PD 32(BX), Y6, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y4
+	VFMADD213PD 32(BX), Y6, Y5
+	JMP store95
+skip96:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip79
+	JLT skip97
 	VBROADCASTSD 120(AX), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -4153,10 +4761,10 @@ term78:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip79:
+skip97:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip80
+	JLT skip98
 	VBROADCASTSD 128(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4168,7 +4776,8 @@ skip79:
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y6, Y4
 	VFMADD231PD 32(BX), Y6, Y5
-skip80:
+skip98:
+store95:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4183,7 +4792,7 @@ skip80:
 	ADDQ $-8, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done77
+	JLT done93
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -4192,19 +4801,19 @@ skip80:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $8
-	JGE full75
-narrow76:
+	JGE full91
+narrow92:
 	CMPQ R13, $5
-	JGE wider81
+	JGE wider99
 	CMPQ R13, $4
-	JLT partial82
+	JLT partial100
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-term83:
+term101:
 	VMOVUPS 0(BX), Y3
 	VBROADCASTSD 0(DI)(CX*1), Y4
 	VFMADD231PD Y4, Y3, Y0
@@ -4215,18 +4824,31 @@ term83:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term83
+	JNE term101
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip103
+	VBROADCASTSD 120(AX), Y3
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y3, Y0
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y3, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y3, Y2
+	JMP store102
+skip103:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip84
+	JLT skip104
 	VBROADCASTSD 120(AX), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
-skip84:
+skip104:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip85
+	JLT skip105
 	VBROADCASTSD 128(AX), Y3
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4235,7 +4857,8 @@ skip84:
 	VFMADD231PD 0(BX), Y3, Y1
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y3, Y2
-skip85:
+skip105:
+store102:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4243,8 +4866,8 @@ skip85:
 	VMOVUPS Y1, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y2, 0(BX)
-	JMP done77
-partial82:
+	JMP done93
+partial100:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -4256,7 +4879,7 @@ partial82:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-term86:
+term106:
 	VMASKMOVPD 0(BX), Y15, Y3
 	VBROADCASTSD 0(DI)(CX*1), Y4
 	VFMADD231PD Y4, Y3, Y0
@@ -4267,18 +4890,37 @@ term86:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term86
+	JNE term106
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip108
+	VBROADCASTSD 120(AX), Y3
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPD 0(BX), Y15, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VMOVAPS Y4, Y0
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y4
+	VFMADD231PD Y3, Y1, Y4
+	VMOVAPS Y4, Y1
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VMOVAPS Y4, Y2
+	JMP store107
+skip108:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip87
+	JLT skip109
 	VBROADCASTSD 120(AX), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
-skip87:
+skip109:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip88
+	JLT skip110
 	VBROADCASTSD 128(AX), Y3
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4290,11 +4932,23 @@ skip87:
 	LEAQ (BX)(CX*8), BX
 	VMASKMOVPD 0(BX), Y15, Y4
 	VFMADD231PD Y3, Y4, Y2
-skip88:
+skip110:
+store107:
+	CMPQ R14, $32
+	JNE partial112
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	JMP stored111
+partial112:
 	CMPQ R14, $16
-	JGT longer90
+	JGT longer113
 	CMPQ R14, $8
-	JGT longer91
+	JGT longer114
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -4302,8 +4956,8 @@ skip88:
 	VMOVSD X1, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVSD X2, 0(BX)
-	JMP stored89
-longer91:
+	JMP stored111
+longer114:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -4311,10 +4965,8 @@ longer91:
 	VMOVUPS X1, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS X2, 0(BX)
-	JMP stored89
-longer90:
-	CMPQ R14, $24
-	JGT longer92
+	JMP stored111
+longer113:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -4328,19 +4980,10 @@ longer90:
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(BX)
-	JMP stored89
-longer92:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	JMP stored89
-stored89:
-	JMP done77
-wider81:
+	JMP stored111
+stored111:
+	JMP done93
+wider99:
 	ADDQ $-4, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -4355,7 +4998,7 @@ wider81:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term95:
+term117:
 	VMOVUPS 0(BX), Y6
 	VMASKMOVPD 32(BX), Y15, Y7
 	VBROADCASTSD 0(DI)(CX*1), Y8
@@ -4370,10 +5013,32 @@ term95:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term95
+	JNE term117
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip119
+	VBROADCASTSD 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y6, Y0
+	VMASKMOVPD 32(BX), Y15, Y7
+	VFMADD231PD Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y2
+	VMASKMOVPD 32(BX), Y15, Y7
+	VFMADD231PD Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y4
+	VMASKMOVPD 32(BX), Y15, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store118
+skip119:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip96
+	JLT skip120
 	VBROADCASTSD 120(AX), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -4381,10 +5046,10 @@ term95:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip96:
+skip120:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip97
+	JLT skip121
 	VBROADCASTSD 128(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4399,11 +5064,26 @@ skip96:
 	VFMADD231PD 0(BX), Y6, Y4
 	VMASKMOVPD 32(BX), Y15, Y7
 	VFMADD231PD Y6, Y7, Y5
-skip97:
+skip121:
+store118:
+	CMPQ R14, $32
+	JNE partial123
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	JMP stored122
+partial123:
 	CMPQ R14, $16
-	JGT longer99
+	JGT longer124
 	CMPQ R14, $8
-	JGT longer100
+	JGT longer125
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4414,8 +5094,8 @@ skip97:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y4, 0(BX)
 	VMOVSD X5, 32(BX)
-	JMP stored98
-longer100:
+	JMP stored122
+longer125:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4426,10 +5106,8 @@ longer100:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y4, 0(BX)
 	VMOVUPS X5, 32(BX)
-	JMP stored98
-longer99:
-	CMPQ R14, $24
-	JGT longer101
+	JMP stored122
+longer124:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4446,23 +5124,11 @@ longer99:
 	VMOVUPS X5, 32(BX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(BX)
-	JMP stored98
-longer101:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	JMP stored98
-stored98:
-	JMP done77
-wider93:
-done77:
+	JMP stored122
+stored122:
+	JMP done93
+wider115:
+done93:
 	MOVQ rows-64(SP), R13
 	ADDQ $-3, R13
 	MOVQ R13, rows-64(SP)
@@ -4489,8 +5155,8 @@ height9:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $8
-	JLT narrow103
-full102:
+	JLT narrow127
+full126:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -4502,7 +5168,7 @@ full102:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-term105:
+term129:
 	VMOVUPS 0(BX), Y8
 	VMOVUPS 32(BX), Y9
 	VBROADCASTSD 0(DI)(CX*1), Y10
@@ -4520,10 +5186,29 @@ term105:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term105
+	JNE term129
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip131
+	VBROADCASTSD 120(AX), Y8
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y8, Y0
+	VFMADD213PD 32(BX), Y8, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y8, Y2
+	VFMADD213PD 32(BX), Y8, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y8, Y4
+	VFMADD213PD 32(BX), Y8, Y5
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y8, Y6
+	VFMADD213PD 32(BX), Y8, Y7
+	JMP store130
+skip131:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip106
+	JLT skip132
 	VBROADCASTSD 120(AX), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
@@ -4533,10 +5218,10 @@ term105:
 	VMULPD Y8, Y5, Y5
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
-skip106:
+skip132:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip107
+	JLT skip133
 	VBROADCASTSD 128(AX), Y8
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4551,7 +5236,8 @@ skip106:
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y8, Y6
 	VFMADD231PD 32(BX), Y8, Y7
-skip107:
+skip133:
+store130:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4569,7 +5255,7 @@ skip107:
 	ADDQ $-8, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done104
+	JLT done128
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -4578,12 +5264,12 @@ skip107:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $8
-	JGE full102
-narrow103:
+	JGE full126
+narrow127:
 	CMPQ R13, $5
-	JGE wider108
+	JGE wider134
 	CMPQ R13, $4
-	JLT partial109
+	JLT partial135
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -4591,7 +5277,7 @@ narrow103:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term110:
+term136:
 	VMOVUPS 0(BX), Y4
 	VBROADCASTSD 0(DI)(CX*1), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -4604,19 +5290,34 @@ term110:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term110
+	JNE term136
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip138
+	VBROADCASTSD 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y4, Y0
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y4, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y4, Y2
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y4, Y3
+	JMP store137
+skip138:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip111
+	JLT skip139
 	VBROADCASTSD 120(AX), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip111:
+skip139:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip112
+	JLT skip140
 	VBROADCASTSD 128(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4627,7 +5328,8 @@ skip111:
 	VFMADD231PD 0(BX), Y4, Y2
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y4, Y3
-skip112:
+skip140:
+store137:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4637,8 +5339,8 @@ skip112:
 	VMOVUPS Y2, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y3, 0(BX)
-	JMP done104
-partial109:
+	JMP done128
+partial135:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -4651,7 +5353,7 @@ partial109:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-term113:
+term141:
 	VMASKMOVPD 0(BX), Y15, Y4
 	VBROADCASTSD 0(DI)(CX*1), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -4664,19 +5366,42 @@ term113:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term113
+	JNE term141
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip143
+	VBROADCASTSD 120(AX), Y4
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPD 0(BX), Y15, Y5
+	VFMADD231PD Y4, Y0, Y5
+	VMOVAPS Y5, Y0
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y5
+	VFMADD231PD Y4, Y1, Y5
+	VMOVAPS Y5, Y1
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y5
+	VFMADD231PD Y4, Y2, Y5
+	VMOVAPS Y5, Y2
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VMOVAPS Y5, Y3
+	JMP store142
+skip143:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip114
+	JLT skip144
 	VBROADCASTSD 120(AX), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
-skip114:
+skip144:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip115
+	JLT skip145
 	VBROADCASTSD 128(AX), Y4
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4691,11 +5416,25 @@ skip114:
 	LEAQ (BX)(CX*8), BX
 	VMASKMOVPD 0(BX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y3
-skip115:
+skip145:
+store142:
+	CMPQ R14, $32
+	JNE partial147
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y3, 0(BX)
+	JMP stored146
+partial147:
 	CMPQ R14, $16
-	JGT longer117
+	JGT longer148
 	CMPQ R14, $8
-	JGT longer118
+	JGT longer149
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -4705,8 +5444,8 @@ skip115:
 	VMOVSD X2, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVSD X3, 0(BX)
-	JMP stored116
-longer118:
+	JMP stored146
+longer149:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -4716,10 +5455,8 @@ longer118:
 	VMOVUPS X2, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS X3, 0(BX)
-	JMP stored116
-longer117:
-	CMPQ R14, $24
-	JGT longer119
+	JMP stored146
+longer148:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -4737,21 +5474,10 @@ longer117:
 	VMOVUPS X3, 0(BX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(BX)
-	JMP stored116
-longer119:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y3, 0(BX)
-	JMP stored116
-stored116:
-	JMP done104
-wider108:
+	JMP stored146
+stored146:
+	JMP done128
+wider134:
 	ADDQ $-4, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -4768,7 +5494,7 @@ wider108:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-term122:
+term152:
 	VMOVUPS 0(BX), Y8
 	VMASKMOVPD 32(BX), Y15, Y9
 	VBROADCASTSD 0(DI)(CX*1), Y10
@@ -4786,10 +5512,37 @@ term122:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term122
+	JNE term152
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip154
+	VBROADCASTSD 120(AX), Y8
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y8, Y0
+	VMASKMOVPD 32(BX), Y15, Y9
+	VFMADD231PD Y8, Y1, Y9
+	VMOVAPS Y9, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y8, Y2
+	VMASKMOVPD 32(BX), Y15, Y9
+	VFMADD231PD Y8, Y3, Y9
+	VMOVAPS Y9, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y8, Y4
+	VMASKMOVPD 32(BX), Y15, Y9
+	VFMADD231PD Y8, Y5, Y9
+	VMOVAPS Y9, Y5
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y8, Y6
+	VMASKMOVPD 32(BX), Y15, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store153
+skip154:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip123
+	JLT skip155
 	VBROADCASTSD 120(AX), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
@@ -4799,10 +5552,10 @@ term122:
 	VMULPD Y8, Y5, Y5
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
-skip123:
+skip155:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip124
+	JLT skip156
 	VBROADCASTSD 128(AX), Y8
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4821,11 +5574,29 @@ skip123:
 	VFMADD231PD 0(BX), Y8, Y6
 	VMASKMOVPD 32(BX), Y15, Y9
 	VFMADD231PD Y8, Y9, Y7
-skip124:
+skip156:
+store153:
+	CMPQ R14, $32
+	JNE partial158
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS Y7, 32(BX)
+	JMP stored157
+partial158:
 	CMPQ R14, $16
-	JGT longer126
+	JGT longer159
 	CMPQ R14, $8
-	JGT longer127
+	JGT longer160
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4839,8 +5610,8 @@ skip124:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y6, 0(BX)
 	VMOVSD X7, 32(BX)
-	JMP stored125
-longer127:
+	JMP stored157
+longer160:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4854,10 +5625,8 @@ longer127:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y6, 0(BX)
 	VMOVUPS X7, 32(BX)
-	JMP stored125
-longer126:
-	CMPQ R14, $24
-	JGT longer128
+	JMP stored157
+longer159:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -4879,26 +5648,11 @@ longer126:
 	VMOVUPS X7, 32(BX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 48(BX)
-	JMP stored125
-longer128:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y6, 0(BX)
-	VMOVUPS Y7, 32(BX)
-	JMP stored125
-stored125:
-	JMP done104
-wider120:
-done104:
+	JMP stored157
+stored157:
+	JMP done128
+wider150:
+done128:
 	MOVQ rows-64(SP), R13
 	ADDQ $-4, R13
 	MOVQ R13, rows-64(SP)
@@ -4927,8 +5681,8 @@ height10:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $8
-	JLT narrow130
-full129:
+	JLT narrow162
+full161:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -4942,7 +5696,7 @@ full129:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-term132:
+term164:
 	VMOVUPS 0(BX), Y10
 	VMOVUPS 32(BX), Y11
 	VBROADCASTSD 0(DI)(CX*1), Y12
@@ -4963,10 +5717,32 @@ term132:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term132
+	JNE term164
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip166
+	VBROADCASTSD 120(AX), Y10
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y10, Y0
+	VFMADD213PD 32(BX), Y10, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y2
+	VFMADD213PD 32(BX), Y10, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y4
+	VFMADD213PD 32(BX), Y10, Y5
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y6
+	VFMADD213PD 32(BX), Y10, Y7
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y8
+	VFMADD213PD 32(BX), Y10, Y9
+	JMP store165
+skip166:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip133
+	JLT skip167
 	VBROADCASTSD 120(AX), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
@@ -4978,10 +5754,10 @@ term132:
 	VMULPD Y10, Y7, Y7
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
-skip133:
+skip167:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip134
+	JLT skip168
 	VBROADCASTSD 128(AX), Y10
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -4999,7 +5775,8 @@ skip133:
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y10, Y8
 	VFMADD231PD 32(BX), Y10, Y9
-skip134:
+skip168:
+store165:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5020,7 +5797,7 @@ skip134:
 	ADDQ $-8, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done131
+	JLT done163
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -5029,12 +5806,12 @@ skip134:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $8
-	JGE full129
-narrow130:
+	JGE full161
+narrow162:
 	CMPQ R13, $5
-	JGE wider135
+	JGE wider169
 	CMPQ R13, $4
-	JLT partial136
+	JLT partial170
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -5043,7 +5820,7 @@ narrow130:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-term137:
+term171:
 	VMOVUPS 0(BX), Y5
 	VBROADCASTSD 0(DI)(CX*1), Y6
 	VFMADD231PD Y6, Y5, Y0
@@ -5058,20 +5835,37 @@ term137:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term137
+	JNE term171
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip173
+	VBROADCASTSD 120(AX), Y5
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y5, Y0
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y5, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y5, Y2
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y5, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y5, Y4
+	JMP store172
+skip173:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip138
+	JLT skip174
 	VBROADCASTSD 120(AX), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
-skip138:
+skip174:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip139
+	JLT skip175
 	VBROADCASTSD 128(AX), Y5
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5084,7 +5878,8 @@ skip138:
 	VFMADD231PD 0(BX), Y5, Y3
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y5, Y4
-skip139:
+skip175:
+store172:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5096,8 +5891,8 @@ skip139:
 	VMOVUPS Y3, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y4, 0(BX)
-	JMP done131
-partial136:
+	JMP done163
+partial170:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -5111,7 +5906,7 @@ partial136:
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-term140:
+term176:
 	VMASKMOVPD 0(BX), Y15, Y5
 	VBROADCASTSD 0(DI)(CX*1), Y6
 	VFMADD231PD Y6, Y5, Y0
@@ -5126,20 +5921,47 @@ term140:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term140
+	JNE term176
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip178
+	VBROADCASTSD 120(AX), Y5
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPD 0(BX), Y15, Y6
+	VFMADD231PD Y5, Y0, Y6
+	VMOVAPS Y6, Y0
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y6
+	VFMADD231PD Y5, Y1, Y6
+	VMOVAPS Y6, Y1
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y6
+	VFMADD231PD Y5, Y2, Y6
+	VMOVAPS Y6, Y2
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y6
+	VFMADD231PD Y5, Y3, Y6
+	VMOVAPS Y6, Y3
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y6
+	VFMADD231PD Y5, Y4, Y6
+	VMOVAPS Y6, Y4
+	JMP store177
+skip178:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip141
+	JLT skip179
 	VBROADCASTSD 120(AX), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
-skip141:
+skip179:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip142
+	JLT skip180
 	VBROADCASTSD 128(AX), Y5
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5157,11 +5979,27 @@ skip141:
 	LEAQ (BX)(CX*8), BX
 	VMASKMOVPD 0(BX), Y15, Y6
 	VFMADD231PD Y5, Y6, Y4
-skip142:
+skip180:
+store177:
+	CMPQ R14, $32
+	JNE partial182
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y3, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y4, 0(BX)
+	JMP stored181
+partial182:
 	CMPQ R14, $16
-	JGT longer144
+	JGT longer183
 	CMPQ R14, $8
-	JGT longer145
+	JGT longer184
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -5173,8 +6011,8 @@ skip142:
 	VMOVSD X3, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVSD X4, 0(BX)
-	JMP stored143
-longer145:
+	JMP stored181
+longer184:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -5186,10 +6024,8 @@ longer145:
 	VMOVUPS X3, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS X4, 0(BX)
-	JMP stored143
-longer144:
-	CMPQ R14, $24
-	JGT longer146
+	JMP stored181
+longer183:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -5211,23 +6047,10 @@ longer144:
 	VMOVUPS X4, 0(BX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(BX)
-	JMP stored143
-longer146:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y3, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y4, 0(BX)
-	JMP stored143
-stored143:
-	JMP done131
-wider135:
+	JMP stored181
+stored181:
+	JMP done163
+wider169:
 	ADDQ $-4, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -5246,7 +6069,7 @@ wider135:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-term149:
+term187:
 	VMOVUPS 0(BX), Y10
 	VMASKMOVPD 32(BX), Y15, Y11
 	VBROADCASTSD 0(DI)(CX*1), Y12
@@ -5267,10 +6090,42 @@ term149:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term149
+	JNE term187
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip189
+	VBROADCASTSD 120(AX), Y10
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y10, Y0
+	VMASKMOVPD 32(BX), Y15, Y11
+	VFMADD231PD Y10, Y1, Y11
+	VMOVAPS Y11, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y2
+	VMASKMOVPD 32(BX), Y15, Y11
+	VFMADD231PD Y10, Y3, Y11
+	VMOVAPS Y11, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y4
+	VMASKMOVPD 32(BX), Y15, Y11
+	VFMADD231PD Y10, Y5, Y11
+	VMOVAPS Y11, Y5
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y6
+	VMASKMOVPD 32(BX), Y15, Y11
+	VFMADD231PD Y10, Y7, Y11
+	VMOVAPS Y11, Y7
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y10, Y8
+	VMASKMOVPD 32(BX), Y15, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VMOVAPS Y11, Y9
+	JMP store188
+skip189:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip150
+	JLT skip190
 	VBROADCASTSD 120(AX), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
@@ -5282,10 +6137,10 @@ term149:
 	VMULPD Y10, Y7, Y7
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
-skip150:
+skip190:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip151
+	JLT skip191
 	VBROADCASTSD 128(AX), Y10
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5308,11 +6163,32 @@ skip150:
 	VFMADD231PD 0(BX), Y10, Y8
 	VMASKMOVPD 32(BX), Y15, Y11
 	VFMADD231PD Y10, Y11, Y9
-skip151:
+skip191:
+store188:
+	CMPQ R14, $32
+	JNE partial193
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS Y7, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y8, 0(BX)
+	VMOVUPS Y9, 32(BX)
+	JMP stored192
+partial193:
 	CMPQ R14, $16
-	JGT longer153
+	JGT longer194
 	CMPQ R14, $8
-	JGT longer154
+	JGT longer195
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5329,8 +6205,8 @@ skip151:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y8, 0(BX)
 	VMOVSD X9, 32(BX)
-	JMP stored152
-longer154:
+	JMP stored192
+longer195:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5347,10 +6223,8 @@ longer154:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y8, 0(BX)
 	VMOVUPS X9, 32(BX)
-	JMP stored152
-longer153:
-	CMPQ R14, $24
-	JGT longer155
+	JMP stored192
+longer194:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5377,29 +6251,11 @@ longer153:
 	VMOVUPS X9, 32(BX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSD X9, 48(BX)
-	JMP stored152
-longer155:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y6, 0(BX)
-	VMOVUPS Y7, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y8, 0(BX)
-	VMOVUPS Y9, 32(BX)
-	JMP stored152
-stored152:
-	JMP done131
-wider147:
-done131:
+	JMP stored192
+stored192:
+	JMP done163
+wider185:
+done163:
 	MOVQ rows-64(SP), R13
 	ADDQ $-5, R13
 	MOVQ R13, rows-64(SP)
@@ -5430,8 +6286,8 @@ height11:
 	MOVQ 32(AX), R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $8
-	JLT narrow157
-full156:
+	JLT narrow197
+full196:
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -5447,7 +6303,7 @@ full156:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-term159:
+term199:
 	VMOVUPS 0(BX), Y12
 	VMOVUPS 32(BX), Y13
 	VBROADCASTSD 0(DI)(CX*1), Y14
@@ -5471,10 +6327,35 @@ term159:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term159
+	JNE term199
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip201
+	VBROADCASTSD 120(AX), Y12
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y12, Y0
+	VFMADD213PD 32(BX), Y12, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y2
+	VFMADD213PD 32(BX), Y12, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y4
+	VFMADD213PD 32(BX), Y12, Y5
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y6
+	VFMADD213PD 32(BX), Y12, Y7
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y8
+	VFMADD213PD 32(BX), Y12, Y9
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y10
+	VFMADD213PD 32(BX), Y12, Y11
+	JMP store200
+skip201:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip160
+	JLT skip202
 	VBROADCASTSD 120(AX), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
@@ -5488,10 +6369,10 @@ term159:
 	VMULPD Y12, Y9, Y9
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
-skip160:
+skip202:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip161
+	JLT skip203
 	VBROADCASTSD 128(AX), Y12
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5512,7 +6393,8 @@ skip160:
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y12, Y10
 	VFMADD231PD 32(BX), Y12, Y11
-skip161:
+skip203:
+store200:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5536,7 +6418,7 @@ skip161:
 	ADDQ $-8, R13
 	MOVQ R13, cols-72(SP)
 	CMPQ R13, $1
-	JLT done158
+	JLT done198
 	MOVQ panel-40(SP), R13
 	ADDQ $64, R13
 	MOVQ R13, panel-40(SP)
@@ -5545,12 +6427,12 @@ skip161:
 	MOVQ R13, corner-48(SP)
 	MOVQ cols-72(SP), R13
 	CMPQ R13, $8
-	JGE full156
-narrow157:
+	JGE full196
+narrow197:
 	CMPQ R13, $5
-	JGE wider162
+	JGE wider204
 	CMPQ R13, $4
-	JLT partial163
+	JLT partial205
 	MOVQ panel-40(SP), BX
 	MOVQ 40(AX), R13
 	MOVQ $0, CX
@@ -5560,7 +6442,7 @@ narrow157:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term164:
+term206:
 	VMOVUPS 0(BX), Y6
 	VBROADCASTSD 0(DI)(CX*1), Y7
 	VFMADD231PD Y7, Y6, Y0
@@ -5577,10 +6459,29 @@ term164:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term164
+	JNE term206
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip208
+	VBROADCASTSD 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y6, Y0
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y2
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y4
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y6, Y5
+	JMP store207
+skip208:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip165
+	JLT skip209
 	VBROADCASTSD 120(AX), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -5588,10 +6489,10 @@ term164:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip165:
+skip209:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip166
+	JLT skip210
 	VBROADCASTSD 128(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5606,7 +6507,8 @@ skip165:
 	VFMADD231PD 0(BX), Y6, Y4
 	LEAQ (BX)(CX*8), BX
 	VFMADD231PD 0(BX), Y6, Y5
-skip166:
+skip210:
+store207:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5620,8 +6522,8 @@ skip166:
 	VMOVUPS Y4, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y5, 0(BX)
-	JMP done158
-partial163:
+	JMP done198
+partial205:
 	ADDQ $0, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -5636,7 +6538,7 @@ partial163:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-term167:
+term211:
 	VMASKMOVPD 0(BX), Y15, Y6
 	VBROADCASTSD 0(DI)(CX*1), Y7
 	VFMADD231PD Y7, Y6, Y0
@@ -5653,10 +6555,41 @@ term167:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term167
+	JNE term211
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip213
+	VBROADCASTSD 120(AX), Y6
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMASKMOVPD 0(BX), Y15, Y7
+	VFMADD231PD Y6, Y0, Y7
+	VMOVAPS Y7, Y0
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y7
+	VFMADD231PD Y6, Y1, Y7
+	VMOVAPS Y7, Y1
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y7
+	VFMADD231PD Y6, Y2, Y7
+	VMOVAPS Y7, Y2
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y7
+	VFMADD231PD Y6, Y3, Y7
+	VMOVAPS Y7, Y3
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y7
+	VFMADD231PD Y6, Y4, Y7
+	VMOVAPS Y7, Y4
+	LEAQ (BX)(CX*8), BX
+	VMASKMOVPD 0(BX), Y15, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VMOVAPS Y7, Y5
+	JMP store212
+skip213:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip168
+	JLT skip214
 	VBROADCASTSD 120(AX), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
@@ -5664,10 +6597,10 @@ term167:
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
-skip168:
+skip214:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip169
+	JLT skip215
 	VBROADCASTSD 128(AX), Y6
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5688,11 +6621,29 @@ skip168:
 	LEAQ (BX)(CX*8), BX
 	VMASKMOVPD 0(BX), Y15, Y7
 	VFMADD231PD Y6, Y7, Y5
-skip169:
+skip215:
+store212:
+	CMPQ R14, $32
+	JNE partial217
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y1, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y3, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y4, 0(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y5, 0(BX)
+	JMP stored216
+partial217:
 	CMPQ R14, $16
-	JGT longer171
+	JGT longer218
 	CMPQ R14, $8
-	JGT longer172
+	JGT longer219
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVSD X0, 0(BX)
@@ -5706,8 +6657,8 @@ skip169:
 	VMOVSD X4, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVSD X5, 0(BX)
-	JMP stored170
-longer172:
+	JMP stored216
+longer219:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -5721,10 +6672,8 @@ longer172:
 	VMOVUPS X4, 0(BX)
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS X5, 0(BX)
-	JMP stored170
-longer171:
-	CMPQ R14, $24
-	JGT longer173
+	JMP stored216
+longer218:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS X0, 0(BX)
@@ -5750,25 +6699,10 @@ longer171:
 	VMOVUPS X5, 0(BX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(BX)
-	JMP stored170
-longer173:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y1, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y3, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y4, 0(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y5, 0(BX)
-	JMP stored170
-stored170:
-	JMP done158
-wider162:
+	JMP stored216
+stored216:
+	JMP done198
+wider204:
 	ADDQ $-4, R13
 	LEAQ constants<>+32(SB), R14
 	NEGQ R13
@@ -5789,7 +6723,7 @@ wider162:
 	VXORPS X9, X9, X9
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
-term176:
+term222:
 	VMOVUPS 0(BX), Y12
 	VMASKMOVPD 32(BX), Y15, Y13
 	VBROADCASTSD 0(DI)(CX*1), Y14
@@ -5813,10 +6747,47 @@ term176:
 	LEAQ (CX)(DX*8), CX
 	LEAQ (BX)(SI*8), BX
 	DECQ R13
-	JNE term176
+	JNE term222
+	MOVBQZX 138(AX), CX
+	CMPQ CX, $1
+	JLT skip224
+	VBROADCASTSD 120(AX), Y12
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VFMADD213PD 0(BX), Y12, Y0
+	VMASKMOVPD 32(BX), Y15, Y13
+	VFMADD231PD Y12, Y1, Y13
+	VMOVAPS Y13, Y1
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y2
+	VMASKMOVPD 32(BX), Y15, Y13
+	VFMADD231PD Y12, Y3, Y13
+	VMOVAPS Y13, Y3
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y4
+	VMASKMOVPD 32(BX), Y15, Y13
+	VFMADD231PD Y12, Y5, Y13
+	VMOVAPS Y13, Y5
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y6
+	VMASKMOVPD 32(BX), Y15, Y13
+	VFMADD231PD Y12, Y7, Y13
+	VMOVAPS Y13, Y7
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y8
+	VMASKMOVPD 32(BX), Y15, Y13
+	VFMADD231PD Y12, Y9, Y13
+	VMOVAPS Y13, Y9
+	LEAQ (BX)(CX*8), BX
+	VFMADD213PD 0(BX), Y12, Y10
+	VMASKMOVPD 32(BX), Y15, Y13
+	VFMADD231PD Y12, Y11, Y13
+	VMOVAPS Y13, Y11
+	JMP store223
+skip224:
 	MOVBQZX 136(AX), CX
 	CMPQ CX, $1
-	JLT skip177
+	JLT skip225
 	VBROADCASTSD 120(AX), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
@@ -5830,10 +6801,10 @@ term176:
 	VMULPD Y12, Y9, Y9
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
-skip177:
+skip225:
 	MOVBQZX 137(AX), CX
 	CMPQ CX, $1
-	JLT skip178
+	JLT skip226
 	VBROADCASTSD 128(AX), Y12
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
@@ -5860,11 +6831,35 @@ skip177:
 	VFMADD231PD 0(BX), Y12, Y10
 	VMASKMOVPD 32(BX), Y15, Y13
 	VFMADD231PD Y12, Y13, Y11
-skip178:
+skip226:
+store223:
+	CMPQ R14, $32
+	JNE partial228
+	MOVQ corner-48(SP), BX
+	MOVQ 80(AX), CX
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y3, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS Y7, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y8, 0(BX)
+	VMOVUPS Y9, 32(BX)
+	LEAQ (BX)(CX*8), BX
+	VMOVUPS Y10, 0(BX)
+	VMOVUPS Y11, 32(BX)
+	JMP stored227
+partial228:
 	CMPQ R14, $16
-	JGT longer180
+	JGT longer229
 	CMPQ R14, $8
-	JGT longer181
+	JGT longer230
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5884,8 +6879,8 @@ skip178:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y10, 0(BX)
 	VMOVSD X11, 32(BX)
-	JMP stored179
-longer181:
+	JMP stored227
+longer230:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5905,10 +6900,8 @@ longer181:
 	LEAQ (BX)(CX*8), BX
 	VMOVUPS Y10, 0(BX)
 	VMOVUPS X11, 32(BX)
-	JMP stored179
-longer180:
-	CMPQ R14, $24
-	JGT longer182
+	JMP stored227
+longer229:
 	MOVQ corner-48(SP), BX
 	MOVQ 80(AX), CX
 	VMOVUPS Y0, 0(BX)
@@ -5940,32 +6933,11 @@ longer180:
 	VMOVUPS X11, 32(BX)
 	VEXTRACTF128 $1, Y11, X11
 	VMOVSD X11, 48(BX)
-	JMP stored179
-longer182:
-	MOVQ corner-48(SP), BX
-	MOVQ 80(AX), CX
-	VMOVUPS Y0, 0(BX)
-	VMOVUPS Y1, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y2, 0(BX)
-	VMOVUPS Y3, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y4, 0(BX)
-	VMOVUPS Y5, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y6, 0(BX)
-	VMOVUPS Y7, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y8, 0(BX)
-	VMOVUPS Y9, 32(BX)
-	LEAQ (BX)(CX*8), BX
-	VMOVUPS Y10, 0(BX)
-	VMOVUPS Y11, 32(BX)
-	JMP stored179
-stored179:
-	JMP done158
-wider174:
-done158:
+	JMP stored227
+stored227:
+	JMP done198
+wider220:
+done198:
 	MOVQ rows-64(SP), R13
 	ADDQ $-6, R13
 	MOVQ R13, rows-64(SP)

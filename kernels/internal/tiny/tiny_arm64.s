@@ -93,19 +93,40 @@ term24:
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
 	BNE term24
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip26
+	FMOVS 120(R0), F4
+	VDUP V4.S[0], V4.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R1), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store25
+skip26:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip25
+	BLT skip27
 	FMOVS 120(R0), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip25:
+skip27:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip26
+	BLT skip28
 	FMOVS 124(R0), F4
 	VDUP V4.S[0], V4.S4
 	MOVD corner-48(SP), R1
@@ -118,7 +139,8 @@ skip25:
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	FMOVQ 48(R1), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip26:
+skip28:
+store25:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -141,125 +163,163 @@ skip26:
 	BGE full21
 narrow22:
 	CMP $5, R11
-	BGE wider27
+	BGE wider29
 	CMP $4, R11
-	BLT partial28
+	BLT partial30
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
-term29:
+term31:
 	FMOVS (R5)(R2), F1
 	FMOVQ 0(R1), F2
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term29
+	BNE term31
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip33
+	FMOVS 120(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F2
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	VMOV V2.B16, V0.B16
+	B store32
+skip33:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip30
+	BLT skip34
 	FMOVS 120(R0), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-skip30:
+skip34:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip31
+	BLT skip35
 	FMOVS 124(R0), F1
 	VDUP V1.S[0], V1.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F2
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-skip31:
+skip35:
+store32:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	B done23
-partial28:
+partial30:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
-term32:
+term36:
 	FMOVS (R5)(R2), F1
-	TBZ $2, R19, part33
+	TBZ $2, R19, part37
 	FMOVQ 0(R1), F2
-	B moved34
-part33:
-	TBNZ $1, R19, pair35
+	B moved38
+part37:
+	TBNZ $1, R19, pair39
 	FMOVS 0(R1), F2
-	B moved34
-pair35:
+	B moved38
+pair39:
 	FMOVD 0(R1), F2
-	TBZ $0, R19, moved34
+	TBZ $0, R19, moved38
 	ADD $8, R1, R20
 	VLD1 (R20), V2.S[2]
-moved34:
+moved38:
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term32
+	BNE term36
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip41
+	FMOVS 120(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $2, R19, part42
+	FMOVQ 0(R1), F2
+	B moved43
+part42:
+	TBNZ $1, R19, pair44
+	FMOVS 0(R1), F2
+	B moved43
+pair44:
+	FMOVD 0(R1), F2
+	TBZ $0, R19, moved43
+	ADD $8, R1, R20
+	VLD1 (R20), V2.S[2]
+moved43:
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	VMOV V2.B16, V0.B16
+	B store40
+skip41:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip36
+	BLT skip45
 	FMOVS 120(R0), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-skip36:
+skip45:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip37
+	BLT skip46
 	FMOVS 124(R0), F1
 	VDUP V1.S[0], V1.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part38
+	TBZ $2, R19, part47
 	FMOVQ 0(R1), F2
-	B moved39
-part38:
-	TBNZ $1, R19, pair40
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
 	FMOVS 0(R1), F2
-	B moved39
-pair40:
+	B moved48
+pair49:
 	FMOVD 0(R1), F2
-	TBZ $0, R19, moved39
+	TBZ $0, R19, moved48
 	ADD $8, R1, R20
 	VLD1 (R20), V2.S[2]
-moved39:
+moved48:
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-skip37:
+skip46:
+store40:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part41
+	TBZ $2, R19, part50
 	FMOVQ F0, 0(R1)
-	B moved42
-part41:
-	TBNZ $1, R19, pair43
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
 	FMOVS F0, 0(R1)
-	B moved42
-pair43:
+	B moved51
+pair52:
 	FMOVD F0, 0(R1)
-	TBZ $0, R19, moved42
+	TBZ $0, R19, moved51
 	ADD $8, R1, R20
 	VST1 V0.S[2], (R20)
-moved42:
+moved51:
 	B done23
-wider27:
+wider29:
 	CMP $9, R11
-	BGE wider44
+	BGE wider53
 	CMP $8, R11
-	BLT partial45
+	BLT partial54
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term46:
+term55:
 	FMOVS (R5)(R2), F2
 	FMOVQ 0(R1), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
@@ -268,18 +328,33 @@ term46:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term46
+	BNE term55
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip57
+	FMOVS 120(R0), F2
+	VDUP V2.S[0], V2.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	FMOVQ 16(R1), F3
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store56
+skip57:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip47
+	BLT skip58
 	FMOVS 120(R0), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip47:
+skip58:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip48
+	BLT skip59
 	FMOVS 124(R0), F2
 	VDUP V2.S[0], V2.S4
 	MOVD corner-48(SP), R1
@@ -288,13 +363,14 @@ skip47:
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	FMOVQ 16(R1), F3
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
-skip48:
+skip59:
+store56:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	B done23
-partial45:
+partial54:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -302,89 +378,117 @@ partial45:
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term49:
+term60:
 	FMOVS (R5)(R2), F2
 	FMOVQ 0(R1), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
-	TBZ $2, R19, part50
+	TBZ $2, R19, part61
 	FMOVQ 16(R1), F3
-	B moved51
-part50:
-	TBNZ $1, R19, pair52
+	B moved62
+part61:
+	TBNZ $1, R19, pair63
 	FMOVS 16(R1), F3
-	B moved51
-pair52:
+	B moved62
+pair63:
 	FMOVD 16(R1), F3
-	TBZ $0, R19, moved51
+	TBZ $0, R19, moved62
 	ADD $24, R1, R20
 	VLD1 (R20), V3.S[2]
-moved51:
+moved62:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term49
+	BNE term60
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip65
+	FMOVS 120(R0), F2
+	VDUP V2.S[0], V2.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	TBZ $2, R19, part66
+	FMOVQ 16(R1), F3
+	B moved67
+part66:
+	TBNZ $1, R19, pair68
+	FMOVS 16(R1), F3
+	B moved67
+pair68:
+	FMOVD 16(R1), F3
+	TBZ $0, R19, moved67
+	ADD $24, R1, R20
+	VLD1 (R20), V3.S[2]
+moved67:
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store64
+skip65:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip53
+	BLT skip69
 	FMOVS 120(R0), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip53:
+skip69:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip54
+	BLT skip70
 	FMOVS 124(R0), F2
 	VDUP V2.S[0], V2.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
-	TBZ $2, R19, part55
+	TBZ $2, R19, part71
 	FMOVQ 16(R1), F3
-	B moved56
-part55:
-	TBNZ $1, R19, pair57
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
 	FMOVS 16(R1), F3
-	B moved56
-pair57:
+	B moved72
+pair73:
 	FMOVD 16(R1), F3
-	TBZ $0, R19, moved56
+	TBZ $0, R19, moved72
 	ADD $24, R1, R20
 	VLD1 (R20), V3.S[2]
-moved56:
+moved72:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
-skip54:
+skip70:
+store64:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $2, R19, part58
+	TBZ $2, R19, part74
 	FMOVQ F1, 16(R1)
-	B moved59
-part58:
-	TBNZ $1, R19, pair60
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
 	FMOVS F1, 16(R1)
-	B moved59
-pair60:
+	B moved75
+pair76:
 	FMOVD F1, 16(R1)
-	TBZ $0, R19, moved59
+	TBZ $0, R19, moved75
 	ADD $24, R1, R20
 	VST1 V1.S[2], (R20)
-moved59:
+moved75:
 	B done23
-wider44:
+wider53:
 	CMP $13, R11
-	BGE wider61
+	BGE wider77
 	CMP $12, R11
-	BLT partial62
+	BLT partial78
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term63:
+term79:
 	FMOVS (R5)(R2), F3
 	FMOVQ 0(R1), F4
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
@@ -395,19 +499,37 @@ term63:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term63
+	BNE term79
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip81
+	FMOVS 120(R0), F3
+	VDUP V3.S[0], V3.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F4
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R1), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	FMOVQ 32(R1), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store80
+skip81:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip64
+	BLT skip82
 	FMOVS 120(R0), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip64:
+skip82:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip65
+	BLT skip83
 	FMOVS 124(R0), F3
 	VDUP V3.S[0], V3.S4
 	MOVD corner-48(SP), R1
@@ -418,14 +540,15 @@ skip64:
 	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	FMOVQ 32(R1), F4
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
-skip65:
+skip83:
+store80:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	B done23
-partial62:
+partial78:
 	SUB $8, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -434,42 +557,72 @@ partial62:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term66:
+term84:
 	FMOVS (R5)(R2), F3
 	FMOVQ 0(R1), F4
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R1), F4
 	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
-	TBZ $2, R19, part67
+	TBZ $2, R19, part85
 	FMOVQ 32(R1), F4
-	B moved68
-part67:
-	TBNZ $1, R19, pair69
+	B moved86
+part85:
+	TBNZ $1, R19, pair87
 	FMOVS 32(R1), F4
-	B moved68
-pair69:
+	B moved86
+pair87:
 	FMOVD 32(R1), F4
-	TBZ $0, R19, moved68
+	TBZ $0, R19, moved86
 	ADD $40, R1, R20
 	VLD1 (R20), V4.S[2]
-moved68:
+moved86:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term66
+	BNE term84
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip89
+	FMOVS 120(R0), F3
+	VDUP V3.S[0], V3.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F4
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R1), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	TBZ $2, R19, part90
+	FMOVQ 32(R1), F4
+	B moved91
+part90:
+	TBNZ $1, R19, pair92
+	FMOVS 32(R1), F4
+	B moved91
+pair92:
+	FMOVD 32(R1), F4
+	TBZ $0, R19, moved91
+	ADD $40, R1, R20
+	VLD1 (R20), V4.S[2]
+moved91:
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store88
+skip89:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip70
+	BLT skip93
 	FMOVS 120(R0), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip70:
+skip93:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip71
+	BLT skip94
 	FMOVS 124(R0), F3
 	VDUP V3.S[0], V3.S4
 	MOVD corner-48(SP), R1
@@ -478,40 +631,41 @@ skip70:
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R1), F4
 	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
-	TBZ $2, R19, part72
+	TBZ $2, R19, part95
 	FMOVQ 32(R1), F4
-	B moved73
-part72:
-	TBNZ $1, R19, pair74
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
 	FMOVS 32(R1), F4
-	B moved73
-pair74:
+	B moved96
+pair97:
 	FMOVD 32(R1), F4
-	TBZ $0, R19, moved73
+	TBZ $0, R19, moved96
 	ADD $40, R1, R20
 	VLD1 (R20), V4.S[2]
-moved73:
+moved96:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
-skip71:
+skip94:
+store88:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $2, R19, part75
+	TBZ $2, R19, part98
 	FMOVQ F2, 32(R1)
-	B moved76
-part75:
-	TBNZ $1, R19, pair77
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
 	FMOVS F2, 32(R1)
-	B moved76
-pair77:
+	B moved99
+pair100:
 	FMOVD F2, 32(R1)
-	TBZ $0, R19, moved76
+	TBZ $0, R19, moved99
 	ADD $40, R1, R20
 	VST1 V2.S[2], (R20)
-moved76:
+moved99:
 	B done23
-wider61:
+wider77:
 	SUB $12, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -521,7 +675,7 @@ wider61:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term80:
+term103:
 	FMOVS (R5)(R2), F4
 	FMOVQ 0(R1), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
@@ -529,37 +683,70 @@ term80:
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R1), F5
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	TBZ $2, R19, part81
+	TBZ $2, R19, part104
 	FMOVQ 48(R1), F5
-	B moved82
-part81:
-	TBNZ $1, R19, pair83
+	B moved105
+part104:
+	TBNZ $1, R19, pair106
 	FMOVS 48(R1), F5
-	B moved82
-pair83:
+	B moved105
+pair106:
 	FMOVD 48(R1), F5
-	TBZ $0, R19, moved82
+	TBZ $0, R19, moved105
 	ADD $56, R1, R20
 	VLD1 (R20), V5.S[2]
-moved82:
+moved105:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term80
+	BNE term103
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip108
+	FMOVS 120(R0), F4
+	VDUP V4.S[0], V4.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	TBZ $2, R19, part109
+	FMOVQ 48(R1), F5
+	B moved110
+part109:
+	TBNZ $1, R19, pair111
+	FMOVS 48(R1), F5
+	B moved110
+pair111:
+	FMOVD 48(R1), F5
+	TBZ $0, R19, moved110
+	ADD $56, R1, R20
+	VLD1 (R20), V5.S[2]
+moved110:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store107
+skip108:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip84
+	BLT skip112
 	FMOVS 120(R0), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip84:
+skip112:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip85
+	BLT skip113
 	FMOVS 124(R0), F4
 	VDUP V4.S[0], V4.S4
 	MOVD corner-48(SP), R1
@@ -570,41 +757,42 @@ skip84:
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	FMOVQ 32(R1), F5
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	TBZ $2, R19, part86
+	TBZ $2, R19, part114
 	FMOVQ 48(R1), F5
-	B moved87
-part86:
-	TBNZ $1, R19, pair88
+	B moved115
+part114:
+	TBNZ $1, R19, pair116
 	FMOVS 48(R1), F5
-	B moved87
-pair88:
+	B moved115
+pair116:
 	FMOVD 48(R1), F5
-	TBZ $0, R19, moved87
+	TBZ $0, R19, moved115
 	ADD $56, R1, R20
 	VLD1 (R20), V5.S[2]
-moved87:
+moved115:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip85:
+skip113:
+store107:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $2, R19, part89
+	TBZ $2, R19, part117
 	FMOVQ F3, 48(R1)
-	B moved90
-part89:
-	TBNZ $1, R19, pair91
+	B moved118
+part117:
+	TBNZ $1, R19, pair119
 	FMOVS F3, 48(R1)
-	B moved90
-pair91:
+	B moved118
+pair119:
 	FMOVD F3, 48(R1)
-	TBZ $0, R19, moved90
+	TBZ $0, R19, moved118
 	ADD $56, R1, R20
 	VST1 V3.S[2], (R20)
-moved90:
+moved118:
 	B done23
-wider78:
+wider101:
 done23:
 	MOVD rows-64(SP), R11
 	SUB $1, R11
@@ -628,8 +816,8 @@ height7:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $16, R11
-	BLT narrow93
-full92:
+	BLT narrow121
+full120:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -641,7 +829,7 @@ full92:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term95:
+term123:
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
@@ -659,10 +847,44 @@ term95:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term95
+	BNE term123
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip125
+	FMOVS 120(R0), F8
+	VDUP V8.S[0], V8.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R1), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R1), F9
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store124
+skip125:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip96
+	BLT skip126
 	FMOVS 120(R0), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -673,10 +895,10 @@ term95:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip96:
+skip126:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip97
+	BLT skip127
 	FMOVS 124(R0), F8
 	VDUP V8.S[0], V8.S4
 	MOVD corner-48(SP), R1
@@ -698,7 +920,8 @@ skip96:
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 48(R1), F9
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip97:
+skip127:
+store124:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -714,7 +937,7 @@ skip97:
 	SUB $16, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done94
+	BLT done122
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -723,18 +946,18 @@ skip97:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $16, R11
-	BGE full92
-narrow93:
+	BGE full120
+narrow121:
 	CMP $5, R11
-	BGE wider98
+	BGE wider128
 	CMP $4, R11
-	BLT partial99
+	BLT partial129
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term100:
+term130:
 	FMOVQ 0(R1), F2
 	FMOVS (R5)(R2), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
@@ -743,18 +966,34 @@ term100:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term100
+	BNE term130
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip132
+	FMOVS 120(R0), F2
+	VDUP V2.S[0], V2.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store131
+skip132:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip101
+	BLT skip133
 	FMOVS 120(R0), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip101:
+skip133:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip102
+	BLT skip134
 	FMOVS 124(R0), F2
 	VDUP V2.S[0], V2.S4
 	MOVD corner-48(SP), R1
@@ -764,14 +1003,15 @@ skip101:
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F3
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
-skip102:
+skip134:
+store131:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	ADD R2<<2, R1, R1
 	FMOVQ F1, 0(R1)
-	B done94
-partial99:
+	B done122
+partial129:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -779,20 +1019,20 @@ partial99:
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term103:
-	TBZ $2, R19, part104
+term135:
+	TBZ $2, R19, part136
 	FMOVQ 0(R1), F2
-	B moved105
-part104:
-	TBNZ $1, R19, pair106
+	B moved137
+part136:
+	TBNZ $1, R19, pair138
 	FMOVS 0(R1), F2
-	B moved105
-pair106:
+	B moved137
+pair138:
 	FMOVD 0(R1), F2
-	TBZ $0, R19, moved105
+	TBZ $0, R19, moved137
 	ADD $8, R1, R20
 	VLD1 (R20), V2.S[2]
-moved105:
+moved137:
 	FMOVS (R5)(R2), F3
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R6)(R2), F4
@@ -800,87 +1040,128 @@ moved105:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term103
+	BNE term135
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip140
+	FMOVS 120(R0), F2
+	VDUP V2.S[0], V2.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $2, R19, part141
+	FMOVQ 0(R1), F3
+	B moved142
+part141:
+	TBNZ $1, R19, pair143
+	FMOVS 0(R1), F3
+	B moved142
+pair143:
+	FMOVD 0(R1), F3
+	TBZ $0, R19, moved142
+	ADD $8, R1, R20
+	VLD1 (R20), V3.S[2]
+moved142:
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part144
+	FMOVQ 0(R1), F3
+	B moved145
+part144:
+	TBNZ $1, R19, pair146
+	FMOVS 0(R1), F3
+	B moved145
+pair146:
+	FMOVD 0(R1), F3
+	TBZ $0, R19, moved145
+	ADD $8, R1, R20
+	VLD1 (R20), V3.S[2]
+moved145:
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store139
+skip140:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip107
+	BLT skip147
 	FMOVS 120(R0), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-skip107:
+skip147:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip108
+	BLT skip148
 	FMOVS 124(R0), F2
 	VDUP V2.S[0], V2.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part109
+	TBZ $2, R19, part149
 	FMOVQ 0(R1), F3
-	B moved110
-part109:
-	TBNZ $1, R19, pair111
+	B moved150
+part149:
+	TBNZ $1, R19, pair151
 	FMOVS 0(R1), F3
-	B moved110
-pair111:
+	B moved150
+pair151:
 	FMOVD 0(R1), F3
-	TBZ $0, R19, moved110
+	TBZ $0, R19, moved150
 	ADD $8, R1, R20
 	VLD1 (R20), V3.S[2]
-moved110:
+moved150:
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part112
+	TBZ $2, R19, part152
 	FMOVQ 0(R1), F3
-	B moved113
-part112:
-	TBNZ $1, R19, pair114
+	B moved153
+part152:
+	TBNZ $1, R19, pair154
 	FMOVS 0(R1), F3
-	B moved113
-pair114:
+	B moved153
+pair154:
 	FMOVD 0(R1), F3
-	TBZ $0, R19, moved113
+	TBZ $0, R19, moved153
 	ADD $8, R1, R20
 	VLD1 (R20), V3.S[2]
-moved113:
+moved153:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
-skip108:
+skip148:
+store139:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part115
+	TBZ $2, R19, part155
 	FMOVQ F0, 0(R1)
-	B moved116
-part115:
-	TBNZ $1, R19, pair117
+	B moved156
+part155:
+	TBNZ $1, R19, pair157
 	FMOVS F0, 0(R1)
-	B moved116
-pair117:
+	B moved156
+pair157:
 	FMOVD F0, 0(R1)
-	TBZ $0, R19, moved116
+	TBZ $0, R19, moved156
 	ADD $8, R1, R20
 	VST1 V0.S[2], (R20)
-moved116:
+moved156:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part118
+	TBZ $2, R19, part158
 	FMOVQ F1, 0(R1)
-	B moved119
-part118:
-	TBNZ $1, R19, pair120
+	B moved159
+part158:
+	TBNZ $1, R19, pair160
 	FMOVS F1, 0(R1)
-	B moved119
-pair120:
+	B moved159
+pair160:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved119
+	TBZ $0, R19, moved159
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved119:
-	B done94
-wider98:
+moved159:
+	B done122
+wider128:
 	CMP $9, R11
-	BGE wider121
+	BGE wider161
 	CMP $8, R11
-	BLT partial122
+	BLT partial162
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -888,7 +1169,7 @@ wider98:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term123:
+term163:
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVS (R5)(R2), F6
@@ -900,20 +1181,42 @@ term123:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term123
+	BNE term163
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip165
+	FMOVS 120(R0), F4
+	VDUP V4.S[0], V4.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store164
+skip165:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip124
+	BLT skip166
 	FMOVS 120(R0), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip124:
+skip166:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip125
+	BLT skip167
 	FMOVS 124(R0), F4
 	VDUP V4.S[0], V4.S4
 	MOVD corner-48(SP), R1
@@ -927,7 +1230,8 @@ skip124:
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R1), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip125:
+skip167:
+store164:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -935,8 +1239,8 @@ skip125:
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
 	FMOVQ F3, 16(R1)
-	B done94
-partial122:
+	B done122
+partial162:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -946,21 +1250,21 @@ partial122:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term126:
+term168:
 	FMOVQ 0(R1), F4
-	TBZ $2, R19, part127
+	TBZ $2, R19, part169
 	FMOVQ 16(R1), F5
-	B moved128
-part127:
-	TBNZ $1, R19, pair129
+	B moved170
+part169:
+	TBNZ $1, R19, pair171
 	FMOVS 16(R1), F5
-	B moved128
-pair129:
+	B moved170
+pair171:
 	FMOVD 16(R1), F5
-	TBZ $0, R19, moved128
+	TBZ $0, R19, moved170
 	ADD $24, R1, R20
 	VLD1 (R20), V5.S[2]
-moved128:
+moved170:
 	FMOVS (R5)(R2), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -970,95 +1274,142 @@ moved128:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term126
+	BNE term168
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip173
+	FMOVS 120(R0), F4
+	VDUP V4.S[0], V4.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	TBZ $2, R19, part174
+	FMOVQ 16(R1), F5
+	B moved175
+part174:
+	TBNZ $1, R19, pair176
+	FMOVS 16(R1), F5
+	B moved175
+pair176:
+	FMOVD 16(R1), F5
+	TBZ $0, R19, moved175
+	ADD $24, R1, R20
+	VLD1 (R20), V5.S[2]
+moved175:
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	TBZ $2, R19, part177
+	FMOVQ 16(R1), F5
+	B moved178
+part177:
+	TBNZ $1, R19, pair179
+	FMOVS 16(R1), F5
+	B moved178
+pair179:
+	FMOVD 16(R1), F5
+	TBZ $0, R19, moved178
+	ADD $24, R1, R20
+	VLD1 (R20), V5.S[2]
+moved178:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store172
+skip173:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip130
+	BLT skip180
 	FMOVS 120(R0), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip130:
+skip180:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip131
+	BLT skip181
 	FMOVS 124(R0), F4
 	VDUP V4.S[0], V4.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	TBZ $2, R19, part132
+	TBZ $2, R19, part182
 	FMOVQ 16(R1), F5
-	B moved133
-part132:
-	TBNZ $1, R19, pair134
+	B moved183
+part182:
+	TBNZ $1, R19, pair184
 	FMOVS 16(R1), F5
-	B moved133
-pair134:
+	B moved183
+pair184:
 	FMOVD 16(R1), F5
-	TBZ $0, R19, moved133
+	TBZ $0, R19, moved183
 	ADD $24, R1, R20
 	VLD1 (R20), V5.S[2]
-moved133:
+moved183:
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	TBZ $2, R19, part135
+	TBZ $2, R19, part185
 	FMOVQ 16(R1), F5
-	B moved136
-part135:
-	TBNZ $1, R19, pair137
+	B moved186
+part185:
+	TBNZ $1, R19, pair187
 	FMOVS 16(R1), F5
-	B moved136
-pair137:
+	B moved186
+pair187:
 	FMOVD 16(R1), F5
-	TBZ $0, R19, moved136
+	TBZ $0, R19, moved186
 	ADD $24, R1, R20
 	VLD1 (R20), V5.S[2]
-moved136:
+moved186:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip131:
+skip181:
+store172:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $2, R19, part138
+	TBZ $2, R19, part188
 	FMOVQ F1, 16(R1)
-	B moved139
-part138:
-	TBNZ $1, R19, pair140
+	B moved189
+part188:
+	TBNZ $1, R19, pair190
 	FMOVS F1, 16(R1)
-	B moved139
-pair140:
+	B moved189
+pair190:
 	FMOVD F1, 16(R1)
-	TBZ $0, R19, moved139
+	TBZ $0, R19, moved189
 	ADD $24, R1, R20
 	VST1 V1.S[2], (R20)
-moved139:
+moved189:
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $2, R19, part141
+	TBZ $2, R19, part191
 	FMOVQ F3, 16(R1)
-	B moved142
-part141:
-	TBNZ $1, R19, pair143
+	B moved192
+part191:
+	TBNZ $1, R19, pair193
 	FMOVS F3, 16(R1)
-	B moved142
-pair143:
+	B moved192
+pair193:
 	FMOVD F3, 16(R1)
-	TBZ $0, R19, moved142
+	TBZ $0, R19, moved192
 	ADD $24, R1, R20
 	VST1 V3.S[2], (R20)
-moved142:
-	B done94
-wider121:
+moved192:
+	B done122
+wider161:
 	CMP $13, R11
-	BGE wider144
+	BGE wider194
 	CMP $12, R11
-	BLT partial145
+	BLT partial195
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -1068,7 +1419,7 @@ wider121:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term146:
+term196:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
 	FMOVQ 32(R1), F8
@@ -1083,10 +1434,38 @@ term146:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term146
+	BNE term196
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip198
+	FMOVS 120(R0), F6
+	VDUP V6.S[0], V6.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	FMOVQ 32(R1), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	FMOVQ 32(R1), F7
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store197
+skip198:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip147
+	BLT skip199
 	FMOVS 120(R0), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -1095,10 +1474,10 @@ term146:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip147:
+skip199:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip148
+	BLT skip200
 	FMOVS 124(R0), F6
 	VDUP V6.S[0], V6.S4
 	MOVD corner-48(SP), R1
@@ -1116,7 +1495,8 @@ skip147:
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	FMOVQ 32(R1), F7
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip148:
+skip200:
+store197:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -1126,8 +1506,8 @@ skip148:
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
 	FMOVQ F5, 32(R1)
-	B done94
-partial145:
+	B done122
+partial195:
 	SUB $8, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -1139,22 +1519,22 @@ partial145:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term149:
+term201:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
-	TBZ $2, R19, part150
+	TBZ $2, R19, part202
 	FMOVQ 32(R1), F8
-	B moved151
-part150:
-	TBNZ $1, R19, pair152
+	B moved203
+part202:
+	TBNZ $1, R19, pair204
 	FMOVS 32(R1), F8
-	B moved151
-pair152:
+	B moved203
+pair204:
 	FMOVD 32(R1), F8
-	TBZ $0, R19, moved151
+	TBZ $0, R19, moved203
 	ADD $40, R1, R20
 	VLD1 (R20), V8.S[2]
-moved151:
+moved203:
 	FMOVS (R5)(R2), F9
 	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -1166,10 +1546,62 @@ moved151:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term149
+	BNE term201
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip206
+	FMOVS 120(R0), F6
+	VDUP V6.S[0], V6.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	TBZ $2, R19, part207
+	FMOVQ 32(R1), F7
+	B moved208
+part207:
+	TBNZ $1, R19, pair209
+	FMOVS 32(R1), F7
+	B moved208
+pair209:
+	FMOVD 32(R1), F7
+	TBZ $0, R19, moved208
+	ADD $40, R1, R20
+	VLD1 (R20), V7.S[2]
+moved208:
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	TBZ $2, R19, part210
+	FMOVQ 32(R1), F7
+	B moved211
+part210:
+	TBNZ $1, R19, pair212
+	FMOVS 32(R1), F7
+	B moved211
+pair212:
+	FMOVD 32(R1), F7
+	TBZ $0, R19, moved211
+	ADD $40, R1, R20
+	VLD1 (R20), V7.S[2]
+moved211:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store205
+skip206:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip153
+	BLT skip213
 	FMOVS 120(R0), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -1178,10 +1610,10 @@ moved151:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip153:
+skip213:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip154
+	BLT skip214
 	FMOVS 124(R0), F6
 	VDUP V6.S[0], V6.S4
 	MOVD corner-48(SP), R1
@@ -1190,75 +1622,76 @@ skip153:
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
 	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part155
+	TBZ $2, R19, part215
 	FMOVQ 32(R1), F7
-	B moved156
-part155:
-	TBNZ $1, R19, pair157
+	B moved216
+part215:
+	TBNZ $1, R19, pair217
 	FMOVS 32(R1), F7
-	B moved156
-pair157:
+	B moved216
+pair217:
 	FMOVD 32(R1), F7
-	TBZ $0, R19, moved156
+	TBZ $0, R19, moved216
 	ADD $40, R1, R20
 	VLD1 (R20), V7.S[2]
-moved156:
+moved216:
 	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part158
+	TBZ $2, R19, part218
 	FMOVQ 32(R1), F7
-	B moved159
-part158:
-	TBNZ $1, R19, pair160
+	B moved219
+part218:
+	TBNZ $1, R19, pair220
 	FMOVS 32(R1), F7
-	B moved159
-pair160:
+	B moved219
+pair220:
 	FMOVD 32(R1), F7
-	TBZ $0, R19, moved159
+	TBZ $0, R19, moved219
 	ADD $40, R1, R20
 	VLD1 (R20), V7.S[2]
-moved159:
+moved219:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip154:
+skip214:
+store205:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $2, R19, part161
+	TBZ $2, R19, part221
 	FMOVQ F2, 32(R1)
-	B moved162
-part161:
-	TBNZ $1, R19, pair163
+	B moved222
+part221:
+	TBNZ $1, R19, pair223
 	FMOVS F2, 32(R1)
-	B moved162
-pair163:
+	B moved222
+pair223:
 	FMOVD F2, 32(R1)
-	TBZ $0, R19, moved162
+	TBZ $0, R19, moved222
 	ADD $40, R1, R20
 	VST1 V2.S[2], (R20)
-moved162:
+moved222:
 	ADD R2<<2, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $2, R19, part164
+	TBZ $2, R19, part224
 	FMOVQ F5, 32(R1)
-	B moved165
-part164:
-	TBNZ $1, R19, pair166
+	B moved225
+part224:
+	TBNZ $1, R19, pair226
 	FMOVS F5, 32(R1)
-	B moved165
-pair166:
+	B moved225
+pair226:
 	FMOVD F5, 32(R1)
-	TBZ $0, R19, moved165
+	TBZ $0, R19, moved225
 	ADD $40, R1, R20
 	VST1 V5.S[2], (R20)
-moved165:
-	B done94
-wider144:
+moved225:
+	B done122
+wider194:
 	SUB $12, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -1272,23 +1705,23 @@ wider144:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term169:
+term229:
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
-	TBZ $2, R19, part170
+	TBZ $2, R19, part230
 	FMOVQ 48(R1), F11
-	B moved171
-part170:
-	TBNZ $1, R19, pair172
+	B moved231
+part230:
+	TBNZ $1, R19, pair232
 	FMOVS 48(R1), F11
-	B moved171
-pair172:
+	B moved231
+pair232:
 	FMOVD 48(R1), F11
-	TBZ $0, R19, moved171
+	TBZ $0, R19, moved231
 	ADD $56, R1, R20
 	VLD1 (R20), V11.S[2]
-moved171:
+moved231:
 	FMOVS (R5)(R2), F12
 	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -1302,10 +1735,68 @@ moved171:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term169
+	BNE term229
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip234
+	FMOVS 120(R0), F8
+	VDUP V8.S[0], V8.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	TBZ $2, R19, part235
+	FMOVQ 48(R1), F9
+	B moved236
+part235:
+	TBNZ $1, R19, pair237
+	FMOVS 48(R1), F9
+	B moved236
+pair237:
+	FMOVD 48(R1), F9
+	TBZ $0, R19, moved236
+	ADD $56, R1, R20
+	VLD1 (R20), V9.S[2]
+moved236:
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	TBZ $2, R19, part238
+	FMOVQ 48(R1), F9
+	B moved239
+part238:
+	TBNZ $1, R19, pair240
+	FMOVS 48(R1), F9
+	B moved239
+pair240:
+	FMOVD 48(R1), F9
+	TBZ $0, R19, moved239
+	ADD $56, R1, R20
+	VLD1 (R20), V9.S[2]
+moved239:
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store233
+skip234:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip173
+	BLT skip241
 	FMOVS 120(R0), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -1316,10 +1807,10 @@ moved171:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip173:
+skip241:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip174
+	BLT skip242
 	FMOVS 124(R0), F8
 	VDUP V8.S[0], V8.S4
 	MOVD corner-48(SP), R1
@@ -1330,19 +1821,19 @@ skip173:
 	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R1), F9
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part175
+	TBZ $2, R19, part243
 	FMOVQ 48(R1), F9
-	B moved176
-part175:
-	TBNZ $1, R19, pair177
+	B moved244
+part243:
+	TBNZ $1, R19, pair245
 	FMOVS 48(R1), F9
-	B moved176
-pair177:
+	B moved244
+pair245:
 	FMOVD 48(R1), F9
-	TBZ $0, R19, moved176
+	TBZ $0, R19, moved244
 	ADD $56, R1, R20
 	VLD1 (R20), V9.S[2]
-moved176:
+moved244:
 	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
@@ -1351,59 +1842,60 @@ moved176:
 	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	FMOVQ 32(R1), F9
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part178
+	TBZ $2, R19, part246
 	FMOVQ 48(R1), F9
-	B moved179
-part178:
-	TBNZ $1, R19, pair180
+	B moved247
+part246:
+	TBNZ $1, R19, pair248
 	FMOVS 48(R1), F9
-	B moved179
-pair180:
+	B moved247
+pair248:
 	FMOVD 48(R1), F9
-	TBZ $0, R19, moved179
+	TBZ $0, R19, moved247
 	ADD $56, R1, R20
 	VLD1 (R20), V9.S[2]
-moved179:
+moved247:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip174:
+skip242:
+store233:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $2, R19, part181
+	TBZ $2, R19, part249
 	FMOVQ F3, 48(R1)
-	B moved182
-part181:
-	TBNZ $1, R19, pair183
+	B moved250
+part249:
+	TBNZ $1, R19, pair251
 	FMOVS F3, 48(R1)
-	B moved182
-pair183:
+	B moved250
+pair251:
 	FMOVD F3, 48(R1)
-	TBZ $0, R19, moved182
+	TBZ $0, R19, moved250
 	ADD $56, R1, R20
 	VST1 V3.S[2], (R20)
-moved182:
+moved250:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $2, R19, part184
+	TBZ $2, R19, part252
 	FMOVQ F7, 48(R1)
-	B moved185
-part184:
-	TBNZ $1, R19, pair186
+	B moved253
+part252:
+	TBNZ $1, R19, pair254
 	FMOVS F7, 48(R1)
-	B moved185
-pair186:
+	B moved253
+pair254:
 	FMOVD F7, 48(R1)
-	TBZ $0, R19, moved185
+	TBZ $0, R19, moved253
 	ADD $56, R1, R20
 	VST1 V7.S[2], (R20)
-moved185:
-	B done94
-wider167:
-done94:
+moved253:
+	B done122
+wider227:
+done122:
 	MOVD rows-64(SP), R11
 	SUB $2, R11
 	MOVD R11, rows-64(SP)
@@ -1428,8 +1920,8 @@ height8:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $16, R11
-	BLT narrow188
-full187:
+	BLT narrow256
+full255:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -1445,7 +1937,7 @@ full187:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term190:
+term258:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
@@ -1468,10 +1960,57 @@ term190:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term190
+	BNE term258
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip260
+	FMOVS 120(R0), F12
+	VDUP V12.S[0], V12.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R1), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R1), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R1), F13
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store259
+skip260:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip191
+	BLT skip261
 	FMOVS 120(R0), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -1486,10 +2025,10 @@ term190:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip191:
+skip261:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip192
+	BLT skip262
 	FMOVS 124(R0), F12
 	VDUP V12.S[0], V12.S4
 	MOVD corner-48(SP), R1
@@ -1520,7 +2059,8 @@ skip191:
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 48(R1), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip192:
+skip262:
+store259:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -1541,7 +2081,7 @@ skip192:
 	SUB $16, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done189
+	BLT done257
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -1550,19 +2090,19 @@ skip192:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $16, R11
-	BGE full187
-narrow188:
+	BGE full255
+narrow256:
 	CMP $5, R11
-	BGE wider193
+	BGE wider263
 	CMP $4, R11
-	BLT partial194
+	BLT partial264
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term195:
+term265:
 	FMOVQ 0(R1), F3
 	FMOVS (R5)(R2), F4
 	WORD $0x4f841060 // fmla v0.4s, v3.4s, v4.s[0]
@@ -1573,19 +2113,39 @@ term195:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term195
+	BNE term265
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip267
+	FMOVS 120(R0), F3
+	VDUP V3.S[0], V3.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F4
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store266
+skip267:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip196
+	BLT skip268
 	FMOVS 120(R0), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip196:
+skip268:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip197
+	BLT skip269
 	FMOVS 124(R0), F3
 	VDUP V3.S[0], V3.S4
 	MOVD corner-48(SP), R1
@@ -1598,7 +2158,8 @@ skip196:
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F4
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
-skip197:
+skip269:
+store266:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -1606,8 +2167,8 @@ skip197:
 	FMOVQ F1, 0(R1)
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
-	B done189
-partial194:
+	B done257
+partial264:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -1616,20 +2177,20 @@ partial194:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term198:
-	TBZ $2, R19, part199
+term270:
+	TBZ $2, R19, part271
 	FMOVQ 0(R1), F3
-	B moved200
-part199:
-	TBNZ $1, R19, pair201
+	B moved272
+part271:
+	TBNZ $1, R19, pair273
 	FMOVS 0(R1), F3
-	B moved200
-pair201:
+	B moved272
+pair273:
 	FMOVD 0(R1), F3
-	TBZ $0, R19, moved200
+	TBZ $0, R19, moved272
 	ADD $8, R1, R20
 	VLD1 (R20), V3.S[2]
-moved200:
+moved272:
 	FMOVS (R5)(R2), F4
 	WORD $0x4f841060 // fmla v0.4s, v3.4s, v4.s[0]
 	FMOVS (R6)(R2), F5
@@ -1639,117 +2200,174 @@ moved200:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term198
+	BNE term270
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip275
+	FMOVS 120(R0), F3
+	VDUP V3.S[0], V3.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $2, R19, part276
+	FMOVQ 0(R1), F4
+	B moved277
+part276:
+	TBNZ $1, R19, pair278
+	FMOVS 0(R1), F4
+	B moved277
+pair278:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved277
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved277:
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part279
+	FMOVQ 0(R1), F4
+	B moved280
+part279:
+	TBNZ $1, R19, pair281
+	FMOVS 0(R1), F4
+	B moved280
+pair281:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved280
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved280:
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part282
+	FMOVQ 0(R1), F4
+	B moved283
+part282:
+	TBNZ $1, R19, pair284
+	FMOVS 0(R1), F4
+	B moved283
+pair284:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved283
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved283:
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store274
+skip275:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip202
+	BLT skip285
 	FMOVS 120(R0), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-skip202:
+skip285:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip203
+	BLT skip286
 	FMOVS 124(R0), F3
 	VDUP V3.S[0], V3.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part204
+	TBZ $2, R19, part287
 	FMOVQ 0(R1), F4
-	B moved205
-part204:
-	TBNZ $1, R19, pair206
+	B moved288
+part287:
+	TBNZ $1, R19, pair289
 	FMOVS 0(R1), F4
-	B moved205
-pair206:
+	B moved288
+pair289:
 	FMOVD 0(R1), F4
-	TBZ $0, R19, moved205
+	TBZ $0, R19, moved288
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
-moved205:
+moved288:
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part207
+	TBZ $2, R19, part290
 	FMOVQ 0(R1), F4
-	B moved208
-part207:
-	TBNZ $1, R19, pair209
+	B moved291
+part290:
+	TBNZ $1, R19, pair292
 	FMOVS 0(R1), F4
-	B moved208
-pair209:
+	B moved291
+pair292:
 	FMOVD 0(R1), F4
-	TBZ $0, R19, moved208
+	TBZ $0, R19, moved291
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
-moved208:
+moved291:
 	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part210
+	TBZ $2, R19, part293
 	FMOVQ 0(R1), F4
-	B moved211
-part210:
-	TBNZ $1, R19, pair212
+	B moved294
+part293:
+	TBNZ $1, R19, pair295
 	FMOVS 0(R1), F4
-	B moved211
-pair212:
+	B moved294
+pair295:
 	FMOVD 0(R1), F4
-	TBZ $0, R19, moved211
+	TBZ $0, R19, moved294
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
-moved211:
+moved294:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
-skip203:
+skip286:
+store274:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part213
+	TBZ $2, R19, part296
 	FMOVQ F0, 0(R1)
-	B moved214
-part213:
-	TBNZ $1, R19, pair215
+	B moved297
+part296:
+	TBNZ $1, R19, pair298
 	FMOVS F0, 0(R1)
-	B moved214
-pair215:
+	B moved297
+pair298:
 	FMOVD F0, 0(R1)
-	TBZ $0, R19, moved214
+	TBZ $0, R19, moved297
 	ADD $8, R1, R20
 	VST1 V0.S[2], (R20)
-moved214:
+moved297:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part216
+	TBZ $2, R19, part299
 	FMOVQ F1, 0(R1)
-	B moved217
-part216:
-	TBNZ $1, R19, pair218
+	B moved300
+part299:
+	TBNZ $1, R19, pair301
 	FMOVS F1, 0(R1)
-	B moved217
-pair218:
+	B moved300
+pair301:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved217
+	TBZ $0, R19, moved300
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved217:
+moved300:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part219
+	TBZ $2, R19, part302
 	FMOVQ F2, 0(R1)
-	B moved220
-part219:
-	TBNZ $1, R19, pair221
+	B moved303
+part302:
+	TBNZ $1, R19, pair304
 	FMOVS F2, 0(R1)
-	B moved220
-pair221:
+	B moved303
+pair304:
 	FMOVD F2, 0(R1)
-	TBZ $0, R19, moved220
+	TBZ $0, R19, moved303
 	ADD $8, R1, R20
 	VST1 V2.S[2], (R20)
-moved220:
-	B done189
-wider193:
+moved303:
+	B done257
+wider263:
 	CMP $9, R11
-	BGE wider222
+	BGE wider305
 	CMP $8, R11
-	BLT partial223
+	BLT partial306
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -1759,7 +2377,7 @@ wider193:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term224:
+term307:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
 	FMOVS (R5)(R2), F8
@@ -1774,10 +2392,39 @@ term224:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term224
+	BNE term307
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip309
+	FMOVS 120(R0), F6
+	VDUP V6.S[0], V6.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store308
+skip309:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip225
+	BLT skip310
 	FMOVS 120(R0), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -1786,10 +2433,10 @@ term224:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip225:
+skip310:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip226
+	BLT skip311
 	FMOVS 124(R0), F6
 	VDUP V6.S[0], V6.S4
 	MOVD corner-48(SP), R1
@@ -1808,7 +2455,8 @@ skip225:
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R1), F7
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip226:
+skip311:
+store308:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -1819,8 +2467,8 @@ skip226:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
-	B done189
-partial223:
+	B done257
+partial306:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -1832,21 +2480,21 @@ partial223:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term227:
+term312:
 	FMOVQ 0(R1), F6
-	TBZ $2, R19, part228
+	TBZ $2, R19, part313
 	FMOVQ 16(R1), F7
-	B moved229
-part228:
-	TBNZ $1, R19, pair230
+	B moved314
+part313:
+	TBNZ $1, R19, pair315
 	FMOVS 16(R1), F7
-	B moved229
-pair230:
+	B moved314
+pair315:
 	FMOVD 16(R1), F7
-	TBZ $0, R19, moved229
+	TBZ $0, R19, moved314
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
-moved229:
+moved314:
 	FMOVS (R5)(R2), F8
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e1 // fmla v1.4s, v7.4s, v8.s[0]
@@ -1859,10 +2507,75 @@ moved229:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term227
+	BNE term312
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip317
+	FMOVS 120(R0), F6
+	VDUP V6.S[0], V6.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	TBZ $2, R19, part318
+	FMOVQ 16(R1), F7
+	B moved319
+part318:
+	TBNZ $1, R19, pair320
+	FMOVS 16(R1), F7
+	B moved319
+pair320:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved319
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved319:
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	TBZ $2, R19, part321
+	FMOVQ 16(R1), F7
+	B moved322
+part321:
+	TBNZ $1, R19, pair323
+	FMOVS 16(R1), F7
+	B moved322
+pair323:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved322
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved322:
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	TBZ $2, R19, part324
+	FMOVQ 16(R1), F7
+	B moved325
+part324:
+	TBNZ $1, R19, pair326
+	FMOVS 16(R1), F7
+	B moved325
+pair326:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved325
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved325:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store316
+skip317:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip231
+	BLT skip327
 	FMOVS 120(R0), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -1871,117 +2584,118 @@ moved229:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip231:
+skip327:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip232
+	BLT skip328
 	FMOVS 124(R0), F6
 	VDUP V6.S[0], V6.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part233
+	TBZ $2, R19, part329
 	FMOVQ 16(R1), F7
-	B moved234
-part233:
-	TBNZ $1, R19, pair235
+	B moved330
+part329:
+	TBNZ $1, R19, pair331
 	FMOVS 16(R1), F7
-	B moved234
-pair235:
+	B moved330
+pair331:
 	FMOVD 16(R1), F7
-	TBZ $0, R19, moved234
+	TBZ $0, R19, moved330
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
-moved234:
+moved330:
 	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part236
+	TBZ $2, R19, part332
 	FMOVQ 16(R1), F7
-	B moved237
-part236:
-	TBNZ $1, R19, pair238
+	B moved333
+part332:
+	TBNZ $1, R19, pair334
 	FMOVS 16(R1), F7
-	B moved237
-pair238:
+	B moved333
+pair334:
 	FMOVD 16(R1), F7
-	TBZ $0, R19, moved237
+	TBZ $0, R19, moved333
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
-moved237:
+moved333:
 	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
-	TBZ $2, R19, part239
+	TBZ $2, R19, part335
 	FMOVQ 16(R1), F7
-	B moved240
-part239:
-	TBNZ $1, R19, pair241
+	B moved336
+part335:
+	TBNZ $1, R19, pair337
 	FMOVS 16(R1), F7
-	B moved240
-pair241:
+	B moved336
+pair337:
 	FMOVD 16(R1), F7
-	TBZ $0, R19, moved240
+	TBZ $0, R19, moved336
 	ADD $24, R1, R20
 	VLD1 (R20), V7.S[2]
-moved240:
+moved336:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip232:
+skip328:
+store316:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $2, R19, part242
+	TBZ $2, R19, part338
 	FMOVQ F1, 16(R1)
-	B moved243
-part242:
-	TBNZ $1, R19, pair244
+	B moved339
+part338:
+	TBNZ $1, R19, pair340
 	FMOVS F1, 16(R1)
-	B moved243
-pair244:
+	B moved339
+pair340:
 	FMOVD F1, 16(R1)
-	TBZ $0, R19, moved243
+	TBZ $0, R19, moved339
 	ADD $24, R1, R20
 	VST1 V1.S[2], (R20)
-moved243:
+moved339:
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $2, R19, part245
+	TBZ $2, R19, part341
 	FMOVQ F3, 16(R1)
-	B moved246
-part245:
-	TBNZ $1, R19, pair247
+	B moved342
+part341:
+	TBNZ $1, R19, pair343
 	FMOVS F3, 16(R1)
-	B moved246
-pair247:
+	B moved342
+pair343:
 	FMOVD F3, 16(R1)
-	TBZ $0, R19, moved246
+	TBZ $0, R19, moved342
 	ADD $24, R1, R20
 	VST1 V3.S[2], (R20)
-moved246:
+moved342:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $2, R19, part248
+	TBZ $2, R19, part344
 	FMOVQ F5, 16(R1)
-	B moved249
-part248:
-	TBNZ $1, R19, pair250
+	B moved345
+part344:
+	TBNZ $1, R19, pair346
 	FMOVS F5, 16(R1)
-	B moved249
-pair250:
+	B moved345
+pair346:
 	FMOVD F5, 16(R1)
-	TBZ $0, R19, moved249
+	TBZ $0, R19, moved345
 	ADD $24, R1, R20
 	VST1 V5.S[2], (R20)
-moved249:
-	B done189
-wider222:
+moved345:
+	B done257
+wider305:
 	CMP $13, R11
-	BGE wider251
+	BGE wider347
 	CMP $12, R11
-	BLT partial252
+	BLT partial348
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -1994,7 +2708,7 @@ wider222:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-term253:
+term349:
 	FMOVQ 0(R1), F9
 	FMOVQ 16(R1), F10
 	FMOVQ 32(R1), F11
@@ -2013,10 +2727,48 @@ term253:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term253
+	BNE term349
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip351
+	FMOVS 120(R0), F9
+	VDUP V9.S[0], V9.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F10
+	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29cc2a // fmla v10.4s, v1.4s, v9.4s
+	VMOV V10.B16, V1.B16
+	FMOVQ 32(R1), F10
+	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	VMOV V10.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
+	VMOV V10.B16, V4.B16
+	FMOVQ 32(R1), F10
+	WORD $0x4e29ccaa // fmla v10.4s, v5.4s, v9.4s
+	VMOV V10.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e29ccca // fmla v10.4s, v6.4s, v9.4s
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29ccea // fmla v10.4s, v7.4s, v9.4s
+	VMOV V10.B16, V7.B16
+	FMOVQ 32(R1), F10
+	WORD $0x4e29cd0a // fmla v10.4s, v8.4s, v9.4s
+	VMOV V10.B16, V8.B16
+	B store350
+skip351:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip254
+	BLT skip352
 	FMOVS 120(R0), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
@@ -2028,10 +2780,10 @@ term253:
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-skip254:
+skip352:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip255
+	BLT skip353
 	FMOVS 124(R0), F9
 	VDUP V9.S[0], V9.S4
 	MOVD corner-48(SP), R1
@@ -2056,7 +2808,8 @@ skip254:
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	FMOVQ 32(R1), F10
 	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
-skip255:
+skip353:
+store350:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -2070,8 +2823,8 @@ skip255:
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
 	FMOVQ F8, 32(R1)
-	B done189
-partial252:
+	B done257
+partial348:
 	SUB $8, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -2086,22 +2839,22 @@ partial252:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-term256:
+term354:
 	FMOVQ 0(R1), F9
 	FMOVQ 16(R1), F10
-	TBZ $2, R19, part257
+	TBZ $2, R19, part355
 	FMOVQ 32(R1), F11
-	B moved258
-part257:
-	TBNZ $1, R19, pair259
+	B moved356
+part355:
+	TBNZ $1, R19, pair357
 	FMOVS 32(R1), F11
-	B moved258
-pair259:
+	B moved356
+pair357:
 	FMOVD 32(R1), F11
-	TBZ $0, R19, moved258
+	TBZ $0, R19, moved356
 	ADD $40, R1, R20
 	VLD1 (R20), V11.S[2]
-moved258:
+moved356:
 	FMOVS (R5)(R2), F12
 	WORD $0x4f8c1120 // fmla v0.4s, v9.4s, v12.s[0]
 	WORD $0x4f8c1141 // fmla v1.4s, v10.4s, v12.s[0]
@@ -2117,10 +2870,84 @@ moved258:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term256
+	BNE term354
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip359
+	FMOVS 120(R0), F9
+	VDUP V9.S[0], V9.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F10
+	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29cc2a // fmla v10.4s, v1.4s, v9.4s
+	VMOV V10.B16, V1.B16
+	TBZ $2, R19, part360
+	FMOVQ 32(R1), F10
+	B moved361
+part360:
+	TBNZ $1, R19, pair362
+	FMOVS 32(R1), F10
+	B moved361
+pair362:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved361
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved361:
+	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	VMOV V10.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
+	VMOV V10.B16, V4.B16
+	TBZ $2, R19, part363
+	FMOVQ 32(R1), F10
+	B moved364
+part363:
+	TBNZ $1, R19, pair365
+	FMOVS 32(R1), F10
+	B moved364
+pair365:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved364
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved364:
+	WORD $0x4e29ccaa // fmla v10.4s, v5.4s, v9.4s
+	VMOV V10.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e29ccca // fmla v10.4s, v6.4s, v9.4s
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29ccea // fmla v10.4s, v7.4s, v9.4s
+	VMOV V10.B16, V7.B16
+	TBZ $2, R19, part366
+	FMOVQ 32(R1), F10
+	B moved367
+part366:
+	TBNZ $1, R19, pair368
+	FMOVS 32(R1), F10
+	B moved367
+pair368:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved367
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved367:
+	WORD $0x4e29cd0a // fmla v10.4s, v8.4s, v9.4s
+	VMOV V10.B16, V8.B16
+	B store358
+skip359:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip260
+	BLT skip369
 	FMOVS 120(R0), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
@@ -2132,10 +2959,10 @@ moved258:
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-skip260:
+skip369:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip261
+	BLT skip370
 	FMOVS 124(R0), F9
 	VDUP V9.S[0], V9.S4
 	MOVD corner-48(SP), R1
@@ -2144,110 +2971,111 @@ skip260:
 	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
 	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
-	TBZ $2, R19, part262
+	TBZ $2, R19, part371
 	FMOVQ 32(R1), F10
-	B moved263
-part262:
-	TBNZ $1, R19, pair264
+	B moved372
+part371:
+	TBNZ $1, R19, pair373
 	FMOVS 32(R1), F10
-	B moved263
-pair264:
+	B moved372
+pair373:
 	FMOVD 32(R1), F10
-	TBZ $0, R19, moved263
+	TBZ $0, R19, moved372
 	ADD $40, R1, R20
 	VLD1 (R20), V10.S[2]
-moved263:
+moved372:
 	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F10
 	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
 	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
-	TBZ $2, R19, part265
+	TBZ $2, R19, part374
 	FMOVQ 32(R1), F10
-	B moved266
-part265:
-	TBNZ $1, R19, pair267
+	B moved375
+part374:
+	TBNZ $1, R19, pair376
 	FMOVS 32(R1), F10
-	B moved266
-pair267:
+	B moved375
+pair376:
 	FMOVD 32(R1), F10
-	TBZ $0, R19, moved266
+	TBZ $0, R19, moved375
 	ADD $40, R1, R20
 	VLD1 (R20), V10.S[2]
-moved266:
+moved375:
 	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F10
 	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R1), F10
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
-	TBZ $2, R19, part268
+	TBZ $2, R19, part377
 	FMOVQ 32(R1), F10
-	B moved269
-part268:
-	TBNZ $1, R19, pair270
+	B moved378
+part377:
+	TBNZ $1, R19, pair379
 	FMOVS 32(R1), F10
-	B moved269
-pair270:
+	B moved378
+pair379:
 	FMOVD 32(R1), F10
-	TBZ $0, R19, moved269
+	TBZ $0, R19, moved378
 	ADD $40, R1, R20
 	VLD1 (R20), V10.S[2]
-moved269:
+moved378:
 	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
-skip261:
+skip370:
+store358:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $2, R19, part271
+	TBZ $2, R19, part380
 	FMOVQ F2, 32(R1)
-	B moved272
-part271:
-	TBNZ $1, R19, pair273
+	B moved381
+part380:
+	TBNZ $1, R19, pair382
 	FMOVS F2, 32(R1)
-	B moved272
-pair273:
+	B moved381
+pair382:
 	FMOVD F2, 32(R1)
-	TBZ $0, R19, moved272
+	TBZ $0, R19, moved381
 	ADD $40, R1, R20
 	VST1 V2.S[2], (R20)
-moved272:
+moved381:
 	ADD R2<<2, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $2, R19, part274
+	TBZ $2, R19, part383
 	FMOVQ F5, 32(R1)
-	B moved275
-part274:
-	TBNZ $1, R19, pair276
+	B moved384
+part383:
+	TBNZ $1, R19, pair385
 	FMOVS F5, 32(R1)
-	B moved275
-pair276:
+	B moved384
+pair385:
 	FMOVD F5, 32(R1)
-	TBZ $0, R19, moved275
+	TBZ $0, R19, moved384
 	ADD $40, R1, R20
 	VST1 V5.S[2], (R20)
-moved275:
+moved384:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $2, R19, part277
+	TBZ $2, R19, part386
 	FMOVQ F8, 32(R1)
-	B moved278
-part277:
-	TBNZ $1, R19, pair279
+	B moved387
+part386:
+	TBNZ $1, R19, pair388
 	FMOVS F8, 32(R1)
-	B moved278
-pair279:
+	B moved387
+pair388:
 	FMOVD F8, 32(R1)
-	TBZ $0, R19, moved278
+	TBZ $0, R19, moved387
 	ADD $40, R1, R20
 	VST1 V8.S[2], (R20)
-moved278:
-	B done189
-wider251:
+moved387:
+	B done257
+wider347:
 	SUB $12, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -2265,23 +3093,23 @@ wider251:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term282:
+term391:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
-	TBZ $2, R19, part283
+	TBZ $2, R19, part392
 	FMOVQ 48(R1), F15
-	B moved284
-part283:
-	TBNZ $1, R19, pair285
+	B moved393
+part392:
+	TBNZ $1, R19, pair394
 	FMOVS 48(R1), F15
-	B moved284
-pair285:
+	B moved393
+pair394:
 	FMOVD 48(R1), F15
-	TBZ $0, R19, moved284
+	TBZ $0, R19, moved393
 	ADD $56, R1, R20
 	VLD1 (R20), V15.S[2]
-moved284:
+moved393:
 	FMOVS (R5)(R2), F16
 	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
@@ -2300,10 +3128,93 @@ moved284:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term282
+	BNE term391
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip396
+	FMOVS 120(R0), F12
+	VDUP V12.S[0], V12.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	TBZ $2, R19, part397
+	FMOVQ 48(R1), F13
+	B moved398
+part397:
+	TBNZ $1, R19, pair399
+	FMOVS 48(R1), F13
+	B moved398
+pair399:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved398
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved398:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	TBZ $2, R19, part400
+	FMOVQ 48(R1), F13
+	B moved401
+part400:
+	TBNZ $1, R19, pair402
+	FMOVS 48(R1), F13
+	B moved401
+pair402:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved401
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved401:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part403
+	FMOVQ 48(R1), F13
+	B moved404
+part403:
+	TBNZ $1, R19, pair405
+	FMOVS 48(R1), F13
+	B moved404
+pair405:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved404
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved404:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store395
+skip396:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip286
+	BLT skip406
 	FMOVS 120(R0), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -2318,10 +3229,10 @@ moved284:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip286:
+skip406:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip287
+	BLT skip407
 	FMOVS 124(R0), F12
 	VDUP V12.S[0], V12.S4
 	MOVD corner-48(SP), R1
@@ -2332,19 +3243,19 @@ skip286:
 	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part288
+	TBZ $2, R19, part408
 	FMOVQ 48(R1), F13
-	B moved289
-part288:
-	TBNZ $1, R19, pair290
+	B moved409
+part408:
+	TBNZ $1, R19, pair410
 	FMOVS 48(R1), F13
-	B moved289
-pair290:
+	B moved409
+pair410:
 	FMOVD 48(R1), F13
-	TBZ $0, R19, moved289
+	TBZ $0, R19, moved409
 	ADD $56, R1, R20
 	VLD1 (R20), V13.S[2]
-moved289:
+moved409:
 	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2353,19 +3264,19 @@ moved289:
 	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part291
+	TBZ $2, R19, part411
 	FMOVQ 48(R1), F13
-	B moved292
-part291:
-	TBNZ $1, R19, pair293
+	B moved412
+part411:
+	TBNZ $1, R19, pair413
 	FMOVS 48(R1), F13
-	B moved292
-pair293:
+	B moved412
+pair413:
 	FMOVD 48(R1), F13
-	TBZ $0, R19, moved292
+	TBZ $0, R19, moved412
 	ADD $56, R1, R20
 	VLD1 (R20), V13.S[2]
-moved292:
+moved412:
 	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2374,76 +3285,77 @@ moved292:
 	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part294
+	TBZ $2, R19, part414
 	FMOVQ 48(R1), F13
-	B moved295
-part294:
-	TBNZ $1, R19, pair296
+	B moved415
+part414:
+	TBNZ $1, R19, pair416
 	FMOVS 48(R1), F13
-	B moved295
-pair296:
+	B moved415
+pair416:
 	FMOVD 48(R1), F13
-	TBZ $0, R19, moved295
+	TBZ $0, R19, moved415
 	ADD $56, R1, R20
 	VLD1 (R20), V13.S[2]
-moved295:
+moved415:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip287:
+skip407:
+store395:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $2, R19, part297
+	TBZ $2, R19, part417
 	FMOVQ F3, 48(R1)
-	B moved298
-part297:
-	TBNZ $1, R19, pair299
+	B moved418
+part417:
+	TBNZ $1, R19, pair419
 	FMOVS F3, 48(R1)
-	B moved298
-pair299:
+	B moved418
+pair419:
 	FMOVD F3, 48(R1)
-	TBZ $0, R19, moved298
+	TBZ $0, R19, moved418
 	ADD $56, R1, R20
 	VST1 V3.S[2], (R20)
-moved298:
+moved418:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $2, R19, part300
+	TBZ $2, R19, part420
 	FMOVQ F7, 48(R1)
-	B moved301
-part300:
-	TBNZ $1, R19, pair302
+	B moved421
+part420:
+	TBNZ $1, R19, pair422
 	FMOVS F7, 48(R1)
-	B moved301
-pair302:
+	B moved421
+pair422:
 	FMOVD F7, 48(R1)
-	TBZ $0, R19, moved301
+	TBZ $0, R19, moved421
 	ADD $56, R1, R20
 	VST1 V7.S[2], (R20)
-moved301:
+moved421:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $2, R19, part303
+	TBZ $2, R19, part423
 	FMOVQ F11, 48(R1)
-	B moved304
-part303:
-	TBNZ $1, R19, pair305
+	B moved424
+part423:
+	TBNZ $1, R19, pair425
 	FMOVS F11, 48(R1)
-	B moved304
-pair305:
+	B moved424
+pair425:
 	FMOVD F11, 48(R1)
-	TBZ $0, R19, moved304
+	TBZ $0, R19, moved424
 	ADD $56, R1, R20
 	VST1 V11.S[2], (R20)
-moved304:
-	B done189
-wider280:
-done189:
+moved424:
+	B done257
+wider389:
+done257:
 	MOVD rows-64(SP), R11
 	SUB $3, R11
 	MOVD R11, rows-64(SP)
@@ -2470,8 +3382,8 @@ height9:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $16, R11
-	BLT narrow307
-full306:
+	BLT narrow427
+full426:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -2491,7 +3403,7 @@ full306:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-term309:
+term429:
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F18
@@ -2519,10 +3431,70 @@ term309:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term309
+	BNE term429
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip431
+	FMOVS 120(R0), F16
+	VDUP V16.S[0], V16.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store430
+skip431:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip310
+	BLT skip432
 	FMOVS 120(R0), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -2541,10 +3513,10 @@ term309:
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-skip310:
+skip432:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip311
+	BLT skip433
 	FMOVS 124(R0), F16
 	VDUP V16.S[0], V16.S4
 	MOVD corner-48(SP), R1
@@ -2584,7 +3556,8 @@ skip310:
 	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
 	FMOVQ 48(R1), F17
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
-skip311:
+skip433:
+store430:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -2610,7 +3583,7 @@ skip311:
 	SUB $16, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done308
+	BLT done428
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -2619,12 +3592,12 @@ skip311:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $16, R11
-	BGE full306
-narrow307:
+	BGE full426
+narrow427:
 	CMP $5, R11
-	BGE wider312
+	BGE wider434
 	CMP $4, R11
-	BLT partial313
+	BLT partial435
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -2632,7 +3605,7 @@ narrow307:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term314:
+term436:
 	FMOVQ 0(R1), F4
 	FMOVS (R5)(R2), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
@@ -2645,20 +3618,44 @@ term314:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term314
+	BNE term436
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip438
+	FMOVS 120(R0), F4
+	VDUP V4.S[0], V4.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store437
+skip438:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip315
+	BLT skip439
 	FMOVS 120(R0), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip315:
+skip439:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip316
+	BLT skip440
 	FMOVS 124(R0), F4
 	VDUP V4.S[0], V4.S4
 	MOVD corner-48(SP), R1
@@ -2674,7 +3671,8 @@ skip315:
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip316:
+skip440:
+store437:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -2684,8 +3682,8 @@ skip316:
 	FMOVQ F2, 0(R1)
 	ADD R2<<2, R1, R1
 	FMOVQ F3, 0(R1)
-	B done308
-partial313:
+	B done428
+partial435:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -2695,20 +3693,20 @@ partial313:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term317:
-	TBZ $2, R19, part318
+term441:
+	TBZ $2, R19, part442
 	FMOVQ 0(R1), F4
-	B moved319
-part318:
-	TBNZ $1, R19, pair320
+	B moved443
+part442:
+	TBNZ $1, R19, pair444
 	FMOVS 0(R1), F4
-	B moved319
-pair320:
+	B moved443
+pair444:
 	FMOVD 0(R1), F4
-	TBZ $0, R19, moved319
+	TBZ $0, R19, moved443
 	ADD $8, R1, R20
 	VLD1 (R20), V4.S[2]
-moved319:
+moved443:
 	FMOVS (R5)(R2), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R6)(R2), F6
@@ -2720,147 +3718,220 @@ moved319:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term317
+	BNE term441
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip446
+	FMOVS 120(R0), F4
+	VDUP V4.S[0], V4.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $2, R19, part447
+	FMOVQ 0(R1), F5
+	B moved448
+part447:
+	TBNZ $1, R19, pair449
+	FMOVS 0(R1), F5
+	B moved448
+pair449:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved448
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved448:
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part450
+	FMOVQ 0(R1), F5
+	B moved451
+part450:
+	TBNZ $1, R19, pair452
+	FMOVS 0(R1), F5
+	B moved451
+pair452:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved451
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved451:
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part453
+	FMOVQ 0(R1), F5
+	B moved454
+part453:
+	TBNZ $1, R19, pair455
+	FMOVS 0(R1), F5
+	B moved454
+pair455:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved454
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved454:
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part456
+	FMOVQ 0(R1), F5
+	B moved457
+part456:
+	TBNZ $1, R19, pair458
+	FMOVS 0(R1), F5
+	B moved457
+pair458:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved457
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved457:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store445
+skip446:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip321
+	BLT skip459
 	FMOVS 120(R0), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-skip321:
+skip459:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip322
+	BLT skip460
 	FMOVS 124(R0), F4
 	VDUP V4.S[0], V4.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part323
+	TBZ $2, R19, part461
 	FMOVQ 0(R1), F5
-	B moved324
-part323:
-	TBNZ $1, R19, pair325
+	B moved462
+part461:
+	TBNZ $1, R19, pair463
 	FMOVS 0(R1), F5
-	B moved324
-pair325:
+	B moved462
+pair463:
 	FMOVD 0(R1), F5
-	TBZ $0, R19, moved324
+	TBZ $0, R19, moved462
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
-moved324:
+moved462:
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part326
+	TBZ $2, R19, part464
 	FMOVQ 0(R1), F5
-	B moved327
-part326:
-	TBNZ $1, R19, pair328
+	B moved465
+part464:
+	TBNZ $1, R19, pair466
 	FMOVS 0(R1), F5
-	B moved327
-pair328:
+	B moved465
+pair466:
 	FMOVD 0(R1), F5
-	TBZ $0, R19, moved327
+	TBZ $0, R19, moved465
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
-moved327:
+moved465:
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part329
+	TBZ $2, R19, part467
 	FMOVQ 0(R1), F5
-	B moved330
-part329:
-	TBNZ $1, R19, pair331
+	B moved468
+part467:
+	TBNZ $1, R19, pair469
 	FMOVS 0(R1), F5
-	B moved330
-pair331:
+	B moved468
+pair469:
 	FMOVD 0(R1), F5
-	TBZ $0, R19, moved330
+	TBZ $0, R19, moved468
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
-moved330:
+moved468:
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part332
+	TBZ $2, R19, part470
 	FMOVQ 0(R1), F5
-	B moved333
-part332:
-	TBNZ $1, R19, pair334
+	B moved471
+part470:
+	TBNZ $1, R19, pair472
 	FMOVS 0(R1), F5
-	B moved333
-pair334:
+	B moved471
+pair472:
 	FMOVD 0(R1), F5
-	TBZ $0, R19, moved333
+	TBZ $0, R19, moved471
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
-moved333:
+moved471:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
-skip322:
+skip460:
+store445:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part335
+	TBZ $2, R19, part473
 	FMOVQ F0, 0(R1)
-	B moved336
-part335:
-	TBNZ $1, R19, pair337
+	B moved474
+part473:
+	TBNZ $1, R19, pair475
 	FMOVS F0, 0(R1)
-	B moved336
-pair337:
+	B moved474
+pair475:
 	FMOVD F0, 0(R1)
-	TBZ $0, R19, moved336
+	TBZ $0, R19, moved474
 	ADD $8, R1, R20
 	VST1 V0.S[2], (R20)
-moved336:
+moved474:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part338
+	TBZ $2, R19, part476
 	FMOVQ F1, 0(R1)
-	B moved339
-part338:
-	TBNZ $1, R19, pair340
+	B moved477
+part476:
+	TBNZ $1, R19, pair478
 	FMOVS F1, 0(R1)
-	B moved339
-pair340:
+	B moved477
+pair478:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved339
+	TBZ $0, R19, moved477
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved339:
+moved477:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part341
+	TBZ $2, R19, part479
 	FMOVQ F2, 0(R1)
-	B moved342
-part341:
-	TBNZ $1, R19, pair343
+	B moved480
+part479:
+	TBNZ $1, R19, pair481
 	FMOVS F2, 0(R1)
-	B moved342
-pair343:
+	B moved480
+pair481:
 	FMOVD F2, 0(R1)
-	TBZ $0, R19, moved342
+	TBZ $0, R19, moved480
 	ADD $8, R1, R20
 	VST1 V2.S[2], (R20)
-moved342:
+moved480:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part344
+	TBZ $2, R19, part482
 	FMOVQ F3, 0(R1)
-	B moved345
-part344:
-	TBNZ $1, R19, pair346
+	B moved483
+part482:
+	TBNZ $1, R19, pair484
 	FMOVS F3, 0(R1)
-	B moved345
-pair346:
+	B moved483
+pair484:
 	FMOVD F3, 0(R1)
-	TBZ $0, R19, moved345
+	TBZ $0, R19, moved483
 	ADD $8, R1, R20
 	VST1 V3.S[2], (R20)
-moved345:
-	B done308
-wider312:
+moved483:
+	B done428
+wider434:
 	CMP $9, R11
-	BGE wider347
+	BGE wider485
 	CMP $8, R11
-	BLT partial348
+	BLT partial486
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -2872,7 +3943,7 @@ wider312:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term349:
+term487:
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVS (R5)(R2), F10
@@ -2890,10 +3961,46 @@ term349:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term349
+	BNE term487
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip489
+	FMOVS 120(R0), F8
+	VDUP V8.S[0], V8.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store488
+skip489:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip350
+	BLT skip490
 	FMOVS 120(R0), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -2904,10 +4011,10 @@ term349:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip350:
+skip490:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip351
+	BLT skip491
 	FMOVS 124(R0), F8
 	VDUP V8.S[0], V8.S4
 	MOVD corner-48(SP), R1
@@ -2931,7 +4038,8 @@ skip350:
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R1), F9
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip351:
+skip491:
+store488:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -2945,8 +4053,8 @@ skip351:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	B done308
-partial348:
+	B done428
+partial486:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -2960,21 +4068,21 @@ partial348:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term352:
+term492:
 	FMOVQ 0(R1), F8
-	TBZ $2, R19, part353
+	TBZ $2, R19, part493
 	FMOVQ 16(R1), F9
-	B moved354
-part353:
-	TBNZ $1, R19, pair355
+	B moved494
+part493:
+	TBNZ $1, R19, pair495
 	FMOVS 16(R1), F9
-	B moved354
-pair355:
+	B moved494
+pair495:
 	FMOVD 16(R1), F9
-	TBZ $0, R19, moved354
+	TBZ $0, R19, moved494
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
-moved354:
+moved494:
 	FMOVS (R5)(R2), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -2990,10 +4098,94 @@ moved354:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term352
+	BNE term492
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip497
+	FMOVS 120(R0), F8
+	VDUP V8.S[0], V8.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	TBZ $2, R19, part498
+	FMOVQ 16(R1), F9
+	B moved499
+part498:
+	TBNZ $1, R19, pair500
+	FMOVS 16(R1), F9
+	B moved499
+pair500:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved499
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved499:
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	TBZ $2, R19, part501
+	FMOVQ 16(R1), F9
+	B moved502
+part501:
+	TBNZ $1, R19, pair503
+	FMOVS 16(R1), F9
+	B moved502
+pair503:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved502
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved502:
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	TBZ $2, R19, part504
+	FMOVQ 16(R1), F9
+	B moved505
+part504:
+	TBNZ $1, R19, pair506
+	FMOVS 16(R1), F9
+	B moved505
+pair506:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved505
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved505:
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	TBZ $2, R19, part507
+	FMOVQ 16(R1), F9
+	B moved508
+part507:
+	TBNZ $1, R19, pair509
+	FMOVS 16(R1), F9
+	B moved508
+pair509:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved508
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved508:
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store496
+skip497:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip356
+	BLT skip510
 	FMOVS 120(R0), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -3004,149 +4196,150 @@ moved354:
 	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-skip356:
+skip510:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip357
+	BLT skip511
 	FMOVS 124(R0), F8
 	VDUP V8.S[0], V8.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part358
+	TBZ $2, R19, part512
 	FMOVQ 16(R1), F9
-	B moved359
-part358:
-	TBNZ $1, R19, pair360
+	B moved513
+part512:
+	TBNZ $1, R19, pair514
 	FMOVS 16(R1), F9
-	B moved359
-pair360:
+	B moved513
+pair514:
 	FMOVD 16(R1), F9
-	TBZ $0, R19, moved359
+	TBZ $0, R19, moved513
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
-moved359:
+moved513:
 	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part361
+	TBZ $2, R19, part515
 	FMOVQ 16(R1), F9
-	B moved362
-part361:
-	TBNZ $1, R19, pair363
+	B moved516
+part515:
+	TBNZ $1, R19, pair517
 	FMOVS 16(R1), F9
-	B moved362
-pair363:
+	B moved516
+pair517:
 	FMOVD 16(R1), F9
-	TBZ $0, R19, moved362
+	TBZ $0, R19, moved516
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
-moved362:
+moved516:
 	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part364
+	TBZ $2, R19, part518
 	FMOVQ 16(R1), F9
-	B moved365
-part364:
-	TBNZ $1, R19, pair366
+	B moved519
+part518:
+	TBNZ $1, R19, pair520
 	FMOVS 16(R1), F9
-	B moved365
-pair366:
+	B moved519
+pair520:
 	FMOVD 16(R1), F9
-	TBZ $0, R19, moved365
+	TBZ $0, R19, moved519
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
-moved365:
+moved519:
 	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F9
 	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
-	TBZ $2, R19, part367
+	TBZ $2, R19, part521
 	FMOVQ 16(R1), F9
-	B moved368
-part367:
-	TBNZ $1, R19, pair369
+	B moved522
+part521:
+	TBNZ $1, R19, pair523
 	FMOVS 16(R1), F9
-	B moved368
-pair369:
+	B moved522
+pair523:
 	FMOVD 16(R1), F9
-	TBZ $0, R19, moved368
+	TBZ $0, R19, moved522
 	ADD $24, R1, R20
 	VLD1 (R20), V9.S[2]
-moved368:
+moved522:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
-skip357:
+skip511:
+store496:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $2, R19, part370
+	TBZ $2, R19, part524
 	FMOVQ F1, 16(R1)
-	B moved371
-part370:
-	TBNZ $1, R19, pair372
+	B moved525
+part524:
+	TBNZ $1, R19, pair526
 	FMOVS F1, 16(R1)
-	B moved371
-pair372:
+	B moved525
+pair526:
 	FMOVD F1, 16(R1)
-	TBZ $0, R19, moved371
+	TBZ $0, R19, moved525
 	ADD $24, R1, R20
 	VST1 V1.S[2], (R20)
-moved371:
+moved525:
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $2, R19, part373
+	TBZ $2, R19, part527
 	FMOVQ F3, 16(R1)
-	B moved374
-part373:
-	TBNZ $1, R19, pair375
+	B moved528
+part527:
+	TBNZ $1, R19, pair529
 	FMOVS F3, 16(R1)
-	B moved374
-pair375:
+	B moved528
+pair529:
 	FMOVD F3, 16(R1)
-	TBZ $0, R19, moved374
+	TBZ $0, R19, moved528
 	ADD $24, R1, R20
 	VST1 V3.S[2], (R20)
-moved374:
+moved528:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $2, R19, part376
+	TBZ $2, R19, part530
 	FMOVQ F5, 16(R1)
-	B moved377
-part376:
-	TBNZ $1, R19, pair378
+	B moved531
+part530:
+	TBNZ $1, R19, pair532
 	FMOVS F5, 16(R1)
-	B moved377
-pair378:
+	B moved531
+pair532:
 	FMOVD F5, 16(R1)
-	TBZ $0, R19, moved377
+	TBZ $0, R19, moved531
 	ADD $24, R1, R20
 	VST1 V5.S[2], (R20)
-moved377:
+moved531:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
-	TBZ $2, R19, part379
+	TBZ $2, R19, part533
 	FMOVQ F7, 16(R1)
-	B moved380
-part379:
-	TBNZ $1, R19, pair381
+	B moved534
+part533:
+	TBNZ $1, R19, pair535
 	FMOVS F7, 16(R1)
-	B moved380
-pair381:
+	B moved534
+pair535:
 	FMOVD F7, 16(R1)
-	TBZ $0, R19, moved380
+	TBZ $0, R19, moved534
 	ADD $24, R1, R20
 	VST1 V7.S[2], (R20)
-moved380:
-	B done308
-wider347:
+moved534:
+	B done428
+wider485:
 	CMP $13, R11
-	BGE wider382
+	BGE wider536
 	CMP $12, R11
-	BLT partial383
+	BLT partial537
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -3162,7 +4355,7 @@ wider347:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term384:
+term538:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
@@ -3185,10 +4378,58 @@ term384:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term384
+	BNE term538
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip540
+	FMOVS 120(R0), F12
+	VDUP V12.S[0], V12.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store539
+skip540:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip385
+	BLT skip541
 	FMOVS 120(R0), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -3203,10 +4444,10 @@ term384:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip385:
+skip541:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip386
+	BLT skip542
 	FMOVS 124(R0), F12
 	VDUP V12.S[0], V12.S4
 	MOVD corner-48(SP), R1
@@ -3238,7 +4479,8 @@ skip385:
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip386:
+skip542:
+store539:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -3256,8 +4498,8 @@ skip386:
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
 	FMOVQ F11, 32(R1)
-	B done308
-partial383:
+	B done428
+partial537:
 	SUB $8, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -3275,22 +4517,22 @@ partial383:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term387:
+term543:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
-	TBZ $2, R19, part388
+	TBZ $2, R19, part544
 	FMOVQ 32(R1), F14
-	B moved389
-part388:
-	TBNZ $1, R19, pair390
+	B moved545
+part544:
+	TBNZ $1, R19, pair546
 	FMOVS 32(R1), F14
-	B moved389
-pair390:
+	B moved545
+pair546:
 	FMOVD 32(R1), F14
-	TBZ $0, R19, moved389
+	TBZ $0, R19, moved545
 	ADD $40, R1, R20
 	VLD1 (R20), V14.S[2]
-moved389:
+moved545:
 	FMOVS (R5)(R2), F15
 	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -3310,10 +4552,106 @@ moved389:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term387
+	BNE term543
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip548
+	FMOVS 120(R0), F12
+	VDUP V12.S[0], V12.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	TBZ $2, R19, part549
+	FMOVQ 32(R1), F13
+	B moved550
+part549:
+	TBNZ $1, R19, pair551
+	FMOVS 32(R1), F13
+	B moved550
+pair551:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved550
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved550:
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	TBZ $2, R19, part552
+	FMOVQ 32(R1), F13
+	B moved553
+part552:
+	TBNZ $1, R19, pair554
+	FMOVS 32(R1), F13
+	B moved553
+pair554:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved553
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved553:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	TBZ $2, R19, part555
+	FMOVQ 32(R1), F13
+	B moved556
+part555:
+	TBNZ $1, R19, pair557
+	FMOVS 32(R1), F13
+	B moved556
+pair557:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved556
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved556:
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part558
+	FMOVQ 32(R1), F13
+	B moved559
+part558:
+	TBNZ $1, R19, pair560
+	FMOVS 32(R1), F13
+	B moved559
+pair560:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved559
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved559:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store547
+skip548:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip391
+	BLT skip561
 	FMOVS 120(R0), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -3328,10 +4666,10 @@ moved389:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip391:
+skip561:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip392
+	BLT skip562
 	FMOVS 124(R0), F12
 	VDUP V12.S[0], V12.S4
 	MOVD corner-48(SP), R1
@@ -3340,145 +4678,146 @@ skip391:
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part393
+	TBZ $2, R19, part563
 	FMOVQ 32(R1), F13
-	B moved394
-part393:
-	TBNZ $1, R19, pair395
+	B moved564
+part563:
+	TBNZ $1, R19, pair565
 	FMOVS 32(R1), F13
-	B moved394
-pair395:
+	B moved564
+pair565:
 	FMOVD 32(R1), F13
-	TBZ $0, R19, moved394
+	TBZ $0, R19, moved564
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
-moved394:
+moved564:
 	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part396
+	TBZ $2, R19, part566
 	FMOVQ 32(R1), F13
-	B moved397
-part396:
-	TBNZ $1, R19, pair398
+	B moved567
+part566:
+	TBNZ $1, R19, pair568
 	FMOVS 32(R1), F13
-	B moved397
-pair398:
+	B moved567
+pair568:
 	FMOVD 32(R1), F13
-	TBZ $0, R19, moved397
+	TBZ $0, R19, moved567
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
-moved397:
+moved567:
 	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part399
+	TBZ $2, R19, part569
 	FMOVQ 32(R1), F13
-	B moved400
-part399:
-	TBNZ $1, R19, pair401
+	B moved570
+part569:
+	TBNZ $1, R19, pair571
 	FMOVS 32(R1), F13
-	B moved400
-pair401:
+	B moved570
+pair571:
 	FMOVD 32(R1), F13
-	TBZ $0, R19, moved400
+	TBZ $0, R19, moved570
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
-moved400:
+moved570:
 	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part402
+	TBZ $2, R19, part572
 	FMOVQ 32(R1), F13
-	B moved403
-part402:
-	TBNZ $1, R19, pair404
+	B moved573
+part572:
+	TBNZ $1, R19, pair574
 	FMOVS 32(R1), F13
-	B moved403
-pair404:
+	B moved573
+pair574:
 	FMOVD 32(R1), F13
-	TBZ $0, R19, moved403
+	TBZ $0, R19, moved573
 	ADD $40, R1, R20
 	VLD1 (R20), V13.S[2]
-moved403:
+moved573:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip392:
+skip562:
+store547:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $2, R19, part405
+	TBZ $2, R19, part575
 	FMOVQ F2, 32(R1)
-	B moved406
-part405:
-	TBNZ $1, R19, pair407
+	B moved576
+part575:
+	TBNZ $1, R19, pair577
 	FMOVS F2, 32(R1)
-	B moved406
-pair407:
+	B moved576
+pair577:
 	FMOVD F2, 32(R1)
-	TBZ $0, R19, moved406
+	TBZ $0, R19, moved576
 	ADD $40, R1, R20
 	VST1 V2.S[2], (R20)
-moved406:
+moved576:
 	ADD R2<<2, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $2, R19, part408
+	TBZ $2, R19, part578
 	FMOVQ F5, 32(R1)
-	B moved409
-part408:
-	TBNZ $1, R19, pair410
+	B moved579
+part578:
+	TBNZ $1, R19, pair580
 	FMOVS F5, 32(R1)
-	B moved409
-pair410:
+	B moved579
+pair580:
 	FMOVD F5, 32(R1)
-	TBZ $0, R19, moved409
+	TBZ $0, R19, moved579
 	ADD $40, R1, R20
 	VST1 V5.S[2], (R20)
-moved409:
+moved579:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $2, R19, part411
+	TBZ $2, R19, part581
 	FMOVQ F8, 32(R1)
-	B moved412
-part411:
-	TBNZ $1, R19, pair413
+	B moved582
+part581:
+	TBNZ $1, R19, pair583
 	FMOVS F8, 32(R1)
-	B moved412
-pair413:
+	B moved582
+pair583:
 	FMOVD F8, 32(R1)
-	TBZ $0, R19, moved412
+	TBZ $0, R19, moved582
 	ADD $40, R1, R20
 	VST1 V8.S[2], (R20)
-moved412:
+moved582:
 	ADD R2<<2, R1, R1
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
-	TBZ $2, R19, part414
+	TBZ $2, R19, part584
 	FMOVQ F11, 32(R1)
-	B moved415
-part414:
-	TBNZ $1, R19, pair416
+	B moved585
+part584:
+	TBNZ $1, R19, pair586
 	FMOVS F11, 32(R1)
-	B moved415
-pair416:
+	B moved585
+pair586:
 	FMOVD F11, 32(R1)
-	TBZ $0, R19, moved415
+	TBZ $0, R19, moved585
 	ADD $40, R1, R20
 	VST1 V11.S[2], (R20)
-moved415:
-	B done308
-wider382:
+moved585:
+	B done428
+wider536:
 	SUB $12, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -3500,23 +4839,23 @@ wider382:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-term419:
+term589:
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F18
-	TBZ $2, R19, part420
+	TBZ $2, R19, part590
 	FMOVQ 48(R1), F19
-	B moved421
-part420:
-	TBNZ $1, R19, pair422
+	B moved591
+part590:
+	TBNZ $1, R19, pair592
 	FMOVS 48(R1), F19
-	B moved421
-pair422:
+	B moved591
+pair592:
 	FMOVD 48(R1), F19
-	TBZ $0, R19, moved421
+	TBZ $0, R19, moved591
 	ADD $56, R1, R20
 	VLD1 (R20), V19.S[2]
-moved421:
+moved591:
 	FMOVS (R5)(R2), F20
 	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
@@ -3540,10 +4879,118 @@ moved421:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term419
+	BNE term589
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip594
+	FMOVS 120(R0), F16
+	VDUP V16.S[0], V16.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	TBZ $2, R19, part595
+	FMOVQ 48(R1), F17
+	B moved596
+part595:
+	TBNZ $1, R19, pair597
+	FMOVS 48(R1), F17
+	B moved596
+pair597:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved596
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved596:
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	TBZ $2, R19, part598
+	FMOVQ 48(R1), F17
+	B moved599
+part598:
+	TBNZ $1, R19, pair600
+	FMOVS 48(R1), F17
+	B moved599
+pair600:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved599
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved599:
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	TBZ $2, R19, part601
+	FMOVQ 48(R1), F17
+	B moved602
+part601:
+	TBNZ $1, R19, pair603
+	FMOVS 48(R1), F17
+	B moved602
+pair603:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved602
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved602:
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	TBZ $2, R19, part604
+	FMOVQ 48(R1), F17
+	B moved605
+part604:
+	TBNZ $1, R19, pair606
+	FMOVS 48(R1), F17
+	B moved605
+pair606:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved605
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved605:
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store593
+skip594:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip423
+	BLT skip607
 	FMOVS 120(R0), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -3562,10 +5009,10 @@ moved421:
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-skip423:
+skip607:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip424
+	BLT skip608
 	FMOVS 124(R0), F16
 	VDUP V16.S[0], V16.S4
 	MOVD corner-48(SP), R1
@@ -3576,19 +5023,19 @@ skip423:
 	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part425
+	TBZ $2, R19, part609
 	FMOVQ 48(R1), F17
-	B moved426
-part425:
-	TBNZ $1, R19, pair427
+	B moved610
+part609:
+	TBNZ $1, R19, pair611
 	FMOVS 48(R1), F17
-	B moved426
-pair427:
+	B moved610
+pair611:
 	FMOVD 48(R1), F17
-	TBZ $0, R19, moved426
+	TBZ $0, R19, moved610
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
-moved426:
+moved610:
 	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
@@ -3597,19 +5044,19 @@ moved426:
 	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part428
+	TBZ $2, R19, part612
 	FMOVQ 48(R1), F17
-	B moved429
-part428:
-	TBNZ $1, R19, pair430
+	B moved613
+part612:
+	TBNZ $1, R19, pair614
 	FMOVS 48(R1), F17
-	B moved429
-pair430:
+	B moved613
+pair614:
 	FMOVD 48(R1), F17
-	TBZ $0, R19, moved429
+	TBZ $0, R19, moved613
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
-moved429:
+moved613:
 	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
@@ -3618,19 +5065,19 @@ moved429:
 	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part431
+	TBZ $2, R19, part615
 	FMOVQ 48(R1), F17
-	B moved432
-part431:
-	TBNZ $1, R19, pair433
+	B moved616
+part615:
+	TBNZ $1, R19, pair617
 	FMOVS 48(R1), F17
-	B moved432
-pair433:
+	B moved616
+pair617:
 	FMOVD 48(R1), F17
-	TBZ $0, R19, moved432
+	TBZ $0, R19, moved616
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
-moved432:
+moved616:
 	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F17
@@ -3639,93 +5086,94 @@ moved432:
 	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
-	TBZ $2, R19, part434
+	TBZ $2, R19, part618
 	FMOVQ 48(R1), F17
-	B moved435
-part434:
-	TBNZ $1, R19, pair436
+	B moved619
+part618:
+	TBNZ $1, R19, pair620
 	FMOVS 48(R1), F17
-	B moved435
-pair436:
+	B moved619
+pair620:
 	FMOVD 48(R1), F17
-	TBZ $0, R19, moved435
+	TBZ $0, R19, moved619
 	ADD $56, R1, R20
 	VLD1 (R20), V17.S[2]
-moved435:
+moved619:
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
-skip424:
+skip608:
+store593:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $2, R19, part437
+	TBZ $2, R19, part621
 	FMOVQ F3, 48(R1)
-	B moved438
-part437:
-	TBNZ $1, R19, pair439
+	B moved622
+part621:
+	TBNZ $1, R19, pair623
 	FMOVS F3, 48(R1)
-	B moved438
-pair439:
+	B moved622
+pair623:
 	FMOVD F3, 48(R1)
-	TBZ $0, R19, moved438
+	TBZ $0, R19, moved622
 	ADD $56, R1, R20
 	VST1 V3.S[2], (R20)
-moved438:
+moved622:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $2, R19, part440
+	TBZ $2, R19, part624
 	FMOVQ F7, 48(R1)
-	B moved441
-part440:
-	TBNZ $1, R19, pair442
+	B moved625
+part624:
+	TBNZ $1, R19, pair626
 	FMOVS F7, 48(R1)
-	B moved441
-pair442:
+	B moved625
+pair626:
 	FMOVD F7, 48(R1)
-	TBZ $0, R19, moved441
+	TBZ $0, R19, moved625
 	ADD $56, R1, R20
 	VST1 V7.S[2], (R20)
-moved441:
+moved625:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $2, R19, part443
+	TBZ $2, R19, part627
 	FMOVQ F11, 48(R1)
-	B moved444
-part443:
-	TBNZ $1, R19, pair445
+	B moved628
+part627:
+	TBNZ $1, R19, pair629
 	FMOVS F11, 48(R1)
-	B moved444
-pair445:
+	B moved628
+pair629:
 	FMOVD F11, 48(R1)
-	TBZ $0, R19, moved444
+	TBZ $0, R19, moved628
 	ADD $56, R1, R20
 	VST1 V11.S[2], (R20)
-moved444:
+moved628:
 	ADD R2<<2, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	TBZ $2, R19, part446
+	TBZ $2, R19, part630
 	FMOVQ F15, 48(R1)
-	B moved447
-part446:
-	TBNZ $1, R19, pair448
+	B moved631
+part630:
+	TBNZ $1, R19, pair632
 	FMOVS F15, 48(R1)
-	B moved447
-pair448:
+	B moved631
+pair632:
 	FMOVD F15, 48(R1)
-	TBZ $0, R19, moved447
+	TBZ $0, R19, moved631
 	ADD $56, R1, R20
 	VST1 V15.S[2], (R20)
-moved447:
-	B done308
-wider417:
-done308:
+moved631:
+	B done428
+wider587:
+done428:
 	MOVD rows-64(SP), R11
 	SUB $4, R11
 	MOVD R11, rows-64(SP)
@@ -3754,8 +5202,8 @@ height10:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $16, R11
-	BLT narrow450
-full449:
+	BLT narrow634
+full633:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -3779,7 +5227,7 @@ full449:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-term452:
+term636:
 	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F21
 	FMOVQ 32(R1), F22
@@ -3812,10 +5260,83 @@ term452:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term452
+	BNE term636
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip638
+	FMOVS 120(R0), F20
+	VDUP V20.S[0], V20.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store637
+skip638:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip453
+	BLT skip639
 	FMOVS 120(R0), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
@@ -3838,10 +5359,10 @@ term452:
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-skip453:
+skip639:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip454
+	BLT skip640
 	FMOVS 124(R0), F20
 	VDUP V20.S[0], V20.S4
 	MOVD corner-48(SP), R1
@@ -3890,7 +5411,8 @@ skip453:
 	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
 	FMOVQ 48(R1), F21
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
-skip454:
+skip640:
+store637:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -3921,7 +5443,7 @@ skip454:
 	SUB $16, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done451
+	BLT done635
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -3930,12 +5452,12 @@ skip454:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $16, R11
-	BGE full449
-narrow450:
+	BGE full633
+narrow634:
 	CMP $5, R11
-	BGE wider455
+	BGE wider641
 	CMP $4, R11
-	BLT partial456
+	BLT partial642
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -3944,7 +5466,7 @@ narrow450:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-term457:
+term643:
 	FMOVQ 0(R1), F5
 	FMOVS (R5)(R2), F6
 	WORD $0x4f8610a0 // fmla v0.4s, v5.4s, v6.s[0]
@@ -3959,10 +5481,38 @@ term457:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term457
+	BNE term643
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip645
+	FMOVS 120(R0), F5
+	VDUP V5.S[0], V5.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F6
+	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
+	VMOV V6.B16, V0.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VMOV V6.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV V6.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	VMOV V6.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	VMOV V6.B16, V4.B16
+	B store644
+skip645:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip458
+	BLT skip646
 	FMOVS 120(R0), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
@@ -3970,10 +5520,10 @@ term457:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-skip458:
+skip646:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip459
+	BLT skip647
 	FMOVS 124(R0), F5
 	VDUP V5.S[0], V5.S4
 	MOVD corner-48(SP), R1
@@ -3992,7 +5542,8 @@ skip458:
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F6
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
-skip459:
+skip647:
+store644:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -4004,8 +5555,8 @@ skip459:
 	FMOVQ F3, 0(R1)
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
-	B done451
-partial456:
+	B done635
+partial642:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -4016,20 +5567,20 @@ partial456:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-term460:
-	TBZ $2, R19, part461
+term648:
+	TBZ $2, R19, part649
 	FMOVQ 0(R1), F5
-	B moved462
-part461:
-	TBNZ $1, R19, pair463
+	B moved650
+part649:
+	TBNZ $1, R19, pair651
 	FMOVS 0(R1), F5
-	B moved462
-pair463:
+	B moved650
+pair651:
 	FMOVD 0(R1), F5
-	TBZ $0, R19, moved462
+	TBZ $0, R19, moved650
 	ADD $8, R1, R20
 	VLD1 (R20), V5.S[2]
-moved462:
+moved650:
 	FMOVS (R5)(R2), F6
 	WORD $0x4f8610a0 // fmla v0.4s, v5.4s, v6.s[0]
 	FMOVS (R6)(R2), F7
@@ -4043,10 +5594,98 @@ moved462:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term460
+	BNE term648
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip653
+	FMOVS 120(R0), F5
+	VDUP V5.S[0], V5.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $2, R19, part654
+	FMOVQ 0(R1), F6
+	B moved655
+part654:
+	TBNZ $1, R19, pair656
+	FMOVS 0(R1), F6
+	B moved655
+pair656:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved655
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved655:
+	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
+	VMOV V6.B16, V0.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part657
+	FMOVQ 0(R1), F6
+	B moved658
+part657:
+	TBNZ $1, R19, pair659
+	FMOVS 0(R1), F6
+	B moved658
+pair659:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved658
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved658:
+	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VMOV V6.B16, V1.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part660
+	FMOVQ 0(R1), F6
+	B moved661
+part660:
+	TBNZ $1, R19, pair662
+	FMOVS 0(R1), F6
+	B moved661
+pair662:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved661
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved661:
+	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV V6.B16, V2.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part663
+	FMOVQ 0(R1), F6
+	B moved664
+part663:
+	TBNZ $1, R19, pair665
+	FMOVS 0(R1), F6
+	B moved664
+pair665:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved664
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved664:
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	VMOV V6.B16, V3.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part666
+	FMOVQ 0(R1), F6
+	B moved667
+part666:
+	TBNZ $1, R19, pair668
+	FMOVS 0(R1), F6
+	B moved667
+pair668:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved667
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved667:
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	VMOV V6.B16, V4.B16
+	B store652
+skip653:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip464
+	BLT skip669
 	FMOVS 120(R0), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
@@ -4054,166 +5693,167 @@ moved462:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-skip464:
+skip669:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip465
+	BLT skip670
 	FMOVS 124(R0), F5
 	VDUP V5.S[0], V5.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part466
+	TBZ $2, R19, part671
 	FMOVQ 0(R1), F6
-	B moved467
-part466:
-	TBNZ $1, R19, pair468
+	B moved672
+part671:
+	TBNZ $1, R19, pair673
 	FMOVS 0(R1), F6
-	B moved467
-pair468:
+	B moved672
+pair673:
 	FMOVD 0(R1), F6
-	TBZ $0, R19, moved467
+	TBZ $0, R19, moved672
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
-moved467:
+moved672:
 	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part469
+	TBZ $2, R19, part674
 	FMOVQ 0(R1), F6
-	B moved470
-part469:
-	TBNZ $1, R19, pair471
+	B moved675
+part674:
+	TBNZ $1, R19, pair676
 	FMOVS 0(R1), F6
-	B moved470
-pair471:
+	B moved675
+pair676:
 	FMOVD 0(R1), F6
-	TBZ $0, R19, moved470
+	TBZ $0, R19, moved675
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
-moved470:
+moved675:
 	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part472
+	TBZ $2, R19, part677
 	FMOVQ 0(R1), F6
-	B moved473
-part472:
-	TBNZ $1, R19, pair474
+	B moved678
+part677:
+	TBNZ $1, R19, pair679
 	FMOVS 0(R1), F6
-	B moved473
-pair474:
+	B moved678
+pair679:
 	FMOVD 0(R1), F6
-	TBZ $0, R19, moved473
+	TBZ $0, R19, moved678
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
-moved473:
+moved678:
 	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part475
+	TBZ $2, R19, part680
 	FMOVQ 0(R1), F6
-	B moved476
-part475:
-	TBNZ $1, R19, pair477
+	B moved681
+part680:
+	TBNZ $1, R19, pair682
 	FMOVS 0(R1), F6
-	B moved476
-pair477:
+	B moved681
+pair682:
 	FMOVD 0(R1), F6
-	TBZ $0, R19, moved476
+	TBZ $0, R19, moved681
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
-moved476:
+moved681:
 	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part478
+	TBZ $2, R19, part683
 	FMOVQ 0(R1), F6
-	B moved479
-part478:
-	TBNZ $1, R19, pair480
+	B moved684
+part683:
+	TBNZ $1, R19, pair685
 	FMOVS 0(R1), F6
-	B moved479
-pair480:
+	B moved684
+pair685:
 	FMOVD 0(R1), F6
-	TBZ $0, R19, moved479
+	TBZ $0, R19, moved684
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
-moved479:
+moved684:
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
-skip465:
+skip670:
+store652:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part481
+	TBZ $2, R19, part686
 	FMOVQ F0, 0(R1)
-	B moved482
-part481:
-	TBNZ $1, R19, pair483
+	B moved687
+part686:
+	TBNZ $1, R19, pair688
 	FMOVS F0, 0(R1)
-	B moved482
-pair483:
+	B moved687
+pair688:
 	FMOVD F0, 0(R1)
-	TBZ $0, R19, moved482
+	TBZ $0, R19, moved687
 	ADD $8, R1, R20
 	VST1 V0.S[2], (R20)
-moved482:
+moved687:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part484
+	TBZ $2, R19, part689
 	FMOVQ F1, 0(R1)
-	B moved485
-part484:
-	TBNZ $1, R19, pair486
+	B moved690
+part689:
+	TBNZ $1, R19, pair691
 	FMOVS F1, 0(R1)
-	B moved485
-pair486:
+	B moved690
+pair691:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved485
+	TBZ $0, R19, moved690
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved485:
+moved690:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part487
+	TBZ $2, R19, part692
 	FMOVQ F2, 0(R1)
-	B moved488
-part487:
-	TBNZ $1, R19, pair489
+	B moved693
+part692:
+	TBNZ $1, R19, pair694
 	FMOVS F2, 0(R1)
-	B moved488
-pair489:
+	B moved693
+pair694:
 	FMOVD F2, 0(R1)
-	TBZ $0, R19, moved488
+	TBZ $0, R19, moved693
 	ADD $8, R1, R20
 	VST1 V2.S[2], (R20)
-moved488:
+moved693:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part490
+	TBZ $2, R19, part695
 	FMOVQ F3, 0(R1)
-	B moved491
-part490:
-	TBNZ $1, R19, pair492
+	B moved696
+part695:
+	TBNZ $1, R19, pair697
 	FMOVS F3, 0(R1)
-	B moved491
-pair492:
+	B moved696
+pair697:
 	FMOVD F3, 0(R1)
-	TBZ $0, R19, moved491
+	TBZ $0, R19, moved696
 	ADD $8, R1, R20
 	VST1 V3.S[2], (R20)
-moved491:
+moved696:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part493
+	TBZ $2, R19, part698
 	FMOVQ F4, 0(R1)
-	B moved494
-part493:
-	TBNZ $1, R19, pair495
+	B moved699
+part698:
+	TBNZ $1, R19, pair700
 	FMOVS F4, 0(R1)
-	B moved494
-pair495:
+	B moved699
+pair700:
 	FMOVD F4, 0(R1)
-	TBZ $0, R19, moved494
+	TBZ $0, R19, moved699
 	ADD $8, R1, R20
 	VST1 V4.S[2], (R20)
-moved494:
-	B done451
-wider455:
+moved699:
+	B done635
+wider641:
 	CMP $9, R11
-	BGE wider496
+	BGE wider701
 	CMP $8, R11
-	BLT partial497
+	BLT partial702
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -4227,7 +5867,7 @@ wider455:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-term498:
+term703:
 	FMOVQ 0(R1), F10
 	FMOVQ 16(R1), F11
 	FMOVS (R5)(R2), F12
@@ -4248,10 +5888,53 @@ term498:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term498
+	BNE term703
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip705
+	FMOVS 120(R0), F10
+	VDUP V10.S[0], V10.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
+	VMOV V11.B16, V0.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	VMOV V11.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
+	VMOV V11.B16, V2.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	VMOV V11.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	VMOV V11.B16, V4.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
+	VMOV V11.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	VMOV V11.B16, V6.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	VMOV V11.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acd0b // fmla v11.4s, v8.4s, v10.4s
+	VMOV V11.B16, V8.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	VMOV V11.B16, V9.B16
+	B store704
+skip705:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip499
+	BLT skip706
 	FMOVS 120(R0), F10
 	VDUP V10.S[0], V10.S4
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
@@ -4264,10 +5947,10 @@ term498:
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-skip499:
+skip706:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip500
+	BLT skip707
 	FMOVS 124(R0), F10
 	VDUP V10.S[0], V10.S4
 	MOVD corner-48(SP), R1
@@ -4296,7 +5979,8 @@ skip499:
 	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
 	FMOVQ 16(R1), F11
 	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
-skip500:
+skip707:
+store704:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -4313,8 +5997,8 @@ skip500:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
-	B done451
-partial497:
+	B done635
+partial702:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -4330,21 +6014,21 @@ partial497:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-term501:
+term708:
 	FMOVQ 0(R1), F10
-	TBZ $2, R19, part502
+	TBZ $2, R19, part709
 	FMOVQ 16(R1), F11
-	B moved503
-part502:
-	TBNZ $1, R19, pair504
+	B moved710
+part709:
+	TBNZ $1, R19, pair711
 	FMOVS 16(R1), F11
-	B moved503
-pair504:
+	B moved710
+pair711:
 	FMOVD 16(R1), F11
-	TBZ $0, R19, moved503
+	TBZ $0, R19, moved710
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
-moved503:
+moved710:
 	FMOVS (R5)(R2), F12
 	WORD $0x4f8c1140 // fmla v0.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1161 // fmla v1.4s, v11.4s, v12.s[0]
@@ -4363,10 +6047,113 @@ moved503:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term501
+	BNE term708
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip713
+	FMOVS 120(R0), F10
+	VDUP V10.S[0], V10.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
+	VMOV V11.B16, V0.B16
+	TBZ $2, R19, part714
+	FMOVQ 16(R1), F11
+	B moved715
+part714:
+	TBNZ $1, R19, pair716
+	FMOVS 16(R1), F11
+	B moved715
+pair716:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved715
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved715:
+	WORD $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	VMOV V11.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
+	VMOV V11.B16, V2.B16
+	TBZ $2, R19, part717
+	FMOVQ 16(R1), F11
+	B moved718
+part717:
+	TBNZ $1, R19, pair719
+	FMOVS 16(R1), F11
+	B moved718
+pair719:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved718
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved718:
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	VMOV V11.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	VMOV V11.B16, V4.B16
+	TBZ $2, R19, part720
+	FMOVQ 16(R1), F11
+	B moved721
+part720:
+	TBNZ $1, R19, pair722
+	FMOVS 16(R1), F11
+	B moved721
+pair722:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved721
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved721:
+	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
+	VMOV V11.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	VMOV V11.B16, V6.B16
+	TBZ $2, R19, part723
+	FMOVQ 16(R1), F11
+	B moved724
+part723:
+	TBNZ $1, R19, pair725
+	FMOVS 16(R1), F11
+	B moved724
+pair725:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved724
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved724:
+	WORD $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	VMOV V11.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acd0b // fmla v11.4s, v8.4s, v10.4s
+	VMOV V11.B16, V8.B16
+	TBZ $2, R19, part726
+	FMOVQ 16(R1), F11
+	B moved727
+part726:
+	TBNZ $1, R19, pair728
+	FMOVS 16(R1), F11
+	B moved727
+pair728:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved727
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved727:
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	VMOV V11.B16, V9.B16
+	B store712
+skip713:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip505
+	BLT skip729
 	FMOVS 120(R0), F10
 	VDUP V10.S[0], V10.S4
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
@@ -4379,181 +6166,182 @@ moved503:
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-skip505:
+skip729:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip506
+	BLT skip730
 	FMOVS 124(R0), F10
 	VDUP V10.S[0], V10.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F11
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
-	TBZ $2, R19, part507
+	TBZ $2, R19, part731
 	FMOVQ 16(R1), F11
-	B moved508
-part507:
-	TBNZ $1, R19, pair509
+	B moved732
+part731:
+	TBNZ $1, R19, pair733
 	FMOVS 16(R1), F11
-	B moved508
-pair509:
+	B moved732
+pair733:
 	FMOVD 16(R1), F11
-	TBZ $0, R19, moved508
+	TBZ $0, R19, moved732
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
-moved508:
+moved732:
 	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
-	TBZ $2, R19, part510
+	TBZ $2, R19, part734
 	FMOVQ 16(R1), F11
-	B moved511
-part510:
-	TBNZ $1, R19, pair512
+	B moved735
+part734:
+	TBNZ $1, R19, pair736
 	FMOVS 16(R1), F11
-	B moved511
-pair512:
+	B moved735
+pair736:
 	FMOVD 16(R1), F11
-	TBZ $0, R19, moved511
+	TBZ $0, R19, moved735
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
-moved511:
+moved735:
 	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
-	TBZ $2, R19, part513
+	TBZ $2, R19, part737
 	FMOVQ 16(R1), F11
-	B moved514
-part513:
-	TBNZ $1, R19, pair515
+	B moved738
+part737:
+	TBNZ $1, R19, pair739
 	FMOVS 16(R1), F11
-	B moved514
-pair515:
+	B moved738
+pair739:
 	FMOVD 16(R1), F11
-	TBZ $0, R19, moved514
+	TBZ $0, R19, moved738
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
-moved514:
+moved738:
 	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
-	TBZ $2, R19, part516
+	TBZ $2, R19, part740
 	FMOVQ 16(R1), F11
-	B moved517
-part516:
-	TBNZ $1, R19, pair518
+	B moved741
+part740:
+	TBNZ $1, R19, pair742
 	FMOVS 16(R1), F11
-	B moved517
-pair518:
+	B moved741
+pair742:
 	FMOVD 16(R1), F11
-	TBZ $0, R19, moved517
+	TBZ $0, R19, moved741
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
-moved517:
+moved741:
 	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
-	TBZ $2, R19, part519
+	TBZ $2, R19, part743
 	FMOVQ 16(R1), F11
-	B moved520
-part519:
-	TBNZ $1, R19, pair521
+	B moved744
+part743:
+	TBNZ $1, R19, pair745
 	FMOVS 16(R1), F11
-	B moved520
-pair521:
+	B moved744
+pair745:
 	FMOVD 16(R1), F11
-	TBZ $0, R19, moved520
+	TBZ $0, R19, moved744
 	ADD $24, R1, R20
 	VLD1 (R20), V11.S[2]
-moved520:
+moved744:
 	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
-skip506:
+skip730:
+store712:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $2, R19, part522
+	TBZ $2, R19, part746
 	FMOVQ F1, 16(R1)
-	B moved523
-part522:
-	TBNZ $1, R19, pair524
+	B moved747
+part746:
+	TBNZ $1, R19, pair748
 	FMOVS F1, 16(R1)
-	B moved523
-pair524:
+	B moved747
+pair748:
 	FMOVD F1, 16(R1)
-	TBZ $0, R19, moved523
+	TBZ $0, R19, moved747
 	ADD $24, R1, R20
 	VST1 V1.S[2], (R20)
-moved523:
+moved747:
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $2, R19, part525
+	TBZ $2, R19, part749
 	FMOVQ F3, 16(R1)
-	B moved526
-part525:
-	TBNZ $1, R19, pair527
+	B moved750
+part749:
+	TBNZ $1, R19, pair751
 	FMOVS F3, 16(R1)
-	B moved526
-pair527:
+	B moved750
+pair751:
 	FMOVD F3, 16(R1)
-	TBZ $0, R19, moved526
+	TBZ $0, R19, moved750
 	ADD $24, R1, R20
 	VST1 V3.S[2], (R20)
-moved526:
+moved750:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $2, R19, part528
+	TBZ $2, R19, part752
 	FMOVQ F5, 16(R1)
-	B moved529
-part528:
-	TBNZ $1, R19, pair530
+	B moved753
+part752:
+	TBNZ $1, R19, pair754
 	FMOVS F5, 16(R1)
-	B moved529
-pair530:
+	B moved753
+pair754:
 	FMOVD F5, 16(R1)
-	TBZ $0, R19, moved529
+	TBZ $0, R19, moved753
 	ADD $24, R1, R20
 	VST1 V5.S[2], (R20)
-moved529:
+moved753:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
-	TBZ $2, R19, part531
+	TBZ $2, R19, part755
 	FMOVQ F7, 16(R1)
-	B moved532
-part531:
-	TBNZ $1, R19, pair533
+	B moved756
+part755:
+	TBNZ $1, R19, pair757
 	FMOVS F7, 16(R1)
-	B moved532
-pair533:
+	B moved756
+pair757:
 	FMOVD F7, 16(R1)
-	TBZ $0, R19, moved532
+	TBZ $0, R19, moved756
 	ADD $24, R1, R20
 	VST1 V7.S[2], (R20)
-moved532:
+moved756:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
-	TBZ $2, R19, part534
+	TBZ $2, R19, part758
 	FMOVQ F9, 16(R1)
-	B moved535
-part534:
-	TBNZ $1, R19, pair536
+	B moved759
+part758:
+	TBNZ $1, R19, pair760
 	FMOVS F9, 16(R1)
-	B moved535
-pair536:
+	B moved759
+pair760:
 	FMOVD F9, 16(R1)
-	TBZ $0, R19, moved535
+	TBZ $0, R19, moved759
 	ADD $24, R1, R20
 	VST1 V9.S[2], (R20)
-moved535:
-	B done451
-wider496:
+moved759:
+	B done635
+wider701:
 	CMP $13, R11
-	BGE wider537
+	BGE wider761
 	CMP $12, R11
-	BLT partial538
+	BLT partial762
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -4572,7 +6360,7 @@ wider496:
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-term539:
+term763:
 	FMOVQ 0(R1), F15
 	FMOVQ 16(R1), F16
 	FMOVQ 32(R1), F17
@@ -4599,10 +6387,68 @@ term539:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term539
+	BNE term763
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip765
+	FMOVS 120(R0), F15
+	VDUP V15.S[0], V15.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcc30 // fmla v16.4s, v1.4s, v15.4s
+	VMOV V16.B16, V1.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
+	VMOV V16.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcc70 // fmla v16.4s, v3.4s, v15.4s
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcc90 // fmla v16.4s, v4.4s, v15.4s
+	VMOV V16.B16, V4.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e2fccb0 // fmla v16.4s, v5.4s, v15.4s
+	VMOV V16.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fccd0 // fmla v16.4s, v6.4s, v15.4s
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fccf0 // fmla v16.4s, v7.4s, v15.4s
+	VMOV V16.B16, V7.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e2fcd10 // fmla v16.4s, v8.4s, v15.4s
+	VMOV V16.B16, V8.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcd30 // fmla v16.4s, v9.4s, v15.4s
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcd50 // fmla v16.4s, v10.4s, v15.4s
+	VMOV V16.B16, V10.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e2fcd70 // fmla v16.4s, v11.4s, v15.4s
+	VMOV V16.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcd90 // fmla v16.4s, v12.4s, v15.4s
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VMOV V16.B16, V13.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e2fcdd0 // fmla v16.4s, v14.4s, v15.4s
+	VMOV V16.B16, V14.B16
+	B store764
+skip765:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip540
+	BLT skip766
 	FMOVS 120(R0), F15
 	VDUP V15.S[0], V15.S4
 	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
@@ -4620,10 +6466,10 @@ term539:
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-skip540:
+skip766:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip541
+	BLT skip767
 	FMOVS 124(R0), F15
 	VDUP V15.S[0], V15.S4
 	MOVD corner-48(SP), R1
@@ -4662,7 +6508,8 @@ skip540:
 	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
 	FMOVQ 32(R1), F16
 	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
-skip541:
+skip767:
+store764:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -4684,8 +6531,8 @@ skip541:
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	B done451
-partial538:
+	B done635
+partial762:
 	SUB $8, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -4706,22 +6553,22 @@ partial538:
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-term542:
+term768:
 	FMOVQ 0(R1), F15
 	FMOVQ 16(R1), F16
-	TBZ $2, R19, part543
+	TBZ $2, R19, part769
 	FMOVQ 32(R1), F17
-	B moved544
-part543:
-	TBNZ $1, R19, pair545
+	B moved770
+part769:
+	TBNZ $1, R19, pair771
 	FMOVS 32(R1), F17
-	B moved544
-pair545:
+	B moved770
+pair771:
 	FMOVD 32(R1), F17
-	TBZ $0, R19, moved544
+	TBZ $0, R19, moved770
 	ADD $40, R1, R20
 	VLD1 (R20), V17.S[2]
-moved544:
+moved770:
 	FMOVS (R5)(R2), F18
 	WORD $0x4f9211e0 // fmla v0.4s, v15.4s, v18.s[0]
 	WORD $0x4f921201 // fmla v1.4s, v16.4s, v18.s[0]
@@ -4745,10 +6592,128 @@ moved544:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term542
+	BNE term768
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip773
+	FMOVS 120(R0), F15
+	VDUP V15.S[0], V15.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcc30 // fmla v16.4s, v1.4s, v15.4s
+	VMOV V16.B16, V1.B16
+	TBZ $2, R19, part774
+	FMOVQ 32(R1), F16
+	B moved775
+part774:
+	TBNZ $1, R19, pair776
+	FMOVS 32(R1), F16
+	B moved775
+pair776:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved775
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved775:
+	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
+	VMOV V16.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcc70 // fmla v16.4s, v3.4s, v15.4s
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcc90 // fmla v16.4s, v4.4s, v15.4s
+	VMOV V16.B16, V4.B16
+	TBZ $2, R19, part777
+	FMOVQ 32(R1), F16
+	B moved778
+part777:
+	TBNZ $1, R19, pair779
+	FMOVS 32(R1), F16
+	B moved778
+pair779:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved778
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved778:
+	WORD $0x4e2fccb0 // fmla v16.4s, v5.4s, v15.4s
+	VMOV V16.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fccd0 // fmla v16.4s, v6.4s, v15.4s
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fccf0 // fmla v16.4s, v7.4s, v15.4s
+	VMOV V16.B16, V7.B16
+	TBZ $2, R19, part780
+	FMOVQ 32(R1), F16
+	B moved781
+part780:
+	TBNZ $1, R19, pair782
+	FMOVS 32(R1), F16
+	B moved781
+pair782:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved781
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved781:
+	WORD $0x4e2fcd10 // fmla v16.4s, v8.4s, v15.4s
+	VMOV V16.B16, V8.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcd30 // fmla v16.4s, v9.4s, v15.4s
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcd50 // fmla v16.4s, v10.4s, v15.4s
+	VMOV V16.B16, V10.B16
+	TBZ $2, R19, part783
+	FMOVQ 32(R1), F16
+	B moved784
+part783:
+	TBNZ $1, R19, pair785
+	FMOVS 32(R1), F16
+	B moved784
+pair785:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved784
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved784:
+	WORD $0x4e2fcd70 // fmla v16.4s, v11.4s, v15.4s
+	VMOV V16.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcd90 // fmla v16.4s, v12.4s, v15.4s
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VMOV V16.B16, V13.B16
+	TBZ $2, R19, part786
+	FMOVQ 32(R1), F16
+	B moved787
+part786:
+	TBNZ $1, R19, pair788
+	FMOVS 32(R1), F16
+	B moved787
+pair788:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved787
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved787:
+	WORD $0x4e2fcdd0 // fmla v16.4s, v14.4s, v15.4s
+	VMOV V16.B16, V14.B16
+	B store772
+skip773:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip546
+	BLT skip789
 	FMOVS 120(R0), F15
 	VDUP V15.S[0], V15.S4
 	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
@@ -4766,10 +6731,10 @@ moved544:
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-skip546:
+skip789:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip547
+	BLT skip790
 	FMOVS 124(R0), F15
 	VDUP V15.S[0], V15.S4
 	MOVD corner-48(SP), R1
@@ -4778,180 +6743,181 @@ skip546:
 	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part548
+	TBZ $2, R19, part791
 	FMOVQ 32(R1), F16
-	B moved549
-part548:
-	TBNZ $1, R19, pair550
+	B moved792
+part791:
+	TBNZ $1, R19, pair793
 	FMOVS 32(R1), F16
-	B moved549
-pair550:
+	B moved792
+pair793:
 	FMOVD 32(R1), F16
-	TBZ $0, R19, moved549
+	TBZ $0, R19, moved792
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
-moved549:
+moved792:
 	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part551
+	TBZ $2, R19, part794
 	FMOVQ 32(R1), F16
-	B moved552
-part551:
-	TBNZ $1, R19, pair553
+	B moved795
+part794:
+	TBNZ $1, R19, pair796
 	FMOVS 32(R1), F16
-	B moved552
-pair553:
+	B moved795
+pair796:
 	FMOVD 32(R1), F16
-	TBZ $0, R19, moved552
+	TBZ $0, R19, moved795
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
-moved552:
+moved795:
 	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part554
+	TBZ $2, R19, part797
 	FMOVQ 32(R1), F16
-	B moved555
-part554:
-	TBNZ $1, R19, pair556
+	B moved798
+part797:
+	TBNZ $1, R19, pair799
 	FMOVS 32(R1), F16
-	B moved555
-pair556:
+	B moved798
+pair799:
 	FMOVD 32(R1), F16
-	TBZ $0, R19, moved555
+	TBZ $0, R19, moved798
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
-moved555:
+moved798:
 	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part557
+	TBZ $2, R19, part800
 	FMOVQ 32(R1), F16
-	B moved558
-part557:
-	TBNZ $1, R19, pair559
+	B moved801
+part800:
+	TBNZ $1, R19, pair802
 	FMOVS 32(R1), F16
-	B moved558
-pair559:
+	B moved801
+pair802:
 	FMOVD 32(R1), F16
-	TBZ $0, R19, moved558
+	TBZ $0, R19, moved801
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
-moved558:
+moved801:
 	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
-	TBZ $2, R19, part560
+	TBZ $2, R19, part803
 	FMOVQ 32(R1), F16
-	B moved561
-part560:
-	TBNZ $1, R19, pair562
+	B moved804
+part803:
+	TBNZ $1, R19, pair805
 	FMOVS 32(R1), F16
-	B moved561
-pair562:
+	B moved804
+pair805:
 	FMOVD 32(R1), F16
-	TBZ $0, R19, moved561
+	TBZ $0, R19, moved804
 	ADD $40, R1, R20
 	VLD1 (R20), V16.S[2]
-moved561:
+moved804:
 	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
-skip547:
+skip790:
+store772:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $2, R19, part563
+	TBZ $2, R19, part806
 	FMOVQ F2, 32(R1)
-	B moved564
-part563:
-	TBNZ $1, R19, pair565
+	B moved807
+part806:
+	TBNZ $1, R19, pair808
 	FMOVS F2, 32(R1)
-	B moved564
-pair565:
+	B moved807
+pair808:
 	FMOVD F2, 32(R1)
-	TBZ $0, R19, moved564
+	TBZ $0, R19, moved807
 	ADD $40, R1, R20
 	VST1 V2.S[2], (R20)
-moved564:
+moved807:
 	ADD R2<<2, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $2, R19, part566
+	TBZ $2, R19, part809
 	FMOVQ F5, 32(R1)
-	B moved567
-part566:
-	TBNZ $1, R19, pair568
+	B moved810
+part809:
+	TBNZ $1, R19, pair811
 	FMOVS F5, 32(R1)
-	B moved567
-pair568:
+	B moved810
+pair811:
 	FMOVD F5, 32(R1)
-	TBZ $0, R19, moved567
+	TBZ $0, R19, moved810
 	ADD $40, R1, R20
 	VST1 V5.S[2], (R20)
-moved567:
+moved810:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $2, R19, part569
+	TBZ $2, R19, part812
 	FMOVQ F8, 32(R1)
-	B moved570
-part569:
-	TBNZ $1, R19, pair571
+	B moved813
+part812:
+	TBNZ $1, R19, pair814
 	FMOVS F8, 32(R1)
-	B moved570
-pair571:
+	B moved813
+pair814:
 	FMOVD F8, 32(R1)
-	TBZ $0, R19, moved570
+	TBZ $0, R19, moved813
 	ADD $40, R1, R20
 	VST1 V8.S[2], (R20)
-moved570:
+moved813:
 	ADD R2<<2, R1, R1
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
-	TBZ $2, R19, part572
+	TBZ $2, R19, part815
 	FMOVQ F11, 32(R1)
-	B moved573
-part572:
-	TBNZ $1, R19, pair574
+	B moved816
+part815:
+	TBNZ $1, R19, pair817
 	FMOVS F11, 32(R1)
-	B moved573
-pair574:
+	B moved816
+pair817:
 	FMOVD F11, 32(R1)
-	TBZ $0, R19, moved573
+	TBZ $0, R19, moved816
 	ADD $40, R1, R20
 	VST1 V11.S[2], (R20)
-moved573:
+moved816:
 	ADD R2<<2, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
-	TBZ $2, R19, part575
+	TBZ $2, R19, part818
 	FMOVQ F14, 32(R1)
-	B moved576
-part575:
-	TBNZ $1, R19, pair577
+	B moved819
+part818:
+	TBNZ $1, R19, pair820
 	FMOVS F14, 32(R1)
-	B moved576
-pair577:
+	B moved819
+pair820:
 	FMOVD F14, 32(R1)
-	TBZ $0, R19, moved576
+	TBZ $0, R19, moved819
 	ADD $40, R1, R20
 	VST1 V14.S[2], (R20)
-moved576:
-	B done451
-wider537:
+moved819:
+	B done635
+wider761:
 	SUB $12, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -4977,23 +6943,23 @@ wider537:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-term580:
+term823:
 	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F21
 	FMOVQ 32(R1), F22
-	TBZ $2, R19, part581
+	TBZ $2, R19, part824
 	FMOVQ 48(R1), F23
-	B moved582
-part581:
-	TBNZ $1, R19, pair583
+	B moved825
+part824:
+	TBNZ $1, R19, pair826
 	FMOVS 48(R1), F23
-	B moved582
-pair583:
+	B moved825
+pair826:
 	FMOVD 48(R1), F23
-	TBZ $0, R19, moved582
+	TBZ $0, R19, moved825
 	ADD $56, R1, R20
 	VLD1 (R20), V23.S[2]
-moved582:
+moved825:
 	FMOVS (R5)(R2), F24
 	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
@@ -5022,10 +6988,143 @@ moved582:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term580
+	BNE term823
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip828
+	FMOVS 120(R0), F20
+	VDUP V20.S[0], V20.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	TBZ $2, R19, part829
+	FMOVQ 48(R1), F21
+	B moved830
+part829:
+	TBNZ $1, R19, pair831
+	FMOVS 48(R1), F21
+	B moved830
+pair831:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved830
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved830:
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	TBZ $2, R19, part832
+	FMOVQ 48(R1), F21
+	B moved833
+part832:
+	TBNZ $1, R19, pair834
+	FMOVS 48(R1), F21
+	B moved833
+pair834:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved833
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved833:
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	TBZ $2, R19, part835
+	FMOVQ 48(R1), F21
+	B moved836
+part835:
+	TBNZ $1, R19, pair837
+	FMOVS 48(R1), F21
+	B moved836
+pair837:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved836
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved836:
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	TBZ $2, R19, part838
+	FMOVQ 48(R1), F21
+	B moved839
+part838:
+	TBNZ $1, R19, pair840
+	FMOVS 48(R1), F21
+	B moved839
+pair840:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved839
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved839:
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	TBZ $2, R19, part841
+	FMOVQ 48(R1), F21
+	B moved842
+part841:
+	TBNZ $1, R19, pair843
+	FMOVS 48(R1), F21
+	B moved842
+pair843:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved842
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved842:
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store827
+skip828:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip584
+	BLT skip844
 	FMOVS 120(R0), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
@@ -5048,10 +7147,10 @@ moved582:
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-skip584:
+skip844:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip585
+	BLT skip845
 	FMOVS 124(R0), F20
 	VDUP V20.S[0], V20.S4
 	MOVD corner-48(SP), R1
@@ -5062,19 +7161,19 @@ skip584:
 	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part586
+	TBZ $2, R19, part846
 	FMOVQ 48(R1), F21
-	B moved587
-part586:
-	TBNZ $1, R19, pair588
+	B moved847
+part846:
+	TBNZ $1, R19, pair848
 	FMOVS 48(R1), F21
-	B moved587
-pair588:
+	B moved847
+pair848:
 	FMOVD 48(R1), F21
-	TBZ $0, R19, moved587
+	TBZ $0, R19, moved847
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
-moved587:
+moved847:
 	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
@@ -5083,19 +7182,19 @@ moved587:
 	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part589
+	TBZ $2, R19, part849
 	FMOVQ 48(R1), F21
-	B moved590
-part589:
-	TBNZ $1, R19, pair591
+	B moved850
+part849:
+	TBNZ $1, R19, pair851
 	FMOVS 48(R1), F21
-	B moved590
-pair591:
+	B moved850
+pair851:
 	FMOVD 48(R1), F21
-	TBZ $0, R19, moved590
+	TBZ $0, R19, moved850
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
-moved590:
+moved850:
 	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
@@ -5104,19 +7203,19 @@ moved590:
 	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part592
+	TBZ $2, R19, part852
 	FMOVQ 48(R1), F21
-	B moved593
-part592:
-	TBNZ $1, R19, pair594
+	B moved853
+part852:
+	TBNZ $1, R19, pair854
 	FMOVS 48(R1), F21
-	B moved593
-pair594:
+	B moved853
+pair854:
 	FMOVD 48(R1), F21
-	TBZ $0, R19, moved593
+	TBZ $0, R19, moved853
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
-moved593:
+moved853:
 	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
@@ -5125,19 +7224,19 @@ moved593:
 	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part595
+	TBZ $2, R19, part855
 	FMOVQ 48(R1), F21
-	B moved596
-part595:
-	TBNZ $1, R19, pair597
+	B moved856
+part855:
+	TBNZ $1, R19, pair857
 	FMOVS 48(R1), F21
-	B moved596
-pair597:
+	B moved856
+pair857:
 	FMOVD 48(R1), F21
-	TBZ $0, R19, moved596
+	TBZ $0, R19, moved856
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
-moved596:
+moved856:
 	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F21
@@ -5146,110 +7245,111 @@ moved596:
 	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
-	TBZ $2, R19, part598
+	TBZ $2, R19, part858
 	FMOVQ 48(R1), F21
-	B moved599
-part598:
-	TBNZ $1, R19, pair600
+	B moved859
+part858:
+	TBNZ $1, R19, pair860
 	FMOVS 48(R1), F21
-	B moved599
-pair600:
+	B moved859
+pair860:
 	FMOVD 48(R1), F21
-	TBZ $0, R19, moved599
+	TBZ $0, R19, moved859
 	ADD $56, R1, R20
 	VLD1 (R20), V21.S[2]
-moved599:
+moved859:
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
-skip585:
+skip845:
+store827:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $2, R19, part601
+	TBZ $2, R19, part861
 	FMOVQ F3, 48(R1)
-	B moved602
-part601:
-	TBNZ $1, R19, pair603
+	B moved862
+part861:
+	TBNZ $1, R19, pair863
 	FMOVS F3, 48(R1)
-	B moved602
-pair603:
+	B moved862
+pair863:
 	FMOVD F3, 48(R1)
-	TBZ $0, R19, moved602
+	TBZ $0, R19, moved862
 	ADD $56, R1, R20
 	VST1 V3.S[2], (R20)
-moved602:
+moved862:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $2, R19, part604
+	TBZ $2, R19, part864
 	FMOVQ F7, 48(R1)
-	B moved605
-part604:
-	TBNZ $1, R19, pair606
+	B moved865
+part864:
+	TBNZ $1, R19, pair866
 	FMOVS F7, 48(R1)
-	B moved605
-pair606:
+	B moved865
+pair866:
 	FMOVD F7, 48(R1)
-	TBZ $0, R19, moved605
+	TBZ $0, R19, moved865
 	ADD $56, R1, R20
 	VST1 V7.S[2], (R20)
-moved605:
+moved865:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $2, R19, part607
+	TBZ $2, R19, part867
 	FMOVQ F11, 48(R1)
-	B moved608
-part607:
-	TBNZ $1, R19, pair609
+	B moved868
+part867:
+	TBNZ $1, R19, pair869
 	FMOVS F11, 48(R1)
-	B moved608
-pair609:
+	B moved868
+pair869:
 	FMOVD F11, 48(R1)
-	TBZ $0, R19, moved608
+	TBZ $0, R19, moved868
 	ADD $56, R1, R20
 	VST1 V11.S[2], (R20)
-moved608:
+moved868:
 	ADD R2<<2, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	TBZ $2, R19, part610
+	TBZ $2, R19, part870
 	FMOVQ F15, 48(R1)
-	B moved611
-part610:
-	TBNZ $1, R19, pair612
+	B moved871
+part870:
+	TBNZ $1, R19, pair872
 	FMOVS F15, 48(R1)
-	B moved611
-pair612:
+	B moved871
+pair872:
 	FMOVD F15, 48(R1)
-	TBZ $0, R19, moved611
+	TBZ $0, R19, moved871
 	ADD $56, R1, R20
 	VST1 V15.S[2], (R20)
-moved611:
+moved871:
 	ADD R2<<2, R1, R1
 	FMOVQ F16, 0(R1)
 	FMOVQ F17, 16(R1)
 	FMOVQ F18, 32(R1)
-	TBZ $2, R19, part613
+	TBZ $2, R19, part873
 	FMOVQ F19, 48(R1)
-	B moved614
-part613:
-	TBNZ $1, R19, pair615
+	B moved874
+part873:
+	TBNZ $1, R19, pair875
 	FMOVS F19, 48(R1)
-	B moved614
-pair615:
+	B moved874
+pair875:
 	FMOVD F19, 48(R1)
-	TBZ $0, R19, moved614
+	TBZ $0, R19, moved874
 	ADD $56, R1, R20
 	VST1 V19.S[2], (R20)
-moved614:
-	B done451
-wider578:
-done451:
+moved874:
+	B done635
+wider821:
+done635:
 	MOVD rows-64(SP), R11
 	SUB $5, R11
 	MOVD R11, rows-64(SP)
@@ -5280,8 +7380,8 @@ height11:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $16, R11
-	BLT narrow617
-full616:
+	BLT narrow877
+full876:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -5309,7 +7409,7 @@ full616:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-term619:
+term879:
 	FMOVQ 0(R1), F24
 	FMOVQ 16(R1), F25
 	FMOVQ 32(R1), F26
@@ -5347,10 +7447,96 @@ term619:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term619
+	BNE term879
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip881
+	FMOVS 120(R0), F24
+	VDUP V24.S[0], V24.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store880
+skip881:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip620
+	BLT skip882
 	FMOVS 120(R0), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -5377,10 +7563,10 @@ term619:
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-skip620:
+skip882:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip621
+	BLT skip883
 	FMOVS 124(R0), F24
 	VDUP V24.S[0], V24.S4
 	MOVD corner-48(SP), R1
@@ -5438,7 +7624,8 @@ skip620:
 	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
 	FMOVQ 48(R1), F25
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
-skip621:
+skip883:
+store880:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -5474,7 +7661,7 @@ skip621:
 	SUB $16, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done618
+	BLT done878
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -5483,12 +7670,12 @@ skip621:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $16, R11
-	BGE full616
-narrow617:
+	BGE full876
+narrow877:
 	CMP $5, R11
-	BGE wider622
+	BGE wider884
 	CMP $4, R11
-	BLT partial623
+	BLT partial885
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -5498,7 +7685,7 @@ narrow617:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term624:
+term886:
 	FMOVQ 0(R1), F6
 	FMOVS (R5)(R2), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
@@ -5515,10 +7702,42 @@ term624:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term624
+	BNE term886
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip888
+	FMOVS 120(R0), F6
+	VDUP V6.S[0], V6.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store887
+skip888:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip625
+	BLT skip889
 	FMOVS 120(R0), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -5527,10 +7746,10 @@ term624:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip625:
+skip889:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip626
+	BLT skip890
 	FMOVS 124(R0), F6
 	VDUP V6.S[0], V6.S4
 	MOVD corner-48(SP), R1
@@ -5552,7 +7771,8 @@ skip625:
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip626:
+skip890:
+store887:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -5566,8 +7786,8 @@ skip626:
 	FMOVQ F4, 0(R1)
 	ADD R2<<2, R1, R1
 	FMOVQ F5, 0(R1)
-	B done618
-partial623:
+	B done878
+partial885:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -5579,20 +7799,20 @@ partial623:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term627:
-	TBZ $2, R19, part628
+term891:
+	TBZ $2, R19, part892
 	FMOVQ 0(R1), F6
-	B moved629
-part628:
-	TBNZ $1, R19, pair630
+	B moved893
+part892:
+	TBNZ $1, R19, pair894
 	FMOVS 0(R1), F6
-	B moved629
-pair630:
+	B moved893
+pair894:
 	FMOVD 0(R1), F6
-	TBZ $0, R19, moved629
+	TBZ $0, R19, moved893
 	ADD $8, R1, R20
 	VLD1 (R20), V6.S[2]
-moved629:
+moved893:
 	FMOVS (R5)(R2), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R6)(R2), F8
@@ -5608,10 +7828,114 @@ moved629:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term627
+	BNE term891
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip896
+	FMOVS 120(R0), F6
+	VDUP V6.S[0], V6.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $2, R19, part897
+	FMOVQ 0(R1), F7
+	B moved898
+part897:
+	TBNZ $1, R19, pair899
+	FMOVS 0(R1), F7
+	B moved898
+pair899:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved898
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved898:
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part900
+	FMOVQ 0(R1), F7
+	B moved901
+part900:
+	TBNZ $1, R19, pair902
+	FMOVS 0(R1), F7
+	B moved901
+pair902:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved901
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved901:
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part903
+	FMOVQ 0(R1), F7
+	B moved904
+part903:
+	TBNZ $1, R19, pair905
+	FMOVS 0(R1), F7
+	B moved904
+pair905:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved904
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved904:
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part906
+	FMOVQ 0(R1), F7
+	B moved907
+part906:
+	TBNZ $1, R19, pair908
+	FMOVS 0(R1), F7
+	B moved907
+pair908:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved907
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved907:
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part909
+	FMOVQ 0(R1), F7
+	B moved910
+part909:
+	TBNZ $1, R19, pair911
+	FMOVS 0(R1), F7
+	B moved910
+pair911:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved910
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved910:
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	ADD R2<<2, R1, R1
+	TBZ $2, R19, part912
+	FMOVQ 0(R1), F7
+	B moved913
+part912:
+	TBNZ $1, R19, pair914
+	FMOVS 0(R1), F7
+	B moved913
+pair914:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved913
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved913:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store895
+skip896:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip631
+	BLT skip915
 	FMOVS 120(R0), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -5620,195 +7944,196 @@ moved629:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-skip631:
+skip915:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip632
+	BLT skip916
 	FMOVS 124(R0), F6
 	VDUP V6.S[0], V6.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part633
+	TBZ $2, R19, part917
 	FMOVQ 0(R1), F7
-	B moved634
-part633:
-	TBNZ $1, R19, pair635
+	B moved918
+part917:
+	TBNZ $1, R19, pair919
 	FMOVS 0(R1), F7
-	B moved634
-pair635:
+	B moved918
+pair919:
 	FMOVD 0(R1), F7
-	TBZ $0, R19, moved634
+	TBZ $0, R19, moved918
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
-moved634:
+moved918:
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part636
+	TBZ $2, R19, part920
 	FMOVQ 0(R1), F7
-	B moved637
-part636:
-	TBNZ $1, R19, pair638
+	B moved921
+part920:
+	TBNZ $1, R19, pair922
 	FMOVS 0(R1), F7
-	B moved637
-pair638:
+	B moved921
+pair922:
 	FMOVD 0(R1), F7
-	TBZ $0, R19, moved637
+	TBZ $0, R19, moved921
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
-moved637:
+moved921:
 	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part639
+	TBZ $2, R19, part923
 	FMOVQ 0(R1), F7
-	B moved640
-part639:
-	TBNZ $1, R19, pair641
+	B moved924
+part923:
+	TBNZ $1, R19, pair925
 	FMOVS 0(R1), F7
-	B moved640
-pair641:
+	B moved924
+pair925:
 	FMOVD 0(R1), F7
-	TBZ $0, R19, moved640
+	TBZ $0, R19, moved924
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
-moved640:
+moved924:
 	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part642
+	TBZ $2, R19, part926
 	FMOVQ 0(R1), F7
-	B moved643
-part642:
-	TBNZ $1, R19, pair644
+	B moved927
+part926:
+	TBNZ $1, R19, pair928
 	FMOVS 0(R1), F7
-	B moved643
-pair644:
+	B moved927
+pair928:
 	FMOVD 0(R1), F7
-	TBZ $0, R19, moved643
+	TBZ $0, R19, moved927
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
-moved643:
+moved927:
 	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part645
+	TBZ $2, R19, part929
 	FMOVQ 0(R1), F7
-	B moved646
-part645:
-	TBNZ $1, R19, pair647
+	B moved930
+part929:
+	TBNZ $1, R19, pair931
 	FMOVS 0(R1), F7
-	B moved646
-pair647:
+	B moved930
+pair931:
 	FMOVD 0(R1), F7
-	TBZ $0, R19, moved646
+	TBZ $0, R19, moved930
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
-moved646:
+moved930:
 	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part648
+	TBZ $2, R19, part932
 	FMOVQ 0(R1), F7
-	B moved649
-part648:
-	TBNZ $1, R19, pair650
+	B moved933
+part932:
+	TBNZ $1, R19, pair934
 	FMOVS 0(R1), F7
-	B moved649
-pair650:
+	B moved933
+pair934:
 	FMOVD 0(R1), F7
-	TBZ $0, R19, moved649
+	TBZ $0, R19, moved933
 	ADD $8, R1, R20
 	VLD1 (R20), V7.S[2]
-moved649:
+moved933:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
-skip632:
+skip916:
+store895:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $2, R19, part651
+	TBZ $2, R19, part935
 	FMOVQ F0, 0(R1)
-	B moved652
-part651:
-	TBNZ $1, R19, pair653
+	B moved936
+part935:
+	TBNZ $1, R19, pair937
 	FMOVS F0, 0(R1)
-	B moved652
-pair653:
+	B moved936
+pair937:
 	FMOVD F0, 0(R1)
-	TBZ $0, R19, moved652
+	TBZ $0, R19, moved936
 	ADD $8, R1, R20
 	VST1 V0.S[2], (R20)
-moved652:
+moved936:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part654
+	TBZ $2, R19, part938
 	FMOVQ F1, 0(R1)
-	B moved655
-part654:
-	TBNZ $1, R19, pair656
+	B moved939
+part938:
+	TBNZ $1, R19, pair940
 	FMOVS F1, 0(R1)
-	B moved655
-pair656:
+	B moved939
+pair940:
 	FMOVD F1, 0(R1)
-	TBZ $0, R19, moved655
+	TBZ $0, R19, moved939
 	ADD $8, R1, R20
 	VST1 V1.S[2], (R20)
-moved655:
+moved939:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part657
+	TBZ $2, R19, part941
 	FMOVQ F2, 0(R1)
-	B moved658
-part657:
-	TBNZ $1, R19, pair659
+	B moved942
+part941:
+	TBNZ $1, R19, pair943
 	FMOVS F2, 0(R1)
-	B moved658
-pair659:
+	B moved942
+pair943:
 	FMOVD F2, 0(R1)
-	TBZ $0, R19, moved658
+	TBZ $0, R19, moved942
 	ADD $8, R1, R20
 	VST1 V2.S[2], (R20)
-moved658:
+moved942:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part660
+	TBZ $2, R19, part944
 	FMOVQ F3, 0(R1)
-	B moved661
-part660:
-	TBNZ $1, R19, pair662
+	B moved945
+part944:
+	TBNZ $1, R19, pair946
 	FMOVS F3, 0(R1)
-	B moved661
-pair662:
+	B moved945
+pair946:
 	FMOVD F3, 0(R1)
-	TBZ $0, R19, moved661
+	TBZ $0, R19, moved945
 	ADD $8, R1, R20
 	VST1 V3.S[2], (R20)
-moved661:
+moved945:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part663
+	TBZ $2, R19, part947
 	FMOVQ F4, 0(R1)
-	B moved664
-part663:
-	TBNZ $1, R19, pair665
+	B moved948
+part947:
+	TBNZ $1, R19, pair949
 	FMOVS F4, 0(R1)
-	B moved664
-pair665:
+	B moved948
+pair949:
 	FMOVD F4, 0(R1)
-	TBZ $0, R19, moved664
+	TBZ $0, R19, moved948
 	ADD $8, R1, R20
 	VST1 V4.S[2], (R20)
-moved664:
+moved948:
 	ADD R2<<2, R1, R1
-	TBZ $2, R19, part666
+	TBZ $2, R19, part950
 	FMOVQ F5, 0(R1)
-	B moved667
-part666:
-	TBNZ $1, R19, pair668
+	B moved951
+part950:
+	TBNZ $1, R19, pair952
 	FMOVS F5, 0(R1)
-	B moved667
-pair668:
+	B moved951
+pair952:
 	FMOVD F5, 0(R1)
-	TBZ $0, R19, moved667
+	TBZ $0, R19, moved951
 	ADD $8, R1, R20
 	VST1 V5.S[2], (R20)
-moved667:
-	B done618
-wider622:
+moved951:
+	B done878
+wider884:
 	CMP $9, R11
-	BGE wider669
+	BGE wider953
 	CMP $8, R11
-	BLT partial670
+	BLT partial954
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -5824,7 +8149,7 @@ wider622:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term671:
+term955:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVS (R5)(R2), F14
@@ -5848,10 +8173,60 @@ term671:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term671
+	BNE term955
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip957
+	FMOVS 120(R0), F12
+	VDUP V12.S[0], V12.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store956
+skip957:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip672
+	BLT skip958
 	FMOVS 120(R0), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -5866,10 +8241,10 @@ term671:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip672:
+skip958:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip673
+	BLT skip959
 	FMOVS 124(R0), F12
 	VDUP V12.S[0], V12.S4
 	MOVD corner-48(SP), R1
@@ -5903,7 +8278,8 @@ skip672:
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip673:
+skip959:
+store956:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -5923,8 +8299,8 @@ skip673:
 	ADD R2<<2, R1, R1
 	FMOVQ F10, 0(R1)
 	FMOVQ F11, 16(R1)
-	B done618
-partial670:
+	B done878
+partial954:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -5942,21 +8318,21 @@ partial670:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term674:
+term960:
 	FMOVQ 0(R1), F12
-	TBZ $2, R19, part675
+	TBZ $2, R19, part961
 	FMOVQ 16(R1), F13
-	B moved676
-part675:
-	TBNZ $1, R19, pair677
+	B moved962
+part961:
+	TBNZ $1, R19, pair963
 	FMOVS 16(R1), F13
-	B moved676
-pair677:
+	B moved962
+pair963:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved676
+	TBZ $0, R19, moved962
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved676:
+moved962:
 	FMOVS (R5)(R2), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -5978,10 +8354,132 @@ moved676:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term674
+	BNE term960
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip965
+	FMOVS 120(R0), F12
+	VDUP V12.S[0], V12.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	TBZ $2, R19, part966
+	FMOVQ 16(R1), F13
+	B moved967
+part966:
+	TBNZ $1, R19, pair968
+	FMOVS 16(R1), F13
+	B moved967
+pair968:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved967
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved967:
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	TBZ $2, R19, part969
+	FMOVQ 16(R1), F13
+	B moved970
+part969:
+	TBNZ $1, R19, pair971
+	FMOVS 16(R1), F13
+	B moved970
+pair971:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved970
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved970:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	TBZ $2, R19, part972
+	FMOVQ 16(R1), F13
+	B moved973
+part972:
+	TBNZ $1, R19, pair974
+	FMOVS 16(R1), F13
+	B moved973
+pair974:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved973
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved973:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	TBZ $2, R19, part975
+	FMOVQ 16(R1), F13
+	B moved976
+part975:
+	TBNZ $1, R19, pair977
+	FMOVS 16(R1), F13
+	B moved976
+pair977:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved976
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved976:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	TBZ $2, R19, part978
+	FMOVQ 16(R1), F13
+	B moved979
+part978:
+	TBNZ $1, R19, pair980
+	FMOVS 16(R1), F13
+	B moved979
+pair980:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved979
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved979:
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part981
+	FMOVQ 16(R1), F13
+	B moved982
+part981:
+	TBNZ $1, R19, pair983
+	FMOVS 16(R1), F13
+	B moved982
+pair983:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved982
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved982:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store964
+skip965:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip678
+	BLT skip984
 	FMOVS 120(R0), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -5996,213 +8494,214 @@ moved676:
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-skip678:
+skip984:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip679
+	BLT skip985
 	FMOVS 124(R0), F12
 	VDUP V12.S[0], V12.S4
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part680
+	TBZ $2, R19, part986
 	FMOVQ 16(R1), F13
-	B moved681
-part680:
-	TBNZ $1, R19, pair682
+	B moved987
+part986:
+	TBNZ $1, R19, pair988
 	FMOVS 16(R1), F13
-	B moved681
-pair682:
+	B moved987
+pair988:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved681
+	TBZ $0, R19, moved987
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved681:
+moved987:
 	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part683
+	TBZ $2, R19, part989
 	FMOVQ 16(R1), F13
-	B moved684
-part683:
-	TBNZ $1, R19, pair685
+	B moved990
+part989:
+	TBNZ $1, R19, pair991
 	FMOVS 16(R1), F13
-	B moved684
-pair685:
+	B moved990
+pair991:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved684
+	TBZ $0, R19, moved990
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved684:
+moved990:
 	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part686
+	TBZ $2, R19, part992
 	FMOVQ 16(R1), F13
-	B moved687
-part686:
-	TBNZ $1, R19, pair688
+	B moved993
+part992:
+	TBNZ $1, R19, pair994
 	FMOVS 16(R1), F13
-	B moved687
-pair688:
+	B moved993
+pair994:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved687
+	TBZ $0, R19, moved993
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved687:
+moved993:
 	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part689
+	TBZ $2, R19, part995
 	FMOVQ 16(R1), F13
-	B moved690
-part689:
-	TBNZ $1, R19, pair691
+	B moved996
+part995:
+	TBNZ $1, R19, pair997
 	FMOVS 16(R1), F13
-	B moved690
-pair691:
+	B moved996
+pair997:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved690
+	TBZ $0, R19, moved996
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved690:
+moved996:
 	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part692
+	TBZ $2, R19, part998
 	FMOVQ 16(R1), F13
-	B moved693
-part692:
-	TBNZ $1, R19, pair694
+	B moved999
+part998:
+	TBNZ $1, R19, pair1000
 	FMOVS 16(R1), F13
-	B moved693
-pair694:
+	B moved999
+pair1000:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved693
+	TBZ $0, R19, moved999
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved693:
+moved999:
 	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
-	TBZ $2, R19, part695
+	TBZ $2, R19, part1001
 	FMOVQ 16(R1), F13
-	B moved696
-part695:
-	TBNZ $1, R19, pair697
+	B moved1002
+part1001:
+	TBNZ $1, R19, pair1003
 	FMOVS 16(R1), F13
-	B moved696
-pair697:
+	B moved1002
+pair1003:
 	FMOVD 16(R1), F13
-	TBZ $0, R19, moved696
+	TBZ $0, R19, moved1002
 	ADD $24, R1, R20
 	VLD1 (R20), V13.S[2]
-moved696:
+moved1002:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
-skip679:
+skip985:
+store964:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $2, R19, part698
+	TBZ $2, R19, part1004
 	FMOVQ F1, 16(R1)
-	B moved699
-part698:
-	TBNZ $1, R19, pair700
+	B moved1005
+part1004:
+	TBNZ $1, R19, pair1006
 	FMOVS F1, 16(R1)
-	B moved699
-pair700:
+	B moved1005
+pair1006:
 	FMOVD F1, 16(R1)
-	TBZ $0, R19, moved699
+	TBZ $0, R19, moved1005
 	ADD $24, R1, R20
 	VST1 V1.S[2], (R20)
-moved699:
+moved1005:
 	ADD R2<<2, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $2, R19, part701
+	TBZ $2, R19, part1007
 	FMOVQ F3, 16(R1)
-	B moved702
-part701:
-	TBNZ $1, R19, pair703
+	B moved1008
+part1007:
+	TBNZ $1, R19, pair1009
 	FMOVS F3, 16(R1)
-	B moved702
-pair703:
+	B moved1008
+pair1009:
 	FMOVD F3, 16(R1)
-	TBZ $0, R19, moved702
+	TBZ $0, R19, moved1008
 	ADD $24, R1, R20
 	VST1 V3.S[2], (R20)
-moved702:
+moved1008:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $2, R19, part704
+	TBZ $2, R19, part1010
 	FMOVQ F5, 16(R1)
-	B moved705
-part704:
-	TBNZ $1, R19, pair706
+	B moved1011
+part1010:
+	TBNZ $1, R19, pair1012
 	FMOVS F5, 16(R1)
-	B moved705
-pair706:
+	B moved1011
+pair1012:
 	FMOVD F5, 16(R1)
-	TBZ $0, R19, moved705
+	TBZ $0, R19, moved1011
 	ADD $24, R1, R20
 	VST1 V5.S[2], (R20)
-moved705:
+moved1011:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
-	TBZ $2, R19, part707
+	TBZ $2, R19, part1013
 	FMOVQ F7, 16(R1)
-	B moved708
-part707:
-	TBNZ $1, R19, pair709
+	B moved1014
+part1013:
+	TBNZ $1, R19, pair1015
 	FMOVS F7, 16(R1)
-	B moved708
-pair709:
+	B moved1014
+pair1015:
 	FMOVD F7, 16(R1)
-	TBZ $0, R19, moved708
+	TBZ $0, R19, moved1014
 	ADD $24, R1, R20
 	VST1 V7.S[2], (R20)
-moved708:
+moved1014:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
-	TBZ $2, R19, part710
+	TBZ $2, R19, part1016
 	FMOVQ F9, 16(R1)
-	B moved711
-part710:
-	TBNZ $1, R19, pair712
+	B moved1017
+part1016:
+	TBNZ $1, R19, pair1018
 	FMOVS F9, 16(R1)
-	B moved711
-pair712:
+	B moved1017
+pair1018:
 	FMOVD F9, 16(R1)
-	TBZ $0, R19, moved711
+	TBZ $0, R19, moved1017
 	ADD $24, R1, R20
 	VST1 V9.S[2], (R20)
-moved711:
+moved1017:
 	ADD R2<<2, R1, R1
 	FMOVQ F10, 0(R1)
-	TBZ $2, R19, part713
+	TBZ $2, R19, part1019
 	FMOVQ F11, 16(R1)
-	B moved714
-part713:
-	TBNZ $1, R19, pair715
+	B moved1020
+part1019:
+	TBNZ $1, R19, pair1021
 	FMOVS F11, 16(R1)
-	B moved714
-pair715:
+	B moved1020
+pair1021:
 	FMOVD F11, 16(R1)
-	TBZ $0, R19, moved714
+	TBZ $0, R19, moved1020
 	ADD $24, R1, R20
 	VST1 V11.S[2], (R20)
-moved714:
-	B done618
-wider669:
+moved1020:
+	B done878
+wider953:
 	CMP $13, R11
-	BGE wider716
+	BGE wider1022
 	CMP $12, R11
-	BLT partial717
+	BLT partial1023
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -6224,7 +8723,7 @@ wider669:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-term718:
+term1024:
 	FMOVQ 0(R1), F18
 	FMOVQ 16(R1), F19
 	FMOVQ 32(R1), F20
@@ -6255,10 +8754,78 @@ term718:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term718
+	BNE term1024
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip1026
+	FMOVS 120(R0), F18
+	VDUP V18.S[0], V18.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cc33 // fmla v19.4s, v1.4s, v18.4s
+	VMOV V19.B16, V1.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V19.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cc73 // fmla v19.4s, v3.4s, v18.4s
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V19.B16, V4.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e32ccb3 // fmla v19.4s, v5.4s, v18.4s
+	VMOV V19.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32ccf3 // fmla v19.4s, v7.4s, v18.4s
+	VMOV V19.B16, V7.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
+	VMOV V19.B16, V8.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
+	VMOV V19.B16, V10.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e32cd73 // fmla v19.4s, v11.4s, v18.4s
+	VMOV V19.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	VMOV V19.B16, V13.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e32cdd3 // fmla v19.4s, v14.4s, v18.4s
+	VMOV V19.B16, V14.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	VMOV V19.B16, V16.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	VMOV V19.B16, V17.B16
+	B store1025
+skip1026:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip719
+	BLT skip1027
 	FMOVS 120(R0), F18
 	VDUP V18.S[0], V18.S4
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
@@ -6279,10 +8846,10 @@ term718:
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-skip719:
+skip1027:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip720
+	BLT skip1028
 	FMOVS 124(R0), F18
 	VDUP V18.S[0], V18.S4
 	MOVD corner-48(SP), R1
@@ -6328,7 +8895,8 @@ skip719:
 	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
 	FMOVQ 32(R1), F19
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
-skip720:
+skip1028:
+store1025:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -6354,8 +8922,8 @@ skip720:
 	FMOVQ F15, 0(R1)
 	FMOVQ F16, 16(R1)
 	FMOVQ F17, 32(R1)
-	B done618
-partial717:
+	B done878
+partial1023:
 	SUB $8, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -6379,22 +8947,22 @@ partial717:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-term721:
+term1029:
 	FMOVQ 0(R1), F18
 	FMOVQ 16(R1), F19
-	TBZ $2, R19, part722
+	TBZ $2, R19, part1030
 	FMOVQ 32(R1), F20
-	B moved723
-part722:
-	TBNZ $1, R19, pair724
+	B moved1031
+part1030:
+	TBNZ $1, R19, pair1032
 	FMOVS 32(R1), F20
-	B moved723
-pair724:
+	B moved1031
+pair1032:
 	FMOVD 32(R1), F20
-	TBZ $0, R19, moved723
+	TBZ $0, R19, moved1031
 	ADD $40, R1, R20
 	VLD1 (R20), V20.S[2]
-moved723:
+moved1031:
 	FMOVS (R5)(R2), F21
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -6422,10 +8990,150 @@ moved723:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term721
+	BNE term1029
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip1034
+	FMOVS 120(R0), F18
+	VDUP V18.S[0], V18.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cc33 // fmla v19.4s, v1.4s, v18.4s
+	VMOV V19.B16, V1.B16
+	TBZ $2, R19, part1035
+	FMOVQ 32(R1), F19
+	B moved1036
+part1035:
+	TBNZ $1, R19, pair1037
+	FMOVS 32(R1), F19
+	B moved1036
+pair1037:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved1036
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved1036:
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V19.B16, V2.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cc73 // fmla v19.4s, v3.4s, v18.4s
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V19.B16, V4.B16
+	TBZ $2, R19, part1038
+	FMOVQ 32(R1), F19
+	B moved1039
+part1038:
+	TBNZ $1, R19, pair1040
+	FMOVS 32(R1), F19
+	B moved1039
+pair1040:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved1039
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved1039:
+	WORD $0x4e32ccb3 // fmla v19.4s, v5.4s, v18.4s
+	VMOV V19.B16, V5.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32ccf3 // fmla v19.4s, v7.4s, v18.4s
+	VMOV V19.B16, V7.B16
+	TBZ $2, R19, part1041
+	FMOVQ 32(R1), F19
+	B moved1042
+part1041:
+	TBNZ $1, R19, pair1043
+	FMOVS 32(R1), F19
+	B moved1042
+pair1043:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved1042
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved1042:
+	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
+	VMOV V19.B16, V8.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
+	VMOV V19.B16, V10.B16
+	TBZ $2, R19, part1044
+	FMOVQ 32(R1), F19
+	B moved1045
+part1044:
+	TBNZ $1, R19, pair1046
+	FMOVS 32(R1), F19
+	B moved1045
+pair1046:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved1045
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved1045:
+	WORD $0x4e32cd73 // fmla v19.4s, v11.4s, v18.4s
+	VMOV V19.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	VMOV V19.B16, V13.B16
+	TBZ $2, R19, part1047
+	FMOVQ 32(R1), F19
+	B moved1048
+part1047:
+	TBNZ $1, R19, pair1049
+	FMOVS 32(R1), F19
+	B moved1048
+pair1049:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved1048
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved1048:
+	WORD $0x4e32cdd3 // fmla v19.4s, v14.4s, v18.4s
+	VMOV V19.B16, V14.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	VMOV V19.B16, V16.B16
+	TBZ $2, R19, part1050
+	FMOVQ 32(R1), F19
+	B moved1051
+part1050:
+	TBNZ $1, R19, pair1052
+	FMOVS 32(R1), F19
+	B moved1051
+pair1052:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved1051
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved1051:
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	VMOV V19.B16, V17.B16
+	B store1033
+skip1034:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip725
+	BLT skip1053
 	FMOVS 120(R0), F18
 	VDUP V18.S[0], V18.S4
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
@@ -6446,10 +9154,10 @@ moved723:
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-skip725:
+skip1053:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip726
+	BLT skip1054
 	FMOVS 124(R0), F18
 	VDUP V18.S[0], V18.S4
 	MOVD corner-48(SP), R1
@@ -6458,215 +9166,216 @@ skip725:
 	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part727
+	TBZ $2, R19, part1055
 	FMOVQ 32(R1), F19
-	B moved728
-part727:
-	TBNZ $1, R19, pair729
+	B moved1056
+part1055:
+	TBNZ $1, R19, pair1057
 	FMOVS 32(R1), F19
-	B moved728
-pair729:
+	B moved1056
+pair1057:
 	FMOVD 32(R1), F19
-	TBZ $0, R19, moved728
+	TBZ $0, R19, moved1056
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
-moved728:
+moved1056:
 	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part730
+	TBZ $2, R19, part1058
 	FMOVQ 32(R1), F19
-	B moved731
-part730:
-	TBNZ $1, R19, pair732
+	B moved1059
+part1058:
+	TBNZ $1, R19, pair1060
 	FMOVS 32(R1), F19
-	B moved731
-pair732:
+	B moved1059
+pair1060:
 	FMOVD 32(R1), F19
-	TBZ $0, R19, moved731
+	TBZ $0, R19, moved1059
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
-moved731:
+moved1059:
 	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part733
+	TBZ $2, R19, part1061
 	FMOVQ 32(R1), F19
-	B moved734
-part733:
-	TBNZ $1, R19, pair735
+	B moved1062
+part1061:
+	TBNZ $1, R19, pair1063
 	FMOVS 32(R1), F19
-	B moved734
-pair735:
+	B moved1062
+pair1063:
 	FMOVD 32(R1), F19
-	TBZ $0, R19, moved734
+	TBZ $0, R19, moved1062
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
-moved734:
+moved1062:
 	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part736
+	TBZ $2, R19, part1064
 	FMOVQ 32(R1), F19
-	B moved737
-part736:
-	TBNZ $1, R19, pair738
+	B moved1065
+part1064:
+	TBNZ $1, R19, pair1066
 	FMOVS 32(R1), F19
-	B moved737
-pair738:
+	B moved1065
+pair1066:
 	FMOVD 32(R1), F19
-	TBZ $0, R19, moved737
+	TBZ $0, R19, moved1065
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
-moved737:
+moved1065:
 	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part739
+	TBZ $2, R19, part1067
 	FMOVQ 32(R1), F19
-	B moved740
-part739:
-	TBNZ $1, R19, pair741
+	B moved1068
+part1067:
+	TBNZ $1, R19, pair1069
 	FMOVS 32(R1), F19
-	B moved740
-pair741:
+	B moved1068
+pair1069:
 	FMOVD 32(R1), F19
-	TBZ $0, R19, moved740
+	TBZ $0, R19, moved1068
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
-moved740:
+moved1068:
 	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
-	TBZ $2, R19, part742
+	TBZ $2, R19, part1070
 	FMOVQ 32(R1), F19
-	B moved743
-part742:
-	TBNZ $1, R19, pair744
+	B moved1071
+part1070:
+	TBNZ $1, R19, pair1072
 	FMOVS 32(R1), F19
-	B moved743
-pair744:
+	B moved1071
+pair1072:
 	FMOVD 32(R1), F19
-	TBZ $0, R19, moved743
+	TBZ $0, R19, moved1071
 	ADD $40, R1, R20
 	VLD1 (R20), V19.S[2]
-moved743:
+moved1071:
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
-skip726:
+skip1054:
+store1033:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $2, R19, part745
+	TBZ $2, R19, part1073
 	FMOVQ F2, 32(R1)
-	B moved746
-part745:
-	TBNZ $1, R19, pair747
+	B moved1074
+part1073:
+	TBNZ $1, R19, pair1075
 	FMOVS F2, 32(R1)
-	B moved746
-pair747:
+	B moved1074
+pair1075:
 	FMOVD F2, 32(R1)
-	TBZ $0, R19, moved746
+	TBZ $0, R19, moved1074
 	ADD $40, R1, R20
 	VST1 V2.S[2], (R20)
-moved746:
+moved1074:
 	ADD R2<<2, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $2, R19, part748
+	TBZ $2, R19, part1076
 	FMOVQ F5, 32(R1)
-	B moved749
-part748:
-	TBNZ $1, R19, pair750
+	B moved1077
+part1076:
+	TBNZ $1, R19, pair1078
 	FMOVS F5, 32(R1)
-	B moved749
-pair750:
+	B moved1077
+pair1078:
 	FMOVD F5, 32(R1)
-	TBZ $0, R19, moved749
+	TBZ $0, R19, moved1077
 	ADD $40, R1, R20
 	VST1 V5.S[2], (R20)
-moved749:
+moved1077:
 	ADD R2<<2, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $2, R19, part751
+	TBZ $2, R19, part1079
 	FMOVQ F8, 32(R1)
-	B moved752
-part751:
-	TBNZ $1, R19, pair753
+	B moved1080
+part1079:
+	TBNZ $1, R19, pair1081
 	FMOVS F8, 32(R1)
-	B moved752
-pair753:
+	B moved1080
+pair1081:
 	FMOVD F8, 32(R1)
-	TBZ $0, R19, moved752
+	TBZ $0, R19, moved1080
 	ADD $40, R1, R20
 	VST1 V8.S[2], (R20)
-moved752:
+moved1080:
 	ADD R2<<2, R1, R1
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
-	TBZ $2, R19, part754
+	TBZ $2, R19, part1082
 	FMOVQ F11, 32(R1)
-	B moved755
-part754:
-	TBNZ $1, R19, pair756
+	B moved1083
+part1082:
+	TBNZ $1, R19, pair1084
 	FMOVS F11, 32(R1)
-	B moved755
-pair756:
+	B moved1083
+pair1084:
 	FMOVD F11, 32(R1)
-	TBZ $0, R19, moved755
+	TBZ $0, R19, moved1083
 	ADD $40, R1, R20
 	VST1 V11.S[2], (R20)
-moved755:
+moved1083:
 	ADD R2<<2, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
-	TBZ $2, R19, part757
+	TBZ $2, R19, part1085
 	FMOVQ F14, 32(R1)
-	B moved758
-part757:
-	TBNZ $1, R19, pair759
+	B moved1086
+part1085:
+	TBNZ $1, R19, pair1087
 	FMOVS F14, 32(R1)
-	B moved758
-pair759:
+	B moved1086
+pair1087:
 	FMOVD F14, 32(R1)
-	TBZ $0, R19, moved758
+	TBZ $0, R19, moved1086
 	ADD $40, R1, R20
 	VST1 V14.S[2], (R20)
-moved758:
+moved1086:
 	ADD R2<<2, R1, R1
 	FMOVQ F15, 0(R1)
 	FMOVQ F16, 16(R1)
-	TBZ $2, R19, part760
+	TBZ $2, R19, part1088
 	FMOVQ F17, 32(R1)
-	B moved761
-part760:
-	TBNZ $1, R19, pair762
+	B moved1089
+part1088:
+	TBNZ $1, R19, pair1090
 	FMOVS F17, 32(R1)
-	B moved761
-pair762:
+	B moved1089
+pair1090:
 	FMOVD F17, 32(R1)
-	TBZ $0, R19, moved761
+	TBZ $0, R19, moved1089
 	ADD $40, R1, R20
 	VST1 V17.S[2], (R20)
-moved761:
-	B done618
-wider716:
+moved1089:
+	B done878
+wider1022:
 	SUB $12, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -6696,23 +9405,23 @@ wider716:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-term765:
+term1093:
 	FMOVQ 0(R1), F24
 	FMOVQ 16(R1), F25
 	FMOVQ 32(R1), F26
-	TBZ $2, R19, part766
+	TBZ $2, R19, part1094
 	FMOVQ 48(R1), F27
-	B moved767
-part766:
-	TBNZ $1, R19, pair768
+	B moved1095
+part1094:
+	TBNZ $1, R19, pair1096
 	FMOVS 48(R1), F27
-	B moved767
-pair768:
+	B moved1095
+pair1096:
 	FMOVD 48(R1), F27
-	TBZ $0, R19, moved767
+	TBZ $0, R19, moved1095
 	ADD $56, R1, R20
 	VLD1 (R20), V27.S[2]
-moved767:
+moved1095:
 	FMOVS (R5)(R2), F28
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -6746,10 +9455,168 @@ moved767:
 	ADD R3<<2, R2, R2
 	ADD R4<<2, R1, R1
 	SUBS $1, R11
-	BNE term765
+	BNE term1093
+	MOVBU 130(R0), R2
+	CMP $1, R2
+	BLT skip1098
+	FMOVS 120(R0), F24
+	VDUP V24.S[0], V24.S4
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	TBZ $2, R19, part1099
+	FMOVQ 48(R1), F25
+	B moved1100
+part1099:
+	TBNZ $1, R19, pair1101
+	FMOVS 48(R1), F25
+	B moved1100
+pair1101:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved1100
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved1100:
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	TBZ $2, R19, part1102
+	FMOVQ 48(R1), F25
+	B moved1103
+part1102:
+	TBNZ $1, R19, pair1104
+	FMOVS 48(R1), F25
+	B moved1103
+pair1104:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved1103
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved1103:
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	TBZ $2, R19, part1105
+	FMOVQ 48(R1), F25
+	B moved1106
+part1105:
+	TBNZ $1, R19, pair1107
+	FMOVS 48(R1), F25
+	B moved1106
+pair1107:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved1106
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved1106:
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	TBZ $2, R19, part1108
+	FMOVQ 48(R1), F25
+	B moved1109
+part1108:
+	TBNZ $1, R19, pair1110
+	FMOVS 48(R1), F25
+	B moved1109
+pair1110:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved1109
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved1109:
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	TBZ $2, R19, part1111
+	FMOVQ 48(R1), F25
+	B moved1112
+part1111:
+	TBNZ $1, R19, pair1113
+	FMOVS 48(R1), F25
+	B moved1112
+pair1113:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved1112
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved1112:
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R2<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	TBZ $2, R19, part1114
+	FMOVQ 48(R1), F25
+	B moved1115
+part1114:
+	TBNZ $1, R19, pair1116
+	FMOVS 48(R1), F25
+	B moved1115
+pair1116:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved1115
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved1115:
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store1097
+skip1098:
 	MOVBU 128(R0), R2
 	CMP $1, R2
-	BLT skip769
+	BLT skip1117
 	FMOVS 120(R0), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -6776,10 +9643,10 @@ moved767:
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-skip769:
+skip1117:
 	MOVBU 129(R0), R2
 	CMP $1, R2
-	BLT skip770
+	BLT skip1118
 	FMOVS 124(R0), F24
 	VDUP V24.S[0], V24.S4
 	MOVD corner-48(SP), R1
@@ -6790,19 +9657,19 @@ skip769:
 	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part771
+	TBZ $2, R19, part1119
 	FMOVQ 48(R1), F25
-	B moved772
-part771:
-	TBNZ $1, R19, pair773
+	B moved1120
+part1119:
+	TBNZ $1, R19, pair1121
 	FMOVS 48(R1), F25
-	B moved772
-pair773:
+	B moved1120
+pair1121:
 	FMOVD 48(R1), F25
-	TBZ $0, R19, moved772
+	TBZ $0, R19, moved1120
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
-moved772:
+moved1120:
 	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
@@ -6811,19 +9678,19 @@ moved772:
 	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part774
+	TBZ $2, R19, part1122
 	FMOVQ 48(R1), F25
-	B moved775
-part774:
-	TBNZ $1, R19, pair776
+	B moved1123
+part1122:
+	TBNZ $1, R19, pair1124
 	FMOVS 48(R1), F25
-	B moved775
-pair776:
+	B moved1123
+pair1124:
 	FMOVD 48(R1), F25
-	TBZ $0, R19, moved775
+	TBZ $0, R19, moved1123
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
-moved775:
+moved1123:
 	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
@@ -6832,19 +9699,19 @@ moved775:
 	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part777
+	TBZ $2, R19, part1125
 	FMOVQ 48(R1), F25
-	B moved778
-part777:
-	TBNZ $1, R19, pair779
+	B moved1126
+part1125:
+	TBNZ $1, R19, pair1127
 	FMOVS 48(R1), F25
-	B moved778
-pair779:
+	B moved1126
+pair1127:
 	FMOVD 48(R1), F25
-	TBZ $0, R19, moved778
+	TBZ $0, R19, moved1126
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
-moved778:
+moved1126:
 	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
@@ -6853,19 +9720,19 @@ moved778:
 	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part780
+	TBZ $2, R19, part1128
 	FMOVQ 48(R1), F25
-	B moved781
-part780:
-	TBNZ $1, R19, pair782
+	B moved1129
+part1128:
+	TBNZ $1, R19, pair1130
 	FMOVS 48(R1), F25
-	B moved781
-pair782:
+	B moved1129
+pair1130:
 	FMOVD 48(R1), F25
-	TBZ $0, R19, moved781
+	TBZ $0, R19, moved1129
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
-moved781:
+moved1129:
 	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
@@ -6874,19 +9741,19 @@ moved781:
 	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part783
+	TBZ $2, R19, part1131
 	FMOVQ 48(R1), F25
-	B moved784
-part783:
-	TBNZ $1, R19, pair785
+	B moved1132
+part1131:
+	TBNZ $1, R19, pair1133
 	FMOVS 48(R1), F25
-	B moved784
-pair785:
+	B moved1132
+pair1133:
 	FMOVD 48(R1), F25
-	TBZ $0, R19, moved784
+	TBZ $0, R19, moved1132
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
-moved784:
+moved1132:
 	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
 	ADD R2<<2, R1, R1
 	FMOVQ 0(R1), F25
@@ -6895,127 +9762,128 @@ moved784:
 	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
-	TBZ $2, R19, part786
+	TBZ $2, R19, part1134
 	FMOVQ 48(R1), F25
-	B moved787
-part786:
-	TBNZ $1, R19, pair788
+	B moved1135
+part1134:
+	TBNZ $1, R19, pair1136
 	FMOVS 48(R1), F25
-	B moved787
-pair788:
+	B moved1135
+pair1136:
 	FMOVD 48(R1), F25
-	TBZ $0, R19, moved787
+	TBZ $0, R19, moved1135
 	ADD $56, R1, R20
 	VLD1 (R20), V25.S[2]
-moved787:
+moved1135:
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
-skip770:
+skip1118:
+store1097:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $2, R19, part789
+	TBZ $2, R19, part1137
 	FMOVQ F3, 48(R1)
-	B moved790
-part789:
-	TBNZ $1, R19, pair791
+	B moved1138
+part1137:
+	TBNZ $1, R19, pair1139
 	FMOVS F3, 48(R1)
-	B moved790
-pair791:
+	B moved1138
+pair1139:
 	FMOVD F3, 48(R1)
-	TBZ $0, R19, moved790
+	TBZ $0, R19, moved1138
 	ADD $56, R1, R20
 	VST1 V3.S[2], (R20)
-moved790:
+moved1138:
 	ADD R2<<2, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $2, R19, part792
+	TBZ $2, R19, part1140
 	FMOVQ F7, 48(R1)
-	B moved793
-part792:
-	TBNZ $1, R19, pair794
+	B moved1141
+part1140:
+	TBNZ $1, R19, pair1142
 	FMOVS F7, 48(R1)
-	B moved793
-pair794:
+	B moved1141
+pair1142:
 	FMOVD F7, 48(R1)
-	TBZ $0, R19, moved793
+	TBZ $0, R19, moved1141
 	ADD $56, R1, R20
 	VST1 V7.S[2], (R20)
-moved793:
+moved1141:
 	ADD R2<<2, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $2, R19, part795
+	TBZ $2, R19, part1143
 	FMOVQ F11, 48(R1)
-	B moved796
-part795:
-	TBNZ $1, R19, pair797
+	B moved1144
+part1143:
+	TBNZ $1, R19, pair1145
 	FMOVS F11, 48(R1)
-	B moved796
-pair797:
+	B moved1144
+pair1145:
 	FMOVD F11, 48(R1)
-	TBZ $0, R19, moved796
+	TBZ $0, R19, moved1144
 	ADD $56, R1, R20
 	VST1 V11.S[2], (R20)
-moved796:
+moved1144:
 	ADD R2<<2, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	TBZ $2, R19, part798
+	TBZ $2, R19, part1146
 	FMOVQ F15, 48(R1)
-	B moved799
-part798:
-	TBNZ $1, R19, pair800
+	B moved1147
+part1146:
+	TBNZ $1, R19, pair1148
 	FMOVS F15, 48(R1)
-	B moved799
-pair800:
+	B moved1147
+pair1148:
 	FMOVD F15, 48(R1)
-	TBZ $0, R19, moved799
+	TBZ $0, R19, moved1147
 	ADD $56, R1, R20
 	VST1 V15.S[2], (R20)
-moved799:
+moved1147:
 	ADD R2<<2, R1, R1
 	FMOVQ F16, 0(R1)
 	FMOVQ F17, 16(R1)
 	FMOVQ F18, 32(R1)
-	TBZ $2, R19, part801
+	TBZ $2, R19, part1149
 	FMOVQ F19, 48(R1)
-	B moved802
-part801:
-	TBNZ $1, R19, pair803
+	B moved1150
+part1149:
+	TBNZ $1, R19, pair1151
 	FMOVS F19, 48(R1)
-	B moved802
-pair803:
+	B moved1150
+pair1151:
 	FMOVD F19, 48(R1)
-	TBZ $0, R19, moved802
+	TBZ $0, R19, moved1150
 	ADD $56, R1, R20
 	VST1 V19.S[2], (R20)
-moved802:
+moved1150:
 	ADD R2<<2, R1, R1
 	FMOVQ F20, 0(R1)
 	FMOVQ F21, 16(R1)
 	FMOVQ F22, 32(R1)
-	TBZ $2, R19, part804
+	TBZ $2, R19, part1152
 	FMOVQ F23, 48(R1)
-	B moved805
-part804:
-	TBNZ $1, R19, pair806
+	B moved1153
+part1152:
+	TBNZ $1, R19, pair1154
 	FMOVS F23, 48(R1)
-	B moved805
-pair806:
+	B moved1153
+pair1154:
 	FMOVD F23, 48(R1)
-	TBZ $0, R19, moved805
+	TBZ $0, R19, moved1153
 	ADD $56, R1, R20
 	VST1 V23.S[2], (R20)
-moved805:
-	B done618
-wider763:
-done618:
+moved1153:
+	B done878
+wider1091:
+done878:
 	MOVD rows-64(SP), R11
 	SUB $6, R11
 	MOVD R11, rows-64(SP)
@@ -7144,19 +10012,40 @@ term24:
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
 	BNE term24
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip26
+	FMOVD 120(R0), F4
+	VDUP V4.D[0], V4.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R1), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R1), F5
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store25
+skip26:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip25
+	BLT skip27
 	FMOVD 120(R0), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip25:
+skip27:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip26
+	BLT skip28
 	FMOVD 128(R0), F4
 	VDUP V4.D[0], V4.D2
 	MOVD corner-48(SP), R1
@@ -7169,7 +10058,8 @@ skip25:
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVQ 48(R1), F5
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip26:
+skip28:
+store25:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -7192,76 +10082,64 @@ skip26:
 	BGE full21
 narrow22:
 	CMP $3, R11
-	BGE wider27
+	BGE wider29
 	CMP $2, R11
-	BLT partial28
+	BLT partial30
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
-term29:
+term31:
 	FMOVD (R5)(R2), F1
 	FMOVQ 0(R1), F2
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term29
+	BNE term31
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip33
+	FMOVD 120(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F2
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	VMOV V2.B16, V0.B16
+	B store32
+skip33:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip30
+	BLT skip34
 	FMOVD 120(R0), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-skip30:
+skip34:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip31
+	BLT skip35
 	FMOVD 128(R0), F1
 	VDUP V1.D[0], V1.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F2
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
-skip31:
+skip35:
+store32:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	B done23
-partial28:
+partial30:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
-term32:
+term36:
 	FMOVD (R5)(R2), F1
-	TBZ $1, R19, part33
-	FMOVQ 0(R1), F2
-	B moved34
-part33:
-	FMOVD 0(R1), F2
-moved34:
-	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
-	ADD R3<<3, R2, R2
-	ADD R4<<3, R1, R1
-	SUBS $1, R11
-	BNE term32
-	MOVBU 136(R0), R2
-	CMP $1, R2
-	BLT skip35
-	FMOVD 120(R0), F1
-	VDUP V1.D[0], V1.D2
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-skip35:
-	MOVBU 137(R0), R2
-	CMP $1, R2
-	BLT skip36
-	FMOVD 128(R0), F1
-	VDUP V1.D[0], V1.D2
-	MOVD corner-48(SP), R1
-	MOVD 80(R0), R2
 	TBZ $1, R19, part37
 	FMOVQ 0(R1), F2
 	B moved38
@@ -7269,27 +10147,70 @@ part37:
 	FMOVD 0(R1), F2
 moved38:
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
-skip36:
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R1, R1
+	SUBS $1, R11
+	BNE term36
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip40
+	FMOVD 120(R0), F1
+	VDUP V1.D[0], V1.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part39
+	TBZ $1, R19, part41
+	FMOVQ 0(R1), F2
+	B moved42
+part41:
+	FMOVD 0(R1), F2
+moved42:
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	VMOV V2.B16, V0.B16
+	B store39
+skip40:
+	MOVBU 136(R0), R2
+	CMP $1, R2
+	BLT skip43
+	FMOVD 120(R0), F1
+	VDUP V1.D[0], V1.D2
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+skip43:
+	MOVBU 137(R0), R2
+	CMP $1, R2
+	BLT skip44
+	FMOVD 128(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part45
+	FMOVQ 0(R1), F2
+	B moved46
+part45:
+	FMOVD 0(R1), F2
+moved46:
+	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
+skip44:
+store39:
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part47
 	FMOVQ F0, 0(R1)
-	B moved40
-part39:
+	B moved48
+part47:
 	FMOVD F0, 0(R1)
-moved40:
+moved48:
 	B done23
-wider27:
+wider29:
 	CMP $5, R11
-	BGE wider41
+	BGE wider49
 	CMP $4, R11
-	BLT partial42
+	BLT partial50
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term43:
+term51:
 	FMOVD (R5)(R2), F2
 	FMOVQ 0(R1), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
@@ -7298,18 +10219,33 @@ term43:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term43
+	BNE term51
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip53
+	FMOVD 120(R0), F2
+	VDUP V2.D[0], V2.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F3
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
+	FMOVQ 16(R1), F3
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store52
+skip53:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip44
+	BLT skip54
 	FMOVD 120(R0), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip44:
+skip54:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip45
+	BLT skip55
 	FMOVD 128(R0), F2
 	VDUP V2.D[0], V2.D2
 	MOVD corner-48(SP), R1
@@ -7318,13 +10254,14 @@ skip44:
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	FMOVQ 16(R1), F3
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
-skip45:
+skip55:
+store52:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	B done23
-partial42:
+partial50:
 	SUB $2, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -7332,68 +10269,89 @@ partial42:
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term46:
+term56:
 	FMOVD (R5)(R2), F2
 	FMOVQ 0(R1), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
-	TBZ $1, R19, part47
+	TBZ $1, R19, part57
 	FMOVQ 16(R1), F3
-	B moved48
-part47:
+	B moved58
+part57:
 	FMOVD 16(R1), F3
-moved48:
+moved58:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term46
+	BNE term56
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip60
+	FMOVD 120(R0), F2
+	VDUP V2.D[0], V2.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F3
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
+	TBZ $1, R19, part61
+	FMOVQ 16(R1), F3
+	B moved62
+part61:
+	FMOVD 16(R1), F3
+moved62:
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store59
+skip60:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip49
+	BLT skip63
 	FMOVD 120(R0), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip49:
+skip63:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip50
+	BLT skip64
 	FMOVD 128(R0), F2
 	VDUP V2.D[0], V2.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
-	TBZ $1, R19, part51
+	TBZ $1, R19, part65
 	FMOVQ 16(R1), F3
-	B moved52
-part51:
+	B moved66
+part65:
 	FMOVD 16(R1), F3
-moved52:
+moved66:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
-skip50:
+skip64:
+store59:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $1, R19, part53
+	TBZ $1, R19, part67
 	FMOVQ F1, 16(R1)
-	B moved54
-part53:
+	B moved68
+part67:
 	FMOVD F1, 16(R1)
-moved54:
+moved68:
 	B done23
-wider41:
+wider49:
 	CMP $7, R11
-	BGE wider55
+	BGE wider69
 	CMP $6, R11
-	BLT partial56
+	BLT partial70
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term57:
+term71:
 	FMOVD (R5)(R2), F3
 	FMOVQ 0(R1), F4
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
@@ -7404,19 +10362,37 @@ term57:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term57
+	BNE term71
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip73
+	FMOVD 120(R0), F3
+	VDUP V3.D[0], V3.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F4
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R1), F4
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
+	FMOVQ 32(R1), F4
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store72
+skip73:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip58
+	BLT skip74
 	FMOVD 120(R0), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip58:
+skip74:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip59
+	BLT skip75
 	FMOVD 128(R0), F3
 	VDUP V3.D[0], V3.D2
 	MOVD corner-48(SP), R1
@@ -7427,14 +10403,15 @@ skip58:
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	FMOVQ 32(R1), F4
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
-skip59:
+skip75:
+store72:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
 	B done23
-partial56:
+partial70:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -7443,35 +10420,58 @@ partial56:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term60:
+term76:
 	FMOVD (R5)(R2), F3
 	FMOVQ 0(R1), F4
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R1), F4
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
-	TBZ $1, R19, part61
+	TBZ $1, R19, part77
 	FMOVQ 32(R1), F4
-	B moved62
-part61:
+	B moved78
+part77:
 	FMOVD 32(R1), F4
-moved62:
+moved78:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term60
+	BNE term76
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip80
+	FMOVD 120(R0), F3
+	VDUP V3.D[0], V3.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F4
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R1), F4
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
+	TBZ $1, R19, part81
+	FMOVQ 32(R1), F4
+	B moved82
+part81:
+	FMOVD 32(R1), F4
+moved82:
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store79
+skip80:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip63
+	BLT skip83
 	FMOVD 120(R0), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip63:
+skip83:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip64
+	BLT skip84
 	FMOVD 128(R0), F3
 	VDUP V3.D[0], V3.D2
 	MOVD corner-48(SP), R1
@@ -7480,26 +10480,27 @@ skip63:
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R1), F4
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
-	TBZ $1, R19, part65
+	TBZ $1, R19, part85
 	FMOVQ 32(R1), F4
-	B moved66
-part65:
+	B moved86
+part85:
 	FMOVD 32(R1), F4
-moved66:
+moved86:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
-skip64:
+skip84:
+store79:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $1, R19, part67
+	TBZ $1, R19, part87
 	FMOVQ F2, 32(R1)
-	B moved68
-part67:
+	B moved88
+part87:
 	FMOVD F2, 32(R1)
-moved68:
+moved88:
 	B done23
-wider55:
+wider69:
 	SUB $6, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -7509,7 +10510,7 @@ wider55:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term71:
+term91:
 	FMOVD (R5)(R2), F4
 	FMOVQ 0(R1), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
@@ -7517,30 +10518,56 @@ term71:
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R1), F5
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part72
+	TBZ $1, R19, part92
 	FMOVQ 48(R1), F5
-	B moved73
-part72:
+	B moved93
+part92:
 	FMOVD 48(R1), F5
-moved73:
+moved93:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term71
+	BNE term91
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip95
+	FMOVD 120(R0), F4
+	VDUP V4.D[0], V4.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R1), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	TBZ $1, R19, part96
+	FMOVQ 48(R1), F5
+	B moved97
+part96:
+	FMOVD 48(R1), F5
+moved97:
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store94
+skip95:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip74
+	BLT skip98
 	FMOVD 120(R0), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip74:
+skip98:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip75
+	BLT skip99
 	FMOVD 128(R0), F4
 	VDUP V4.D[0], V4.D2
 	MOVD corner-48(SP), R1
@@ -7551,27 +10578,28 @@ skip74:
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVQ 32(R1), F5
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part76
+	TBZ $1, R19, part100
 	FMOVQ 48(R1), F5
-	B moved77
-part76:
+	B moved101
+part100:
 	FMOVD 48(R1), F5
-moved77:
+moved101:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip75:
+skip99:
+store94:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $1, R19, part78
+	TBZ $1, R19, part102
 	FMOVQ F3, 48(R1)
-	B moved79
-part78:
+	B moved103
+part102:
 	FMOVD F3, 48(R1)
-moved79:
+moved103:
 	B done23
-wider69:
+wider89:
 done23:
 	MOVD rows-64(SP), R11
 	SUB $1, R11
@@ -7595,8 +10623,8 @@ height7:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $8, R11
-	BLT narrow81
-full80:
+	BLT narrow105
+full104:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -7608,7 +10636,7 @@ full80:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term83:
+term107:
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
@@ -7626,10 +10654,44 @@ term83:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term83
+	BNE term107
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip109
+	FMOVD 120(R0), F8
+	VDUP V8.D[0], V8.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R1), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R1), F9
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store108
+skip109:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip84
+	BLT skip110
 	FMOVD 120(R0), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -7640,10 +10702,10 @@ term83:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip84:
+skip110:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip85
+	BLT skip111
 	FMOVD 128(R0), F8
 	VDUP V8.D[0], V8.D2
 	MOVD corner-48(SP), R1
@@ -7665,7 +10727,8 @@ skip84:
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 48(R1), F9
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip85:
+skip111:
+store108:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -7681,7 +10744,7 @@ skip85:
 	SUB $8, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done82
+	BLT done106
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -7690,18 +10753,18 @@ skip85:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $8, R11
-	BGE full80
-narrow81:
+	BGE full104
+narrow105:
 	CMP $3, R11
-	BGE wider86
+	BGE wider112
 	CMP $2, R11
-	BLT partial87
+	BLT partial113
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term88:
+term114:
 	FMOVQ 0(R1), F2
 	FMOVD (R5)(R2), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
@@ -7710,18 +10773,34 @@ term88:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term88
+	BNE term114
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip116
+	FMOVD 120(R0), F2
+	VDUP V2.D[0], V2.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F3
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F3
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store115
+skip116:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip89
+	BLT skip117
 	FMOVD 120(R0), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip89:
+skip117:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip90
+	BLT skip118
 	FMOVD 128(R0), F2
 	VDUP V2.D[0], V2.D2
 	MOVD corner-48(SP), R1
@@ -7731,14 +10810,15 @@ skip89:
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F3
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
-skip90:
+skip118:
+store115:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R1
 	FMOVQ F1, 0(R1)
-	B done82
-partial87:
+	B done106
+partial113:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -7746,13 +10826,13 @@ partial87:
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-term91:
-	TBZ $1, R19, part92
+term119:
+	TBZ $1, R19, part120
 	FMOVQ 0(R1), F2
-	B moved93
-part92:
+	B moved121
+part120:
 	FMOVD 0(R1), F2
-moved93:
+moved121:
 	FMOVD (R5)(R2), F3
 	WORD $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R6)(R2), F4
@@ -7760,59 +10840,86 @@ moved93:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term91
+	BNE term119
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip123
+	FMOVD 120(R0), F2
+	VDUP V2.D[0], V2.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part124
+	FMOVQ 0(R1), F3
+	B moved125
+part124:
+	FMOVD 0(R1), F3
+moved125:
+	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
+	VMOV V3.B16, V0.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part126
+	FMOVQ 0(R1), F3
+	B moved127
+part126:
+	FMOVD 0(R1), F3
+moved127:
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	VMOV V3.B16, V1.B16
+	B store122
+skip123:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip94
+	BLT skip128
 	FMOVD 120(R0), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-skip94:
+skip128:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip95
+	BLT skip129
 	FMOVD 128(R0), F2
 	VDUP V2.D[0], V2.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part96
+	TBZ $1, R19, part130
 	FMOVQ 0(R1), F3
-	B moved97
-part96:
+	B moved131
+part130:
 	FMOVD 0(R1), F3
-moved97:
+moved131:
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part98
+	TBZ $1, R19, part132
 	FMOVQ 0(R1), F3
-	B moved99
-part98:
+	B moved133
+part132:
 	FMOVD 0(R1), F3
-moved99:
+moved133:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
-skip95:
+skip129:
+store122:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part100
+	TBZ $1, R19, part134
 	FMOVQ F0, 0(R1)
-	B moved101
-part100:
+	B moved135
+part134:
 	FMOVD F0, 0(R1)
-moved101:
+moved135:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part102
+	TBZ $1, R19, part136
 	FMOVQ F1, 0(R1)
-	B moved103
-part102:
+	B moved137
+part136:
 	FMOVD F1, 0(R1)
-moved103:
-	B done82
-wider86:
+moved137:
+	B done106
+wider112:
 	CMP $5, R11
-	BGE wider104
+	BGE wider138
 	CMP $4, R11
-	BLT partial105
+	BLT partial139
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -7820,7 +10927,7 @@ wider86:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term106:
+term140:
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVD (R5)(R2), F6
@@ -7832,20 +10939,42 @@ term106:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term106
+	BNE term140
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip142
+	FMOVD 120(R0), F4
+	VDUP V4.D[0], V4.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store141
+skip142:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip107
+	BLT skip143
 	FMOVD 120(R0), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip107:
+skip143:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip108
+	BLT skip144
 	FMOVD 128(R0), F4
 	VDUP V4.D[0], V4.D2
 	MOVD corner-48(SP), R1
@@ -7859,7 +10988,8 @@ skip107:
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R1), F5
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip108:
+skip144:
+store141:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -7867,8 +10997,8 @@ skip108:
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
 	FMOVQ F3, 16(R1)
-	B done82
-partial105:
+	B done106
+partial139:
 	SUB $2, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -7878,14 +11008,14 @@ partial105:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term109:
+term145:
 	FMOVQ 0(R1), F4
-	TBZ $1, R19, part110
+	TBZ $1, R19, part146
 	FMOVQ 16(R1), F5
-	B moved111
-part110:
+	B moved147
+part146:
 	FMOVD 16(R1), F5
-moved111:
+moved147:
 	FMOVD (R5)(R2), F6
 	WORD $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -7895,67 +11025,100 @@ moved111:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term109
+	BNE term145
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip149
+	FMOVD 120(R0), F4
+	VDUP V4.D[0], V4.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	TBZ $1, R19, part150
+	FMOVQ 16(R1), F5
+	B moved151
+part150:
+	FMOVD 16(R1), F5
+moved151:
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	TBZ $1, R19, part152
+	FMOVQ 16(R1), F5
+	B moved153
+part152:
+	FMOVD 16(R1), F5
+moved153:
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store148
+skip149:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip112
+	BLT skip154
 	FMOVD 120(R0), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip112:
+skip154:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip113
+	BLT skip155
 	FMOVD 128(R0), F4
 	VDUP V4.D[0], V4.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part114
+	TBZ $1, R19, part156
 	FMOVQ 16(R1), F5
-	B moved115
-part114:
+	B moved157
+part156:
 	FMOVD 16(R1), F5
-moved115:
+moved157:
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
-	TBZ $1, R19, part116
+	TBZ $1, R19, part158
 	FMOVQ 16(R1), F5
-	B moved117
-part116:
+	B moved159
+part158:
 	FMOVD 16(R1), F5
-moved117:
+moved159:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip113:
+skip155:
+store148:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $1, R19, part118
+	TBZ $1, R19, part160
 	FMOVQ F1, 16(R1)
-	B moved119
-part118:
+	B moved161
+part160:
 	FMOVD F1, 16(R1)
-moved119:
+moved161:
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $1, R19, part120
+	TBZ $1, R19, part162
 	FMOVQ F3, 16(R1)
-	B moved121
-part120:
+	B moved163
+part162:
 	FMOVD F3, 16(R1)
-moved121:
-	B done82
-wider104:
+moved163:
+	B done106
+wider138:
 	CMP $7, R11
-	BGE wider122
+	BGE wider164
 	CMP $6, R11
-	BLT partial123
+	BLT partial165
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -7965,7 +11128,7 @@ wider104:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term124:
+term166:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
 	FMOVQ 32(R1), F8
@@ -7980,10 +11143,38 @@ term124:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term124
+	BNE term166
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip168
+	FMOVD 120(R0), F6
+	VDUP V6.D[0], V6.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	FMOVQ 32(R1), F7
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	FMOVQ 32(R1), F7
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store167
+skip168:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip125
+	BLT skip169
 	FMOVD 120(R0), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -7992,10 +11183,10 @@ term124:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip125:
+skip169:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip126
+	BLT skip170
 	FMOVD 128(R0), F6
 	VDUP V6.D[0], V6.D2
 	MOVD corner-48(SP), R1
@@ -8013,7 +11204,8 @@ skip125:
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	FMOVQ 32(R1), F7
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip126:
+skip170:
+store167:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -8023,8 +11215,8 @@ skip126:
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
 	FMOVQ F5, 32(R1)
-	B done82
-partial123:
+	B done106
+partial165:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -8036,15 +11228,15 @@ partial123:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term127:
+term171:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
-	TBZ $1, R19, part128
+	TBZ $1, R19, part172
 	FMOVQ 32(R1), F8
-	B moved129
-part128:
+	B moved173
+part172:
 	FMOVD 32(R1), F8
-moved129:
+moved173:
 	FMOVD (R5)(R2), F9
 	WORD $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -8056,10 +11248,48 @@ moved129:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term127
+	BNE term171
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip175
+	FMOVD 120(R0), F6
+	VDUP V6.D[0], V6.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	TBZ $1, R19, part176
+	FMOVQ 32(R1), F7
+	B moved177
+part176:
+	FMOVD 32(R1), F7
+moved177:
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	TBZ $1, R19, part178
+	FMOVQ 32(R1), F7
+	B moved179
+part178:
+	FMOVD 32(R1), F7
+moved179:
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store174
+skip175:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip130
+	BLT skip180
 	FMOVD 120(R0), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -8068,10 +11298,10 @@ moved129:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip130:
+skip180:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip131
+	BLT skip181
 	FMOVD 128(R0), F6
 	VDUP V6.D[0], V6.D2
 	MOVD corner-48(SP), R1
@@ -8080,47 +11310,48 @@ skip130:
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
 	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part132
+	TBZ $1, R19, part182
 	FMOVQ 32(R1), F7
-	B moved133
-part132:
+	B moved183
+part182:
 	FMOVD 32(R1), F7
-moved133:
+moved183:
 	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part134
+	TBZ $1, R19, part184
 	FMOVQ 32(R1), F7
-	B moved135
-part134:
+	B moved185
+part184:
 	FMOVD 32(R1), F7
-moved135:
+moved185:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip131:
+skip181:
+store174:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $1, R19, part136
+	TBZ $1, R19, part186
 	FMOVQ F2, 32(R1)
-	B moved137
-part136:
+	B moved187
+part186:
 	FMOVD F2, 32(R1)
-moved137:
+moved187:
 	ADD R2<<3, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $1, R19, part138
+	TBZ $1, R19, part188
 	FMOVQ F5, 32(R1)
-	B moved139
-part138:
+	B moved189
+part188:
 	FMOVD F5, 32(R1)
-moved139:
-	B done82
-wider122:
+moved189:
+	B done106
+wider164:
 	SUB $6, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -8134,16 +11365,16 @@ wider122:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term142:
+term192:
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
-	TBZ $1, R19, part143
+	TBZ $1, R19, part193
 	FMOVQ 48(R1), F11
-	B moved144
-part143:
+	B moved194
+part193:
 	FMOVD 48(R1), F11
-moved144:
+moved194:
 	FMOVD (R5)(R2), F12
 	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -8157,10 +11388,54 @@ moved144:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term142
+	BNE term192
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip196
+	FMOVD 120(R0), F8
+	VDUP V8.D[0], V8.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	TBZ $1, R19, part197
+	FMOVQ 48(R1), F9
+	B moved198
+part197:
+	FMOVD 48(R1), F9
+moved198:
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	TBZ $1, R19, part199
+	FMOVQ 48(R1), F9
+	B moved200
+part199:
+	FMOVD 48(R1), F9
+moved200:
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store195
+skip196:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip145
+	BLT skip201
 	FMOVD 120(R0), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -8171,10 +11446,10 @@ moved144:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip145:
+skip201:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip146
+	BLT skip202
 	FMOVD 128(R0), F8
 	VDUP V8.D[0], V8.D2
 	MOVD corner-48(SP), R1
@@ -8185,12 +11460,12 @@ skip145:
 	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R1), F9
 	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part147
+	TBZ $1, R19, part203
 	FMOVQ 48(R1), F9
-	B moved148
-part147:
+	B moved204
+part203:
 	FMOVD 48(R1), F9
-moved148:
+moved204:
 	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
@@ -8199,38 +11474,39 @@ moved148:
 	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	FMOVQ 32(R1), F9
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part149
+	TBZ $1, R19, part205
 	FMOVQ 48(R1), F9
-	B moved150
-part149:
+	B moved206
+part205:
 	FMOVD 48(R1), F9
-moved150:
+moved206:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip146:
+skip202:
+store195:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $1, R19, part151
+	TBZ $1, R19, part207
 	FMOVQ F3, 48(R1)
-	B moved152
-part151:
+	B moved208
+part207:
 	FMOVD F3, 48(R1)
-moved152:
+moved208:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $1, R19, part153
+	TBZ $1, R19, part209
 	FMOVQ F7, 48(R1)
-	B moved154
-part153:
+	B moved210
+part209:
 	FMOVD F7, 48(R1)
-moved154:
-	B done82
-wider140:
-done82:
+moved210:
+	B done106
+wider190:
+done106:
 	MOVD rows-64(SP), R11
 	SUB $2, R11
 	MOVD R11, rows-64(SP)
@@ -8255,8 +11531,8 @@ height8:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $8, R11
-	BLT narrow156
-full155:
+	BLT narrow212
+full211:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -8272,7 +11548,7 @@ full155:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term158:
+term214:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
@@ -8295,10 +11571,57 @@ term158:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term158
+	BNE term214
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip216
+	FMOVD 120(R0), F12
+	VDUP V12.D[0], V12.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R1), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R1), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R1), F13
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store215
+skip216:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip159
+	BLT skip217
 	FMOVD 120(R0), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -8313,10 +11636,10 @@ term158:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip159:
+skip217:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip160
+	BLT skip218
 	FMOVD 128(R0), F12
 	VDUP V12.D[0], V12.D2
 	MOVD corner-48(SP), R1
@@ -8347,7 +11670,8 @@ skip159:
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 48(R1), F13
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip160:
+skip218:
+store215:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -8368,7 +11692,7 @@ skip160:
 	SUB $8, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done157
+	BLT done213
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -8377,19 +11701,19 @@ skip160:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $8, R11
-	BGE full155
-narrow156:
+	BGE full211
+narrow212:
 	CMP $3, R11
-	BGE wider161
+	BGE wider219
 	CMP $2, R11
-	BLT partial162
+	BLT partial220
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term163:
+term221:
 	FMOVQ 0(R1), F3
 	FMOVD (R5)(R2), F4
 	WORD $0x4fc41060 // fmla v0.2d, v3.2d, v4.d[0]
@@ -8400,19 +11724,39 @@ term163:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term163
+	BNE term221
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip223
+	FMOVD 120(R0), F3
+	VDUP V3.D[0], V3.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F4
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F4
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store222
+skip223:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip164
+	BLT skip224
 	FMOVD 120(R0), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip164:
+skip224:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip165
+	BLT skip225
 	FMOVD 128(R0), F3
 	VDUP V3.D[0], V3.D2
 	MOVD corner-48(SP), R1
@@ -8425,7 +11769,8 @@ skip164:
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F4
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
-skip165:
+skip225:
+store222:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -8433,8 +11778,8 @@ skip165:
 	FMOVQ F1, 0(R1)
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
-	B done157
-partial162:
+	B done213
+partial220:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -8443,13 +11788,13 @@ partial162:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-term166:
-	TBZ $1, R19, part167
+term226:
+	TBZ $1, R19, part227
 	FMOVQ 0(R1), F3
-	B moved168
-part167:
+	B moved228
+part227:
 	FMOVD 0(R1), F3
-moved168:
+moved228:
 	FMOVD (R5)(R2), F4
 	WORD $0x4fc41060 // fmla v0.2d, v3.2d, v4.d[0]
 	FMOVD (R6)(R2), F5
@@ -8459,75 +11804,111 @@ moved168:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term166
+	BNE term226
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip230
+	FMOVD 120(R0), F3
+	VDUP V3.D[0], V3.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part231
+	FMOVQ 0(R1), F4
+	B moved232
+part231:
+	FMOVD 0(R1), F4
+moved232:
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	VMOV V4.B16, V0.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part233
+	FMOVQ 0(R1), F4
+	B moved234
+part233:
+	FMOVD 0(R1), F4
+moved234:
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	VMOV V4.B16, V1.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part235
+	FMOVQ 0(R1), F4
+	B moved236
+part235:
+	FMOVD 0(R1), F4
+moved236:
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	VMOV V4.B16, V2.B16
+	B store229
+skip230:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip169
+	BLT skip237
 	FMOVD 120(R0), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-skip169:
+skip237:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip170
+	BLT skip238
 	FMOVD 128(R0), F3
 	VDUP V3.D[0], V3.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part171
+	TBZ $1, R19, part239
 	FMOVQ 0(R1), F4
-	B moved172
-part171:
+	B moved240
+part239:
 	FMOVD 0(R1), F4
-moved172:
+moved240:
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part173
+	TBZ $1, R19, part241
 	FMOVQ 0(R1), F4
-	B moved174
-part173:
+	B moved242
+part241:
 	FMOVD 0(R1), F4
-moved174:
+moved242:
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part175
+	TBZ $1, R19, part243
 	FMOVQ 0(R1), F4
-	B moved176
-part175:
+	B moved244
+part243:
 	FMOVD 0(R1), F4
-moved176:
+moved244:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
-skip170:
+skip238:
+store229:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part177
+	TBZ $1, R19, part245
 	FMOVQ F0, 0(R1)
-	B moved178
-part177:
+	B moved246
+part245:
 	FMOVD F0, 0(R1)
-moved178:
+moved246:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part179
+	TBZ $1, R19, part247
 	FMOVQ F1, 0(R1)
-	B moved180
-part179:
+	B moved248
+part247:
 	FMOVD F1, 0(R1)
-moved180:
+moved248:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part181
+	TBZ $1, R19, part249
 	FMOVQ F2, 0(R1)
-	B moved182
-part181:
+	B moved250
+part249:
 	FMOVD F2, 0(R1)
-moved182:
-	B done157
-wider161:
+moved250:
+	B done213
+wider219:
 	CMP $5, R11
-	BGE wider183
+	BGE wider251
 	CMP $4, R11
-	BLT partial184
+	BLT partial252
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -8537,7 +11918,7 @@ wider161:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term185:
+term253:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
 	FMOVD (R5)(R2), F8
@@ -8552,10 +11933,39 @@ term185:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term185
+	BNE term253
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip255
+	FMOVD 120(R0), F6
+	VDUP V6.D[0], V6.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store254
+skip255:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip186
+	BLT skip256
 	FMOVD 120(R0), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -8564,10 +11974,10 @@ term185:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip186:
+skip256:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip187
+	BLT skip257
 	FMOVD 128(R0), F6
 	VDUP V6.D[0], V6.D2
 	MOVD corner-48(SP), R1
@@ -8586,7 +11996,8 @@ skip186:
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R1), F7
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip187:
+skip257:
+store254:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -8597,8 +12008,8 @@ skip187:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
-	B done157
-partial184:
+	B done213
+partial252:
 	SUB $2, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -8610,14 +12021,14 @@ partial184:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term188:
+term258:
 	FMOVQ 0(R1), F6
-	TBZ $1, R19, part189
+	TBZ $1, R19, part259
 	FMOVQ 16(R1), F7
-	B moved190
-part189:
+	B moved260
+part259:
 	FMOVD 16(R1), F7
-moved190:
+moved260:
 	FMOVD (R5)(R2), F8
 	WORD $0x4fc810c0 // fmla v0.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e1 // fmla v1.2d, v7.2d, v8.d[0]
@@ -8630,10 +12041,54 @@ moved190:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term188
+	BNE term258
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip262
+	FMOVD 120(R0), F6
+	VDUP V6.D[0], V6.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	TBZ $1, R19, part263
+	FMOVQ 16(R1), F7
+	B moved264
+part263:
+	FMOVD 16(R1), F7
+moved264:
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	TBZ $1, R19, part265
+	FMOVQ 16(R1), F7
+	B moved266
+part265:
+	FMOVD 16(R1), F7
+moved266:
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	TBZ $1, R19, part267
+	FMOVQ 16(R1), F7
+	B moved268
+part267:
+	FMOVD 16(R1), F7
+moved268:
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store261
+skip262:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip191
+	BLT skip269
 	FMOVD 120(R0), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -8642,75 +12097,76 @@ moved190:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip191:
+skip269:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip192
+	BLT skip270
 	FMOVD 128(R0), F6
 	VDUP V6.D[0], V6.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F7
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part193
+	TBZ $1, R19, part271
 	FMOVQ 16(R1), F7
-	B moved194
-part193:
+	B moved272
+part271:
 	FMOVD 16(R1), F7
-moved194:
+moved272:
 	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part195
+	TBZ $1, R19, part273
 	FMOVQ 16(R1), F7
-	B moved196
-part195:
+	B moved274
+part273:
 	FMOVD 16(R1), F7
-moved196:
+moved274:
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
-	TBZ $1, R19, part197
+	TBZ $1, R19, part275
 	FMOVQ 16(R1), F7
-	B moved198
-part197:
+	B moved276
+part275:
 	FMOVD 16(R1), F7
-moved198:
+moved276:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip192:
+skip270:
+store261:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $1, R19, part199
+	TBZ $1, R19, part277
 	FMOVQ F1, 16(R1)
-	B moved200
-part199:
+	B moved278
+part277:
 	FMOVD F1, 16(R1)
-moved200:
+moved278:
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $1, R19, part201
+	TBZ $1, R19, part279
 	FMOVQ F3, 16(R1)
-	B moved202
-part201:
+	B moved280
+part279:
 	FMOVD F3, 16(R1)
-moved202:
+moved280:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $1, R19, part203
+	TBZ $1, R19, part281
 	FMOVQ F5, 16(R1)
-	B moved204
-part203:
+	B moved282
+part281:
 	FMOVD F5, 16(R1)
-moved204:
-	B done157
-wider183:
+moved282:
+	B done213
+wider251:
 	CMP $7, R11
-	BGE wider205
+	BGE wider283
 	CMP $6, R11
-	BLT partial206
+	BLT partial284
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -8723,7 +12179,7 @@ wider183:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-term207:
+term285:
 	FMOVQ 0(R1), F9
 	FMOVQ 16(R1), F10
 	FMOVQ 32(R1), F11
@@ -8742,10 +12198,48 @@ term207:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term207
+	BNE term285
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip287
+	FMOVD 120(R0), F9
+	VDUP V9.D[0], V9.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F10
+	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
+	VMOV V10.B16, V1.B16
+	FMOVQ 32(R1), F10
+	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	VMOV V10.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e69cc8a // fmla v10.2d, v4.2d, v9.2d
+	VMOV V10.B16, V4.B16
+	FMOVQ 32(R1), F10
+	WORD $0x4e69ccaa // fmla v10.2d, v5.2d, v9.2d
+	VMOV V10.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e69ccca // fmla v10.2d, v6.2d, v9.2d
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e69ccea // fmla v10.2d, v7.2d, v9.2d
+	VMOV V10.B16, V7.B16
+	FMOVQ 32(R1), F10
+	WORD $0x4e69cd0a // fmla v10.2d, v8.2d, v9.2d
+	VMOV V10.B16, V8.B16
+	B store286
+skip287:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip208
+	BLT skip288
 	FMOVD 120(R0), F9
 	VDUP V9.D[0], V9.D2
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
@@ -8757,10 +12251,10 @@ term207:
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-skip208:
+skip288:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip209
+	BLT skip289
 	FMOVD 128(R0), F9
 	VDUP V9.D[0], V9.D2
 	MOVD corner-48(SP), R1
@@ -8785,7 +12279,8 @@ skip208:
 	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
 	FMOVQ 32(R1), F10
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
-skip209:
+skip289:
+store286:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -8799,8 +12294,8 @@ skip209:
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
 	FMOVQ F8, 32(R1)
-	B done157
-partial206:
+	B done213
+partial284:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -8815,15 +12310,15 @@ partial206:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-term210:
+term290:
 	FMOVQ 0(R1), F9
 	FMOVQ 16(R1), F10
-	TBZ $1, R19, part211
+	TBZ $1, R19, part291
 	FMOVQ 32(R1), F11
-	B moved212
-part211:
+	B moved292
+part291:
 	FMOVD 32(R1), F11
-moved212:
+moved292:
 	FMOVD (R5)(R2), F12
 	WORD $0x4fcc1120 // fmla v0.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1141 // fmla v1.2d, v10.2d, v12.d[0]
@@ -8839,10 +12334,63 @@ moved212:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term210
+	BNE term290
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip294
+	FMOVD 120(R0), F9
+	VDUP V9.D[0], V9.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F10
+	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
+	VMOV V10.B16, V1.B16
+	TBZ $1, R19, part295
+	FMOVQ 32(R1), F10
+	B moved296
+part295:
+	FMOVD 32(R1), F10
+moved296:
+	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	VMOV V10.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e69cc8a // fmla v10.2d, v4.2d, v9.2d
+	VMOV V10.B16, V4.B16
+	TBZ $1, R19, part297
+	FMOVQ 32(R1), F10
+	B moved298
+part297:
+	FMOVD 32(R1), F10
+moved298:
+	WORD $0x4e69ccaa // fmla v10.2d, v5.2d, v9.2d
+	VMOV V10.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e69ccca // fmla v10.2d, v6.2d, v9.2d
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e69ccea // fmla v10.2d, v7.2d, v9.2d
+	VMOV V10.B16, V7.B16
+	TBZ $1, R19, part299
+	FMOVQ 32(R1), F10
+	B moved300
+part299:
+	FMOVD 32(R1), F10
+moved300:
+	WORD $0x4e69cd0a // fmla v10.2d, v8.2d, v9.2d
+	VMOV V10.B16, V8.B16
+	B store293
+skip294:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip213
+	BLT skip301
 	FMOVD 120(R0), F9
 	VDUP V9.D[0], V9.D2
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
@@ -8854,10 +12402,10 @@ moved212:
 	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-skip213:
+skip301:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip214
+	BLT skip302
 	FMOVD 128(R0), F9
 	VDUP V9.D[0], V9.D2
 	MOVD corner-48(SP), R1
@@ -8866,68 +12414,69 @@ skip213:
 	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
 	WORD $0x4fc91141 // fmla v1.2d, v10.2d, v9.d[0]
-	TBZ $1, R19, part215
+	TBZ $1, R19, part303
 	FMOVQ 32(R1), F10
-	B moved216
-part215:
+	B moved304
+part303:
 	FMOVD 32(R1), F10
-moved216:
+moved304:
 	WORD $0x4fc91142 // fmla v2.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F10
 	WORD $0x4fc91143 // fmla v3.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
 	WORD $0x4fc91144 // fmla v4.2d, v10.2d, v9.d[0]
-	TBZ $1, R19, part217
+	TBZ $1, R19, part305
 	FMOVQ 32(R1), F10
-	B moved218
-part217:
+	B moved306
+part305:
 	FMOVD 32(R1), F10
-moved218:
+moved306:
 	WORD $0x4fc91145 // fmla v5.2d, v10.2d, v9.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F10
 	WORD $0x4fc91146 // fmla v6.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R1), F10
 	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
-	TBZ $1, R19, part219
+	TBZ $1, R19, part307
 	FMOVQ 32(R1), F10
-	B moved220
-part219:
+	B moved308
+part307:
 	FMOVD 32(R1), F10
-moved220:
+moved308:
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
-skip214:
+skip302:
+store293:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $1, R19, part221
+	TBZ $1, R19, part309
 	FMOVQ F2, 32(R1)
-	B moved222
-part221:
+	B moved310
+part309:
 	FMOVD F2, 32(R1)
-moved222:
+moved310:
 	ADD R2<<3, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $1, R19, part223
+	TBZ $1, R19, part311
 	FMOVQ F5, 32(R1)
-	B moved224
-part223:
+	B moved312
+part311:
 	FMOVD F5, 32(R1)
-moved224:
+moved312:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $1, R19, part225
+	TBZ $1, R19, part313
 	FMOVQ F8, 32(R1)
-	B moved226
-part225:
+	B moved314
+part313:
 	FMOVD F8, 32(R1)
-moved226:
-	B done157
-wider205:
+moved314:
+	B done213
+wider283:
 	SUB $6, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -8945,16 +12494,16 @@ wider205:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term229:
+term317:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
-	TBZ $1, R19, part230
+	TBZ $1, R19, part318
 	FMOVQ 48(R1), F15
-	B moved231
-part230:
+	B moved319
+part318:
 	FMOVD 48(R1), F15
-moved231:
+moved319:
 	FMOVD (R5)(R2), F16
 	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
@@ -8973,10 +12522,72 @@ moved231:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term229
+	BNE term317
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip321
+	FMOVD 120(R0), F12
+	VDUP V12.D[0], V12.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	TBZ $1, R19, part322
+	FMOVQ 48(R1), F13
+	B moved323
+part322:
+	FMOVD 48(R1), F13
+moved323:
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	TBZ $1, R19, part324
+	FMOVQ 48(R1), F13
+	B moved325
+part324:
+	FMOVD 48(R1), F13
+moved325:
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	TBZ $1, R19, part326
+	FMOVQ 48(R1), F13
+	B moved327
+part326:
+	FMOVD 48(R1), F13
+moved327:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store320
+skip321:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip232
+	BLT skip328
 	FMOVD 120(R0), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -8991,10 +12602,10 @@ moved231:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip232:
+skip328:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip233
+	BLT skip329
 	FMOVD 128(R0), F12
 	VDUP V12.D[0], V12.D2
 	MOVD corner-48(SP), R1
@@ -9005,12 +12616,12 @@ skip232:
 	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part234
+	TBZ $1, R19, part330
 	FMOVQ 48(R1), F13
-	B moved235
-part234:
+	B moved331
+part330:
 	FMOVD 48(R1), F13
-moved235:
+moved331:
 	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
@@ -9019,12 +12630,12 @@ moved235:
 	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part236
+	TBZ $1, R19, part332
 	FMOVQ 48(R1), F13
-	B moved237
-part236:
+	B moved333
+part332:
 	FMOVD 48(R1), F13
-moved237:
+moved333:
 	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
@@ -9033,48 +12644,49 @@ moved237:
 	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part238
+	TBZ $1, R19, part334
 	FMOVQ 48(R1), F13
-	B moved239
-part238:
+	B moved335
+part334:
 	FMOVD 48(R1), F13
-moved239:
+moved335:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip233:
+skip329:
+store320:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $1, R19, part240
+	TBZ $1, R19, part336
 	FMOVQ F3, 48(R1)
-	B moved241
-part240:
+	B moved337
+part336:
 	FMOVD F3, 48(R1)
-moved241:
+moved337:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $1, R19, part242
+	TBZ $1, R19, part338
 	FMOVQ F7, 48(R1)
-	B moved243
-part242:
+	B moved339
+part338:
 	FMOVD F7, 48(R1)
-moved243:
+moved339:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $1, R19, part244
+	TBZ $1, R19, part340
 	FMOVQ F11, 48(R1)
-	B moved245
-part244:
+	B moved341
+part340:
 	FMOVD F11, 48(R1)
-moved245:
-	B done157
-wider227:
-done157:
+moved341:
+	B done213
+wider315:
+done213:
 	MOVD rows-64(SP), R11
 	SUB $3, R11
 	MOVD R11, rows-64(SP)
@@ -9101,8 +12713,8 @@ height9:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $8, R11
-	BLT narrow247
-full246:
+	BLT narrow343
+full342:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -9122,7 +12734,7 @@ full246:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-term249:
+term345:
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F18
@@ -9150,10 +12762,70 @@ term249:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term249
+	BNE term345
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip347
+	FMOVD 120(R0), F16
+	VDUP V16.D[0], V16.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R1), F17
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store346
+skip347:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip250
+	BLT skip348
 	FMOVD 120(R0), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -9172,10 +12844,10 @@ term249:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-skip250:
+skip348:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip251
+	BLT skip349
 	FMOVD 128(R0), F16
 	VDUP V16.D[0], V16.D2
 	MOVD corner-48(SP), R1
@@ -9215,7 +12887,8 @@ skip250:
 	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
 	FMOVQ 48(R1), F17
 	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
-skip251:
+skip349:
+store346:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -9241,7 +12914,7 @@ skip251:
 	SUB $8, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done248
+	BLT done344
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -9250,12 +12923,12 @@ skip251:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $8, R11
-	BGE full246
-narrow247:
+	BGE full342
+narrow343:
 	CMP $3, R11
-	BGE wider252
+	BGE wider350
 	CMP $2, R11
-	BLT partial253
+	BLT partial351
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -9263,7 +12936,7 @@ narrow247:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term254:
+term352:
 	FMOVQ 0(R1), F4
 	FMOVD (R5)(R2), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
@@ -9276,20 +12949,44 @@ term254:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term254
+	BNE term352
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip354
+	FMOVD 120(R0), F4
+	VDUP V4.D[0], V4.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store353
+skip354:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip255
+	BLT skip355
 	FMOVD 120(R0), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip255:
+skip355:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip256
+	BLT skip356
 	FMOVD 128(R0), F4
 	VDUP V4.D[0], V4.D2
 	MOVD corner-48(SP), R1
@@ -9305,7 +13002,8 @@ skip255:
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F5
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip256:
+skip356:
+store353:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -9315,8 +13013,8 @@ skip256:
 	FMOVQ F2, 0(R1)
 	ADD R2<<3, R1, R1
 	FMOVQ F3, 0(R1)
-	B done248
-partial253:
+	B done344
+partial351:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -9326,13 +13024,13 @@ partial253:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-term257:
-	TBZ $1, R19, part258
+term357:
+	TBZ $1, R19, part358
 	FMOVQ 0(R1), F4
-	B moved259
-part258:
+	B moved359
+part358:
 	FMOVD 0(R1), F4
-moved259:
+moved359:
 	FMOVD (R5)(R2), F5
 	WORD $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R6)(R2), F6
@@ -9344,91 +13042,136 @@ moved259:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term257
+	BNE term357
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip361
+	FMOVD 120(R0), F4
+	VDUP V4.D[0], V4.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part362
+	FMOVQ 0(R1), F5
+	B moved363
+part362:
+	FMOVD 0(R1), F5
+moved363:
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part364
+	FMOVQ 0(R1), F5
+	B moved365
+part364:
+	FMOVD 0(R1), F5
+moved365:
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part366
+	FMOVQ 0(R1), F5
+	B moved367
+part366:
+	FMOVD 0(R1), F5
+moved367:
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part368
+	FMOVQ 0(R1), F5
+	B moved369
+part368:
+	FMOVD 0(R1), F5
+moved369:
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store360
+skip361:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip260
+	BLT skip370
 	FMOVD 120(R0), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-skip260:
+skip370:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip261
+	BLT skip371
 	FMOVD 128(R0), F4
 	VDUP V4.D[0], V4.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part262
+	TBZ $1, R19, part372
 	FMOVQ 0(R1), F5
-	B moved263
-part262:
+	B moved373
+part372:
 	FMOVD 0(R1), F5
-moved263:
+moved373:
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part264
+	TBZ $1, R19, part374
 	FMOVQ 0(R1), F5
-	B moved265
-part264:
+	B moved375
+part374:
 	FMOVD 0(R1), F5
-moved265:
+moved375:
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part266
+	TBZ $1, R19, part376
 	FMOVQ 0(R1), F5
-	B moved267
-part266:
+	B moved377
+part376:
 	FMOVD 0(R1), F5
-moved267:
+moved377:
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part268
+	TBZ $1, R19, part378
 	FMOVQ 0(R1), F5
-	B moved269
-part268:
+	B moved379
+part378:
 	FMOVD 0(R1), F5
-moved269:
+moved379:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
-skip261:
+skip371:
+store360:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part270
+	TBZ $1, R19, part380
 	FMOVQ F0, 0(R1)
-	B moved271
-part270:
+	B moved381
+part380:
 	FMOVD F0, 0(R1)
-moved271:
+moved381:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part272
+	TBZ $1, R19, part382
 	FMOVQ F1, 0(R1)
-	B moved273
-part272:
+	B moved383
+part382:
 	FMOVD F1, 0(R1)
-moved273:
+moved383:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part274
+	TBZ $1, R19, part384
 	FMOVQ F2, 0(R1)
-	B moved275
-part274:
+	B moved385
+part384:
 	FMOVD F2, 0(R1)
-moved275:
+moved385:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part276
+	TBZ $1, R19, part386
 	FMOVQ F3, 0(R1)
-	B moved277
-part276:
+	B moved387
+part386:
 	FMOVD F3, 0(R1)
-moved277:
-	B done248
-wider252:
+moved387:
+	B done344
+wider350:
 	CMP $5, R11
-	BGE wider278
+	BGE wider388
 	CMP $4, R11
-	BLT partial279
+	BLT partial389
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -9440,7 +13183,7 @@ wider252:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term280:
+term390:
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVD (R5)(R2), F10
@@ -9458,10 +13201,46 @@ term280:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term280
+	BNE term390
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip392
+	FMOVD 120(R0), F8
+	VDUP V8.D[0], V8.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store391
+skip392:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip281
+	BLT skip393
 	FMOVD 120(R0), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -9472,10 +13251,10 @@ term280:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip281:
+skip393:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip282
+	BLT skip394
 	FMOVD 128(R0), F8
 	VDUP V8.D[0], V8.D2
 	MOVD corner-48(SP), R1
@@ -9499,7 +13278,8 @@ skip281:
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R1), F9
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip282:
+skip394:
+store391:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -9513,8 +13293,8 @@ skip282:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	B done248
-partial279:
+	B done344
+partial389:
 	SUB $2, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -9528,14 +13308,14 @@ partial279:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-term283:
+term395:
 	FMOVQ 0(R1), F8
-	TBZ $1, R19, part284
+	TBZ $1, R19, part396
 	FMOVQ 16(R1), F9
-	B moved285
-part284:
+	B moved397
+part396:
 	FMOVD 16(R1), F9
-moved285:
+moved397:
 	FMOVD (R5)(R2), F10
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -9551,10 +13331,66 @@ moved285:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term283
+	BNE term395
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip399
+	FMOVD 120(R0), F8
+	VDUP V8.D[0], V8.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	TBZ $1, R19, part400
+	FMOVQ 16(R1), F9
+	B moved401
+part400:
+	FMOVD 16(R1), F9
+moved401:
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	TBZ $1, R19, part402
+	FMOVQ 16(R1), F9
+	B moved403
+part402:
+	FMOVD 16(R1), F9
+moved403:
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	TBZ $1, R19, part404
+	FMOVQ 16(R1), F9
+	B moved405
+part404:
+	FMOVD 16(R1), F9
+moved405:
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	TBZ $1, R19, part406
+	FMOVQ 16(R1), F9
+	B moved407
+part406:
+	FMOVD 16(R1), F9
+moved407:
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store398
+skip399:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip286
+	BLT skip408
 	FMOVD 120(R0), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -9565,93 +13401,94 @@ moved285:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-skip286:
+skip408:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip287
+	BLT skip409
 	FMOVD 128(R0), F8
 	VDUP V8.D[0], V8.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part288
+	TBZ $1, R19, part410
 	FMOVQ 16(R1), F9
-	B moved289
-part288:
+	B moved411
+part410:
 	FMOVD 16(R1), F9
-moved289:
+moved411:
 	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
 	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part290
+	TBZ $1, R19, part412
 	FMOVQ 16(R1), F9
-	B moved291
-part290:
+	B moved413
+part412:
 	FMOVD 16(R1), F9
-moved291:
+moved413:
 	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
 	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part292
+	TBZ $1, R19, part414
 	FMOVQ 16(R1), F9
-	B moved293
-part292:
+	B moved415
+part414:
 	FMOVD 16(R1), F9
-moved293:
+moved415:
 	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F9
 	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
-	TBZ $1, R19, part294
+	TBZ $1, R19, part416
 	FMOVQ 16(R1), F9
-	B moved295
-part294:
+	B moved417
+part416:
 	FMOVD 16(R1), F9
-moved295:
+moved417:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
-skip287:
+skip409:
+store398:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $1, R19, part296
+	TBZ $1, R19, part418
 	FMOVQ F1, 16(R1)
-	B moved297
-part296:
+	B moved419
+part418:
 	FMOVD F1, 16(R1)
-moved297:
+moved419:
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $1, R19, part298
+	TBZ $1, R19, part420
 	FMOVQ F3, 16(R1)
-	B moved299
-part298:
+	B moved421
+part420:
 	FMOVD F3, 16(R1)
-moved299:
+moved421:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $1, R19, part300
+	TBZ $1, R19, part422
 	FMOVQ F5, 16(R1)
-	B moved301
-part300:
+	B moved423
+part422:
 	FMOVD F5, 16(R1)
-moved301:
+moved423:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
-	TBZ $1, R19, part302
+	TBZ $1, R19, part424
 	FMOVQ F7, 16(R1)
-	B moved303
-part302:
+	B moved425
+part424:
 	FMOVD F7, 16(R1)
-moved303:
-	B done248
-wider278:
+moved425:
+	B done344
+wider388:
 	CMP $7, R11
-	BGE wider304
+	BGE wider426
 	CMP $6, R11
-	BLT partial305
+	BLT partial427
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -9667,7 +13504,7 @@ wider278:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term306:
+term428:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVQ 32(R1), F14
@@ -9690,10 +13527,58 @@ term306:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term306
+	BNE term428
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip430
+	FMOVD 120(R0), F12
+	VDUP V12.D[0], V12.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store429
+skip430:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip307
+	BLT skip431
 	FMOVD 120(R0), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -9708,10 +13593,10 @@ term306:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip307:
+skip431:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip308
+	BLT skip432
 	FMOVD 128(R0), F12
 	VDUP V12.D[0], V12.D2
 	MOVD corner-48(SP), R1
@@ -9743,7 +13628,8 @@ skip307:
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 32(R1), F13
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip308:
+skip432:
+store429:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -9761,8 +13647,8 @@ skip308:
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
 	FMOVQ F11, 32(R1)
-	B done248
-partial305:
+	B done344
+partial427:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -9780,15 +13666,15 @@ partial305:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term309:
+term433:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
-	TBZ $1, R19, part310
+	TBZ $1, R19, part434
 	FMOVQ 32(R1), F14
-	B moved311
-part310:
+	B moved435
+part434:
 	FMOVD 32(R1), F14
-moved311:
+moved435:
 	FMOVD (R5)(R2), F15
 	WORD $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -9808,10 +13694,78 @@ moved311:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term309
+	BNE term433
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip437
+	FMOVD 120(R0), F12
+	VDUP V12.D[0], V12.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	TBZ $1, R19, part438
+	FMOVQ 32(R1), F13
+	B moved439
+part438:
+	FMOVD 32(R1), F13
+moved439:
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	TBZ $1, R19, part440
+	FMOVQ 32(R1), F13
+	B moved441
+part440:
+	FMOVD 32(R1), F13
+moved441:
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	TBZ $1, R19, part442
+	FMOVQ 32(R1), F13
+	B moved443
+part442:
+	FMOVD 32(R1), F13
+moved443:
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	TBZ $1, R19, part444
+	FMOVQ 32(R1), F13
+	B moved445
+part444:
+	FMOVD 32(R1), F13
+moved445:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store436
+skip437:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip312
+	BLT skip446
 	FMOVD 120(R0), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -9826,10 +13780,10 @@ moved311:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip312:
+skip446:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip313
+	BLT skip447
 	FMOVD 128(R0), F12
 	VDUP V12.D[0], V12.D2
 	MOVD corner-48(SP), R1
@@ -9838,89 +13792,90 @@ skip312:
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part314
+	TBZ $1, R19, part448
 	FMOVQ 32(R1), F13
-	B moved315
-part314:
+	B moved449
+part448:
 	FMOVD 32(R1), F13
-moved315:
+moved449:
 	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part316
+	TBZ $1, R19, part450
 	FMOVQ 32(R1), F13
-	B moved317
-part316:
+	B moved451
+part450:
 	FMOVD 32(R1), F13
-moved317:
+moved451:
 	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part318
+	TBZ $1, R19, part452
 	FMOVQ 32(R1), F13
-	B moved319
-part318:
+	B moved453
+part452:
 	FMOVD 32(R1), F13
-moved319:
+moved453:
 	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part320
+	TBZ $1, R19, part454
 	FMOVQ 32(R1), F13
-	B moved321
-part320:
+	B moved455
+part454:
 	FMOVD 32(R1), F13
-moved321:
+moved455:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip313:
+skip447:
+store436:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $1, R19, part322
+	TBZ $1, R19, part456
 	FMOVQ F2, 32(R1)
-	B moved323
-part322:
+	B moved457
+part456:
 	FMOVD F2, 32(R1)
-moved323:
+moved457:
 	ADD R2<<3, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $1, R19, part324
+	TBZ $1, R19, part458
 	FMOVQ F5, 32(R1)
-	B moved325
-part324:
+	B moved459
+part458:
 	FMOVD F5, 32(R1)
-moved325:
+moved459:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $1, R19, part326
+	TBZ $1, R19, part460
 	FMOVQ F8, 32(R1)
-	B moved327
-part326:
+	B moved461
+part460:
 	FMOVD F8, 32(R1)
-moved327:
+moved461:
 	ADD R2<<3, R1, R1
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
-	TBZ $1, R19, part328
+	TBZ $1, R19, part462
 	FMOVQ F11, 32(R1)
-	B moved329
-part328:
+	B moved463
+part462:
 	FMOVD F11, 32(R1)
-moved329:
-	B done248
-wider304:
+moved463:
+	B done344
+wider426:
 	SUB $6, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -9942,16 +13897,16 @@ wider304:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-term332:
+term466:
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F18
-	TBZ $1, R19, part333
+	TBZ $1, R19, part467
 	FMOVQ 48(R1), F19
-	B moved334
-part333:
+	B moved468
+part467:
 	FMOVD 48(R1), F19
-moved334:
+moved468:
 	FMOVD (R5)(R2), F20
 	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
@@ -9975,10 +13930,90 @@ moved334:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term332
+	BNE term466
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip470
+	FMOVD 120(R0), F16
+	VDUP V16.D[0], V16.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	TBZ $1, R19, part471
+	FMOVQ 48(R1), F17
+	B moved472
+part471:
+	FMOVD 48(R1), F17
+moved472:
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	TBZ $1, R19, part473
+	FMOVQ 48(R1), F17
+	B moved474
+part473:
+	FMOVD 48(R1), F17
+moved474:
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	TBZ $1, R19, part475
+	FMOVQ 48(R1), F17
+	B moved476
+part475:
+	FMOVD 48(R1), F17
+moved476:
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	TBZ $1, R19, part477
+	FMOVQ 48(R1), F17
+	B moved478
+part477:
+	FMOVD 48(R1), F17
+moved478:
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store469
+skip470:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip335
+	BLT skip479
 	FMOVD 120(R0), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -9997,10 +14032,10 @@ moved334:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-skip335:
+skip479:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip336
+	BLT skip480
 	FMOVD 128(R0), F16
 	VDUP V16.D[0], V16.D2
 	MOVD corner-48(SP), R1
@@ -10011,12 +14046,12 @@ skip335:
 	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part337
+	TBZ $1, R19, part481
 	FMOVQ 48(R1), F17
-	B moved338
-part337:
+	B moved482
+part481:
 	FMOVD 48(R1), F17
-moved338:
+moved482:
 	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
@@ -10025,12 +14060,12 @@ moved338:
 	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part339
+	TBZ $1, R19, part483
 	FMOVQ 48(R1), F17
-	B moved340
-part339:
+	B moved484
+part483:
 	FMOVD 48(R1), F17
-moved340:
+moved484:
 	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
@@ -10039,12 +14074,12 @@ moved340:
 	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part341
+	TBZ $1, R19, part485
 	FMOVQ 48(R1), F17
-	B moved342
-part341:
+	B moved486
+part485:
 	FMOVD 48(R1), F17
-moved342:
+moved486:
 	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F17
@@ -10053,58 +14088,59 @@ moved342:
 	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
 	FMOVQ 32(R1), F17
 	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
-	TBZ $1, R19, part343
+	TBZ $1, R19, part487
 	FMOVQ 48(R1), F17
-	B moved344
-part343:
+	B moved488
+part487:
 	FMOVD 48(R1), F17
-moved344:
+moved488:
 	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
-skip336:
+skip480:
+store469:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $1, R19, part345
+	TBZ $1, R19, part489
 	FMOVQ F3, 48(R1)
-	B moved346
-part345:
+	B moved490
+part489:
 	FMOVD F3, 48(R1)
-moved346:
+moved490:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $1, R19, part347
+	TBZ $1, R19, part491
 	FMOVQ F7, 48(R1)
-	B moved348
-part347:
+	B moved492
+part491:
 	FMOVD F7, 48(R1)
-moved348:
+moved492:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $1, R19, part349
+	TBZ $1, R19, part493
 	FMOVQ F11, 48(R1)
-	B moved350
-part349:
+	B moved494
+part493:
 	FMOVD F11, 48(R1)
-moved350:
+moved494:
 	ADD R2<<3, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	TBZ $1, R19, part351
+	TBZ $1, R19, part495
 	FMOVQ F15, 48(R1)
-	B moved352
-part351:
+	B moved496
+part495:
 	FMOVD F15, 48(R1)
-moved352:
-	B done248
-wider330:
-done248:
+moved496:
+	B done344
+wider464:
+done344:
 	MOVD rows-64(SP), R11
 	SUB $4, R11
 	MOVD R11, rows-64(SP)
@@ -10133,8 +14169,8 @@ height10:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $8, R11
-	BLT narrow354
-full353:
+	BLT narrow498
+full497:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -10158,7 +14194,7 @@ full353:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-term356:
+term500:
 	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F21
 	FMOVQ 32(R1), F22
@@ -10191,10 +14227,83 @@ term356:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term356
+	BNE term500
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip502
+	FMOVD 120(R0), F20
+	VDUP V20.D[0], V20.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R1), F21
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store501
+skip502:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip357
+	BLT skip503
 	FMOVD 120(R0), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
@@ -10217,10 +14326,10 @@ term356:
 	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-skip357:
+skip503:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip358
+	BLT skip504
 	FMOVD 128(R0), F20
 	VDUP V20.D[0], V20.D2
 	MOVD corner-48(SP), R1
@@ -10269,7 +14378,8 @@ skip357:
 	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
 	FMOVQ 48(R1), F21
 	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
-skip358:
+skip504:
+store501:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -10300,7 +14410,7 @@ skip358:
 	SUB $8, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done355
+	BLT done499
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -10309,12 +14419,12 @@ skip358:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $8, R11
-	BGE full353
-narrow354:
+	BGE full497
+narrow498:
 	CMP $3, R11
-	BGE wider359
+	BGE wider505
 	CMP $2, R11
-	BLT partial360
+	BLT partial506
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -10323,7 +14433,7 @@ narrow354:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-term361:
+term507:
 	FMOVQ 0(R1), F5
 	FMOVD (R5)(R2), F6
 	WORD $0x4fc610a0 // fmla v0.2d, v5.2d, v6.d[0]
@@ -10338,10 +14448,38 @@ term361:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term361
+	BNE term507
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip509
+	FMOVD 120(R0), F5
+	VDUP V5.D[0], V5.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F6
+	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	VMOV V6.B16, V0.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	VMOV V6.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	VMOV V6.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VMOV V6.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F6
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	VMOV V6.B16, V4.B16
+	B store508
+skip509:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip362
+	BLT skip510
 	FMOVD 120(R0), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
@@ -10349,10 +14487,10 @@ term361:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-skip362:
+skip510:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip363
+	BLT skip511
 	FMOVD 128(R0), F5
 	VDUP V5.D[0], V5.D2
 	MOVD corner-48(SP), R1
@@ -10371,7 +14509,8 @@ skip362:
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F6
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
-skip363:
+skip511:
+store508:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -10383,8 +14522,8 @@ skip363:
 	FMOVQ F3, 0(R1)
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
-	B done355
-partial360:
+	B done499
+partial506:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -10395,13 +14534,13 @@ partial360:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-term364:
-	TBZ $1, R19, part365
+term512:
+	TBZ $1, R19, part513
 	FMOVQ 0(R1), F5
-	B moved366
-part365:
+	B moved514
+part513:
 	FMOVD 0(R1), F5
-moved366:
+moved514:
 	FMOVD (R5)(R2), F6
 	WORD $0x4fc610a0 // fmla v0.2d, v5.2d, v6.d[0]
 	FMOVD (R6)(R2), F7
@@ -10415,10 +14554,63 @@ moved366:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term364
+	BNE term512
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip516
+	FMOVD 120(R0), F5
+	VDUP V5.D[0], V5.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part517
+	FMOVQ 0(R1), F6
+	B moved518
+part517:
+	FMOVD 0(R1), F6
+moved518:
+	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	VMOV V6.B16, V0.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part519
+	FMOVQ 0(R1), F6
+	B moved520
+part519:
+	FMOVD 0(R1), F6
+moved520:
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	VMOV V6.B16, V1.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part521
+	FMOVQ 0(R1), F6
+	B moved522
+part521:
+	FMOVD 0(R1), F6
+moved522:
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	VMOV V6.B16, V2.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part523
+	FMOVQ 0(R1), F6
+	B moved524
+part523:
+	FMOVD 0(R1), F6
+moved524:
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VMOV V6.B16, V3.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part525
+	FMOVQ 0(R1), F6
+	B moved526
+part525:
+	FMOVD 0(R1), F6
+moved526:
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	VMOV V6.B16, V4.B16
+	B store515
+skip516:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip367
+	BLT skip527
 	FMOVD 120(R0), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
@@ -10426,96 +14618,97 @@ moved366:
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-skip367:
+skip527:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip368
+	BLT skip528
 	FMOVD 128(R0), F5
 	VDUP V5.D[0], V5.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part369
+	TBZ $1, R19, part529
 	FMOVQ 0(R1), F6
-	B moved370
-part369:
+	B moved530
+part529:
 	FMOVD 0(R1), F6
-moved370:
+moved530:
 	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part371
+	TBZ $1, R19, part531
 	FMOVQ 0(R1), F6
-	B moved372
-part371:
+	B moved532
+part531:
 	FMOVD 0(R1), F6
-moved372:
+moved532:
 	WORD $0x4fc510c1 // fmla v1.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part373
+	TBZ $1, R19, part533
 	FMOVQ 0(R1), F6
-	B moved374
-part373:
+	B moved534
+part533:
 	FMOVD 0(R1), F6
-moved374:
+moved534:
 	WORD $0x4fc510c2 // fmla v2.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part375
+	TBZ $1, R19, part535
 	FMOVQ 0(R1), F6
-	B moved376
-part375:
+	B moved536
+part535:
 	FMOVD 0(R1), F6
-moved376:
+moved536:
 	WORD $0x4fc510c3 // fmla v3.2d, v6.2d, v5.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part377
+	TBZ $1, R19, part537
 	FMOVQ 0(R1), F6
-	B moved378
-part377:
+	B moved538
+part537:
 	FMOVD 0(R1), F6
-moved378:
+moved538:
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
-skip368:
+skip528:
+store515:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part379
+	TBZ $1, R19, part539
 	FMOVQ F0, 0(R1)
-	B moved380
-part379:
+	B moved540
+part539:
 	FMOVD F0, 0(R1)
-moved380:
+moved540:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part381
+	TBZ $1, R19, part541
 	FMOVQ F1, 0(R1)
-	B moved382
-part381:
+	B moved542
+part541:
 	FMOVD F1, 0(R1)
-moved382:
+moved542:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part383
+	TBZ $1, R19, part543
 	FMOVQ F2, 0(R1)
-	B moved384
-part383:
+	B moved544
+part543:
 	FMOVD F2, 0(R1)
-moved384:
+moved544:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part385
+	TBZ $1, R19, part545
 	FMOVQ F3, 0(R1)
-	B moved386
-part385:
+	B moved546
+part545:
 	FMOVD F3, 0(R1)
-moved386:
+moved546:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part387
+	TBZ $1, R19, part547
 	FMOVQ F4, 0(R1)
-	B moved388
-part387:
+	B moved548
+part547:
 	FMOVD F4, 0(R1)
-moved388:
-	B done355
-wider359:
+moved548:
+	B done499
+wider505:
 	CMP $5, R11
-	BGE wider389
+	BGE wider549
 	CMP $4, R11
-	BLT partial390
+	BLT partial550
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -10529,7 +14722,7 @@ wider359:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-term391:
+term551:
 	FMOVQ 0(R1), F10
 	FMOVQ 16(R1), F11
 	FMOVD (R5)(R2), F12
@@ -10550,10 +14743,53 @@ term391:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term391
+	BNE term551
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip553
+	FMOVD 120(R0), F10
+	VDUP V10.D[0], V10.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acc0b // fmla v11.2d, v0.2d, v10.2d
+	VMOV V11.B16, V0.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
+	VMOV V11.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acc4b // fmla v11.2d, v2.2d, v10.2d
+	VMOV V11.B16, V2.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e6acc6b // fmla v11.2d, v3.2d, v10.2d
+	VMOV V11.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acc8b // fmla v11.2d, v4.2d, v10.2d
+	VMOV V11.B16, V4.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e6accab // fmla v11.2d, v5.2d, v10.2d
+	VMOV V11.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acccb // fmla v11.2d, v6.2d, v10.2d
+	VMOV V11.B16, V6.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	VMOV V11.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acd0b // fmla v11.2d, v8.2d, v10.2d
+	VMOV V11.B16, V8.B16
+	FMOVQ 16(R1), F11
+	WORD $0x4e6acd2b // fmla v11.2d, v9.2d, v10.2d
+	VMOV V11.B16, V9.B16
+	B store552
+skip553:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip392
+	BLT skip554
 	FMOVD 120(R0), F10
 	VDUP V10.D[0], V10.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
@@ -10566,10 +14802,10 @@ term391:
 	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-skip392:
+skip554:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip393
+	BLT skip555
 	FMOVD 128(R0), F10
 	VDUP V10.D[0], V10.D2
 	MOVD corner-48(SP), R1
@@ -10598,7 +14834,8 @@ skip392:
 	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
 	FMOVQ 16(R1), F11
 	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
-skip393:
+skip555:
+store552:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -10615,8 +14852,8 @@ skip393:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
-	B done355
-partial390:
+	B done499
+partial550:
 	SUB $2, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -10632,14 +14869,14 @@ partial390:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-term394:
+term556:
 	FMOVQ 0(R1), F10
-	TBZ $1, R19, part395
+	TBZ $1, R19, part557
 	FMOVQ 16(R1), F11
-	B moved396
-part395:
+	B moved558
+part557:
 	FMOVD 16(R1), F11
-moved396:
+moved558:
 	FMOVD (R5)(R2), F12
 	WORD $0x4fcc1140 // fmla v0.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1161 // fmla v1.2d, v11.2d, v12.d[0]
@@ -10658,10 +14895,78 @@ moved396:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term394
+	BNE term556
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip560
+	FMOVD 120(R0), F10
+	VDUP V10.D[0], V10.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acc0b // fmla v11.2d, v0.2d, v10.2d
+	VMOV V11.B16, V0.B16
+	TBZ $1, R19, part561
+	FMOVQ 16(R1), F11
+	B moved562
+part561:
+	FMOVD 16(R1), F11
+moved562:
+	WORD $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
+	VMOV V11.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acc4b // fmla v11.2d, v2.2d, v10.2d
+	VMOV V11.B16, V2.B16
+	TBZ $1, R19, part563
+	FMOVQ 16(R1), F11
+	B moved564
+part563:
+	FMOVD 16(R1), F11
+moved564:
+	WORD $0x4e6acc6b // fmla v11.2d, v3.2d, v10.2d
+	VMOV V11.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acc8b // fmla v11.2d, v4.2d, v10.2d
+	VMOV V11.B16, V4.B16
+	TBZ $1, R19, part565
+	FMOVQ 16(R1), F11
+	B moved566
+part565:
+	FMOVD 16(R1), F11
+moved566:
+	WORD $0x4e6accab // fmla v11.2d, v5.2d, v10.2d
+	VMOV V11.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acccb // fmla v11.2d, v6.2d, v10.2d
+	VMOV V11.B16, V6.B16
+	TBZ $1, R19, part567
+	FMOVQ 16(R1), F11
+	B moved568
+part567:
+	FMOVD 16(R1), F11
+moved568:
+	WORD $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	VMOV V11.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e6acd0b // fmla v11.2d, v8.2d, v10.2d
+	VMOV V11.B16, V8.B16
+	TBZ $1, R19, part569
+	FMOVQ 16(R1), F11
+	B moved570
+part569:
+	FMOVD 16(R1), F11
+moved570:
+	WORD $0x4e6acd2b // fmla v11.2d, v9.2d, v10.2d
+	VMOV V11.B16, V9.B16
+	B store559
+skip560:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip397
+	BLT skip571
 	FMOVD 120(R0), F10
 	VDUP V10.D[0], V10.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
@@ -10674,111 +14979,112 @@ moved396:
 	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-skip397:
+skip571:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip398
+	BLT skip572
 	FMOVD 128(R0), F10
 	VDUP V10.D[0], V10.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F11
 	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part399
+	TBZ $1, R19, part573
 	FMOVQ 16(R1), F11
-	B moved400
-part399:
+	B moved574
+part573:
 	FMOVD 16(R1), F11
-moved400:
+moved574:
 	WORD $0x4fca1161 // fmla v1.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4fca1162 // fmla v2.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part401
+	TBZ $1, R19, part575
 	FMOVQ 16(R1), F11
-	B moved402
-part401:
+	B moved576
+part575:
 	FMOVD 16(R1), F11
-moved402:
+moved576:
 	WORD $0x4fca1163 // fmla v3.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4fca1164 // fmla v4.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part403
+	TBZ $1, R19, part577
 	FMOVQ 16(R1), F11
-	B moved404
-part403:
+	B moved578
+part577:
 	FMOVD 16(R1), F11
-moved404:
+moved578:
 	WORD $0x4fca1165 // fmla v5.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4fca1166 // fmla v6.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part405
+	TBZ $1, R19, part579
 	FMOVQ 16(R1), F11
-	B moved406
-part405:
+	B moved580
+part579:
 	FMOVD 16(R1), F11
-moved406:
+moved580:
 	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F11
 	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
-	TBZ $1, R19, part407
+	TBZ $1, R19, part581
 	FMOVQ 16(R1), F11
-	B moved408
-part407:
+	B moved582
+part581:
 	FMOVD 16(R1), F11
-moved408:
+moved582:
 	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
-skip398:
+skip572:
+store559:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $1, R19, part409
+	TBZ $1, R19, part583
 	FMOVQ F1, 16(R1)
-	B moved410
-part409:
+	B moved584
+part583:
 	FMOVD F1, 16(R1)
-moved410:
+moved584:
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $1, R19, part411
+	TBZ $1, R19, part585
 	FMOVQ F3, 16(R1)
-	B moved412
-part411:
+	B moved586
+part585:
 	FMOVD F3, 16(R1)
-moved412:
+moved586:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $1, R19, part413
+	TBZ $1, R19, part587
 	FMOVQ F5, 16(R1)
-	B moved414
-part413:
+	B moved588
+part587:
 	FMOVD F5, 16(R1)
-moved414:
+moved588:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
-	TBZ $1, R19, part415
+	TBZ $1, R19, part589
 	FMOVQ F7, 16(R1)
-	B moved416
-part415:
+	B moved590
+part589:
 	FMOVD F7, 16(R1)
-moved416:
+moved590:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
-	TBZ $1, R19, part417
+	TBZ $1, R19, part591
 	FMOVQ F9, 16(R1)
-	B moved418
-part417:
+	B moved592
+part591:
 	FMOVD F9, 16(R1)
-moved418:
-	B done355
-wider389:
+moved592:
+	B done499
+wider549:
 	CMP $7, R11
-	BGE wider419
+	BGE wider593
 	CMP $6, R11
-	BLT partial420
+	BLT partial594
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -10797,7 +15103,7 @@ wider389:
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-term421:
+term595:
 	FMOVQ 0(R1), F15
 	FMOVQ 16(R1), F16
 	FMOVQ 32(R1), F17
@@ -10824,10 +15130,68 @@ term421:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term421
+	BNE term595
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip597
+	FMOVD 120(R0), F15
+	VDUP V15.D[0], V15.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcc10 // fmla v16.2d, v0.2d, v15.2d
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcc30 // fmla v16.2d, v1.2d, v15.2d
+	VMOV V16.B16, V1.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e6fcc50 // fmla v16.2d, v2.2d, v15.2d
+	VMOV V16.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcc70 // fmla v16.2d, v3.2d, v15.2d
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcc90 // fmla v16.2d, v4.2d, v15.2d
+	VMOV V16.B16, V4.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e6fccb0 // fmla v16.2d, v5.2d, v15.2d
+	VMOV V16.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fccd0 // fmla v16.2d, v6.2d, v15.2d
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fccf0 // fmla v16.2d, v7.2d, v15.2d
+	VMOV V16.B16, V7.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e6fcd10 // fmla v16.2d, v8.2d, v15.2d
+	VMOV V16.B16, V8.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcd30 // fmla v16.2d, v9.2d, v15.2d
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcd50 // fmla v16.2d, v10.2d, v15.2d
+	VMOV V16.B16, V10.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
+	VMOV V16.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcd90 // fmla v16.2d, v12.2d, v15.2d
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcdb0 // fmla v16.2d, v13.2d, v15.2d
+	VMOV V16.B16, V13.B16
+	FMOVQ 32(R1), F16
+	WORD $0x4e6fcdd0 // fmla v16.2d, v14.2d, v15.2d
+	VMOV V16.B16, V14.B16
+	B store596
+skip597:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip422
+	BLT skip598
 	FMOVD 120(R0), F15
 	VDUP V15.D[0], V15.D2
 	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
@@ -10845,10 +15209,10 @@ term421:
 	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-skip422:
+skip598:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip423
+	BLT skip599
 	FMOVD 128(R0), F15
 	VDUP V15.D[0], V15.D2
 	MOVD corner-48(SP), R1
@@ -10887,7 +15251,8 @@ skip422:
 	WORD $0x4fcf120d // fmla v13.2d, v16.2d, v15.d[0]
 	FMOVQ 32(R1), F16
 	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
-skip423:
+skip599:
+store596:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -10909,8 +15274,8 @@ skip423:
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	B done355
-partial420:
+	B done499
+partial594:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -10931,15 +15296,15 @@ partial420:
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-term424:
+term600:
 	FMOVQ 0(R1), F15
 	FMOVQ 16(R1), F16
-	TBZ $1, R19, part425
+	TBZ $1, R19, part601
 	FMOVQ 32(R1), F17
-	B moved426
-part425:
+	B moved602
+part601:
 	FMOVD 32(R1), F17
-moved426:
+moved602:
 	FMOVD (R5)(R2), F18
 	WORD $0x4fd211e0 // fmla v0.2d, v15.2d, v18.d[0]
 	WORD $0x4fd21201 // fmla v1.2d, v16.2d, v18.d[0]
@@ -10963,10 +15328,93 @@ moved426:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term424
+	BNE term600
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip604
+	FMOVD 120(R0), F15
+	VDUP V15.D[0], V15.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcc10 // fmla v16.2d, v0.2d, v15.2d
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcc30 // fmla v16.2d, v1.2d, v15.2d
+	VMOV V16.B16, V1.B16
+	TBZ $1, R19, part605
+	FMOVQ 32(R1), F16
+	B moved606
+part605:
+	FMOVD 32(R1), F16
+moved606:
+	WORD $0x4e6fcc50 // fmla v16.2d, v2.2d, v15.2d
+	VMOV V16.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcc70 // fmla v16.2d, v3.2d, v15.2d
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcc90 // fmla v16.2d, v4.2d, v15.2d
+	VMOV V16.B16, V4.B16
+	TBZ $1, R19, part607
+	FMOVQ 32(R1), F16
+	B moved608
+part607:
+	FMOVD 32(R1), F16
+moved608:
+	WORD $0x4e6fccb0 // fmla v16.2d, v5.2d, v15.2d
+	VMOV V16.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fccd0 // fmla v16.2d, v6.2d, v15.2d
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fccf0 // fmla v16.2d, v7.2d, v15.2d
+	VMOV V16.B16, V7.B16
+	TBZ $1, R19, part609
+	FMOVQ 32(R1), F16
+	B moved610
+part609:
+	FMOVD 32(R1), F16
+moved610:
+	WORD $0x4e6fcd10 // fmla v16.2d, v8.2d, v15.2d
+	VMOV V16.B16, V8.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcd30 // fmla v16.2d, v9.2d, v15.2d
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcd50 // fmla v16.2d, v10.2d, v15.2d
+	VMOV V16.B16, V10.B16
+	TBZ $1, R19, part611
+	FMOVQ 32(R1), F16
+	B moved612
+part611:
+	FMOVD 32(R1), F16
+moved612:
+	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
+	VMOV V16.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e6fcd90 // fmla v16.2d, v12.2d, v15.2d
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e6fcdb0 // fmla v16.2d, v13.2d, v15.2d
+	VMOV V16.B16, V13.B16
+	TBZ $1, R19, part613
+	FMOVQ 32(R1), F16
+	B moved614
+part613:
+	FMOVD 32(R1), F16
+moved614:
+	WORD $0x4e6fcdd0 // fmla v16.2d, v14.2d, v15.2d
+	VMOV V16.B16, V14.B16
+	B store603
+skip604:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip427
+	BLT skip615
 	FMOVD 120(R0), F15
 	VDUP V15.D[0], V15.D2
 	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
@@ -10984,10 +15432,10 @@ moved426:
 	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-skip427:
+skip615:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip428
+	BLT skip616
 	FMOVD 128(R0), F15
 	VDUP V15.D[0], V15.D2
 	MOVD corner-48(SP), R1
@@ -10996,110 +15444,111 @@ skip427:
 	WORD $0x4fcf1200 // fmla v0.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4fcf1201 // fmla v1.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part429
+	TBZ $1, R19, part617
 	FMOVQ 32(R1), F16
-	B moved430
-part429:
+	B moved618
+part617:
 	FMOVD 32(R1), F16
-moved430:
+moved618:
 	WORD $0x4fcf1202 // fmla v2.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4fcf1203 // fmla v3.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4fcf1204 // fmla v4.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part431
+	TBZ $1, R19, part619
 	FMOVQ 32(R1), F16
-	B moved432
-part431:
+	B moved620
+part619:
 	FMOVD 32(R1), F16
-moved432:
+moved620:
 	WORD $0x4fcf1205 // fmla v5.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4fcf1206 // fmla v6.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4fcf1207 // fmla v7.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part433
+	TBZ $1, R19, part621
 	FMOVQ 32(R1), F16
-	B moved434
-part433:
+	B moved622
+part621:
 	FMOVD 32(R1), F16
-moved434:
+moved622:
 	WORD $0x4fcf1208 // fmla v8.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4fcf1209 // fmla v9.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4fcf120a // fmla v10.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part435
+	TBZ $1, R19, part623
 	FMOVQ 32(R1), F16
-	B moved436
-part435:
+	B moved624
+part623:
 	FMOVD 32(R1), F16
-moved436:
+moved624:
 	WORD $0x4fcf120b // fmla v11.2d, v16.2d, v15.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F16
 	WORD $0x4fcf120c // fmla v12.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R1), F16
 	WORD $0x4fcf120d // fmla v13.2d, v16.2d, v15.d[0]
-	TBZ $1, R19, part437
+	TBZ $1, R19, part625
 	FMOVQ 32(R1), F16
-	B moved438
-part437:
+	B moved626
+part625:
 	FMOVD 32(R1), F16
-moved438:
+moved626:
 	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
-skip428:
+skip616:
+store603:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $1, R19, part439
+	TBZ $1, R19, part627
 	FMOVQ F2, 32(R1)
-	B moved440
-part439:
+	B moved628
+part627:
 	FMOVD F2, 32(R1)
-moved440:
+moved628:
 	ADD R2<<3, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $1, R19, part441
+	TBZ $1, R19, part629
 	FMOVQ F5, 32(R1)
-	B moved442
-part441:
+	B moved630
+part629:
 	FMOVD F5, 32(R1)
-moved442:
+moved630:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $1, R19, part443
+	TBZ $1, R19, part631
 	FMOVQ F8, 32(R1)
-	B moved444
-part443:
+	B moved632
+part631:
 	FMOVD F8, 32(R1)
-moved444:
+moved632:
 	ADD R2<<3, R1, R1
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
-	TBZ $1, R19, part445
+	TBZ $1, R19, part633
 	FMOVQ F11, 32(R1)
-	B moved446
-part445:
+	B moved634
+part633:
 	FMOVD F11, 32(R1)
-moved446:
+moved634:
 	ADD R2<<3, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
-	TBZ $1, R19, part447
+	TBZ $1, R19, part635
 	FMOVQ F14, 32(R1)
-	B moved448
-part447:
+	B moved636
+part635:
 	FMOVD F14, 32(R1)
-moved448:
-	B done355
-wider419:
+moved636:
+	B done499
+wider593:
 	SUB $6, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -11125,16 +15574,16 @@ wider419:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-term451:
+term639:
 	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F21
 	FMOVQ 32(R1), F22
-	TBZ $1, R19, part452
+	TBZ $1, R19, part640
 	FMOVQ 48(R1), F23
-	B moved453
-part452:
+	B moved641
+part640:
 	FMOVD 48(R1), F23
-moved453:
+moved641:
 	FMOVD (R5)(R2), F24
 	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
@@ -11163,10 +15612,108 @@ moved453:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term451
+	BNE term639
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip643
+	FMOVD 120(R0), F20
+	VDUP V20.D[0], V20.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	TBZ $1, R19, part644
+	FMOVQ 48(R1), F21
+	B moved645
+part644:
+	FMOVD 48(R1), F21
+moved645:
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	TBZ $1, R19, part646
+	FMOVQ 48(R1), F21
+	B moved647
+part646:
+	FMOVD 48(R1), F21
+moved647:
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	TBZ $1, R19, part648
+	FMOVQ 48(R1), F21
+	B moved649
+part648:
+	FMOVD 48(R1), F21
+moved649:
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	TBZ $1, R19, part650
+	FMOVQ 48(R1), F21
+	B moved651
+part650:
+	FMOVD 48(R1), F21
+moved651:
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	TBZ $1, R19, part652
+	FMOVQ 48(R1), F21
+	B moved653
+part652:
+	FMOVD 48(R1), F21
+moved653:
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store642
+skip643:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip454
+	BLT skip654
 	FMOVD 120(R0), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
@@ -11189,10 +15736,10 @@ moved453:
 	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-skip454:
+skip654:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip455
+	BLT skip655
 	FMOVD 128(R0), F20
 	VDUP V20.D[0], V20.D2
 	MOVD corner-48(SP), R1
@@ -11203,12 +15750,12 @@ skip454:
 	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part456
+	TBZ $1, R19, part656
 	FMOVQ 48(R1), F21
-	B moved457
-part456:
+	B moved657
+part656:
 	FMOVD 48(R1), F21
-moved457:
+moved657:
 	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
@@ -11217,12 +15764,12 @@ moved457:
 	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part458
+	TBZ $1, R19, part658
 	FMOVQ 48(R1), F21
-	B moved459
-part458:
+	B moved659
+part658:
 	FMOVD 48(R1), F21
-moved459:
+moved659:
 	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
@@ -11231,12 +15778,12 @@ moved459:
 	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part460
+	TBZ $1, R19, part660
 	FMOVQ 48(R1), F21
-	B moved461
-part460:
+	B moved661
+part660:
 	FMOVD 48(R1), F21
-moved461:
+moved661:
 	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
@@ -11245,12 +15792,12 @@ moved461:
 	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part462
+	TBZ $1, R19, part662
 	FMOVQ 48(R1), F21
-	B moved463
-part462:
+	B moved663
+part662:
 	FMOVD 48(R1), F21
-moved463:
+moved663:
 	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F21
@@ -11259,68 +15806,69 @@ moved463:
 	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
 	FMOVQ 32(R1), F21
 	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
-	TBZ $1, R19, part464
+	TBZ $1, R19, part664
 	FMOVQ 48(R1), F21
-	B moved465
-part464:
+	B moved665
+part664:
 	FMOVD 48(R1), F21
-moved465:
+moved665:
 	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
-skip455:
+skip655:
+store642:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $1, R19, part466
+	TBZ $1, R19, part666
 	FMOVQ F3, 48(R1)
-	B moved467
-part466:
+	B moved667
+part666:
 	FMOVD F3, 48(R1)
-moved467:
+moved667:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $1, R19, part468
+	TBZ $1, R19, part668
 	FMOVQ F7, 48(R1)
-	B moved469
-part468:
+	B moved669
+part668:
 	FMOVD F7, 48(R1)
-moved469:
+moved669:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $1, R19, part470
+	TBZ $1, R19, part670
 	FMOVQ F11, 48(R1)
-	B moved471
-part470:
+	B moved671
+part670:
 	FMOVD F11, 48(R1)
-moved471:
+moved671:
 	ADD R2<<3, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	TBZ $1, R19, part472
+	TBZ $1, R19, part672
 	FMOVQ F15, 48(R1)
-	B moved473
-part472:
+	B moved673
+part672:
 	FMOVD F15, 48(R1)
-moved473:
+moved673:
 	ADD R2<<3, R1, R1
 	FMOVQ F16, 0(R1)
 	FMOVQ F17, 16(R1)
 	FMOVQ F18, 32(R1)
-	TBZ $1, R19, part474
+	TBZ $1, R19, part674
 	FMOVQ F19, 48(R1)
-	B moved475
-part474:
+	B moved675
+part674:
 	FMOVD F19, 48(R1)
-moved475:
-	B done355
-wider449:
-done355:
+moved675:
+	B done499
+wider637:
+done499:
 	MOVD rows-64(SP), R11
 	SUB $5, R11
 	MOVD R11, rows-64(SP)
@@ -11351,8 +15899,8 @@ height11:
 	MOVD 32(R0), R11
 	MOVD R11, cols-72(SP)
 	CMP $8, R11
-	BLT narrow477
-full476:
+	BLT narrow677
+full676:
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -11380,7 +15928,7 @@ full476:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-term479:
+term679:
 	FMOVQ 0(R1), F24
 	FMOVQ 16(R1), F25
 	FMOVQ 32(R1), F26
@@ -11418,10 +15966,96 @@ term479:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term479
+	BNE term679
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip681
+	FMOVD 120(R0), F24
+	VDUP V24.D[0], V24.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R1), F25
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store680
+skip681:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip480
+	BLT skip682
 	FMOVD 120(R0), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -11448,10 +16082,10 @@ term479:
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-skip480:
+skip682:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip481
+	BLT skip683
 	FMOVD 128(R0), F24
 	VDUP V24.D[0], V24.D2
 	MOVD corner-48(SP), R1
@@ -11509,7 +16143,8 @@ skip480:
 	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
 	FMOVQ 48(R1), F25
 	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
-skip481:
+skip683:
+store680:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -11545,7 +16180,7 @@ skip481:
 	SUB $8, R11
 	MOVD R11, cols-72(SP)
 	CMP $1, R11
-	BLT done478
+	BLT done678
 	MOVD panel-40(SP), R11
 	ADD $64, R11
 	MOVD R11, panel-40(SP)
@@ -11554,12 +16189,12 @@ skip481:
 	MOVD R11, corner-48(SP)
 	MOVD cols-72(SP), R11
 	CMP $8, R11
-	BGE full476
-narrow477:
+	BGE full676
+narrow677:
 	CMP $3, R11
-	BGE wider482
+	BGE wider684
 	CMP $2, R11
-	BLT partial483
+	BLT partial685
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -11569,7 +16204,7 @@ narrow477:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term484:
+term686:
 	FMOVQ 0(R1), F6
 	FMOVD (R5)(R2), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
@@ -11586,10 +16221,42 @@ term484:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term484
+	BNE term686
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip688
+	FMOVD 120(R0), F6
+	VDUP V6.D[0], V6.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store687
+skip688:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip485
+	BLT skip689
 	FMOVD 120(R0), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -11598,10 +16265,10 @@ term484:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip485:
+skip689:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip486
+	BLT skip690
 	FMOVD 128(R0), F6
 	VDUP V6.D[0], V6.D2
 	MOVD corner-48(SP), R1
@@ -11623,7 +16290,8 @@ skip485:
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F7
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip486:
+skip690:
+store687:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -11637,8 +16305,8 @@ skip486:
 	FMOVQ F4, 0(R1)
 	ADD R2<<3, R1, R1
 	FMOVQ F5, 0(R1)
-	B done478
-partial483:
+	B done678
+partial685:
 	ADD $0, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -11650,13 +16318,13 @@ partial483:
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-term487:
-	TBZ $1, R19, part488
+term691:
+	TBZ $1, R19, part692
 	FMOVQ 0(R1), F6
-	B moved489
-part488:
+	B moved693
+part692:
 	FMOVD 0(R1), F6
-moved489:
+moved693:
 	FMOVD (R5)(R2), F7
 	WORD $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R6)(R2), F8
@@ -11672,10 +16340,72 @@ moved489:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term487
+	BNE term691
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip695
+	FMOVD 120(R0), F6
+	VDUP V6.D[0], V6.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	TBZ $1, R19, part696
+	FMOVQ 0(R1), F7
+	B moved697
+part696:
+	FMOVD 0(R1), F7
+moved697:
+	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	VMOV V7.B16, V0.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part698
+	FMOVQ 0(R1), F7
+	B moved699
+part698:
+	FMOVD 0(R1), F7
+moved699:
+	WORD $0x4e66cc27 // fmla v7.2d, v1.2d, v6.2d
+	VMOV V7.B16, V1.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part700
+	FMOVQ 0(R1), F7
+	B moved701
+part700:
+	FMOVD 0(R1), F7
+moved701:
+	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
+	VMOV V7.B16, V2.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part702
+	FMOVQ 0(R1), F7
+	B moved703
+part702:
+	FMOVD 0(R1), F7
+moved703:
+	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part704
+	FMOVQ 0(R1), F7
+	B moved705
+part704:
+	FMOVD 0(R1), F7
+moved705:
+	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	VMOV V7.B16, V4.B16
+	ADD R2<<3, R1, R1
+	TBZ $1, R19, part706
+	FMOVQ 0(R1), F7
+	B moved707
+part706:
+	FMOVD 0(R1), F7
+moved707:
+	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
+	VMOV V7.B16, V5.B16
+	B store694
+skip695:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip490
+	BLT skip708
 	FMOVD 120(R0), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -11684,111 +16414,112 @@ moved489:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-skip490:
+skip708:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip491
+	BLT skip709
 	FMOVD 128(R0), F6
 	VDUP V6.D[0], V6.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part492
+	TBZ $1, R19, part710
 	FMOVQ 0(R1), F7
-	B moved493
-part492:
+	B moved711
+part710:
 	FMOVD 0(R1), F7
-moved493:
+moved711:
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part494
+	TBZ $1, R19, part712
 	FMOVQ 0(R1), F7
-	B moved495
-part494:
+	B moved713
+part712:
 	FMOVD 0(R1), F7
-moved495:
+moved713:
 	WORD $0x4fc610e1 // fmla v1.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part496
+	TBZ $1, R19, part714
 	FMOVQ 0(R1), F7
-	B moved497
-part496:
+	B moved715
+part714:
 	FMOVD 0(R1), F7
-moved497:
+moved715:
 	WORD $0x4fc610e2 // fmla v2.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part498
+	TBZ $1, R19, part716
 	FMOVQ 0(R1), F7
-	B moved499
-part498:
+	B moved717
+part716:
 	FMOVD 0(R1), F7
-moved499:
+moved717:
 	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part500
+	TBZ $1, R19, part718
 	FMOVQ 0(R1), F7
-	B moved501
-part500:
+	B moved719
+part718:
 	FMOVD 0(R1), F7
-moved501:
+moved719:
 	WORD $0x4fc610e4 // fmla v4.2d, v7.2d, v6.d[0]
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part502
+	TBZ $1, R19, part720
 	FMOVQ 0(R1), F7
-	B moved503
-part502:
+	B moved721
+part720:
 	FMOVD 0(R1), F7
-moved503:
+moved721:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
-skip491:
+skip709:
+store694:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
-	TBZ $1, R19, part504
+	TBZ $1, R19, part722
 	FMOVQ F0, 0(R1)
-	B moved505
-part504:
+	B moved723
+part722:
 	FMOVD F0, 0(R1)
-moved505:
+moved723:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part506
+	TBZ $1, R19, part724
 	FMOVQ F1, 0(R1)
-	B moved507
-part506:
+	B moved725
+part724:
 	FMOVD F1, 0(R1)
-moved507:
+moved725:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part508
+	TBZ $1, R19, part726
 	FMOVQ F2, 0(R1)
-	B moved509
-part508:
+	B moved727
+part726:
 	FMOVD F2, 0(R1)
-moved509:
+moved727:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part510
+	TBZ $1, R19, part728
 	FMOVQ F3, 0(R1)
-	B moved511
-part510:
+	B moved729
+part728:
 	FMOVD F3, 0(R1)
-moved511:
+moved729:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part512
+	TBZ $1, R19, part730
 	FMOVQ F4, 0(R1)
-	B moved513
-part512:
+	B moved731
+part730:
 	FMOVD F4, 0(R1)
-moved513:
+moved731:
 	ADD R2<<3, R1, R1
-	TBZ $1, R19, part514
+	TBZ $1, R19, part732
 	FMOVQ F5, 0(R1)
-	B moved515
-part514:
+	B moved733
+part732:
 	FMOVD F5, 0(R1)
-moved515:
-	B done478
-wider482:
+moved733:
+	B done678
+wider684:
 	CMP $5, R11
-	BGE wider516
+	BGE wider734
 	CMP $4, R11
-	BLT partial517
+	BLT partial735
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -11804,7 +16535,7 @@ wider482:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term518:
+term736:
 	FMOVQ 0(R1), F12
 	FMOVQ 16(R1), F13
 	FMOVD (R5)(R2), F14
@@ -11828,10 +16559,60 @@ term518:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term518
+	BNE term736
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip738
+	FMOVD 120(R0), F12
+	VDUP V12.D[0], V12.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store737
+skip738:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip519
+	BLT skip739
 	FMOVD 120(R0), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -11846,10 +16627,10 @@ term518:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip519:
+skip739:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip520
+	BLT skip740
 	FMOVD 128(R0), F12
 	VDUP V12.D[0], V12.D2
 	MOVD corner-48(SP), R1
@@ -11883,7 +16664,8 @@ skip519:
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R1), F13
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip520:
+skip740:
+store737:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -11903,8 +16685,8 @@ skip520:
 	ADD R2<<3, R1, R1
 	FMOVQ F10, 0(R1)
 	FMOVQ F11, 16(R1)
-	B done478
-partial517:
+	B done678
+partial735:
 	SUB $2, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -11922,14 +16704,14 @@ partial517:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-term521:
+term741:
 	FMOVQ 0(R1), F12
-	TBZ $1, R19, part522
+	TBZ $1, R19, part742
 	FMOVQ 16(R1), F13
-	B moved523
-part522:
+	B moved743
+part742:
 	FMOVD 16(R1), F13
-moved523:
+moved743:
 	FMOVD (R5)(R2), F14
 	WORD $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -11951,10 +16733,90 @@ moved523:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term521
+	BNE term741
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip745
+	FMOVD 120(R0), F12
+	VDUP V12.D[0], V12.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	TBZ $1, R19, part746
+	FMOVQ 16(R1), F13
+	B moved747
+part746:
+	FMOVD 16(R1), F13
+moved747:
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	TBZ $1, R19, part748
+	FMOVQ 16(R1), F13
+	B moved749
+part748:
+	FMOVD 16(R1), F13
+moved749:
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	TBZ $1, R19, part750
+	FMOVQ 16(R1), F13
+	B moved751
+part750:
+	FMOVD 16(R1), F13
+moved751:
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	TBZ $1, R19, part752
+	FMOVQ 16(R1), F13
+	B moved753
+part752:
+	FMOVD 16(R1), F13
+moved753:
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	TBZ $1, R19, part754
+	FMOVQ 16(R1), F13
+	B moved755
+part754:
+	FMOVD 16(R1), F13
+moved755:
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	TBZ $1, R19, part756
+	FMOVQ 16(R1), F13
+	B moved757
+part756:
+	FMOVD 16(R1), F13
+moved757:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store744
+skip745:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip524
+	BLT skip758
 	FMOVD 120(R0), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -11969,129 +16831,130 @@ moved523:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
-skip524:
+skip758:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip525
+	BLT skip759
 	FMOVD 128(R0), F12
 	VDUP V12.D[0], V12.D2
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part526
+	TBZ $1, R19, part760
 	FMOVQ 16(R1), F13
-	B moved527
-part526:
+	B moved761
+part760:
 	FMOVD 16(R1), F13
-moved527:
+moved761:
 	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part528
+	TBZ $1, R19, part762
 	FMOVQ 16(R1), F13
-	B moved529
-part528:
+	B moved763
+part762:
 	FMOVD 16(R1), F13
-moved529:
+moved763:
 	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part530
+	TBZ $1, R19, part764
 	FMOVQ 16(R1), F13
-	B moved531
-part530:
+	B moved765
+part764:
 	FMOVD 16(R1), F13
-moved531:
+moved765:
 	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part532
+	TBZ $1, R19, part766
 	FMOVQ 16(R1), F13
-	B moved533
-part532:
+	B moved767
+part766:
 	FMOVD 16(R1), F13
-moved533:
+moved767:
 	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part534
+	TBZ $1, R19, part768
 	FMOVQ 16(R1), F13
-	B moved535
-part534:
+	B moved769
+part768:
 	FMOVD 16(R1), F13
-moved535:
+moved769:
 	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F13
 	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
-	TBZ $1, R19, part536
+	TBZ $1, R19, part770
 	FMOVQ 16(R1), F13
-	B moved537
-part536:
+	B moved771
+part770:
 	FMOVD 16(R1), F13
-moved537:
+moved771:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
-skip525:
+skip759:
+store744:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
-	TBZ $1, R19, part538
+	TBZ $1, R19, part772
 	FMOVQ F1, 16(R1)
-	B moved539
-part538:
+	B moved773
+part772:
 	FMOVD F1, 16(R1)
-moved539:
+moved773:
 	ADD R2<<3, R1, R1
 	FMOVQ F2, 0(R1)
-	TBZ $1, R19, part540
+	TBZ $1, R19, part774
 	FMOVQ F3, 16(R1)
-	B moved541
-part540:
+	B moved775
+part774:
 	FMOVD F3, 16(R1)
-moved541:
+moved775:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
-	TBZ $1, R19, part542
+	TBZ $1, R19, part776
 	FMOVQ F5, 16(R1)
-	B moved543
-part542:
+	B moved777
+part776:
 	FMOVD F5, 16(R1)
-moved543:
+moved777:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
-	TBZ $1, R19, part544
+	TBZ $1, R19, part778
 	FMOVQ F7, 16(R1)
-	B moved545
-part544:
+	B moved779
+part778:
 	FMOVD F7, 16(R1)
-moved545:
+moved779:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
-	TBZ $1, R19, part546
+	TBZ $1, R19, part780
 	FMOVQ F9, 16(R1)
-	B moved547
-part546:
+	B moved781
+part780:
 	FMOVD F9, 16(R1)
-moved547:
+moved781:
 	ADD R2<<3, R1, R1
 	FMOVQ F10, 0(R1)
-	TBZ $1, R19, part548
+	TBZ $1, R19, part782
 	FMOVQ F11, 16(R1)
-	B moved549
-part548:
+	B moved783
+part782:
 	FMOVD F11, 16(R1)
-moved549:
-	B done478
-wider516:
+moved783:
+	B done678
+wider734:
 	CMP $7, R11
-	BGE wider550
+	BGE wider784
 	CMP $6, R11
-	BLT partial551
+	BLT partial785
 	MOVD panel-40(SP), R1
 	MOVD 40(R0), R11
 	MOVD $0, R2
@@ -12113,7 +16976,7 @@ wider516:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-term552:
+term786:
 	FMOVQ 0(R1), F18
 	FMOVQ 16(R1), F19
 	FMOVQ 32(R1), F20
@@ -12144,10 +17007,78 @@ term552:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term552
+	BNE term786
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip788
+	FMOVD 120(R0), F18
+	VDUP V18.D[0], V18.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cc13 // fmla v19.2d, v0.2d, v18.2d
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cc33 // fmla v19.2d, v1.2d, v18.2d
+	VMOV V19.B16, V1.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e72cc53 // fmla v19.2d, v2.2d, v18.2d
+	VMOV V19.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cc73 // fmla v19.2d, v3.2d, v18.2d
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cc93 // fmla v19.2d, v4.2d, v18.2d
+	VMOV V19.B16, V4.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e72ccb3 // fmla v19.2d, v5.2d, v18.2d
+	VMOV V19.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72ccf3 // fmla v19.2d, v7.2d, v18.2d
+	VMOV V19.B16, V7.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e72cd13 // fmla v19.2d, v8.2d, v18.2d
+	VMOV V19.B16, V8.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cd53 // fmla v19.2d, v10.2d, v18.2d
+	VMOV V19.B16, V10.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e72cd73 // fmla v19.2d, v11.2d, v18.2d
+	VMOV V19.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cd93 // fmla v19.2d, v12.2d, v18.2d
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	VMOV V19.B16, V13.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e72cdd3 // fmla v19.2d, v14.2d, v18.2d
+	VMOV V19.B16, V14.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cdf3 // fmla v19.2d, v15.2d, v18.2d
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72ce13 // fmla v19.2d, v16.2d, v18.2d
+	VMOV V19.B16, V16.B16
+	FMOVQ 32(R1), F19
+	WORD $0x4e72ce33 // fmla v19.2d, v17.2d, v18.2d
+	VMOV V19.B16, V17.B16
+	B store787
+skip788:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip553
+	BLT skip789
 	FMOVD 120(R0), F18
 	VDUP V18.D[0], V18.D2
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -12168,10 +17099,10 @@ term552:
 	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-skip553:
+skip789:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip554
+	BLT skip790
 	FMOVD 128(R0), F18
 	VDUP V18.D[0], V18.D2
 	MOVD corner-48(SP), R1
@@ -12217,7 +17148,8 @@ skip553:
 	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
 	FMOVQ 32(R1), F19
 	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
-skip554:
+skip790:
+store787:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
@@ -12243,8 +17175,8 @@ skip554:
 	FMOVQ F15, 0(R1)
 	FMOVQ F16, 16(R1)
 	FMOVQ F17, 32(R1)
-	B done478
-partial551:
+	B done678
+partial785:
 	SUB $4, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -12268,15 +17200,15 @@ partial551:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-term555:
+term791:
 	FMOVQ 0(R1), F18
 	FMOVQ 16(R1), F19
-	TBZ $1, R19, part556
+	TBZ $1, R19, part792
 	FMOVQ 32(R1), F20
-	B moved557
-part556:
+	B moved793
+part792:
 	FMOVD 32(R1), F20
-moved557:
+moved793:
 	FMOVD (R5)(R2), F21
 	WORD $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -12304,10 +17236,108 @@ moved557:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term555
+	BNE term791
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip795
+	FMOVD 120(R0), F18
+	VDUP V18.D[0], V18.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cc13 // fmla v19.2d, v0.2d, v18.2d
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cc33 // fmla v19.2d, v1.2d, v18.2d
+	VMOV V19.B16, V1.B16
+	TBZ $1, R19, part796
+	FMOVQ 32(R1), F19
+	B moved797
+part796:
+	FMOVD 32(R1), F19
+moved797:
+	WORD $0x4e72cc53 // fmla v19.2d, v2.2d, v18.2d
+	VMOV V19.B16, V2.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cc73 // fmla v19.2d, v3.2d, v18.2d
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cc93 // fmla v19.2d, v4.2d, v18.2d
+	VMOV V19.B16, V4.B16
+	TBZ $1, R19, part798
+	FMOVQ 32(R1), F19
+	B moved799
+part798:
+	FMOVD 32(R1), F19
+moved799:
+	WORD $0x4e72ccb3 // fmla v19.2d, v5.2d, v18.2d
+	VMOV V19.B16, V5.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72ccf3 // fmla v19.2d, v7.2d, v18.2d
+	VMOV V19.B16, V7.B16
+	TBZ $1, R19, part800
+	FMOVQ 32(R1), F19
+	B moved801
+part800:
+	FMOVD 32(R1), F19
+moved801:
+	WORD $0x4e72cd13 // fmla v19.2d, v8.2d, v18.2d
+	VMOV V19.B16, V8.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cd53 // fmla v19.2d, v10.2d, v18.2d
+	VMOV V19.B16, V10.B16
+	TBZ $1, R19, part802
+	FMOVQ 32(R1), F19
+	B moved803
+part802:
+	FMOVD 32(R1), F19
+moved803:
+	WORD $0x4e72cd73 // fmla v19.2d, v11.2d, v18.2d
+	VMOV V19.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cd93 // fmla v19.2d, v12.2d, v18.2d
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	VMOV V19.B16, V13.B16
+	TBZ $1, R19, part804
+	FMOVQ 32(R1), F19
+	B moved805
+part804:
+	FMOVD 32(R1), F19
+moved805:
+	WORD $0x4e72cdd3 // fmla v19.2d, v14.2d, v18.2d
+	VMOV V19.B16, V14.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e72cdf3 // fmla v19.2d, v15.2d, v18.2d
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e72ce13 // fmla v19.2d, v16.2d, v18.2d
+	VMOV V19.B16, V16.B16
+	TBZ $1, R19, part806
+	FMOVQ 32(R1), F19
+	B moved807
+part806:
+	FMOVD 32(R1), F19
+moved807:
+	WORD $0x4e72ce33 // fmla v19.2d, v17.2d, v18.2d
+	VMOV V19.B16, V17.B16
+	B store794
+skip795:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip558
+	BLT skip808
 	FMOVD 120(R0), F18
 	VDUP V18.D[0], V18.D2
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -12328,10 +17358,10 @@ moved557:
 	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
-skip558:
+skip808:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip559
+	BLT skip809
 	FMOVD 128(R0), F18
 	VDUP V18.D[0], V18.D2
 	MOVD corner-48(SP), R1
@@ -12340,131 +17370,132 @@ skip558:
 	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part560
+	TBZ $1, R19, part810
 	FMOVQ 32(R1), F19
-	B moved561
-part560:
+	B moved811
+part810:
 	FMOVD 32(R1), F19
-moved561:
+moved811:
 	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part562
+	TBZ $1, R19, part812
 	FMOVQ 32(R1), F19
-	B moved563
-part562:
+	B moved813
+part812:
 	FMOVD 32(R1), F19
-moved563:
+moved813:
 	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part564
+	TBZ $1, R19, part814
 	FMOVQ 32(R1), F19
-	B moved565
-part564:
+	B moved815
+part814:
 	FMOVD 32(R1), F19
-moved565:
+moved815:
 	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part566
+	TBZ $1, R19, part816
 	FMOVQ 32(R1), F19
-	B moved567
-part566:
+	B moved817
+part816:
 	FMOVD 32(R1), F19
-moved567:
+moved817:
 	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part568
+	TBZ $1, R19, part818
 	FMOVQ 32(R1), F19
-	B moved569
-part568:
+	B moved819
+part818:
 	FMOVD 32(R1), F19
-moved569:
+moved819:
 	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F19
 	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R1), F19
 	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
-	TBZ $1, R19, part570
+	TBZ $1, R19, part820
 	FMOVQ 32(R1), F19
-	B moved571
-part570:
+	B moved821
+part820:
 	FMOVD 32(R1), F19
-moved571:
+moved821:
 	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
-skip559:
+skip809:
+store794:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
-	TBZ $1, R19, part572
+	TBZ $1, R19, part822
 	FMOVQ F2, 32(R1)
-	B moved573
-part572:
+	B moved823
+part822:
 	FMOVD F2, 32(R1)
-moved573:
+moved823:
 	ADD R2<<3, R1, R1
 	FMOVQ F3, 0(R1)
 	FMOVQ F4, 16(R1)
-	TBZ $1, R19, part574
+	TBZ $1, R19, part824
 	FMOVQ F5, 32(R1)
-	B moved575
-part574:
+	B moved825
+part824:
 	FMOVD F5, 32(R1)
-moved575:
+moved825:
 	ADD R2<<3, R1, R1
 	FMOVQ F6, 0(R1)
 	FMOVQ F7, 16(R1)
-	TBZ $1, R19, part576
+	TBZ $1, R19, part826
 	FMOVQ F8, 32(R1)
-	B moved577
-part576:
+	B moved827
+part826:
 	FMOVD F8, 32(R1)
-moved577:
+moved827:
 	ADD R2<<3, R1, R1
 	FMOVQ F9, 0(R1)
 	FMOVQ F10, 16(R1)
-	TBZ $1, R19, part578
+	TBZ $1, R19, part828
 	FMOVQ F11, 32(R1)
-	B moved579
-part578:
+	B moved829
+part828:
 	FMOVD F11, 32(R1)
-moved579:
+moved829:
 	ADD R2<<3, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
-	TBZ $1, R19, part580
+	TBZ $1, R19, part830
 	FMOVQ F14, 32(R1)
-	B moved581
-part580:
+	B moved831
+part830:
 	FMOVD F14, 32(R1)
-moved581:
+moved831:
 	ADD R2<<3, R1, R1
 	FMOVQ F15, 0(R1)
 	FMOVQ F16, 16(R1)
-	TBZ $1, R19, part582
+	TBZ $1, R19, part832
 	FMOVQ F17, 32(R1)
-	B moved583
-part582:
+	B moved833
+part832:
 	FMOVD F17, 32(R1)
-moved583:
-	B done478
-wider550:
+moved833:
+	B done678
+wider784:
 	SUB $6, R11
 	MOVD R11, R19
 	MOVD panel-40(SP), R1
@@ -12494,16 +17525,16 @@ wider550:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-term586:
+term836:
 	FMOVQ 0(R1), F24
 	FMOVQ 16(R1), F25
 	FMOVQ 32(R1), F26
-	TBZ $1, R19, part587
+	TBZ $1, R19, part837
 	FMOVQ 48(R1), F27
-	B moved588
-part587:
+	B moved838
+part837:
 	FMOVD 48(R1), F27
-moved588:
+moved838:
 	FMOVD (R5)(R2), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -12537,10 +17568,126 @@ moved588:
 	ADD R3<<3, R2, R2
 	ADD R4<<3, R1, R1
 	SUBS $1, R11
-	BNE term586
+	BNE term836
+	MOVBU 138(R0), R2
+	CMP $1, R2
+	BLT skip840
+	FMOVD 120(R0), F24
+	VDUP V24.D[0], V24.D2
+	MOVD corner-48(SP), R1
+	MOVD 80(R0), R2
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	TBZ $1, R19, part841
+	FMOVQ 48(R1), F25
+	B moved842
+part841:
+	FMOVD 48(R1), F25
+moved842:
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	TBZ $1, R19, part843
+	FMOVQ 48(R1), F25
+	B moved844
+part843:
+	FMOVD 48(R1), F25
+moved844:
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	TBZ $1, R19, part845
+	FMOVQ 48(R1), F25
+	B moved846
+part845:
+	FMOVD 48(R1), F25
+moved846:
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	TBZ $1, R19, part847
+	FMOVQ 48(R1), F25
+	B moved848
+part847:
+	FMOVD 48(R1), F25
+moved848:
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	TBZ $1, R19, part849
+	FMOVQ 48(R1), F25
+	B moved850
+part849:
+	FMOVD 48(R1), F25
+moved850:
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R2<<3, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	TBZ $1, R19, part851
+	FMOVQ 48(R1), F25
+	B moved852
+part851:
+	FMOVD 48(R1), F25
+moved852:
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store839
+skip840:
 	MOVBU 136(R0), R2
 	CMP $1, R2
-	BLT skip589
+	BLT skip853
 	FMOVD 120(R0), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -12567,10 +17714,10 @@ moved588:
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-skip589:
+skip853:
 	MOVBU 137(R0), R2
 	CMP $1, R2
-	BLT skip590
+	BLT skip854
 	FMOVD 128(R0), F24
 	VDUP V24.D[0], V24.D2
 	MOVD corner-48(SP), R1
@@ -12581,12 +17728,12 @@ skip589:
 	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part591
+	TBZ $1, R19, part855
 	FMOVQ 48(R1), F25
-	B moved592
-part591:
+	B moved856
+part855:
 	FMOVD 48(R1), F25
-moved592:
+moved856:
 	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
@@ -12595,12 +17742,12 @@ moved592:
 	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part593
+	TBZ $1, R19, part857
 	FMOVQ 48(R1), F25
-	B moved594
-part593:
+	B moved858
+part857:
 	FMOVD 48(R1), F25
-moved594:
+moved858:
 	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
@@ -12609,12 +17756,12 @@ moved594:
 	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part595
+	TBZ $1, R19, part859
 	FMOVQ 48(R1), F25
-	B moved596
-part595:
+	B moved860
+part859:
 	FMOVD 48(R1), F25
-moved596:
+moved860:
 	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
@@ -12623,12 +17770,12 @@ moved596:
 	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part597
+	TBZ $1, R19, part861
 	FMOVQ 48(R1), F25
-	B moved598
-part597:
+	B moved862
+part861:
 	FMOVD 48(R1), F25
-moved598:
+moved862:
 	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
@@ -12637,12 +17784,12 @@ moved598:
 	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part599
+	TBZ $1, R19, part863
 	FMOVQ 48(R1), F25
-	B moved600
-part599:
+	B moved864
+part863:
 	FMOVD 48(R1), F25
-moved600:
+moved864:
 	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
 	ADD R2<<3, R1, R1
 	FMOVQ 0(R1), F25
@@ -12651,78 +17798,79 @@ moved600:
 	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
 	FMOVQ 32(R1), F25
 	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
-	TBZ $1, R19, part601
+	TBZ $1, R19, part865
 	FMOVQ 48(R1), F25
-	B moved602
-part601:
+	B moved866
+part865:
 	FMOVD 48(R1), F25
-moved602:
+moved866:
 	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
-skip590:
+skip854:
+store839:
 	MOVD corner-48(SP), R1
 	MOVD 80(R0), R2
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
-	TBZ $1, R19, part603
+	TBZ $1, R19, part867
 	FMOVQ F3, 48(R1)
-	B moved604
-part603:
+	B moved868
+part867:
 	FMOVD F3, 48(R1)
-moved604:
+moved868:
 	ADD R2<<3, R1, R1
 	FMOVQ F4, 0(R1)
 	FMOVQ F5, 16(R1)
 	FMOVQ F6, 32(R1)
-	TBZ $1, R19, part605
+	TBZ $1, R19, part869
 	FMOVQ F7, 48(R1)
-	B moved606
-part605:
+	B moved870
+part869:
 	FMOVD F7, 48(R1)
-moved606:
+moved870:
 	ADD R2<<3, R1, R1
 	FMOVQ F8, 0(R1)
 	FMOVQ F9, 16(R1)
 	FMOVQ F10, 32(R1)
-	TBZ $1, R19, part607
+	TBZ $1, R19, part871
 	FMOVQ F11, 48(R1)
-	B moved608
-part607:
+	B moved872
+part871:
 	FMOVD F11, 48(R1)
-moved608:
+moved872:
 	ADD R2<<3, R1, R1
 	FMOVQ F12, 0(R1)
 	FMOVQ F13, 16(R1)
 	FMOVQ F14, 32(R1)
-	TBZ $1, R19, part609
+	TBZ $1, R19, part873
 	FMOVQ F15, 48(R1)
-	B moved610
-part609:
+	B moved874
+part873:
 	FMOVD F15, 48(R1)
-moved610:
+moved874:
 	ADD R2<<3, R1, R1
 	FMOVQ F16, 0(R1)
 	FMOVQ F17, 16(R1)
 	FMOVQ F18, 32(R1)
-	TBZ $1, R19, part611
+	TBZ $1, R19, part875
 	FMOVQ F19, 48(R1)
-	B moved612
-part611:
+	B moved876
+part875:
 	FMOVD F19, 48(R1)
-moved612:
+moved876:
 	ADD R2<<3, R1, R1
 	FMOVQ F20, 0(R1)
 	FMOVQ F21, 16(R1)
 	FMOVQ F22, 32(R1)
-	TBZ $1, R19, part613
+	TBZ $1, R19, part877
 	FMOVQ F23, 48(R1)
-	B moved614
-part613:
+	B moved878
+part877:
 	FMOVD F23, 48(R1)
-moved614:
-	B done478
-wider584:
-done478:
+moved878:
+	B done678
+wider834:
+done678:
 	MOVD rows-64(SP), R11
 	SUB $6, R11
 	MOVD R11, rows-64(SP)

@@ -195,52 +195,52 @@ done5:
 	VBROADCASTSS 96(AX), Y0
 	VFMADD213PS Y0, Y3, Y4
 	VDIVPS Y4, Y0, Y4
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y4, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X4, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X4, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X4, 0(CX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X4, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSS X4, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X4, 0(CX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X4, 0(CX)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSD X4, 16(CX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y4, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -417,52 +417,52 @@ done5:
 	VADDPS Y0, Y6, Y1
 	VDIVPS Y1, Y6, Y6
 	VORPS Y2, Y6, Y6
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y6, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X6, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X6, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X6, 0(CX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X6, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSS X6, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X6, 0(CX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X6, 0(CX)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVSD X6, 16(CX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y6, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -522,52 +522,52 @@ done5:
 	VMASKMOVPS 0(DX), Y15, Y0
 	VBROADCASTSS 136(AX), Y1
 	VMAXPS Y0, Y1, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X0, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X0, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X0, 0(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X0, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X0, 0(CX)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -648,52 +648,52 @@ done5:
 	VCMPPS $0x11, Y1, Y2, Y2
 	VANDPS Y2, Y0, Y2
 	VXORPS Y2, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X0, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X0, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X0, 0(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X0, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X0, 0(CX)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -801,52 +801,52 @@ done5:
 	VCMPPS $0x11, Y1, Y2, Y2
 	VANDPS Y2, Y0, Y2
 	VXORPS Y2, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X0, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X0, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X0, 0(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X0, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X0, 0(CX)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -963,52 +963,52 @@ done5:
 	VCMPPS $0x11, Y0, Y1, Y1
 	VANDPS Y1, Y2, Y1
 	VXORPS Y1, Y2, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y2, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X2, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X2, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X2, 0(CX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X2, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X2, 0(CX)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 16(CX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y2, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -1110,52 +1110,52 @@ done5:
 	VCMPPS $0x11, Y1, Y2, Y2
 	VANDPS Y2, Y0, Y2
 	VXORPS Y2, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X0, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X0, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X0, 0(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X0, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X0, 0(CX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X0, 0(CX)
-	VEXTRACTF128 $1, Y0, X0
-	VMOVSD X0, 16(CX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -1416,24 +1416,24 @@ done5:
 	VBROADCASTSD 400(AX), Y0
 	VFMADD213PD Y0, Y3, Y4
 	VDIVPD Y4, Y0, Y4
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y4, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X4, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X4, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X4, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y4, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -1659,24 +1659,24 @@ done5:
 	VADDPD Y0, Y6, Y1
 	VDIVPD Y1, Y6, Y6
 	VORPD Y2, Y6, Y6
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y6, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X6, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X6, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X6, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y6, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -1736,24 +1736,24 @@ done5:
 	VMASKMOVPD 0(DX), Y15, Y0
 	VBROADCASTSD 136(AX), Y1
 	VMAXPD Y0, Y1, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X0, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X0, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -1834,24 +1834,24 @@ done5:
 	VCMPPD $0x11, Y1, Y2, Y2
 	VANDPD Y2, Y0, Y2
 	VXORPD Y2, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X0, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X0, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -1959,24 +1959,24 @@ done5:
 	VCMPPD $0x11, Y1, Y2, Y2
 	VANDPD Y2, Y0, Y2
 	VXORPD Y2, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X0, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X0, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -2093,24 +2093,24 @@ done5:
 	VCMPPD $0x11, Y0, Y1, Y1
 	VANDPD Y1, Y2, Y1
 	VXORPD Y1, Y2, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y2, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X2, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X2, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X2, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y2, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -2212,24 +2212,24 @@ done5:
 	VCMPPD $0x11, Y1, Y2, Y2
 	VANDPD Y2, Y0, Y2
 	VXORPD Y2, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y0, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X0, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X0, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X0, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X0, 0(CX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y0, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -2498,52 +2498,52 @@ loop14:
 	JGE loop14
 done15:
 	VMULPS Y2, Y0, Y3
+	CMPQ R14, $32
+	JNE partial17
+	VMOVUPS Y3, 0(CX)
+	JMP stored16
+partial17:
 	CMPQ R14, $16
-	JGT longer17
-	CMPQ R14, $8
 	JGT longer18
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer19
+	CMPQ R14, $4
+	JGT longer20
 	VMOVSS X3, 0(CX)
 	JMP stored16
-longer19:
+longer20:
 	VMOVSD X3, 0(CX)
 	JMP stored16
-longer18:
+longer19:
 	CMPQ R14, $12
-	JGT longer20
+	JGT longer21
 	VMOVSD X3, 0(CX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 8(CX)
 	JMP stored16
-longer20:
+longer21:
 	VMOVUPS X3, 0(CX)
 	JMP stored16
-longer17:
+longer18:
 	CMPQ R14, $24
-	JGT longer21
-	CMPQ R14, $20
 	JGT longer22
+	CMPQ R14, $20
+	JGT longer23
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSS X3, 16(CX)
+	JMP stored16
+longer23:
+	VMOVUPS X3, 0(CX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(CX)
 	JMP stored16
 longer22:
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(CX)
-	JMP stored16
-longer21:
-	CMPQ R14, $28
-	JGT longer23
-	VMOVUPS X3, 0(CX)
-	VEXTRACTF128 $1, Y3, X3
-	VMOVSD X3, 16(CX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 24(CX)
-	JMP stored16
-longer23:
-	VMOVUPS Y3, 0(CX)
 	JMP stored16
 stored16:
 	VZEROUPPER
@@ -2771,52 +2771,52 @@ done5:
 	VPSLLD $23, Y8, Y8
 	VMULPS Y8, Y9, Y9
 	VADDPS Y9, Y1, Y1
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y9, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X9, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X9, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X9, 0(CX)
 	VUNPCKHPD X9, X9, X9
 	VMOVSS X9, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X9, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X9, 0(CX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSS X9, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X9, 0(CX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X9, 0(CX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSD X9, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X9, 0(CX)
-	VEXTRACTF128 $1, Y9, X9
-	VMOVSD X9, 16(CX)
 	VUNPCKHPD X9, X9, X9
 	VMOVSS X9, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y9, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -3140,24 +3140,24 @@ loop14:
 	JGE loop14
 done15:
 	VMULPD Y2, Y0, Y3
+	CMPQ R14, $32
+	JNE partial17
+	VMOVUPS Y3, 0(CX)
+	JMP stored16
+partial17:
 	CMPQ R14, $16
-	JGT longer17
-	CMPQ R14, $8
 	JGT longer18
+	CMPQ R14, $8
+	JGT longer19
 	VMOVSD X3, 0(CX)
+	JMP stored16
+longer19:
+	VMOVUPS X3, 0(CX)
 	JMP stored16
 longer18:
 	VMOVUPS X3, 0(CX)
-	JMP stored16
-longer17:
-	CMPQ R14, $24
-	JGT longer19
-	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(CX)
-	JMP stored16
-longer19:
-	VMOVUPS Y3, 0(CX)
 	JMP stored16
 stored16:
 	VZEROUPPER
@@ -3432,24 +3432,24 @@ done5:
 	VPSLLQ $52, Y8, Y8
 	VMULPD Y8, Y9, Y9
 	VADDPD Y9, Y1, Y1
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y9, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X9, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X9, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X9, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X9, 0(CX)
 	VEXTRACTF128 $1, Y9, X9
 	VMOVSD X9, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y9, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -3511,52 +3511,52 @@ done5:
 	IMUL3Q $-4, AX, R14
 	VMASKMOVPS 0(BX), Y15, Y1
 	VMULPS Y0, Y1, Y1
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y1, 0(BX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X1, 0(BX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X1, 0(BX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X1, 0(BX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 8(BX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X1, 0(BX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 16(BX)
+	JMP stored7
+longer14:
+	VMOVUPS X1, 0(BX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(BX)
 	JMP stored7
 longer13:
 	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(BX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X1, 0(BX)
-	VEXTRACTF128 $1, Y1, X1
-	VMOVSD X1, 16(BX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 24(BX)
-	JMP stored7
-longer14:
-	VMOVUPS Y1, 0(BX)
 	JMP stored7
 stored7:
 skip6:
@@ -3622,52 +3622,52 @@ done5:
 	VMASKMOVPS 0(CX), Y15, Y1
 	VMASKMOVPS 0(DX), Y15, Y2
 	VFMADD213PS Y1, Y0, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y2, 0(BX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X2, 0(BX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X2, 0(BX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X2, 0(BX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(BX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X2, 0(BX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(BX)
+	JMP stored7
+longer14:
+	VMOVUPS X2, 0(BX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(BX)
 	JMP stored7
 longer13:
 	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(BX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X2, 0(BX)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 16(BX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 24(BX)
-	JMP stored7
-longer14:
-	VMOVUPS Y2, 0(BX)
 	JMP stored7
 stored7:
 skip6:
@@ -4023,24 +4023,24 @@ done5:
 	IMUL3Q $-8, AX, R14
 	VMASKMOVPD 0(BX), Y15, Y1
 	VMULPD Y0, Y1, Y1
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y1, 0(BX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X1, 0(BX)
+	JMP stored7
+longer10:
+	VMOVUPS X1, 0(BX)
 	JMP stored7
 longer9:
 	VMOVUPS X1, 0(BX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X1, 0(BX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(BX)
-	JMP stored7
-longer10:
-	VMOVUPS Y1, 0(BX)
 	JMP stored7
 stored7:
 skip6:
@@ -4106,24 +4106,24 @@ done5:
 	VMASKMOVPD 0(CX), Y15, Y1
 	VMASKMOVPD 0(DX), Y15, Y2
 	VFMADD213PD Y1, Y0, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y2, 0(BX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X2, 0(BX)
+	JMP stored7
+longer10:
+	VMOVUPS X2, 0(BX)
 	JMP stored7
 longer9:
 	VMOVUPS X2, 0(BX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X2, 0(BX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(BX)
-	JMP stored7
-longer10:
-	VMOVUPS Y2, 0(BX)
 	JMP stored7
 stored7:
 skip6:
@@ -4563,52 +4563,52 @@ done5:
 	VCMPPS $0x11, Y2, Y1, Y1
 	VANDPS Y0, Y1, Y1
 	VADDPS Y1, Y3, Y3
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y3, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X3, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X3, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X3, 0(CX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X3, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSS X3, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X3, 0(CX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X3, 0(CX)
-	VEXTRACTF128 $1, Y3, X3
-	VMOVSD X3, 16(CX)
 	VUNPCKHPD X3, X3, X3
 	VMOVSS X3, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y3, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -4719,100 +4719,100 @@ done5:
 	VANDPS Y4, Y1, Y4
 	VXORPS Y4, Y1, Y1
 	VADDPS Y1, Y2, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y1, 0(DX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X1, 0(DX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X1, 0(DX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X1, 0(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 8(DX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X1, 0(DX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X1, 0(DX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 16(DX)
 	JMP stored7
-longer13:
+longer14:
 	VMOVUPS X1, 0(DX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(DX)
 	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
+longer13:
 	VMOVUPS X1, 0(DX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(DX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 24(DX)
 	JMP stored7
-longer14:
-	VMOVUPS Y1, 0(DX)
-	JMP stored7
 stored7:
+	CMPQ R14, $32
+	JNE partial16
+	VMOVUPS Y2, 0(CX)
+	JMP stored15
+partial16:
 	CMPQ R14, $16
-	JGT longer16
-	CMPQ R14, $8
 	JGT longer17
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer18
+	CMPQ R14, $4
+	JGT longer19
 	VMOVSS X2, 0(CX)
 	JMP stored15
-longer18:
+longer19:
 	VMOVSD X2, 0(CX)
 	JMP stored15
-longer17:
+longer18:
 	CMPQ R14, $12
-	JGT longer19
+	JGT longer20
 	VMOVSD X2, 0(CX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(CX)
 	JMP stored15
-longer19:
+longer20:
 	VMOVUPS X2, 0(CX)
 	JMP stored15
-longer16:
+longer17:
 	CMPQ R14, $24
-	JGT longer20
-	CMPQ R14, $20
 	JGT longer21
+	CMPQ R14, $20
+	JGT longer22
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(CX)
+	JMP stored15
+longer22:
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
 	JMP stored15
 longer21:
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(CX)
-	JMP stored15
-longer20:
-	CMPQ R14, $28
-	JGT longer22
-	VMOVUPS X2, 0(CX)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 16(CX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 24(CX)
-	JMP stored15
-longer22:
-	VMOVUPS Y2, 0(CX)
 	JMP stored15
 stored15:
 skip6:
@@ -4983,148 +4983,148 @@ done5:
 	VCMPPS $0x11, Y8, Y9, Y9
 	VANDPS Y9, Y5, Y9
 	VXORPS Y9, Y5, Y5
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y7, 0(SI)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X7, 0(SI)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X7, 0(SI)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X7, 0(SI)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 8(SI)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X7, 0(SI)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X7, 0(SI)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSS X7, 16(SI)
 	JMP stored7
-longer13:
+longer14:
 	VMOVUPS X7, 0(SI)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 16(SI)
 	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
+longer13:
 	VMOVUPS X7, 0(SI)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 16(SI)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 24(SI)
 	JMP stored7
-longer14:
-	VMOVUPS Y7, 0(SI)
-	JMP stored7
 stored7:
+	CMPQ R14, $32
+	JNE partial16
+	VMOVUPS Y6, 0(DI)
+	JMP stored15
+partial16:
 	CMPQ R14, $16
-	JGT longer16
-	CMPQ R14, $8
 	JGT longer17
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer18
+	CMPQ R14, $4
+	JGT longer19
 	VMOVSS X6, 0(DI)
 	JMP stored15
-longer18:
+longer19:
 	VMOVSD X6, 0(DI)
 	JMP stored15
-longer17:
+longer18:
 	CMPQ R14, $12
-	JGT longer19
+	JGT longer20
 	VMOVSD X6, 0(DI)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 8(DI)
 	JMP stored15
-longer19:
+longer20:
 	VMOVUPS X6, 0(DI)
 	JMP stored15
-longer16:
+longer17:
 	CMPQ R14, $24
-	JGT longer20
-	CMPQ R14, $20
 	JGT longer21
+	CMPQ R14, $20
+	JGT longer22
 	VMOVUPS X6, 0(DI)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSS X6, 16(DI)
 	JMP stored15
-longer21:
+longer22:
 	VMOVUPS X6, 0(DI)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(DI)
 	JMP stored15
-longer20:
-	CMPQ R14, $28
-	JGT longer22
+longer21:
 	VMOVUPS X6, 0(DI)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(DI)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 24(DI)
 	JMP stored15
-longer22:
-	VMOVUPS Y6, 0(DI)
-	JMP stored15
 stored15:
+	CMPQ R14, $32
+	JNE partial24
+	VMOVUPS Y5, 0(CX)
+	JMP stored23
+partial24:
 	CMPQ R14, $16
-	JGT longer24
-	CMPQ R14, $8
 	JGT longer25
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer26
+	CMPQ R14, $4
+	JGT longer27
 	VMOVSS X5, 0(CX)
 	JMP stored23
-longer26:
+longer27:
 	VMOVSD X5, 0(CX)
 	JMP stored23
-longer25:
+longer26:
 	CMPQ R14, $12
-	JGT longer27
+	JGT longer28
 	VMOVSD X5, 0(CX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 8(CX)
 	JMP stored23
-longer27:
+longer28:
 	VMOVUPS X5, 0(CX)
 	JMP stored23
-longer24:
+longer25:
 	CMPQ R14, $24
-	JGT longer28
-	CMPQ R14, $20
 	JGT longer29
+	CMPQ R14, $20
+	JGT longer30
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 16(CX)
+	JMP stored23
+longer30:
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
 	JMP stored23
 longer29:
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(CX)
-	JMP stored23
-longer28:
-	CMPQ R14, $28
-	JGT longer30
-	VMOVUPS X5, 0(CX)
-	VEXTRACTF128 $1, Y5, X5
-	VMOVSD X5, 16(CX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 24(CX)
-	JMP stored23
-longer30:
-	VMOVUPS Y5, 0(CX)
 	JMP stored23
 stored23:
 skip6:
@@ -5411,52 +5411,52 @@ done5:
 	VMULPS Y10, Y8, Y8
 	VADDPS Y8, Y9, Y9
 	VADDPS Y9, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y5, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X5, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X5, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X5, 0(CX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X5, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X5, 0(CX)
-	VEXTRACTF128 $1, Y5, X5
-	VMOVSD X5, 16(CX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y5, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -5554,24 +5554,24 @@ done5:
 	VCMPPD $0x11, Y2, Y1, Y1
 	VANDPD Y0, Y1, Y1
 	VADDPD Y1, Y3, Y3
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y3, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X3, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X3, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X3, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X3, 0(CX)
 	VEXTRACTF128 $1, Y3, X3
 	VMOVSD X3, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y3, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -5682,44 +5682,44 @@ done5:
 	VANDPD Y4, Y1, Y4
 	VXORPD Y4, Y1, Y1
 	VADDPD Y1, Y2, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y1, 0(DX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X1, 0(DX)
 	JMP stored7
-longer9:
+longer10:
 	VMOVUPS X1, 0(DX)
 	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
+longer9:
 	VMOVUPS X1, 0(DX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 16(DX)
 	JMP stored7
-longer10:
-	VMOVUPS Y1, 0(DX)
-	JMP stored7
 stored7:
+	CMPQ R14, $32
+	JNE partial12
+	VMOVUPS Y2, 0(CX)
+	JMP stored11
+partial12:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
 	JGT longer13
+	CMPQ R14, $8
+	JGT longer14
 	VMOVSD X2, 0(CX)
+	JMP stored11
+longer14:
+	VMOVUPS X2, 0(CX)
 	JMP stored11
 longer13:
 	VMOVUPS X2, 0(CX)
-	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
-	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(CX)
-	JMP stored11
-longer14:
-	VMOVUPS Y2, 0(CX)
 	JMP stored11
 stored11:
 skip6:
@@ -5890,64 +5890,64 @@ done5:
 	VCMPPD $0x11, Y8, Y9, Y9
 	VANDPD Y9, Y5, Y9
 	VXORPD Y9, Y5, Y5
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y7, 0(SI)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X7, 0(SI)
 	JMP stored7
-longer9:
+longer10:
 	VMOVUPS X7, 0(SI)
 	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
+longer9:
 	VMOVUPS X7, 0(SI)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 16(SI)
 	JMP stored7
-longer10:
-	VMOVUPS Y7, 0(SI)
-	JMP stored7
 stored7:
+	CMPQ R14, $32
+	JNE partial12
+	VMOVUPS Y6, 0(DI)
+	JMP stored11
+partial12:
 	CMPQ R14, $16
-	JGT longer12
-	CMPQ R14, $8
 	JGT longer13
+	CMPQ R14, $8
+	JGT longer14
 	VMOVSD X6, 0(DI)
 	JMP stored11
-longer13:
+longer14:
 	VMOVUPS X6, 0(DI)
 	JMP stored11
-longer12:
-	CMPQ R14, $24
-	JGT longer14
+longer13:
 	VMOVUPS X6, 0(DI)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(DI)
 	JMP stored11
-longer14:
-	VMOVUPS Y6, 0(DI)
-	JMP stored11
 stored11:
+	CMPQ R14, $32
+	JNE partial16
+	VMOVUPS Y5, 0(CX)
+	JMP stored15
+partial16:
 	CMPQ R14, $16
-	JGT longer16
-	CMPQ R14, $8
 	JGT longer17
+	CMPQ R14, $8
+	JGT longer18
 	VMOVSD X5, 0(CX)
+	JMP stored15
+longer18:
+	VMOVUPS X5, 0(CX)
 	JMP stored15
 longer17:
 	VMOVUPS X5, 0(CX)
-	JMP stored15
-longer16:
-	CMPQ R14, $24
-	JGT longer18
-	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(CX)
-	JMP stored15
-longer18:
-	VMOVUPS Y5, 0(CX)
 	JMP stored15
 stored15:
 skip6:
@@ -6330,24 +6330,24 @@ done5:
 	VMULPD Y10, Y8, Y8
 	VADDPD Y8, Y9, Y9
 	VADDPD Y9, Y0, Y0
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y5, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
+	CMPQ R14, $8
+	JGT longer10
 	VMOVSD X5, 0(CX)
+	JMP stored7
+longer10:
+	VMOVUPS X5, 0(CX)
 	JMP stored7
 longer9:
 	VMOVUPS X5, 0(CX)
-	JMP stored7
-longer8:
-	CMPQ R14, $24
-	JGT longer10
-	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(CX)
-	JMP stored7
-longer10:
-	VMOVUPS Y5, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -6528,52 +6528,52 @@ done5:
 	VCMPPS $0x11, Y3, Y2, Y2
 	VBROADCASTSS 96(AX), Y3
 	VANDPS Y3, Y2, Y2
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y2, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X2, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X2, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X2, 0(CX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X2, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSS X2, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X2, 0(CX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X2, 0(CX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X2, 0(CX)
-	VEXTRACTF128 $1, Y2, X2
-	VMOVSD X2, 16(CX)
 	VUNPCKHPD X2, X2, X2
 	VMOVSS X2, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y2, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -6873,52 +6873,52 @@ done5:
 	VMULPS Y4, Y9, Y9
 	VMULPS Y9, Y6, Y6
 	VFMADD213PS Y3, Y2, Y6
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y6, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X6, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X6, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X6, 0(CX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X6, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSS X6, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X6, 0(CX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X6, 0(CX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X6, 0(CX)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVSD X6, 16(CX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y6, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -7096,52 +7096,52 @@ done5:
 	VMASKMOVPS 0(DX), Y15, Y5
 	VMULPS Y3, Y5, Y5
 	VANDPS Y5, Y4, Y4
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y4, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X4, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X4, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X4, 0(CX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X4, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSS X4, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X4, 0(CX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X4, 0(CX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X4, 0(CX)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSD X4, 16(CX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y4, 0(CX)
 	JMP stored7
 stored7:
 skip6:
@@ -7447,52 +7447,52 @@ done5:
 	VSUBPS Y8, Y9, Y9
 	VFMADD213PS Y10, Y9, Y5
 	VMULPS Y4, Y5, Y5
+	CMPQ R14, $32
+	JNE partial8
+	VMOVUPS Y5, 0(CX)
+	JMP stored7
+partial8:
 	CMPQ R14, $16
-	JGT longer8
-	CMPQ R14, $8
 	JGT longer9
-	CMPQ R14, $4
+	CMPQ R14, $8
 	JGT longer10
+	CMPQ R14, $4
+	JGT longer11
 	VMOVSS X5, 0(CX)
 	JMP stored7
-longer10:
+longer11:
 	VMOVSD X5, 0(CX)
 	JMP stored7
-longer9:
+longer10:
 	CMPQ R14, $12
-	JGT longer11
+	JGT longer12
 	VMOVSD X5, 0(CX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 8(CX)
 	JMP stored7
-longer11:
+longer12:
 	VMOVUPS X5, 0(CX)
 	JMP stored7
-longer8:
+longer9:
 	CMPQ R14, $24
-	JGT longer12
-	CMPQ R14, $20
 	JGT longer13
+	CMPQ R14, $20
+	JGT longer14
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 16(CX)
+	JMP stored7
+longer14:
+	VMOVUPS X5, 0(CX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(CX)
 	JMP stored7
 longer13:
 	VMOVUPS X5, 0(CX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 16(CX)
-	JMP stored7
-longer12:
-	CMPQ R14, $28
-	JGT longer14
-	VMOVUPS X5, 0(CX)
-	VEXTRACTF128 $1, Y5, X5
-	VMOVSD X5, 16(CX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 24(CX)
-	JMP stored7
-longer14:
-	VMOVUPS Y5, 0(CX)
 	JMP stored7
 stored7:
 skip6:
