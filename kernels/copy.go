@@ -1,6 +1,9 @@
 package kernels
 
-import "github.com/quern/quern/kernels/internal/vec"
+import (
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/vec"
+)
 
 // Copy sets dst to src. Either may be a transposed view. They are the same view or do not overlap.
 func Copy[T Float](dst, src Matrix[T]) {
@@ -60,9 +63,9 @@ func (r *routines[T]) turnOver(dst, src *Matrix[T]) {
 			m.dst = dst.Data[j*dst.Stride+i:]
 			m.src = src.Data[i*src.Stride+j:]
 			if length == side && breadth == side {
-				r.transposeSquares(m)
+				r.transposeSquares(mem.OnStack(&m))
 			} else {
-				r.transposeEdges(m)
+				r.transposeEdges(mem.OnStack(&m))
 			}
 			done += m.count * length
 		}

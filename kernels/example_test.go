@@ -27,6 +27,39 @@ func ExampleEngine_GemmPacked() {
 	// [4 6]
 }
 
+func ExampleEngine_GemmBatch() {
+	// Three points, each turned a quarter by the same matrix.
+	points := kernels.Batch[float64]{First: kernels.View(1, 2, []float64{1, 2, 3, 4, 5, 6}), Step: 2}
+	quarter := kernels.Batch[float64]{First: kernels.View(2, 2, []float64{0, 1, -1, 0})}
+	turned := kernels.Batch[float64]{First: kernels.View(1, 2, make([]float64, 6)), Step: 2}
+	kernels.Engine[float64]{}.GemmBatch(3, 1, points, quarter, 0, turned)
+	fmt.Println(turned.First.Data)
+	// Output: [-2 1 -4 3 -6 5]
+}
+
+func ExampleScript() {
+	// Softmax regression on two examples.
+	var engine kernels.Engine[float32]
+	x, labels := kernels.View(2, 2, []float32{1, 0, 0, 1}), []int{1, 0}
+	w, logits := kernels.NewMatrix[float32](2, 2), kernels.NewMatrix[float32](2, 2)
+	panels := kernels.NewPanels(engine, w, kernels.SGD, x.Rows)
+	step := kernels.NewScript(&engine, func(s *kernels.Script) {
+		s.Forward(logits, x, panels, nil, kernels.Linear)
+		s.SoftmaxLoss(logits, labels, 0)
+		s.Update(panels, &kernels.Step{Rate: 1}, kernels.Term{Alpha: 1, A: x.T(), B: logits})
+	})
+	for range 2 {
+		loss, mistakes := step.Run(0)
+		fmt.Printf("loss %.3f, mistakes %d\n", loss, mistakes)
+	}
+	panels.Store()
+	fmt.Printf("%.3f\n", w.Row(0))
+	// Output:
+	// loss 1.386, mistakes 1
+	// loss 0.627, mistakes 0
+	// [-0.769 0.769]
+}
+
 func ExampleSoftmax() {
 	row := []float32{1000, 1000, 1001}
 	kernels.Softmax(row, row)

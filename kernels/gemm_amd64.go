@@ -19,6 +19,22 @@ var avx2Float32 = routines[float32]{
 		tile5x16F32AVX2,
 		tile6x16F32AVX2,
 	},
+	packedTiles: []tileKernel[float32]{
+		tile1x16PackedF32AVX2,
+		tile2x16PackedF32AVX2,
+		tile3x16PackedF32AVX2,
+		tile4x16PackedF32AVX2,
+		tile5x16PackedF32AVX2,
+		tile6x16PackedF32AVX2,
+	},
+	copyingTiles: []tileKernel[float32]{
+		tile1x16CopyingF32AVX2,
+		tile2x16CopyingF32AVX2,
+		tile3x16CopyingF32AVX2,
+		tile4x16CopyingF32AVX2,
+		tile5x16CopyingF32AVX2,
+		tile6x16CopyingF32AVX2,
+	},
 	edgeTiles: [][]tileKernel[float32]{
 		{
 			tile1x8EdgeF32AVX2,
@@ -44,9 +60,28 @@ var avx2Float32 = routines[float32]{
 			tile6x8EdgeF32AVX2,
 			tile6x16EdgeF32AVX2,
 		},
+		{
+			tile7x8EdgeF32AVX2,
+		},
+		{
+			tile8x8EdgeF32AVX2,
+		},
+		{
+			tile9x8EdgeF32AVX2,
+		},
+		{
+			tile10x8EdgeF32AVX2,
+		},
+		{
+			tile11x8EdgeF32AVX2,
+		},
+		{
+			tile12x8EdgeF32AVX2,
+		},
 	},
 	rowCols: 64,
 	row:     tile1x64F32AVX2,
+	sweep:   sweepF32AVX2,
 	dots: []dotKernels[float32]{
 		{6, dots6x1F32AVX2, dots1x1F32AVX2},
 		{4, dots4x2F32AVX2, dots1x2F32AVX2},
@@ -81,6 +116,22 @@ var avx2Float64 = routines[float64]{
 		tile5x8F64AVX2,
 		tile6x8F64AVX2,
 	},
+	packedTiles: []tileKernel[float64]{
+		tile1x8PackedF64AVX2,
+		tile2x8PackedF64AVX2,
+		tile3x8PackedF64AVX2,
+		tile4x8PackedF64AVX2,
+		tile5x8PackedF64AVX2,
+		tile6x8PackedF64AVX2,
+	},
+	copyingTiles: []tileKernel[float64]{
+		tile1x8CopyingF64AVX2,
+		tile2x8CopyingF64AVX2,
+		tile3x8CopyingF64AVX2,
+		tile4x8CopyingF64AVX2,
+		tile5x8CopyingF64AVX2,
+		tile6x8CopyingF64AVX2,
+	},
 	edgeTiles: [][]tileKernel[float64]{
 		{
 			tile1x4EdgeF64AVX2,
@@ -106,9 +157,28 @@ var avx2Float64 = routines[float64]{
 			tile6x4EdgeF64AVX2,
 			tile6x8EdgeF64AVX2,
 		},
+		{
+			tile7x4EdgeF64AVX2,
+		},
+		{
+			tile8x4EdgeF64AVX2,
+		},
+		{
+			tile9x4EdgeF64AVX2,
+		},
+		{
+			tile10x4EdgeF64AVX2,
+		},
+		{
+			tile11x4EdgeF64AVX2,
+		},
+		{
+			tile12x4EdgeF64AVX2,
+		},
 	},
 	rowCols: 32,
 	row:     tile1x32F64AVX2,
+	sweep:   sweepF64AVX2,
 	dots: []dotKernels[float64]{
 		{6, dots6x1F64AVX2, dots1x1F64AVX2},
 		{4, dots4x2F64AVX2, dots1x2F64AVX2},
@@ -133,244 +203,358 @@ var avx2Float64 = routines[float64]{
 }
 
 //go:noescape
-func tile1x16F32AVX2(args tileArgs[float32])
+func tile1x16F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8EdgeF32AVX2(args tileArgs[float32])
+func tile1x16PackedF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x16EdgeF32AVX2(args tileArgs[float32])
+func tile1x16CopyingF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile2x16F32AVX2(args tileArgs[float32])
+func tile1x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8EdgeF32AVX2(args tileArgs[float32])
+func tile1x16EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile2x16EdgeF32AVX2(args tileArgs[float32])
+func tile2x16F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile3x16F32AVX2(args tileArgs[float32])
+func tile2x16PackedF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8EdgeF32AVX2(args tileArgs[float32])
+func tile2x16CopyingF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile3x16EdgeF32AVX2(args tileArgs[float32])
+func tile2x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile4x16F32AVX2(args tileArgs[float32])
+func tile2x16EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8EdgeF32AVX2(args tileArgs[float32])
+func tile3x16F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile4x16EdgeF32AVX2(args tileArgs[float32])
+func tile3x16PackedF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile5x16F32AVX2(args tileArgs[float32])
+func tile3x16CopyingF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8EdgeF32AVX2(args tileArgs[float32])
+func tile3x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile5x16EdgeF32AVX2(args tileArgs[float32])
+func tile3x16EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile6x16F32AVX2(args tileArgs[float32])
+func tile4x16F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile6x8EdgeF32AVX2(args tileArgs[float32])
+func tile4x16PackedF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile6x16EdgeF32AVX2(args tileArgs[float32])
+func tile4x16CopyingF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x64F32AVX2(args tileArgs[float32])
+func tile4x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8F64AVX2(args tileArgs[float64])
+func tile4x16EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x4EdgeF64AVX2(args tileArgs[float64])
+func tile5x16F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8EdgeF64AVX2(args tileArgs[float64])
+func tile5x16PackedF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8F64AVX2(args tileArgs[float64])
+func tile5x16CopyingF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile2x4EdgeF64AVX2(args tileArgs[float64])
+func tile5x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8EdgeF64AVX2(args tileArgs[float64])
+func tile5x16EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8F64AVX2(args tileArgs[float64])
+func tile6x16F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile3x4EdgeF64AVX2(args tileArgs[float64])
+func tile6x16PackedF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8EdgeF64AVX2(args tileArgs[float64])
+func tile6x16CopyingF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8F64AVX2(args tileArgs[float64])
+func tile6x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile4x4EdgeF64AVX2(args tileArgs[float64])
+func tile6x16EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8EdgeF64AVX2(args tileArgs[float64])
+func tile7x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8F64AVX2(args tileArgs[float64])
+func tile8x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile5x4EdgeF64AVX2(args tileArgs[float64])
+func tile9x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8EdgeF64AVX2(args tileArgs[float64])
+func tile10x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile6x8F64AVX2(args tileArgs[float64])
+func tile11x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile6x4EdgeF64AVX2(args tileArgs[float64])
+func tile12x8EdgeF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile6x8EdgeF64AVX2(args tileArgs[float64])
+func tile1x64F32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func tile1x32F64AVX2(args tileArgs[float64])
+func sweepF32AVX2(args *tileArgs[float32])
 
 //go:noescape
-func dots6x1F32AVX2(args dotArgs[float32])
+func tile1x8F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x1F32AVX2(args dotArgs[float32])
+func tile1x8PackedF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots4x2F32AVX2(args dotArgs[float32])
+func tile1x8CopyingF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x2F32AVX2(args dotArgs[float32])
+func tile1x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots3x3F32AVX2(args dotArgs[float32])
+func tile1x8EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x3F32AVX2(args dotArgs[float32])
+func tile2x8F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots2x4F32AVX2(args dotArgs[float32])
+func tile2x8PackedF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x4F32AVX2(args dotArgs[float32])
+func tile2x8CopyingF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots2x5F32AVX2(args dotArgs[float32])
+func tile2x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x5F32AVX2(args dotArgs[float32])
+func tile2x8EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots6x1F64AVX2(args dotArgs[float64])
+func tile3x8F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x1F64AVX2(args dotArgs[float64])
+func tile3x8PackedF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots4x2F64AVX2(args dotArgs[float64])
+func tile3x8CopyingF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x2F64AVX2(args dotArgs[float64])
+func tile3x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots3x3F64AVX2(args dotArgs[float64])
+func tile3x8EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x3F64AVX2(args dotArgs[float64])
+func tile4x8F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots2x4F64AVX2(args dotArgs[float64])
+func tile4x8PackedF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x4F64AVX2(args dotArgs[float64])
+func tile4x8CopyingF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots2x5F64AVX2(args dotArgs[float64])
+func tile4x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func dots1x5F64AVX2(args dotArgs[float64])
+func tile4x8EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func packRowsF32AVX2(args moveArgs[float32])
+func tile5x8F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func transposeSquaresF32AVX2(args moveArgs[float32])
+func tile5x8PackedF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func transposeEdgesF32AVX2(args moveArgs[float32])
+func tile5x8CopyingF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func packRowsF64AVX2(args moveArgs[float64])
+func tile5x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func transposeSquaresF64AVX2(args moveArgs[float64])
+func tile5x8EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func transposeEdgesF64AVX2(args moveArgs[float64])
+func tile6x8F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse8F32AVX2(args sparseArgs[float32])
+func tile6x8PackedF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse16F32AVX2(args sparseArgs[float32])
+func tile6x8CopyingF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse24F32AVX2(args sparseArgs[float32])
+func tile6x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse32F32AVX2(args sparseArgs[float32])
+func tile6x8EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse40F32AVX2(args sparseArgs[float32])
+func tile7x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse48F32AVX2(args sparseArgs[float32])
+func tile8x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse56F32AVX2(args sparseArgs[float32])
+func tile9x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse64F32AVX2(args sparseArgs[float32])
+func tile10x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse4F64AVX2(args sparseArgs[float64])
+func tile11x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse8F64AVX2(args sparseArgs[float64])
+func tile12x4EdgeF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse12F64AVX2(args sparseArgs[float64])
+func tile1x32F64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse16F64AVX2(args sparseArgs[float64])
+func sweepF64AVX2(args *tileArgs[float64])
 
 //go:noescape
-func sparse20F64AVX2(args sparseArgs[float64])
+func dots6x1F32AVX2(args *dotArgs[float32])
 
 //go:noescape
-func sparse24F64AVX2(args sparseArgs[float64])
+func dots1x1F32AVX2(args *dotArgs[float32])
 
 //go:noescape
-func sparse28F64AVX2(args sparseArgs[float64])
+func dots4x2F32AVX2(args *dotArgs[float32])
 
 //go:noescape
-func sparse32F64AVX2(args sparseArgs[float64])
+func dots1x2F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots3x3F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots1x3F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots2x4F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots1x4F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots2x5F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots1x5F32AVX2(args *dotArgs[float32])
+
+//go:noescape
+func dots6x1F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots1x1F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots4x2F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots1x2F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots3x3F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots1x3F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots2x4F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots1x4F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots2x5F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func dots1x5F64AVX2(args *dotArgs[float64])
+
+//go:noescape
+func packRowsF32AVX2(args *moveArgs[float32])
+
+//go:noescape
+func transposeSquaresF32AVX2(args *moveArgs[float32])
+
+//go:noescape
+func transposeEdgesF32AVX2(args *moveArgs[float32])
+
+//go:noescape
+func packRowsF64AVX2(args *moveArgs[float64])
+
+//go:noescape
+func transposeSquaresF64AVX2(args *moveArgs[float64])
+
+//go:noescape
+func transposeEdgesF64AVX2(args *moveArgs[float64])
+
+//go:noescape
+func sparse8F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse16F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse24F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse32F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse40F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse48F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse56F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse64F32AVX2(args *sparseArgs[float32])
+
+//go:noescape
+func sparse4F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse8F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse12F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse16F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse20F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse24F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse28F64AVX2(args *sparseArgs[float64])
+
+//go:noescape
+func sparse32F64AVX2(args *sparseArgs[float64])
 
 //go:noescape
 func peakF32AVX2(rounds int)

@@ -4,19 +4,56 @@
 
 #include "textflag.h"
 
-// func tile1x16F32AVX2(args tileArgs[float32])
-TEXT ·tile1x16F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile1x16F32AVX2(args *tileArgs[float32])
+TEXT ·tile1x16F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -31,81 +68,390 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y2, Y0
 	VFMADD213PS 32(AX), Y2, Y1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y2
+	VBROADCASTSS blend_alpha-16(SP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y2, Y0
 	VFMADD231PS 32(AX), Y2, Y1
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x8EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile1x8EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x16PackedF32AVX2(args *tileArgs[float32])
+TEXT ·tile1x16PackedF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ R9, $4
+	JLT done4
+loop3:
+	VBROADCASTSS 0(R8)(CX*1), Y2
+	VFMADD231PS 0(AX), Y2, Y0
+	VFMADD231PS 32(AX), Y2, Y1
+	LEAQ (CX)(DX*4), CX
+	VBROADCASTSS 0(R8)(CX*1), Y2
+	VFMADD231PS 64(AX), Y2, Y0
+	VFMADD231PS 96(AX), Y2, Y1
+	LEAQ (CX)(DX*4), CX
+	VBROADCASTSS 0(R8)(CX*1), Y2
+	VFMADD231PS 128(AX), Y2, Y0
+	VFMADD231PS 160(AX), Y2, Y1
+	LEAQ (CX)(DX*4), CX
+	VBROADCASTSS 0(R8)(CX*1), Y2
+	VFMADD231PS 192(AX), Y2, Y0
+	VFMADD231PS 224(AX), Y2, Y1
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop3
+done4:
+	CMPQ R9, $1
+	JLT done6
+loop5:
+	VBROADCASTSS 0(R8)(CX*1), Y2
+	VFMADD231PS 0(AX), Y2, Y0
+	VFMADD231PS 32(AX), Y2, Y1
+	LEAQ (CX)(DX*4), CX
+	ADDQ $64, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y2, Y0
+	VFMADD213PS 32(AX), Y2, Y1
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	VMULPS Y2, Y0, Y0
+	VMULPS Y2, Y1, Y1
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y2, Y0
+	VFMADD231PS 32(AX), Y2, Y1
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x16CopyingF32AVX2(args *tileArgs[float32])
+TEXT ·tile1x16CopyingF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y2
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS 32(AX), Y3
+	VMOVUPS Y3, 32(BX)
+	VBROADCASTSS 0(R8)(CX*1), Y4
+	VFMADD231PS Y4, Y2, Y0
+	VFMADD231PS Y4, Y3, Y1
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $64, BX
+	DECQ R9
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y2, Y0
+	VFMADD213PS 32(AX), Y2, Y1
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	VMULPS Y2, Y0, Y0
+	VMULPS Y2, Y1, Y1
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y2, Y0
+	VFMADD231PS 32(AX), Y2, Y1
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile1x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	PCALIGN $32
@@ -119,37 +465,37 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y1
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y2
 	VFMADD231PS Y1, Y0, Y2
 	VMOVAPS Y2, Y0
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y1
+	VBROADCASTSS blend_alpha-16(SP), Y1
 	VMULPS Y1, Y0, Y0
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y1
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y2
 	VFMADD231PS Y1, Y2, Y0
 skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	JMP stored8
 partial9:
@@ -159,27 +505,27 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSS X0, 0(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	JMP stored8
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	JMP stored8
 longer10:
@@ -187,22 +533,22 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -210,50 +556,87 @@ longer14:
 	VMOVSS X0, 24(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x16EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile1x16EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x16EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile1x16EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -269,31 +652,31 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y2, Y0
 	VMASKMOVPS 32(AX), Y15, Y3
 	VFMADD231PS Y2, Y1, Y3
 	VMOVAPS Y3, Y1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y2
+	VBROADCASTSS blend_alpha-16(SP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y2, Y0
 	VMASKMOVPS 32(AX), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
@@ -301,8 +684,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	JMP stored8
@@ -313,30 +696,30 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	JMP stored8
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
 	VMOVSS X1, 40(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	JMP stored8
@@ -345,24 +728,24 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSS X1, 48(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 48(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -371,49 +754,86 @@ longer14:
 	VMOVSS X1, 56(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x16F32AVX2(args tileArgs[float32])
-TEXT ·tile2x16F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile2x16F32AVX2(args *tileArgs[float32])
+TEXT ·tile2x16F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -435,12 +855,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y4, Y0
 	VFMADD213PS 32(AX), Y4, Y1
 	LEAQ (AX)(CX*4), AX
@@ -448,21 +868,21 @@ product3:
 	VFMADD213PS 32(AX), Y4, Y3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y4
+	VBROADCASTSS blend_alpha-16(SP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y4, Y0
 	VFMADD231PS 32(AX), Y4, Y1
 	LEAQ (AX)(CX*4), AX
@@ -470,61 +890,432 @@ skip6:
 	VFMADD231PS 32(AX), Y4, Y3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVUPS Y3, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x8EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile2x8EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x16PackedF32AVX2(args *tileArgs[float32])
+TEXT ·tile2x16PackedF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ R10, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y4
+	VMOVUPS 32(AX), Y5
+	VBROADCASTSS 0(R8)(CX*1), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 64(AX), Y4
+	VMOVUPS 96(AX), Y5
+	VBROADCASTSS 0(R8)(CX*1), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VBROADCASTSS 0(R8)(CX*1), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 192(AX), Y4
+	VMOVUPS 224(AX), Y5
+	VBROADCASTSS 0(R8)(CX*1), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop3
+done4:
+	CMPQ R10, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y4
+	VMOVUPS 32(AX), Y5
+	VBROADCASTSS 0(R8)(CX*1), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	LEAQ (CX)(DX*4), CX
+	ADDQ $64, AX
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y4, Y0
+	VFMADD213PS 32(AX), Y4, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y4, Y2
+	VFMADD213PS 32(AX), Y4, Y3
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	VMULPS Y4, Y0, Y0
+	VMULPS Y4, Y1, Y1
+	VMULPS Y4, Y2, Y2
+	VMULPS Y4, Y3, Y3
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y4, Y0
+	VFMADD231PS 32(AX), Y4, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y4, Y2
+	VFMADD231PS 32(AX), Y4, Y3
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x16CopyingF32AVX2(args *tileArgs[float32])
+TEXT ·tile2x16CopyingF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y4
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS 32(AX), Y5
+	VMOVUPS Y5, 32(BX)
+	VBROADCASTSS 0(R8)(CX*1), Y6
+	VFMADD231PS Y6, Y4, Y0
+	VFMADD231PS Y6, Y5, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VFMADD231PS Y7, Y5, Y3
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $64, BX
+	DECQ R10
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y4, Y0
+	VFMADD213PS 32(AX), Y4, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y4, Y2
+	VFMADD213PS 32(AX), Y4, Y3
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	VMULPS Y4, Y0, Y0
+	VMULPS Y4, Y1, Y1
+	VMULPS Y4, Y2, Y2
+	VMULPS Y4, Y3, Y3
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y4, Y0
+	VFMADD231PS 32(AX), Y4, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y4, Y2
+	VFMADD231PS 32(AX), Y4, Y3
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile2x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -541,12 +1332,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y3
 	VFMADD231PS Y2, Y0, Y3
 	VMOVAPS Y3, Y0
@@ -556,19 +1347,19 @@ product3:
 	VMOVAPS Y3, Y1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y2
+	VBROADCASTSS blend_alpha-16(SP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y3
 	VFMADD231PS Y2, Y3, Y0
 	LEAQ (AX)(CX*4), AX
@@ -578,8 +1369,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y1, 0(AX)
@@ -591,15 +1382,15 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X1, 0(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X1, 0(AX)
@@ -607,8 +1398,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
@@ -618,8 +1409,8 @@ longer11:
 	VMOVSS X1, 8(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X1, 0(AX)
@@ -629,8 +1420,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
@@ -640,8 +1431,8 @@ longer10:
 	VMOVSS X1, 16(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -651,8 +1442,8 @@ longer15:
 	VMOVSD X1, 16(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -666,54 +1457,91 @@ longer14:
 	VMOVSS X1, 24(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x16EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile2x16EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x16EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile2x16EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -735,12 +1563,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y4, Y0
 	VMASKMOVPS 32(AX), Y15, Y5
 	VFMADD231PS Y4, Y1, Y5
@@ -752,21 +1580,21 @@ product3:
 	VMOVAPS Y5, Y3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y4
+	VBROADCASTSS blend_alpha-16(SP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y4, Y0
 	VMASKMOVPS 32(AX), Y15, Y5
 	VFMADD231PS Y4, Y5, Y1
@@ -778,8 +1606,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -793,8 +1621,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -802,8 +1630,8 @@ partial9:
 	VMOVSS X3, 32(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -813,8 +1641,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
@@ -826,8 +1654,8 @@ longer11:
 	VMOVSS X3, 40(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -839,8 +1667,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -852,8 +1680,8 @@ longer10:
 	VMOVSS X3, 48(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -865,8 +1693,8 @@ longer15:
 	VMOVSD X3, 48(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -882,52 +1710,89 @@ longer14:
 	VMOVSS X3, 56(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x16F32AVX2(args tileArgs[float32])
-TEXT ·tile3x16F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile3x16F32AVX2(args *tileArgs[float32])
+TEXT ·tile3x16F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -954,12 +1819,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y6, Y0
 	VFMADD213PS 32(AX), Y6, Y1
 	LEAQ (AX)(CX*4), AX
@@ -970,10 +1835,10 @@ product3:
 	VFMADD213PS 32(AX), Y6, Y5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y6
+	VBROADCASTSS blend_alpha-16(SP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -981,12 +1846,12 @@ skip5:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y6, Y0
 	VFMADD231PS 32(AX), Y6, Y1
 	LEAQ (AX)(CX*4), AX
@@ -997,8 +1862,8 @@ skip6:
 	VFMADD231PS 32(AX), Y6, Y5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1007,57 +1872,478 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVUPS Y5, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x8EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile3x8EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x16PackedF32AVX2(args *tileArgs[float32])
+TEXT ·tile3x16PackedF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	CMPQ R11, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y6
+	VMOVUPS 32(AX), Y7
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y6, Y2
+	VFMADD231PS Y9, Y7, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y10
+	VFMADD231PS Y10, Y6, Y4
+	VFMADD231PS Y10, Y7, Y5
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 64(AX), Y6
+	VMOVUPS 96(AX), Y7
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y6, Y2
+	VFMADD231PS Y9, Y7, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y10
+	VFMADD231PS Y10, Y6, Y4
+	VFMADD231PS Y10, Y7, Y5
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 128(AX), Y6
+	VMOVUPS 160(AX), Y7
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y6, Y2
+	VFMADD231PS Y9, Y7, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y10
+	VFMADD231PS Y10, Y6, Y4
+	VFMADD231PS Y10, Y7, Y5
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y6, Y2
+	VFMADD231PS Y9, Y7, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y10
+	VFMADD231PS Y10, Y6, Y4
+	VFMADD231PS Y10, Y7, Y5
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop3
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y6
+	VMOVUPS 32(AX), Y7
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y6, Y2
+	VFMADD231PS Y9, Y7, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y10
+	VFMADD231PS Y10, Y6, Y4
+	VFMADD231PS Y10, Y7, Y5
+	LEAQ (CX)(DX*4), CX
+	ADDQ $64, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y6, Y0
+	VFMADD213PS 32(AX), Y6, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y2
+	VFMADD213PS 32(AX), Y6, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y4
+	VFMADD213PS 32(AX), Y6, Y5
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	VMULPS Y6, Y0, Y0
+	VMULPS Y6, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y6, Y3, Y3
+	VMULPS Y6, Y4, Y4
+	VMULPS Y6, Y5, Y5
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y6, Y0
+	VFMADD231PS 32(AX), Y6, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y6, Y2
+	VFMADD231PS 32(AX), Y6, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y6, Y4
+	VFMADD231PS 32(AX), Y6, Y5
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x16CopyingF32AVX2(args *tileArgs[float32])
+TEXT ·tile3x16CopyingF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y6
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS 32(AX), Y7
+	VMOVUPS Y7, 32(BX)
+	VBROADCASTSS 0(R8)(CX*1), Y8
+	VFMADD231PS Y8, Y6, Y0
+	VFMADD231PS Y8, Y7, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y9
+	VFMADD231PS Y9, Y6, Y2
+	VFMADD231PS Y9, Y7, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y10
+	VFMADD231PS Y10, Y6, Y4
+	VFMADD231PS Y10, Y7, Y5
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $64, BX
+	DECQ R11
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y6, Y0
+	VFMADD213PS 32(AX), Y6, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y2
+	VFMADD213PS 32(AX), Y6, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y6, Y4
+	VFMADD213PS 32(AX), Y6, Y5
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	VMULPS Y6, Y0, Y0
+	VMULPS Y6, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y6, Y3, Y3
+	VMULPS Y6, Y4, Y4
+	VMULPS Y6, Y5, Y5
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y6, Y0
+	VFMADD231PS 32(AX), Y6, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y6, Y2
+	VFMADD231PS 32(AX), Y6, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y6, Y4
+	VFMADD231PS 32(AX), Y6, Y5
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile3x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1077,12 +2363,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y3
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y4
 	VFMADD231PS Y3, Y0, Y4
 	VMOVAPS Y4, Y0
@@ -1096,20 +2382,20 @@ product3:
 	VMOVAPS Y4, Y2
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y3
+	VBROADCASTSS blend_alpha-16(SP), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y3
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y4
 	VFMADD231PS Y3, Y4, Y0
 	LEAQ (AX)(CX*4), AX
@@ -1122,8 +2408,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y1, 0(AX)
@@ -1137,8 +2423,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X1, 0(AX)
@@ -1146,8 +2432,8 @@ partial9:
 	VMOVSS X2, 0(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X1, 0(AX)
@@ -1157,8 +2443,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
@@ -1172,8 +2458,8 @@ longer11:
 	VMOVSS X2, 8(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X1, 0(AX)
@@ -1185,8 +2471,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
@@ -1200,8 +2486,8 @@ longer10:
 	VMOVSS X2, 16(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -1215,8 +2501,8 @@ longer15:
 	VMOVSD X2, 16(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -1236,57 +2522,94 @@ longer14:
 	VMOVSS X2, 24(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x16EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile3x16EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x16EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile3x16EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1313,12 +2636,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y6, Y0
 	VMASKMOVPS 32(AX), Y15, Y7
 	VFMADD231PS Y6, Y1, Y7
@@ -1335,10 +2658,10 @@ product3:
 	VMOVAPS Y7, Y5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y6
+	VBROADCASTSS blend_alpha-16(SP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -1346,12 +2669,12 @@ skip5:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y6, Y0
 	VMASKMOVPS 32(AX), Y15, Y7
 	VFMADD231PS Y6, Y7, Y1
@@ -1367,8 +2690,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1385,8 +2708,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1397,8 +2720,8 @@ partial9:
 	VMOVSS X5, 32(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1411,8 +2734,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
@@ -1429,8 +2752,8 @@ longer11:
 	VMOVSS X5, 40(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1445,8 +2768,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -1463,8 +2786,8 @@ longer10:
 	VMOVSS X5, 48(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -1481,8 +2804,8 @@ longer15:
 	VMOVSD X5, 48(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -1505,40 +2828,77 @@ longer14:
 	VMOVSS X5, 56(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x16F32AVX2(args tileArgs[float32])
-TEXT ·tile4x16F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile4x16F32AVX2(args *tileArgs[float32])
+TEXT ·tile4x16F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -1546,14 +2906,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1585,12 +2945,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y8, Y0
 	VFMADD213PS 32(AX), Y8, Y1
 	LEAQ (AX)(CX*4), AX
@@ -1604,10 +2964,10 @@ product3:
 	VFMADD213PS 32(AX), Y8, Y7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y8
+	VBROADCASTSS blend_alpha-16(SP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -1617,12 +2977,12 @@ skip5:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y8, Y0
 	VFMADD231PS 32(AX), Y8, Y1
 	LEAQ (AX)(CX*4), AX
@@ -1636,8 +2996,8 @@ skip6:
 	VFMADD231PS 32(AX), Y8, Y7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1649,45 +3009,516 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVUPS Y7, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x8EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile4x8EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x16PackedF32AVX2(args *tileArgs[float32])
+TEXT ·tile4x16PackedF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ R12, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y8
+	VMOVUPS 32(AX), Y9
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 64(AX), Y8
+	VMOVUPS 96(AX), Y9
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 128(AX), Y8
+	VMOVUPS 160(AX), Y9
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 192(AX), Y8
+	VMOVUPS 224(AX), Y9
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R12
+	CMPQ R12, $4
+	JGE loop3
+done4:
+	CMPQ R12, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y8
+	VMOVUPS 32(AX), Y9
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	LEAQ (CX)(DX*4), CX
+	ADDQ $64, AX
+	ADDQ $-1, R12
+	CMPQ R12, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y8, Y0
+	VFMADD213PS 32(AX), Y8, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y2
+	VFMADD213PS 32(AX), Y8, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y4
+	VFMADD213PS 32(AX), Y8, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y6
+	VFMADD213PS 32(AX), Y8, Y7
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
+	VMULPS Y8, Y6, Y6
+	VMULPS Y8, Y7, Y7
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y8, Y0
+	VFMADD231PS 32(AX), Y8, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y8, Y2
+	VFMADD231PS 32(AX), Y8, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y8, Y4
+	VFMADD231PS 32(AX), Y8, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y8, Y6
+	VFMADD231PS 32(AX), Y8, Y7
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x16CopyingF32AVX2(args *tileArgs[float32])
+TEXT ·tile4x16CopyingF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y8
+	VMOVUPS Y8, 0(BX)
+	VMOVUPS 32(AX), Y9
+	VMOVUPS Y9, 32(BX)
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $64, BX
+	DECQ R12
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y8, Y0
+	VFMADD213PS 32(AX), Y8, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y2
+	VFMADD213PS 32(AX), Y8, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y4
+	VFMADD213PS 32(AX), Y8, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y8, Y6
+	VFMADD213PS 32(AX), Y8, Y7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
+	VMULPS Y8, Y6, Y6
+	VMULPS Y8, Y7, Y7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y8, Y0
+	VFMADD231PS 32(AX), Y8, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y8, Y2
+	VFMADD231PS 32(AX), Y8, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y8, Y4
+	VFMADD231PS 32(AX), Y8, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y8, Y6
+	VFMADD231PS 32(AX), Y8, Y7
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile4x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -1695,14 +3526,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1725,12 +3556,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y5
 	VFMADD231PS Y4, Y0, Y5
 	VMOVAPS Y5, Y0
@@ -1748,21 +3579,21 @@ product3:
 	VMOVAPS Y5, Y3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y4
+	VBROADCASTSS blend_alpha-16(SP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y5
 	VFMADD231PS Y4, Y5, Y0
 	LEAQ (AX)(CX*4), AX
@@ -1778,8 +3609,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y1, 0(AX)
@@ -1795,8 +3626,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X1, 0(AX)
@@ -1806,8 +3637,8 @@ partial9:
 	VMOVSS X3, 0(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X1, 0(AX)
@@ -1819,8 +3650,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
@@ -1838,8 +3669,8 @@ longer11:
 	VMOVSS X3, 8(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X1, 0(AX)
@@ -1853,8 +3684,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
@@ -1872,8 +3703,8 @@ longer10:
 	VMOVSS X3, 16(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -1891,8 +3722,8 @@ longer15:
 	VMOVSD X3, 16(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -1918,45 +3749,82 @@ longer14:
 	VMOVSS X3, 24(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x16EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile4x16EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x16EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile4x16EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -1964,14 +3832,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2003,12 +3871,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y8, Y0
 	VMASKMOVPS 32(AX), Y15, Y9
 	VFMADD231PS Y8, Y1, Y9
@@ -2030,10 +3898,10 @@ product3:
 	VMOVAPS Y9, Y7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y8
+	VBROADCASTSS blend_alpha-16(SP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -2043,12 +3911,12 @@ skip5:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y8, Y0
 	VMASKMOVPS 32(AX), Y15, Y9
 	VFMADD231PS Y8, Y9, Y1
@@ -2068,8 +3936,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2089,8 +3957,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2104,8 +3972,8 @@ partial9:
 	VMOVSS X7, 32(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2121,8 +3989,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
@@ -2144,8 +4012,8 @@ longer11:
 	VMOVSS X7, 40(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2163,8 +4031,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -2186,8 +4054,8 @@ longer10:
 	VMOVSS X7, 48(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -2209,8 +4077,8 @@ longer15:
 	VMOVSD X7, 48(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -2240,40 +4108,77 @@ longer14:
 	VMOVSS X7, 56(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x16F32AVX2(args tileArgs[float32])
-TEXT ·tile5x16F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile5x16F32AVX2(args *tileArgs[float32])
+TEXT ·tile5x16F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -2283,15 +4188,15 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2328,12 +4233,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y10, Y0
 	VFMADD213PS 32(AX), Y10, Y1
 	LEAQ (AX)(CX*4), AX
@@ -2350,10 +4255,10 @@ product3:
 	VFMADD213PS 32(AX), Y10, Y9
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y10
+	VBROADCASTSS blend_alpha-16(SP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
 	VMULPS Y10, Y2, Y2
@@ -2365,12 +4270,12 @@ skip5:
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y10, Y0
 	VFMADD231PS 32(AX), Y10, Y1
 	LEAQ (AX)(CX*4), AX
@@ -2387,8 +4292,8 @@ skip6:
 	VFMADD231PS 32(AX), Y10, Y9
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2403,45 +4308,566 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVUPS Y9, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x8EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile5x8EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x16PackedF32AVX2(args *tileArgs[float32])
+TEXT ·tile5x16PackedF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	CMPQ R13, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y10
+	VMOVUPS 32(AX), Y11
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VFMADD231PS Y13, Y11, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y8
+	VFMADD231PS Y13, Y11, Y9
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 64(AX), Y10
+	VMOVUPS 96(AX), Y11
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VFMADD231PS Y13, Y11, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y8
+	VFMADD231PS Y13, Y11, Y9
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 128(AX), Y10
+	VMOVUPS 160(AX), Y11
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VFMADD231PS Y13, Y11, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y8
+	VFMADD231PS Y13, Y11, Y9
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 192(AX), Y10
+	VMOVUPS 224(AX), Y11
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VFMADD231PS Y13, Y11, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y8
+	VFMADD231PS Y13, Y11, Y9
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R13
+	CMPQ R13, $4
+	JGE loop3
+done4:
+	CMPQ R13, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y10
+	VMOVUPS 32(AX), Y11
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VFMADD231PS Y13, Y11, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y8
+	VFMADD231PS Y13, Y11, Y9
+	LEAQ (CX)(DX*4), CX
+	ADDQ $64, AX
+	ADDQ $-1, R13
+	CMPQ R13, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y10, Y0
+	VFMADD213PS 32(AX), Y10, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y2
+	VFMADD213PS 32(AX), Y10, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y4
+	VFMADD213PS 32(AX), Y10, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y6
+	VFMADD213PS 32(AX), Y10, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y8
+	VFMADD213PS 32(AX), Y10, Y9
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	VMULPS Y10, Y0, Y0
+	VMULPS Y10, Y1, Y1
+	VMULPS Y10, Y2, Y2
+	VMULPS Y10, Y3, Y3
+	VMULPS Y10, Y4, Y4
+	VMULPS Y10, Y5, Y5
+	VMULPS Y10, Y6, Y6
+	VMULPS Y10, Y7, Y7
+	VMULPS Y10, Y8, Y8
+	VMULPS Y10, Y9, Y9
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y10, Y0
+	VFMADD231PS 32(AX), Y10, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y2
+	VFMADD231PS 32(AX), Y10, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y4
+	VFMADD231PS 32(AX), Y10, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y6
+	VFMADD231PS 32(AX), Y10, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y8
+	VFMADD231PS 32(AX), Y10, Y9
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x16CopyingF32AVX2(args *tileArgs[float32])
+TEXT ·tile5x16CopyingF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y10
+	VMOVUPS Y10, 0(BX)
+	VMOVUPS 32(AX), Y11
+	VMOVUPS Y11, 32(BX)
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y0
+	VFMADD231PS Y12, Y11, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VFMADD231PS Y13, Y11, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y11, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y8
+	VFMADD231PS Y13, Y11, Y9
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $64, BX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y10, Y0
+	VFMADD213PS 32(AX), Y10, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y2
+	VFMADD213PS 32(AX), Y10, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y4
+	VFMADD213PS 32(AX), Y10, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y6
+	VFMADD213PS 32(AX), Y10, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y10, Y8
+	VFMADD213PS 32(AX), Y10, Y9
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	VMULPS Y10, Y0, Y0
+	VMULPS Y10, Y1, Y1
+	VMULPS Y10, Y2, Y2
+	VMULPS Y10, Y3, Y3
+	VMULPS Y10, Y4, Y4
+	VMULPS Y10, Y5, Y5
+	VMULPS Y10, Y6, Y6
+	VMULPS Y10, Y7, Y7
+	VMULPS Y10, Y8, Y8
+	VMULPS Y10, Y9, Y9
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y10, Y0
+	VFMADD231PS 32(AX), Y10, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y2
+	VFMADD231PS 32(AX), Y10, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y4
+	VFMADD231PS 32(AX), Y10, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y6
+	VFMADD231PS 32(AX), Y10, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y10, Y8
+	VFMADD231PS 32(AX), Y10, Y9
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile5x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -2451,15 +4877,15 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2485,12 +4911,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y5
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y6
 	VFMADD231PS Y5, Y0, Y6
 	VMOVAPS Y6, Y0
@@ -2512,22 +4938,22 @@ product3:
 	VMOVAPS Y6, Y4
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y5
+	VBROADCASTSS blend_alpha-16(SP), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y5
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y6
 	VFMADD231PS Y5, Y6, Y0
 	LEAQ (AX)(CX*4), AX
@@ -2546,8 +4972,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y1, 0(AX)
@@ -2565,8 +4991,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X1, 0(AX)
@@ -2578,8 +5004,8 @@ partial9:
 	VMOVSS X4, 0(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X1, 0(AX)
@@ -2593,8 +5019,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
@@ -2616,8 +5042,8 @@ longer11:
 	VMOVSS X4, 8(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X1, 0(AX)
@@ -2633,8 +5059,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
@@ -2656,8 +5082,8 @@ longer10:
 	VMOVSS X4, 16(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -2679,8 +5105,8 @@ longer15:
 	VMOVSD X4, 16(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -2712,45 +5138,82 @@ longer14:
 	VMOVSS X4, 24(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x16EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile5x16EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x16EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile5x16EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -2760,15 +5223,15 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2805,12 +5268,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y10, Y0
 	VMASKMOVPS 32(AX), Y15, Y11
 	VFMADD231PS Y10, Y1, Y11
@@ -2837,10 +5300,10 @@ product3:
 	VMOVAPS Y11, Y9
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y10
+	VBROADCASTSS blend_alpha-16(SP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
 	VMULPS Y10, Y2, Y2
@@ -2852,12 +5315,12 @@ skip5:
 	VMULPS Y10, Y8, Y8
 	VMULPS Y10, Y9, Y9
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y10, Y0
 	VMASKMOVPS 32(AX), Y15, Y11
 	VFMADD231PS Y10, Y11, Y1
@@ -2881,8 +5344,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2905,8 +5368,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2923,8 +5386,8 @@ partial9:
 	VMOVSS X9, 32(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2943,8 +5406,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
@@ -2971,8 +5434,8 @@ longer11:
 	VMOVSS X9, 40(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2993,8 +5456,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -3021,8 +5484,8 @@ longer10:
 	VMOVSS X9, 48(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -3049,8 +5512,8 @@ longer15:
 	VMOVSD X9, 48(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -3087,40 +5550,77 @@ longer14:
 	VMOVSS X9, 56(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x16F32AVX2(args tileArgs[float32])
-TEXT ·tile6x16F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile6x16F32AVX2(args *tileArgs[float32])
+TEXT ·tile6x16F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -3132,16 +5632,16 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3183,12 +5683,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y12, Y0
 	VFMADD213PS 32(AX), Y12, Y1
 	LEAQ (AX)(CX*4), AX
@@ -3208,10 +5708,10 @@ product3:
 	VFMADD213PS 32(AX), Y12, Y11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y12
+	VBROADCASTSS blend_alpha-16(SP), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
 	VMULPS Y12, Y2, Y2
@@ -3225,12 +5725,12 @@ skip5:
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y12, Y0
 	VFMADD231PS 32(AX), Y12, Y1
 	LEAQ (AX)(CX*4), AX
@@ -3250,8 +5750,8 @@ skip6:
 	VFMADD231PS 32(AX), Y12, Y11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3269,45 +5769,77 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVUPS Y11, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x8EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile6x8EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
-	LEAQ constants<>+32(SB), R14
-	NEGQ CX
-	VMOVUPS (R14)(CX*4), Y15
-	IMUL3Q $-4, CX, R14
+// func tile6x16PackedF32AVX2(args *tileArgs[float32])
+TEXT ·tile6x16PackedF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -3319,16 +5851,555 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	CMPQ R15, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y12
+	VMOVUPS 32(AX), Y13
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 64(AX), Y12
+	VMOVUPS 96(AX), Y13
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 128(AX), Y12
+	VMOVUPS 160(AX), Y13
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 192(AX), Y12
+	VMOVUPS 224(AX), Y13
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R15
+	CMPQ R15, $4
+	JGE loop3
+done4:
+	CMPQ R15, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y12
+	VMOVUPS 32(AX), Y13
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	LEAQ (CX)(DX*4), CX
+	ADDQ $64, AX
+	ADDQ $-1, R15
+	CMPQ R15, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y12, Y0
+	VFMADD213PS 32(AX), Y12, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y2
+	VFMADD213PS 32(AX), Y12, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y4
+	VFMADD213PS 32(AX), Y12, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y6
+	VFMADD213PS 32(AX), Y12, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y8
+	VFMADD213PS 32(AX), Y12, Y9
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y10
+	VFMADD213PS 32(AX), Y12, Y11
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	VMULPS Y12, Y0, Y0
+	VMULPS Y12, Y1, Y1
+	VMULPS Y12, Y2, Y2
+	VMULPS Y12, Y3, Y3
+	VMULPS Y12, Y4, Y4
+	VMULPS Y12, Y5, Y5
+	VMULPS Y12, Y6, Y6
+	VMULPS Y12, Y7, Y7
+	VMULPS Y12, Y8, Y8
+	VMULPS Y12, Y9, Y9
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y12, Y0
+	VFMADD231PS 32(AX), Y12, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y2
+	VFMADD231PS 32(AX), Y12, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y4
+	VFMADD231PS 32(AX), Y12, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y6
+	VFMADD231PS 32(AX), Y12, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y8
+	VFMADD231PS 32(AX), Y12, Y9
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y10
+	VFMADD231PS 32(AX), Y12, Y11
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y10, 0(AX)
+	VMOVUPS Y11, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x16CopyingF32AVX2(args *tileArgs[float32])
+TEXT ·tile6x16CopyingF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	LEAQ (R12)(CX*4), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y12
+	VMOVUPS Y12, 0(BX)
+	VMOVUPS 32(AX), Y13
+	VMOVUPS Y13, 32(BX)
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VFMADD231PS Y14, Y13, Y1
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y3
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y5
+	VBROADCASTSS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y6
+	VFMADD231PS Y14, Y13, Y7
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y8
+	VFMADD231PS Y14, Y13, Y9
+	VBROADCASTSS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y10
+	VFMADD231PS Y14, Y13, Y11
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $64, BX
+	DECQ R15
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Y12, Y0
+	VFMADD213PS 32(AX), Y12, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y2
+	VFMADD213PS 32(AX), Y12, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y4
+	VFMADD213PS 32(AX), Y12, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y6
+	VFMADD213PS 32(AX), Y12, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y8
+	VFMADD213PS 32(AX), Y12, Y9
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Y12, Y10
+	VFMADD213PS 32(AX), Y12, Y11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	VMULPS Y12, Y0, Y0
+	VMULPS Y12, Y1, Y1
+	VMULPS Y12, Y2, Y2
+	VMULPS Y12, Y3, Y3
+	VMULPS Y12, Y4, Y4
+	VMULPS Y12, Y5, Y5
+	VMULPS Y12, Y6, Y6
+	VMULPS Y12, Y7, Y7
+	VMULPS Y12, Y8, Y8
+	VMULPS Y12, Y9, Y9
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Y12, Y0
+	VFMADD231PS 32(AX), Y12, Y1
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y2
+	VFMADD231PS 32(AX), Y12, Y3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y4
+	VFMADD231PS 32(AX), Y12, Y5
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y6
+	VFMADD231PS 32(AX), Y12, Y7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y8
+	VFMADD231PS 32(AX), Y12, Y9
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Y12, Y10
+	VFMADD231PS 32(AX), Y12, Y11
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Y10, 0(AX)
+	VMOVUPS Y11, 32(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile6x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
+	LEAQ constants<>+32(SB), R14
+	NEGQ CX
+	VMOVUPS (R14)(CX*4), Y15
+	IMUL3Q $-4, CX, R14
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	LEAQ (R12)(CX*4), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3357,12 +6428,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y7
 	VFMADD231PS Y6, Y0, Y7
 	VMOVAPS Y7, Y0
@@ -3388,10 +6459,10 @@ product3:
 	VMOVAPS Y7, Y5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y6
+	VBROADCASTSS blend_alpha-16(SP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -3399,12 +6470,12 @@ skip5:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMASKMOVPS 0(AX), Y15, Y7
 	VFMADD231PS Y6, Y7, Y0
 	LEAQ (AX)(CX*4), AX
@@ -3426,8 +6497,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Y1, 0(AX)
@@ -3447,8 +6518,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSS X1, 0(AX)
@@ -3462,8 +6533,8 @@ partial9:
 	VMOVSS X5, 0(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVSD X1, 0(AX)
@@ -3479,8 +6550,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVSD X0, 0(AX)
 	VUNPCKHPD X0, X0, X0
 	VMOVSS X0, 8(AX)
@@ -3506,8 +6577,8 @@ longer11:
 	VMOVSS X5, 8(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS X1, 0(AX)
@@ -3525,8 +6596,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSS X0, 16(AX)
@@ -3552,8 +6623,8 @@ longer10:
 	VMOVSS X5, 16(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -3579,8 +6650,8 @@ longer15:
 	VMOVSD X5, 16(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -3618,45 +6689,82 @@ longer14:
 	VMOVSS X5, 24(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x16EdgeF32AVX2(args tileArgs[float32])
-TEXT ·tile6x16EdgeF32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x16EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile6x16EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*4), Y15
 	IMUL3Q $-4, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -3668,16 +6776,16 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3719,12 +6827,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y12, Y0
 	VMASKMOVPS 32(AX), Y15, Y13
 	VFMADD231PS Y12, Y1, Y13
@@ -3756,10 +6864,10 @@ product3:
 	VMOVAPS Y13, Y11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y12
+	VBROADCASTSS blend_alpha-16(SP), Y12
 	VMULPS Y12, Y0, Y0
 	VMULPS Y12, Y1, Y1
 	VMULPS Y12, Y2, Y2
@@ -3773,12 +6881,12 @@ skip5:
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y12, Y0
 	VMASKMOVPS 32(AX), Y15, Y13
 	VFMADD231PS Y12, Y13, Y1
@@ -3806,8 +6914,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3833,8 +6941,8 @@ partial9:
 	JGT longer11
 	CMPQ R14, $4
 	JGT longer12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3854,8 +6962,8 @@ partial9:
 	VMOVSS X11, 32(AX)
 	JMP stored8
 longer12:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3877,8 +6985,8 @@ longer12:
 longer11:
 	CMPQ R14, $12
 	JGT longer13
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	VUNPCKHPD X1, X1, X1
@@ -3910,8 +7018,8 @@ longer11:
 	VMOVSS X11, 40(AX)
 	JMP stored8
 longer13:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3935,8 +7043,8 @@ longer10:
 	JGT longer14
 	CMPQ R14, $20
 	JGT longer15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -3968,8 +7076,8 @@ longer10:
 	VMOVSS X11, 48(AX)
 	JMP stored8
 longer15:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -4001,8 +7109,8 @@ longer15:
 	VMOVSD X11, 48(AX)
 	JMP stored8
 longer14:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -4046,48 +7154,3100 @@ longer14:
 	VMOVSS X11, 56(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x64F32AVX2(args tileArgs[float32])
-TEXT ·tile1x64F32AVX2(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile7x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile7x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	PCALIGN $32
+product3:
+	VMASKMOVPS 0(AX), Y15, Y7
+	VBROADCASTSS 0(DI)(BX*1), Y8
+	VFMADD231PS Y8, Y7, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y9
+	VFMADD231PS Y9, Y7, Y1
+	VBROADCASTSS 0(R9)(BX*1), Y10
+	VFMADD231PS Y10, Y7, Y2
+	VBROADCASTSS 0(R10)(BX*1), Y11
+	VFMADD231PS Y11, Y7, Y3
+	VBROADCASTSS 0(R11)(BX*1), Y12
+	VFMADD231PS Y12, Y7, Y4
+	VBROADCASTSS 0(R12)(BX*1), Y13
+	VFMADD231PS Y13, Y7, Y5
+	VBROADCASTSS 0(DI)(CX*1), Y14
+	VFMADD231PS Y14, Y7, Y6
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y7
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y0, Y8
+	VMOVAPS Y8, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y1, Y8
+	VMOVAPS Y8, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y2, Y8
+	VMOVAPS Y8, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y3, Y8
+	VMOVAPS Y8, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y4, Y8
+	VMOVAPS Y8, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y5, Y8
+	VMOVAPS Y8, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y6, Y8
+	VMOVAPS Y8, Y6
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y7
+	VMULPS Y7, Y0, Y0
+	VMULPS Y7, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y7, Y3, Y3
+	VMULPS Y7, Y4, Y4
+	VMULPS Y7, Y5, Y5
+	VMULPS Y7, Y6, Y6
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y7
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y8
+	VFMADD231PS Y7, Y8, Y6
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y6, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	CMPQ R14, $4
+	JGT longer12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X6, 0(AX)
+	JMP stored8
+longer12:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	JMP stored8
+longer11:
+	CMPQ R14, $12
+	JGT longer13
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(AX)
+	JMP stored8
+longer13:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	JMP stored8
+longer10:
+	CMPQ R14, $24
+	JGT longer14
+	CMPQ R14, $20
+	JGT longer15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 16(AX)
+	JMP stored8
+longer15:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	JMP stored8
+longer14:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 24(AX)
+	JMP stored8
+stored8:
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile8x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile8x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMASKMOVPS 0(AX), Y15, Y8
+	VBROADCASTSS 0(DI)(BX*1), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y10
+	VFMADD231PS Y10, Y8, Y1
+	VBROADCASTSS 0(R9)(BX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VBROADCASTSS 0(R10)(BX*1), Y12
+	VFMADD231PS Y12, Y8, Y3
+	VBROADCASTSS 0(R11)(BX*1), Y13
+	VFMADD231PS Y13, Y8, Y4
+	VBROADCASTSS 0(R12)(BX*1), Y14
+	VFMADD231PS Y14, Y8, Y5
+	VBROADCASTSS 0(DI)(CX*1), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VBROADCASTSS 0(R8)(CX*1), Y10
+	VFMADD231PS Y10, Y8, Y7
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y0, Y9
+	VMOVAPS Y9, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y1, Y9
+	VMOVAPS Y9, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y2, Y9
+	VMOVAPS Y9, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y3, Y9
+	VMOVAPS Y9, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y4, Y9
+	VMOVAPS Y9, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y5, Y9
+	VMOVAPS Y9, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y6, Y9
+	VMOVAPS Y9, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
+	VMULPS Y8, Y6, Y6
+	VMULPS Y8, Y7, Y7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y9
+	VFMADD231PS Y8, Y9, Y7
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y7, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	CMPQ R14, $4
+	JGT longer12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X7, 0(AX)
+	JMP stored8
+longer12:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	JMP stored8
+longer11:
+	CMPQ R14, $12
+	JGT longer13
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 8(AX)
+	JMP stored8
+longer13:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	JMP stored8
+longer10:
+	CMPQ R14, $24
+	JGT longer14
+	CMPQ R14, $20
+	JGT longer15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSS X7, 16(AX)
+	JMP stored8
+longer15:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	JMP stored8
+longer14:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 24(AX)
+	JMP stored8
+stored8:
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile9x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile9x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	PCALIGN $32
+product3:
+	VMASKMOVPS 0(AX), Y15, Y9
+	VBROADCASTSS 0(DI)(BX*1), Y10
+	VFMADD231PS Y10, Y9, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y11
+	VFMADD231PS Y11, Y9, Y1
+	VBROADCASTSS 0(R9)(BX*1), Y12
+	VFMADD231PS Y12, Y9, Y2
+	VBROADCASTSS 0(R10)(BX*1), Y13
+	VFMADD231PS Y13, Y9, Y3
+	VBROADCASTSS 0(R11)(BX*1), Y14
+	VFMADD231PS Y14, Y9, Y4
+	VBROADCASTSS 0(R12)(BX*1), Y10
+	VFMADD231PS Y10, Y9, Y5
+	VBROADCASTSS 0(DI)(CX*1), Y11
+	VFMADD231PS Y11, Y9, Y6
+	VBROADCASTSS 0(R8)(CX*1), Y12
+	VFMADD231PS Y12, Y9, Y7
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y9, Y8
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y0, Y10
+	VMOVAPS Y10, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y1, Y10
+	VMOVAPS Y10, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y2, Y10
+	VMOVAPS Y10, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y3, Y10
+	VMOVAPS Y10, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y4, Y10
+	VMOVAPS Y10, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y5, Y10
+	VMOVAPS Y10, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y6, Y10
+	VMOVAPS Y10, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y7, Y10
+	VMOVAPS Y10, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y8, Y10
+	VMOVAPS Y10, Y8
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y9
+	VMULPS Y9, Y0, Y0
+	VMULPS Y9, Y1, Y1
+	VMULPS Y9, Y2, Y2
+	VMULPS Y9, Y3, Y3
+	VMULPS Y9, Y4, Y4
+	VMULPS Y9, Y5, Y5
+	VMULPS Y9, Y6, Y6
+	VMULPS Y9, Y7, Y7
+	VMULPS Y9, Y8, Y8
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y10
+	VFMADD231PS Y9, Y10, Y8
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y8, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	CMPQ R14, $4
+	JGT longer12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X8, 0(AX)
+	JMP stored8
+longer12:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	JMP stored8
+longer11:
+	CMPQ R14, $12
+	JGT longer13
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 8(AX)
+	JMP stored8
+longer13:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	JMP stored8
+longer10:
+	CMPQ R14, $24
+	JGT longer14
+	CMPQ R14, $20
+	JGT longer15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSS X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSS X8, 16(AX)
+	JMP stored8
+longer15:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	JMP stored8
+longer14:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 24(AX)
+	JMP stored8
+stored8:
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile10x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile10x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	PCALIGN $32
+product3:
+	VMASKMOVPS 0(AX), Y15, Y10
+	VBROADCASTSS 0(DI)(BX*1), Y11
+	VFMADD231PS Y11, Y10, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y12
+	VFMADD231PS Y12, Y10, Y1
+	VBROADCASTSS 0(R9)(BX*1), Y13
+	VFMADD231PS Y13, Y10, Y2
+	VBROADCASTSS 0(R10)(BX*1), Y14
+	VFMADD231PS Y14, Y10, Y3
+	VBROADCASTSS 0(R11)(BX*1), Y11
+	VFMADD231PS Y11, Y10, Y4
+	VBROADCASTSS 0(R12)(BX*1), Y12
+	VFMADD231PS Y12, Y10, Y5
+	VBROADCASTSS 0(DI)(CX*1), Y13
+	VFMADD231PS Y13, Y10, Y6
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y10, Y7
+	VBROADCASTSS 0(R9)(CX*1), Y11
+	VFMADD231PS Y11, Y10, Y8
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y10, Y9
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y0, Y11
+	VMOVAPS Y11, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y1, Y11
+	VMOVAPS Y11, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y2, Y11
+	VMOVAPS Y11, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y3, Y11
+	VMOVAPS Y11, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y4, Y11
+	VMOVAPS Y11, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y5, Y11
+	VMOVAPS Y11, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y6, Y11
+	VMOVAPS Y11, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y7, Y11
+	VMOVAPS Y11, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y8, Y11
+	VMOVAPS Y11, Y8
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y9, Y11
+	VMOVAPS Y11, Y9
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y10
+	VMULPS Y10, Y0, Y0
+	VMULPS Y10, Y1, Y1
+	VMULPS Y10, Y2, Y2
+	VMULPS Y10, Y3, Y3
+	VMULPS Y10, Y4, Y4
+	VMULPS Y10, Y5, Y5
+	VMULPS Y10, Y6, Y6
+	VMULPS Y10, Y7, Y7
+	VMULPS Y10, Y8, Y8
+	VMULPS Y10, Y9, Y9
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y8
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y11
+	VFMADD231PS Y10, Y11, Y9
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y9, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	CMPQ R14, $4
+	JGT longer12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X9, 0(AX)
+	JMP stored8
+longer12:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X9, 0(AX)
+	JMP stored8
+longer11:
+	CMPQ R14, $12
+	JGT longer13
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X9, 0(AX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 8(AX)
+	JMP stored8
+longer13:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	JMP stored8
+longer10:
+	CMPQ R14, $24
+	JGT longer14
+	CMPQ R14, $20
+	JGT longer15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSS X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSS X8, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSS X9, 16(AX)
+	JMP stored8
+longer15:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	JMP stored8
+longer14:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 24(AX)
+	JMP stored8
+stored8:
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile11x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile11x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	PCALIGN $32
+product3:
+	VMASKMOVPS 0(AX), Y15, Y11
+	VBROADCASTSS 0(DI)(BX*1), Y12
+	VFMADD231PS Y12, Y11, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y13
+	VFMADD231PS Y13, Y11, Y1
+	VBROADCASTSS 0(R9)(BX*1), Y14
+	VFMADD231PS Y14, Y11, Y2
+	VBROADCASTSS 0(R10)(BX*1), Y12
+	VFMADD231PS Y12, Y11, Y3
+	VBROADCASTSS 0(R11)(BX*1), Y13
+	VFMADD231PS Y13, Y11, Y4
+	VBROADCASTSS 0(R12)(BX*1), Y14
+	VFMADD231PS Y14, Y11, Y5
+	VBROADCASTSS 0(DI)(CX*1), Y12
+	VFMADD231PS Y12, Y11, Y6
+	VBROADCASTSS 0(R8)(CX*1), Y13
+	VFMADD231PS Y13, Y11, Y7
+	VBROADCASTSS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y11, Y8
+	VBROADCASTSS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y11, Y9
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y11, Y10
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y11
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y0, Y12
+	VMOVAPS Y12, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y1, Y12
+	VMOVAPS Y12, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y2, Y12
+	VMOVAPS Y12, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y3, Y12
+	VMOVAPS Y12, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y4, Y12
+	VMOVAPS Y12, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y5, Y12
+	VMOVAPS Y12, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y6, Y12
+	VMOVAPS Y12, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y7, Y12
+	VMOVAPS Y12, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y8, Y12
+	VMOVAPS Y12, Y8
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y9, Y12
+	VMOVAPS Y12, Y9
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y10, Y12
+	VMOVAPS Y12, Y10
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y11
+	VMULPS Y11, Y0, Y0
+	VMULPS Y11, Y1, Y1
+	VMULPS Y11, Y2, Y2
+	VMULPS Y11, Y3, Y3
+	VMULPS Y11, Y4, Y4
+	VMULPS Y11, Y5, Y5
+	VMULPS Y11, Y6, Y6
+	VMULPS Y11, Y7, Y7
+	VMULPS Y11, Y8, Y8
+	VMULPS Y11, Y9, Y9
+	VMULPS Y11, Y10, Y10
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y11
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y8
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y9
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y12
+	VFMADD231PS Y11, Y12, Y10
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y10, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	CMPQ R14, $4
+	JGT longer12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X10, 0(AX)
+	JMP stored8
+longer12:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X10, 0(AX)
+	JMP stored8
+longer11:
+	CMPQ R14, $12
+	JGT longer13
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X9, 0(AX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X10, 0(AX)
+	VUNPCKHPD X10, X10, X10
+	VMOVSS X10, 8(AX)
+	JMP stored8
+longer13:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	JMP stored8
+longer10:
+	CMPQ R14, $24
+	JGT longer14
+	CMPQ R14, $20
+	JGT longer15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSS X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSS X8, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSS X9, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSS X10, 16(AX)
+	JMP stored8
+longer15:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSD X10, 16(AX)
+	JMP stored8
+longer14:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSD X10, 16(AX)
+	VUNPCKHPD X10, X10, X10
+	VMOVSS X10, 24(AX)
+	JMP stored8
+stored8:
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile12x8EdgeF32AVX2(args *tileArgs[float32])
+TEXT ·tile12x8EdgeF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*4), Y15
+	IMUL3Q $-4, BX, R14
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMASKMOVPS 0(AX), Y15, Y12
+	VBROADCASTSS 0(DI)(BX*1), Y13
+	VFMADD231PS Y13, Y12, Y0
+	VBROADCASTSS 0(R8)(BX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VBROADCASTSS 0(R9)(BX*1), Y13
+	VFMADD231PS Y13, Y12, Y2
+	VBROADCASTSS 0(R10)(BX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VBROADCASTSS 0(R11)(BX*1), Y13
+	VFMADD231PS Y13, Y12, Y4
+	VBROADCASTSS 0(R12)(BX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VBROADCASTSS 0(DI)(CX*1), Y13
+	VFMADD231PS Y13, Y12, Y6
+	VBROADCASTSS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y7
+	VBROADCASTSS 0(R9)(CX*1), Y13
+	VFMADD231PS Y13, Y12, Y8
+	VBROADCASTSS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y9
+	VBROADCASTSS 0(R11)(CX*1), Y13
+	VFMADD231PS Y13, Y12, Y10
+	VBROADCASTSS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y11
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y0, Y13
+	VMOVAPS Y13, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y1, Y13
+	VMOVAPS Y13, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y2, Y13
+	VMOVAPS Y13, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y3, Y13
+	VMOVAPS Y13, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y4, Y13
+	VMOVAPS Y13, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y5, Y13
+	VMOVAPS Y13, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y6, Y13
+	VMOVAPS Y13, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y7, Y13
+	VMOVAPS Y13, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y8, Y13
+	VMOVAPS Y13, Y8
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y9, Y13
+	VMOVAPS Y13, Y9
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y10, Y13
+	VMOVAPS Y13, Y10
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y11, Y13
+	VMOVAPS Y13, Y11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Y12
+	VMULPS Y12, Y0, Y0
+	VMULPS Y12, Y1, Y1
+	VMULPS Y12, Y2, Y2
+	VMULPS Y12, Y3, Y3
+	VMULPS Y12, Y4, Y4
+	VMULPS Y12, Y5, Y5
+	VMULPS Y12, Y6, Y6
+	VMULPS Y12, Y7, Y7
+	VMULPS Y12, Y8, Y8
+	VMULPS Y12, Y9, Y9
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Y12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y0
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y1
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y2
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y3
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y4
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y5
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y6
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y7
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y8
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y9
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y10
+	LEAQ (AX)(BX*4), AX
+	VMASKMOVPS 0(AX), Y15, Y13
+	VFMADD231PS Y12, Y13, Y11
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y10, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Y11, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	CMPQ R14, $4
+	JGT longer12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X10, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSS X11, 0(AX)
+	JMP stored8
+longer12:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X10, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X11, 0(AX)
+	JMP stored8
+longer11:
+	CMPQ R14, $12
+	JGT longer13
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVSD X0, 0(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X1, 0(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X2, 0(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X3, 0(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X4, 0(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X5, 0(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X6, 0(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X7, 0(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X8, 0(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X9, 0(AX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X10, 0(AX)
+	VUNPCKHPD X10, X10, X10
+	VMOVSS X10, 8(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVSD X11, 0(AX)
+	VUNPCKHPD X11, X11, X11
+	VMOVSS X11, 8(AX)
+	JMP stored8
+longer13:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X11, 0(AX)
+	JMP stored8
+longer10:
+	CMPQ R14, $24
+	JGT longer14
+	CMPQ R14, $20
+	JGT longer15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSS X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSS X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSS X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSS X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSS X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSS X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSS X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSS X8, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSS X9, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSS X10, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X11, 0(AX)
+	VEXTRACTF128 $1, Y11, X11
+	VMOVSS X11, 16(AX)
+	JMP stored8
+longer15:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSD X10, 16(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X11, 0(AX)
+	VEXTRACTF128 $1, Y11, X11
+	VMOVSD X11, 16(AX)
+	JMP stored8
+longer14:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	VUNPCKHPD X0, X0, X0
+	VMOVSS X0, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	VUNPCKHPD X1, X1, X1
+	VMOVSS X1, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	VUNPCKHPD X2, X2, X2
+	VMOVSS X2, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	VUNPCKHPD X3, X3, X3
+	VMOVSS X3, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	VUNPCKHPD X4, X4, X4
+	VMOVSS X4, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	VUNPCKHPD X5, X5, X5
+	VMOVSS X5, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	VUNPCKHPD X6, X6, X6
+	VMOVSS X6, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	VUNPCKHPD X7, X7, X7
+	VMOVSS X7, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	VUNPCKHPD X8, X8, X8
+	VMOVSS X8, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSD X10, 16(AX)
+	VUNPCKHPD X10, X10, X10
+	VMOVSS X10, 24(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS X11, 0(AX)
+	VEXTRACTF128 $1, Y11, X11
+	VMOVSD X11, 16(AX)
+	VUNPCKHPD X11, X11, X11
+	VMOVSS X11, 24(AX)
+	JMP stored8
+stored8:
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x64F32AVX2(args *tileArgs[float32])
+TEXT ·tile1x64F32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4114,12 +10274,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Y8, Y0
 	VFMADD213PS 32(AX), Y8, Y1
 	VFMADD213PS 64(AX), Y8, Y2
@@ -4130,10 +10290,10 @@ product3:
 	VFMADD213PS 224(AX), Y8, Y7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Y8
+	VBROADCASTSS blend_alpha-16(SP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -4143,12 +10303,12 @@ skip5:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Y8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Y8, Y0
 	VFMADD231PS 32(AX), Y8, Y1
 	VFMADD231PS 64(AX), Y8, Y2
@@ -4159,8 +10319,8 @@ skip6:
 	VFMADD231PS 224(AX), Y8, Y7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -4169,45 +10329,262 @@ store4:
 	VMOVUPS Y5, 160(AX)
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x8F64AVX2(args tileArgs[float64])
-TEXT ·tile1x8F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func sweepF32AVX2(args *tileArgs[float32])
+TEXT ·sweepF32AVX2(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ a_base-208(SP), R13
+	MOVQ tail-24(SP), R10
+	LEAQ constants<>+32(SB), R14
+	NEGQ R10
+	VMOVUPS (R14)(R10*4), Y15
+	IMUL3Q $-4, R10, R14
+	VBROADCASTSS blend_alpha-16(SP), Y0
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ b_base-184(SP), AX
+	MOVQ bRow-88(SP), R10
+	LEAQ (AX)(R10*4), BX
+	LEAQ (BX)(R10*4), CX
+	LEAQ (CX)(R10*4), DX
+	LEAQ (DX)(R10*4), SI
+	LEAQ (SI)(R10*4), DI
+	LEAQ (DI)(R10*4), R8
+	LEAQ (R8)(R10*4), R9
+	MOVQ aCol-96(SP), R10
+	VBROADCASTSS 0(R13), Y1
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y2
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y3
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y4
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y5
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y6
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y7
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Y8
+	LEAQ (R13)(R10*4), R13
+	MOVQ $0, R10
+	MOVQ c_base-160(SP), R12
+	MOVQ k-112(SP), R11
+	CMPQ R11, $1
+	JLT done4
+loop3:
+	VXORPS X9, X9, X9
+	VFMADD231PS 0(AX)(R10*1), Y1, Y9
+	VFMADD231PS 0(BX)(R10*1), Y2, Y9
+	VFMADD231PS 0(CX)(R10*1), Y3, Y9
+	VFMADD231PS 0(DX)(R10*1), Y4, Y9
+	VFMADD231PS 0(SI)(R10*1), Y5, Y9
+	VFMADD231PS 0(DI)(R10*1), Y6, Y9
+	VFMADD231PS 0(R8)(R10*1), Y7, Y9
+	VFMADD231PS 0(R9)(R10*1), Y8, Y9
+	VFMADD213PS 0(R12), Y0, Y9
+	VMOVUPS Y9, 0(R12)
+	ADDQ $32, R10
+	ADDQ $32, R12
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop3
+done4:
+	VXORPS X9, X9, X9
+	VMASKMOVPS 0(AX)(R10*1), Y15, Y10
+	VFMADD231PS Y1, Y10, Y9
+	VMASKMOVPS 0(BX)(R10*1), Y15, Y10
+	VFMADD231PS Y2, Y10, Y9
+	VMASKMOVPS 0(CX)(R10*1), Y15, Y10
+	VFMADD231PS Y3, Y10, Y9
+	VMASKMOVPS 0(DX)(R10*1), Y15, Y10
+	VFMADD231PS Y4, Y10, Y9
+	VMASKMOVPS 0(SI)(R10*1), Y15, Y10
+	VFMADD231PS Y5, Y10, Y9
+	VMASKMOVPS 0(DI)(R10*1), Y15, Y10
+	VFMADD231PS Y6, Y10, Y9
+	VMASKMOVPS 0(R8)(R10*1), Y15, Y10
+	VFMADD231PS Y7, Y10, Y9
+	VMASKMOVPS 0(R9)(R10*1), Y15, Y10
+	VFMADD231PS Y8, Y10, Y9
+	VMASKMOVPS 0(R12), Y15, Y10
+	VFMADD231PS Y0, Y9, Y10
+	VMOVAPS Y10, Y9
+	CMPQ R14, $32
+	JNE partial6
+	VMOVUPS Y9, 0(R12)
+	JMP stored5
+partial6:
+	CMPQ R14, $16
+	JGT longer7
+	CMPQ R14, $8
+	JGT longer8
+	CMPQ R14, $4
+	JGT longer9
+	VMOVSS X9, 0(R12)
+	JMP stored5
+longer9:
+	VMOVSD X9, 0(R12)
+	JMP stored5
+longer8:
+	CMPQ R14, $12
+	JGT longer10
+	VMOVSD X9, 0(R12)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 8(R12)
+	JMP stored5
+longer10:
+	VMOVUPS X9, 0(R12)
+	JMP stored5
+longer7:
+	CMPQ R14, $24
+	JGT longer11
+	CMPQ R14, $20
+	JGT longer12
+	VMOVUPS X9, 0(R12)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSS X9, 16(R12)
+	JMP stored5
+longer12:
+	VMOVUPS X9, 0(R12)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(R12)
+	JMP stored5
+longer11:
+	VMOVUPS X9, 0(R12)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(R12)
+	VUNPCKHPD X9, X9, X9
+	VMOVSS X9, 24(R12)
+	JMP stored5
+stored5:
+	MOVQ count-64(SP), R10
+	CMPQ R10, $2
+	JLT done2
+	ADDQ $-1, R10
+	MOVQ R10, count-64(SP)
+	MOVQ b_base-184(SP), R10
+	MOVQ bStep-48(SP), R11
+	LEAQ (R10)(R11*4), R10
+	MOVQ R10, b_base-184(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x8F64AVX2(args *tileArgs[float64])
+TEXT ·tile1x8F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4222,81 +10599,396 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y2, Y0
 	VFMADD213PD 32(AX), Y2, Y1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y2
+	VBROADCASTSD blend_alpha-24(SP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y2, Y0
 	VFMADD231PD 32(AX), Y2, Y1
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x4EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile1x4EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x8PackedF64AVX2(args *tileArgs[float64])
+TEXT ·tile1x8PackedF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ R9, $4
+	JLT done4
+loop3:
+	VBROADCASTSD 0(R8)(CX*1), Y2
+	VFMADD231PD 0(AX), Y2, Y0
+	VFMADD231PD 32(AX), Y2, Y1
+	LEAQ (CX)(DX*8), CX
+	VBROADCASTSD 0(R8)(CX*1), Y2
+	VFMADD231PD 64(AX), Y2, Y0
+	VFMADD231PD 96(AX), Y2, Y1
+	LEAQ (CX)(DX*8), CX
+	VBROADCASTSD 0(R8)(CX*1), Y2
+	VFMADD231PD 128(AX), Y2, Y0
+	VFMADD231PD 160(AX), Y2, Y1
+	LEAQ (CX)(DX*8), CX
+	VBROADCASTSD 0(R8)(CX*1), Y2
+	VFMADD231PD 192(AX), Y2, Y0
+	VFMADD231PD 224(AX), Y2, Y1
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop3
+done4:
+	CMPQ R9, $1
+	JLT done6
+loop5:
+	VBROADCASTSD 0(R8)(CX*1), Y2
+	VFMADD231PD 0(AX), Y2, Y0
+	VFMADD231PD 32(AX), Y2, Y1
+	LEAQ (CX)(DX*8), CX
+	ADDQ $64, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y2, Y0
+	VFMADD213PD 32(AX), Y2, Y1
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	VMULPD Y2, Y0, Y0
+	VMULPD Y2, Y1, Y1
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y2, Y0
+	VFMADD231PD 32(AX), Y2, Y1
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x8CopyingF64AVX2(args *tileArgs[float64])
+TEXT ·tile1x8CopyingF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y2
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS 32(AX), Y3
+	VMOVUPS Y3, 32(BX)
+	VBROADCASTSD 0(R8)(CX*1), Y4
+	VFMADD231PD Y4, Y2, Y0
+	VFMADD231PD Y4, Y3, Y1
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $64, BX
+	DECQ R9
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y2, Y0
+	VFMADD213PD 32(AX), Y2, Y1
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	VMULPD Y2, Y0, Y0
+	VMULPD Y2, Y1, Y1
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y2, Y0
+	VFMADD231PD 32(AX), Y2, Y1
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile1x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	PCALIGN $32
@@ -4310,37 +11002,37 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y1
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y2
 	VFMADD231PD Y1, Y0, Y2
 	VMOVAPS Y2, Y0
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y1
+	VBROADCASTSD blend_alpha-24(SP), Y1
 	VMULPD Y1, Y0, Y0
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y1
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y2
 	VFMADD231PD Y1, Y2, Y0
 skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	JMP stored8
 partial9:
@@ -4348,67 +11040,106 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVSD X0, 0(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x8EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile1x8EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x8EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile1x8EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4424,31 +11155,31 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y2, Y0
 	VMASKMOVPD 32(AX), Y15, Y3
 	VFMADD231PD Y2, Y1, Y3
 	VMOVAPS Y3, Y1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y2
+	VBROADCASTSD blend_alpha-24(SP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y2, Y0
 	VMASKMOVPD 32(AX), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
@@ -4456,8 +11187,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	JMP stored8
@@ -4466,69 +11197,108 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
 	VMOVSD X1, 48(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x8F64AVX2(args tileArgs[float64])
-TEXT ·tile2x8F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile2x8F64AVX2(args *tileArgs[float64])
+TEXT ·tile2x8F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4550,12 +11320,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y4, Y0
 	VFMADD213PD 32(AX), Y4, Y1
 	LEAQ (AX)(CX*8), AX
@@ -4563,21 +11333,21 @@ product3:
 	VFMADD213PD 32(AX), Y4, Y3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y4
+	VBROADCASTSD blend_alpha-24(SP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y4, Y0
 	VFMADD231PD 32(AX), Y4, Y1
 	LEAQ (AX)(CX*8), AX
@@ -4585,61 +11355,438 @@ skip6:
 	VFMADD231PD 32(AX), Y4, Y3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y2, 0(AX)
 	VMOVUPS Y3, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x4EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile2x4EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x8PackedF64AVX2(args *tileArgs[float64])
+TEXT ·tile2x8PackedF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ R10, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y4
+	VMOVUPS 32(AX), Y5
+	VBROADCASTSD 0(R8)(CX*1), Y6
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y6, Y5, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y7
+	VFMADD231PD Y7, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 64(AX), Y4
+	VMOVUPS 96(AX), Y5
+	VBROADCASTSD 0(R8)(CX*1), Y6
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y6, Y5, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y7
+	VFMADD231PD Y7, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VBROADCASTSD 0(R8)(CX*1), Y6
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y6, Y5, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y7
+	VFMADD231PD Y7, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 192(AX), Y4
+	VMOVUPS 224(AX), Y5
+	VBROADCASTSD 0(R8)(CX*1), Y6
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y6, Y5, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y7
+	VFMADD231PD Y7, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop3
+done4:
+	CMPQ R10, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y4
+	VMOVUPS 32(AX), Y5
+	VBROADCASTSD 0(R8)(CX*1), Y6
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y6, Y5, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y7
+	VFMADD231PD Y7, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	LEAQ (CX)(DX*8), CX
+	ADDQ $64, AX
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y4, Y0
+	VFMADD213PD 32(AX), Y4, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y4, Y2
+	VFMADD213PD 32(AX), Y4, Y3
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	VMULPD Y4, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y4, Y2, Y2
+	VMULPD Y4, Y3, Y3
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y4, Y0
+	VFMADD231PD 32(AX), Y4, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y4, Y2
+	VFMADD231PD 32(AX), Y4, Y3
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x8CopyingF64AVX2(args *tileArgs[float64])
+TEXT ·tile2x8CopyingF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y4
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS 32(AX), Y5
+	VMOVUPS Y5, 32(BX)
+	VBROADCASTSD 0(R8)(CX*1), Y6
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y6, Y5, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y7
+	VFMADD231PD Y7, Y4, Y2
+	VFMADD231PD Y7, Y5, Y3
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $64, BX
+	DECQ R10
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y4, Y0
+	VFMADD213PD 32(AX), Y4, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y4, Y2
+	VFMADD213PD 32(AX), Y4, Y3
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	VMULPD Y4, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y4, Y2, Y2
+	VMULPD Y4, Y3, Y3
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y4, Y0
+	VFMADD231PD 32(AX), Y4, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y4, Y2
+	VFMADD231PD 32(AX), Y4, Y3
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile2x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4656,12 +11803,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y3
 	VFMADD231PD Y2, Y0, Y3
 	VMOVAPS Y3, Y0
@@ -4671,19 +11818,19 @@ product3:
 	VMOVAPS Y3, Y1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y2
+	VBROADCASTSD blend_alpha-24(SP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y3
 	VFMADD231PD Y2, Y3, Y0
 	LEAQ (AX)(CX*8), AX
@@ -4693,8 +11840,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y1, 0(AX)
@@ -4704,22 +11851,22 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X1, 0(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X1, 0(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -4729,54 +11876,93 @@ longer10:
 	VMOVSD X1, 16(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x8EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile2x8EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x8EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile2x8EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4798,12 +11984,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y4, Y0
 	VMASKMOVPD 32(AX), Y15, Y5
 	VFMADD231PD Y4, Y1, Y5
@@ -4815,21 +12001,21 @@ product3:
 	VMOVAPS Y5, Y3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y4
+	VBROADCASTSD blend_alpha-24(SP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y4, Y0
 	VMASKMOVPD 32(AX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y1
@@ -4841,8 +12027,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -4854,8 +12040,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -4863,8 +12049,8 @@ partial9:
 	VMOVSD X3, 32(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -4872,8 +12058,8 @@ longer11:
 	VMOVUPS X3, 32(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -4885,52 +12071,91 @@ longer10:
 	VMOVSD X3, 48(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x8F64AVX2(args tileArgs[float64])
-TEXT ·tile3x8F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile3x8F64AVX2(args *tileArgs[float64])
+TEXT ·tile3x8F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4957,12 +12182,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y6, Y0
 	VFMADD213PD 32(AX), Y6, Y1
 	LEAQ (AX)(CX*8), AX
@@ -4973,10 +12198,10 @@ product3:
 	VFMADD213PD 32(AX), Y6, Y5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y6
+	VBROADCASTSD blend_alpha-24(SP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -4984,12 +12209,12 @@ skip5:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y6, Y0
 	VFMADD231PD 32(AX), Y6, Y1
 	LEAQ (AX)(CX*8), AX
@@ -5000,8 +12225,8 @@ skip6:
 	VFMADD231PD 32(AX), Y6, Y5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5010,57 +12235,484 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y4, 0(AX)
 	VMOVUPS Y5, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x4EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile3x4EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x8PackedF64AVX2(args *tileArgs[float64])
+TEXT ·tile3x8PackedF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	CMPQ R11, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y6
+	VMOVUPS 32(AX), Y7
+	VBROADCASTSD 0(R8)(CX*1), Y8
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y8, Y7, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y9
+	VFMADD231PD Y9, Y6, Y2
+	VFMADD231PD Y9, Y7, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y10
+	VFMADD231PD Y10, Y6, Y4
+	VFMADD231PD Y10, Y7, Y5
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 64(AX), Y6
+	VMOVUPS 96(AX), Y7
+	VBROADCASTSD 0(R8)(CX*1), Y8
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y8, Y7, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y9
+	VFMADD231PD Y9, Y6, Y2
+	VFMADD231PD Y9, Y7, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y10
+	VFMADD231PD Y10, Y6, Y4
+	VFMADD231PD Y10, Y7, Y5
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 128(AX), Y6
+	VMOVUPS 160(AX), Y7
+	VBROADCASTSD 0(R8)(CX*1), Y8
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y8, Y7, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y9
+	VFMADD231PD Y9, Y6, Y2
+	VFMADD231PD Y9, Y7, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y10
+	VFMADD231PD Y10, Y6, Y4
+	VFMADD231PD Y10, Y7, Y5
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	VBROADCASTSD 0(R8)(CX*1), Y8
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y8, Y7, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y9
+	VFMADD231PD Y9, Y6, Y2
+	VFMADD231PD Y9, Y7, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y10
+	VFMADD231PD Y10, Y6, Y4
+	VFMADD231PD Y10, Y7, Y5
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop3
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y6
+	VMOVUPS 32(AX), Y7
+	VBROADCASTSD 0(R8)(CX*1), Y8
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y8, Y7, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y9
+	VFMADD231PD Y9, Y6, Y2
+	VFMADD231PD Y9, Y7, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y10
+	VFMADD231PD Y10, Y6, Y4
+	VFMADD231PD Y10, Y7, Y5
+	LEAQ (CX)(DX*8), CX
+	ADDQ $64, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y6, Y0
+	VFMADD213PD 32(AX), Y6, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y2
+	VFMADD213PD 32(AX), Y6, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y4
+	VFMADD213PD 32(AX), Y6, Y5
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	VMULPD Y6, Y0, Y0
+	VMULPD Y6, Y1, Y1
+	VMULPD Y6, Y2, Y2
+	VMULPD Y6, Y3, Y3
+	VMULPD Y6, Y4, Y4
+	VMULPD Y6, Y5, Y5
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y6, Y0
+	VFMADD231PD 32(AX), Y6, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y6, Y2
+	VFMADD231PD 32(AX), Y6, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y6, Y4
+	VFMADD231PD 32(AX), Y6, Y5
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x8CopyingF64AVX2(args *tileArgs[float64])
+TEXT ·tile3x8CopyingF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y6
+	VMOVUPS Y6, 0(BX)
+	VMOVUPS 32(AX), Y7
+	VMOVUPS Y7, 32(BX)
+	VBROADCASTSD 0(R8)(CX*1), Y8
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y8, Y7, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y9
+	VFMADD231PD Y9, Y6, Y2
+	VFMADD231PD Y9, Y7, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y10
+	VFMADD231PD Y10, Y6, Y4
+	VFMADD231PD Y10, Y7, Y5
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $64, BX
+	DECQ R11
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y6, Y0
+	VFMADD213PD 32(AX), Y6, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y2
+	VFMADD213PD 32(AX), Y6, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y6, Y4
+	VFMADD213PD 32(AX), Y6, Y5
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	VMULPD Y6, Y0, Y0
+	VMULPD Y6, Y1, Y1
+	VMULPD Y6, Y2, Y2
+	VMULPD Y6, Y3, Y3
+	VMULPD Y6, Y4, Y4
+	VMULPD Y6, Y5, Y5
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y6, Y0
+	VFMADD231PD 32(AX), Y6, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y6, Y2
+	VFMADD231PD 32(AX), Y6, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y6, Y4
+	VFMADD231PD 32(AX), Y6, Y5
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile3x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5080,12 +12732,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y3
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y4
 	VFMADD231PD Y3, Y0, Y4
 	VMOVAPS Y4, Y0
@@ -5099,20 +12751,20 @@ product3:
 	VMOVAPS Y4, Y2
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y3
+	VBROADCASTSD blend_alpha-24(SP), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y3
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y4
 	VFMADD231PD Y3, Y4, Y0
 	LEAQ (AX)(CX*8), AX
@@ -5125,8 +12777,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y1, 0(AX)
@@ -5138,8 +12790,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X1, 0(AX)
@@ -5147,8 +12799,8 @@ partial9:
 	VMOVSD X2, 0(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X1, 0(AX)
@@ -5156,8 +12808,8 @@ longer11:
 	VMOVUPS X2, 0(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -5171,57 +12823,96 @@ longer10:
 	VMOVSD X2, 16(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x8EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile3x8EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x8EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile3x8EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5248,12 +12939,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y6, Y0
 	VMASKMOVPD 32(AX), Y15, Y7
 	VFMADD231PD Y6, Y1, Y7
@@ -5270,10 +12961,10 @@ product3:
 	VMOVAPS Y7, Y5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y6
+	VBROADCASTSD blend_alpha-24(SP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -5281,12 +12972,12 @@ skip5:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y6, Y0
 	VMASKMOVPD 32(AX), Y15, Y7
 	VFMADD231PD Y6, Y7, Y1
@@ -5302,8 +12993,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5318,8 +13009,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5330,8 +13021,8 @@ partial9:
 	VMOVSD X5, 32(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5342,8 +13033,8 @@ longer11:
 	VMOVUPS X5, 32(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -5360,40 +13051,79 @@ longer10:
 	VMOVSD X5, 48(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x8F64AVX2(args tileArgs[float64])
-TEXT ·tile4x8F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile4x8F64AVX2(args *tileArgs[float64])
+TEXT ·tile4x8F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -5401,14 +13131,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5440,12 +13170,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y8, Y0
 	VFMADD213PD 32(AX), Y8, Y1
 	LEAQ (AX)(CX*8), AX
@@ -5459,10 +13189,10 @@ product3:
 	VFMADD213PD 32(AX), Y8, Y7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y8
+	VBROADCASTSD blend_alpha-24(SP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -5472,12 +13202,12 @@ skip5:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y8, Y0
 	VFMADD231PD 32(AX), Y8, Y1
 	LEAQ (AX)(CX*8), AX
@@ -5491,8 +13221,8 @@ skip6:
 	VFMADD231PD 32(AX), Y8, Y7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5504,45 +13234,522 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y6, 0(AX)
 	VMOVUPS Y7, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x4EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile4x4EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x8PackedF64AVX2(args *tileArgs[float64])
+TEXT ·tile4x8PackedF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ R12, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y8
+	VMOVUPS 32(AX), Y9
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y11, Y9, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y12, Y9, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y8, Y6
+	VFMADD231PD Y13, Y9, Y7
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 64(AX), Y8
+	VMOVUPS 96(AX), Y9
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y11, Y9, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y12, Y9, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y8, Y6
+	VFMADD231PD Y13, Y9, Y7
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 128(AX), Y8
+	VMOVUPS 160(AX), Y9
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y11, Y9, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y12, Y9, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y8, Y6
+	VFMADD231PD Y13, Y9, Y7
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 192(AX), Y8
+	VMOVUPS 224(AX), Y9
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y11, Y9, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y12, Y9, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y8, Y6
+	VFMADD231PD Y13, Y9, Y7
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R12
+	CMPQ R12, $4
+	JGE loop3
+done4:
+	CMPQ R12, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y8
+	VMOVUPS 32(AX), Y9
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y11, Y9, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y12, Y9, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y8, Y6
+	VFMADD231PD Y13, Y9, Y7
+	LEAQ (CX)(DX*8), CX
+	ADDQ $64, AX
+	ADDQ $-1, R12
+	CMPQ R12, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y8, Y0
+	VFMADD213PD 32(AX), Y8, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y2
+	VFMADD213PD 32(AX), Y8, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y4
+	VFMADD213PD 32(AX), Y8, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y6
+	VFMADD213PD 32(AX), Y8, Y7
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	VMULPD Y8, Y6, Y6
+	VMULPD Y8, Y7, Y7
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y8, Y0
+	VFMADD231PD 32(AX), Y8, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y8, Y2
+	VFMADD231PD 32(AX), Y8, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y8, Y4
+	VFMADD231PD 32(AX), Y8, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y8, Y6
+	VFMADD231PD 32(AX), Y8, Y7
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x8CopyingF64AVX2(args *tileArgs[float64])
+TEXT ·tile4x8CopyingF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y8
+	VMOVUPS Y8, 0(BX)
+	VMOVUPS 32(AX), Y9
+	VMOVUPS Y9, 32(BX)
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VFMADD231PD Y11, Y9, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y8, Y4
+	VFMADD231PD Y12, Y9, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y8, Y6
+	VFMADD231PD Y13, Y9, Y7
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $64, BX
+	DECQ R12
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y8, Y0
+	VFMADD213PD 32(AX), Y8, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y2
+	VFMADD213PD 32(AX), Y8, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y4
+	VFMADD213PD 32(AX), Y8, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y8, Y6
+	VFMADD213PD 32(AX), Y8, Y7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	VMULPD Y8, Y6, Y6
+	VMULPD Y8, Y7, Y7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y8, Y0
+	VFMADD231PD 32(AX), Y8, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y8, Y2
+	VFMADD231PD 32(AX), Y8, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y8, Y4
+	VFMADD231PD 32(AX), Y8, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y8, Y6
+	VFMADD231PD 32(AX), Y8, Y7
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile4x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -5550,14 +13757,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5580,12 +13787,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y5
 	VFMADD231PD Y4, Y0, Y5
 	VMOVAPS Y5, Y0
@@ -5603,21 +13810,21 @@ product3:
 	VMOVAPS Y5, Y3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y4
+	VBROADCASTSD blend_alpha-24(SP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y0
 	LEAQ (AX)(CX*8), AX
@@ -5633,8 +13840,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y1, 0(AX)
@@ -5648,8 +13855,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X1, 0(AX)
@@ -5659,8 +13866,8 @@ partial9:
 	VMOVSD X3, 0(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X1, 0(AX)
@@ -5670,8 +13877,8 @@ longer11:
 	VMOVUPS X3, 0(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -5689,45 +13896,84 @@ longer10:
 	VMOVSD X3, 16(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x8EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile4x8EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x8EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile4x8EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -5735,14 +13981,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5774,12 +14020,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y8, Y0
 	VMASKMOVPD 32(AX), Y15, Y9
 	VFMADD231PD Y8, Y1, Y9
@@ -5801,10 +14047,10 @@ product3:
 	VMOVAPS Y9, Y7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y8
+	VBROADCASTSD blend_alpha-24(SP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -5814,12 +14060,12 @@ skip5:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y8, Y0
 	VMASKMOVPD 32(AX), Y15, Y9
 	VFMADD231PD Y8, Y9, Y1
@@ -5839,8 +14085,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5858,8 +14104,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5873,8 +14119,8 @@ partial9:
 	VMOVSD X7, 32(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -5888,8 +14134,8 @@ longer11:
 	VMOVUPS X7, 32(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -5911,40 +14157,79 @@ longer10:
 	VMOVSD X7, 48(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x8F64AVX2(args tileArgs[float64])
-TEXT ·tile5x8F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile5x8F64AVX2(args *tileArgs[float64])
+TEXT ·tile5x8F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -5954,15 +14239,15 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5999,12 +14284,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y10, Y0
 	VFMADD213PD 32(AX), Y10, Y1
 	LEAQ (AX)(CX*8), AX
@@ -6021,10 +14306,10 @@ product3:
 	VFMADD213PD 32(AX), Y10, Y9
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y10
+	VBROADCASTSD blend_alpha-24(SP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
 	VMULPD Y10, Y2, Y2
@@ -6036,12 +14321,12 @@ skip5:
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y10, Y0
 	VFMADD231PD 32(AX), Y10, Y1
 	LEAQ (AX)(CX*8), AX
@@ -6058,8 +14343,8 @@ skip6:
 	VFMADD231PD 32(AX), Y10, Y9
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6074,45 +14359,572 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y8, 0(AX)
 	VMOVUPS Y9, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x4EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile5x4EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x8PackedF64AVX2(args *tileArgs[float64])
+TEXT ·tile5x8PackedF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	CMPQ R13, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y10
+	VMOVUPS 32(AX), Y11
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VFMADD231PD Y13, Y11, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y6
+	VFMADD231PD Y12, Y11, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y8
+	VFMADD231PD Y13, Y11, Y9
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 64(AX), Y10
+	VMOVUPS 96(AX), Y11
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VFMADD231PD Y13, Y11, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y6
+	VFMADD231PD Y12, Y11, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y8
+	VFMADD231PD Y13, Y11, Y9
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 128(AX), Y10
+	VMOVUPS 160(AX), Y11
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VFMADD231PD Y13, Y11, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y6
+	VFMADD231PD Y12, Y11, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y8
+	VFMADD231PD Y13, Y11, Y9
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 192(AX), Y10
+	VMOVUPS 224(AX), Y11
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VFMADD231PD Y13, Y11, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y6
+	VFMADD231PD Y12, Y11, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y8
+	VFMADD231PD Y13, Y11, Y9
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R13
+	CMPQ R13, $4
+	JGE loop3
+done4:
+	CMPQ R13, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y10
+	VMOVUPS 32(AX), Y11
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VFMADD231PD Y13, Y11, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y6
+	VFMADD231PD Y12, Y11, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y8
+	VFMADD231PD Y13, Y11, Y9
+	LEAQ (CX)(DX*8), CX
+	ADDQ $64, AX
+	ADDQ $-1, R13
+	CMPQ R13, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y10, Y0
+	VFMADD213PD 32(AX), Y10, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y2
+	VFMADD213PD 32(AX), Y10, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y4
+	VFMADD213PD 32(AX), Y10, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y6
+	VFMADD213PD 32(AX), Y10, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y8
+	VFMADD213PD 32(AX), Y10, Y9
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	VMULPD Y10, Y0, Y0
+	VMULPD Y10, Y1, Y1
+	VMULPD Y10, Y2, Y2
+	VMULPD Y10, Y3, Y3
+	VMULPD Y10, Y4, Y4
+	VMULPD Y10, Y5, Y5
+	VMULPD Y10, Y6, Y6
+	VMULPD Y10, Y7, Y7
+	VMULPD Y10, Y8, Y8
+	VMULPD Y10, Y9, Y9
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y10, Y0
+	VFMADD231PD 32(AX), Y10, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y2
+	VFMADD231PD 32(AX), Y10, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y4
+	VFMADD231PD 32(AX), Y10, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y6
+	VFMADD231PD 32(AX), Y10, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y8
+	VFMADD231PD 32(AX), Y10, Y9
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x8CopyingF64AVX2(args *tileArgs[float64])
+TEXT ·tile5x8CopyingF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y10
+	VMOVUPS Y10, 0(BX)
+	VMOVUPS 32(AX), Y11
+	VMOVUPS Y11, 32(BX)
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y0
+	VFMADD231PD Y12, Y11, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VFMADD231PD Y13, Y11, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y6
+	VFMADD231PD Y12, Y11, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y8
+	VFMADD231PD Y13, Y11, Y9
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $64, BX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y10, Y0
+	VFMADD213PD 32(AX), Y10, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y2
+	VFMADD213PD 32(AX), Y10, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y4
+	VFMADD213PD 32(AX), Y10, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y6
+	VFMADD213PD 32(AX), Y10, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y10, Y8
+	VFMADD213PD 32(AX), Y10, Y9
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	VMULPD Y10, Y0, Y0
+	VMULPD Y10, Y1, Y1
+	VMULPD Y10, Y2, Y2
+	VMULPD Y10, Y3, Y3
+	VMULPD Y10, Y4, Y4
+	VMULPD Y10, Y5, Y5
+	VMULPD Y10, Y6, Y6
+	VMULPD Y10, Y7, Y7
+	VMULPD Y10, Y8, Y8
+	VMULPD Y10, Y9, Y9
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y10, Y0
+	VFMADD231PD 32(AX), Y10, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y2
+	VFMADD231PD 32(AX), Y10, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y4
+	VFMADD231PD 32(AX), Y10, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y6
+	VFMADD231PD 32(AX), Y10, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y10, Y8
+	VFMADD231PD 32(AX), Y10, Y9
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile5x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -6122,15 +14934,15 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6156,12 +14968,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y5
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y6
 	VFMADD231PD Y5, Y0, Y6
 	VMOVAPS Y6, Y0
@@ -6183,22 +14995,22 @@ product3:
 	VMOVAPS Y6, Y4
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y5
+	VBROADCASTSD blend_alpha-24(SP), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y5
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y6
 	VFMADD231PD Y5, Y6, Y0
 	LEAQ (AX)(CX*8), AX
@@ -6217,8 +15029,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y1, 0(AX)
@@ -6234,8 +15046,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X1, 0(AX)
@@ -6247,8 +15059,8 @@ partial9:
 	VMOVSD X4, 0(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X1, 0(AX)
@@ -6260,8 +15072,8 @@ longer11:
 	VMOVUPS X4, 0(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -6283,45 +15095,84 @@ longer10:
 	VMOVSD X4, 16(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x8EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile5x8EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x8EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile5x8EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -6331,15 +15182,15 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6376,12 +15227,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y10, Y0
 	VMASKMOVPD 32(AX), Y15, Y11
 	VFMADD231PD Y10, Y1, Y11
@@ -6408,10 +15259,10 @@ product3:
 	VMOVAPS Y11, Y9
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y10
+	VBROADCASTSD blend_alpha-24(SP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
 	VMULPD Y10, Y2, Y2
@@ -6423,12 +15274,12 @@ skip5:
 	VMULPD Y10, Y8, Y8
 	VMULPD Y10, Y9, Y9
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y10, Y0
 	VMASKMOVPD 32(AX), Y15, Y11
 	VFMADD231PD Y10, Y11, Y1
@@ -6452,8 +15303,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6474,8 +15325,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6492,8 +15343,8 @@ partial9:
 	VMOVSD X9, 32(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6510,8 +15361,8 @@ longer11:
 	VMOVUPS X9, 32(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -6538,40 +15389,79 @@ longer10:
 	VMOVSD X9, 48(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x8F64AVX2(args tileArgs[float64])
-TEXT ·tile6x8F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile6x8F64AVX2(args *tileArgs[float64])
+TEXT ·tile6x8F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -6583,16 +15473,16 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6634,12 +15524,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y12, Y0
 	VFMADD213PD 32(AX), Y12, Y1
 	LEAQ (AX)(CX*8), AX
@@ -6659,10 +15549,10 @@ product3:
 	VFMADD213PD 32(AX), Y12, Y11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y12
+	VBROADCASTSD blend_alpha-24(SP), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
 	VMULPD Y12, Y2, Y2
@@ -6676,12 +15566,12 @@ skip5:
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y12, Y0
 	VFMADD231PD 32(AX), Y12, Y1
 	LEAQ (AX)(CX*8), AX
@@ -6701,8 +15591,8 @@ skip6:
 	VFMADD231PD 32(AX), Y12, Y11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6720,45 +15610,79 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y10, 0(AX)
 	VMOVUPS Y11, 32(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x4EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile6x4EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
-	LEAQ constants<>+32(SB), R14
-	NEGQ CX
-	VMOVUPS (R14)(CX*8), Y15
-	IMUL3Q $-8, CX, R14
+// func tile6x8PackedF64AVX2(args *tileArgs[float64])
+TEXT ·tile6x8PackedF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -6770,16 +15694,559 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	CMPQ R15, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Y12
+	VMOVUPS 32(AX), Y13
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y13, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y13, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y13, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y13, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y8
+	VFMADD231PD Y14, Y13, Y9
+	VBROADCASTSD 0(R13)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y14, Y13, Y11
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 64(AX), Y12
+	VMOVUPS 96(AX), Y13
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y13, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y13, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y13, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y13, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y8
+	VFMADD231PD Y14, Y13, Y9
+	VBROADCASTSD 0(R13)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y14, Y13, Y11
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 128(AX), Y12
+	VMOVUPS 160(AX), Y13
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y13, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y13, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y13, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y13, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y8
+	VFMADD231PD Y14, Y13, Y9
+	VBROADCASTSD 0(R13)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y14, Y13, Y11
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 192(AX), Y12
+	VMOVUPS 224(AX), Y13
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y13, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y13, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y13, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y13, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y8
+	VFMADD231PD Y14, Y13, Y9
+	VBROADCASTSD 0(R13)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y14, Y13, Y11
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R15
+	CMPQ R15, $4
+	JGE loop3
+done4:
+	CMPQ R15, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Y12
+	VMOVUPS 32(AX), Y13
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y13, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y13, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y13, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y13, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y8
+	VFMADD231PD Y14, Y13, Y9
+	VBROADCASTSD 0(R13)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y14, Y13, Y11
+	LEAQ (CX)(DX*8), CX
+	ADDQ $64, AX
+	ADDQ $-1, R15
+	CMPQ R15, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y12, Y0
+	VFMADD213PD 32(AX), Y12, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y2
+	VFMADD213PD 32(AX), Y12, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y4
+	VFMADD213PD 32(AX), Y12, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y6
+	VFMADD213PD 32(AX), Y12, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y8
+	VFMADD213PD 32(AX), Y12, Y9
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y10
+	VFMADD213PD 32(AX), Y12, Y11
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	VMULPD Y12, Y0, Y0
+	VMULPD Y12, Y1, Y1
+	VMULPD Y12, Y2, Y2
+	VMULPD Y12, Y3, Y3
+	VMULPD Y12, Y4, Y4
+	VMULPD Y12, Y5, Y5
+	VMULPD Y12, Y6, Y6
+	VMULPD Y12, Y7, Y7
+	VMULPD Y12, Y8, Y8
+	VMULPD Y12, Y9, Y9
+	VMULPD Y12, Y10, Y10
+	VMULPD Y12, Y11, Y11
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y12, Y0
+	VFMADD231PD 32(AX), Y12, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y2
+	VFMADD231PD 32(AX), Y12, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y4
+	VFMADD231PD 32(AX), Y12, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y6
+	VFMADD231PD 32(AX), Y12, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y8
+	VFMADD231PD 32(AX), Y12, Y9
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y10
+	VFMADD231PD 32(AX), Y12, Y11
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y10, 0(AX)
+	VMOVUPS Y11, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x8CopyingF64AVX2(args *tileArgs[float64])
+TEXT ·tile6x8CopyingF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	LEAQ (R12)(CX*8), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Y12
+	VMOVUPS Y12, 0(BX)
+	VMOVUPS 32(AX), Y13
+	VMOVUPS Y13, 32(BX)
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y0
+	VFMADD231PD Y14, Y13, Y1
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y2
+	VFMADD231PD Y14, Y13, Y3
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y4
+	VFMADD231PD Y14, Y13, Y5
+	VBROADCASTSD 0(R11)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y6
+	VFMADD231PD Y14, Y13, Y7
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y8
+	VFMADD231PD Y14, Y13, Y9
+	VBROADCASTSD 0(R13)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y14, Y13, Y11
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $64, BX
+	DECQ R15
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Y12, Y0
+	VFMADD213PD 32(AX), Y12, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y2
+	VFMADD213PD 32(AX), Y12, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y4
+	VFMADD213PD 32(AX), Y12, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y6
+	VFMADD213PD 32(AX), Y12, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y8
+	VFMADD213PD 32(AX), Y12, Y9
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Y12, Y10
+	VFMADD213PD 32(AX), Y12, Y11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	VMULPD Y12, Y0, Y0
+	VMULPD Y12, Y1, Y1
+	VMULPD Y12, Y2, Y2
+	VMULPD Y12, Y3, Y3
+	VMULPD Y12, Y4, Y4
+	VMULPD Y12, Y5, Y5
+	VMULPD Y12, Y6, Y6
+	VMULPD Y12, Y7, Y7
+	VMULPD Y12, Y8, Y8
+	VMULPD Y12, Y9, Y9
+	VMULPD Y12, Y10, Y10
+	VMULPD Y12, Y11, Y11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Y12, Y0
+	VFMADD231PD 32(AX), Y12, Y1
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y2
+	VFMADD231PD 32(AX), Y12, Y3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y4
+	VFMADD231PD 32(AX), Y12, Y5
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y6
+	VFMADD231PD 32(AX), Y12, Y7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y8
+	VFMADD231PD 32(AX), Y12, Y9
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Y12, Y10
+	VFMADD231PD 32(AX), Y12, Y11
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y2, 0(AX)
+	VMOVUPS Y3, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y4, 0(AX)
+	VMOVUPS Y5, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y6, 0(AX)
+	VMOVUPS Y7, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y8, 0(AX)
+	VMOVUPS Y9, 32(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Y10, 0(AX)
+	VMOVUPS Y11, 32(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile6x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
+	LEAQ constants<>+32(SB), R14
+	NEGQ CX
+	VMOVUPS (R14)(CX*8), Y15
+	IMUL3Q $-8, CX, R14
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	LEAQ (R12)(CX*8), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6808,12 +16275,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y7
 	VFMADD231PD Y6, Y0, Y7
 	VMOVAPS Y7, Y0
@@ -6839,10 +16306,10 @@ product3:
 	VMOVAPS Y7, Y5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y6
+	VBROADCASTSD blend_alpha-24(SP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -6850,12 +16317,12 @@ skip5:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMASKMOVPD 0(AX), Y15, Y7
 	VFMADD231PD Y6, Y7, Y0
 	LEAQ (AX)(CX*8), AX
@@ -6877,8 +16344,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Y1, 0(AX)
@@ -6896,8 +16363,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVSD X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVSD X1, 0(AX)
@@ -6911,8 +16378,8 @@ partial9:
 	VMOVSD X5, 0(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS X1, 0(AX)
@@ -6926,8 +16393,8 @@ longer11:
 	VMOVUPS X5, 0(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS X0, 0(AX)
 	VEXTRACTF128 $1, Y0, X0
 	VMOVSD X0, 16(AX)
@@ -6953,45 +16420,84 @@ longer10:
 	VMOVSD X5, 16(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x8EdgeF64AVX2(args tileArgs[float64])
-TEXT ·tile6x8EdgeF64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x8EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile6x8EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	LEAQ constants<>+32(SB), R14
 	NEGQ CX
 	VMOVUPS (R14)(CX*8), Y15
 	IMUL3Q $-8, CX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -7003,16 +16509,16 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7054,12 +16560,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y12, Y0
 	VMASKMOVPD 32(AX), Y15, Y13
 	VFMADD231PD Y12, Y1, Y13
@@ -7091,10 +16597,10 @@ product3:
 	VMOVAPS Y13, Y11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y12
+	VBROADCASTSD blend_alpha-24(SP), Y12
 	VMULPD Y12, Y0, Y0
 	VMULPD Y12, Y1, Y1
 	VMULPD Y12, Y2, Y2
@@ -7108,12 +16614,12 @@ skip5:
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y12, Y0
 	VMASKMOVPD 32(AX), Y15, Y13
 	VFMADD231PD Y12, Y13, Y1
@@ -7141,8 +16647,8 @@ skip7:
 store4:
 	CMPQ R14, $32
 	JNE partial9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -7166,8 +16672,8 @@ partial9:
 	JGT longer10
 	CMPQ R14, $8
 	JGT longer11
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVSD X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -7187,8 +16693,8 @@ partial9:
 	VMOVSD X11, 32(AX)
 	JMP stored8
 longer11:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	LEAQ (AX)(CX*8), AX
@@ -7208,8 +16714,8 @@ longer11:
 	VMOVUPS X11, 32(AX)
 	JMP stored8
 longer10:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS X1, 32(AX)
 	VEXTRACTF128 $1, Y1, X1
@@ -7241,48 +16747,2082 @@ longer10:
 	VMOVSD X11, 48(AX)
 	JMP stored8
 stored8:
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x32F64AVX2(args tileArgs[float64])
-TEXT ·tile1x32F64AVX2(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile7x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile7x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	PCALIGN $32
+product3:
+	VMASKMOVPD 0(AX), Y15, Y7
+	VBROADCASTSD 0(DI)(BX*1), Y8
+	VFMADD231PD Y8, Y7, Y0
+	VBROADCASTSD 0(R8)(BX*1), Y9
+	VFMADD231PD Y9, Y7, Y1
+	VBROADCASTSD 0(R9)(BX*1), Y10
+	VFMADD231PD Y10, Y7, Y2
+	VBROADCASTSD 0(R10)(BX*1), Y11
+	VFMADD231PD Y11, Y7, Y3
+	VBROADCASTSD 0(R11)(BX*1), Y12
+	VFMADD231PD Y12, Y7, Y4
+	VBROADCASTSD 0(R12)(BX*1), Y13
+	VFMADD231PD Y13, Y7, Y5
+	VBROADCASTSD 0(DI)(CX*1), Y14
+	VFMADD231PD Y14, Y7, Y6
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y7
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y0, Y8
+	VMOVAPS Y8, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y1, Y8
+	VMOVAPS Y8, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y2, Y8
+	VMOVAPS Y8, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y3, Y8
+	VMOVAPS Y8, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VMOVAPS Y8, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y5, Y8
+	VMOVAPS Y8, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y6, Y8
+	VMOVAPS Y8, Y6
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y7
+	VMULPD Y7, Y0, Y0
+	VMULPD Y7, Y1, Y1
+	VMULPD Y7, Y2, Y2
+	VMULPD Y7, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y7, Y5, Y5
+	VMULPD Y7, Y6, Y6
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y7
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y8
+	VFMADD231PD Y7, Y8, Y6
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y6, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X6, 0(AX)
+	JMP stored8
+longer11:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	JMP stored8
+longer10:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	JMP stored8
+stored8:
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile8x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile8x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMASKMOVPD 0(AX), Y15, Y8
+	VBROADCASTSD 0(DI)(BX*1), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VBROADCASTSD 0(R8)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y1
+	VBROADCASTSD 0(R9)(BX*1), Y11
+	VFMADD231PD Y11, Y8, Y2
+	VBROADCASTSD 0(R10)(BX*1), Y12
+	VFMADD231PD Y12, Y8, Y3
+	VBROADCASTSD 0(R11)(BX*1), Y13
+	VFMADD231PD Y13, Y8, Y4
+	VBROADCASTSD 0(R12)(BX*1), Y14
+	VFMADD231PD Y14, Y8, Y5
+	VBROADCASTSD 0(DI)(CX*1), Y9
+	VFMADD231PD Y9, Y8, Y6
+	VBROADCASTSD 0(R8)(CX*1), Y10
+	VFMADD231PD Y10, Y8, Y7
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y0, Y9
+	VMOVAPS Y9, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y1, Y9
+	VMOVAPS Y9, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y2, Y9
+	VMOVAPS Y9, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y3, Y9
+	VMOVAPS Y9, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVAPS Y9, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y5, Y9
+	VMOVAPS Y9, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y6, Y9
+	VMOVAPS Y9, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VMOVAPS Y9, Y7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	VMULPD Y8, Y6, Y6
+	VMULPD Y8, Y7, Y7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y9
+	VFMADD231PD Y8, Y9, Y7
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y7, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X7, 0(AX)
+	JMP stored8
+longer11:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	JMP stored8
+longer10:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	JMP stored8
+stored8:
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile9x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile9x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	PCALIGN $32
+product3:
+	VMASKMOVPD 0(AX), Y15, Y9
+	VBROADCASTSD 0(DI)(BX*1), Y10
+	VFMADD231PD Y10, Y9, Y0
+	VBROADCASTSD 0(R8)(BX*1), Y11
+	VFMADD231PD Y11, Y9, Y1
+	VBROADCASTSD 0(R9)(BX*1), Y12
+	VFMADD231PD Y12, Y9, Y2
+	VBROADCASTSD 0(R10)(BX*1), Y13
+	VFMADD231PD Y13, Y9, Y3
+	VBROADCASTSD 0(R11)(BX*1), Y14
+	VFMADD231PD Y14, Y9, Y4
+	VBROADCASTSD 0(R12)(BX*1), Y10
+	VFMADD231PD Y10, Y9, Y5
+	VBROADCASTSD 0(DI)(CX*1), Y11
+	VFMADD231PD Y11, Y9, Y6
+	VBROADCASTSD 0(R8)(CX*1), Y12
+	VFMADD231PD Y12, Y9, Y7
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y9, Y8
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y0, Y10
+	VMOVAPS Y10, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y1, Y10
+	VMOVAPS Y10, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y2, Y10
+	VMOVAPS Y10, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y3, Y10
+	VMOVAPS Y10, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y4, Y10
+	VMOVAPS Y10, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y5, Y10
+	VMOVAPS Y10, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y6, Y10
+	VMOVAPS Y10, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y7, Y10
+	VMOVAPS Y10, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VMOVAPS Y10, Y8
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y9
+	VMULPD Y9, Y0, Y0
+	VMULPD Y9, Y1, Y1
+	VMULPD Y9, Y2, Y2
+	VMULPD Y9, Y3, Y3
+	VMULPD Y9, Y4, Y4
+	VMULPD Y9, Y5, Y5
+	VMULPD Y9, Y6, Y6
+	VMULPD Y9, Y7, Y7
+	VMULPD Y9, Y8, Y8
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y10
+	VFMADD231PD Y9, Y10, Y8
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y8, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X8, 0(AX)
+	JMP stored8
+longer11:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	JMP stored8
+longer10:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	JMP stored8
+stored8:
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile10x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile10x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	PCALIGN $32
+product3:
+	VMASKMOVPD 0(AX), Y15, Y10
+	VBROADCASTSD 0(DI)(BX*1), Y11
+	VFMADD231PD Y11, Y10, Y0
+	VBROADCASTSD 0(R8)(BX*1), Y12
+	VFMADD231PD Y12, Y10, Y1
+	VBROADCASTSD 0(R9)(BX*1), Y13
+	VFMADD231PD Y13, Y10, Y2
+	VBROADCASTSD 0(R10)(BX*1), Y14
+	VFMADD231PD Y14, Y10, Y3
+	VBROADCASTSD 0(R11)(BX*1), Y11
+	VFMADD231PD Y11, Y10, Y4
+	VBROADCASTSD 0(R12)(BX*1), Y12
+	VFMADD231PD Y12, Y10, Y5
+	VBROADCASTSD 0(DI)(CX*1), Y13
+	VFMADD231PD Y13, Y10, Y6
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y10, Y7
+	VBROADCASTSD 0(R9)(CX*1), Y11
+	VFMADD231PD Y11, Y10, Y8
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y10, Y9
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y0, Y11
+	VMOVAPS Y11, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y1, Y11
+	VMOVAPS Y11, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y2, Y11
+	VMOVAPS Y11, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y3, Y11
+	VMOVAPS Y11, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y4, Y11
+	VMOVAPS Y11, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y5, Y11
+	VMOVAPS Y11, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y6, Y11
+	VMOVAPS Y11, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y7, Y11
+	VMOVAPS Y11, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y8, Y11
+	VMOVAPS Y11, Y8
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VMOVAPS Y11, Y9
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y10
+	VMULPD Y10, Y0, Y0
+	VMULPD Y10, Y1, Y1
+	VMULPD Y10, Y2, Y2
+	VMULPD Y10, Y3, Y3
+	VMULPD Y10, Y4, Y4
+	VMULPD Y10, Y5, Y5
+	VMULPD Y10, Y6, Y6
+	VMULPD Y10, Y7, Y7
+	VMULPD Y10, Y8, Y8
+	VMULPD Y10, Y9, Y9
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y8
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y11
+	VFMADD231PD Y10, Y11, Y9
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y9, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X9, 0(AX)
+	JMP stored8
+longer11:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X9, 0(AX)
+	JMP stored8
+longer10:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	JMP stored8
+stored8:
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile11x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile11x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	PCALIGN $32
+product3:
+	VMASKMOVPD 0(AX), Y15, Y11
+	VBROADCASTSD 0(DI)(BX*1), Y12
+	VFMADD231PD Y12, Y11, Y0
+	VBROADCASTSD 0(R8)(BX*1), Y13
+	VFMADD231PD Y13, Y11, Y1
+	VBROADCASTSD 0(R9)(BX*1), Y14
+	VFMADD231PD Y14, Y11, Y2
+	VBROADCASTSD 0(R10)(BX*1), Y12
+	VFMADD231PD Y12, Y11, Y3
+	VBROADCASTSD 0(R11)(BX*1), Y13
+	VFMADD231PD Y13, Y11, Y4
+	VBROADCASTSD 0(R12)(BX*1), Y14
+	VFMADD231PD Y14, Y11, Y5
+	VBROADCASTSD 0(DI)(CX*1), Y12
+	VFMADD231PD Y12, Y11, Y6
+	VBROADCASTSD 0(R8)(CX*1), Y13
+	VFMADD231PD Y13, Y11, Y7
+	VBROADCASTSD 0(R9)(CX*1), Y14
+	VFMADD231PD Y14, Y11, Y8
+	VBROADCASTSD 0(R10)(CX*1), Y12
+	VFMADD231PD Y12, Y11, Y9
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y11, Y10
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y0, Y12
+	VMOVAPS Y12, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y1, Y12
+	VMOVAPS Y12, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y2, Y12
+	VMOVAPS Y12, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y3, Y12
+	VMOVAPS Y12, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y4, Y12
+	VMOVAPS Y12, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y5, Y12
+	VMOVAPS Y12, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y6, Y12
+	VMOVAPS Y12, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y7, Y12
+	VMOVAPS Y12, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y8, Y12
+	VMOVAPS Y12, Y8
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y9, Y12
+	VMOVAPS Y12, Y9
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y10, Y12
+	VMOVAPS Y12, Y10
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y11
+	VMULPD Y11, Y0, Y0
+	VMULPD Y11, Y1, Y1
+	VMULPD Y11, Y2, Y2
+	VMULPD Y11, Y3, Y3
+	VMULPD Y11, Y4, Y4
+	VMULPD Y11, Y5, Y5
+	VMULPD Y11, Y6, Y6
+	VMULPD Y11, Y7, Y7
+	VMULPD Y11, Y8, Y8
+	VMULPD Y11, Y9, Y9
+	VMULPD Y11, Y10, Y10
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y8
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y9
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y12
+	VFMADD231PD Y11, Y12, Y10
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y9, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y10, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X9, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X10, 0(AX)
+	JMP stored8
+longer11:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X9, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X10, 0(AX)
+	JMP stored8
+longer10:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSD X10, 16(AX)
+	JMP stored8
+stored8:
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile12x4EdgeF64AVX2(args *tileArgs[float64])
+TEXT ·tile12x4EdgeF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	LEAQ constants<>+32(SB), R14
+	NEGQ BX
+	VMOVUPS (R14)(BX*8), Y15
+	IMUL3Q $-8, BX, R14
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMASKMOVPD 0(AX), Y15, Y12
+	VBROADCASTSD 0(DI)(BX*1), Y13
+	VFMADD231PD Y13, Y12, Y0
+	VBROADCASTSD 0(R8)(BX*1), Y14
+	VFMADD231PD Y14, Y12, Y1
+	VBROADCASTSD 0(R9)(BX*1), Y13
+	VFMADD231PD Y13, Y12, Y2
+	VBROADCASTSD 0(R10)(BX*1), Y14
+	VFMADD231PD Y14, Y12, Y3
+	VBROADCASTSD 0(R11)(BX*1), Y13
+	VFMADD231PD Y13, Y12, Y4
+	VBROADCASTSD 0(R12)(BX*1), Y14
+	VFMADD231PD Y14, Y12, Y5
+	VBROADCASTSD 0(DI)(CX*1), Y13
+	VFMADD231PD Y13, Y12, Y6
+	VBROADCASTSD 0(R8)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y7
+	VBROADCASTSD 0(R9)(CX*1), Y13
+	VFMADD231PD Y13, Y12, Y8
+	VBROADCASTSD 0(R10)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y9
+	VBROADCASTSD 0(R11)(CX*1), Y13
+	VFMADD231PD Y13, Y12, Y10
+	VBROADCASTSD 0(R12)(CX*1), Y14
+	VFMADD231PD Y14, Y12, Y11
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y0, Y13
+	VMOVAPS Y13, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y1, Y13
+	VMOVAPS Y13, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y2, Y13
+	VMOVAPS Y13, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y3, Y13
+	VMOVAPS Y13, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y4, Y13
+	VMOVAPS Y13, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y5, Y13
+	VMOVAPS Y13, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y6, Y13
+	VMOVAPS Y13, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y7, Y13
+	VMOVAPS Y13, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y8, Y13
+	VMOVAPS Y13, Y8
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y9, Y13
+	VMOVAPS Y13, Y9
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y10, Y13
+	VMOVAPS Y13, Y10
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y11, Y13
+	VMOVAPS Y13, Y11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Y12
+	VMULPD Y12, Y0, Y0
+	VMULPD Y12, Y1, Y1
+	VMULPD Y12, Y2, Y2
+	VMULPD Y12, Y3, Y3
+	VMULPD Y12, Y4, Y4
+	VMULPD Y12, Y5, Y5
+	VMULPD Y12, Y6, Y6
+	VMULPD Y12, Y7, Y7
+	VMULPD Y12, Y8, Y8
+	VMULPD Y12, Y9, Y9
+	VMULPD Y12, Y10, Y10
+	VMULPD Y12, Y11, Y11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Y12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y0
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y1
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y2
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y3
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y4
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y5
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y6
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y7
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y8
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y9
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y10
+	LEAQ (AX)(BX*8), AX
+	VMASKMOVPD 0(AX), Y15, Y13
+	VFMADD231PD Y12, Y13, Y11
+skip7:
+store4:
+	CMPQ R14, $32
+	JNE partial9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Y0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y9, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y10, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Y11, 0(AX)
+	JMP stored8
+partial9:
+	CMPQ R14, $16
+	JGT longer10
+	CMPQ R14, $8
+	JGT longer11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVSD X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X9, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X10, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVSD X11, 0(AX)
+	JMP stored8
+longer11:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X9, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X10, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X11, 0(AX)
+	JMP stored8
+longer10:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS X0, 0(AX)
+	VEXTRACTF128 $1, Y0, X0
+	VMOVSD X0, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X1, 0(AX)
+	VEXTRACTF128 $1, Y1, X1
+	VMOVSD X1, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X2, 0(AX)
+	VEXTRACTF128 $1, Y2, X2
+	VMOVSD X2, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X3, 0(AX)
+	VEXTRACTF128 $1, Y3, X3
+	VMOVSD X3, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X4, 0(AX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSD X4, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X5, 0(AX)
+	VEXTRACTF128 $1, Y5, X5
+	VMOVSD X5, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X6, 0(AX)
+	VEXTRACTF128 $1, Y6, X6
+	VMOVSD X6, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X7, 0(AX)
+	VEXTRACTF128 $1, Y7, X7
+	VMOVSD X7, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X8, 0(AX)
+	VEXTRACTF128 $1, Y8, X8
+	VMOVSD X8, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X9, 0(AX)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X10, 0(AX)
+	VEXTRACTF128 $1, Y10, X10
+	VMOVSD X10, 16(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS X11, 0(AX)
+	VEXTRACTF128 $1, Y11, X11
+	VMOVSD X11, 16(AX)
+	JMP stored8
+stored8:
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x32F64AVX2(args *tileArgs[float64])
+TEXT ·tile1x32F64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7309,12 +18849,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Y8, Y0
 	VFMADD213PD 32(AX), Y8, Y1
 	VFMADD213PD 64(AX), Y8, Y2
@@ -7325,10 +18865,10 @@ product3:
 	VFMADD213PD 224(AX), Y8, Y7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Y8
+	VBROADCASTSD blend_alpha-24(SP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -7338,12 +18878,12 @@ skip5:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Y8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Y8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Y8, Y0
 	VFMADD231PD 32(AX), Y8, Y1
 	VFMADD231PD 64(AX), Y8, Y2
@@ -7354,8 +18894,8 @@ skip6:
 	VFMADD231PD 224(AX), Y8, Y7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Y0, 0(AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -7364,44 +18904,225 @@ store4:
 	VMOVUPS Y5, 160(AX)
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x1F32AVX2(args dotArgs[float32])
-TEXT ·dots6x1F32AVX2(SB), NOSPLIT, $0-160
+// func sweepF64AVX2(args *tileArgs[float64])
+TEXT ·sweepF64AVX2(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ a_base-216(SP), R13
+	MOVQ tail-32(SP), R10
+	LEAQ constants<>+32(SB), R14
+	NEGQ R10
+	VMOVUPS (R14)(R10*8), Y15
+	IMUL3Q $-8, R10, R14
+	VBROADCASTSD blend_alpha-24(SP), Y0
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ b_base-192(SP), AX
+	MOVQ bRow-96(SP), R10
+	LEAQ (AX)(R10*8), BX
+	LEAQ (BX)(R10*8), CX
+	LEAQ (CX)(R10*8), DX
+	LEAQ (DX)(R10*8), SI
+	LEAQ (SI)(R10*8), DI
+	LEAQ (DI)(R10*8), R8
+	LEAQ (R8)(R10*8), R9
+	MOVQ aCol-104(SP), R10
+	VBROADCASTSD 0(R13), Y1
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y2
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y3
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y4
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y5
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y6
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y7
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Y8
+	LEAQ (R13)(R10*8), R13
+	MOVQ $0, R10
+	MOVQ c_base-168(SP), R12
+	MOVQ k-120(SP), R11
+	CMPQ R11, $1
+	JLT done4
+loop3:
+	VXORPS X9, X9, X9
+	VFMADD231PD 0(AX)(R10*1), Y1, Y9
+	VFMADD231PD 0(BX)(R10*1), Y2, Y9
+	VFMADD231PD 0(CX)(R10*1), Y3, Y9
+	VFMADD231PD 0(DX)(R10*1), Y4, Y9
+	VFMADD231PD 0(SI)(R10*1), Y5, Y9
+	VFMADD231PD 0(DI)(R10*1), Y6, Y9
+	VFMADD231PD 0(R8)(R10*1), Y7, Y9
+	VFMADD231PD 0(R9)(R10*1), Y8, Y9
+	VFMADD213PD 0(R12), Y0, Y9
+	VMOVUPS Y9, 0(R12)
+	ADDQ $32, R10
+	ADDQ $32, R12
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop3
+done4:
+	VXORPS X9, X9, X9
+	VMASKMOVPD 0(AX)(R10*1), Y15, Y10
+	VFMADD231PD Y1, Y10, Y9
+	VMASKMOVPD 0(BX)(R10*1), Y15, Y10
+	VFMADD231PD Y2, Y10, Y9
+	VMASKMOVPD 0(CX)(R10*1), Y15, Y10
+	VFMADD231PD Y3, Y10, Y9
+	VMASKMOVPD 0(DX)(R10*1), Y15, Y10
+	VFMADD231PD Y4, Y10, Y9
+	VMASKMOVPD 0(SI)(R10*1), Y15, Y10
+	VFMADD231PD Y5, Y10, Y9
+	VMASKMOVPD 0(DI)(R10*1), Y15, Y10
+	VFMADD231PD Y6, Y10, Y9
+	VMASKMOVPD 0(R8)(R10*1), Y15, Y10
+	VFMADD231PD Y7, Y10, Y9
+	VMASKMOVPD 0(R9)(R10*1), Y15, Y10
+	VFMADD231PD Y8, Y10, Y9
+	VMASKMOVPD 0(R12), Y15, Y10
+	VFMADD231PD Y0, Y9, Y10
+	VMOVAPS Y10, Y9
+	CMPQ R14, $32
+	JNE partial6
+	VMOVUPS Y9, 0(R12)
+	JMP stored5
+partial6:
+	CMPQ R14, $16
+	JGT longer7
+	CMPQ R14, $8
+	JGT longer8
+	VMOVSD X9, 0(R12)
+	JMP stored5
+longer8:
+	VMOVUPS X9, 0(R12)
+	JMP stored5
+longer7:
+	VMOVUPS X9, 0(R12)
+	VEXTRACTF128 $1, Y9, X9
+	VMOVSD X9, 16(R12)
+	JMP stored5
+stored5:
+	MOVQ count-72(SP), R10
+	CMPQ R10, $2
+	JLT done2
+	ADDQ $-1, R10
+	MOVQ R10, count-72(SP)
+	MOVQ b_base-192(SP), R10
+	MOVQ bStep-56(SP), R11
+	LEAQ (R10)(R11*8), R10
+	MOVQ R10, b_base-192(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x1F32AVX2(args *dotArgs[float32])
+TEXT ·dots6x1F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
+step1:
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_k+72(FP), BX
+	MOVQ b_base-136(SP), R10
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7486,10 +19207,10 @@ skip5:
 	VADDPS X6, X5, X5
 	VMOVSHDUP X5, X6
 	VADDPS X6, X5, X5
-	MOVBQZX args_blend_scales+152(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y7
+	VBROADCASTSS blend_alpha-16(SP), Y7
 	VMULPS Y7, Y0, Y0
 	VMULPS Y7, Y1, Y1
 	VMULPS Y7, Y2, Y2
@@ -7497,13 +19218,13 @@ skip5:
 	VMULPS Y7, Y4, Y4
 	VMULPS Y7, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y7
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y7
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSS 0(R10), Y6
 	VFMADD231PS Y6, Y7, Y0
@@ -7535,9 +19256,9 @@ skip6:
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VMOVSS X0, 0(R10)
 	LEAQ (R10)(BX*4), R10
@@ -7562,34 +19283,63 @@ skip7:
 	VMOVSS X5, 0(R10)
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x1F32AVX2(args dotArgs[float32])
-TEXT ·dots1x1F32AVX2(SB), NOSPLIT, $0-160
+// func dots1x1F32AVX2(args *dotArgs[float32])
+TEXT ·dots1x1F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_k+72(FP), BX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	CMPQ BX, $8
@@ -7619,66 +19369,95 @@ skip5:
 	VADDPS X1, X0, X0
 	VMOVSHDUP X0, X1
 	VADDPS X1, X0, X0
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y2
+	VBROADCASTSS blend_alpha-16(SP), Y2
 	VMULPS Y2, Y0, Y0
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y2
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y2
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Y1
 	VFMADD231PS Y1, Y2, Y0
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots4x2F32AVX2(args dotArgs[float32])
-TEXT ·dots4x2F32AVX2(SB), NOSPLIT, $0-160
+// func dots4x2F32AVX2(args *dotArgs[float32])
+TEXT ·dots4x2F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
-	MOVQ args_b_base+24(FP), R8
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), R8
+	MOVQ bRow-72(SP), AX
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7779,10 +19558,10 @@ skip5:
 	VADDPS X8, X7, X7
 	VMOVSHDUP X7, X8
 	VADDPS X8, X7, X7
-	MOVBQZX args_blend_scales+152(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y9
+	VBROADCASTSS blend_alpha-16(SP), Y9
 	VMULPS Y9, Y0, Y0
 	VMULPS Y9, Y1, Y1
 	VMULPS Y9, Y2, Y2
@@ -7792,13 +19571,13 @@ skip5:
 	VMULPS Y9, Y6, Y6
 	VMULPS Y9, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y9
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y9
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R8
 	VBROADCASTSS 0(R8), Y8
 	VFMADD231PS Y8, Y9, Y0
@@ -7832,9 +19611,9 @@ skip6:
 	LEAQ (R8)(BX*4), R8
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R8
 	VMOVSS X0, 0(R8)
 	LEAQ (R8)(BX*4), R8
@@ -7859,36 +19638,65 @@ skip7:
 	VMOVSS X7, 0(R8)
 	LEAQ (R8)(BX*4), R8
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x2F32AVX2(args dotArgs[float32])
-TEXT ·dots1x2F32AVX2(SB), NOSPLIT, $0-160
+// func dots1x2F32AVX2(args *dotArgs[float32])
+TEXT ·dots1x2F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7929,20 +19737,20 @@ skip5:
 	VADDPS X2, X1, X1
 	VMOVSHDUP X1, X2
 	VADDPS X2, X1, X1
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y3
+	VBROADCASTSS blend_alpha-16(SP), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y3
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y3
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Y2
 	VFMADD231PS Y2, Y3, Y0
@@ -7952,49 +19760,78 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	VMOVSS X1, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots3x3F32AVX2(args dotArgs[float32])
-TEXT ·dots3x3F32AVX2(SB), NOSPLIT, $0-160
+// func dots3x3F32AVX2(args *dotArgs[float32])
+TEXT ·dots3x3F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
-	MOVQ args_b_base+24(FP), DI
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), DI
+	MOVQ bRow-72(SP), AX
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8104,10 +19941,10 @@ skip5:
 	VADDPS X9, X8, X8
 	VMOVSHDUP X8, X9
 	VADDPS X9, X8, X8
-	MOVBQZX args_blend_scales+152(FP), DI
+	MOVBQZX blend_scales-8(SP), DI
 	CMPQ DI, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y10
+	VBROADCASTSS blend_alpha-16(SP), Y10
 	VMULPS Y10, Y0, Y0
 	VMULPS Y10, Y1, Y1
 	VMULPS Y10, Y2, Y2
@@ -8118,13 +19955,13 @@ skip5:
 	VMULPS Y10, Y7, Y7
 	VMULPS Y10, Y8, Y8
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DI
+	MOVBQZX blend_accumulates-7(SP), DI
 	CMPQ DI, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y10
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y10
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DI
 	VBROADCASTSS 0(DI), Y9
 	VFMADD231PS Y9, Y10, Y0
@@ -8159,9 +19996,9 @@ skip6:
 	LEAQ (DI)(BX*4), DI
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DI
 	VMOVSS X0, 0(DI)
 	LEAQ (DI)(BX*4), DI
@@ -8186,37 +20023,66 @@ skip7:
 	VMOVSS X8, 0(DI)
 	LEAQ (DI)(BX*4), DI
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x3F32AVX2(args dotArgs[float32])
-TEXT ·dots1x3F32AVX2(SB), NOSPLIT, $0-160
+// func dots1x3F32AVX2(args *dotArgs[float32])
+TEXT ·dots1x3F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8268,21 +20134,21 @@ skip5:
 	VADDPS X3, X2, X2
 	VMOVSHDUP X2, X3
 	VADDPS X3, X2, X2
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y4
+	VBROADCASTSS blend_alpha-16(SP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y4
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y4
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Y3
 	VFMADD231PS Y3, Y4, Y0
@@ -8295,9 +20161,9 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
@@ -8306,40 +20172,69 @@ skip7:
 	VMOVSS X2, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots2x4F32AVX2(args dotArgs[float32])
-TEXT ·dots2x4F32AVX2(SB), NOSPLIT, $0-160
+// func dots2x4F32AVX2(args *dotArgs[float32])
+TEXT ·dots2x4F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
-	MOVQ args_b_base+24(FP), SI
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), SI
+	MOVQ bRow-72(SP), AX
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8440,10 +20335,10 @@ skip5:
 	VADDPS X8, X7, X7
 	VMOVSHDUP X7, X8
 	VADDPS X8, X7, X7
-	MOVBQZX args_blend_scales+152(FP), SI
+	MOVBQZX blend_scales-8(SP), SI
 	CMPQ SI, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y9
+	VBROADCASTSS blend_alpha-16(SP), Y9
 	VMULPS Y9, Y0, Y0
 	VMULPS Y9, Y1, Y1
 	VMULPS Y9, Y2, Y2
@@ -8453,13 +20348,13 @@ skip5:
 	VMULPS Y9, Y6, Y6
 	VMULPS Y9, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), SI
+	MOVBQZX blend_accumulates-7(SP), SI
 	CMPQ SI, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y9
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y9
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, SI
 	VBROADCASTSS 0(SI), Y8
 	VFMADD231PS Y8, Y9, Y0
@@ -8489,9 +20384,9 @@ skip6:
 	LEAQ (SI)(BX*4), SI
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, SI
 	VMOVSS X0, 0(SI)
 	LEAQ (SI)(BX*4), SI
@@ -8512,38 +20407,67 @@ skip7:
 	VMOVSS X7, 0(SI)
 	LEAQ (SI)(BX*4), SI
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x4F32AVX2(args dotArgs[float32])
-TEXT ·dots1x4F32AVX2(SB), NOSPLIT, $0-160
+// func dots1x4F32AVX2(args *dotArgs[float32])
+TEXT ·dots1x4F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8606,22 +20530,22 @@ skip5:
 	VADDPS X4, X3, X3
 	VMOVSHDUP X3, X4
 	VADDPS X4, X3, X3
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y5
+	VBROADCASTSS blend_alpha-16(SP), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y5
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y5
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Y4
 	VFMADD231PS Y4, Y5, Y0
@@ -8637,9 +20561,9 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
@@ -8650,41 +20574,70 @@ skip7:
 	VMOVSS X3, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots2x5F32AVX2(args dotArgs[float32])
-TEXT ·dots2x5F32AVX2(SB), NOSPLIT, $0-160
+// func dots2x5F32AVX2(args *dotArgs[float32])
+TEXT ·dots2x5F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
-	MOVQ args_b_base+24(FP), SI
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), SI
+	MOVQ bRow-72(SP), AX
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
 	LEAQ (R9)(AX*4), R10
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8805,10 +20758,10 @@ skip5:
 	VADDPS X10, X9, X9
 	VMOVSHDUP X9, X10
 	VADDPS X10, X9, X9
-	MOVBQZX args_blend_scales+152(FP), SI
+	MOVBQZX blend_scales-8(SP), SI
 	CMPQ SI, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y11
+	VBROADCASTSS blend_alpha-16(SP), Y11
 	VMULPS Y11, Y0, Y0
 	VMULPS Y11, Y1, Y1
 	VMULPS Y11, Y2, Y2
@@ -8820,13 +20773,13 @@ skip5:
 	VMULPS Y11, Y8, Y8
 	VMULPS Y11, Y9, Y9
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), SI
+	MOVBQZX blend_accumulates-7(SP), SI
 	CMPQ SI, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y11
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y11
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, SI
 	VBROADCASTSS 0(SI), Y10
 	VFMADD231PS Y10, Y11, Y0
@@ -8862,9 +20815,9 @@ skip6:
 	LEAQ (SI)(BX*4), SI
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, SI
 	VMOVSS X0, 0(SI)
 	LEAQ (SI)(BX*4), SI
@@ -8889,39 +20842,68 @@ skip7:
 	VMOVSS X9, 0(SI)
 	LEAQ (SI)(BX*4), SI
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x5F32AVX2(args dotArgs[float32])
-TEXT ·dots1x5F32AVX2(SB), NOSPLIT, $0-160
+// func dots1x5F32AVX2(args *dotArgs[float32])
+TEXT ·dots1x5F32AVX2(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8995,23 +20977,23 @@ skip5:
 	VADDPS X5, X4, X4
 	VMOVSHDUP X4, X5
 	VADDPS X5, X4, X4
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Y6
+	VBROADCASTSS blend_alpha-16(SP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
 	VMULPS Y6, Y3, Y3
 	VMULPS Y6, Y4, Y4
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Y6
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Y6
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Y5
 	VFMADD231PS Y5, Y6, Y0
@@ -9030,9 +21012,9 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
@@ -9045,40 +21027,71 @@ skip7:
 	VMOVSS X4, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x1F64AVX2(args dotArgs[float64])
-TEXT ·dots6x1F64AVX2(SB), NOSPLIT, $0-168
+// func dots6x1F64AVX2(args *dotArgs[float64])
+TEXT ·dots6x1F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_k+72(FP), BX
+	MOVQ b_base-144(SP), R10
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9151,10 +21164,10 @@ skip5:
 	VADDPD X6, X5, X5
 	VUNPCKHPD X5, X5, X6
 	VADDPD X6, X5, X5
-	MOVBQZX args_blend_scales+160(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y7
+	VBROADCASTSD blend_alpha-24(SP), Y7
 	VMULPD Y7, Y0, Y0
 	VMULPD Y7, Y1, Y1
 	VMULPD Y7, Y2, Y2
@@ -9162,13 +21175,13 @@ skip5:
 	VMULPD Y7, Y4, Y4
 	VMULPD Y7, Y5, Y5
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y7
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y7
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSD 0(R10), Y6
 	VFMADD231PD Y6, Y7, Y0
@@ -9200,9 +21213,9 @@ skip6:
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VMOVSD X0, 0(R10)
 	LEAQ (R10)(BX*8), R10
@@ -9227,34 +21240,65 @@ skip7:
 	VMOVSD X5, 0(R10)
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x1F64AVX2(args dotArgs[float64])
-TEXT ·dots1x1F64AVX2(SB), NOSPLIT, $0-168
+// func dots1x1F64AVX2(args *dotArgs[float64])
+TEXT ·dots1x1F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_k+72(FP), BX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	CMPQ BX, $4
@@ -9282,66 +21326,97 @@ skip5:
 	VADDPD X1, X0, X0
 	VUNPCKHPD X0, X0, X1
 	VADDPD X1, X0, X0
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y2
+	VBROADCASTSD blend_alpha-24(SP), Y2
 	VMULPD Y2, Y0, Y0
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y2
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y2
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Y1
 	VFMADD231PD Y1, Y2, Y0
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots4x2F64AVX2(args dotArgs[float64])
-TEXT ·dots4x2F64AVX2(SB), NOSPLIT, $0-168
+// func dots4x2F64AVX2(args *dotArgs[float64])
+TEXT ·dots4x2F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
-	MOVQ args_b_base+24(FP), R8
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), R8
+	MOVQ bRow-80(SP), AX
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9426,10 +21501,10 @@ skip5:
 	VADDPD X8, X7, X7
 	VUNPCKHPD X7, X7, X8
 	VADDPD X8, X7, X7
-	MOVBQZX args_blend_scales+160(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y9
+	VBROADCASTSD blend_alpha-24(SP), Y9
 	VMULPD Y9, Y0, Y0
 	VMULPD Y9, Y1, Y1
 	VMULPD Y9, Y2, Y2
@@ -9439,13 +21514,13 @@ skip5:
 	VMULPD Y9, Y6, Y6
 	VMULPD Y9, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y9
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y9
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R8
 	VBROADCASTSD 0(R8), Y8
 	VFMADD231PD Y8, Y9, Y0
@@ -9479,9 +21554,9 @@ skip6:
 	LEAQ (R8)(BX*8), R8
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R8
 	VMOVSD X0, 0(R8)
 	LEAQ (R8)(BX*8), R8
@@ -9506,36 +21581,67 @@ skip7:
 	VMOVSD X7, 0(R8)
 	LEAQ (R8)(BX*8), R8
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x2F64AVX2(args dotArgs[float64])
-TEXT ·dots1x2F64AVX2(SB), NOSPLIT, $0-168
+// func dots1x2F64AVX2(args *dotArgs[float64])
+TEXT ·dots1x2F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9572,20 +21678,20 @@ skip5:
 	VADDPD X2, X1, X1
 	VUNPCKHPD X1, X1, X2
 	VADDPD X2, X1, X1
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y3
+	VBROADCASTSD blend_alpha-24(SP), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y3
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y3
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Y2
 	VFMADD231PD Y2, Y3, Y0
@@ -9595,49 +21701,80 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	VMOVSD X1, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots3x3F64AVX2(args dotArgs[float64])
-TEXT ·dots3x3F64AVX2(SB), NOSPLIT, $0-168
+// func dots3x3F64AVX2(args *dotArgs[float64])
+TEXT ·dots3x3F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
-	MOVQ args_b_base+24(FP), DI
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), DI
+	MOVQ bRow-80(SP), AX
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9729,10 +21866,10 @@ skip5:
 	VADDPD X9, X8, X8
 	VUNPCKHPD X8, X8, X9
 	VADDPD X9, X8, X8
-	MOVBQZX args_blend_scales+160(FP), DI
+	MOVBQZX blend_scales-8(SP), DI
 	CMPQ DI, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y10
+	VBROADCASTSD blend_alpha-24(SP), Y10
 	VMULPD Y10, Y0, Y0
 	VMULPD Y10, Y1, Y1
 	VMULPD Y10, Y2, Y2
@@ -9743,13 +21880,13 @@ skip5:
 	VMULPD Y10, Y7, Y7
 	VMULPD Y10, Y8, Y8
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DI
+	MOVBQZX blend_accumulates-7(SP), DI
 	CMPQ DI, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y10
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y10
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DI
 	VBROADCASTSD 0(DI), Y9
 	VFMADD231PD Y9, Y10, Y0
@@ -9784,9 +21921,9 @@ skip6:
 	LEAQ (DI)(BX*8), DI
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DI
 	VMOVSD X0, 0(DI)
 	LEAQ (DI)(BX*8), DI
@@ -9811,37 +21948,68 @@ skip7:
 	VMOVSD X8, 0(DI)
 	LEAQ (DI)(BX*8), DI
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x3F64AVX2(args dotArgs[float64])
-TEXT ·dots1x3F64AVX2(SB), NOSPLIT, $0-168
+// func dots1x3F64AVX2(args *dotArgs[float64])
+TEXT ·dots1x3F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9887,21 +22055,21 @@ skip5:
 	VADDPD X3, X2, X2
 	VUNPCKHPD X2, X2, X3
 	VADDPD X3, X2, X2
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y4
+	VBROADCASTSD blend_alpha-24(SP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y4
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y4
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Y3
 	VFMADD231PD Y3, Y4, Y0
@@ -9914,9 +22082,9 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
@@ -9925,40 +22093,71 @@ skip7:
 	VMOVSD X2, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots2x4F64AVX2(args dotArgs[float64])
-TEXT ·dots2x4F64AVX2(SB), NOSPLIT, $0-168
+// func dots2x4F64AVX2(args *dotArgs[float64])
+TEXT ·dots2x4F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
-	MOVQ args_b_base+24(FP), SI
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), SI
+	MOVQ bRow-80(SP), AX
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10043,10 +22242,10 @@ skip5:
 	VADDPD X8, X7, X7
 	VUNPCKHPD X7, X7, X8
 	VADDPD X8, X7, X7
-	MOVBQZX args_blend_scales+160(FP), SI
+	MOVBQZX blend_scales-8(SP), SI
 	CMPQ SI, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y9
+	VBROADCASTSD blend_alpha-24(SP), Y9
 	VMULPD Y9, Y0, Y0
 	VMULPD Y9, Y1, Y1
 	VMULPD Y9, Y2, Y2
@@ -10056,13 +22255,13 @@ skip5:
 	VMULPD Y9, Y6, Y6
 	VMULPD Y9, Y7, Y7
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), SI
+	MOVBQZX blend_accumulates-7(SP), SI
 	CMPQ SI, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y9
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y9
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, SI
 	VBROADCASTSD 0(SI), Y8
 	VFMADD231PD Y8, Y9, Y0
@@ -10092,9 +22291,9 @@ skip6:
 	LEAQ (SI)(BX*8), SI
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, SI
 	VMOVSD X0, 0(SI)
 	LEAQ (SI)(BX*8), SI
@@ -10115,38 +22314,69 @@ skip7:
 	VMOVSD X7, 0(SI)
 	LEAQ (SI)(BX*8), SI
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x4F64AVX2(args dotArgs[float64])
-TEXT ·dots1x4F64AVX2(SB), NOSPLIT, $0-168
+// func dots1x4F64AVX2(args *dotArgs[float64])
+TEXT ·dots1x4F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10201,22 +22431,22 @@ skip5:
 	VADDPD X4, X3, X3
 	VUNPCKHPD X3, X3, X4
 	VADDPD X4, X3, X3
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y5
+	VBROADCASTSD blend_alpha-24(SP), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y5
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y5
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Y4
 	VFMADD231PD Y4, Y5, Y0
@@ -10232,9 +22462,9 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
@@ -10245,41 +22475,72 @@ skip7:
 	VMOVSD X3, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots2x5F64AVX2(args dotArgs[float64])
-TEXT ·dots2x5F64AVX2(SB), NOSPLIT, $0-168
+// func dots2x5F64AVX2(args *dotArgs[float64])
+TEXT ·dots2x5F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
-	MOVQ args_b_base+24(FP), SI
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), SI
+	MOVQ bRow-80(SP), AX
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
 	LEAQ (R9)(AX*8), R10
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10380,10 +22641,10 @@ skip5:
 	VADDPD X10, X9, X9
 	VUNPCKHPD X9, X9, X10
 	VADDPD X10, X9, X9
-	MOVBQZX args_blend_scales+160(FP), SI
+	MOVBQZX blend_scales-8(SP), SI
 	CMPQ SI, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y11
+	VBROADCASTSD blend_alpha-24(SP), Y11
 	VMULPD Y11, Y0, Y0
 	VMULPD Y11, Y1, Y1
 	VMULPD Y11, Y2, Y2
@@ -10395,13 +22656,13 @@ skip5:
 	VMULPD Y11, Y8, Y8
 	VMULPD Y11, Y9, Y9
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), SI
+	MOVBQZX blend_accumulates-7(SP), SI
 	CMPQ SI, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y11
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y11
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, SI
 	VBROADCASTSD 0(SI), Y10
 	VFMADD231PD Y10, Y11, Y0
@@ -10437,9 +22698,9 @@ skip6:
 	LEAQ (SI)(BX*8), SI
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, SI
 	VMOVSD X0, 0(SI)
 	LEAQ (SI)(BX*8), SI
@@ -10464,39 +22725,70 @@ skip7:
 	VMOVSD X9, 0(SI)
 	LEAQ (SI)(BX*8), SI
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x5F64AVX2(args dotArgs[float64])
-TEXT ·dots1x5F64AVX2(SB), NOSPLIT, $0-168
+// func dots1x5F64AVX2(args *dotArgs[float64])
+TEXT ·dots1x5F64AVX2(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10560,23 +22852,23 @@ skip5:
 	VADDPD X5, X4, X4
 	VUNPCKHPD X4, X4, X5
 	VADDPD X5, X4, X4
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Y6
+	VBROADCASTSD blend_alpha-24(SP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
 	VMULPD Y6, Y3, Y3
 	VMULPD Y6, Y4, Y4
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Y6
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Y6
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Y5
 	VFMADD231PD Y5, Y6, Y0
@@ -10595,9 +22887,9 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
@@ -10610,41 +22902,62 @@ skip7:
 	VMOVSD X4, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func packRowsF32AVX2(args moveArgs[float32])
-TEXT ·packRowsF32AVX2(SB), NOSPLIT, $0-112
-	MOVQ args_rows+48(FP), AX
-	MOVQ args_dstRow+64(FP), BX
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstStep+88(FP), DX
-	MOVQ args_dst_base+0(FP), SI
-	MOVQ args_src_base+24(FP), DI
-	MOVQ args_ahead+104(FP), R12
+// func packRowsF32AVX2(args *moveArgs[float32])
+TEXT ·packRowsF32AVX2(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ rows-64(SP), AX
+	MOVQ dstRow-48(SP), BX
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstStep-24(SP), DX
+	MOVQ dst_base-112(SP), SI
+	MOVQ src_base-88(SP), DI
+	MOVQ ahead-8(SP), R12
 row1:
 	MOVQ SI, R8
 	MOVQ DI, R9
-	MOVQ args_cols+56(FP), R10
+	MOVQ cols-56(SP), R10
 	CMPQ R10, $16
 	JLT done3
 loop2:
@@ -10689,13 +23002,34 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transposeSquaresF32AVX2(args moveArgs[float32])
-TEXT ·transposeSquaresF32AVX2(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeSquaresF32AVX2(args *moveArgs[float32])
+TEXT ·transposeSquaresF32AVX2(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_src_base+24(FP), AX
+	MOVQ src_base-88(SP), AX
 	VMOVUPS 0(AX), Y0
 	LEAQ (AX)(SI*4), DI
 	PREFETCHT0 0(DI)
@@ -10753,7 +23087,7 @@ done3:
 	VPERM2F128 $0x31, Y2, Y8, Y2
 	VPERM2F128 $0x20, Y7, Y3, Y8
 	VPERM2F128 $0x31, Y7, Y3, Y7
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Y6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	VMOVUPS Y1, 0(AX)
@@ -10771,37 +23105,58 @@ done3:
 	VMOVUPS Y7, 0(AX)
 	LEAQ (AX)(DX*4), AX
 done4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func transposeEdgesF32AVX2(args moveArgs[float32])
-TEXT ·transposeEdgesF32AVX2(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeEdgesF32AVX2(args *moveArgs[float32])
+TEXT ·transposeEdgesF32AVX2(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_cols+56(FP), BX
+	MOVQ cols-56(SP), BX
 	LEAQ constants<>+32(SB), R14
 	NEGQ BX
 	VMOVUPS (R14)(BX*4), Y15
 	IMUL3Q $-4, BX, R14
-	MOVQ args_rows+48(FP), BX
-	MOVQ args_src_base+24(FP), AX
+	MOVQ rows-64(SP), BX
+	MOVQ src_base-88(SP), AX
 	VMASKMOVPS 0(AX), Y15, Y0
 	LEAQ (AX)(SI*4), DI
 	PREFETCHT0 0(DI)
@@ -10873,15 +23228,15 @@ done3:
 	VPERM2F128 $0x31, Y2, Y8, Y2
 	VPERM2F128 $0x20, Y7, Y3, Y8
 	VPERM2F128 $0x31, Y7, Y3, Y7
-	MOVQ args_rows+48(FP), BX
+	MOVQ rows-64(SP), BX
 	LEAQ constants<>+32(SB), R14
 	NEGQ BX
 	VMOVUPS (R14)(BX*4), Y15
 	IMUL3Q $-4, BX, R14
 	CMPQ R14, $32
 	JNE partial5
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Y6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
@@ -10921,8 +23276,8 @@ partial5:
 	JGT longer8
 	CMPQ R14, $4
 	JGT longer9
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVSS X6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
@@ -10956,8 +23311,8 @@ partial5:
 done10:
 	JMP stored4
 longer9:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVSD X6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
@@ -10993,8 +23348,8 @@ done11:
 longer8:
 	CMPQ R14, $12
 	JGT longer12
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVSD X6, 0(AX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 8(AX)
@@ -11044,8 +23399,8 @@ longer8:
 done13:
 	JMP stored4
 longer12:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS X6, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
@@ -11083,8 +23438,8 @@ longer7:
 	JGT longer15
 	CMPQ R14, $20
 	JGT longer16
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS X6, 0(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSS X6, 16(AX)
@@ -11134,8 +23489,8 @@ longer7:
 done17:
 	JMP stored4
 longer16:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS X6, 0(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(AX)
@@ -11185,8 +23540,8 @@ longer16:
 done18:
 	JMP stored4
 longer15:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS X6, 0(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 16(AX)
@@ -11252,37 +23607,58 @@ longer15:
 done19:
 	JMP stored4
 stored4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func packRowsF64AVX2(args moveArgs[float64])
-TEXT ·packRowsF64AVX2(SB), NOSPLIT, $0-112
-	MOVQ args_rows+48(FP), AX
-	MOVQ args_dstRow+64(FP), BX
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstStep+88(FP), DX
-	MOVQ args_dst_base+0(FP), SI
-	MOVQ args_src_base+24(FP), DI
-	MOVQ args_ahead+104(FP), R12
+// func packRowsF64AVX2(args *moveArgs[float64])
+TEXT ·packRowsF64AVX2(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ rows-64(SP), AX
+	MOVQ dstRow-48(SP), BX
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstStep-24(SP), DX
+	MOVQ dst_base-112(SP), SI
+	MOVQ src_base-88(SP), DI
+	MOVQ ahead-8(SP), R12
 row1:
 	MOVQ SI, R8
 	MOVQ DI, R9
-	MOVQ args_cols+56(FP), R10
+	MOVQ cols-56(SP), R10
 	CMPQ R10, $8
 	JLT done3
 loop2:
@@ -11327,13 +23703,34 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transposeSquaresF64AVX2(args moveArgs[float64])
-TEXT ·transposeSquaresF64AVX2(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeSquaresF64AVX2(args *moveArgs[float64])
+TEXT ·transposeSquaresF64AVX2(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_src_base+24(FP), AX
+	MOVQ src_base-88(SP), AX
 	VMOVUPS 0(AX), Y0
 	LEAQ (AX)(SI*8), DI
 	PREFETCHT0 0(DI)
@@ -11359,7 +23756,7 @@ done3:
 	VPERM2F128 $0x31, Y0, Y4, Y0
 	VPERM2F128 $0x20, Y3, Y1, Y4
 	VPERM2F128 $0x31, Y3, Y1, Y3
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Y2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	VMOVUPS Y4, 0(AX)
@@ -11369,37 +23766,58 @@ done3:
 	VMOVUPS Y3, 0(AX)
 	LEAQ (AX)(DX*8), AX
 done4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func transposeEdgesF64AVX2(args moveArgs[float64])
-TEXT ·transposeEdgesF64AVX2(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeEdgesF64AVX2(args *moveArgs[float64])
+TEXT ·transposeEdgesF64AVX2(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_cols+56(FP), BX
+	MOVQ cols-56(SP), BX
 	LEAQ constants<>+32(SB), R14
 	NEGQ BX
 	VMOVUPS (R14)(BX*8), Y15
 	IMUL3Q $-8, BX, R14
-	MOVQ args_rows+48(FP), BX
-	MOVQ args_src_base+24(FP), AX
+	MOVQ rows-64(SP), BX
+	MOVQ src_base-88(SP), AX
 	VMASKMOVPD 0(AX), Y15, Y0
 	LEAQ (AX)(SI*8), DI
 	PREFETCHT0 0(DI)
@@ -11431,15 +23849,15 @@ done3:
 	VPERM2F128 $0x31, Y0, Y4, Y0
 	VPERM2F128 $0x20, Y3, Y1, Y4
 	VPERM2F128 $0x31, Y3, Y1, Y3
-	MOVQ args_rows+48(FP), BX
+	MOVQ rows-64(SP), BX
 	LEAQ constants<>+32(SB), R14
 	NEGQ BX
 	VMOVUPS (R14)(BX*8), Y15
 	IMUL3Q $-8, BX, R14
 	CMPQ R14, $32
 	JNE partial5
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Y2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
@@ -11461,8 +23879,8 @@ partial5:
 	JGT longer7
 	CMPQ R14, $8
 	JGT longer8
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVSD X2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
@@ -11480,8 +23898,8 @@ partial5:
 done9:
 	JMP stored4
 longer8:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS X2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
@@ -11499,8 +23917,8 @@ longer8:
 done10:
 	JMP stored4
 longer7:
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS X2, 0(AX)
 	VEXTRACTF128 $1, Y2, X2
 	VMOVSD X2, 16(AX)
@@ -11526,43 +23944,72 @@ longer7:
 done11:
 	JMP stored4
 stored4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func sparse8F32AVX2(args sparseArgs[float32])
-TEXT ·sparse8F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse8F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse8F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -11574,9 +24021,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
@@ -11609,25 +24056,25 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y1
+	VBROADCASTSS blend_alpha-16(SP), Y1
 	VMASKMOVPS 0(R15), Y15, Y2
 	VFMADD231PS Y1, Y0, Y2
 	VMOVAPS Y2, Y0
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y1
+	VBROADCASTSS blend_alpha-16(SP), Y1
 	VMULPS Y1, Y0, Y0
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y1
+	VBROADCASTSS blend_beta-12(SP), Y1
 	VMASKMOVPS 0(R15), Y15, Y2
 	VFMADD231PS Y1, Y2, Y0
 skip13:
@@ -11681,11 +24128,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -11693,25 +24140,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse16F32AVX2(args sparseArgs[float32])
-TEXT ·sparse16F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse16F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse16F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -11723,9 +24199,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 word6:
@@ -11760,27 +24236,27 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y2
+	VBROADCASTSS blend_alpha-16(SP), Y2
 	VFMADD213PS 0(R15), Y2, Y0
 	VMASKMOVPS 32(R15), Y15, Y3
 	VFMADD231PS Y2, Y1, Y3
 	VMOVAPS Y3, Y1
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y2
+	VBROADCASTSS blend_alpha-16(SP), Y2
 	VMULPS Y2, Y0, Y0
 	VMULPS Y2, Y1, Y1
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y2
+	VBROADCASTSS blend_beta-12(SP), Y2
 	VFMADD231PS 0(R15), Y2, Y0
 	VMASKMOVPS 32(R15), Y15, Y3
 	VFMADD231PS Y2, Y3, Y1
@@ -11843,11 +24319,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -11855,25 +24331,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse24F32AVX2(args sparseArgs[float32])
-TEXT ·sparse24F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse24F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse24F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -11885,9 +24390,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11924,10 +24429,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y3
+	VBROADCASTSS blend_alpha-16(SP), Y3
 	VFMADD213PS 0(R15), Y3, Y0
 	VFMADD213PS 32(R15), Y3, Y1
 	VMASKMOVPS 64(R15), Y15, Y4
@@ -11935,18 +24440,18 @@ done9:
 	VMOVAPS Y4, Y2
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y3
+	VBROADCASTSS blend_alpha-16(SP), Y3
 	VMULPS Y3, Y0, Y0
 	VMULPS Y3, Y1, Y1
 	VMULPS Y3, Y2, Y2
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y3
+	VBROADCASTSS blend_beta-12(SP), Y3
 	VFMADD231PS 0(R15), Y3, Y0
 	VFMADD231PS 32(R15), Y3, Y1
 	VMASKMOVPS 64(R15), Y15, Y4
@@ -12018,11 +24523,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -12030,25 +24535,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse32F32AVX2(args sparseArgs[float32])
-TEXT ·sparse32F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse32F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse32F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -12060,9 +24594,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12101,10 +24635,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y4
+	VBROADCASTSS blend_alpha-16(SP), Y4
 	VFMADD213PS 0(R15), Y4, Y0
 	VFMADD213PS 32(R15), Y4, Y1
 	VFMADD213PS 64(R15), Y4, Y2
@@ -12113,19 +24647,19 @@ done9:
 	VMOVAPS Y5, Y3
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y4
+	VBROADCASTSS blend_alpha-16(SP), Y4
 	VMULPS Y4, Y0, Y0
 	VMULPS Y4, Y1, Y1
 	VMULPS Y4, Y2, Y2
 	VMULPS Y4, Y3, Y3
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y4
+	VBROADCASTSS blend_beta-12(SP), Y4
 	VFMADD231PS 0(R15), Y4, Y0
 	VFMADD231PS 32(R15), Y4, Y1
 	VFMADD231PS 64(R15), Y4, Y2
@@ -12206,11 +24740,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -12218,25 +24752,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse40F32AVX2(args sparseArgs[float32])
-TEXT ·sparse40F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse40F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse40F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -12248,9 +24811,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12291,10 +24854,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y5
+	VBROADCASTSS blend_alpha-16(SP), Y5
 	VFMADD213PS 0(R15), Y5, Y0
 	VFMADD213PS 32(R15), Y5, Y1
 	VFMADD213PS 64(R15), Y5, Y2
@@ -12304,20 +24867,20 @@ done9:
 	VMOVAPS Y6, Y4
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y5
+	VBROADCASTSS blend_alpha-16(SP), Y5
 	VMULPS Y5, Y0, Y0
 	VMULPS Y5, Y1, Y1
 	VMULPS Y5, Y2, Y2
 	VMULPS Y5, Y3, Y3
 	VMULPS Y5, Y4, Y4
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y5
+	VBROADCASTSS blend_beta-12(SP), Y5
 	VFMADD231PS 0(R15), Y5, Y0
 	VFMADD231PS 32(R15), Y5, Y1
 	VFMADD231PS 64(R15), Y5, Y2
@@ -12407,11 +24970,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -12419,25 +24982,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse48F32AVX2(args sparseArgs[float32])
-TEXT ·sparse48F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse48F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse48F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -12449,9 +25041,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12494,10 +25086,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y6
+	VBROADCASTSS blend_alpha-16(SP), Y6
 	VFMADD213PS 0(R15), Y6, Y0
 	VFMADD213PS 32(R15), Y6, Y1
 	VFMADD213PS 64(R15), Y6, Y2
@@ -12508,10 +25100,10 @@ done9:
 	VMOVAPS Y7, Y5
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y6
+	VBROADCASTSS blend_alpha-16(SP), Y6
 	VMULPS Y6, Y0, Y0
 	VMULPS Y6, Y1, Y1
 	VMULPS Y6, Y2, Y2
@@ -12519,10 +25111,10 @@ skip11:
 	VMULPS Y6, Y4, Y4
 	VMULPS Y6, Y5, Y5
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y6
+	VBROADCASTSS blend_beta-12(SP), Y6
 	VFMADD231PS 0(R15), Y6, Y0
 	VFMADD231PS 32(R15), Y6, Y1
 	VFMADD231PS 64(R15), Y6, Y2
@@ -12621,11 +25213,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -12633,25 +25225,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse56F32AVX2(args sparseArgs[float32])
-TEXT ·sparse56F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse56F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse56F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -12663,9 +25284,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12710,10 +25331,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y7
+	VBROADCASTSS blend_alpha-16(SP), Y7
 	VFMADD213PS 0(R15), Y7, Y0
 	VFMADD213PS 32(R15), Y7, Y1
 	VFMADD213PS 64(R15), Y7, Y2
@@ -12725,10 +25346,10 @@ done9:
 	VMOVAPS Y8, Y6
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y7
+	VBROADCASTSS blend_alpha-16(SP), Y7
 	VMULPS Y7, Y0, Y0
 	VMULPS Y7, Y1, Y1
 	VMULPS Y7, Y2, Y2
@@ -12737,10 +25358,10 @@ skip11:
 	VMULPS Y7, Y5, Y5
 	VMULPS Y7, Y6, Y6
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y7
+	VBROADCASTSS blend_beta-12(SP), Y7
 	VFMADD231PS 0(R15), Y7, Y0
 	VFMADD231PS 32(R15), Y7, Y1
 	VFMADD231PS 64(R15), Y7, Y2
@@ -12848,11 +25469,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -12860,25 +25481,54 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse64F32AVX2(args sparseArgs[float32])
-TEXT ·sparse64F32AVX2(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse64F32AVX2(args *sparseArgs[float32])
+TEXT ·sparse64F32AVX2(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*4), Y15
 	IMUL3Q $-4, R8, R14
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -12890,9 +25540,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12939,10 +25589,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Y8
+	VBROADCASTSS blend_alpha-16(SP), Y8
 	VFMADD213PS 0(R15), Y8, Y0
 	VFMADD213PS 32(R15), Y8, Y1
 	VFMADD213PS 64(R15), Y8, Y2
@@ -12955,10 +25605,10 @@ done9:
 	VMOVAPS Y9, Y7
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Y8
+	VBROADCASTSS blend_alpha-16(SP), Y8
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -12968,10 +25618,10 @@ skip11:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Y8
+	VBROADCASTSS blend_beta-12(SP), Y8
 	VFMADD231PS 0(R15), Y8, Y0
 	VFMADD231PS 32(R15), Y8, Y1
 	VFMADD231PS 64(R15), Y8, Y2
@@ -13088,11 +25738,11 @@ longer20:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -13100,25 +25750,56 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse4F64AVX2(args sparseArgs[float64])
-TEXT ·sparse4F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse4F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse4F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13130,9 +25811,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
@@ -13165,25 +25846,25 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y1
+	VBROADCASTSD blend_alpha-24(SP), Y1
 	VMASKMOVPD 0(R15), Y15, Y2
 	VFMADD231PD Y1, Y0, Y2
 	VMOVAPS Y2, Y0
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y1
+	VBROADCASTSD blend_alpha-24(SP), Y1
 	VMULPD Y1, Y0, Y0
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y1
+	VBROADCASTSD blend_beta-16(SP), Y1
 	VMASKMOVPD 0(R15), Y15, Y2
 	VFMADD231PD Y1, Y2, Y0
 skip13:
@@ -13209,36 +25890,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse8F64AVX2(args sparseArgs[float64])
-TEXT ·sparse8F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse8F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse8F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13250,9 +25962,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 word6:
@@ -13287,27 +25999,27 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y2
+	VBROADCASTSD blend_alpha-24(SP), Y2
 	VFMADD213PD 0(R15), Y2, Y0
 	VMASKMOVPD 32(R15), Y15, Y3
 	VFMADD231PD Y2, Y1, Y3
 	VMOVAPS Y3, Y1
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y2
+	VBROADCASTSD blend_alpha-24(SP), Y2
 	VMULPD Y2, Y0, Y0
 	VMULPD Y2, Y1, Y1
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y2
+	VBROADCASTSD blend_beta-16(SP), Y2
 	VFMADD231PD 0(R15), Y2, Y0
 	VMASKMOVPD 32(R15), Y15, Y3
 	VFMADD231PD Y2, Y3, Y1
@@ -13338,36 +26050,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse12F64AVX2(args sparseArgs[float64])
-TEXT ·sparse12F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse12F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse12F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13379,9 +26122,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13418,10 +26161,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y3
+	VBROADCASTSD blend_alpha-24(SP), Y3
 	VFMADD213PD 0(R15), Y3, Y0
 	VFMADD213PD 32(R15), Y3, Y1
 	VMASKMOVPD 64(R15), Y15, Y4
@@ -13429,18 +26172,18 @@ done9:
 	VMOVAPS Y4, Y2
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y3
+	VBROADCASTSD blend_alpha-24(SP), Y3
 	VMULPD Y3, Y0, Y0
 	VMULPD Y3, Y1, Y1
 	VMULPD Y3, Y2, Y2
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y3
+	VBROADCASTSD blend_beta-16(SP), Y3
 	VFMADD231PD 0(R15), Y3, Y0
 	VFMADD231PD 32(R15), Y3, Y1
 	VMASKMOVPD 64(R15), Y15, Y4
@@ -13476,36 +26219,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse16F64AVX2(args sparseArgs[float64])
-TEXT ·sparse16F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse16F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse16F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13517,9 +26291,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13558,10 +26332,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y4
+	VBROADCASTSD blend_alpha-24(SP), Y4
 	VFMADD213PD 0(R15), Y4, Y0
 	VFMADD213PD 32(R15), Y4, Y1
 	VFMADD213PD 64(R15), Y4, Y2
@@ -13570,19 +26344,19 @@ done9:
 	VMOVAPS Y5, Y3
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y4
+	VBROADCASTSD blend_alpha-24(SP), Y4
 	VMULPD Y4, Y0, Y0
 	VMULPD Y4, Y1, Y1
 	VMULPD Y4, Y2, Y2
 	VMULPD Y4, Y3, Y3
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y4
+	VBROADCASTSD blend_beta-16(SP), Y4
 	VFMADD231PD 0(R15), Y4, Y0
 	VFMADD231PD 32(R15), Y4, Y1
 	VFMADD231PD 64(R15), Y4, Y2
@@ -13623,36 +26397,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse20F64AVX2(args sparseArgs[float64])
-TEXT ·sparse20F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse20F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse20F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13664,9 +26469,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13707,10 +26512,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y5
+	VBROADCASTSD blend_alpha-24(SP), Y5
 	VFMADD213PD 0(R15), Y5, Y0
 	VFMADD213PD 32(R15), Y5, Y1
 	VFMADD213PD 64(R15), Y5, Y2
@@ -13720,20 +26525,20 @@ done9:
 	VMOVAPS Y6, Y4
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y5
+	VBROADCASTSD blend_alpha-24(SP), Y5
 	VMULPD Y5, Y0, Y0
 	VMULPD Y5, Y1, Y1
 	VMULPD Y5, Y2, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y5, Y4, Y4
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y5
+	VBROADCASTSD blend_beta-16(SP), Y5
 	VFMADD231PD 0(R15), Y5, Y0
 	VFMADD231PD 32(R15), Y5, Y1
 	VFMADD231PD 64(R15), Y5, Y2
@@ -13779,36 +26584,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse24F64AVX2(args sparseArgs[float64])
-TEXT ·sparse24F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse24F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse24F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13820,9 +26656,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13865,10 +26701,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y6
+	VBROADCASTSD blend_alpha-24(SP), Y6
 	VFMADD213PD 0(R15), Y6, Y0
 	VFMADD213PD 32(R15), Y6, Y1
 	VFMADD213PD 64(R15), Y6, Y2
@@ -13879,10 +26715,10 @@ done9:
 	VMOVAPS Y7, Y5
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y6
+	VBROADCASTSD blend_alpha-24(SP), Y6
 	VMULPD Y6, Y0, Y0
 	VMULPD Y6, Y1, Y1
 	VMULPD Y6, Y2, Y2
@@ -13890,10 +26726,10 @@ skip11:
 	VMULPD Y6, Y4, Y4
 	VMULPD Y6, Y5, Y5
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y6
+	VBROADCASTSD blend_beta-16(SP), Y6
 	VFMADD231PD 0(R15), Y6, Y0
 	VFMADD231PD 32(R15), Y6, Y1
 	VFMADD231PD 64(R15), Y6, Y2
@@ -13944,36 +26780,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse28F64AVX2(args sparseArgs[float64])
-TEXT ·sparse28F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse28F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse28F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -13985,9 +26852,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14032,10 +26899,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y7
+	VBROADCASTSD blend_alpha-24(SP), Y7
 	VFMADD213PD 0(R15), Y7, Y0
 	VFMADD213PD 32(R15), Y7, Y1
 	VFMADD213PD 64(R15), Y7, Y2
@@ -14047,10 +26914,10 @@ done9:
 	VMOVAPS Y8, Y6
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y7
+	VBROADCASTSD blend_alpha-24(SP), Y7
 	VMULPD Y7, Y0, Y0
 	VMULPD Y7, Y1, Y1
 	VMULPD Y7, Y2, Y2
@@ -14059,10 +26926,10 @@ skip11:
 	VMULPD Y7, Y5, Y5
 	VMULPD Y7, Y6, Y6
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y7
+	VBROADCASTSD blend_beta-16(SP), Y7
 	VFMADD231PD 0(R15), Y7, Y0
 	VFMADD231PD 32(R15), Y7, Y1
 	VFMADD231PD 64(R15), Y7, Y2
@@ -14118,36 +26985,67 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse32F64AVX2(args sparseArgs[float64])
-TEXT ·sparse32F64AVX2(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse32F64AVX2(args *sparseArgs[float64])
+TEXT ·sparse32F64AVX2(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	LEAQ constants<>+32(SB), R14
 	NEGQ R8
 	VMOVUPS (R14)(R8*8), Y15
 	IMUL3Q $-8, R8, R14
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -14159,9 +27057,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14208,10 +27106,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Y8
+	VBROADCASTSD blend_alpha-24(SP), Y8
 	VFMADD213PD 0(R15), Y8, Y0
 	VFMADD213PD 32(R15), Y8, Y1
 	VFMADD213PD 64(R15), Y8, Y2
@@ -14224,10 +27122,10 @@ done9:
 	VMOVAPS Y9, Y7
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Y8
+	VBROADCASTSD blend_alpha-24(SP), Y8
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -14237,10 +27135,10 @@ skip11:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Y8
+	VBROADCASTSD blend_beta-16(SP), Y8
 	VFMADD231PD 0(R15), Y8, Y0
 	VFMADD231PD 32(R15), Y8, Y1
 	VFMADD231PD 64(R15), Y8, Y2
@@ -14301,11 +27199,11 @@ longer16:
 	JMP stored14
 stored14:
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1

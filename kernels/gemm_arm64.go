@@ -19,6 +19,22 @@ var neonFloat32 = routines[float32]{
 		tile5x16F32NEON,
 		tile6x16F32NEON,
 	},
+	packedTiles: []tileKernel[float32]{
+		tile1x16PackedF32NEON,
+		tile2x16PackedF32NEON,
+		tile3x16PackedF32NEON,
+		tile4x16PackedF32NEON,
+		tile5x16PackedF32NEON,
+		tile6x16PackedF32NEON,
+	},
+	copyingTiles: []tileKernel[float32]{
+		tile1x16CopyingF32NEON,
+		tile2x16CopyingF32NEON,
+		tile3x16CopyingF32NEON,
+		tile4x16CopyingF32NEON,
+		tile5x16CopyingF32NEON,
+		tile6x16CopyingF32NEON,
+	},
 	edgeTiles: [][]tileKernel[float32]{
 		{
 			tile1x4EdgeF32NEON,
@@ -56,9 +72,34 @@ var neonFloat32 = routines[float32]{
 			tile6x12EdgeF32NEON,
 			tile6x16EdgeF32NEON,
 		},
+		{
+			tile7x4EdgeF32NEON,
+			tile7x8EdgeF32NEON,
+		},
+		{
+			tile8x4EdgeF32NEON,
+			tile8x8EdgeF32NEON,
+		},
+		{
+			tile9x4EdgeF32NEON,
+			tile9x8EdgeF32NEON,
+		},
+		{
+			tile10x4EdgeF32NEON,
+			tile10x8EdgeF32NEON,
+		},
+		{
+			tile11x4EdgeF32NEON,
+			tile11x8EdgeF32NEON,
+		},
+		{
+			tile12x4EdgeF32NEON,
+			tile12x8EdgeF32NEON,
+		},
 	},
 	rowCols: 32,
 	row:     tile1x32F32NEON,
+	sweep:   sweepF32NEON,
 	dots: []dotKernels[float32]{
 		{6, dots6x1F32NEON, dots1x1F32NEON},
 		{6, dots6x2F32NEON, dots1x2F32NEON},
@@ -92,6 +133,22 @@ var neonFloat64 = routines[float64]{
 		tile4x8F64NEON,
 		tile5x8F64NEON,
 		tile6x8F64NEON,
+	},
+	packedTiles: []tileKernel[float64]{
+		tile1x8PackedF64NEON,
+		tile2x8PackedF64NEON,
+		tile3x8PackedF64NEON,
+		tile4x8PackedF64NEON,
+		tile5x8PackedF64NEON,
+		tile6x8PackedF64NEON,
+	},
+	copyingTiles: []tileKernel[float64]{
+		tile1x8CopyingF64NEON,
+		tile2x8CopyingF64NEON,
+		tile3x8CopyingF64NEON,
+		tile4x8CopyingF64NEON,
+		tile5x8CopyingF64NEON,
+		tile6x8CopyingF64NEON,
 	},
 	edgeTiles: [][]tileKernel[float64]{
 		{
@@ -130,9 +187,34 @@ var neonFloat64 = routines[float64]{
 			tile6x6EdgeF64NEON,
 			tile6x8EdgeF64NEON,
 		},
+		{
+			tile7x2EdgeF64NEON,
+			tile7x4EdgeF64NEON,
+		},
+		{
+			tile8x2EdgeF64NEON,
+			tile8x4EdgeF64NEON,
+		},
+		{
+			tile9x2EdgeF64NEON,
+			tile9x4EdgeF64NEON,
+		},
+		{
+			tile10x2EdgeF64NEON,
+			tile10x4EdgeF64NEON,
+		},
+		{
+			tile11x2EdgeF64NEON,
+			tile11x4EdgeF64NEON,
+		},
+		{
+			tile12x2EdgeF64NEON,
+			tile12x4EdgeF64NEON,
+		},
 	},
 	rowCols: 16,
 	row:     tile1x16F64NEON,
+	sweep:   sweepF64NEON,
 	dots: []dotKernels[float64]{
 		{6, dots6x1F64NEON, dots1x1F64NEON},
 		{6, dots6x2F64NEON, dots1x2F64NEON},
@@ -157,316 +239,466 @@ var neonFloat64 = routines[float64]{
 }
 
 //go:noescape
-func tile1x16F32NEON(args tileArgs[float32])
+func tile1x16F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x4EdgeF32NEON(args tileArgs[float32])
+func tile1x16PackedF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8EdgeF32NEON(args tileArgs[float32])
+func tile1x16CopyingF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x12EdgeF32NEON(args tileArgs[float32])
+func tile1x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x16EdgeF32NEON(args tileArgs[float32])
+func tile1x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x16F32NEON(args tileArgs[float32])
+func tile1x12EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x4EdgeF32NEON(args tileArgs[float32])
+func tile1x16EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8EdgeF32NEON(args tileArgs[float32])
+func tile2x16F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x12EdgeF32NEON(args tileArgs[float32])
+func tile2x16PackedF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x16EdgeF32NEON(args tileArgs[float32])
+func tile2x16CopyingF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x16F32NEON(args tileArgs[float32])
+func tile2x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x4EdgeF32NEON(args tileArgs[float32])
+func tile2x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8EdgeF32NEON(args tileArgs[float32])
+func tile2x12EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x12EdgeF32NEON(args tileArgs[float32])
+func tile2x16EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x16EdgeF32NEON(args tileArgs[float32])
+func tile3x16F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x16F32NEON(args tileArgs[float32])
+func tile3x16PackedF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x4EdgeF32NEON(args tileArgs[float32])
+func tile3x16CopyingF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8EdgeF32NEON(args tileArgs[float32])
+func tile3x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x12EdgeF32NEON(args tileArgs[float32])
+func tile3x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x16EdgeF32NEON(args tileArgs[float32])
+func tile3x12EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x16F32NEON(args tileArgs[float32])
+func tile3x16EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x4EdgeF32NEON(args tileArgs[float32])
+func tile4x16F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8EdgeF32NEON(args tileArgs[float32])
+func tile4x16PackedF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x12EdgeF32NEON(args tileArgs[float32])
+func tile4x16CopyingF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x16EdgeF32NEON(args tileArgs[float32])
+func tile4x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile6x16F32NEON(args tileArgs[float32])
+func tile4x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile6x4EdgeF32NEON(args tileArgs[float32])
+func tile4x12EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile6x8EdgeF32NEON(args tileArgs[float32])
+func tile4x16EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile6x12EdgeF32NEON(args tileArgs[float32])
+func tile5x16F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile6x16EdgeF32NEON(args tileArgs[float32])
+func tile5x16PackedF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x32F32NEON(args tileArgs[float32])
+func tile5x16CopyingF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8F64NEON(args tileArgs[float64])
+func tile5x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x2EdgeF64NEON(args tileArgs[float64])
+func tile5x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x4EdgeF64NEON(args tileArgs[float64])
+func tile5x12EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x6EdgeF64NEON(args tileArgs[float64])
+func tile5x16EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8EdgeF64NEON(args tileArgs[float64])
+func tile6x16F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8F64NEON(args tileArgs[float64])
+func tile6x16PackedF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x2EdgeF64NEON(args tileArgs[float64])
+func tile6x16CopyingF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x4EdgeF64NEON(args tileArgs[float64])
+func tile6x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x6EdgeF64NEON(args tileArgs[float64])
+func tile6x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8EdgeF64NEON(args tileArgs[float64])
+func tile6x12EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8F64NEON(args tileArgs[float64])
+func tile6x16EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x2EdgeF64NEON(args tileArgs[float64])
+func tile7x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x4EdgeF64NEON(args tileArgs[float64])
+func tile7x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x6EdgeF64NEON(args tileArgs[float64])
+func tile8x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8EdgeF64NEON(args tileArgs[float64])
+func tile8x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8F64NEON(args tileArgs[float64])
+func tile9x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x2EdgeF64NEON(args tileArgs[float64])
+func tile9x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x4EdgeF64NEON(args tileArgs[float64])
+func tile10x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x6EdgeF64NEON(args tileArgs[float64])
+func tile10x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8EdgeF64NEON(args tileArgs[float64])
+func tile11x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8F64NEON(args tileArgs[float64])
+func tile11x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x2EdgeF64NEON(args tileArgs[float64])
+func tile12x4EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x4EdgeF64NEON(args tileArgs[float64])
+func tile12x8EdgeF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x6EdgeF64NEON(args tileArgs[float64])
+func tile1x32F32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8EdgeF64NEON(args tileArgs[float64])
+func sweepF32NEON(args *tileArgs[float32])
 
 //go:noescape
-func tile6x8F64NEON(args tileArgs[float64])
+func tile1x8F64NEON(args *tileArgs[float64])
 
 //go:noescape
-func tile6x2EdgeF64NEON(args tileArgs[float64])
+func tile1x8PackedF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func tile6x4EdgeF64NEON(args tileArgs[float64])
+func tile1x8CopyingF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func tile6x6EdgeF64NEON(args tileArgs[float64])
+func tile1x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func tile6x8EdgeF64NEON(args tileArgs[float64])
+func tile1x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func tile1x16F64NEON(args tileArgs[float64])
+func tile1x6EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x1F32NEON(args dotArgs[float32])
+func tile1x8EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x1F32NEON(args dotArgs[float32])
+func tile2x8F64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x2F32NEON(args dotArgs[float32])
+func tile2x8PackedF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x2F32NEON(args dotArgs[float32])
+func tile2x8CopyingF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x3F32NEON(args dotArgs[float32])
+func tile2x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x3F32NEON(args dotArgs[float32])
+func tile2x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x4F32NEON(args dotArgs[float32])
+func tile2x6EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x4F32NEON(args dotArgs[float32])
+func tile2x8EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots5x5F32NEON(args dotArgs[float32])
+func tile3x8F64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x5F32NEON(args dotArgs[float32])
+func tile3x8PackedF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x1F64NEON(args dotArgs[float64])
+func tile3x8CopyingF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x1F64NEON(args dotArgs[float64])
+func tile3x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x2F64NEON(args dotArgs[float64])
+func tile3x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x2F64NEON(args dotArgs[float64])
+func tile3x6EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x3F64NEON(args dotArgs[float64])
+func tile3x8EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x3F64NEON(args dotArgs[float64])
+func tile4x8F64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots6x4F64NEON(args dotArgs[float64])
+func tile4x8PackedF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x4F64NEON(args dotArgs[float64])
+func tile4x8CopyingF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots5x5F64NEON(args dotArgs[float64])
+func tile4x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func dots1x5F64NEON(args dotArgs[float64])
+func tile4x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func packRowsF32NEON(args moveArgs[float32])
+func tile4x6EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func transposeSquaresF32NEON(args moveArgs[float32])
+func tile4x8EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func transposeEdgesF32NEON(args moveArgs[float32])
+func tile5x8F64NEON(args *tileArgs[float64])
 
 //go:noescape
-func packRowsF64NEON(args moveArgs[float64])
+func tile5x8PackedF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func transposeSquaresF64NEON(args moveArgs[float64])
+func tile5x8CopyingF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func transposeEdgesF64NEON(args moveArgs[float64])
+func tile5x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse4F32NEON(args sparseArgs[float32])
+func tile5x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse8F32NEON(args sparseArgs[float32])
+func tile5x6EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse12F32NEON(args sparseArgs[float32])
+func tile5x8EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse16F32NEON(args sparseArgs[float32])
+func tile6x8F64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse20F32NEON(args sparseArgs[float32])
+func tile6x8PackedF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse24F32NEON(args sparseArgs[float32])
+func tile6x8CopyingF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse28F32NEON(args sparseArgs[float32])
+func tile6x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse32F32NEON(args sparseArgs[float32])
+func tile6x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse2F64NEON(args sparseArgs[float64])
+func tile6x6EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse4F64NEON(args sparseArgs[float64])
+func tile6x8EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse6F64NEON(args sparseArgs[float64])
+func tile7x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse8F64NEON(args sparseArgs[float64])
+func tile7x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse10F64NEON(args sparseArgs[float64])
+func tile8x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse12F64NEON(args sparseArgs[float64])
+func tile8x4EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse14F64NEON(args sparseArgs[float64])
+func tile9x2EdgeF64NEON(args *tileArgs[float64])
 
 //go:noescape
-func sparse16F64NEON(args sparseArgs[float64])
+func tile9x4EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile10x2EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile10x4EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile11x2EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile11x4EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile12x2EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile12x4EdgeF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func tile1x16F64NEON(args *tileArgs[float64])
+
+//go:noescape
+func sweepF64NEON(args *tileArgs[float64])
+
+//go:noescape
+func dots6x1F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots1x1F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots6x2F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots1x2F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots6x3F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots1x3F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots6x4F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots1x4F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots5x5F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots1x5F32NEON(args *dotArgs[float32])
+
+//go:noescape
+func dots6x1F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots1x1F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots6x2F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots1x2F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots6x3F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots1x3F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots6x4F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots1x4F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots5x5F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func dots1x5F64NEON(args *dotArgs[float64])
+
+//go:noescape
+func packRowsF32NEON(args *moveArgs[float32])
+
+//go:noescape
+func transposeSquaresF32NEON(args *moveArgs[float32])
+
+//go:noescape
+func transposeEdgesF32NEON(args *moveArgs[float32])
+
+//go:noescape
+func packRowsF64NEON(args *moveArgs[float64])
+
+//go:noescape
+func transposeSquaresF64NEON(args *moveArgs[float64])
+
+//go:noescape
+func transposeEdgesF64NEON(args *moveArgs[float64])
+
+//go:noescape
+func sparse4F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse8F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse12F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse16F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse20F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse24F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse28F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse32F32NEON(args *sparseArgs[float32])
+
+//go:noescape
+func sparse2F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse4F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse6F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse8F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse10F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse12F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse14F64NEON(args *sparseArgs[float64])
+
+//go:noescape
+func sparse16F64NEON(args *sparseArgs[float64])
 
 //go:noescape
 func peakF32NEON(rounds int)

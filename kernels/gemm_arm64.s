@@ -4,19 +4,56 @@
 
 #include "textflag.h"
 
-// func tile1x16F32NEON(args tileArgs[float32])
-TEXT ·tile1x16F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile1x16F32NEON(args *tileArgs[float32])
+TEXT ·tile1x16F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -39,13 +76,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
 	VMOV V5.B16, V0.B16
@@ -60,23 +97,23 @@ product3:
 	VMOV V5.B16, V3.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS blend_beta-12(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R0), F5
@@ -87,52 +124,445 @@ skip6:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x4EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile1x4EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x16PackedF32NEON(args *tileArgs[float32])
+TEXT ·tile1x16PackedF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $4, R7
+	BLT done4
+loop3:
+	FMOVS (R6)(R2), F4
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R2, R2
+	FMOVS (R6)(R2), F4
+	FMOVQ 64(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 80(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 96(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 112(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R2, R2
+	FMOVS (R6)(R2), F4
+	FMOVQ 128(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 144(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 160(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 176(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R2, R2
+	FMOVS (R6)(R2), F4
+	FMOVQ 192(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 208(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 224(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 240(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<2, R1, R1
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop3
+done4:
+	CMP $1, R7
+	BLT done6
+loop5:
+	FMOVS (R6)(R2), F4
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R2, R2
+	ADD $64, R0
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R0), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVS blend_beta-12(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip10:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x16CopyingF32NEON(args *tileArgs[float32])
+TEXT ·tile1x16CopyingF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F4
+	FMOVQ F4, 0(R1)
+	FMOVQ 16(R0), F5
+	FMOVQ F5, 16(R1)
+	FMOVQ 32(R0), F6
+	FMOVQ F6, 32(R1)
+	FMOVQ 48(R0), F7
+	FMOVQ F7, 48(R1)
+	FMOVS (R6)(R2), F8
+	WORD $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	ADD $64, R1
+	SUBS $1, R7
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R0), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVS blend_beta-12(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip7:
+store4:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile1x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	PCALIGN $32
@@ -158,13 +588,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F1
+	FMOVS blend_alpha-16(SP), F1
 	VDUP V1.S[0], V1.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part9
 	FMOVQ 0(R0), F2
 	B moved10
@@ -182,20 +612,20 @@ moved10:
 	VMOV V2.B16, V0.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVS args_blend_alpha+192(FP), F1
+	FMOVS blend_alpha-16(SP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 skip12:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVS args_blend_beta+196(FP), F1
+	FMOVS blend_beta-12(SP), F1
 	VDUP V1.S[0], V1.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part14
 	FMOVQ 0(R0), F2
 	B moved15
@@ -212,8 +642,8 @@ moved15:
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 skip13:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part17
 	FMOVQ F0, 0(R0)
 	B moved18
@@ -227,46 +657,83 @@ pair19:
 	ADD $8, R0, R20
 	VST1 V0.S[2], (R20)
 moved18:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x8EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile1x8EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile1x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -295,13 +762,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F3
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
 	VMOV V3.B16, V0.B16
@@ -322,21 +789,21 @@ moved10:
 	VMOV V3.B16, V1.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVS args_blend_alpha+192(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 skip12:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVS args_blend_beta+196(FP), F2
+	FMOVS blend_beta-12(SP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 	TBZ $2, R19, part14
@@ -355,8 +822,8 @@ moved15:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip13:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $2, R19, part17
 	FMOVQ F1, 16(R0)
@@ -371,46 +838,83 @@ pair19:
 	ADD $24, R0, R20
 	VST1 V1.S[2], (R20)
 moved18:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x12EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile1x12EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x12EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile1x12EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -442,13 +946,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F4
 	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
 	VMOV V4.B16, V0.B16
@@ -472,22 +976,22 @@ moved10:
 	VMOV V4.B16, V2.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVS args_blend_alpha+192(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 skip12:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVS args_blend_beta+196(FP), F3
+	FMOVS blend_beta-12(SP), F3
 	VDUP V3.S[0], V3.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F4
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
 	FMOVQ 16(R0), F4
@@ -508,8 +1012,8 @@ moved15:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip13:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $2, R19, part17
@@ -525,46 +1029,83 @@ pair19:
 	ADD $40, R0, R20
 	VST1 V2.S[2], (R20)
 moved18:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x16EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile1x16EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x16EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile1x16EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -599,13 +1140,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
 	VMOV V5.B16, V0.B16
@@ -632,23 +1173,23 @@ moved10:
 	VMOV V5.B16, V3.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip12:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS blend_beta-12(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	FMOVQ 16(R0), F5
@@ -671,8 +1212,8 @@ moved15:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip13:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -689,48 +1230,85 @@ pair19:
 	ADD $56, R0, R20
 	VST1 V3.S[2], (R20)
 moved18:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x16F32NEON(args tileArgs[float32])
-TEXT ·tile2x16F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile2x16F32NEON(args *tileArgs[float32])
+TEXT ·tile2x16F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -762,13 +1340,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
 	VMOV V9.B16, V0.B16
@@ -796,10 +1374,10 @@ product3:
 	VMOV V9.B16, V7.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -810,13 +1388,13 @@ skip5:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F8
+	FMOVS blend_beta-12(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
@@ -836,8 +1414,8 @@ skip6:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -847,50 +1425,551 @@ store4:
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
 	FMOVQ F7, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x4EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile2x4EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile2x16PackedF32NEON(args *tileArgs[float32])
+TEXT ·tile2x16PackedF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $4, R8
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	FMOVS (R6)(R2), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R7)(R2), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 64(R0), F8
+	FMOVQ 80(R0), F9
+	FMOVQ 96(R0), F10
+	FMOVQ 112(R0), F11
+	FMOVS (R6)(R2), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R7)(R2), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 128(R0), F8
+	FMOVQ 144(R0), F9
+	FMOVQ 160(R0), F10
+	FMOVQ 176(R0), F11
+	FMOVS (R6)(R2), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R7)(R2), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	FMOVQ 224(R0), F10
+	FMOVQ 240(R0), F11
+	FMOVS (R6)(R2), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R7)(R2), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R3<<2, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<2, R1, R1
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop3
+done4:
+	CMP $1, R8
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	FMOVS (R6)(R2), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R7)(R2), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R3<<2, R2, R2
+	ADD $64, R0
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVS blend_beta-12(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip10:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x16CopyingF32NEON(args *tileArgs[float32])
+TEXT ·tile2x16CopyingF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F8
+	FMOVQ F8, 0(R1)
+	FMOVQ 16(R0), F9
+	FMOVQ F9, 16(R1)
+	FMOVQ 32(R0), F10
+	FMOVQ F10, 32(R1)
+	FMOVQ 48(R0), F11
+	FMOVQ F11, 48(R1)
+	FMOVS (R6)(R2), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R7)(R2), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	ADD $64, R1
+	SUBS $1, R8
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVS blend_beta-12(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip7:
+store4:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile2x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -919,13 +1998,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part9
 	FMOVQ 0(R0), F3
 	B moved10
@@ -959,21 +2038,21 @@ moved13:
 	VMOV V3.B16, V1.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVS args_blend_alpha+192(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 skip15:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVS args_blend_beta+196(FP), F2
+	FMOVS blend_beta-12(SP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part17
 	FMOVQ 0(R0), F3
 	B moved18
@@ -1005,8 +2084,8 @@ moved21:
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 skip16:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part23
 	FMOVQ F0, 0(R0)
 	B moved24
@@ -1034,50 +2113,87 @@ pair28:
 	ADD $8, R0, R20
 	VST1 V1.S[2], (R20)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x8EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile2x8EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile2x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile2x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -1111,13 +2227,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
 	VMOV V5.B16, V0.B16
@@ -1157,23 +2273,23 @@ moved13:
 	VMOV V5.B16, V3.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip15:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS blend_beta-12(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	TBZ $2, R19, part17
@@ -1209,8 +2325,8 @@ moved21:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip16:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $2, R19, part23
 	FMOVQ F1, 16(R0)
@@ -1240,50 +2356,87 @@ pair28:
 	ADD $24, R0, R20
 	VST1 V3.S[2], (R20)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x12EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile2x12EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile2x12EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile2x12EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -1322,13 +2475,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	VMOV V7.B16, V0.B16
@@ -1374,10 +2527,10 @@ moved13:
 	VMOV V7.B16, V5.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVS args_blend_alpha+192(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -1386,13 +2539,13 @@ skip8:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip15:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVS args_blend_beta+196(FP), F6
+	FMOVS blend_beta-12(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	FMOVQ 16(R0), F7
@@ -1432,8 +2585,8 @@ moved21:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip16:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $2, R19, part23
@@ -1465,50 +2618,87 @@ pair28:
 	ADD $40, R0, R20
 	VST1 V5.S[2], (R20)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x16EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile2x16EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile2x16EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile2x16EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -1552,13 +2742,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
 	VMOV V9.B16, V0.B16
@@ -1610,10 +2800,10 @@ moved13:
 	VMOV V9.B16, V7.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -1624,13 +2814,13 @@ skip8:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip15:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVS args_blend_beta+196(FP), F8
+	FMOVS blend_beta-12(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
@@ -1674,8 +2864,8 @@ moved21:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip16:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -1709,51 +2899,88 @@ pair28:
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x16F32NEON(args tileArgs[float32])
-TEXT ·tile3x16F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile3x16F32NEON(args *tileArgs[float32])
+TEXT ·tile3x16F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -1794,13 +3021,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
 	VMOV V13.B16, V0.B16
@@ -1841,10 +3068,10 @@ product3:
 	VMOV V13.B16, V11.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -1859,13 +3086,13 @@ skip5:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F12
+	FMOVS blend_beta-12(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
@@ -1894,8 +3121,8 @@ skip6:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -1910,53 +3137,660 @@ store4:
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
 	FMOVQ F11, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x4EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile3x4EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile3x16PackedF32NEON(args *tileArgs[float32])
+TEXT ·tile3x16PackedF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	CMP $4, R9
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	FMOVS (R7)(R2), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS (R8)(R2), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 64(R0), F12
+	FMOVQ 80(R0), F13
+	FMOVQ 96(R0), F14
+	FMOVQ 112(R0), F15
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	FMOVS (R7)(R2), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS (R8)(R2), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 128(R0), F12
+	FMOVQ 144(R0), F13
+	FMOVQ 160(R0), F14
+	FMOVQ 176(R0), F15
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	FMOVS (R7)(R2), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS (R8)(R2), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 192(R0), F12
+	FMOVQ 208(R0), F13
+	FMOVQ 224(R0), F14
+	FMOVQ 240(R0), F15
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	FMOVS (R7)(R2), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS (R8)(R2), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	ADD R3<<2, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<2, R1, R1
+	SUB $4, R9
+	CMP $4, R9
+	BGE loop3
+done4:
+	CMP $1, R9
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	FMOVS (R7)(R2), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS (R8)(R2), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	ADD R3<<2, R2, R2
+	ADD $64, R0
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVS blend_beta-12(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+skip10:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x16CopyingF32NEON(args *tileArgs[float32])
+TEXT ·tile3x16CopyingF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F12
+	FMOVQ F12, 0(R1)
+	FMOVQ 16(R0), F13
+	FMOVQ F13, 16(R1)
+	FMOVQ 32(R0), F14
+	FMOVQ F14, 32(R1)
+	FMOVQ 48(R0), F15
+	FMOVQ F15, 48(R1)
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901180 // fmla v0.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a1 // fmla v1.4s, v13.4s, v16.s[0]
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	FMOVS (R7)(R2), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a5 // fmla v5.4s, v13.4s, v17.s[0]
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS (R8)(R2), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	ADD $64, R1
+	SUBS $1, R9
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVS blend_beta-12(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+skip7:
+store4:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile3x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -1988,13 +3822,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part9
 	FMOVQ 0(R0), F4
 	B moved10
@@ -2044,22 +3878,22 @@ moved16:
 	VMOV V4.B16, V2.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVS args_blend_alpha+192(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 skip18:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVS args_blend_beta+196(FP), F3
+	FMOVS blend_beta-12(SP), F3
 	VDUP V3.S[0], V3.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part20
 	FMOVQ 0(R0), F4
 	B moved21
@@ -2106,8 +3940,8 @@ moved27:
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 skip19:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part29
 	FMOVQ F0, 0(R0)
 	B moved30
@@ -2149,53 +3983,90 @@ pair37:
 	ADD $8, R0, R20
 	VST1 V2.S[2], (R20)
 moved36:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x8EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile3x8EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile3x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile3x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -2234,13 +4105,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
 	VMOV V7.B16, V0.B16
@@ -2299,10 +4170,10 @@ moved16:
 	VMOV V7.B16, V5.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVS args_blend_alpha+192(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -2311,13 +4182,13 @@ skip8:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip18:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVS args_blend_beta+196(FP), F6
+	FMOVS blend_beta-12(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	TBZ $2, R19, part20
@@ -2370,8 +4241,8 @@ moved27:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip19:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $2, R19, part29
 	FMOVQ F1, 16(R0)
@@ -2416,53 +4287,90 @@ pair37:
 	ADD $24, R0, R20
 	VST1 V5.S[2], (R20)
 moved36:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x12EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile3x12EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile3x12EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile3x12EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -2508,13 +4416,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F9
+	FMOVS blend_alpha-16(SP), F9
 	VDUP V9.S[0], V9.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F10
 	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
 	VMOV V10.B16, V0.B16
@@ -2582,10 +4490,10 @@ moved16:
 	VMOV V10.B16, V8.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVS args_blend_alpha+192(FP), F9
+	FMOVS blend_alpha-16(SP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
@@ -2597,13 +4505,13 @@ skip8:
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
 skip18:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVS args_blend_beta+196(FP), F9
+	FMOVS blend_beta-12(SP), F9
 	VDUP V9.S[0], V9.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F10
 	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R0), F10
@@ -2662,8 +4570,8 @@ moved27:
 	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
 skip19:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $2, R19, part29
@@ -2711,53 +4619,90 @@ pair37:
 	ADD $40, R0, R20
 	VST1 V8.S[2], (R20)
 moved36:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x16EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile3x16EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile3x16EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile3x16EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -2810,13 +4755,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
 	VMOV V13.B16, V0.B16
@@ -2893,10 +4838,10 @@ moved16:
 	VMOV V13.B16, V11.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -2911,13 +4856,13 @@ skip8:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip18:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVS args_blend_beta+196(FP), F12
+	FMOVS blend_beta-12(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
@@ -2982,8 +4927,8 @@ moved27:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip19:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -3034,39 +4979,76 @@ pair37:
 	ADD $56, R0, R20
 	VST1 V11.S[2], (R20)
 moved36:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x16F32NEON(args tileArgs[float32])
-TEXT ·tile4x16F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile4x16F32NEON(args *tileArgs[float32])
+TEXT ·tile4x16F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -3074,14 +5056,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -3131,13 +5113,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F16
+	FMOVS blend_alpha-16(SP), F16
 	VDUP V16.S[0], V16.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
 	VMOV V17.B16, V0.B16
@@ -3191,10 +5173,10 @@ product3:
 	VMOV V17.B16, V15.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F16
+	FMOVS blend_alpha-16(SP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -3213,13 +5195,13 @@ skip5:
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F16
+	FMOVS blend_beta-12(SP), F16
 	VDUP V16.S[0], V16.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
@@ -3257,8 +5239,8 @@ skip6:
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -3278,41 +5260,76 @@ store4:
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
 	FMOVQ F15, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x4EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile4x4EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile4x16PackedF32NEON(args *tileArgs[float32])
+TEXT ·tile4x16PackedF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -3320,14 +5337,692 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	CMP $4, R10
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F16
+	FMOVQ 16(R0), F17
+	FMOVQ 32(R0), F18
+	FMOVQ 48(R0), F19
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97120c // fmla v12.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122d // fmla v13.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 64(R0), F16
+	FMOVQ 80(R0), F17
+	FMOVQ 96(R0), F18
+	FMOVQ 112(R0), F19
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97120c // fmla v12.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122d // fmla v13.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 128(R0), F16
+	FMOVQ 144(R0), F17
+	FMOVQ 160(R0), F18
+	FMOVQ 176(R0), F19
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97120c // fmla v12.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122d // fmla v13.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 192(R0), F16
+	FMOVQ 208(R0), F17
+	FMOVQ 224(R0), F18
+	FMOVQ 240(R0), F19
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97120c // fmla v12.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122d // fmla v13.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	ADD R3<<2, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<2, R1, R1
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop3
+done4:
+	CMP $1, R10
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F16
+	FMOVQ 16(R0), F17
+	FMOVQ 32(R0), F18
+	FMOVQ 48(R0), F19
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97120c // fmla v12.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122d // fmla v13.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	ADD R3<<2, R2, R2
+	ADD $64, R0
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVS blend_beta-12(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
+skip10:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x16CopyingF32NEON(args *tileArgs[float32])
+TEXT ·tile4x16CopyingF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	ADD R2<<2, R8, R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F16
+	FMOVQ F16, 0(R1)
+	FMOVQ 16(R0), F17
+	FMOVQ F17, 16(R1)
+	FMOVQ 32(R0), F18
+	FMOVQ F18, 32(R1)
+	FMOVQ 48(R0), F19
+	FMOVQ F19, 48(R1)
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951204 // fmla v4.4s, v16.4s, v21.s[0]
+	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97120c // fmla v12.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122d // fmla v13.4s, v17.4s, v23.s[0]
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	ADD $64, R1
+	SUBS $1, R10
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVS blend_beta-12(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
+skip7:
+store4:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile4x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	ADD R2<<2, R8, R9
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -3362,13 +6057,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part9
 	FMOVQ 0(R0), F5
 	B moved10
@@ -3434,23 +6129,23 @@ moved19:
 	VMOV V5.B16, V3.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVS args_blend_alpha+192(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip21:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip22
-	FMOVS args_blend_beta+196(FP), F4
+	FMOVS blend_beta-12(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part23
 	FMOVQ 0(R0), F5
 	B moved24
@@ -3512,8 +6207,8 @@ moved33:
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 skip22:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part35
 	FMOVQ F0, 0(R0)
 	B moved36
@@ -3569,41 +6264,78 @@ pair46:
 	ADD $8, R0, R20
 	VST1 V3.S[2], (R20)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x8EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile4x8EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile4x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile4x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -3611,14 +6343,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -3662,13 +6394,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
 	VMOV V9.B16, V0.B16
@@ -3746,10 +6478,10 @@ moved19:
 	VMOV V9.B16, V7.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -3760,13 +6492,13 @@ skip8:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip21:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip22
-	FMOVS args_blend_beta+196(FP), F8
+	FMOVS blend_beta-12(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	TBZ $2, R19, part23
@@ -3836,8 +6568,8 @@ moved33:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip22:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $2, R19, part35
 	FMOVQ F1, 16(R0)
@@ -3897,41 +6629,78 @@ pair46:
 	ADD $24, R0, R20
 	VST1 V7.S[2], (R20)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x12EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile4x12EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile4x12EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile4x12EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -3939,14 +6708,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -3999,13 +6768,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
 	VMOV V13.B16, V0.B16
@@ -4095,10 +6864,10 @@ moved19:
 	VMOV V13.B16, V11.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -4113,13 +6882,13 @@ skip8:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip21:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip22
-	FMOVS args_blend_beta+196(FP), F12
+	FMOVS blend_beta-12(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	FMOVQ 16(R0), F13
@@ -4197,8 +6966,8 @@ moved33:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip22:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $2, R19, part35
@@ -4262,41 +7031,78 @@ pair46:
 	ADD $40, R0, R20
 	VST1 V11.S[2], (R20)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x16EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile4x16EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile4x16EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile4x16EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -4304,14 +7110,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -4373,13 +7179,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F16
+	FMOVS blend_alpha-16(SP), F16
 	VDUP V16.S[0], V16.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
 	VMOV V17.B16, V0.B16
@@ -4481,10 +7287,10 @@ moved19:
 	VMOV V17.B16, V15.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVS args_blend_alpha+192(FP), F16
+	FMOVS blend_alpha-16(SP), F16
 	VDUP V16.S[0], V16.S4
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -4503,13 +7309,13 @@ skip8:
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 skip21:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip22
-	FMOVS args_blend_beta+196(FP), F16
+	FMOVS blend_beta-12(SP), F16
 	VDUP V16.S[0], V16.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
 	FMOVQ 16(R0), F17
@@ -4595,8 +7401,8 @@ moved33:
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 skip22:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -4664,39 +7470,76 @@ pair46:
 	ADD $56, R0, R20
 	VST1 V15.S[2], (R20)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x16F32NEON(args tileArgs[float32])
-TEXT ·tile5x16F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile5x16F32NEON(args *tileArgs[float32])
+TEXT ·tile5x16F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -4706,15 +7549,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -4773,13 +7616,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F20
+	FMOVS blend_alpha-16(SP), F20
 	VDUP V20.S[0], V20.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
 	VMOV V21.B16, V0.B16
@@ -4846,10 +7689,10 @@ product3:
 	VMOV V21.B16, V19.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F20
+	FMOVS blend_alpha-16(SP), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
@@ -4872,13 +7715,13 @@ skip5:
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F20
+	FMOVS blend_beta-12(SP), F20
 	VDUP V20.S[0], V20.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
@@ -4925,8 +7768,8 @@ skip6:
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -4951,41 +7794,76 @@ store4:
 	FMOVQ F17, 16(R0)
 	FMOVQ F18, 32(R0)
 	FMOVQ F19, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x4EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile5x4EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile5x16PackedF32NEON(args *tileArgs[float32])
+TEXT ·tile5x16PackedF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -4995,15 +7873,799 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	CMP $4, R11
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F20
+	FMOVQ 16(R0), F21
+	FMOVQ 32(R0), F22
+	FMOVQ 48(R0), F23
+	FMOVS (R6)(R2), F24
+	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
+	FMOVS (R7)(R2), F25
+	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
+	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
+	FMOVS (R8)(R2), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	FMOVS (R9)(R2), F27
+	WORD $0x4f9b128c // fmla v12.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ad // fmla v13.4s, v21.4s, v27.s[0]
+	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1290 // fmla v16.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12b1 // fmla v17.4s, v21.4s, v28.s[0]
+	WORD $0x4f9c12d2 // fmla v18.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12f3 // fmla v19.4s, v23.4s, v28.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 64(R0), F20
+	FMOVQ 80(R0), F21
+	FMOVQ 96(R0), F22
+	FMOVQ 112(R0), F23
+	FMOVS (R6)(R2), F24
+	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
+	FMOVS (R7)(R2), F25
+	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
+	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
+	FMOVS (R8)(R2), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	FMOVS (R9)(R2), F27
+	WORD $0x4f9b128c // fmla v12.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ad // fmla v13.4s, v21.4s, v27.s[0]
+	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1290 // fmla v16.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12b1 // fmla v17.4s, v21.4s, v28.s[0]
+	WORD $0x4f9c12d2 // fmla v18.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12f3 // fmla v19.4s, v23.4s, v28.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 128(R0), F20
+	FMOVQ 144(R0), F21
+	FMOVQ 160(R0), F22
+	FMOVQ 176(R0), F23
+	FMOVS (R6)(R2), F24
+	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
+	FMOVS (R7)(R2), F25
+	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
+	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
+	FMOVS (R8)(R2), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	FMOVS (R9)(R2), F27
+	WORD $0x4f9b128c // fmla v12.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ad // fmla v13.4s, v21.4s, v27.s[0]
+	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1290 // fmla v16.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12b1 // fmla v17.4s, v21.4s, v28.s[0]
+	WORD $0x4f9c12d2 // fmla v18.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12f3 // fmla v19.4s, v23.4s, v28.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 192(R0), F20
+	FMOVQ 208(R0), F21
+	FMOVQ 224(R0), F22
+	FMOVQ 240(R0), F23
+	FMOVS (R6)(R2), F24
+	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
+	FMOVS (R7)(R2), F25
+	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
+	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
+	FMOVS (R8)(R2), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	FMOVS (R9)(R2), F27
+	WORD $0x4f9b128c // fmla v12.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ad // fmla v13.4s, v21.4s, v27.s[0]
+	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1290 // fmla v16.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12b1 // fmla v17.4s, v21.4s, v28.s[0]
+	WORD $0x4f9c12d2 // fmla v18.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12f3 // fmla v19.4s, v23.4s, v28.s[0]
+	ADD R3<<2, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<2, R1, R1
+	SUB $4, R11
+	CMP $4, R11
+	BGE loop3
+done4:
+	CMP $1, R11
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F20
+	FMOVQ 16(R0), F21
+	FMOVQ 32(R0), F22
+	FMOVQ 48(R0), F23
+	FMOVS (R6)(R2), F24
+	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
+	FMOVS (R7)(R2), F25
+	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
+	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
+	FMOVS (R8)(R2), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	FMOVS (R9)(R2), F27
+	WORD $0x4f9b128c // fmla v12.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ad // fmla v13.4s, v21.4s, v27.s[0]
+	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1290 // fmla v16.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12b1 // fmla v17.4s, v21.4s, v28.s[0]
+	WORD $0x4f9c12d2 // fmla v18.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12f3 // fmla v19.4s, v23.4s, v28.s[0]
+	ADD R3<<2, R2, R2
+	ADD $64, R0
+	SUB $1, R11
+	CMP $1, R11
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVS blend_beta-12(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
+skip10:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x16CopyingF32NEON(args *tileArgs[float32])
+TEXT ·tile5x16CopyingF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	ADD R2<<2, R8, R9
+	ADD R2<<2, R9, R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F20
+	FMOVQ F20, 0(R1)
+	FMOVQ 16(R0), F21
+	FMOVQ F21, 16(R1)
+	FMOVQ 32(R0), F22
+	FMOVQ F22, 32(R1)
+	FMOVQ 48(R0), F23
+	FMOVQ F23, 48(R1)
+	FMOVS (R6)(R2), F24
+	WORD $0x4f981280 // fmla v0.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a1 // fmla v1.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812c2 // fmla v2.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e3 // fmla v3.4s, v23.4s, v24.s[0]
+	FMOVS (R7)(R2), F25
+	WORD $0x4f991284 // fmla v4.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a5 // fmla v5.4s, v21.4s, v25.s[0]
+	WORD $0x4f9912c6 // fmla v6.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e7 // fmla v7.4s, v23.4s, v25.s[0]
+	FMOVS (R8)(R2), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	FMOVS (R9)(R2), F27
+	WORD $0x4f9b128c // fmla v12.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ad // fmla v13.4s, v21.4s, v27.s[0]
+	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1290 // fmla v16.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12b1 // fmla v17.4s, v21.4s, v28.s[0]
+	WORD $0x4f9c12d2 // fmla v18.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12f3 // fmla v19.4s, v23.4s, v28.s[0]
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	ADD $64, R1
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVS blend_beta-12(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
+skip7:
+store4:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile5x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	ADD R2<<2, R8, R9
+	ADD R2<<2, R9, R10
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -5041,13 +8703,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F5
+	FMOVS blend_alpha-16(SP), F5
 	VDUP V5.S[0], V5.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part9
 	FMOVQ 0(R0), F6
 	B moved10
@@ -5129,10 +8791,10 @@ moved22:
 	VMOV V6.B16, V4.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip24
-	FMOVS args_blend_alpha+192(FP), F5
+	FMOVS blend_alpha-16(SP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
@@ -5140,13 +8802,13 @@ skip8:
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 skip24:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip25
-	FMOVS args_blend_beta+196(FP), F5
+	FMOVS blend_beta-12(SP), F5
 	VDUP V5.S[0], V5.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part26
 	FMOVQ 0(R0), F6
 	B moved27
@@ -5223,8 +8885,8 @@ moved39:
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 skip25:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part41
 	FMOVQ F0, 0(R0)
 	B moved42
@@ -5294,41 +8956,78 @@ pair55:
 	ADD $8, R0, R20
 	VST1 V4.S[2], (R20)
 moved54:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x8EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile5x8EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile5x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile5x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -5338,15 +9037,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -5395,13 +9094,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F10
+	FMOVS blend_alpha-16(SP), F10
 	VDUP V10.S[0], V10.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F11
 	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
 	VMOV V11.B16, V0.B16
@@ -5498,10 +9197,10 @@ moved22:
 	VMOV V11.B16, V9.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip24
-	FMOVS args_blend_alpha+192(FP), F10
+	FMOVS blend_alpha-16(SP), F10
 	VDUP V10.S[0], V10.S4
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
@@ -5514,13 +9213,13 @@ skip8:
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
 skip24:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip25
-	FMOVS args_blend_beta+196(FP), F10
+	FMOVS blend_beta-12(SP), F10
 	VDUP V10.S[0], V10.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F11
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	TBZ $2, R19, part26
@@ -5607,8 +9306,8 @@ moved39:
 	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
 skip25:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $2, R19, part41
 	FMOVQ F1, 16(R0)
@@ -5683,41 +9382,78 @@ pair55:
 	ADD $24, R0, R20
 	VST1 V9.S[2], (R20)
 moved54:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x12EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile5x12EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile5x12EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile5x12EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -5727,15 +9463,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -5795,13 +9531,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F15
+	FMOVS blend_alpha-16(SP), F15
 	VDUP V15.S[0], V15.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F16
 	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
 	VMOV V16.B16, V0.B16
@@ -5913,10 +9649,10 @@ moved22:
 	VMOV V16.B16, V14.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip24
-	FMOVS args_blend_alpha+192(FP), F15
+	FMOVS blend_alpha-16(SP), F15
 	VDUP V15.S[0], V15.S4
 	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
 	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
@@ -5934,13 +9670,13 @@ skip8:
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
 skip24:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip25
-	FMOVS args_blend_beta+196(FP), F15
+	FMOVS blend_beta-12(SP), F15
 	VDUP V15.S[0], V15.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F16
 	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
 	FMOVQ 16(R0), F16
@@ -6037,8 +9773,8 @@ moved39:
 	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
 skip25:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $2, R19, part41
@@ -6118,41 +9854,78 @@ pair55:
 	ADD $40, R0, R20
 	VST1 V14.S[2], (R20)
 moved54:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x16EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile5x16EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile5x16EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile5x16EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -6162,15 +9935,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -6241,13 +10014,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F20
+	FMOVS blend_alpha-16(SP), F20
 	VDUP V20.S[0], V20.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
 	VMOV V21.B16, V0.B16
@@ -6374,10 +10147,10 @@ moved22:
 	VMOV V21.B16, V19.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip24
-	FMOVS args_blend_alpha+192(FP), F20
+	FMOVS blend_alpha-16(SP), F20
 	VDUP V20.S[0], V20.S4
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
@@ -6400,13 +10173,13 @@ skip8:
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 skip24:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip25
-	FMOVS args_blend_beta+196(FP), F20
+	FMOVS blend_beta-12(SP), F20
 	VDUP V20.S[0], V20.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
 	FMOVQ 16(R0), F21
@@ -6513,8 +10286,8 @@ moved39:
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 skip25:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -6599,39 +10372,76 @@ pair55:
 	ADD $56, R0, R20
 	VST1 V19.S[2], (R20)
 moved54:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x16F32NEON(args tileArgs[float32])
-TEXT ·tile6x16F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile6x16F32NEON(args *tileArgs[float32])
+TEXT ·tile6x16F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -6643,16 +10453,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
 	ADD R2<<2, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -6720,13 +10530,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F24
+	FMOVS blend_alpha-16(SP), F24
 	VDUP V24.S[0], V24.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
 	VMOV V25.B16, V0.B16
@@ -6806,10 +10616,10 @@ product3:
 	VMOV V25.B16, V23.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F24
+	FMOVS blend_alpha-16(SP), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -6836,13 +10646,13 @@ skip5:
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F24
+	FMOVS blend_beta-12(SP), F24
 	VDUP V24.S[0], V24.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
@@ -6898,8 +10708,8 @@ skip6:
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -6929,41 +10739,76 @@ store4:
 	FMOVQ F21, 16(R0)
 	FMOVQ F22, 32(R0)
 	FMOVQ F23, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x4EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile6x4EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile6x16PackedF32NEON(args *tileArgs[float32])
+TEXT ·tile6x16PackedF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -6975,16 +10820,906 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
 	ADD R2<<2, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	CMP $4, R12
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F24
+	FMOVQ 16(R0), F25
+	FMOVQ 32(R0), F26
+	FMOVQ 48(R0), F27
+	FMOVS (R6)(R2), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R7)(R2), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R8)(R2), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R9)(R2), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 64(R0), F24
+	FMOVQ 80(R0), F25
+	FMOVQ 96(R0), F26
+	FMOVQ 112(R0), F27
+	FMOVS (R6)(R2), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R7)(R2), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R8)(R2), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R9)(R2), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 128(R0), F24
+	FMOVQ 144(R0), F25
+	FMOVQ 160(R0), F26
+	FMOVQ 176(R0), F27
+	FMOVS (R6)(R2), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R7)(R2), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R8)(R2), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R9)(R2), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R3<<2, R2, R2
+	FMOVQ 192(R0), F24
+	FMOVQ 208(R0), F25
+	FMOVQ 224(R0), F26
+	FMOVQ 240(R0), F27
+	FMOVS (R6)(R2), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R7)(R2), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R8)(R2), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R9)(R2), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R3<<2, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<2, R1, R1
+	SUB $4, R12
+	CMP $4, R12
+	BGE loop3
+done4:
+	CMP $1, R12
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F24
+	FMOVQ 16(R0), F25
+	FMOVQ 32(R0), F26
+	FMOVQ 48(R0), F27
+	FMOVS (R6)(R2), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R7)(R2), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R8)(R2), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R9)(R2), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R3<<2, R2, R2
+	ADD $64, R0
+	SUB $1, R12
+	CMP $1, R12
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
+	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVS blend_beta-12(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
+skip10:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F20, 0(R0)
+	FMOVQ F21, 16(R0)
+	FMOVQ F22, 32(R0)
+	FMOVQ F23, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x16CopyingF32NEON(args *tileArgs[float32])
+TEXT ·tile6x16CopyingF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	ADD R2<<2, R8, R9
+	ADD R2<<2, R9, R10
+	ADD R2<<2, R10, R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F24
+	FMOVQ F24, 0(R1)
+	FMOVQ 16(R0), F25
+	FMOVQ F25, 16(R1)
+	FMOVQ 32(R0), F26
+	FMOVQ F26, 32(R1)
+	FMOVQ 48(R0), F27
+	FMOVQ F27, 48(R1)
+	FMOVS (R6)(R2), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R7)(R2), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R8)(R2), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R9)(R2), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R10)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R2), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	ADD $64, R1
+	SUBS $1, R12
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
+	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVS blend_beta-12(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
+skip7:
+store4:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	ADD R2<<2, R0, R0
+	FMOVQ F20, 0(R0)
+	FMOVQ F21, 16(R0)
+	FMOVQ F22, 32(R0)
+	FMOVQ F23, 48(R0)
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
+	ADD R2<<2, R0, R0
+	MOVD R0, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile6x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<2, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	ADD R2<<2, R8, R9
+	ADD R2<<2, R9, R10
+	ADD R2<<2, R10, R11
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -7025,13 +11760,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part9
 	FMOVQ 0(R0), F7
 	B moved10
@@ -7129,10 +11864,10 @@ moved25:
 	VMOV V7.B16, V5.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip27
-	FMOVS args_blend_alpha+192(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -7141,13 +11876,13 @@ skip8:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip27:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip28
-	FMOVS args_blend_beta+196(FP), F6
+	FMOVS blend_beta-12(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part29
 	FMOVQ 0(R0), F7
 	B moved30
@@ -7239,8 +11974,8 @@ moved45:
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 skip28:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	TBZ $2, R19, part47
 	FMOVQ F0, 0(R0)
 	B moved48
@@ -7324,41 +12059,78 @@ pair64:
 	ADD $8, R0, R20
 	VST1 V5.S[2], (R20)
 moved63:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x8EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile6x8EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile6x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile6x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -7370,16 +12142,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
 	ADD R2<<2, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -7433,13 +12205,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
 	VMOV V13.B16, V0.B16
@@ -7555,10 +12327,10 @@ moved25:
 	VMOV V13.B16, V11.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip27
-	FMOVS args_blend_alpha+192(FP), F12
+	FMOVS blend_alpha-16(SP), F12
 	VDUP V12.S[0], V12.S4
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -7573,13 +12345,13 @@ skip8:
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 skip27:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip28
-	FMOVS args_blend_beta+196(FP), F12
+	FMOVS blend_beta-12(SP), F12
 	VDUP V12.S[0], V12.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	TBZ $2, R19, part29
@@ -7683,8 +12455,8 @@ moved45:
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 skip28:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $2, R19, part47
 	FMOVQ F1, 16(R0)
@@ -7774,41 +12546,78 @@ pair64:
 	ADD $24, R0, R20
 	VST1 V11.S[2], (R20)
 moved63:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x12EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile6x12EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile6x12EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile6x12EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -7820,16 +12629,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
 	ADD R2<<2, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -7896,13 +12705,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F18
+	FMOVS blend_alpha-16(SP), F18
 	VDUP V18.S[0], V18.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F19
 	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
 	VMOV V19.B16, V0.B16
@@ -8036,10 +12845,10 @@ moved25:
 	VMOV V19.B16, V17.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip27
-	FMOVS args_blend_alpha+192(FP), F18
+	FMOVS blend_alpha-16(SP), F18
 	VDUP V18.S[0], V18.S4
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
@@ -8060,13 +12869,13 @@ skip8:
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 skip27:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip28
-	FMOVS args_blend_beta+196(FP), F18
+	FMOVS blend_beta-12(SP), F18
 	VDUP V18.S[0], V18.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F19
 	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
 	FMOVQ 16(R0), F19
@@ -8182,8 +12991,8 @@ moved45:
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
 skip28:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $2, R19, part47
@@ -8279,41 +13088,78 @@ pair64:
 	ADD $40, R0, R20
 	VST1 V17.S[2], (R20)
 moved63:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x16EdgeF32NEON(args tileArgs[float32])
-TEXT ·tile6x16EdgeF32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile6x16EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile6x16EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+	MOVD tail-24(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -8325,16 +13171,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<2, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R2
 	ADD R2<<2, R6, R7
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	ADD R2<<2, R9, R10
 	ADD R2<<2, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -8414,13 +13260,13 @@ moved5:
 	ADD R5<<2, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip8
-	FMOVS args_blend_alpha+192(FP), F24
+	FMOVS blend_alpha-16(SP), F24
 	VDUP V24.S[0], V24.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
 	VMOV V25.B16, V0.B16
@@ -8572,10 +13418,10 @@ moved25:
 	VMOV V25.B16, V23.B16
 	B store7
 skip8:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip27
-	FMOVS args_blend_alpha+192(FP), F24
+	FMOVS blend_alpha-16(SP), F24
 	VDUP V24.S[0], V24.S4
 	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -8602,13 +13448,13 @@ skip8:
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 skip27:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip28
-	FMOVS args_blend_beta+196(FP), F24
+	FMOVS blend_beta-12(SP), F24
 	VDUP V24.S[0], V24.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
 	FMOVQ 16(R0), F25
@@ -8736,8 +13582,8 @@ moved45:
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 skip28:
 store7:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -8839,45 +13685,7687 @@ pair64:
 	ADD $56, R0, R20
 	VST1 V23.S[2], (R20)
 moved63:
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x32F32NEON(args tileArgs[float32])
-TEXT ·tile1x32F32NEON(SB), NOSPLIT, $0-208
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile7x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile7x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	PCALIGN $32
+product3:
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F7
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F7
+	B moved5
+pair6:
+	FMOVD 0(R0), F7
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V7.S[2]
+moved5:
+	FMOVS (R5)(R1), F8
+	WORD $0x4f8810e0 // fmla v0.4s, v7.4s, v8.s[0]
+	FMOVS (R6)(R1), F9
+	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
+	FMOVS (R7)(R1), F10
+	WORD $0x4f8a10e2 // fmla v2.4s, v7.4s, v10.s[0]
+	FMOVS (R8)(R1), F11
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	FMOVS (R9)(R1), F12
+	WORD $0x4f8c10e4 // fmla v4.4s, v7.4s, v12.s[0]
+	FMOVS (R10)(R1), F13
+	WORD $0x4f8d10e5 // fmla v5.4s, v7.4s, v13.s[0]
+	FMOVS (R5)(R2), F14
+	WORD $0x4f8e10e6 // fmla v6.4s, v7.4s, v14.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F7
+	VDUP V7.S[0], V7.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R0), F8
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R0), F8
+	B moved10
+pair11:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved10
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved10:
+	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
+	VMOV V8.B16, V0.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part12
+	FMOVQ 0(R0), F8
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R0), F8
+	B moved13
+pair14:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved13
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved13:
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	VMOV V8.B16, V1.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part15
+	FMOVQ 0(R0), F8
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R0), F8
+	B moved16
+pair17:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved16
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved16:
+	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
+	VMOV V8.B16, V2.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part18
+	FMOVQ 0(R0), F8
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R0), F8
+	B moved19
+pair20:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved19
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved19:
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	VMOV V8.B16, V3.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part21
+	FMOVQ 0(R0), F8
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R0), F8
+	B moved22
+pair23:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved22
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved22:
+	WORD $0x4e27cc88 // fmla v8.4s, v4.4s, v7.4s
+	VMOV V8.B16, V4.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part24
+	FMOVQ 0(R0), F8
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R0), F8
+	B moved25
+pair26:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved25
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved25:
+	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
+	VMOV V8.B16, V5.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part27
+	FMOVQ 0(R0), F8
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R0), F8
+	B moved28
+pair29:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved28
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved28:
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	VMOV V8.B16, V6.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip30
+	FMOVS blend_alpha-16(SP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+skip30:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip31
+	FMOVS blend_beta-12(SP), F7
+	VDUP V7.S[0], V7.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part32
+	FMOVQ 0(R0), F8
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 0(R0), F8
+	B moved33
+pair34:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved33
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved33:
+	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part35
+	FMOVQ 0(R0), F8
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 0(R0), F8
+	B moved36
+pair37:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved36
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved36:
+	WORD $0x4f871101 // fmla v1.4s, v8.4s, v7.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part38
+	FMOVQ 0(R0), F8
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 0(R0), F8
+	B moved39
+pair40:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved39
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved39:
+	WORD $0x4f871102 // fmla v2.4s, v8.4s, v7.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part41
+	FMOVQ 0(R0), F8
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 0(R0), F8
+	B moved42
+pair43:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved42
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved42:
+	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part44
+	FMOVQ 0(R0), F8
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 0(R0), F8
+	B moved45
+pair46:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved45
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved45:
+	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part47
+	FMOVQ 0(R0), F8
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 0(R0), F8
+	B moved48
+pair49:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved48
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved48:
+	WORD $0x4f871105 // fmla v5.4s, v8.4s, v7.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part50
+	FMOVQ 0(R0), F8
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 0(R0), F8
+	B moved51
+pair52:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved51
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved51:
+	WORD $0x4f871106 // fmla v6.4s, v8.4s, v7.s[0]
+skip31:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part53
+	FMOVQ F0, 0(R0)
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS F0, 0(R0)
+	B moved54
+pair55:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved54
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved54:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part56
+	FMOVQ F1, 0(R0)
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS F1, 0(R0)
+	B moved57
+pair58:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved57
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved57:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part59
+	FMOVQ F2, 0(R0)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F2, 0(R0)
+	B moved60
+pair61:
+	FMOVD F2, 0(R0)
+	TBZ $0, R19, moved60
+	ADD $8, R0, R20
+	VST1 V2.S[2], (R20)
+moved60:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part62
+	FMOVQ F3, 0(R0)
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS F3, 0(R0)
+	B moved63
+pair64:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved63
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved63:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part65
+	FMOVQ F4, 0(R0)
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS F4, 0(R0)
+	B moved66
+pair67:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved66
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved66:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part68
+	FMOVQ F5, 0(R0)
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS F5, 0(R0)
+	B moved69
+pair70:
+	FMOVD F5, 0(R0)
+	TBZ $0, R19, moved69
+	ADD $8, R0, R20
+	VST1 V5.S[2], (R20)
+moved69:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part71
+	FMOVQ F6, 0(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F6, 0(R0)
+	B moved72
+pair73:
+	FMOVD F6, 0(R0)
+	TBZ $0, R19, moved72
+	ADD $8, R0, R20
+	VST1 V6.S[2], (R20)
+moved72:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile7x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile7x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F14
+	TBZ $2, R19, part4
+	FMOVQ 16(R0), F15
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 16(R0), F15
+	B moved5
+pair6:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved5
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved5:
+	FMOVS (R5)(R1), F16
+	WORD $0x4f9011c0 // fmla v0.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e1 // fmla v1.4s, v15.4s, v16.s[0]
+	FMOVS (R6)(R1), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS (R7)(R1), F18
+	WORD $0x4f9211c4 // fmla v4.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e5 // fmla v5.4s, v15.4s, v18.s[0]
+	FMOVS (R8)(R1), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	FMOVS (R9)(R1), F20
+	WORD $0x4f9411c8 // fmla v8.4s, v14.4s, v20.s[0]
+	WORD $0x4f9411e9 // fmla v9.4s, v15.4s, v20.s[0]
+	FMOVS (R10)(R1), F21
+	WORD $0x4f9511ca // fmla v10.4s, v14.4s, v21.s[0]
+	WORD $0x4f9511eb // fmla v11.4s, v15.4s, v21.s[0]
+	FMOVS (R5)(R2), F22
+	WORD $0x4f9611cc // fmla v12.4s, v14.4s, v22.s[0]
+	WORD $0x4f9611ed // fmla v13.4s, v15.4s, v22.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F14
+	VDUP V14.S[0], V14.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecc0f // fmla v15.4s, v0.4s, v14.4s
+	VMOV V15.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F15
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F15
+	B moved10
+pair11:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved10:
+	WORD $0x4e2ecc2f // fmla v15.4s, v1.4s, v14.4s
+	VMOV V15.B16, V1.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
+	VMOV V15.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F15
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F15
+	B moved13
+pair14:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved13:
+	WORD $0x4e2ecc6f // fmla v15.4s, v3.4s, v14.4s
+	VMOV V15.B16, V3.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecc8f // fmla v15.4s, v4.4s, v14.4s
+	VMOV V15.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F15
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F15
+	B moved16
+pair17:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved16:
+	WORD $0x4e2eccaf // fmla v15.4s, v5.4s, v14.4s
+	VMOV V15.B16, V5.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecccf // fmla v15.4s, v6.4s, v14.4s
+	VMOV V15.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F15
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F15
+	B moved19
+pair20:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved19:
+	WORD $0x4e2eccef // fmla v15.4s, v7.4s, v14.4s
+	VMOV V15.B16, V7.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecd0f // fmla v15.4s, v8.4s, v14.4s
+	VMOV V15.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F15
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F15
+	B moved22
+pair23:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved22:
+	WORD $0x4e2ecd2f // fmla v15.4s, v9.4s, v14.4s
+	VMOV V15.B16, V9.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecd4f // fmla v15.4s, v10.4s, v14.4s
+	VMOV V15.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F15
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F15
+	B moved25
+pair26:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved25:
+	WORD $0x4e2ecd6f // fmla v15.4s, v11.4s, v14.4s
+	VMOV V15.B16, V11.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e2ecd8f // fmla v15.4s, v12.4s, v14.4s
+	VMOV V15.B16, V12.B16
+	TBZ $2, R19, part27
+	FMOVQ 16(R0), F15
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 16(R0), F15
+	B moved28
+pair29:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved28
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved28:
+	WORD $0x4e2ecdaf // fmla v15.4s, v13.4s, v14.4s
+	VMOV V15.B16, V13.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip30
+	FMOVS blend_alpha-16(SP), F14
+	VDUP V14.S[0], V14.S4
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+skip30:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip31
+	FMOVS blend_beta-12(SP), F14
+	VDUP V14.S[0], V14.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11e0 // fmla v0.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 16(R0), F15
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 16(R0), F15
+	B moved33
+pair34:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved33
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved33:
+	WORD $0x4f8e11e1 // fmla v1.4s, v15.4s, v14.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11e2 // fmla v2.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 16(R0), F15
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 16(R0), F15
+	B moved36
+pair37:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved36
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved36:
+	WORD $0x4f8e11e3 // fmla v3.4s, v15.4s, v14.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11e4 // fmla v4.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 16(R0), F15
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 16(R0), F15
+	B moved39
+pair40:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved39
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved39:
+	WORD $0x4f8e11e5 // fmla v5.4s, v15.4s, v14.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11e6 // fmla v6.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 16(R0), F15
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 16(R0), F15
+	B moved42
+pair43:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved42
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved42:
+	WORD $0x4f8e11e7 // fmla v7.4s, v15.4s, v14.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part44
+	FMOVQ 16(R0), F15
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 16(R0), F15
+	B moved45
+pair46:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved45
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved45:
+	WORD $0x4f8e11e9 // fmla v9.4s, v15.4s, v14.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part47
+	FMOVQ 16(R0), F15
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 16(R0), F15
+	B moved48
+pair49:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved48
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved48:
+	WORD $0x4f8e11eb // fmla v11.4s, v15.4s, v14.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4f8e11ec // fmla v12.4s, v15.4s, v14.s[0]
+	TBZ $2, R19, part50
+	FMOVQ 16(R0), F15
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 16(R0), F15
+	B moved51
+pair52:
+	FMOVD 16(R0), F15
+	TBZ $0, R19, moved51
+	ADD $24, R0, R20
+	VLD1 (R20), V15.S[2]
+moved51:
+	WORD $0x4f8e11ed // fmla v13.4s, v15.4s, v14.s[0]
+skip31:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $2, R19, part53
+	FMOVQ F1, 16(R0)
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS F1, 16(R0)
+	B moved54
+pair55:
+	FMOVD F1, 16(R0)
+	TBZ $0, R19, moved54
+	ADD $24, R0, R20
+	VST1 V1.S[2], (R20)
+moved54:
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $2, R19, part56
+	FMOVQ F3, 16(R0)
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS F3, 16(R0)
+	B moved57
+pair58:
+	FMOVD F3, 16(R0)
+	TBZ $0, R19, moved57
+	ADD $24, R0, R20
+	VST1 V3.S[2], (R20)
+moved57:
+	ADD R1<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part59
+	FMOVQ F5, 16(R0)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F5, 16(R0)
+	B moved60
+pair61:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved60
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved60:
+	ADD R1<<2, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $2, R19, part62
+	FMOVQ F7, 16(R0)
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS F7, 16(R0)
+	B moved63
+pair64:
+	FMOVD F7, 16(R0)
+	TBZ $0, R19, moved63
+	ADD $24, R0, R20
+	VST1 V7.S[2], (R20)
+moved63:
+	ADD R1<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $2, R19, part65
+	FMOVQ F9, 16(R0)
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS F9, 16(R0)
+	B moved66
+pair67:
+	FMOVD F9, 16(R0)
+	TBZ $0, R19, moved66
+	ADD $24, R0, R20
+	VST1 V9.S[2], (R20)
+moved66:
+	ADD R1<<2, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $2, R19, part68
+	FMOVQ F11, 16(R0)
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS F11, 16(R0)
+	B moved69
+pair70:
+	FMOVD F11, 16(R0)
+	TBZ $0, R19, moved69
+	ADD $24, R0, R20
+	VST1 V11.S[2], (R20)
+moved69:
+	ADD R1<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $2, R19, part71
+	FMOVQ F13, 16(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F13, 16(R0)
+	B moved72
+pair73:
+	FMOVD F13, 16(R0)
+	TBZ $0, R19, moved72
+	ADD $24, R0, R20
+	VST1 V13.S[2], (R20)
+moved72:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile8x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile8x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	PCALIGN $32
+product3:
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F8
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F8
+	B moved5
+pair6:
+	FMOVD 0(R0), F8
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V8.S[2]
+moved5:
+	FMOVS (R5)(R1), F9
+	WORD $0x4f891100 // fmla v0.4s, v8.4s, v9.s[0]
+	FMOVS (R6)(R1), F10
+	WORD $0x4f8a1101 // fmla v1.4s, v8.4s, v10.s[0]
+	FMOVS (R7)(R1), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	FMOVS (R8)(R1), F12
+	WORD $0x4f8c1103 // fmla v3.4s, v8.4s, v12.s[0]
+	FMOVS (R9)(R1), F13
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	FMOVS (R10)(R1), F14
+	WORD $0x4f8e1105 // fmla v5.4s, v8.4s, v14.s[0]
+	FMOVS (R5)(R2), F15
+	WORD $0x4f8f1106 // fmla v6.4s, v8.4s, v15.s[0]
+	FMOVS (R6)(R2), F16
+	WORD $0x4f901107 // fmla v7.4s, v8.4s, v16.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R0), F9
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R0), F9
+	B moved10
+pair11:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved10
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved10:
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part12
+	FMOVQ 0(R0), F9
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R0), F9
+	B moved13
+pair14:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved13
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved13:
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part15
+	FMOVQ 0(R0), F9
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R0), F9
+	B moved16
+pair17:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved16
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved16:
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part18
+	FMOVQ 0(R0), F9
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R0), F9
+	B moved19
+pair20:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved19
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved19:
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part21
+	FMOVQ 0(R0), F9
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R0), F9
+	B moved22
+pair23:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved22
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved22:
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part24
+	FMOVQ 0(R0), F9
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R0), F9
+	B moved25
+pair26:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved25
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved25:
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part27
+	FMOVQ 0(R0), F9
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R0), F9
+	B moved28
+pair29:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved28
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved28:
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part30
+	FMOVQ 0(R0), F9
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R0), F9
+	B moved31
+pair32:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved31
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved31:
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip33
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip33:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip34
+	FMOVS blend_beta-12(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part35
+	FMOVQ 0(R0), F9
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 0(R0), F9
+	B moved36
+pair37:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved36
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved36:
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part38
+	FMOVQ 0(R0), F9
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 0(R0), F9
+	B moved39
+pair40:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved39
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved39:
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part41
+	FMOVQ 0(R0), F9
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 0(R0), F9
+	B moved42
+pair43:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved42
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved42:
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part44
+	FMOVQ 0(R0), F9
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 0(R0), F9
+	B moved45
+pair46:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved45
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved45:
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part47
+	FMOVQ 0(R0), F9
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 0(R0), F9
+	B moved48
+pair49:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved48
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved48:
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part50
+	FMOVQ 0(R0), F9
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 0(R0), F9
+	B moved51
+pair52:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved51
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved51:
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part53
+	FMOVQ 0(R0), F9
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 0(R0), F9
+	B moved54
+pair55:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved54
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved54:
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part56
+	FMOVQ 0(R0), F9
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 0(R0), F9
+	B moved57
+pair58:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved57
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved57:
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip34:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part59
+	FMOVQ F0, 0(R0)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F0, 0(R0)
+	B moved60
+pair61:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved60
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved60:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part62
+	FMOVQ F1, 0(R0)
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS F1, 0(R0)
+	B moved63
+pair64:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved63
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved63:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part65
+	FMOVQ F2, 0(R0)
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS F2, 0(R0)
+	B moved66
+pair67:
+	FMOVD F2, 0(R0)
+	TBZ $0, R19, moved66
+	ADD $8, R0, R20
+	VST1 V2.S[2], (R20)
+moved66:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part68
+	FMOVQ F3, 0(R0)
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS F3, 0(R0)
+	B moved69
+pair70:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved69
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved69:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part71
+	FMOVQ F4, 0(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F4, 0(R0)
+	B moved72
+pair73:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved72
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved72:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part74
+	FMOVQ F5, 0(R0)
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS F5, 0(R0)
+	B moved75
+pair76:
+	FMOVD F5, 0(R0)
+	TBZ $0, R19, moved75
+	ADD $8, R0, R20
+	VST1 V5.S[2], (R20)
+moved75:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part77
+	FMOVQ F6, 0(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F6, 0(R0)
+	B moved78
+pair79:
+	FMOVD F6, 0(R0)
+	TBZ $0, R19, moved78
+	ADD $8, R0, R20
+	VST1 V6.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part80
+	FMOVQ F7, 0(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F7, 0(R0)
+	B moved81
+pair82:
+	FMOVD F7, 0(R0)
+	TBZ $0, R19, moved81
+	ADD $8, R0, R20
+	VST1 V7.S[2], (R20)
+moved81:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile8x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile8x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F16
+	TBZ $2, R19, part4
+	FMOVQ 16(R0), F17
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 16(R0), F17
+	B moved5
+pair6:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved5
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved5:
+	FMOVS (R5)(R1), F18
+	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
+	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
+	FMOVS (R6)(R1), F19
+	WORD $0x4f931202 // fmla v2.4s, v16.4s, v19.s[0]
+	WORD $0x4f931223 // fmla v3.4s, v17.4s, v19.s[0]
+	FMOVS (R7)(R1), F20
+	WORD $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
+	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	FMOVS (R8)(R1), F21
+	WORD $0x4f951206 // fmla v6.4s, v16.4s, v21.s[0]
+	WORD $0x4f951227 // fmla v7.4s, v17.4s, v21.s[0]
+	FMOVS (R9)(R1), F22
+	WORD $0x4f961208 // fmla v8.4s, v16.4s, v22.s[0]
+	WORD $0x4f961229 // fmla v9.4s, v17.4s, v22.s[0]
+	FMOVS (R10)(R1), F23
+	WORD $0x4f97120a // fmla v10.4s, v16.4s, v23.s[0]
+	WORD $0x4f97122b // fmla v11.4s, v17.4s, v23.s[0]
+	FMOVS (R5)(R2), F24
+	WORD $0x4f98120c // fmla v12.4s, v16.4s, v24.s[0]
+	WORD $0x4f98122d // fmla v13.4s, v17.4s, v24.s[0]
+	FMOVS (R6)(R2), F25
+	WORD $0x4f99120e // fmla v14.4s, v16.4s, v25.s[0]
+	WORD $0x4f99122f // fmla v15.4s, v17.4s, v25.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F17
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F17
+	B moved10
+pair11:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved10:
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F17
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F17
+	B moved13
+pair14:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved13:
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F17
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F17
+	B moved16
+pair17:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved16:
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F17
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F17
+	B moved19
+pair20:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved19:
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F17
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F17
+	B moved22
+pair23:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved22:
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F17
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F17
+	B moved25
+pair26:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved25:
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	TBZ $2, R19, part27
+	FMOVQ 16(R0), F17
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 16(R0), F17
+	B moved28
+pair29:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved28
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved28:
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	TBZ $2, R19, part30
+	FMOVQ 16(R0), F17
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 16(R0), F17
+	B moved31
+pair32:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved31
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved31:
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip33
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+skip33:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip34
+	FMOVS blend_beta-12(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F17
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 16(R0), F17
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 16(R0), F17
+	B moved36
+pair37:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved36
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved36:
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 16(R0), F17
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 16(R0), F17
+	B moved39
+pair40:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved39
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved39:
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 16(R0), F17
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 16(R0), F17
+	B moved42
+pair43:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved42
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved42:
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part44
+	FMOVQ 16(R0), F17
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 16(R0), F17
+	B moved45
+pair46:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved45
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved45:
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part47
+	FMOVQ 16(R0), F17
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 16(R0), F17
+	B moved48
+pair49:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved48
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved48:
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part50
+	FMOVQ 16(R0), F17
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 16(R0), F17
+	B moved51
+pair52:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved51
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved51:
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part53
+	FMOVQ 16(R0), F17
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 16(R0), F17
+	B moved54
+pair55:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved54
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved54:
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part56
+	FMOVQ 16(R0), F17
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 16(R0), F17
+	B moved57
+pair58:
+	FMOVD 16(R0), F17
+	TBZ $0, R19, moved57
+	ADD $24, R0, R20
+	VLD1 (R20), V17.S[2]
+moved57:
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
+skip34:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $2, R19, part59
+	FMOVQ F1, 16(R0)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F1, 16(R0)
+	B moved60
+pair61:
+	FMOVD F1, 16(R0)
+	TBZ $0, R19, moved60
+	ADD $24, R0, R20
+	VST1 V1.S[2], (R20)
+moved60:
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $2, R19, part62
+	FMOVQ F3, 16(R0)
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS F3, 16(R0)
+	B moved63
+pair64:
+	FMOVD F3, 16(R0)
+	TBZ $0, R19, moved63
+	ADD $24, R0, R20
+	VST1 V3.S[2], (R20)
+moved63:
+	ADD R1<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part65
+	FMOVQ F5, 16(R0)
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS F5, 16(R0)
+	B moved66
+pair67:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved66
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved66:
+	ADD R1<<2, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $2, R19, part68
+	FMOVQ F7, 16(R0)
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS F7, 16(R0)
+	B moved69
+pair70:
+	FMOVD F7, 16(R0)
+	TBZ $0, R19, moved69
+	ADD $24, R0, R20
+	VST1 V7.S[2], (R20)
+moved69:
+	ADD R1<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $2, R19, part71
+	FMOVQ F9, 16(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F9, 16(R0)
+	B moved72
+pair73:
+	FMOVD F9, 16(R0)
+	TBZ $0, R19, moved72
+	ADD $24, R0, R20
+	VST1 V9.S[2], (R20)
+moved72:
+	ADD R1<<2, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $2, R19, part74
+	FMOVQ F11, 16(R0)
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS F11, 16(R0)
+	B moved75
+pair76:
+	FMOVD F11, 16(R0)
+	TBZ $0, R19, moved75
+	ADD $24, R0, R20
+	VST1 V11.S[2], (R20)
+moved75:
+	ADD R1<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $2, R19, part77
+	FMOVQ F13, 16(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F13, 16(R0)
+	B moved78
+pair79:
+	FMOVD F13, 16(R0)
+	TBZ $0, R19, moved78
+	ADD $24, R0, R20
+	VST1 V13.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $2, R19, part80
+	FMOVQ F15, 16(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F15, 16(R0)
+	B moved81
+pair82:
+	FMOVD F15, 16(R0)
+	TBZ $0, R19, moved81
+	ADD $24, R0, R20
+	VST1 V15.S[2], (R20)
+moved81:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile9x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile9x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	PCALIGN $32
+product3:
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F9
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F9
+	B moved5
+pair6:
+	FMOVD 0(R0), F9
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V9.S[2]
+moved5:
+	FMOVS (R5)(R1), F10
+	WORD $0x4f8a1120 // fmla v0.4s, v9.4s, v10.s[0]
+	FMOVS (R6)(R1), F11
+	WORD $0x4f8b1121 // fmla v1.4s, v9.4s, v11.s[0]
+	FMOVS (R7)(R1), F12
+	WORD $0x4f8c1122 // fmla v2.4s, v9.4s, v12.s[0]
+	FMOVS (R8)(R1), F13
+	WORD $0x4f8d1123 // fmla v3.4s, v9.4s, v13.s[0]
+	FMOVS (R9)(R1), F14
+	WORD $0x4f8e1124 // fmla v4.4s, v9.4s, v14.s[0]
+	FMOVS (R10)(R1), F15
+	WORD $0x4f8f1125 // fmla v5.4s, v9.4s, v15.s[0]
+	FMOVS (R5)(R2), F16
+	WORD $0x4f901126 // fmla v6.4s, v9.4s, v16.s[0]
+	FMOVS (R6)(R2), F17
+	WORD $0x4f911127 // fmla v7.4s, v9.4s, v17.s[0]
+	FMOVS (R7)(R2), F18
+	WORD $0x4f921128 // fmla v8.4s, v9.4s, v18.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F9
+	VDUP V9.S[0], V9.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R0), F10
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R0), F10
+	B moved10
+pair11:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved10
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved10:
+	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
+	VMOV V10.B16, V0.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part12
+	FMOVQ 0(R0), F10
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R0), F10
+	B moved13
+pair14:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved13
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved13:
+	WORD $0x4e29cc2a // fmla v10.4s, v1.4s, v9.4s
+	VMOV V10.B16, V1.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part15
+	FMOVQ 0(R0), F10
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R0), F10
+	B moved16
+pair17:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved16
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved16:
+	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	VMOV V10.B16, V2.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part18
+	FMOVQ 0(R0), F10
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R0), F10
+	B moved19
+pair20:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved19
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved19:
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	VMOV V10.B16, V3.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part21
+	FMOVQ 0(R0), F10
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R0), F10
+	B moved22
+pair23:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved22
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved22:
+	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
+	VMOV V10.B16, V4.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part24
+	FMOVQ 0(R0), F10
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R0), F10
+	B moved25
+pair26:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved25
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved25:
+	WORD $0x4e29ccaa // fmla v10.4s, v5.4s, v9.4s
+	VMOV V10.B16, V5.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part27
+	FMOVQ 0(R0), F10
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R0), F10
+	B moved28
+pair29:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved28
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved28:
+	WORD $0x4e29ccca // fmla v10.4s, v6.4s, v9.4s
+	VMOV V10.B16, V6.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part30
+	FMOVQ 0(R0), F10
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R0), F10
+	B moved31
+pair32:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved31
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved31:
+	WORD $0x4e29ccea // fmla v10.4s, v7.4s, v9.4s
+	VMOV V10.B16, V7.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part33
+	FMOVQ 0(R0), F10
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R0), F10
+	B moved34
+pair35:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved34
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved34:
+	WORD $0x4e29cd0a // fmla v10.4s, v8.4s, v9.4s
+	VMOV V10.B16, V8.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip36
+	FMOVS blend_alpha-16(SP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+skip36:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip37
+	FMOVS blend_beta-12(SP), F9
+	VDUP V9.S[0], V9.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part38
+	FMOVQ 0(R0), F10
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 0(R0), F10
+	B moved39
+pair40:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved39
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved39:
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part41
+	FMOVQ 0(R0), F10
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 0(R0), F10
+	B moved42
+pair43:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved42
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved42:
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part44
+	FMOVQ 0(R0), F10
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 0(R0), F10
+	B moved45
+pair46:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved45
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved45:
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part47
+	FMOVQ 0(R0), F10
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 0(R0), F10
+	B moved48
+pair49:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved48
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved48:
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part50
+	FMOVQ 0(R0), F10
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 0(R0), F10
+	B moved51
+pair52:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved51
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved51:
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part53
+	FMOVQ 0(R0), F10
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 0(R0), F10
+	B moved54
+pair55:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved54
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved54:
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part56
+	FMOVQ 0(R0), F10
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 0(R0), F10
+	B moved57
+pair58:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved57
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved57:
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part59
+	FMOVQ 0(R0), F10
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 0(R0), F10
+	B moved60
+pair61:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved60
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved60:
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part62
+	FMOVQ 0(R0), F10
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 0(R0), F10
+	B moved63
+pair64:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved63
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved63:
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
+skip37:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part65
+	FMOVQ F0, 0(R0)
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS F0, 0(R0)
+	B moved66
+pair67:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved66
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved66:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part68
+	FMOVQ F1, 0(R0)
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS F1, 0(R0)
+	B moved69
+pair70:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved69
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved69:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part71
+	FMOVQ F2, 0(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F2, 0(R0)
+	B moved72
+pair73:
+	FMOVD F2, 0(R0)
+	TBZ $0, R19, moved72
+	ADD $8, R0, R20
+	VST1 V2.S[2], (R20)
+moved72:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part74
+	FMOVQ F3, 0(R0)
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS F3, 0(R0)
+	B moved75
+pair76:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved75
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved75:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part77
+	FMOVQ F4, 0(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F4, 0(R0)
+	B moved78
+pair79:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved78
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part80
+	FMOVQ F5, 0(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F5, 0(R0)
+	B moved81
+pair82:
+	FMOVD F5, 0(R0)
+	TBZ $0, R19, moved81
+	ADD $8, R0, R20
+	VST1 V5.S[2], (R20)
+moved81:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part83
+	FMOVQ F6, 0(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F6, 0(R0)
+	B moved84
+pair85:
+	FMOVD F6, 0(R0)
+	TBZ $0, R19, moved84
+	ADD $8, R0, R20
+	VST1 V6.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part86
+	FMOVQ F7, 0(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F7, 0(R0)
+	B moved87
+pair88:
+	FMOVD F7, 0(R0)
+	TBZ $0, R19, moved87
+	ADD $8, R0, R20
+	VST1 V7.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part89
+	FMOVQ F8, 0(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F8, 0(R0)
+	B moved90
+pair91:
+	FMOVD F8, 0(R0)
+	TBZ $0, R19, moved90
+	ADD $8, R0, R20
+	VST1 V8.S[2], (R20)
+moved90:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile9x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile9x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F18
+	TBZ $2, R19, part4
+	FMOVQ 16(R0), F19
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 16(R0), F19
+	B moved5
+pair6:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved5
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved5:
+	FMOVS (R5)(R1), F20
+	WORD $0x4f941240 // fmla v0.4s, v18.4s, v20.s[0]
+	WORD $0x4f941261 // fmla v1.4s, v19.4s, v20.s[0]
+	FMOVS (R6)(R1), F21
+	WORD $0x4f951242 // fmla v2.4s, v18.4s, v21.s[0]
+	WORD $0x4f951263 // fmla v3.4s, v19.4s, v21.s[0]
+	FMOVS (R7)(R1), F22
+	WORD $0x4f961244 // fmla v4.4s, v18.4s, v22.s[0]
+	WORD $0x4f961265 // fmla v5.4s, v19.4s, v22.s[0]
+	FMOVS (R8)(R1), F23
+	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
+	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
+	FMOVS (R9)(R1), F24
+	WORD $0x4f981248 // fmla v8.4s, v18.4s, v24.s[0]
+	WORD $0x4f981269 // fmla v9.4s, v19.4s, v24.s[0]
+	FMOVS (R10)(R1), F25
+	WORD $0x4f99124a // fmla v10.4s, v18.4s, v25.s[0]
+	WORD $0x4f99126b // fmla v11.4s, v19.4s, v25.s[0]
+	FMOVS (R5)(R2), F26
+	WORD $0x4f9a124c // fmla v12.4s, v18.4s, v26.s[0]
+	WORD $0x4f9a126d // fmla v13.4s, v19.4s, v26.s[0]
+	FMOVS (R6)(R2), F27
+	WORD $0x4f9b124e // fmla v14.4s, v18.4s, v27.s[0]
+	WORD $0x4f9b126f // fmla v15.4s, v19.4s, v27.s[0]
+	FMOVS (R7)(R2), F28
+	WORD $0x4f9c1250 // fmla v16.4s, v18.4s, v28.s[0]
+	WORD $0x4f9c1271 // fmla v17.4s, v19.4s, v28.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F18
+	VDUP V18.S[0], V18.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V19.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F19
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F19
+	B moved10
+pair11:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved10:
+	WORD $0x4e32cc33 // fmla v19.4s, v1.4s, v18.4s
+	VMOV V19.B16, V1.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V19.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F19
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F19
+	B moved13
+pair14:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved13:
+	WORD $0x4e32cc73 // fmla v19.4s, v3.4s, v18.4s
+	VMOV V19.B16, V3.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V19.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F19
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F19
+	B moved16
+pair17:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved16:
+	WORD $0x4e32ccb3 // fmla v19.4s, v5.4s, v18.4s
+	VMOV V19.B16, V5.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
+	VMOV V19.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F19
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F19
+	B moved19
+pair20:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved19:
+	WORD $0x4e32ccf3 // fmla v19.4s, v7.4s, v18.4s
+	VMOV V19.B16, V7.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
+	VMOV V19.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F19
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F19
+	B moved22
+pair23:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved22:
+	WORD $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
+	VMOV V19.B16, V9.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
+	VMOV V19.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F19
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F19
+	B moved25
+pair26:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved25:
+	WORD $0x4e32cd73 // fmla v19.4s, v11.4s, v18.4s
+	VMOV V19.B16, V11.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
+	VMOV V19.B16, V12.B16
+	TBZ $2, R19, part27
+	FMOVQ 16(R0), F19
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 16(R0), F19
+	B moved28
+pair29:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved28
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved28:
+	WORD $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	VMOV V19.B16, V13.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32cdd3 // fmla v19.4s, v14.4s, v18.4s
+	VMOV V19.B16, V14.B16
+	TBZ $2, R19, part30
+	FMOVQ 16(R0), F19
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 16(R0), F19
+	B moved31
+pair32:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved31
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved31:
+	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
+	VMOV V19.B16, V15.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	VMOV V19.B16, V16.B16
+	TBZ $2, R19, part33
+	FMOVQ 16(R0), F19
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 16(R0), F19
+	B moved34
+pair35:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved34
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved34:
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	VMOV V19.B16, V17.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip36
+	FMOVS blend_alpha-16(SP), F18
+	VDUP V18.S[0], V18.S4
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+skip36:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip37
+	FMOVS blend_beta-12(SP), F18
+	VDUP V18.S[0], V18.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F19
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 16(R0), F19
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 16(R0), F19
+	B moved39
+pair40:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved39
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved39:
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 16(R0), F19
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 16(R0), F19
+	B moved42
+pair43:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved42
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved42:
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part44
+	FMOVQ 16(R0), F19
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 16(R0), F19
+	B moved45
+pair46:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved45
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved45:
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part47
+	FMOVQ 16(R0), F19
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 16(R0), F19
+	B moved48
+pair49:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved48
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved48:
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part50
+	FMOVQ 16(R0), F19
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 16(R0), F19
+	B moved51
+pair52:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved51
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved51:
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part53
+	FMOVQ 16(R0), F19
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 16(R0), F19
+	B moved54
+pair55:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved54
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved54:
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part56
+	FMOVQ 16(R0), F19
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 16(R0), F19
+	B moved57
+pair58:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved57
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved57:
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part59
+	FMOVQ 16(R0), F19
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 16(R0), F19
+	B moved60
+pair61:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved60
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved60:
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part62
+	FMOVQ 16(R0), F19
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 16(R0), F19
+	B moved63
+pair64:
+	FMOVD 16(R0), F19
+	TBZ $0, R19, moved63
+	ADD $24, R0, R20
+	VLD1 (R20), V19.S[2]
+moved63:
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
+skip37:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $2, R19, part65
+	FMOVQ F1, 16(R0)
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS F1, 16(R0)
+	B moved66
+pair67:
+	FMOVD F1, 16(R0)
+	TBZ $0, R19, moved66
+	ADD $24, R0, R20
+	VST1 V1.S[2], (R20)
+moved66:
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $2, R19, part68
+	FMOVQ F3, 16(R0)
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS F3, 16(R0)
+	B moved69
+pair70:
+	FMOVD F3, 16(R0)
+	TBZ $0, R19, moved69
+	ADD $24, R0, R20
+	VST1 V3.S[2], (R20)
+moved69:
+	ADD R1<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part71
+	FMOVQ F5, 16(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F5, 16(R0)
+	B moved72
+pair73:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved72
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved72:
+	ADD R1<<2, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $2, R19, part74
+	FMOVQ F7, 16(R0)
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS F7, 16(R0)
+	B moved75
+pair76:
+	FMOVD F7, 16(R0)
+	TBZ $0, R19, moved75
+	ADD $24, R0, R20
+	VST1 V7.S[2], (R20)
+moved75:
+	ADD R1<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $2, R19, part77
+	FMOVQ F9, 16(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F9, 16(R0)
+	B moved78
+pair79:
+	FMOVD F9, 16(R0)
+	TBZ $0, R19, moved78
+	ADD $24, R0, R20
+	VST1 V9.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $2, R19, part80
+	FMOVQ F11, 16(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F11, 16(R0)
+	B moved81
+pair82:
+	FMOVD F11, 16(R0)
+	TBZ $0, R19, moved81
+	ADD $24, R0, R20
+	VST1 V11.S[2], (R20)
+moved81:
+	ADD R1<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $2, R19, part83
+	FMOVQ F13, 16(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F13, 16(R0)
+	B moved84
+pair85:
+	FMOVD F13, 16(R0)
+	TBZ $0, R19, moved84
+	ADD $24, R0, R20
+	VST1 V13.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $2, R19, part86
+	FMOVQ F15, 16(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F15, 16(R0)
+	B moved87
+pair88:
+	FMOVD F15, 16(R0)
+	TBZ $0, R19, moved87
+	ADD $24, R0, R20
+	VST1 V15.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $2, R19, part89
+	FMOVQ F17, 16(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F17, 16(R0)
+	B moved90
+pair91:
+	FMOVD F17, 16(R0)
+	TBZ $0, R19, moved90
+	ADD $24, R0, R20
+	VST1 V17.S[2], (R20)
+moved90:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile10x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile10x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	PCALIGN $32
+product3:
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F10
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F10
+	B moved5
+pair6:
+	FMOVD 0(R0), F10
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V10.S[2]
+moved5:
+	FMOVS (R5)(R1), F11
+	WORD $0x4f8b1140 // fmla v0.4s, v10.4s, v11.s[0]
+	FMOVS (R6)(R1), F12
+	WORD $0x4f8c1141 // fmla v1.4s, v10.4s, v12.s[0]
+	FMOVS (R7)(R1), F13
+	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
+	FMOVS (R8)(R1), F14
+	WORD $0x4f8e1143 // fmla v3.4s, v10.4s, v14.s[0]
+	FMOVS (R9)(R1), F15
+	WORD $0x4f8f1144 // fmla v4.4s, v10.4s, v15.s[0]
+	FMOVS (R10)(R1), F16
+	WORD $0x4f901145 // fmla v5.4s, v10.4s, v16.s[0]
+	FMOVS (R5)(R2), F17
+	WORD $0x4f911146 // fmla v6.4s, v10.4s, v17.s[0]
+	FMOVS (R6)(R2), F18
+	WORD $0x4f921147 // fmla v7.4s, v10.4s, v18.s[0]
+	FMOVS (R7)(R2), F19
+	WORD $0x4f931148 // fmla v8.4s, v10.4s, v19.s[0]
+	FMOVS (R8)(R2), F20
+	WORD $0x4f941149 // fmla v9.4s, v10.4s, v20.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F10
+	VDUP V10.S[0], V10.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R0), F11
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R0), F11
+	B moved10
+pair11:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved10
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved10:
+	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
+	VMOV V11.B16, V0.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part12
+	FMOVQ 0(R0), F11
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R0), F11
+	B moved13
+pair14:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved13
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved13:
+	WORD $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	VMOV V11.B16, V1.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part15
+	FMOVQ 0(R0), F11
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R0), F11
+	B moved16
+pair17:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved16
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved16:
+	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
+	VMOV V11.B16, V2.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part18
+	FMOVQ 0(R0), F11
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R0), F11
+	B moved19
+pair20:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved19
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved19:
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	VMOV V11.B16, V3.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part21
+	FMOVQ 0(R0), F11
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R0), F11
+	B moved22
+pair23:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved22
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved22:
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	VMOV V11.B16, V4.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part24
+	FMOVQ 0(R0), F11
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R0), F11
+	B moved25
+pair26:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved25
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved25:
+	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
+	VMOV V11.B16, V5.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part27
+	FMOVQ 0(R0), F11
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R0), F11
+	B moved28
+pair29:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved28
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved28:
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	VMOV V11.B16, V6.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part30
+	FMOVQ 0(R0), F11
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R0), F11
+	B moved31
+pair32:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved31
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved31:
+	WORD $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	VMOV V11.B16, V7.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part33
+	FMOVQ 0(R0), F11
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R0), F11
+	B moved34
+pair35:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved34
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved34:
+	WORD $0x4e2acd0b // fmla v11.4s, v8.4s, v10.4s
+	VMOV V11.B16, V8.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part36
+	FMOVQ 0(R0), F11
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 0(R0), F11
+	B moved37
+pair38:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved37
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved37:
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	VMOV V11.B16, V9.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip39
+	FMOVS blend_alpha-16(SP), F10
+	VDUP V10.S[0], V10.S4
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+skip39:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip40
+	FMOVS blend_beta-12(SP), F10
+	VDUP V10.S[0], V10.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part41
+	FMOVQ 0(R0), F11
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 0(R0), F11
+	B moved42
+pair43:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved42
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved42:
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part44
+	FMOVQ 0(R0), F11
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 0(R0), F11
+	B moved45
+pair46:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved45
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved45:
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part47
+	FMOVQ 0(R0), F11
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 0(R0), F11
+	B moved48
+pair49:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved48
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved48:
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part50
+	FMOVQ 0(R0), F11
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 0(R0), F11
+	B moved51
+pair52:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved51
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved51:
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part53
+	FMOVQ 0(R0), F11
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 0(R0), F11
+	B moved54
+pair55:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved54
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved54:
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part56
+	FMOVQ 0(R0), F11
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 0(R0), F11
+	B moved57
+pair58:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved57
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved57:
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part59
+	FMOVQ 0(R0), F11
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 0(R0), F11
+	B moved60
+pair61:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved60
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved60:
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part62
+	FMOVQ 0(R0), F11
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 0(R0), F11
+	B moved63
+pair64:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved63
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved63:
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part65
+	FMOVQ 0(R0), F11
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 0(R0), F11
+	B moved66
+pair67:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved66
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved66:
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part68
+	FMOVQ 0(R0), F11
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS 0(R0), F11
+	B moved69
+pair70:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved69
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved69:
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
+skip40:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part71
+	FMOVQ F0, 0(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F0, 0(R0)
+	B moved72
+pair73:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved72
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved72:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part74
+	FMOVQ F1, 0(R0)
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS F1, 0(R0)
+	B moved75
+pair76:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved75
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved75:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part77
+	FMOVQ F2, 0(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F2, 0(R0)
+	B moved78
+pair79:
+	FMOVD F2, 0(R0)
+	TBZ $0, R19, moved78
+	ADD $8, R0, R20
+	VST1 V2.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part80
+	FMOVQ F3, 0(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F3, 0(R0)
+	B moved81
+pair82:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved81
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved81:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part83
+	FMOVQ F4, 0(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F4, 0(R0)
+	B moved84
+pair85:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved84
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part86
+	FMOVQ F5, 0(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F5, 0(R0)
+	B moved87
+pair88:
+	FMOVD F5, 0(R0)
+	TBZ $0, R19, moved87
+	ADD $8, R0, R20
+	VST1 V5.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part89
+	FMOVQ F6, 0(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F6, 0(R0)
+	B moved90
+pair91:
+	FMOVD F6, 0(R0)
+	TBZ $0, R19, moved90
+	ADD $8, R0, R20
+	VST1 V6.S[2], (R20)
+moved90:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part92
+	FMOVQ F7, 0(R0)
+	B moved93
+part92:
+	TBNZ $1, R19, pair94
+	FMOVS F7, 0(R0)
+	B moved93
+pair94:
+	FMOVD F7, 0(R0)
+	TBZ $0, R19, moved93
+	ADD $8, R0, R20
+	VST1 V7.S[2], (R20)
+moved93:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part95
+	FMOVQ F8, 0(R0)
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
+	FMOVS F8, 0(R0)
+	B moved96
+pair97:
+	FMOVD F8, 0(R0)
+	TBZ $0, R19, moved96
+	ADD $8, R0, R20
+	VST1 V8.S[2], (R20)
+moved96:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part98
+	FMOVQ F9, 0(R0)
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
+	FMOVS F9, 0(R0)
+	B moved99
+pair100:
+	FMOVD F9, 0(R0)
+	TBZ $0, R19, moved99
+	ADD $8, R0, R20
+	VST1 V9.S[2], (R20)
+moved99:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile10x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile10x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F20
+	TBZ $2, R19, part4
+	FMOVQ 16(R0), F21
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 16(R0), F21
+	B moved5
+pair6:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved5
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved5:
+	FMOVS (R5)(R1), F22
+	WORD $0x4f961280 // fmla v0.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a1 // fmla v1.4s, v21.4s, v22.s[0]
+	FMOVS (R6)(R1), F23
+	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
+	FMOVS (R7)(R1), F24
+	WORD $0x4f981284 // fmla v4.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a5 // fmla v5.4s, v21.4s, v24.s[0]
+	FMOVS (R8)(R1), F25
+	WORD $0x4f991286 // fmla v6.4s, v20.4s, v25.s[0]
+	WORD $0x4f9912a7 // fmla v7.4s, v21.4s, v25.s[0]
+	FMOVS (R9)(R1), F26
+	WORD $0x4f9a1288 // fmla v8.4s, v20.4s, v26.s[0]
+	WORD $0x4f9a12a9 // fmla v9.4s, v21.4s, v26.s[0]
+	FMOVS (R10)(R1), F27
+	WORD $0x4f9b128a // fmla v10.4s, v20.4s, v27.s[0]
+	WORD $0x4f9b12ab // fmla v11.4s, v21.4s, v27.s[0]
+	FMOVS (R5)(R2), F28
+	WORD $0x4f9c128c // fmla v12.4s, v20.4s, v28.s[0]
+	WORD $0x4f9c12ad // fmla v13.4s, v21.4s, v28.s[0]
+	FMOVS (R6)(R2), F29
+	WORD $0x4f9d128e // fmla v14.4s, v20.4s, v29.s[0]
+	WORD $0x4f9d12af // fmla v15.4s, v21.4s, v29.s[0]
+	FMOVS (R7)(R2), F30
+	WORD $0x4f9e1290 // fmla v16.4s, v20.4s, v30.s[0]
+	WORD $0x4f9e12b1 // fmla v17.4s, v21.4s, v30.s[0]
+	FMOVS (R8)(R2), F31
+	WORD $0x4f9f1292 // fmla v18.4s, v20.4s, v31.s[0]
+	WORD $0x4f9f12b3 // fmla v19.4s, v21.4s, v31.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F21
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F21
+	B moved10
+pair11:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved10:
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F21
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F21
+	B moved13
+pair14:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved13:
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F21
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F21
+	B moved16
+pair17:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved16:
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F21
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F21
+	B moved19
+pair20:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved19:
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F21
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F21
+	B moved22
+pair23:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved22:
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F21
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F21
+	B moved25
+pair26:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved25:
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	TBZ $2, R19, part27
+	FMOVQ 16(R0), F21
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 16(R0), F21
+	B moved28
+pair29:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved28
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved28:
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	TBZ $2, R19, part30
+	FMOVQ 16(R0), F21
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 16(R0), F21
+	B moved31
+pair32:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved31
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved31:
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	TBZ $2, R19, part33
+	FMOVQ 16(R0), F21
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 16(R0), F21
+	B moved34
+pair35:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved34
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved34:
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	TBZ $2, R19, part36
+	FMOVQ 16(R0), F21
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 16(R0), F21
+	B moved37
+pair38:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved37
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved37:
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip39
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+skip39:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip40
+	FMOVS blend_beta-12(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 16(R0), F21
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 16(R0), F21
+	B moved42
+pair43:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved42
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved42:
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part44
+	FMOVQ 16(R0), F21
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 16(R0), F21
+	B moved45
+pair46:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved45
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved45:
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part47
+	FMOVQ 16(R0), F21
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 16(R0), F21
+	B moved48
+pair49:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved48
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved48:
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part50
+	FMOVQ 16(R0), F21
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 16(R0), F21
+	B moved51
+pair52:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved51
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved51:
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part53
+	FMOVQ 16(R0), F21
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 16(R0), F21
+	B moved54
+pair55:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved54
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved54:
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part56
+	FMOVQ 16(R0), F21
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 16(R0), F21
+	B moved57
+pair58:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved57
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved57:
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part59
+	FMOVQ 16(R0), F21
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 16(R0), F21
+	B moved60
+pair61:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved60
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved60:
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part62
+	FMOVQ 16(R0), F21
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 16(R0), F21
+	B moved63
+pair64:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved63
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved63:
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part65
+	FMOVQ 16(R0), F21
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 16(R0), F21
+	B moved66
+pair67:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved66
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved66:
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part68
+	FMOVQ 16(R0), F21
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS 16(R0), F21
+	B moved69
+pair70:
+	FMOVD 16(R0), F21
+	TBZ $0, R19, moved69
+	ADD $24, R0, R20
+	VLD1 (R20), V21.S[2]
+moved69:
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
+skip40:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $2, R19, part71
+	FMOVQ F1, 16(R0)
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS F1, 16(R0)
+	B moved72
+pair73:
+	FMOVD F1, 16(R0)
+	TBZ $0, R19, moved72
+	ADD $24, R0, R20
+	VST1 V1.S[2], (R20)
+moved72:
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $2, R19, part74
+	FMOVQ F3, 16(R0)
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS F3, 16(R0)
+	B moved75
+pair76:
+	FMOVD F3, 16(R0)
+	TBZ $0, R19, moved75
+	ADD $24, R0, R20
+	VST1 V3.S[2], (R20)
+moved75:
+	ADD R1<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part77
+	FMOVQ F5, 16(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F5, 16(R0)
+	B moved78
+pair79:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved78
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $2, R19, part80
+	FMOVQ F7, 16(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F7, 16(R0)
+	B moved81
+pair82:
+	FMOVD F7, 16(R0)
+	TBZ $0, R19, moved81
+	ADD $24, R0, R20
+	VST1 V7.S[2], (R20)
+moved81:
+	ADD R1<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $2, R19, part83
+	FMOVQ F9, 16(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F9, 16(R0)
+	B moved84
+pair85:
+	FMOVD F9, 16(R0)
+	TBZ $0, R19, moved84
+	ADD $24, R0, R20
+	VST1 V9.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $2, R19, part86
+	FMOVQ F11, 16(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F11, 16(R0)
+	B moved87
+pair88:
+	FMOVD F11, 16(R0)
+	TBZ $0, R19, moved87
+	ADD $24, R0, R20
+	VST1 V11.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $2, R19, part89
+	FMOVQ F13, 16(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F13, 16(R0)
+	B moved90
+pair91:
+	FMOVD F13, 16(R0)
+	TBZ $0, R19, moved90
+	ADD $24, R0, R20
+	VST1 V13.S[2], (R20)
+moved90:
+	ADD R1<<2, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $2, R19, part92
+	FMOVQ F15, 16(R0)
+	B moved93
+part92:
+	TBNZ $1, R19, pair94
+	FMOVS F15, 16(R0)
+	B moved93
+pair94:
+	FMOVD F15, 16(R0)
+	TBZ $0, R19, moved93
+	ADD $24, R0, R20
+	VST1 V15.S[2], (R20)
+moved93:
+	ADD R1<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $2, R19, part95
+	FMOVQ F17, 16(R0)
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
+	FMOVS F17, 16(R0)
+	B moved96
+pair97:
+	FMOVD F17, 16(R0)
+	TBZ $0, R19, moved96
+	ADD $24, R0, R20
+	VST1 V17.S[2], (R20)
+moved96:
+	ADD R1<<2, R0, R0
+	FMOVQ F18, 0(R0)
+	TBZ $2, R19, part98
+	FMOVQ F19, 16(R0)
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
+	FMOVS F19, 16(R0)
+	B moved99
+pair100:
+	FMOVD F19, 16(R0)
+	TBZ $0, R19, moved99
+	ADD $24, R0, R20
+	VST1 V19.S[2], (R20)
+moved99:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile11x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile11x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	PCALIGN $32
+product3:
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F11
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F11
+	B moved5
+pair6:
+	FMOVD 0(R0), F11
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V11.S[2]
+moved5:
+	FMOVS (R5)(R1), F12
+	WORD $0x4f8c1160 // fmla v0.4s, v11.4s, v12.s[0]
+	FMOVS (R6)(R1), F13
+	WORD $0x4f8d1161 // fmla v1.4s, v11.4s, v13.s[0]
+	FMOVS (R7)(R1), F14
+	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
+	FMOVS (R8)(R1), F15
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	FMOVS (R9)(R1), F16
+	WORD $0x4f901164 // fmla v4.4s, v11.4s, v16.s[0]
+	FMOVS (R10)(R1), F17
+	WORD $0x4f911165 // fmla v5.4s, v11.4s, v17.s[0]
+	FMOVS (R5)(R2), F18
+	WORD $0x4f921166 // fmla v6.4s, v11.4s, v18.s[0]
+	FMOVS (R6)(R2), F19
+	WORD $0x4f931167 // fmla v7.4s, v11.4s, v19.s[0]
+	FMOVS (R7)(R2), F20
+	WORD $0x4f941168 // fmla v8.4s, v11.4s, v20.s[0]
+	FMOVS (R8)(R2), F21
+	WORD $0x4f951169 // fmla v9.4s, v11.4s, v21.s[0]
+	FMOVS (R9)(R2), F22
+	WORD $0x4f96116a // fmla v10.4s, v11.4s, v22.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F11
+	VDUP V11.S[0], V11.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R0), F12
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R0), F12
+	B moved10
+pair11:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved10
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved10:
+	WORD $0x4e2bcc0c // fmla v12.4s, v0.4s, v11.4s
+	VMOV V12.B16, V0.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part12
+	FMOVQ 0(R0), F12
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R0), F12
+	B moved13
+pair14:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved13
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved13:
+	WORD $0x4e2bcc2c // fmla v12.4s, v1.4s, v11.4s
+	VMOV V12.B16, V1.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part15
+	FMOVQ 0(R0), F12
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R0), F12
+	B moved16
+pair17:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved16
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved16:
+	WORD $0x4e2bcc4c // fmla v12.4s, v2.4s, v11.4s
+	VMOV V12.B16, V2.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part18
+	FMOVQ 0(R0), F12
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R0), F12
+	B moved19
+pair20:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved19
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved19:
+	WORD $0x4e2bcc6c // fmla v12.4s, v3.4s, v11.4s
+	VMOV V12.B16, V3.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part21
+	FMOVQ 0(R0), F12
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R0), F12
+	B moved22
+pair23:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved22
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved22:
+	WORD $0x4e2bcc8c // fmla v12.4s, v4.4s, v11.4s
+	VMOV V12.B16, V4.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part24
+	FMOVQ 0(R0), F12
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R0), F12
+	B moved25
+pair26:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved25
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved25:
+	WORD $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
+	VMOV V12.B16, V5.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part27
+	FMOVQ 0(R0), F12
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R0), F12
+	B moved28
+pair29:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved28
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved28:
+	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
+	VMOV V12.B16, V6.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part30
+	FMOVQ 0(R0), F12
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R0), F12
+	B moved31
+pair32:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved31
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved31:
+	WORD $0x4e2bccec // fmla v12.4s, v7.4s, v11.4s
+	VMOV V12.B16, V7.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part33
+	FMOVQ 0(R0), F12
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R0), F12
+	B moved34
+pair35:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved34
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved34:
+	WORD $0x4e2bcd0c // fmla v12.4s, v8.4s, v11.4s
+	VMOV V12.B16, V8.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part36
+	FMOVQ 0(R0), F12
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 0(R0), F12
+	B moved37
+pair38:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved37
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved37:
+	WORD $0x4e2bcd2c // fmla v12.4s, v9.4s, v11.4s
+	VMOV V12.B16, V9.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part39
+	FMOVQ 0(R0), F12
+	B moved40
+part39:
+	TBNZ $1, R19, pair41
+	FMOVS 0(R0), F12
+	B moved40
+pair41:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved40
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved40:
+	WORD $0x4e2bcd4c // fmla v12.4s, v10.4s, v11.4s
+	VMOV V12.B16, V10.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip42
+	FMOVS blend_alpha-16(SP), F11
+	VDUP V11.S[0], V11.S4
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+skip42:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip43
+	FMOVS blend_beta-12(SP), F11
+	VDUP V11.S[0], V11.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part44
+	FMOVQ 0(R0), F12
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 0(R0), F12
+	B moved45
+pair46:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved45
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved45:
+	WORD $0x4f8b1180 // fmla v0.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part47
+	FMOVQ 0(R0), F12
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 0(R0), F12
+	B moved48
+pair49:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved48
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved48:
+	WORD $0x4f8b1181 // fmla v1.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part50
+	FMOVQ 0(R0), F12
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 0(R0), F12
+	B moved51
+pair52:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved51
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved51:
+	WORD $0x4f8b1182 // fmla v2.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part53
+	FMOVQ 0(R0), F12
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 0(R0), F12
+	B moved54
+pair55:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved54
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved54:
+	WORD $0x4f8b1183 // fmla v3.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part56
+	FMOVQ 0(R0), F12
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 0(R0), F12
+	B moved57
+pair58:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved57
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved57:
+	WORD $0x4f8b1184 // fmla v4.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part59
+	FMOVQ 0(R0), F12
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 0(R0), F12
+	B moved60
+pair61:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved60
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved60:
+	WORD $0x4f8b1185 // fmla v5.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part62
+	FMOVQ 0(R0), F12
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 0(R0), F12
+	B moved63
+pair64:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved63
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved63:
+	WORD $0x4f8b1186 // fmla v6.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part65
+	FMOVQ 0(R0), F12
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 0(R0), F12
+	B moved66
+pair67:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved66
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved66:
+	WORD $0x4f8b1187 // fmla v7.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part68
+	FMOVQ 0(R0), F12
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS 0(R0), F12
+	B moved69
+pair70:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved69
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved69:
+	WORD $0x4f8b1188 // fmla v8.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part71
+	FMOVQ 0(R0), F12
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS 0(R0), F12
+	B moved72
+pair73:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved72
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved72:
+	WORD $0x4f8b1189 // fmla v9.4s, v12.4s, v11.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part74
+	FMOVQ 0(R0), F12
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS 0(R0), F12
+	B moved75
+pair76:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved75
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved75:
+	WORD $0x4f8b118a // fmla v10.4s, v12.4s, v11.s[0]
+skip43:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part77
+	FMOVQ F0, 0(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F0, 0(R0)
+	B moved78
+pair79:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved78
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part80
+	FMOVQ F1, 0(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F1, 0(R0)
+	B moved81
+pair82:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved81
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved81:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part83
+	FMOVQ F2, 0(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F2, 0(R0)
+	B moved84
+pair85:
+	FMOVD F2, 0(R0)
+	TBZ $0, R19, moved84
+	ADD $8, R0, R20
+	VST1 V2.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part86
+	FMOVQ F3, 0(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F3, 0(R0)
+	B moved87
+pair88:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved87
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part89
+	FMOVQ F4, 0(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F4, 0(R0)
+	B moved90
+pair91:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved90
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved90:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part92
+	FMOVQ F5, 0(R0)
+	B moved93
+part92:
+	TBNZ $1, R19, pair94
+	FMOVS F5, 0(R0)
+	B moved93
+pair94:
+	FMOVD F5, 0(R0)
+	TBZ $0, R19, moved93
+	ADD $8, R0, R20
+	VST1 V5.S[2], (R20)
+moved93:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part95
+	FMOVQ F6, 0(R0)
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
+	FMOVS F6, 0(R0)
+	B moved96
+pair97:
+	FMOVD F6, 0(R0)
+	TBZ $0, R19, moved96
+	ADD $8, R0, R20
+	VST1 V6.S[2], (R20)
+moved96:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part98
+	FMOVQ F7, 0(R0)
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
+	FMOVS F7, 0(R0)
+	B moved99
+pair100:
+	FMOVD F7, 0(R0)
+	TBZ $0, R19, moved99
+	ADD $8, R0, R20
+	VST1 V7.S[2], (R20)
+moved99:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part101
+	FMOVQ F8, 0(R0)
+	B moved102
+part101:
+	TBNZ $1, R19, pair103
+	FMOVS F8, 0(R0)
+	B moved102
+pair103:
+	FMOVD F8, 0(R0)
+	TBZ $0, R19, moved102
+	ADD $8, R0, R20
+	VST1 V8.S[2], (R20)
+moved102:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part104
+	FMOVQ F9, 0(R0)
+	B moved105
+part104:
+	TBNZ $1, R19, pair106
+	FMOVS F9, 0(R0)
+	B moved105
+pair106:
+	FMOVD F9, 0(R0)
+	TBZ $0, R19, moved105
+	ADD $8, R0, R20
+	VST1 V9.S[2], (R20)
+moved105:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part107
+	FMOVQ F10, 0(R0)
+	B moved108
+part107:
+	TBNZ $1, R19, pair109
+	FMOVS F10, 0(R0)
+	B moved108
+pair109:
+	FMOVD F10, 0(R0)
+	TBZ $0, R19, moved108
+	ADD $8, R0, R20
+	VST1 V10.S[2], (R20)
+moved108:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile11x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile11x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F22
+	TBZ $2, R19, part4
+	FMOVQ 16(R0), F23
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 16(R0), F23
+	B moved5
+pair6:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved5
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved5:
+	FMOVS (R5)(R1), F24
+	WORD $0x4f9812c0 // fmla v0.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812e1 // fmla v1.4s, v23.4s, v24.s[0]
+	FMOVS (R6)(R1), F25
+	WORD $0x4f9912c2 // fmla v2.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e3 // fmla v3.4s, v23.4s, v25.s[0]
+	FMOVS (R7)(R1), F26
+	WORD $0x4f9a12c4 // fmla v4.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e5 // fmla v5.4s, v23.4s, v26.s[0]
+	FMOVS (R8)(R1), F27
+	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
+	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
+	FMOVS (R9)(R1), F28
+	WORD $0x4f9c12c8 // fmla v8.4s, v22.4s, v28.s[0]
+	WORD $0x4f9c12e9 // fmla v9.4s, v23.4s, v28.s[0]
+	FMOVS (R10)(R1), F29
+	WORD $0x4f9d12ca // fmla v10.4s, v22.4s, v29.s[0]
+	WORD $0x4f9d12eb // fmla v11.4s, v23.4s, v29.s[0]
+	FMOVS (R5)(R2), F30
+	WORD $0x4f9e12cc // fmla v12.4s, v22.4s, v30.s[0]
+	WORD $0x4f9e12ed // fmla v13.4s, v23.4s, v30.s[0]
+	FMOVS (R6)(R2), F31
+	WORD $0x4f9f12ce // fmla v14.4s, v22.4s, v31.s[0]
+	WORD $0x4f9f12ef // fmla v15.4s, v23.4s, v31.s[0]
+	FMOVS (R7)(R2), F24
+	WORD $0x4f9812d0 // fmla v16.4s, v22.4s, v24.s[0]
+	WORD $0x4f9812f1 // fmla v17.4s, v23.4s, v24.s[0]
+	FMOVS (R8)(R2), F25
+	WORD $0x4f9912d2 // fmla v18.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912f3 // fmla v19.4s, v23.4s, v25.s[0]
+	FMOVS (R9)(R2), F26
+	WORD $0x4f9a12d4 // fmla v20.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12f5 // fmla v21.4s, v23.4s, v26.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F22
+	VDUP V22.S[0], V22.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cc17 // fmla v23.4s, v0.4s, v22.4s
+	VMOV V23.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F23
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F23
+	B moved10
+pair11:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved10:
+	WORD $0x4e36cc37 // fmla v23.4s, v1.4s, v22.4s
+	VMOV V23.B16, V1.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cc57 // fmla v23.4s, v2.4s, v22.4s
+	VMOV V23.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F23
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F23
+	B moved13
+pair14:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved13:
+	WORD $0x4e36cc77 // fmla v23.4s, v3.4s, v22.4s
+	VMOV V23.B16, V3.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cc97 // fmla v23.4s, v4.4s, v22.4s
+	VMOV V23.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F23
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F23
+	B moved16
+pair17:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved16:
+	WORD $0x4e36ccb7 // fmla v23.4s, v5.4s, v22.4s
+	VMOV V23.B16, V5.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36ccd7 // fmla v23.4s, v6.4s, v22.4s
+	VMOV V23.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F23
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F23
+	B moved19
+pair20:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved19:
+	WORD $0x4e36ccf7 // fmla v23.4s, v7.4s, v22.4s
+	VMOV V23.B16, V7.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cd17 // fmla v23.4s, v8.4s, v22.4s
+	VMOV V23.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F23
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F23
+	B moved22
+pair23:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved22:
+	WORD $0x4e36cd37 // fmla v23.4s, v9.4s, v22.4s
+	VMOV V23.B16, V9.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cd57 // fmla v23.4s, v10.4s, v22.4s
+	VMOV V23.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F23
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F23
+	B moved25
+pair26:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved25:
+	WORD $0x4e36cd77 // fmla v23.4s, v11.4s, v22.4s
+	VMOV V23.B16, V11.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cd97 // fmla v23.4s, v12.4s, v22.4s
+	VMOV V23.B16, V12.B16
+	TBZ $2, R19, part27
+	FMOVQ 16(R0), F23
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 16(R0), F23
+	B moved28
+pair29:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved28
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved28:
+	WORD $0x4e36cdb7 // fmla v23.4s, v13.4s, v22.4s
+	VMOV V23.B16, V13.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36cdd7 // fmla v23.4s, v14.4s, v22.4s
+	VMOV V23.B16, V14.B16
+	TBZ $2, R19, part30
+	FMOVQ 16(R0), F23
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 16(R0), F23
+	B moved31
+pair32:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved31
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved31:
+	WORD $0x4e36cdf7 // fmla v23.4s, v15.4s, v22.4s
+	VMOV V23.B16, V15.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36ce17 // fmla v23.4s, v16.4s, v22.4s
+	VMOV V23.B16, V16.B16
+	TBZ $2, R19, part33
+	FMOVQ 16(R0), F23
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 16(R0), F23
+	B moved34
+pair35:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved34
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved34:
+	WORD $0x4e36ce37 // fmla v23.4s, v17.4s, v22.4s
+	VMOV V23.B16, V17.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36ce57 // fmla v23.4s, v18.4s, v22.4s
+	VMOV V23.B16, V18.B16
+	TBZ $2, R19, part36
+	FMOVQ 16(R0), F23
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 16(R0), F23
+	B moved37
+pair38:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved37
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved37:
+	WORD $0x4e36ce77 // fmla v23.4s, v19.4s, v22.4s
+	VMOV V23.B16, V19.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e36ce97 // fmla v23.4s, v20.4s, v22.4s
+	VMOV V23.B16, V20.B16
+	TBZ $2, R19, part39
+	FMOVQ 16(R0), F23
+	B moved40
+part39:
+	TBNZ $1, R19, pair41
+	FMOVS 16(R0), F23
+	B moved40
+pair41:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved40
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved40:
+	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
+	VMOV V23.B16, V21.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip42
+	FMOVS blend_alpha-16(SP), F22
+	VDUP V22.S[0], V22.S4
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
+	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
+	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
+	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	WORD $0x6e36dd6b // fmul v11.4s, v11.4s, v22.4s
+	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
+	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+skip42:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip43
+	FMOVS blend_beta-12(SP), F22
+	VDUP V22.S[0], V22.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612e0 // fmla v0.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part44
+	FMOVQ 16(R0), F23
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS 16(R0), F23
+	B moved45
+pair46:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved45
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved45:
+	WORD $0x4f9612e1 // fmla v1.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612e2 // fmla v2.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part47
+	FMOVQ 16(R0), F23
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 16(R0), F23
+	B moved48
+pair49:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved48
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved48:
+	WORD $0x4f9612e3 // fmla v3.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612e4 // fmla v4.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part50
+	FMOVQ 16(R0), F23
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 16(R0), F23
+	B moved51
+pair52:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved51
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved51:
+	WORD $0x4f9612e5 // fmla v5.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612e6 // fmla v6.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part53
+	FMOVQ 16(R0), F23
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 16(R0), F23
+	B moved54
+pair55:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved54
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved54:
+	WORD $0x4f9612e7 // fmla v7.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612e8 // fmla v8.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part56
+	FMOVQ 16(R0), F23
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 16(R0), F23
+	B moved57
+pair58:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved57
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved57:
+	WORD $0x4f9612e9 // fmla v9.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612ea // fmla v10.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part59
+	FMOVQ 16(R0), F23
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 16(R0), F23
+	B moved60
+pair61:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved60
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved60:
+	WORD $0x4f9612eb // fmla v11.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612ec // fmla v12.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part62
+	FMOVQ 16(R0), F23
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 16(R0), F23
+	B moved63
+pair64:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved63
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved63:
+	WORD $0x4f9612ed // fmla v13.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612ee // fmla v14.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part65
+	FMOVQ 16(R0), F23
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 16(R0), F23
+	B moved66
+pair67:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved66
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved66:
+	WORD $0x4f9612ef // fmla v15.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612f0 // fmla v16.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part68
+	FMOVQ 16(R0), F23
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS 16(R0), F23
+	B moved69
+pair70:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved69
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved69:
+	WORD $0x4f9612f1 // fmla v17.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612f2 // fmla v18.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part71
+	FMOVQ 16(R0), F23
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS 16(R0), F23
+	B moved72
+pair73:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved72
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved72:
+	WORD $0x4f9612f3 // fmla v19.4s, v23.4s, v22.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4f9612f4 // fmla v20.4s, v23.4s, v22.s[0]
+	TBZ $2, R19, part74
+	FMOVQ 16(R0), F23
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS 16(R0), F23
+	B moved75
+pair76:
+	FMOVD 16(R0), F23
+	TBZ $0, R19, moved75
+	ADD $24, R0, R20
+	VLD1 (R20), V23.S[2]
+moved75:
+	WORD $0x4f9612f5 // fmla v21.4s, v23.4s, v22.s[0]
+skip43:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $2, R19, part77
+	FMOVQ F1, 16(R0)
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS F1, 16(R0)
+	B moved78
+pair79:
+	FMOVD F1, 16(R0)
+	TBZ $0, R19, moved78
+	ADD $24, R0, R20
+	VST1 V1.S[2], (R20)
+moved78:
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $2, R19, part80
+	FMOVQ F3, 16(R0)
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS F3, 16(R0)
+	B moved81
+pair82:
+	FMOVD F3, 16(R0)
+	TBZ $0, R19, moved81
+	ADD $24, R0, R20
+	VST1 V3.S[2], (R20)
+moved81:
+	ADD R1<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part83
+	FMOVQ F5, 16(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F5, 16(R0)
+	B moved84
+pair85:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved84
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $2, R19, part86
+	FMOVQ F7, 16(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F7, 16(R0)
+	B moved87
+pair88:
+	FMOVD F7, 16(R0)
+	TBZ $0, R19, moved87
+	ADD $24, R0, R20
+	VST1 V7.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $2, R19, part89
+	FMOVQ F9, 16(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F9, 16(R0)
+	B moved90
+pair91:
+	FMOVD F9, 16(R0)
+	TBZ $0, R19, moved90
+	ADD $24, R0, R20
+	VST1 V9.S[2], (R20)
+moved90:
+	ADD R1<<2, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $2, R19, part92
+	FMOVQ F11, 16(R0)
+	B moved93
+part92:
+	TBNZ $1, R19, pair94
+	FMOVS F11, 16(R0)
+	B moved93
+pair94:
+	FMOVD F11, 16(R0)
+	TBZ $0, R19, moved93
+	ADD $24, R0, R20
+	VST1 V11.S[2], (R20)
+moved93:
+	ADD R1<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $2, R19, part95
+	FMOVQ F13, 16(R0)
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
+	FMOVS F13, 16(R0)
+	B moved96
+pair97:
+	FMOVD F13, 16(R0)
+	TBZ $0, R19, moved96
+	ADD $24, R0, R20
+	VST1 V13.S[2], (R20)
+moved96:
+	ADD R1<<2, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $2, R19, part98
+	FMOVQ F15, 16(R0)
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
+	FMOVS F15, 16(R0)
+	B moved99
+pair100:
+	FMOVD F15, 16(R0)
+	TBZ $0, R19, moved99
+	ADD $24, R0, R20
+	VST1 V15.S[2], (R20)
+moved99:
+	ADD R1<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $2, R19, part101
+	FMOVQ F17, 16(R0)
+	B moved102
+part101:
+	TBNZ $1, R19, pair103
+	FMOVS F17, 16(R0)
+	B moved102
+pair103:
+	FMOVD F17, 16(R0)
+	TBZ $0, R19, moved102
+	ADD $24, R0, R20
+	VST1 V17.S[2], (R20)
+moved102:
+	ADD R1<<2, R0, R0
+	FMOVQ F18, 0(R0)
+	TBZ $2, R19, part104
+	FMOVQ F19, 16(R0)
+	B moved105
+part104:
+	TBNZ $1, R19, pair106
+	FMOVS F19, 16(R0)
+	B moved105
+pair106:
+	FMOVD F19, 16(R0)
+	TBZ $0, R19, moved105
+	ADD $24, R0, R20
+	VST1 V19.S[2], (R20)
+moved105:
+	ADD R1<<2, R0, R0
+	FMOVQ F20, 0(R0)
+	TBZ $2, R19, part107
+	FMOVQ F21, 16(R0)
+	B moved108
+part107:
+	TBNZ $1, R19, pair109
+	FMOVS F21, 16(R0)
+	B moved108
+pair109:
+	FMOVD F21, 16(R0)
+	TBZ $0, R19, moved108
+	ADD $24, R0, R20
+	VST1 V21.S[2], (R20)
+moved108:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile12x4EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile12x4EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	TBZ $2, R19, part4
+	FMOVQ 0(R0), F12
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 0(R0), F12
+	B moved5
+pair6:
+	FMOVD 0(R0), F12
+	TBZ $0, R19, moved5
+	ADD $8, R0, R20
+	VLD1 (R20), V12.S[2]
+moved5:
+	FMOVS (R5)(R1), F13
+	WORD $0x4f8d1180 // fmla v0.4s, v12.4s, v13.s[0]
+	FMOVS (R6)(R1), F14
+	WORD $0x4f8e1181 // fmla v1.4s, v12.4s, v14.s[0]
+	FMOVS (R7)(R1), F15
+	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
+	FMOVS (R8)(R1), F16
+	WORD $0x4f901183 // fmla v3.4s, v12.4s, v16.s[0]
+	FMOVS (R9)(R1), F17
+	WORD $0x4f911184 // fmla v4.4s, v12.4s, v17.s[0]
+	FMOVS (R10)(R1), F18
+	WORD $0x4f921185 // fmla v5.4s, v12.4s, v18.s[0]
+	FMOVS (R5)(R2), F19
+	WORD $0x4f931186 // fmla v6.4s, v12.4s, v19.s[0]
+	FMOVS (R6)(R2), F20
+	WORD $0x4f941187 // fmla v7.4s, v12.4s, v20.s[0]
+	FMOVS (R7)(R2), F21
+	WORD $0x4f951188 // fmla v8.4s, v12.4s, v21.s[0]
+	FMOVS (R8)(R2), F22
+	WORD $0x4f961189 // fmla v9.4s, v12.4s, v22.s[0]
+	FMOVS (R9)(R2), F23
+	WORD $0x4f97118a // fmla v10.4s, v12.4s, v23.s[0]
+	FMOVS (R10)(R2), F24
+	WORD $0x4f98118b // fmla v11.4s, v12.4s, v24.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R0), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R0), F13
+	B moved10
+pair11:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved10
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part12
+	FMOVQ 0(R0), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R0), F13
+	B moved13
+pair14:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved13
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part15
+	FMOVQ 0(R0), F13
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R0), F13
+	B moved16
+pair17:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved16
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved16:
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part18
+	FMOVQ 0(R0), F13
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R0), F13
+	B moved19
+pair20:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved19
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved19:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part21
+	FMOVQ 0(R0), F13
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R0), F13
+	B moved22
+pair23:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved22
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved22:
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part24
+	FMOVQ 0(R0), F13
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R0), F13
+	B moved25
+pair26:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved25
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved25:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part27
+	FMOVQ 0(R0), F13
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R0), F13
+	B moved28
+pair29:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved28
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved28:
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part30
+	FMOVQ 0(R0), F13
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R0), F13
+	B moved31
+pair32:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved31
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved31:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part33
+	FMOVQ 0(R0), F13
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R0), F13
+	B moved34
+pair35:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved34
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved34:
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part36
+	FMOVQ 0(R0), F13
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 0(R0), F13
+	B moved37
+pair38:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved37
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved37:
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part39
+	FMOVQ 0(R0), F13
+	B moved40
+part39:
+	TBNZ $1, R19, pair41
+	FMOVS 0(R0), F13
+	B moved40
+pair41:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved40
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved40:
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part42
+	FMOVQ 0(R0), F13
+	B moved43
+part42:
+	TBNZ $1, R19, pair44
+	FMOVS 0(R0), F13
+	B moved43
+pair44:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved43
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved43:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip45
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+skip45:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip46
+	FMOVS blend_beta-12(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part47
+	FMOVQ 0(R0), F13
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 0(R0), F13
+	B moved48
+pair49:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved48
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved48:
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part50
+	FMOVQ 0(R0), F13
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 0(R0), F13
+	B moved51
+pair52:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved51
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved51:
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part53
+	FMOVQ 0(R0), F13
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 0(R0), F13
+	B moved54
+pair55:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved54
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved54:
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part56
+	FMOVQ 0(R0), F13
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 0(R0), F13
+	B moved57
+pair58:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved57
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved57:
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part59
+	FMOVQ 0(R0), F13
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 0(R0), F13
+	B moved60
+pair61:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved60
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved60:
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part62
+	FMOVQ 0(R0), F13
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 0(R0), F13
+	B moved63
+pair64:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved63
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved63:
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part65
+	FMOVQ 0(R0), F13
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 0(R0), F13
+	B moved66
+pair67:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved66
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved66:
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part68
+	FMOVQ 0(R0), F13
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS 0(R0), F13
+	B moved69
+pair70:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved69
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved69:
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part71
+	FMOVQ 0(R0), F13
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS 0(R0), F13
+	B moved72
+pair73:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved72
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved72:
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part74
+	FMOVQ 0(R0), F13
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS 0(R0), F13
+	B moved75
+pair76:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved75
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved75:
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part77
+	FMOVQ 0(R0), F13
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS 0(R0), F13
+	B moved78
+pair79:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved78
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved78:
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part80
+	FMOVQ 0(R0), F13
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS 0(R0), F13
+	B moved81
+pair82:
+	FMOVD 0(R0), F13
+	TBZ $0, R19, moved81
+	ADD $8, R0, R20
+	VLD1 (R20), V13.S[2]
+moved81:
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+skip46:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	TBZ $2, R19, part83
+	FMOVQ F0, 0(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F0, 0(R0)
+	B moved84
+pair85:
+	FMOVD F0, 0(R0)
+	TBZ $0, R19, moved84
+	ADD $8, R0, R20
+	VST1 V0.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part86
+	FMOVQ F1, 0(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F1, 0(R0)
+	B moved87
+pair88:
+	FMOVD F1, 0(R0)
+	TBZ $0, R19, moved87
+	ADD $8, R0, R20
+	VST1 V1.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part89
+	FMOVQ F2, 0(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F2, 0(R0)
+	B moved90
+pair91:
+	FMOVD F2, 0(R0)
+	TBZ $0, R19, moved90
+	ADD $8, R0, R20
+	VST1 V2.S[2], (R20)
+moved90:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part92
+	FMOVQ F3, 0(R0)
+	B moved93
+part92:
+	TBNZ $1, R19, pair94
+	FMOVS F3, 0(R0)
+	B moved93
+pair94:
+	FMOVD F3, 0(R0)
+	TBZ $0, R19, moved93
+	ADD $8, R0, R20
+	VST1 V3.S[2], (R20)
+moved93:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part95
+	FMOVQ F4, 0(R0)
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
+	FMOVS F4, 0(R0)
+	B moved96
+pair97:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved96
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved96:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part98
+	FMOVQ F5, 0(R0)
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
+	FMOVS F5, 0(R0)
+	B moved99
+pair100:
+	FMOVD F5, 0(R0)
+	TBZ $0, R19, moved99
+	ADD $8, R0, R20
+	VST1 V5.S[2], (R20)
+moved99:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part101
+	FMOVQ F6, 0(R0)
+	B moved102
+part101:
+	TBNZ $1, R19, pair103
+	FMOVS F6, 0(R0)
+	B moved102
+pair103:
+	FMOVD F6, 0(R0)
+	TBZ $0, R19, moved102
+	ADD $8, R0, R20
+	VST1 V6.S[2], (R20)
+moved102:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part104
+	FMOVQ F7, 0(R0)
+	B moved105
+part104:
+	TBNZ $1, R19, pair106
+	FMOVS F7, 0(R0)
+	B moved105
+pair106:
+	FMOVD F7, 0(R0)
+	TBZ $0, R19, moved105
+	ADD $8, R0, R20
+	VST1 V7.S[2], (R20)
+moved105:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part107
+	FMOVQ F8, 0(R0)
+	B moved108
+part107:
+	TBNZ $1, R19, pair109
+	FMOVS F8, 0(R0)
+	B moved108
+pair109:
+	FMOVD F8, 0(R0)
+	TBZ $0, R19, moved108
+	ADD $8, R0, R20
+	VST1 V8.S[2], (R20)
+moved108:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part110
+	FMOVQ F9, 0(R0)
+	B moved111
+part110:
+	TBNZ $1, R19, pair112
+	FMOVS F9, 0(R0)
+	B moved111
+pair112:
+	FMOVD F9, 0(R0)
+	TBZ $0, R19, moved111
+	ADD $8, R0, R20
+	VST1 V9.S[2], (R20)
+moved111:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part113
+	FMOVQ F10, 0(R0)
+	B moved114
+part113:
+	TBNZ $1, R19, pair115
+	FMOVS F10, 0(R0)
+	B moved114
+pair115:
+	FMOVD F10, 0(R0)
+	TBZ $0, R19, moved114
+	ADD $8, R0, R20
+	VST1 V10.S[2], (R20)
+moved114:
+	ADD R1<<2, R0, R0
+	TBZ $2, R19, part116
+	FMOVQ F11, 0(R0)
+	B moved117
+part116:
+	TBNZ $1, R19, pair118
+	FMOVS F11, 0(R0)
+	B moved117
+pair118:
+	FMOVD F11, 0(R0)
+	TBZ $0, R19, moved117
+	ADD $8, R0, R20
+	VST1 V11.S[2], (R20)
+moved117:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile12x8EdgeF32NEON(args *tileArgs[float32])
+TEXT ·tile12x8EdgeF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD tail-24(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-208(SP), R5
+	MOVD aRow-104(SP), R1
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	ADD R1<<2, R7, R8
+	ADD R1<<2, R8, R9
+	ADD R1<<2, R9, R10
+	MOVD $0, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	ADD R1<<2, R2, R2
+	MOVD $0, R1
+	MOVD b_base-184(SP), R0
+	MOVD k-112(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F24
+	TBZ $2, R19, part4
+	FMOVQ 16(R0), F25
+	B moved5
+part4:
+	TBNZ $1, R19, pair6
+	FMOVS 16(R0), F25
+	B moved5
+pair6:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved5
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved5:
+	FMOVS (R5)(R1), F26
+	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
+	FMOVS (R6)(R1), F27
+	WORD $0x4f9b1302 // fmla v2.4s, v24.4s, v27.s[0]
+	WORD $0x4f9b1323 // fmla v3.4s, v25.4s, v27.s[0]
+	FMOVS (R7)(R1), F28
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	FMOVS (R8)(R1), F29
+	WORD $0x4f9d1306 // fmla v6.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1327 // fmla v7.4s, v25.4s, v29.s[0]
+	FMOVS (R9)(R1), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	FMOVS (R10)(R1), F31
+	WORD $0x4f9f130a // fmla v10.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132b // fmla v11.4s, v25.4s, v31.s[0]
+	FMOVS (R5)(R2), F26
+	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	FMOVS (R6)(R2), F27
+	WORD $0x4f9b130e // fmla v14.4s, v24.4s, v27.s[0]
+	WORD $0x4f9b132f // fmla v15.4s, v25.4s, v27.s[0]
+	FMOVS (R7)(R2), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	FMOVS (R8)(R2), F29
+	WORD $0x4f9d1312 // fmla v18.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1333 // fmla v19.4s, v25.4s, v29.s[0]
+	FMOVS (R9)(R2), F30
+	WORD $0x4f9e1314 // fmla v20.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1335 // fmla v21.4s, v25.4s, v30.s[0]
+	FMOVS (R10)(R2), F31
+	WORD $0x4f9f1316 // fmla v22.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f1337 // fmla v23.4s, v25.4s, v31.s[0]
+	ADD R3<<2, R1, R1
+	ADD R3<<2, R2, R2
+	ADD R4<<2, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip8
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R0), F25
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R0), F25
+	B moved10
+pair11:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved10
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved10:
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R0), F25
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R0), F25
+	B moved13
+pair14:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved13
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved13:
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R0), F25
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R0), F25
+	B moved16
+pair17:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved16
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved16:
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R0), F25
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R0), F25
+	B moved19
+pair20:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved19
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved19:
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R0), F25
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R0), F25
+	B moved22
+pair23:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved22
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved22:
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	TBZ $2, R19, part24
+	FMOVQ 16(R0), F25
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 16(R0), F25
+	B moved25
+pair26:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved25
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved25:
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	TBZ $2, R19, part27
+	FMOVQ 16(R0), F25
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 16(R0), F25
+	B moved28
+pair29:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved28
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved28:
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	TBZ $2, R19, part30
+	FMOVQ 16(R0), F25
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 16(R0), F25
+	B moved31
+pair32:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved31
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved31:
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	TBZ $2, R19, part33
+	FMOVQ 16(R0), F25
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 16(R0), F25
+	B moved34
+pair35:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved34
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved34:
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	TBZ $2, R19, part36
+	FMOVQ 16(R0), F25
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 16(R0), F25
+	B moved37
+pair38:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved37
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved37:
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	TBZ $2, R19, part39
+	FMOVQ 16(R0), F25
+	B moved40
+part39:
+	TBNZ $1, R19, pair41
+	FMOVS 16(R0), F25
+	B moved40
+pair41:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved40
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved40:
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	TBZ $2, R19, part42
+	FMOVQ 16(R0), F25
+	B moved43
+part42:
+	TBNZ $1, R19, pair44
+	FMOVS 16(R0), F25
+	B moved43
+pair44:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved43
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved43:
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip45
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
+	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+skip45:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip46
+	FMOVS blend_beta-12(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ 0(R0), F25
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part47
+	FMOVQ 16(R0), F25
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS 16(R0), F25
+	B moved48
+pair49:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved48
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved48:
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part50
+	FMOVQ 16(R0), F25
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS 16(R0), F25
+	B moved51
+pair52:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved51
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved51:
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part53
+	FMOVQ 16(R0), F25
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS 16(R0), F25
+	B moved54
+pair55:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved54
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved54:
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part56
+	FMOVQ 16(R0), F25
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS 16(R0), F25
+	B moved57
+pair58:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved57
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved57:
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part59
+	FMOVQ 16(R0), F25
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS 16(R0), F25
+	B moved60
+pair61:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved60
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved60:
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part62
+	FMOVQ 16(R0), F25
+	B moved63
+part62:
+	TBNZ $1, R19, pair64
+	FMOVS 16(R0), F25
+	B moved63
+pair64:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved63
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved63:
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part65
+	FMOVQ 16(R0), F25
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 16(R0), F25
+	B moved66
+pair67:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved66
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved66:
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part68
+	FMOVQ 16(R0), F25
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
+	FMOVS 16(R0), F25
+	B moved69
+pair70:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved69
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved69:
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part71
+	FMOVQ 16(R0), F25
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
+	FMOVS 16(R0), F25
+	B moved72
+pair73:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved72
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved72:
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part74
+	FMOVQ 16(R0), F25
+	B moved75
+part74:
+	TBNZ $1, R19, pair76
+	FMOVS 16(R0), F25
+	B moved75
+pair76:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved75
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved75:
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part77
+	FMOVQ 16(R0), F25
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
+	FMOVS 16(R0), F25
+	B moved78
+pair79:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved78
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved78:
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part80
+	FMOVQ 16(R0), F25
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS 16(R0), F25
+	B moved81
+pair82:
+	FMOVD 16(R0), F25
+	TBZ $0, R19, moved81
+	ADD $24, R0, R20
+	VLD1 (R20), V25.S[2]
+moved81:
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
+skip46:
+store7:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $2, R19, part83
+	FMOVQ F1, 16(R0)
+	B moved84
+part83:
+	TBNZ $1, R19, pair85
+	FMOVS F1, 16(R0)
+	B moved84
+pair85:
+	FMOVD F1, 16(R0)
+	TBZ $0, R19, moved84
+	ADD $24, R0, R20
+	VST1 V1.S[2], (R20)
+moved84:
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $2, R19, part86
+	FMOVQ F3, 16(R0)
+	B moved87
+part86:
+	TBNZ $1, R19, pair88
+	FMOVS F3, 16(R0)
+	B moved87
+pair88:
+	FMOVD F3, 16(R0)
+	TBZ $0, R19, moved87
+	ADD $24, R0, R20
+	VST1 V3.S[2], (R20)
+moved87:
+	ADD R1<<2, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part89
+	FMOVQ F5, 16(R0)
+	B moved90
+part89:
+	TBNZ $1, R19, pair91
+	FMOVS F5, 16(R0)
+	B moved90
+pair91:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved90
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved90:
+	ADD R1<<2, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $2, R19, part92
+	FMOVQ F7, 16(R0)
+	B moved93
+part92:
+	TBNZ $1, R19, pair94
+	FMOVS F7, 16(R0)
+	B moved93
+pair94:
+	FMOVD F7, 16(R0)
+	TBZ $0, R19, moved93
+	ADD $24, R0, R20
+	VST1 V7.S[2], (R20)
+moved93:
+	ADD R1<<2, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $2, R19, part95
+	FMOVQ F9, 16(R0)
+	B moved96
+part95:
+	TBNZ $1, R19, pair97
+	FMOVS F9, 16(R0)
+	B moved96
+pair97:
+	FMOVD F9, 16(R0)
+	TBZ $0, R19, moved96
+	ADD $24, R0, R20
+	VST1 V9.S[2], (R20)
+moved96:
+	ADD R1<<2, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $2, R19, part98
+	FMOVQ F11, 16(R0)
+	B moved99
+part98:
+	TBNZ $1, R19, pair100
+	FMOVS F11, 16(R0)
+	B moved99
+pair100:
+	FMOVD F11, 16(R0)
+	TBZ $0, R19, moved99
+	ADD $24, R0, R20
+	VST1 V11.S[2], (R20)
+moved99:
+	ADD R1<<2, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $2, R19, part101
+	FMOVQ F13, 16(R0)
+	B moved102
+part101:
+	TBNZ $1, R19, pair103
+	FMOVS F13, 16(R0)
+	B moved102
+pair103:
+	FMOVD F13, 16(R0)
+	TBZ $0, R19, moved102
+	ADD $24, R0, R20
+	VST1 V13.S[2], (R20)
+moved102:
+	ADD R1<<2, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $2, R19, part104
+	FMOVQ F15, 16(R0)
+	B moved105
+part104:
+	TBNZ $1, R19, pair106
+	FMOVS F15, 16(R0)
+	B moved105
+pair106:
+	FMOVD F15, 16(R0)
+	TBZ $0, R19, moved105
+	ADD $24, R0, R20
+	VST1 V15.S[2], (R20)
+moved105:
+	ADD R1<<2, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $2, R19, part107
+	FMOVQ F17, 16(R0)
+	B moved108
+part107:
+	TBNZ $1, R19, pair109
+	FMOVS F17, 16(R0)
+	B moved108
+pair109:
+	FMOVD F17, 16(R0)
+	TBZ $0, R19, moved108
+	ADD $24, R0, R20
+	VST1 V17.S[2], (R20)
+moved108:
+	ADD R1<<2, R0, R0
+	FMOVQ F18, 0(R0)
+	TBZ $2, R19, part110
+	FMOVQ F19, 16(R0)
+	B moved111
+part110:
+	TBNZ $1, R19, pair112
+	FMOVS F19, 16(R0)
+	B moved111
+pair112:
+	FMOVD F19, 16(R0)
+	TBZ $0, R19, moved111
+	ADD $24, R0, R20
+	VST1 V19.S[2], (R20)
+moved111:
+	ADD R1<<2, R0, R0
+	FMOVQ F20, 0(R0)
+	TBZ $2, R19, part113
+	FMOVQ F21, 16(R0)
+	B moved114
+part113:
+	TBNZ $1, R19, pair115
+	FMOVS F21, 16(R0)
+	B moved114
+pair115:
+	FMOVD F21, 16(R0)
+	TBZ $0, R19, moved114
+	ADD $24, R0, R20
+	VST1 V21.S[2], (R20)
+moved114:
+	ADD R1<<2, R0, R0
+	FMOVQ F22, 0(R0)
+	TBZ $2, R19, part116
+	FMOVQ F23, 16(R0)
+	B moved117
+part116:
+	TBNZ $1, R19, pair118
+	FMOVS F23, 16(R0)
+	B moved117
+pair118:
+	FMOVD F23, 16(R0)
+	TBZ $0, R19, moved117
+	ADD $24, R0, R20
+	VST1 V23.S[2], (R20)
+moved117:
+	MOVD count-64(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R1
+	ADD R1<<2, R0, R0
+	MOVD R0, c_base-160(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x32F32NEON(args *tileArgs[float32])
+TEXT ·tile1x32F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-96(SP), R3
+	MOVD bRow-88(SP), R4
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	PRFM 64(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R0
+	MOVD ahead_base-136(SP), R1
+	MOVD k-112(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -8912,13 +21400,13 @@ product3:
 	ADD R5<<2, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+202(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
 	VMOV V9.B16, V0.B16
@@ -8945,10 +21433,10 @@ product3:
 	VMOV V9.B16, V7.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+200(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVS args_blend_alpha+192(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -8959,13 +21447,13 @@ skip5:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip6:
-	MOVBU args_blend_accumulates+201(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVS args_blend_beta+196(FP), F8
+	FMOVS blend_beta-12(SP), F8
 	VDUP V8.S[0], V8.S4
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	FMOVQ 16(R0), F9
@@ -8984,8 +21472,8 @@ skip6:
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-160(SP), R0
+	MOVD cRow-80(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -8994,44 +21482,349 @@ store4:
 	FMOVQ F5, 80(R0)
 	FMOVQ F6, 96(R0)
 	FMOVQ F7, 112(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-64(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-64(SP)
+	MOVD a_base-208(SP), R0
+	MOVD aStep-56(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-208(SP)
+	MOVD b_base-184(SP), R0
+	MOVD bStep-48(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-184(SP)
+	MOVD c_base-160(SP), R0
+	MOVD cStep-40(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-160(SP)
+	MOVD ahead_base-136(SP), R0
+	MOVD aheadStep-32(SP), R2
 	ADD R2<<2, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-136(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x8F64NEON(args tileArgs[float64])
-TEXT ·tile1x8F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func sweepF32NEON(args *tileArgs[float32])
+TEXT ·sweepF32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD a_base-208(SP), R11
+	MOVD tail-24(SP), R8
+	MOVD R8, R19
+	FMOVS blend_alpha-16(SP), F0
+	VDUP V0.S[0], V0.S4
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD b_base-184(SP), R0
+	MOVD bRow-88(SP), R8
+	ADD R8<<2, R0, R1
+	ADD R8<<2, R1, R2
+	ADD R8<<2, R2, R3
+	ADD R8<<2, R3, R4
+	ADD R8<<2, R4, R5
+	ADD R8<<2, R5, R6
+	ADD R8<<2, R6, R7
+	MOVD aCol-96(SP), R8
+	FMOVS 0(R11), F1
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F2
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F3
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F4
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F5
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F6
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F7
+	ADD R8<<2, R11, R11
+	FMOVS 0(R11), F8
+	ADD R8<<2, R11, R11
+	MOVD $0, R8
+	MOVD c_base-160(SP), R10
+	MOVD k-112(SP), R9
+	CMP $1, R9
+	BLT done4
+loop3:
+	VMOVI $0, V9.B16
+	WORD $0x3ce8680a // ldr q10, [x0,x8]
+	WORD $0x4f811149 // fmla v9.4s, v10.4s, v1.s[0]
+	WORD $0x3ce8682a // ldr q10, [x1,x8]
+	WORD $0x4f821149 // fmla v9.4s, v10.4s, v2.s[0]
+	WORD $0x3ce8684a // ldr q10, [x2,x8]
+	WORD $0x4f831149 // fmla v9.4s, v10.4s, v3.s[0]
+	WORD $0x3ce8686a // ldr q10, [x3,x8]
+	WORD $0x4f841149 // fmla v9.4s, v10.4s, v4.s[0]
+	WORD $0x3ce8688a // ldr q10, [x4,x8]
+	WORD $0x4f851149 // fmla v9.4s, v10.4s, v5.s[0]
+	WORD $0x3ce868aa // ldr q10, [x5,x8]
+	WORD $0x4f861149 // fmla v9.4s, v10.4s, v6.s[0]
+	WORD $0x3ce868ca // ldr q10, [x6,x8]
+	WORD $0x4f871149 // fmla v9.4s, v10.4s, v7.s[0]
+	WORD $0x3ce868ea // ldr q10, [x7,x8]
+	WORD $0x4f881149 // fmla v9.4s, v10.4s, v8.s[0]
+	FMOVQ 0(R10), F10
+	WORD $0x4e20cd2a // fmla v10.4s, v9.4s, v0.4s
+	VMOV V10.B16, V9.B16
+	FMOVQ F9, 0(R10)
+	ADD $16, R8
+	ADD $16, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop3
+done4:
+	VMOVI $0, V9.B16
+	ADD R8, R0, R20
+	TBZ $2, R19, part5
+	FMOVQ 0(R20), F10
+	B moved6
+part5:
+	TBNZ $1, R19, pair7
+	FMOVS 0(R20), F10
+	B moved6
+pair7:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved6
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved6:
+	WORD $0x4f811149 // fmla v9.4s, v10.4s, v1.s[0]
+	ADD R8, R1, R20
+	TBZ $2, R19, part8
+	FMOVQ 0(R20), F10
+	B moved9
+part8:
+	TBNZ $1, R19, pair10
+	FMOVS 0(R20), F10
+	B moved9
+pair10:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved9
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved9:
+	WORD $0x4f821149 // fmla v9.4s, v10.4s, v2.s[0]
+	ADD R8, R2, R20
+	TBZ $2, R19, part11
+	FMOVQ 0(R20), F10
+	B moved12
+part11:
+	TBNZ $1, R19, pair13
+	FMOVS 0(R20), F10
+	B moved12
+pair13:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved12
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved12:
+	WORD $0x4f831149 // fmla v9.4s, v10.4s, v3.s[0]
+	ADD R8, R3, R20
+	TBZ $2, R19, part14
+	FMOVQ 0(R20), F10
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 0(R20), F10
+	B moved15
+pair16:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved15
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved15:
+	WORD $0x4f841149 // fmla v9.4s, v10.4s, v4.s[0]
+	ADD R8, R4, R20
+	TBZ $2, R19, part17
+	FMOVQ 0(R20), F10
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 0(R20), F10
+	B moved18
+pair19:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved18
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved18:
+	WORD $0x4f851149 // fmla v9.4s, v10.4s, v5.s[0]
+	ADD R8, R5, R20
+	TBZ $2, R19, part20
+	FMOVQ 0(R20), F10
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R20), F10
+	B moved21
+pair22:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved21
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved21:
+	WORD $0x4f861149 // fmla v9.4s, v10.4s, v6.s[0]
+	ADD R8, R6, R20
+	TBZ $2, R19, part23
+	FMOVQ 0(R20), F10
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 0(R20), F10
+	B moved24
+pair25:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved24
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved24:
+	WORD $0x4f871149 // fmla v9.4s, v10.4s, v7.s[0]
+	ADD R8, R7, R20
+	TBZ $2, R19, part26
+	FMOVQ 0(R20), F10
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R20), F10
+	B moved27
+pair28:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved27
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved27:
+	WORD $0x4f881149 // fmla v9.4s, v10.4s, v8.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 0(R10), F10
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R10), F10
+	B moved30
+pair31:
+	FMOVD 0(R10), F10
+	TBZ $0, R19, moved30
+	ADD $8, R10, R20
+	VLD1 (R20), V10.S[2]
+moved30:
+	WORD $0x4e20cd2a // fmla v10.4s, v9.4s, v0.4s
+	VMOV V10.B16, V9.B16
+	TBZ $2, R19, part32
+	FMOVQ F9, 0(R10)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F9, 0(R10)
+	B moved33
+pair34:
+	FMOVD F9, 0(R10)
+	TBZ $0, R19, moved33
+	ADD $8, R10, R20
+	VST1 V9.S[2], (R20)
+moved33:
+	MOVD count-64(SP), R8
+	CMP $2, R8
+	BLT done2
+	SUB $1, R8
+	MOVD R8, count-64(SP)
+	MOVD b_base-184(SP), R8
+	MOVD bStep-48(SP), R9
+	ADD R9<<2, R8, R8
+	MOVD R8, b_base-184(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x8F64NEON(args *tileArgs[float64])
+TEXT ·tile1x8F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9054,13 +21847,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
 	VMOV V5.B16, V0.B16
@@ -9075,23 +21868,23 @@ product3:
 	VMOV V5.B16, V3.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F4
+	FMOVD blend_beta-16(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R0), F5
@@ -9102,52 +21895,451 @@ skip6:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
 	FMOVQ F3, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x2EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile1x2EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x8PackedF64NEON(args *tileArgs[float64])
+TEXT ·tile1x8PackedF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $4, R7
+	BLT done4
+loop3:
+	FMOVD (R6)(R2), F4
+	FMOVQ 0(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD R3<<3, R2, R2
+	FMOVD (R6)(R2), F4
+	FMOVQ 64(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 80(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 96(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 112(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD R3<<3, R2, R2
+	FMOVD (R6)(R2), F4
+	FMOVQ 128(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 144(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 160(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 176(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD R3<<3, R2, R2
+	FMOVD (R6)(R2), F4
+	FMOVQ 192(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 208(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 224(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 240(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD R3<<3, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<3, R1, R1
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop3
+done4:
+	CMP $1, R7
+	BLT done6
+loop5:
+	FMOVD (R6)(R2), F4
+	FMOVQ 0(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD R3<<3, R2, R2
+	ADD $64, R0
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVD blend_alpha-24(SP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R0), F5
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVD blend_alpha-24(SP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD blend_beta-16(SP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+skip10:
+store7:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x8CopyingF64NEON(args *tileArgs[float64])
+TEXT ·tile1x8CopyingF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F4
+	FMOVQ F4, 0(R1)
+	FMOVQ 16(R0), F5
+	FMOVQ F5, 16(R1)
+	FMOVQ 32(R0), F6
+	FMOVQ F6, 32(R1)
+	FMOVQ 48(R0), F7
+	FMOVQ F7, 48(R1)
+	FMOVD (R6)(R2), F8
+	WORD $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	ADD $64, R1
+	SUBS $1, R7
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD blend_alpha-24(SP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R0), F5
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R0), F5
+	WORD $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
+	VMOV V5.B16, V2.B16
+	FMOVQ 48(R0), F5
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVD blend_alpha-24(SP), F4
+	VDUP V4.D[0], V4.D2
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD blend_beta-16(SP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVQ 16(R0), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVQ 32(R0), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVQ 48(R0), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+skip7:
+store4:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile1x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	PCALIGN $32
@@ -9166,13 +22358,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F1
+	FMOVD blend_alpha-24(SP), F1
 	VDUP V1.D[0], V1.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part8
 	FMOVQ 0(R0), F2
 	B moved9
@@ -9183,20 +22375,20 @@ moved9:
 	VMOV V2.B16, V0.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip10
-	FMOVD args_blend_alpha+192(FP), F1
+	FMOVD blend_alpha-24(SP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 skip10:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip11
-	FMOVD args_blend_beta+200(FP), F1
+	FMOVD blend_beta-16(SP), F1
 	VDUP V1.D[0], V1.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part12
 	FMOVQ 0(R0), F2
 	B moved13
@@ -9206,54 +22398,93 @@ moved13:
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 skip11:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part14
 	FMOVQ F0, 0(R0)
 	B moved15
 part14:
 	FMOVD F0, 0(R0)
 moved15:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x4EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile1x4EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile1x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9275,13 +22506,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F3
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
 	VMOV V3.B16, V0.B16
@@ -9295,21 +22526,21 @@ moved9:
 	VMOV V3.B16, V1.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip10
-	FMOVD args_blend_alpha+192(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 skip10:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip11
-	FMOVD args_blend_beta+200(FP), F2
+	FMOVD blend_beta-16(SP), F2
 	VDUP V2.D[0], V2.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	TBZ $1, R19, part12
@@ -9321,8 +22552,8 @@ moved13:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip11:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $1, R19, part14
 	FMOVQ F1, 16(R0)
@@ -9330,46 +22561,85 @@ store6:
 part14:
 	FMOVD F1, 16(R0)
 moved15:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x6EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile1x6EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x6EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile1x6EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9394,13 +22664,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F4
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
 	VMOV V4.B16, V0.B16
@@ -9417,22 +22687,22 @@ moved9:
 	VMOV V4.B16, V2.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip10
-	FMOVD args_blend_alpha+192(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 skip10:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip11
-	FMOVD args_blend_beta+200(FP), F3
+	FMOVD blend_beta-16(SP), F3
 	VDUP V3.D[0], V3.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F4
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVQ 16(R0), F4
@@ -9446,8 +22716,8 @@ moved13:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip11:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $1, R19, part14
@@ -9456,46 +22726,85 @@ store6:
 part14:
 	FMOVD F2, 32(R0)
 moved15:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x8EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile1x8EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile1x8EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile1x8EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9523,13 +22832,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
 	VMOV V5.B16, V0.B16
@@ -9549,23 +22858,23 @@ moved9:
 	VMOV V5.B16, V3.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip10
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip10:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip11
-	FMOVD args_blend_beta+200(FP), F4
+	FMOVD blend_beta-16(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVQ 16(R0), F5
@@ -9581,8 +22890,8 @@ moved13:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip11:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -9592,48 +22901,87 @@ store6:
 part14:
 	FMOVD F3, 48(R0)
 moved15:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x8F64NEON(args tileArgs[float64])
-TEXT ·tile2x8F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile2x8F64NEON(args *tileArgs[float64])
+TEXT ·tile2x8F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9665,13 +23013,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
 	VMOV V9.B16, V0.B16
@@ -9699,10 +23047,10 @@ product3:
 	VMOV V9.B16, V7.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -9713,13 +23061,13 @@ skip5:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F8
+	FMOVD blend_beta-16(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
@@ -9739,8 +23087,8 @@ skip6:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -9750,50 +23098,557 @@ store4:
 	FMOVQ F5, 16(R0)
 	FMOVQ F6, 32(R0)
 	FMOVQ F7, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x2EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile2x2EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile2x8PackedF64NEON(args *tileArgs[float64])
+TEXT ·tile2x8PackedF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $4, R8
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	FMOVD (R6)(R2), F12
+	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R7)(R2), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
+	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
+	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 64(R0), F8
+	FMOVQ 80(R0), F9
+	FMOVQ 96(R0), F10
+	FMOVQ 112(R0), F11
+	FMOVD (R6)(R2), F12
+	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R7)(R2), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
+	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
+	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 128(R0), F8
+	FMOVQ 144(R0), F9
+	FMOVQ 160(R0), F10
+	FMOVQ 176(R0), F11
+	FMOVD (R6)(R2), F12
+	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R7)(R2), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
+	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
+	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 192(R0), F8
+	FMOVQ 208(R0), F9
+	FMOVQ 224(R0), F10
+	FMOVQ 240(R0), F11
+	FMOVD (R6)(R2), F12
+	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R7)(R2), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
+	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
+	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
+	ADD R3<<3, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<3, R1, R1
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop3
+done4:
+	CMP $1, R8
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	FMOVD (R6)(R2), F12
+	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R7)(R2), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
+	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
+	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
+	ADD R3<<3, R2, R2
+	ADD $64, R0
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVD blend_alpha-24(SP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVD blend_alpha-24(SP), F8
+	VDUP V8.D[0], V8.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD blend_beta-16(SP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
+skip10:
+store7:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x8CopyingF64NEON(args *tileArgs[float64])
+TEXT ·tile2x8CopyingF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F8
+	FMOVQ F8, 0(R1)
+	FMOVQ 16(R0), F9
+	FMOVQ F9, 16(R1)
+	FMOVQ 32(R0), F10
+	FMOVQ F10, 32(R1)
+	FMOVQ 48(R0), F11
+	FMOVQ F11, 48(R1)
+	FMOVD (R6)(R2), F12
+	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R7)(R2), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
+	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
+	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	ADD $64, R1
+	SUBS $1, R8
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD blend_alpha-24(SP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R0), F9
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R0), F9
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	FMOVQ 48(R0), F9
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVD blend_alpha-24(SP), F8
+	VDUP V8.D[0], V8.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD blend_beta-16(SP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F9
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F9
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	FMOVQ 16(R0), F9
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
+	FMOVQ 32(R0), F9
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	FMOVQ 48(R0), F9
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
+skip7:
+store4:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile2x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9815,13 +23670,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part8
 	FMOVQ 0(R0), F3
 	B moved9
@@ -9841,21 +23696,21 @@ moved11:
 	VMOV V3.B16, V1.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVD args_blend_alpha+192(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 skip12:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVD args_blend_beta+200(FP), F2
+	FMOVD blend_beta-16(SP), F2
 	VDUP V2.D[0], V2.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part14
 	FMOVQ 0(R0), F3
 	B moved15
@@ -9873,8 +23728,8 @@ moved17:
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 skip13:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part18
 	FMOVQ F0, 0(R0)
 	B moved19
@@ -9888,50 +23743,89 @@ moved19:
 part20:
 	FMOVD F1, 0(R0)
 moved21:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x4EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile2x4EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile2x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile2x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -9958,13 +23852,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
 	VMOV V5.B16, V0.B16
@@ -9990,23 +23884,23 @@ moved11:
 	VMOV V5.B16, V3.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip12:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVD args_blend_beta+200(FP), F4
+	FMOVD blend_beta-16(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	TBZ $1, R19, part14
@@ -10028,8 +23922,8 @@ moved17:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip13:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $1, R19, part18
 	FMOVQ F1, 16(R0)
@@ -10045,50 +23939,89 @@ moved19:
 part20:
 	FMOVD F3, 16(R0)
 moved21:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x6EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile2x6EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile2x6EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile2x6EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -10120,13 +24053,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
 	VMOV V7.B16, V0.B16
@@ -10158,10 +24091,10 @@ moved11:
 	VMOV V7.B16, V5.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVD args_blend_alpha+192(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -10170,13 +24103,13 @@ skip7:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip12:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVD args_blend_beta+200(FP), F6
+	FMOVD blend_beta-16(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	FMOVQ 16(R0), F7
@@ -10202,8 +24135,8 @@ moved17:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip13:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $1, R19, part18
@@ -10221,50 +24154,89 @@ moved19:
 part20:
 	FMOVD F5, 32(R0)
 moved21:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile2x8EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile2x8EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile2x8EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile2x8EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R8
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -10301,13 +24273,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R8
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
 	VMOV V9.B16, V0.B16
@@ -10345,10 +24317,10 @@ moved11:
 	VMOV V9.B16, V7.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip12
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -10359,13 +24331,13 @@ skip7:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip12:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip13
-	FMOVD args_blend_beta+200(FP), F8
+	FMOVD blend_beta-16(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
@@ -10395,8 +24367,8 @@ moved17:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip13:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -10416,51 +24388,90 @@ moved19:
 part20:
 	FMOVD F7, 48(R0)
 moved21:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x8F64NEON(args tileArgs[float64])
-TEXT ·tile3x8F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile3x8F64NEON(args *tileArgs[float64])
+TEXT ·tile3x8F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -10501,13 +24512,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
 	VMOV V13.B16, V0.B16
@@ -10548,10 +24559,10 @@ product3:
 	VMOV V13.B16, V11.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -10566,13 +24577,13 @@ skip5:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F12
+	FMOVD blend_beta-16(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
@@ -10601,8 +24612,8 @@ skip6:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -10617,53 +24628,666 @@ store4:
 	FMOVQ F9, 16(R0)
 	FMOVQ F10, 32(R0)
 	FMOVQ F11, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x2EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile3x2EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile3x8PackedF64NEON(args *tileArgs[float64])
+TEXT ·tile3x8PackedF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	CMP $4, R9
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
+	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	FMOVD (R7)(R2), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	WORD $0x4fd111a5 // fmla v5.2d, v13.2d, v17.d[0]
+	WORD $0x4fd111c6 // fmla v6.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e7 // fmla v7.2d, v15.2d, v17.d[0]
+	FMOVD (R8)(R2), F18
+	WORD $0x4fd21188 // fmla v8.2d, v12.2d, v18.d[0]
+	WORD $0x4fd211a9 // fmla v9.2d, v13.2d, v18.d[0]
+	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 64(R0), F12
+	FMOVQ 80(R0), F13
+	FMOVQ 96(R0), F14
+	FMOVQ 112(R0), F15
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
+	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	FMOVD (R7)(R2), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	WORD $0x4fd111a5 // fmla v5.2d, v13.2d, v17.d[0]
+	WORD $0x4fd111c6 // fmla v6.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e7 // fmla v7.2d, v15.2d, v17.d[0]
+	FMOVD (R8)(R2), F18
+	WORD $0x4fd21188 // fmla v8.2d, v12.2d, v18.d[0]
+	WORD $0x4fd211a9 // fmla v9.2d, v13.2d, v18.d[0]
+	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 128(R0), F12
+	FMOVQ 144(R0), F13
+	FMOVQ 160(R0), F14
+	FMOVQ 176(R0), F15
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
+	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	FMOVD (R7)(R2), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	WORD $0x4fd111a5 // fmla v5.2d, v13.2d, v17.d[0]
+	WORD $0x4fd111c6 // fmla v6.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e7 // fmla v7.2d, v15.2d, v17.d[0]
+	FMOVD (R8)(R2), F18
+	WORD $0x4fd21188 // fmla v8.2d, v12.2d, v18.d[0]
+	WORD $0x4fd211a9 // fmla v9.2d, v13.2d, v18.d[0]
+	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 192(R0), F12
+	FMOVQ 208(R0), F13
+	FMOVQ 224(R0), F14
+	FMOVQ 240(R0), F15
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
+	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	FMOVD (R7)(R2), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	WORD $0x4fd111a5 // fmla v5.2d, v13.2d, v17.d[0]
+	WORD $0x4fd111c6 // fmla v6.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e7 // fmla v7.2d, v15.2d, v17.d[0]
+	FMOVD (R8)(R2), F18
+	WORD $0x4fd21188 // fmla v8.2d, v12.2d, v18.d[0]
+	WORD $0x4fd211a9 // fmla v9.2d, v13.2d, v18.d[0]
+	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
+	ADD R3<<3, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<3, R1, R1
+	SUB $4, R9
+	CMP $4, R9
+	BGE loop3
+done4:
+	CMP $1, R9
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F12
+	FMOVQ 16(R0), F13
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F15
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
+	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	FMOVD (R7)(R2), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	WORD $0x4fd111a5 // fmla v5.2d, v13.2d, v17.d[0]
+	WORD $0x4fd111c6 // fmla v6.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e7 // fmla v7.2d, v15.2d, v17.d[0]
+	FMOVD (R8)(R2), F18
+	WORD $0x4fd21188 // fmla v8.2d, v12.2d, v18.d[0]
+	WORD $0x4fd211a9 // fmla v9.2d, v13.2d, v18.d[0]
+	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
+	ADD R3<<3, R2, R2
+	ADD $64, R0
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVD blend_alpha-24(SP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVD blend_alpha-24(SP), F12
+	VDUP V12.D[0], V12.D2
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD blend_beta-16(SP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
+skip10:
+store7:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x8CopyingF64NEON(args *tileArgs[float64])
+TEXT ·tile3x8CopyingF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F12
+	FMOVQ F12, 0(R1)
+	FMOVQ 16(R0), F13
+	FMOVQ F13, 16(R1)
+	FMOVQ 32(R0), F14
+	FMOVQ F14, 32(R1)
+	FMOVQ 48(R0), F15
+	FMOVQ F15, 48(R1)
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
+	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	FMOVD (R7)(R2), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	WORD $0x4fd111a5 // fmla v5.2d, v13.2d, v17.d[0]
+	WORD $0x4fd111c6 // fmla v6.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e7 // fmla v7.2d, v15.2d, v17.d[0]
+	FMOVD (R8)(R2), F18
+	WORD $0x4fd21188 // fmla v8.2d, v12.2d, v18.d[0]
+	WORD $0x4fd211a9 // fmla v9.2d, v13.2d, v18.d[0]
+	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	ADD $64, R1
+	SUBS $1, R9
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD blend_alpha-24(SP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R0), F13
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R0), F13
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	FMOVQ 48(R0), F13
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVD blend_alpha-24(SP), F12
+	VDUP V12.D[0], V12.D2
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD blend_beta-16(SP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F13
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F13
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
+	FMOVQ 16(R0), F13
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
+	FMOVQ 32(R0), F13
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
+	FMOVQ 48(R0), F13
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
+skip7:
+store4:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile3x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -10688,13 +25312,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part8
 	FMOVQ 0(R0), F4
 	B moved9
@@ -10723,22 +25347,22 @@ moved13:
 	VMOV V4.B16, V2.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip14
-	FMOVD args_blend_alpha+192(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 skip14:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVD args_blend_beta+200(FP), F3
+	FMOVD blend_beta-16(SP), F3
 	VDUP V3.D[0], V3.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part16
 	FMOVQ 0(R0), F4
 	B moved17
@@ -10764,8 +25388,8 @@ moved21:
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 skip15:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part22
 	FMOVQ F0, 0(R0)
 	B moved23
@@ -10786,53 +25410,92 @@ moved25:
 part26:
 	FMOVD F2, 0(R0)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x4EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile3x4EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile3x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile3x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -10864,13 +25527,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
 	VMOV V7.B16, V0.B16
@@ -10908,10 +25571,10 @@ moved13:
 	VMOV V7.B16, V5.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip14
-	FMOVD args_blend_alpha+192(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -10920,13 +25583,13 @@ skip7:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip14:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVD args_blend_beta+200(FP), F6
+	FMOVD blend_beta-16(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F7
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
 	TBZ $1, R19, part16
@@ -10958,8 +25621,8 @@ moved21:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip15:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $1, R19, part22
 	FMOVQ F1, 16(R0)
@@ -10983,53 +25646,92 @@ moved25:
 part26:
 	FMOVD F5, 16(R0)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x6EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile3x6EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile3x6EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile3x6EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -11068,13 +25770,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F9
+	FMOVD blend_alpha-24(SP), F9
 	VDUP V9.D[0], V9.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F10
 	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
 	VMOV V10.B16, V0.B16
@@ -11121,10 +25823,10 @@ moved13:
 	VMOV V10.B16, V8.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip14
-	FMOVD args_blend_alpha+192(FP), F9
+	FMOVD blend_alpha-24(SP), F9
 	VDUP V9.D[0], V9.D2
 	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
@@ -11136,13 +25838,13 @@ skip7:
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 skip14:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVD args_blend_beta+200(FP), F9
+	FMOVD blend_beta-16(SP), F9
 	VDUP V9.D[0], V9.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F10
 	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
 	FMOVQ 16(R0), F10
@@ -11180,8 +25882,8 @@ moved21:
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
 skip15:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $1, R19, part22
@@ -11208,53 +25910,92 @@ moved25:
 part26:
 	FMOVD F8, 32(R0)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile3x8EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile3x8EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile3x8EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile3x8EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R9
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -11300,13 +26041,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R9
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
 	VMOV V13.B16, V0.B16
@@ -11362,10 +26103,10 @@ moved13:
 	VMOV V13.B16, V11.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip14
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -11380,13 +26121,13 @@ skip7:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip14:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip15
-	FMOVD args_blend_beta+200(FP), F12
+	FMOVD blend_beta-16(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
@@ -11430,8 +26171,8 @@ moved21:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip15:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -11461,39 +26202,78 @@ moved25:
 part26:
 	FMOVD F11, 48(R0)
 moved27:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x8F64NEON(args tileArgs[float64])
-TEXT ·tile4x8F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile4x8F64NEON(args *tileArgs[float64])
+TEXT ·tile4x8F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -11501,14 +26281,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -11558,13 +26338,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F16
+	FMOVD blend_alpha-24(SP), F16
 	VDUP V16.D[0], V16.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
 	VMOV V17.B16, V0.B16
@@ -11618,10 +26398,10 @@ product3:
 	VMOV V17.B16, V15.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F16
+	FMOVD blend_alpha-24(SP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
@@ -11640,13 +26420,13 @@ skip5:
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F16
+	FMOVD blend_beta-16(SP), F16
 	VDUP V16.D[0], V16.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
@@ -11684,8 +26464,8 @@ skip6:
 	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -11705,41 +26485,78 @@ store4:
 	FMOVQ F13, 16(R0)
 	FMOVQ F14, 32(R0)
 	FMOVQ F15, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x2EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile4x2EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile4x8PackedF64NEON(args *tileArgs[float64])
+TEXT ·tile4x8PackedF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -11747,14 +26564,696 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	CMP $4, R10
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F16
+	FMOVQ 16(R0), F17
+	FMOVQ 32(R0), F18
+	FMOVQ 48(R0), F19
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51204 // fmla v4.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51225 // fmla v5.2d, v17.2d, v21.d[0]
+	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7120c // fmla v12.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122d // fmla v13.2d, v17.2d, v23.d[0]
+	WORD $0x4fd7124e // fmla v14.2d, v18.2d, v23.d[0]
+	WORD $0x4fd7126f // fmla v15.2d, v19.2d, v23.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 64(R0), F16
+	FMOVQ 80(R0), F17
+	FMOVQ 96(R0), F18
+	FMOVQ 112(R0), F19
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51204 // fmla v4.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51225 // fmla v5.2d, v17.2d, v21.d[0]
+	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7120c // fmla v12.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122d // fmla v13.2d, v17.2d, v23.d[0]
+	WORD $0x4fd7124e // fmla v14.2d, v18.2d, v23.d[0]
+	WORD $0x4fd7126f // fmla v15.2d, v19.2d, v23.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 128(R0), F16
+	FMOVQ 144(R0), F17
+	FMOVQ 160(R0), F18
+	FMOVQ 176(R0), F19
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51204 // fmla v4.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51225 // fmla v5.2d, v17.2d, v21.d[0]
+	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7120c // fmla v12.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122d // fmla v13.2d, v17.2d, v23.d[0]
+	WORD $0x4fd7124e // fmla v14.2d, v18.2d, v23.d[0]
+	WORD $0x4fd7126f // fmla v15.2d, v19.2d, v23.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 192(R0), F16
+	FMOVQ 208(R0), F17
+	FMOVQ 224(R0), F18
+	FMOVQ 240(R0), F19
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51204 // fmla v4.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51225 // fmla v5.2d, v17.2d, v21.d[0]
+	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7120c // fmla v12.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122d // fmla v13.2d, v17.2d, v23.d[0]
+	WORD $0x4fd7124e // fmla v14.2d, v18.2d, v23.d[0]
+	WORD $0x4fd7126f // fmla v15.2d, v19.2d, v23.d[0]
+	ADD R3<<3, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<3, R1, R1
+	SUB $4, R10
+	CMP $4, R10
+	BGE loop3
+done4:
+	CMP $1, R10
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F16
+	FMOVQ 16(R0), F17
+	FMOVQ 32(R0), F18
+	FMOVQ 48(R0), F19
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51204 // fmla v4.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51225 // fmla v5.2d, v17.2d, v21.d[0]
+	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7120c // fmla v12.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122d // fmla v13.2d, v17.2d, v23.d[0]
+	WORD $0x4fd7124e // fmla v14.2d, v18.2d, v23.d[0]
+	WORD $0x4fd7126f // fmla v15.2d, v19.2d, v23.d[0]
+	ADD R3<<3, R2, R2
+	ADD $64, R0
+	SUB $1, R10
+	CMP $1, R10
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVD blend_alpha-24(SP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVD blend_alpha-24(SP), F16
+	VDUP V16.D[0], V16.D2
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD blend_beta-16(SP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
+skip10:
+store7:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x8CopyingF64NEON(args *tileArgs[float64])
+TEXT ·tile4x8CopyingF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	ADD R2<<3, R8, R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F16
+	FMOVQ F16, 0(R1)
+	FMOVQ 16(R0), F17
+	FMOVQ F17, 16(R1)
+	FMOVQ 32(R0), F18
+	FMOVQ F18, 32(R1)
+	FMOVQ 48(R0), F19
+	FMOVQ F19, 48(R1)
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51204 // fmla v4.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51225 // fmla v5.2d, v17.2d, v21.d[0]
+	WORD $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7120c // fmla v12.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122d // fmla v13.2d, v17.2d, v23.d[0]
+	WORD $0x4fd7124e // fmla v14.2d, v18.2d, v23.d[0]
+	WORD $0x4fd7126f // fmla v15.2d, v19.2d, v23.d[0]
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	ADD $64, R1
+	SUBS $1, R10
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD blend_alpha-24(SP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R0), F17
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R0), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	FMOVQ 48(R0), F17
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVD blend_alpha-24(SP), F16
+	VDUP V16.D[0], V16.D2
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD blend_beta-16(SP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
+	FMOVQ 16(R0), F17
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
+	FMOVQ 32(R0), F17
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
+	FMOVQ 48(R0), F17
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
+skip7:
+store4:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile4x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	ADD R2<<3, R8, R9
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -11782,13 +27281,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part8
 	FMOVQ 0(R0), F5
 	B moved9
@@ -11826,23 +27325,23 @@ moved15:
 	VMOV V5.B16, V3.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVD args_blend_alpha+192(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip16:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip17
-	FMOVD args_blend_beta+200(FP), F4
+	FMOVD blend_beta-16(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part18
 	FMOVQ 0(R0), F5
 	B moved19
@@ -11876,8 +27375,8 @@ moved25:
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 skip17:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part26
 	FMOVQ F0, 0(R0)
 	B moved27
@@ -11905,41 +27404,80 @@ moved31:
 part32:
 	FMOVD F3, 0(R0)
 moved33:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x4EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile4x4EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile4x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile4x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -11947,14 +27485,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -11991,13 +27529,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
 	VMOV V9.B16, V0.B16
@@ -12047,10 +27585,10 @@ moved15:
 	VMOV V9.B16, V7.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -12061,13 +27599,13 @@ skip7:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip16:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip17
-	FMOVD args_blend_beta+200(FP), F8
+	FMOVD blend_beta-16(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	TBZ $1, R19, part18
@@ -12109,8 +27647,8 @@ moved25:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip17:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $1, R19, part26
 	FMOVQ F1, 16(R0)
@@ -12142,41 +27680,80 @@ moved31:
 part32:
 	FMOVD F7, 16(R0)
 moved33:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x6EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile4x6EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile4x6EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile4x6EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -12184,14 +27761,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -12237,13 +27814,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
 	VMOV V13.B16, V0.B16
@@ -12305,10 +27882,10 @@ moved15:
 	VMOV V13.B16, V11.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -12323,13 +27900,13 @@ skip7:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip16:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip17
-	FMOVD args_blend_beta+200(FP), F12
+	FMOVD blend_beta-16(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	FMOVQ 16(R0), F13
@@ -12379,8 +27956,8 @@ moved25:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip17:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $1, R19, part26
@@ -12416,41 +27993,80 @@ moved31:
 part32:
 	FMOVD F11, 32(R0)
 moved33:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile4x8EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile4x8EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile4x8EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile4x8EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -12458,14 +28074,14 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R10
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -12520,13 +28136,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R10
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F16
+	FMOVD blend_alpha-24(SP), F16
 	VDUP V16.D[0], V16.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
 	VMOV V17.B16, V0.B16
@@ -12600,10 +28216,10 @@ moved15:
 	VMOV V17.B16, V15.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip16
-	FMOVD args_blend_alpha+192(FP), F16
+	FMOVD blend_alpha-24(SP), F16
 	VDUP V16.D[0], V16.D2
 	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
@@ -12622,13 +28238,13 @@ skip7:
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 skip16:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip17
-	FMOVD args_blend_beta+200(FP), F16
+	FMOVD blend_beta-16(SP), F16
 	VDUP V16.D[0], V16.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F17
 	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
 	FMOVQ 16(R0), F17
@@ -12686,8 +28302,8 @@ moved25:
 	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
 skip17:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -12727,39 +28343,78 @@ moved31:
 part32:
 	FMOVD F15, 48(R0)
 moved33:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x8F64NEON(args tileArgs[float64])
-TEXT ·tile5x8F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile5x8F64NEON(args *tileArgs[float64])
+TEXT ·tile5x8F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -12769,15 +28424,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -12836,13 +28491,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F20
+	FMOVD blend_alpha-24(SP), F20
 	VDUP V20.D[0], V20.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
 	VMOV V21.B16, V0.B16
@@ -12909,10 +28564,10 @@ product3:
 	VMOV V21.B16, V19.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F20
+	FMOVD blend_alpha-24(SP), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
@@ -12935,13 +28590,13 @@ skip5:
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F20
+	FMOVD blend_beta-16(SP), F20
 	VDUP V20.D[0], V20.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
@@ -12988,8 +28643,8 @@ skip6:
 	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -13014,41 +28669,78 @@ store4:
 	FMOVQ F17, 16(R0)
 	FMOVQ F18, 32(R0)
 	FMOVQ F19, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x2EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile5x2EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile5x8PackedF64NEON(args *tileArgs[float64])
+TEXT ·tile5x8PackedF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -13058,15 +28750,803 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	CMP $4, R11
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F20
+	FMOVQ 16(R0), F21
+	FMOVQ 32(R0), F22
+	FMOVQ 48(R0), F23
+	FMOVD (R6)(R2), F24
+	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
+	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
+	FMOVD (R7)(R2), F25
+	WORD $0x4fd91284 // fmla v4.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a5 // fmla v5.2d, v21.2d, v25.d[0]
+	WORD $0x4fd912c6 // fmla v6.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e7 // fmla v7.2d, v23.2d, v25.d[0]
+	FMOVD (R8)(R2), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	FMOVD (R9)(R2), F27
+	WORD $0x4fdb128c // fmla v12.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ad // fmla v13.2d, v21.2d, v27.d[0]
+	WORD $0x4fdb12ce // fmla v14.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12ef // fmla v15.2d, v23.2d, v27.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1290 // fmla v16.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12b1 // fmla v17.2d, v21.2d, v28.d[0]
+	WORD $0x4fdc12d2 // fmla v18.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12f3 // fmla v19.2d, v23.2d, v28.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 64(R0), F20
+	FMOVQ 80(R0), F21
+	FMOVQ 96(R0), F22
+	FMOVQ 112(R0), F23
+	FMOVD (R6)(R2), F24
+	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
+	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
+	FMOVD (R7)(R2), F25
+	WORD $0x4fd91284 // fmla v4.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a5 // fmla v5.2d, v21.2d, v25.d[0]
+	WORD $0x4fd912c6 // fmla v6.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e7 // fmla v7.2d, v23.2d, v25.d[0]
+	FMOVD (R8)(R2), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	FMOVD (R9)(R2), F27
+	WORD $0x4fdb128c // fmla v12.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ad // fmla v13.2d, v21.2d, v27.d[0]
+	WORD $0x4fdb12ce // fmla v14.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12ef // fmla v15.2d, v23.2d, v27.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1290 // fmla v16.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12b1 // fmla v17.2d, v21.2d, v28.d[0]
+	WORD $0x4fdc12d2 // fmla v18.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12f3 // fmla v19.2d, v23.2d, v28.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 128(R0), F20
+	FMOVQ 144(R0), F21
+	FMOVQ 160(R0), F22
+	FMOVQ 176(R0), F23
+	FMOVD (R6)(R2), F24
+	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
+	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
+	FMOVD (R7)(R2), F25
+	WORD $0x4fd91284 // fmla v4.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a5 // fmla v5.2d, v21.2d, v25.d[0]
+	WORD $0x4fd912c6 // fmla v6.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e7 // fmla v7.2d, v23.2d, v25.d[0]
+	FMOVD (R8)(R2), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	FMOVD (R9)(R2), F27
+	WORD $0x4fdb128c // fmla v12.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ad // fmla v13.2d, v21.2d, v27.d[0]
+	WORD $0x4fdb12ce // fmla v14.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12ef // fmla v15.2d, v23.2d, v27.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1290 // fmla v16.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12b1 // fmla v17.2d, v21.2d, v28.d[0]
+	WORD $0x4fdc12d2 // fmla v18.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12f3 // fmla v19.2d, v23.2d, v28.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 192(R0), F20
+	FMOVQ 208(R0), F21
+	FMOVQ 224(R0), F22
+	FMOVQ 240(R0), F23
+	FMOVD (R6)(R2), F24
+	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
+	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
+	FMOVD (R7)(R2), F25
+	WORD $0x4fd91284 // fmla v4.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a5 // fmla v5.2d, v21.2d, v25.d[0]
+	WORD $0x4fd912c6 // fmla v6.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e7 // fmla v7.2d, v23.2d, v25.d[0]
+	FMOVD (R8)(R2), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	FMOVD (R9)(R2), F27
+	WORD $0x4fdb128c // fmla v12.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ad // fmla v13.2d, v21.2d, v27.d[0]
+	WORD $0x4fdb12ce // fmla v14.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12ef // fmla v15.2d, v23.2d, v27.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1290 // fmla v16.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12b1 // fmla v17.2d, v21.2d, v28.d[0]
+	WORD $0x4fdc12d2 // fmla v18.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12f3 // fmla v19.2d, v23.2d, v28.d[0]
+	ADD R3<<3, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<3, R1, R1
+	SUB $4, R11
+	CMP $4, R11
+	BGE loop3
+done4:
+	CMP $1, R11
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F20
+	FMOVQ 16(R0), F21
+	FMOVQ 32(R0), F22
+	FMOVQ 48(R0), F23
+	FMOVD (R6)(R2), F24
+	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
+	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
+	FMOVD (R7)(R2), F25
+	WORD $0x4fd91284 // fmla v4.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a5 // fmla v5.2d, v21.2d, v25.d[0]
+	WORD $0x4fd912c6 // fmla v6.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e7 // fmla v7.2d, v23.2d, v25.d[0]
+	FMOVD (R8)(R2), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	FMOVD (R9)(R2), F27
+	WORD $0x4fdb128c // fmla v12.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ad // fmla v13.2d, v21.2d, v27.d[0]
+	WORD $0x4fdb12ce // fmla v14.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12ef // fmla v15.2d, v23.2d, v27.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1290 // fmla v16.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12b1 // fmla v17.2d, v21.2d, v28.d[0]
+	WORD $0x4fdc12d2 // fmla v18.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12f3 // fmla v19.2d, v23.2d, v28.d[0]
+	ADD R3<<3, R2, R2
+	ADD $64, R0
+	SUB $1, R11
+	CMP $1, R11
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVD blend_alpha-24(SP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVD blend_alpha-24(SP), F20
+	VDUP V20.D[0], V20.D2
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e74dce7 // fmul v7.2d, v7.2d, v20.2d
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
+	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
+	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
+	WORD $0x6e74dd6b // fmul v11.2d, v11.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD blend_beta-16(SP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
+skip10:
+store7:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x8CopyingF64NEON(args *tileArgs[float64])
+TEXT ·tile5x8CopyingF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	ADD R2<<3, R8, R9
+	ADD R2<<3, R9, R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F20
+	FMOVQ F20, 0(R1)
+	FMOVQ 16(R0), F21
+	FMOVQ F21, 16(R1)
+	FMOVQ 32(R0), F22
+	FMOVQ F22, 32(R1)
+	FMOVQ 48(R0), F23
+	FMOVQ F23, 48(R1)
+	FMOVD (R6)(R2), F24
+	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
+	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
+	FMOVD (R7)(R2), F25
+	WORD $0x4fd91284 // fmla v4.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a5 // fmla v5.2d, v21.2d, v25.d[0]
+	WORD $0x4fd912c6 // fmla v6.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e7 // fmla v7.2d, v23.2d, v25.d[0]
+	FMOVD (R8)(R2), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	FMOVD (R9)(R2), F27
+	WORD $0x4fdb128c // fmla v12.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ad // fmla v13.2d, v21.2d, v27.d[0]
+	WORD $0x4fdb12ce // fmla v14.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12ef // fmla v15.2d, v23.2d, v27.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1290 // fmla v16.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12b1 // fmla v17.2d, v21.2d, v28.d[0]
+	WORD $0x4fdc12d2 // fmla v18.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12f3 // fmla v19.2d, v23.2d, v28.d[0]
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	ADD $64, R1
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD blend_alpha-24(SP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R0), F21
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R0), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	FMOVQ 48(R0), F21
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVD blend_alpha-24(SP), F20
+	VDUP V20.D[0], V20.D2
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e74dce7 // fmul v7.2d, v7.2d, v20.2d
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
+	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
+	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
+	WORD $0x6e74dd6b // fmul v11.2d, v11.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD blend_beta-16(SP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
+	FMOVQ 16(R0), F21
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
+	FMOVQ 32(R0), F21
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
+	FMOVQ 48(R0), F21
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
+skip7:
+store4:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile5x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	ADD R2<<3, R8, R9
+	ADD R2<<3, R9, R10
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -13097,13 +29577,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F5
+	FMOVD blend_alpha-24(SP), F5
 	VDUP V5.D[0], V5.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part8
 	FMOVQ 0(R0), F6
 	B moved9
@@ -13150,10 +29630,10 @@ moved17:
 	VMOV V6.B16, V4.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVD args_blend_alpha+192(FP), F5
+	FMOVD blend_alpha-24(SP), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
@@ -13161,13 +29641,13 @@ skip7:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 skip18:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVD args_blend_beta+200(FP), F5
+	FMOVD blend_beta-16(SP), F5
 	VDUP V5.D[0], V5.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part20
 	FMOVQ 0(R0), F6
 	B moved21
@@ -13209,8 +29689,8 @@ moved29:
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
 skip19:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part30
 	FMOVQ F0, 0(R0)
 	B moved31
@@ -13245,41 +29725,80 @@ moved37:
 part38:
 	FMOVD F4, 0(R0)
 moved39:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x4EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile5x4EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile5x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile5x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -13289,15 +29808,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -13339,13 +29858,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F10
+	FMOVD blend_alpha-24(SP), F10
 	VDUP V10.D[0], V10.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F11
 	WORD $0x4e6acc0b // fmla v11.2d, v0.2d, v10.2d
 	VMOV V11.B16, V0.B16
@@ -13407,10 +29926,10 @@ moved17:
 	VMOV V11.B16, V9.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVD args_blend_alpha+192(FP), F10
+	FMOVD blend_alpha-24(SP), F10
 	VDUP V10.D[0], V10.D2
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
@@ -13423,13 +29942,13 @@ skip7:
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
 skip18:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVD args_blend_beta+200(FP), F10
+	FMOVD blend_beta-16(SP), F10
 	VDUP V10.D[0], V10.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F11
 	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
 	TBZ $1, R19, part20
@@ -13481,8 +30000,8 @@ moved29:
 	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
 skip19:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $1, R19, part30
 	FMOVQ F1, 16(R0)
@@ -13522,41 +30041,80 @@ moved37:
 part38:
 	FMOVD F9, 16(R0)
 moved39:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x6EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile5x6EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile5x6EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile5x6EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -13566,15 +30124,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -13627,13 +30185,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F15
+	FMOVD blend_alpha-24(SP), F15
 	VDUP V15.D[0], V15.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F16
 	WORD $0x4e6fcc10 // fmla v16.2d, v0.2d, v15.2d
 	VMOV V16.B16, V0.B16
@@ -13710,10 +30268,10 @@ moved17:
 	VMOV V16.B16, V14.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVD args_blend_alpha+192(FP), F15
+	FMOVD blend_alpha-24(SP), F15
 	VDUP V15.D[0], V15.D2
 	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
@@ -13731,13 +30289,13 @@ skip7:
 	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
 	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
 skip18:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVD args_blend_beta+200(FP), F15
+	FMOVD blend_beta-16(SP), F15
 	VDUP V15.D[0], V15.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F16
 	WORD $0x4fcf1200 // fmla v0.2d, v16.2d, v15.d[0]
 	FMOVQ 16(R0), F16
@@ -13799,8 +30357,8 @@ moved29:
 	WORD $0x4fcf120e // fmla v14.2d, v16.2d, v15.d[0]
 skip19:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $1, R19, part30
@@ -13845,41 +30403,80 @@ moved37:
 part38:
 	FMOVD F14, 32(R0)
 moved39:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile5x8EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile5x8EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile5x8EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile5x8EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -13889,15 +30486,15 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R11
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -13961,13 +30558,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R11
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F20
+	FMOVD blend_alpha-24(SP), F20
 	VDUP V20.D[0], V20.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
 	VMOV V21.B16, V0.B16
@@ -14059,10 +30656,10 @@ moved17:
 	VMOV V21.B16, V19.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip18
-	FMOVD args_blend_alpha+192(FP), F20
+	FMOVD blend_alpha-24(SP), F20
 	VDUP V20.D[0], V20.D2
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
@@ -14085,13 +30682,13 @@ skip7:
 	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
 	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
 skip18:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip19
-	FMOVD args_blend_beta+200(FP), F20
+	FMOVD blend_beta-16(SP), F20
 	VDUP V20.D[0], V20.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F21
 	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
 	FMOVQ 16(R0), F21
@@ -14163,8 +30760,8 @@ moved29:
 	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
 skip19:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -14214,39 +30811,78 @@ moved37:
 part38:
 	FMOVD F19, 48(R0)
 moved39:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x8F64NEON(args tileArgs[float64])
-TEXT ·tile6x8F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile6x8F64NEON(args *tileArgs[float64])
+TEXT ·tile6x8F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -14258,16 +30894,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
 	ADD R2<<3, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -14335,13 +30971,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F24
+	FMOVD blend_alpha-24(SP), F24
 	VDUP V24.D[0], V24.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
 	VMOV V25.B16, V0.B16
@@ -14421,10 +31057,10 @@ product3:
 	VMOV V25.B16, V23.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F24
+	FMOVD blend_alpha-24(SP), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
@@ -14451,13 +31087,13 @@ skip5:
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F24
+	FMOVD blend_beta-16(SP), F24
 	VDUP V24.D[0], V24.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
@@ -14513,8 +31149,8 @@ skip6:
 	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -14544,41 +31180,78 @@ store4:
 	FMOVQ F21, 16(R0)
 	FMOVQ F22, 32(R0)
 	FMOVQ F23, 48(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x2EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile6x2EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
-	MOVD R2, R19
+// func tile6x8PackedF64NEON(args *tileArgs[float64])
+TEXT ·tile6x8PackedF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -14590,16 +31263,910 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
 	ADD R2<<3, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	CMP $4, R12
+	BLT done4
+loop3:
+	FMOVQ 0(R0), F24
+	FMOVQ 16(R0), F25
+	FMOVQ 32(R0), F26
+	FMOVQ 48(R0), F27
+	FMOVD (R6)(R2), F28
+	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
+	FMOVD (R7)(R2), F29
+	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
+	FMOVD (R8)(R2), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	FMOVD (R9)(R2), F31
+	WORD $0x4fdf130c // fmla v12.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132d // fmla v13.2d, v25.2d, v31.d[0]
+	WORD $0x4fdf134e // fmla v14.2d, v26.2d, v31.d[0]
+	WORD $0x4fdf136f // fmla v15.2d, v27.2d, v31.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
+	FMOVD (R11)(R2), F29
+	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 64(R0), F24
+	FMOVQ 80(R0), F25
+	FMOVQ 96(R0), F26
+	FMOVQ 112(R0), F27
+	FMOVD (R6)(R2), F28
+	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
+	FMOVD (R7)(R2), F29
+	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
+	FMOVD (R8)(R2), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	FMOVD (R9)(R2), F31
+	WORD $0x4fdf130c // fmla v12.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132d // fmla v13.2d, v25.2d, v31.d[0]
+	WORD $0x4fdf134e // fmla v14.2d, v26.2d, v31.d[0]
+	WORD $0x4fdf136f // fmla v15.2d, v27.2d, v31.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
+	FMOVD (R11)(R2), F29
+	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 128(R0), F24
+	FMOVQ 144(R0), F25
+	FMOVQ 160(R0), F26
+	FMOVQ 176(R0), F27
+	FMOVD (R6)(R2), F28
+	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
+	FMOVD (R7)(R2), F29
+	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
+	FMOVD (R8)(R2), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	FMOVD (R9)(R2), F31
+	WORD $0x4fdf130c // fmla v12.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132d // fmla v13.2d, v25.2d, v31.d[0]
+	WORD $0x4fdf134e // fmla v14.2d, v26.2d, v31.d[0]
+	WORD $0x4fdf136f // fmla v15.2d, v27.2d, v31.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
+	FMOVD (R11)(R2), F29
+	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
+	ADD R3<<3, R2, R2
+	FMOVQ 192(R0), F24
+	FMOVQ 208(R0), F25
+	FMOVQ 224(R0), F26
+	FMOVQ 240(R0), F27
+	FMOVD (R6)(R2), F28
+	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
+	FMOVD (R7)(R2), F29
+	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
+	FMOVD (R8)(R2), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	FMOVD (R9)(R2), F31
+	WORD $0x4fdf130c // fmla v12.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132d // fmla v13.2d, v25.2d, v31.d[0]
+	WORD $0x4fdf134e // fmla v14.2d, v26.2d, v31.d[0]
+	WORD $0x4fdf136f // fmla v15.2d, v27.2d, v31.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
+	FMOVD (R11)(R2), F29
+	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
+	ADD R3<<3, R2, R2
+	ADD $256, R0
+	PRFM 0(R1), PLDL1KEEP
+	ADD R5<<3, R1, R1
+	SUB $4, R12
+	CMP $4, R12
+	BGE loop3
+done4:
+	CMP $1, R12
+	BLT done6
+loop5:
+	FMOVQ 0(R0), F24
+	FMOVQ 16(R0), F25
+	FMOVQ 32(R0), F26
+	FMOVQ 48(R0), F27
+	FMOVD (R6)(R2), F28
+	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
+	FMOVD (R7)(R2), F29
+	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
+	FMOVD (R8)(R2), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	FMOVD (R9)(R2), F31
+	WORD $0x4fdf130c // fmla v12.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132d // fmla v13.2d, v25.2d, v31.d[0]
+	WORD $0x4fdf134e // fmla v14.2d, v26.2d, v31.d[0]
+	WORD $0x4fdf136f // fmla v15.2d, v27.2d, v31.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
+	FMOVD (R11)(R2), F29
+	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
+	ADD R3<<3, R2, R2
+	ADD $64, R0
+	SUB $1, R12
+	CMP $1, R12
+	BGE loop5
+done6:
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip8
+	FMOVD blend_alpha-24(SP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store7
+skip8:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip9
+	FMOVD blend_alpha-24(SP), F24
+	VDUP V24.D[0], V24.D2
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e78dca5 // fmul v5.2d, v5.2d, v24.2d
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x6e78dce7 // fmul v7.2d, v7.2d, v24.2d
+	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
+	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
+	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
+	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
+	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+skip9:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip10
+	FMOVD blend_beta-16(SP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
+skip10:
+store7:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F20, 0(R0)
+	FMOVQ F21, 16(R0)
+	FMOVQ F22, 32(R0)
+	FMOVQ F23, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x8CopyingF64NEON(args *tileArgs[float64])
+TEXT ·tile6x8CopyingF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	ADD R2<<3, R8, R9
+	ADD R2<<3, R9, R10
+	ADD R2<<3, R10, R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
+	MOVD $0, R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F24
+	FMOVQ F24, 0(R1)
+	FMOVQ 16(R0), F25
+	FMOVQ F25, 16(R1)
+	FMOVQ 32(R0), F26
+	FMOVQ F26, 32(R1)
+	FMOVQ 48(R0), F27
+	FMOVQ F27, 48(R1)
+	FMOVD (R6)(R2), F28
+	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
+	FMOVD (R7)(R2), F29
+	WORD $0x4fdd1304 // fmla v4.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1325 // fmla v5.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1346 // fmla v6.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1367 // fmla v7.2d, v27.2d, v29.d[0]
+	FMOVD (R8)(R2), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	FMOVD (R9)(R2), F31
+	WORD $0x4fdf130c // fmla v12.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132d // fmla v13.2d, v25.2d, v31.d[0]
+	WORD $0x4fdf134e // fmla v14.2d, v26.2d, v31.d[0]
+	WORD $0x4fdf136f // fmla v15.2d, v27.2d, v31.d[0]
+	FMOVD (R10)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
+	FMOVD (R11)(R2), F29
+	WORD $0x4fdd1314 // fmla v20.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1335 // fmla v21.2d, v25.2d, v29.d[0]
+	WORD $0x4fdd1356 // fmla v22.2d, v26.2d, v29.d[0]
+	WORD $0x4fdd1377 // fmla v23.2d, v27.2d, v29.d[0]
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	ADD $64, R1
+	SUBS $1, R12
+	BNE product3
+	MOVBU blend_adds-6(SP), R2
+	CMP $1, R2
+	BLT skip5
+	FMOVD blend_alpha-24(SP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R0), F25
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R0), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	FMOVQ 48(R0), F25
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R2
+	CMP $1, R2
+	BLT skip6
+	FMOVD blend_alpha-24(SP), F24
+	VDUP V24.D[0], V24.D2
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e78dca5 // fmul v5.2d, v5.2d, v24.2d
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x6e78dce7 // fmul v7.2d, v7.2d, v24.2d
+	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
+	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
+	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
+	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
+	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+skip6:
+	MOVBU blend_accumulates-7(SP), R2
+	CMP $1, R2
+	BLT skip7
+	FMOVD blend_beta-16(SP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
+	ADD R2<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
+	FMOVQ 16(R0), F25
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
+	FMOVQ 32(R0), F25
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
+	FMOVQ 48(R0), F25
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
+skip7:
+store4:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F15, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	FMOVQ F17, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F19, 48(R0)
+	ADD R2<<3, R0, R0
+	FMOVQ F20, 0(R0)
+	FMOVQ F21, 16(R0)
+	FMOVQ F22, 32(R0)
+	FMOVQ F23, 48(R0)
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
+	ADD R2<<3, R0, R0
+	MOVD R0, ahead_base-144(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile6x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
+	MOVD R2, R19
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	ADD R2<<3, R0, R0
+	PRFM 0(R0), PLDL1KEEP
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	ADD R2<<3, R8, R9
+	ADD R2<<3, R9, R10
+	ADD R2<<3, R10, R11
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -14633,13 +32200,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part8
 	FMOVQ 0(R0), F7
 	B moved9
@@ -14695,10 +32262,10 @@ moved19:
 	VMOV V7.B16, V5.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip20
-	FMOVD args_blend_alpha+192(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -14707,13 +32274,13 @@ skip7:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip20:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVD args_blend_beta+200(FP), F6
+	FMOVD blend_beta-16(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part22
 	FMOVQ 0(R0), F7
 	B moved23
@@ -14763,8 +32330,8 @@ moved33:
 	WORD $0x4fc610e5 // fmla v5.2d, v7.2d, v6.d[0]
 skip21:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	TBZ $1, R19, part34
 	FMOVQ F0, 0(R0)
 	B moved35
@@ -14806,41 +32373,80 @@ moved43:
 part44:
 	FMOVD F5, 0(R0)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x4EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile6x4EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile6x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile6x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -14852,16 +32458,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
 	ADD R2<<3, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -14908,13 +32514,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
 	VMOV V13.B16, V0.B16
@@ -14988,10 +32594,10 @@ moved19:
 	VMOV V13.B16, V11.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip20
-	FMOVD args_blend_alpha+192(FP), F12
+	FMOVD blend_alpha-24(SP), F12
 	VDUP V12.D[0], V12.D2
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -15006,13 +32612,13 @@ skip7:
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 skip20:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVD args_blend_beta+200(FP), F12
+	FMOVD blend_beta-16(SP), F12
 	VDUP V12.D[0], V12.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F13
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
 	TBZ $1, R19, part22
@@ -15074,8 +32680,8 @@ moved33:
 	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
 skip21:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	TBZ $1, R19, part34
 	FMOVQ F1, 16(R0)
@@ -15123,41 +32729,80 @@ moved43:
 part44:
 	FMOVD F11, 16(R0)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x6EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile6x6EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile6x6EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile6x6EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -15169,16 +32814,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
 	ADD R2<<3, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -15238,13 +32883,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F18
+	FMOVD blend_alpha-24(SP), F18
 	VDUP V18.D[0], V18.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F19
 	WORD $0x4e72cc13 // fmla v19.2d, v0.2d, v18.2d
 	VMOV V19.B16, V0.B16
@@ -15336,10 +32981,10 @@ moved19:
 	VMOV V19.B16, V17.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip20
-	FMOVD args_blend_alpha+192(FP), F18
+	FMOVD blend_alpha-24(SP), F18
 	VDUP V18.D[0], V18.D2
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
 	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
@@ -15360,13 +33005,13 @@ skip7:
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 skip20:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVD args_blend_beta+200(FP), F18
+	FMOVD blend_beta-16(SP), F18
 	VDUP V18.D[0], V18.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F19
 	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
 	FMOVQ 16(R0), F19
@@ -15440,8 +33085,8 @@ moved33:
 	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
 skip21:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	TBZ $1, R19, part34
@@ -15495,41 +33140,80 @@ moved43:
 part44:
 	FMOVD F17, 32(R0)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile6x8EdgeF64NEON(args tileArgs[float64])
-TEXT ·tile6x8EdgeF64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
-	MOVD args_tail+184(FP), R2
+// func tile6x8EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile6x8EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+	MOVD tail-32(SP), R2
 	MOVD R2, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
@@ -15541,16 +33225,16 @@ step1:
 	PRFM 0(R0), PLDL1KEEP
 	ADD R2<<3, R0, R0
 	PRFM 0(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_aRow+104(FP), R2
+	MOVD a_base-216(SP), R6
+	MOVD aRow-112(SP), R2
 	ADD R2<<3, R6, R7
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	ADD R2<<3, R9, R10
 	ADD R2<<3, R10, R11
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R12
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R12
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -15623,13 +33307,13 @@ moved5:
 	ADD R5<<3, R1, R1
 	SUBS $1, R12
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_alpha+192(FP), F24
+	FMOVD blend_alpha-24(SP), F24
 	VDUP V24.D[0], V24.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
 	VMOV V25.B16, V0.B16
@@ -15739,10 +33423,10 @@ moved19:
 	VMOV V25.B16, V23.B16
 	B store6
 skip7:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip20
-	FMOVD args_blend_alpha+192(FP), F24
+	FMOVD blend_alpha-24(SP), F24
 	VDUP V24.D[0], V24.D2
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
@@ -15769,13 +33453,13 @@ skip7:
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 skip20:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip21
-	FMOVD args_blend_beta+200(FP), F24
+	FMOVD blend_beta-16(SP), F24
 	VDUP V24.D[0], V24.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F25
 	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
 	FMOVQ 16(R0), F25
@@ -15861,8 +33545,8 @@ moved33:
 	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
 skip21:
 store6:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -15922,45 +33606,5235 @@ moved43:
 part44:
 	FMOVD F23, 48(R0)
 moved45:
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func tile1x16F64NEON(args tileArgs[float64])
-TEXT ·tile1x16F64NEON(SB), NOSPLIT, $0-216
-	MOVD args_aCol+112(FP), R3
-	MOVD args_bRow+120(FP), R4
-	MOVD args_aheadRow+136(FP), R5
+// func tile7x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile7x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
 step1:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	PCALIGN $32
+product3:
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F7
+	B moved5
+part4:
+	FMOVD 0(R0), F7
+moved5:
+	FMOVD (R5)(R1), F8
+	WORD $0x4fc810e0 // fmla v0.2d, v7.2d, v8.d[0]
+	FMOVD (R6)(R1), F9
+	WORD $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
+	FMOVD (R7)(R1), F10
+	WORD $0x4fca10e2 // fmla v2.2d, v7.2d, v10.d[0]
+	FMOVD (R8)(R1), F11
+	WORD $0x4fcb10e3 // fmla v3.2d, v7.2d, v11.d[0]
+	FMOVD (R9)(R1), F12
+	WORD $0x4fcc10e4 // fmla v4.2d, v7.2d, v12.d[0]
+	FMOVD (R10)(R1), F13
+	WORD $0x4fcd10e5 // fmla v5.2d, v7.2d, v13.d[0]
+	FMOVD (R5)(R2), F14
+	WORD $0x4fce10e6 // fmla v6.2d, v7.2d, v14.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F7
+	VDUP V7.D[0], V7.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part8
+	FMOVQ 0(R0), F8
+	B moved9
+part8:
+	FMOVD 0(R0), F8
+moved9:
+	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	VMOV V8.B16, V0.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part10
+	FMOVQ 0(R0), F8
+	B moved11
+part10:
+	FMOVD 0(R0), F8
+moved11:
+	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
+	VMOV V8.B16, V1.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F8
+	B moved13
+part12:
+	FMOVD 0(R0), F8
+moved13:
+	WORD $0x4e67cc48 // fmla v8.2d, v2.2d, v7.2d
+	VMOV V8.B16, V2.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part14
+	FMOVQ 0(R0), F8
+	B moved15
+part14:
+	FMOVD 0(R0), F8
+moved15:
+	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
+	VMOV V8.B16, V3.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F8
+	B moved17
+part16:
+	FMOVD 0(R0), F8
+moved17:
+	WORD $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
+	VMOV V8.B16, V4.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part18
+	FMOVQ 0(R0), F8
+	B moved19
+part18:
+	FMOVD 0(R0), F8
+moved19:
+	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
+	VMOV V8.B16, V5.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F8
+	B moved21
+part20:
+	FMOVD 0(R0), F8
+moved21:
+	WORD $0x4e67ccc8 // fmla v8.2d, v6.2d, v7.2d
+	VMOV V8.B16, V6.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip22
+	FMOVD blend_alpha-24(SP), F7
+	VDUP V7.D[0], V7.D2
+	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+skip22:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip23
+	FMOVD blend_beta-16(SP), F7
+	VDUP V7.D[0], V7.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part24
+	FMOVQ 0(R0), F8
+	B moved25
+part24:
+	FMOVD 0(R0), F8
+moved25:
+	WORD $0x4fc71100 // fmla v0.2d, v8.2d, v7.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part26
+	FMOVQ 0(R0), F8
+	B moved27
+part26:
+	FMOVD 0(R0), F8
+moved27:
+	WORD $0x4fc71101 // fmla v1.2d, v8.2d, v7.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part28
+	FMOVQ 0(R0), F8
+	B moved29
+part28:
+	FMOVD 0(R0), F8
+moved29:
+	WORD $0x4fc71102 // fmla v2.2d, v8.2d, v7.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part30
+	FMOVQ 0(R0), F8
+	B moved31
+part30:
+	FMOVD 0(R0), F8
+moved31:
+	WORD $0x4fc71103 // fmla v3.2d, v8.2d, v7.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ 0(R0), F8
+	B moved33
+part32:
+	FMOVD 0(R0), F8
+moved33:
+	WORD $0x4fc71104 // fmla v4.2d, v8.2d, v7.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part34
+	FMOVQ 0(R0), F8
+	B moved35
+part34:
+	FMOVD 0(R0), F8
+moved35:
+	WORD $0x4fc71105 // fmla v5.2d, v8.2d, v7.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ 0(R0), F8
+	B moved37
+part36:
+	FMOVD 0(R0), F8
+moved37:
+	WORD $0x4fc71106 // fmla v6.2d, v8.2d, v7.d[0]
+skip23:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part38
+	FMOVQ F0, 0(R0)
+	B moved39
+part38:
+	FMOVD F0, 0(R0)
+moved39:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ F1, 0(R0)
+	B moved41
+part40:
+	FMOVD F1, 0(R0)
+moved41:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part42
+	FMOVQ F2, 0(R0)
+	B moved43
+part42:
+	FMOVD F2, 0(R0)
+moved43:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ F3, 0(R0)
+	B moved45
+part44:
+	FMOVD F3, 0(R0)
+moved45:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part46
+	FMOVQ F4, 0(R0)
+	B moved47
+part46:
+	FMOVD F4, 0(R0)
+moved47:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part48
+	FMOVQ F5, 0(R0)
+	B moved49
+part48:
+	FMOVD F5, 0(R0)
+moved49:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part50
+	FMOVQ F6, 0(R0)
+	B moved51
+part50:
+	FMOVD F6, 0(R0)
+moved51:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile7x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile7x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F14
+	TBZ $1, R19, part4
+	FMOVQ 16(R0), F15
+	B moved5
+part4:
+	FMOVD 16(R0), F15
+moved5:
+	FMOVD (R5)(R1), F16
+	WORD $0x4fd011c0 // fmla v0.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e1 // fmla v1.2d, v15.2d, v16.d[0]
+	FMOVD (R6)(R1), F17
+	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
+	FMOVD (R7)(R1), F18
+	WORD $0x4fd211c4 // fmla v4.2d, v14.2d, v18.d[0]
+	WORD $0x4fd211e5 // fmla v5.2d, v15.2d, v18.d[0]
+	FMOVD (R8)(R1), F19
+	WORD $0x4fd311c6 // fmla v6.2d, v14.2d, v19.d[0]
+	WORD $0x4fd311e7 // fmla v7.2d, v15.2d, v19.d[0]
+	FMOVD (R9)(R1), F20
+	WORD $0x4fd411c8 // fmla v8.2d, v14.2d, v20.d[0]
+	WORD $0x4fd411e9 // fmla v9.2d, v15.2d, v20.d[0]
+	FMOVD (R10)(R1), F21
+	WORD $0x4fd511ca // fmla v10.2d, v14.2d, v21.d[0]
+	WORD $0x4fd511eb // fmla v11.2d, v15.2d, v21.d[0]
+	FMOVD (R5)(R2), F22
+	WORD $0x4fd611cc // fmla v12.2d, v14.2d, v22.d[0]
+	WORD $0x4fd611ed // fmla v13.2d, v15.2d, v22.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F14
+	VDUP V14.D[0], V14.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecc0f // fmla v15.2d, v0.2d, v14.2d
+	VMOV V15.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F15
+	B moved9
+part8:
+	FMOVD 16(R0), F15
+moved9:
+	WORD $0x4e6ecc2f // fmla v15.2d, v1.2d, v14.2d
+	VMOV V15.B16, V1.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecc4f // fmla v15.2d, v2.2d, v14.2d
+	VMOV V15.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F15
+	B moved11
+part10:
+	FMOVD 16(R0), F15
+moved11:
+	WORD $0x4e6ecc6f // fmla v15.2d, v3.2d, v14.2d
+	VMOV V15.B16, V3.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecc8f // fmla v15.2d, v4.2d, v14.2d
+	VMOV V15.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F15
+	B moved13
+part12:
+	FMOVD 16(R0), F15
+moved13:
+	WORD $0x4e6eccaf // fmla v15.2d, v5.2d, v14.2d
+	VMOV V15.B16, V5.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
+	VMOV V15.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F15
+	B moved15
+part14:
+	FMOVD 16(R0), F15
+moved15:
+	WORD $0x4e6eccef // fmla v15.2d, v7.2d, v14.2d
+	VMOV V15.B16, V7.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecd0f // fmla v15.2d, v8.2d, v14.2d
+	VMOV V15.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F15
+	B moved17
+part16:
+	FMOVD 16(R0), F15
+moved17:
+	WORD $0x4e6ecd2f // fmla v15.2d, v9.2d, v14.2d
+	VMOV V15.B16, V9.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecd4f // fmla v15.2d, v10.2d, v14.2d
+	VMOV V15.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F15
+	B moved19
+part18:
+	FMOVD 16(R0), F15
+moved19:
+	WORD $0x4e6ecd6f // fmla v15.2d, v11.2d, v14.2d
+	VMOV V15.B16, V11.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4e6ecd8f // fmla v15.2d, v12.2d, v14.2d
+	VMOV V15.B16, V12.B16
+	TBZ $1, R19, part20
+	FMOVQ 16(R0), F15
+	B moved21
+part20:
+	FMOVD 16(R0), F15
+moved21:
+	WORD $0x4e6ecdaf // fmla v15.2d, v13.2d, v14.2d
+	VMOV V15.B16, V13.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip22
+	FMOVD blend_alpha-24(SP), F14
+	VDUP V14.D[0], V14.D2
+	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
+	WORD $0x6e6edc21 // fmul v1.2d, v1.2d, v14.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+skip22:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip23
+	FMOVD blend_beta-16(SP), F14
+	VDUP V14.D[0], V14.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11e0 // fmla v0.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part24
+	FMOVQ 16(R0), F15
+	B moved25
+part24:
+	FMOVD 16(R0), F15
+moved25:
+	WORD $0x4fce11e1 // fmla v1.2d, v15.2d, v14.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11e2 // fmla v2.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part26
+	FMOVQ 16(R0), F15
+	B moved27
+part26:
+	FMOVD 16(R0), F15
+moved27:
+	WORD $0x4fce11e3 // fmla v3.2d, v15.2d, v14.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11e4 // fmla v4.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part28
+	FMOVQ 16(R0), F15
+	B moved29
+part28:
+	FMOVD 16(R0), F15
+moved29:
+	WORD $0x4fce11e5 // fmla v5.2d, v15.2d, v14.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11e6 // fmla v6.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part30
+	FMOVQ 16(R0), F15
+	B moved31
+part30:
+	FMOVD 16(R0), F15
+moved31:
+	WORD $0x4fce11e7 // fmla v7.2d, v15.2d, v14.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11e8 // fmla v8.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part32
+	FMOVQ 16(R0), F15
+	B moved33
+part32:
+	FMOVD 16(R0), F15
+moved33:
+	WORD $0x4fce11e9 // fmla v9.2d, v15.2d, v14.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11ea // fmla v10.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part34
+	FMOVQ 16(R0), F15
+	B moved35
+part34:
+	FMOVD 16(R0), F15
+moved35:
+	WORD $0x4fce11eb // fmla v11.2d, v15.2d, v14.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F15
+	WORD $0x4fce11ec // fmla v12.2d, v15.2d, v14.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 16(R0), F15
+	B moved37
+part36:
+	FMOVD 16(R0), F15
+moved37:
+	WORD $0x4fce11ed // fmla v13.2d, v15.2d, v14.d[0]
+skip23:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $1, R19, part38
+	FMOVQ F1, 16(R0)
+	B moved39
+part38:
+	FMOVD F1, 16(R0)
+moved39:
+	ADD R1<<3, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $1, R19, part40
+	FMOVQ F3, 16(R0)
+	B moved41
+part40:
+	FMOVD F3, 16(R0)
+moved41:
+	ADD R1<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part42
+	FMOVQ F5, 16(R0)
+	B moved43
+part42:
+	FMOVD F5, 16(R0)
+moved43:
+	ADD R1<<3, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $1, R19, part44
+	FMOVQ F7, 16(R0)
+	B moved45
+part44:
+	FMOVD F7, 16(R0)
+moved45:
+	ADD R1<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $1, R19, part46
+	FMOVQ F9, 16(R0)
+	B moved47
+part46:
+	FMOVD F9, 16(R0)
+moved47:
+	ADD R1<<3, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $1, R19, part48
+	FMOVQ F11, 16(R0)
+	B moved49
+part48:
+	FMOVD F11, 16(R0)
+moved49:
+	ADD R1<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $1, R19, part50
+	FMOVQ F13, 16(R0)
+	B moved51
+part50:
+	FMOVD F13, 16(R0)
+moved51:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile8x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile8x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	PCALIGN $32
+product3:
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F8
+	B moved5
+part4:
+	FMOVD 0(R0), F8
+moved5:
+	FMOVD (R5)(R1), F9
+	WORD $0x4fc91100 // fmla v0.2d, v8.2d, v9.d[0]
+	FMOVD (R6)(R1), F10
+	WORD $0x4fca1101 // fmla v1.2d, v8.2d, v10.d[0]
+	FMOVD (R7)(R1), F11
+	WORD $0x4fcb1102 // fmla v2.2d, v8.2d, v11.d[0]
+	FMOVD (R8)(R1), F12
+	WORD $0x4fcc1103 // fmla v3.2d, v8.2d, v12.d[0]
+	FMOVD (R9)(R1), F13
+	WORD $0x4fcd1104 // fmla v4.2d, v8.2d, v13.d[0]
+	FMOVD (R10)(R1), F14
+	WORD $0x4fce1105 // fmla v5.2d, v8.2d, v14.d[0]
+	FMOVD (R5)(R2), F15
+	WORD $0x4fcf1106 // fmla v6.2d, v8.2d, v15.d[0]
+	FMOVD (R6)(R2), F16
+	WORD $0x4fd01107 // fmla v7.2d, v8.2d, v16.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part8
+	FMOVQ 0(R0), F9
+	B moved9
+part8:
+	FMOVD 0(R0), F9
+moved9:
+	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
+	VMOV V9.B16, V0.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part10
+	FMOVQ 0(R0), F9
+	B moved11
+part10:
+	FMOVD 0(R0), F9
+moved11:
+	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	VMOV V9.B16, V1.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F9
+	B moved13
+part12:
+	FMOVD 0(R0), F9
+moved13:
+	WORD $0x4e68cc49 // fmla v9.2d, v2.2d, v8.2d
+	VMOV V9.B16, V2.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part14
+	FMOVQ 0(R0), F9
+	B moved15
+part14:
+	FMOVD 0(R0), F9
+moved15:
+	WORD $0x4e68cc69 // fmla v9.2d, v3.2d, v8.2d
+	VMOV V9.B16, V3.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F9
+	B moved17
+part16:
+	FMOVD 0(R0), F9
+moved17:
+	WORD $0x4e68cc89 // fmla v9.2d, v4.2d, v8.2d
+	VMOV V9.B16, V4.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part18
+	FMOVQ 0(R0), F9
+	B moved19
+part18:
+	FMOVD 0(R0), F9
+moved19:
+	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
+	VMOV V9.B16, V5.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F9
+	B moved21
+part20:
+	FMOVD 0(R0), F9
+moved21:
+	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V9.B16, V6.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part22
+	FMOVQ 0(R0), F9
+	B moved23
+part22:
+	FMOVD 0(R0), F9
+moved23:
+	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	VMOV V9.B16, V7.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip24
+	FMOVD blend_alpha-24(SP), F8
+	VDUP V8.D[0], V8.D2
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+skip24:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip25
+	FMOVD blend_beta-16(SP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part26
+	FMOVQ 0(R0), F9
+	B moved27
+part26:
+	FMOVD 0(R0), F9
+moved27:
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part28
+	FMOVQ 0(R0), F9
+	B moved29
+part28:
+	FMOVD 0(R0), F9
+moved29:
+	WORD $0x4fc81121 // fmla v1.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part30
+	FMOVQ 0(R0), F9
+	B moved31
+part30:
+	FMOVD 0(R0), F9
+moved31:
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ 0(R0), F9
+	B moved33
+part32:
+	FMOVD 0(R0), F9
+moved33:
+	WORD $0x4fc81123 // fmla v3.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part34
+	FMOVQ 0(R0), F9
+	B moved35
+part34:
+	FMOVD 0(R0), F9
+moved35:
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ 0(R0), F9
+	B moved37
+part36:
+	FMOVD 0(R0), F9
+moved37:
+	WORD $0x4fc81125 // fmla v5.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ 0(R0), F9
+	B moved39
+part38:
+	FMOVD 0(R0), F9
+moved39:
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ 0(R0), F9
+	B moved41
+part40:
+	FMOVD 0(R0), F9
+moved41:
+	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
+skip25:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part42
+	FMOVQ F0, 0(R0)
+	B moved43
+part42:
+	FMOVD F0, 0(R0)
+moved43:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ F1, 0(R0)
+	B moved45
+part44:
+	FMOVD F1, 0(R0)
+moved45:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part46
+	FMOVQ F2, 0(R0)
+	B moved47
+part46:
+	FMOVD F2, 0(R0)
+moved47:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part48
+	FMOVQ F3, 0(R0)
+	B moved49
+part48:
+	FMOVD F3, 0(R0)
+moved49:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part50
+	FMOVQ F4, 0(R0)
+	B moved51
+part50:
+	FMOVD F4, 0(R0)
+moved51:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part52
+	FMOVQ F5, 0(R0)
+	B moved53
+part52:
+	FMOVD F5, 0(R0)
+moved53:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part54
+	FMOVQ F6, 0(R0)
+	B moved55
+part54:
+	FMOVD F6, 0(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part56
+	FMOVQ F7, 0(R0)
+	B moved57
+part56:
+	FMOVD F7, 0(R0)
+moved57:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile8x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile8x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F16
+	TBZ $1, R19, part4
+	FMOVQ 16(R0), F17
+	B moved5
+part4:
+	FMOVD 16(R0), F17
+moved5:
+	FMOVD (R5)(R1), F18
+	WORD $0x4fd21200 // fmla v0.2d, v16.2d, v18.d[0]
+	WORD $0x4fd21221 // fmla v1.2d, v17.2d, v18.d[0]
+	FMOVD (R6)(R1), F19
+	WORD $0x4fd31202 // fmla v2.2d, v16.2d, v19.d[0]
+	WORD $0x4fd31223 // fmla v3.2d, v17.2d, v19.d[0]
+	FMOVD (R7)(R1), F20
+	WORD $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
+	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	FMOVD (R8)(R1), F21
+	WORD $0x4fd51206 // fmla v6.2d, v16.2d, v21.d[0]
+	WORD $0x4fd51227 // fmla v7.2d, v17.2d, v21.d[0]
+	FMOVD (R9)(R1), F22
+	WORD $0x4fd61208 // fmla v8.2d, v16.2d, v22.d[0]
+	WORD $0x4fd61229 // fmla v9.2d, v17.2d, v22.d[0]
+	FMOVD (R10)(R1), F23
+	WORD $0x4fd7120a // fmla v10.2d, v16.2d, v23.d[0]
+	WORD $0x4fd7122b // fmla v11.2d, v17.2d, v23.d[0]
+	FMOVD (R5)(R2), F24
+	WORD $0x4fd8120c // fmla v12.2d, v16.2d, v24.d[0]
+	WORD $0x4fd8122d // fmla v13.2d, v17.2d, v24.d[0]
+	FMOVD (R6)(R2), F25
+	WORD $0x4fd9120e // fmla v14.2d, v16.2d, v25.d[0]
+	WORD $0x4fd9122f // fmla v15.2d, v17.2d, v25.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	VMOV V17.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F17
+	B moved9
+part8:
+	FMOVD 16(R0), F17
+moved9:
+	WORD $0x4e70cc31 // fmla v17.2d, v1.2d, v16.2d
+	VMOV V17.B16, V1.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	VMOV V17.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F17
+	B moved11
+part10:
+	FMOVD 16(R0), F17
+moved11:
+	WORD $0x4e70cc71 // fmla v17.2d, v3.2d, v16.2d
+	VMOV V17.B16, V3.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cc91 // fmla v17.2d, v4.2d, v16.2d
+	VMOV V17.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F17
+	B moved13
+part12:
+	FMOVD 16(R0), F17
+moved13:
+	WORD $0x4e70ccb1 // fmla v17.2d, v5.2d, v16.2d
+	VMOV V17.B16, V5.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70ccd1 // fmla v17.2d, v6.2d, v16.2d
+	VMOV V17.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F17
+	B moved15
+part14:
+	FMOVD 16(R0), F17
+moved15:
+	WORD $0x4e70ccf1 // fmla v17.2d, v7.2d, v16.2d
+	VMOV V17.B16, V7.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd11 // fmla v17.2d, v8.2d, v16.2d
+	VMOV V17.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F17
+	B moved17
+part16:
+	FMOVD 16(R0), F17
+moved17:
+	WORD $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV V17.B16, V9.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd51 // fmla v17.2d, v10.2d, v16.2d
+	VMOV V17.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F17
+	B moved19
+part18:
+	FMOVD 16(R0), F17
+moved19:
+	WORD $0x4e70cd71 // fmla v17.2d, v11.2d, v16.2d
+	VMOV V17.B16, V11.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cd91 // fmla v17.2d, v12.2d, v16.2d
+	VMOV V17.B16, V12.B16
+	TBZ $1, R19, part20
+	FMOVQ 16(R0), F17
+	B moved21
+part20:
+	FMOVD 16(R0), F17
+moved21:
+	WORD $0x4e70cdb1 // fmla v17.2d, v13.2d, v16.2d
+	VMOV V17.B16, V13.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	TBZ $1, R19, part22
+	FMOVQ 16(R0), F17
+	B moved23
+part22:
+	FMOVD 16(R0), F17
+moved23:
+	WORD $0x4e70cdf1 // fmla v17.2d, v15.2d, v16.2d
+	VMOV V17.B16, V15.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip24
+	FMOVD blend_alpha-24(SP), F16
+	VDUP V16.D[0], V16.D2
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e70dce7 // fmul v7.2d, v7.2d, v16.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+skip24:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip25
+	FMOVD blend_beta-16(SP), F16
+	VDUP V16.D[0], V16.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part26
+	FMOVQ 16(R0), F17
+	B moved27
+part26:
+	FMOVD 16(R0), F17
+moved27:
+	WORD $0x4fd01221 // fmla v1.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01222 // fmla v2.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part28
+	FMOVQ 16(R0), F17
+	B moved29
+part28:
+	FMOVD 16(R0), F17
+moved29:
+	WORD $0x4fd01223 // fmla v3.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part30
+	FMOVQ 16(R0), F17
+	B moved31
+part30:
+	FMOVD 16(R0), F17
+moved31:
+	WORD $0x4fd01225 // fmla v5.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01226 // fmla v6.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part32
+	FMOVQ 16(R0), F17
+	B moved33
+part32:
+	FMOVD 16(R0), F17
+moved33:
+	WORD $0x4fd01227 // fmla v7.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part34
+	FMOVQ 16(R0), F17
+	B moved35
+part34:
+	FMOVD 16(R0), F17
+moved35:
+	WORD $0x4fd01229 // fmla v9.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd0122a // fmla v10.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 16(R0), F17
+	B moved37
+part36:
+	FMOVD 16(R0), F17
+moved37:
+	WORD $0x4fd0122b // fmla v11.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part38
+	FMOVQ 16(R0), F17
+	B moved39
+part38:
+	FMOVD 16(R0), F17
+moved39:
+	WORD $0x4fd0122d // fmla v13.2d, v17.2d, v16.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4fd0122e // fmla v14.2d, v17.2d, v16.d[0]
+	TBZ $1, R19, part40
+	FMOVQ 16(R0), F17
+	B moved41
+part40:
+	FMOVD 16(R0), F17
+moved41:
+	WORD $0x4fd0122f // fmla v15.2d, v17.2d, v16.d[0]
+skip25:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $1, R19, part42
+	FMOVQ F1, 16(R0)
+	B moved43
+part42:
+	FMOVD F1, 16(R0)
+moved43:
+	ADD R1<<3, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $1, R19, part44
+	FMOVQ F3, 16(R0)
+	B moved45
+part44:
+	FMOVD F3, 16(R0)
+moved45:
+	ADD R1<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part46
+	FMOVQ F5, 16(R0)
+	B moved47
+part46:
+	FMOVD F5, 16(R0)
+moved47:
+	ADD R1<<3, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $1, R19, part48
+	FMOVQ F7, 16(R0)
+	B moved49
+part48:
+	FMOVD F7, 16(R0)
+moved49:
+	ADD R1<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $1, R19, part50
+	FMOVQ F9, 16(R0)
+	B moved51
+part50:
+	FMOVD F9, 16(R0)
+moved51:
+	ADD R1<<3, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $1, R19, part52
+	FMOVQ F11, 16(R0)
+	B moved53
+part52:
+	FMOVD F11, 16(R0)
+moved53:
+	ADD R1<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $1, R19, part54
+	FMOVQ F13, 16(R0)
+	B moved55
+part54:
+	FMOVD F13, 16(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $1, R19, part56
+	FMOVQ F15, 16(R0)
+	B moved57
+part56:
+	FMOVD F15, 16(R0)
+moved57:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile9x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile9x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	PCALIGN $32
+product3:
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F9
+	B moved5
+part4:
+	FMOVD 0(R0), F9
+moved5:
+	FMOVD (R5)(R1), F10
+	WORD $0x4fca1120 // fmla v0.2d, v9.2d, v10.d[0]
+	FMOVD (R6)(R1), F11
+	WORD $0x4fcb1121 // fmla v1.2d, v9.2d, v11.d[0]
+	FMOVD (R7)(R1), F12
+	WORD $0x4fcc1122 // fmla v2.2d, v9.2d, v12.d[0]
+	FMOVD (R8)(R1), F13
+	WORD $0x4fcd1123 // fmla v3.2d, v9.2d, v13.d[0]
+	FMOVD (R9)(R1), F14
+	WORD $0x4fce1124 // fmla v4.2d, v9.2d, v14.d[0]
+	FMOVD (R10)(R1), F15
+	WORD $0x4fcf1125 // fmla v5.2d, v9.2d, v15.d[0]
+	FMOVD (R5)(R2), F16
+	WORD $0x4fd01126 // fmla v6.2d, v9.2d, v16.d[0]
+	FMOVD (R6)(R2), F17
+	WORD $0x4fd11127 // fmla v7.2d, v9.2d, v17.d[0]
+	FMOVD (R7)(R2), F18
+	WORD $0x4fd21128 // fmla v8.2d, v9.2d, v18.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F9
+	VDUP V9.D[0], V9.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part8
+	FMOVQ 0(R0), F10
+	B moved9
+part8:
+	FMOVD 0(R0), F10
+moved9:
+	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
+	VMOV V10.B16, V0.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part10
+	FMOVQ 0(R0), F10
+	B moved11
+part10:
+	FMOVD 0(R0), F10
+moved11:
+	WORD $0x4e69cc2a // fmla v10.2d, v1.2d, v9.2d
+	VMOV V10.B16, V1.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F10
+	B moved13
+part12:
+	FMOVD 0(R0), F10
+moved13:
+	WORD $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	VMOV V10.B16, V2.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part14
+	FMOVQ 0(R0), F10
+	B moved15
+part14:
+	FMOVD 0(R0), F10
+moved15:
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	VMOV V10.B16, V3.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F10
+	B moved17
+part16:
+	FMOVD 0(R0), F10
+moved17:
+	WORD $0x4e69cc8a // fmla v10.2d, v4.2d, v9.2d
+	VMOV V10.B16, V4.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part18
+	FMOVQ 0(R0), F10
+	B moved19
+part18:
+	FMOVD 0(R0), F10
+moved19:
+	WORD $0x4e69ccaa // fmla v10.2d, v5.2d, v9.2d
+	VMOV V10.B16, V5.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F10
+	B moved21
+part20:
+	FMOVD 0(R0), F10
+moved21:
+	WORD $0x4e69ccca // fmla v10.2d, v6.2d, v9.2d
+	VMOV V10.B16, V6.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part22
+	FMOVQ 0(R0), F10
+	B moved23
+part22:
+	FMOVD 0(R0), F10
+moved23:
+	WORD $0x4e69ccea // fmla v10.2d, v7.2d, v9.2d
+	VMOV V10.B16, V7.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part24
+	FMOVQ 0(R0), F10
+	B moved25
+part24:
+	FMOVD 0(R0), F10
+moved25:
+	WORD $0x4e69cd0a // fmla v10.2d, v8.2d, v9.2d
+	VMOV V10.B16, V8.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip26
+	FMOVD blend_alpha-24(SP), F9
+	VDUP V9.D[0], V9.D2
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e69dcc6 // fmul v6.2d, v6.2d, v9.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+skip26:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip27
+	FMOVD blend_beta-16(SP), F9
+	VDUP V9.D[0], V9.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part28
+	FMOVQ 0(R0), F10
+	B moved29
+part28:
+	FMOVD 0(R0), F10
+moved29:
+	WORD $0x4fc91140 // fmla v0.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part30
+	FMOVQ 0(R0), F10
+	B moved31
+part30:
+	FMOVD 0(R0), F10
+moved31:
+	WORD $0x4fc91141 // fmla v1.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ 0(R0), F10
+	B moved33
+part32:
+	FMOVD 0(R0), F10
+moved33:
+	WORD $0x4fc91142 // fmla v2.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part34
+	FMOVQ 0(R0), F10
+	B moved35
+part34:
+	FMOVD 0(R0), F10
+moved35:
+	WORD $0x4fc91143 // fmla v3.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ 0(R0), F10
+	B moved37
+part36:
+	FMOVD 0(R0), F10
+moved37:
+	WORD $0x4fc91144 // fmla v4.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ 0(R0), F10
+	B moved39
+part38:
+	FMOVD 0(R0), F10
+moved39:
+	WORD $0x4fc91145 // fmla v5.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ 0(R0), F10
+	B moved41
+part40:
+	FMOVD 0(R0), F10
+moved41:
+	WORD $0x4fc91146 // fmla v6.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part42
+	FMOVQ 0(R0), F10
+	B moved43
+part42:
+	FMOVD 0(R0), F10
+moved43:
+	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ 0(R0), F10
+	B moved45
+part44:
+	FMOVD 0(R0), F10
+moved45:
+	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
+skip27:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part46
+	FMOVQ F0, 0(R0)
+	B moved47
+part46:
+	FMOVD F0, 0(R0)
+moved47:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part48
+	FMOVQ F1, 0(R0)
+	B moved49
+part48:
+	FMOVD F1, 0(R0)
+moved49:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part50
+	FMOVQ F2, 0(R0)
+	B moved51
+part50:
+	FMOVD F2, 0(R0)
+moved51:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part52
+	FMOVQ F3, 0(R0)
+	B moved53
+part52:
+	FMOVD F3, 0(R0)
+moved53:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part54
+	FMOVQ F4, 0(R0)
+	B moved55
+part54:
+	FMOVD F4, 0(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part56
+	FMOVQ F5, 0(R0)
+	B moved57
+part56:
+	FMOVD F5, 0(R0)
+moved57:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part58
+	FMOVQ F6, 0(R0)
+	B moved59
+part58:
+	FMOVD F6, 0(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part60
+	FMOVQ F7, 0(R0)
+	B moved61
+part60:
+	FMOVD F7, 0(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part62
+	FMOVQ F8, 0(R0)
+	B moved63
+part62:
+	FMOVD F8, 0(R0)
+moved63:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile9x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile9x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F18
+	TBZ $1, R19, part4
+	FMOVQ 16(R0), F19
+	B moved5
+part4:
+	FMOVD 16(R0), F19
+moved5:
+	FMOVD (R5)(R1), F20
+	WORD $0x4fd41240 // fmla v0.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41261 // fmla v1.2d, v19.2d, v20.d[0]
+	FMOVD (R6)(R1), F21
+	WORD $0x4fd51242 // fmla v2.2d, v18.2d, v21.d[0]
+	WORD $0x4fd51263 // fmla v3.2d, v19.2d, v21.d[0]
+	FMOVD (R7)(R1), F22
+	WORD $0x4fd61244 // fmla v4.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61265 // fmla v5.2d, v19.2d, v22.d[0]
+	FMOVD (R8)(R1), F23
+	WORD $0x4fd71246 // fmla v6.2d, v18.2d, v23.d[0]
+	WORD $0x4fd71267 // fmla v7.2d, v19.2d, v23.d[0]
+	FMOVD (R9)(R1), F24
+	WORD $0x4fd81248 // fmla v8.2d, v18.2d, v24.d[0]
+	WORD $0x4fd81269 // fmla v9.2d, v19.2d, v24.d[0]
+	FMOVD (R10)(R1), F25
+	WORD $0x4fd9124a // fmla v10.2d, v18.2d, v25.d[0]
+	WORD $0x4fd9126b // fmla v11.2d, v19.2d, v25.d[0]
+	FMOVD (R5)(R2), F26
+	WORD $0x4fda124c // fmla v12.2d, v18.2d, v26.d[0]
+	WORD $0x4fda126d // fmla v13.2d, v19.2d, v26.d[0]
+	FMOVD (R6)(R2), F27
+	WORD $0x4fdb124e // fmla v14.2d, v18.2d, v27.d[0]
+	WORD $0x4fdb126f // fmla v15.2d, v19.2d, v27.d[0]
+	FMOVD (R7)(R2), F28
+	WORD $0x4fdc1250 // fmla v16.2d, v18.2d, v28.d[0]
+	WORD $0x4fdc1271 // fmla v17.2d, v19.2d, v28.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F18
+	VDUP V18.D[0], V18.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cc13 // fmla v19.2d, v0.2d, v18.2d
+	VMOV V19.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F19
+	B moved9
+part8:
+	FMOVD 16(R0), F19
+moved9:
+	WORD $0x4e72cc33 // fmla v19.2d, v1.2d, v18.2d
+	VMOV V19.B16, V1.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cc53 // fmla v19.2d, v2.2d, v18.2d
+	VMOV V19.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F19
+	B moved11
+part10:
+	FMOVD 16(R0), F19
+moved11:
+	WORD $0x4e72cc73 // fmla v19.2d, v3.2d, v18.2d
+	VMOV V19.B16, V3.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cc93 // fmla v19.2d, v4.2d, v18.2d
+	VMOV V19.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F19
+	B moved13
+part12:
+	FMOVD 16(R0), F19
+moved13:
+	WORD $0x4e72ccb3 // fmla v19.2d, v5.2d, v18.2d
+	VMOV V19.B16, V5.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72ccd3 // fmla v19.2d, v6.2d, v18.2d
+	VMOV V19.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F19
+	B moved15
+part14:
+	FMOVD 16(R0), F19
+moved15:
+	WORD $0x4e72ccf3 // fmla v19.2d, v7.2d, v18.2d
+	VMOV V19.B16, V7.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cd13 // fmla v19.2d, v8.2d, v18.2d
+	VMOV V19.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F19
+	B moved17
+part16:
+	FMOVD 16(R0), F19
+moved17:
+	WORD $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
+	VMOV V19.B16, V9.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cd53 // fmla v19.2d, v10.2d, v18.2d
+	VMOV V19.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F19
+	B moved19
+part18:
+	FMOVD 16(R0), F19
+moved19:
+	WORD $0x4e72cd73 // fmla v19.2d, v11.2d, v18.2d
+	VMOV V19.B16, V11.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cd93 // fmla v19.2d, v12.2d, v18.2d
+	VMOV V19.B16, V12.B16
+	TBZ $1, R19, part20
+	FMOVQ 16(R0), F19
+	B moved21
+part20:
+	FMOVD 16(R0), F19
+moved21:
+	WORD $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	VMOV V19.B16, V13.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72cdd3 // fmla v19.2d, v14.2d, v18.2d
+	VMOV V19.B16, V14.B16
+	TBZ $1, R19, part22
+	FMOVQ 16(R0), F19
+	B moved23
+part22:
+	FMOVD 16(R0), F19
+moved23:
+	WORD $0x4e72cdf3 // fmla v19.2d, v15.2d, v18.2d
+	VMOV V19.B16, V15.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4e72ce13 // fmla v19.2d, v16.2d, v18.2d
+	VMOV V19.B16, V16.B16
+	TBZ $1, R19, part24
+	FMOVQ 16(R0), F19
+	B moved25
+part24:
+	FMOVD 16(R0), F19
+moved25:
+	WORD $0x4e72ce33 // fmla v19.2d, v17.2d, v18.2d
+	VMOV V19.B16, V17.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip26
+	FMOVD blend_alpha-24(SP), F18
+	VDUP V18.D[0], V18.D2
+	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
+	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
+	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
+	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
+skip26:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip27
+	FMOVD blend_beta-16(SP), F18
+	VDUP V18.D[0], V18.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F19
+	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part28
+	FMOVQ 16(R0), F19
+	B moved29
+part28:
+	FMOVD 16(R0), F19
+moved29:
+	WORD $0x4fd21261 // fmla v1.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd21262 // fmla v2.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part30
+	FMOVQ 16(R0), F19
+	B moved31
+part30:
+	FMOVD 16(R0), F19
+moved31:
+	WORD $0x4fd21263 // fmla v3.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd21264 // fmla v4.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part32
+	FMOVQ 16(R0), F19
+	B moved33
+part32:
+	FMOVD 16(R0), F19
+moved33:
+	WORD $0x4fd21265 // fmla v5.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd21266 // fmla v6.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part34
+	FMOVQ 16(R0), F19
+	B moved35
+part34:
+	FMOVD 16(R0), F19
+moved35:
+	WORD $0x4fd21267 // fmla v7.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd21268 // fmla v8.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 16(R0), F19
+	B moved37
+part36:
+	FMOVD 16(R0), F19
+moved37:
+	WORD $0x4fd21269 // fmla v9.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd2126a // fmla v10.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part38
+	FMOVQ 16(R0), F19
+	B moved39
+part38:
+	FMOVD 16(R0), F19
+moved39:
+	WORD $0x4fd2126b // fmla v11.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd2126c // fmla v12.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part40
+	FMOVQ 16(R0), F19
+	B moved41
+part40:
+	FMOVD 16(R0), F19
+moved41:
+	WORD $0x4fd2126d // fmla v13.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd2126e // fmla v14.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part42
+	FMOVQ 16(R0), F19
+	B moved43
+part42:
+	FMOVD 16(R0), F19
+moved43:
+	WORD $0x4fd2126f // fmla v15.2d, v19.2d, v18.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F19
+	WORD $0x4fd21270 // fmla v16.2d, v19.2d, v18.d[0]
+	TBZ $1, R19, part44
+	FMOVQ 16(R0), F19
+	B moved45
+part44:
+	FMOVD 16(R0), F19
+moved45:
+	WORD $0x4fd21271 // fmla v17.2d, v19.2d, v18.d[0]
+skip27:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $1, R19, part46
+	FMOVQ F1, 16(R0)
+	B moved47
+part46:
+	FMOVD F1, 16(R0)
+moved47:
+	ADD R1<<3, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $1, R19, part48
+	FMOVQ F3, 16(R0)
+	B moved49
+part48:
+	FMOVD F3, 16(R0)
+moved49:
+	ADD R1<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part50
+	FMOVQ F5, 16(R0)
+	B moved51
+part50:
+	FMOVD F5, 16(R0)
+moved51:
+	ADD R1<<3, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $1, R19, part52
+	FMOVQ F7, 16(R0)
+	B moved53
+part52:
+	FMOVD F7, 16(R0)
+moved53:
+	ADD R1<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $1, R19, part54
+	FMOVQ F9, 16(R0)
+	B moved55
+part54:
+	FMOVD F9, 16(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $1, R19, part56
+	FMOVQ F11, 16(R0)
+	B moved57
+part56:
+	FMOVD F11, 16(R0)
+moved57:
+	ADD R1<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $1, R19, part58
+	FMOVQ F13, 16(R0)
+	B moved59
+part58:
+	FMOVD F13, 16(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $1, R19, part60
+	FMOVQ F15, 16(R0)
+	B moved61
+part60:
+	FMOVD F15, 16(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $1, R19, part62
+	FMOVQ F17, 16(R0)
+	B moved63
+part62:
+	FMOVD F17, 16(R0)
+moved63:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile10x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile10x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	PCALIGN $32
+product3:
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F10
+	B moved5
+part4:
+	FMOVD 0(R0), F10
+moved5:
+	FMOVD (R5)(R1), F11
+	WORD $0x4fcb1140 // fmla v0.2d, v10.2d, v11.d[0]
+	FMOVD (R6)(R1), F12
+	WORD $0x4fcc1141 // fmla v1.2d, v10.2d, v12.d[0]
+	FMOVD (R7)(R1), F13
+	WORD $0x4fcd1142 // fmla v2.2d, v10.2d, v13.d[0]
+	FMOVD (R8)(R1), F14
+	WORD $0x4fce1143 // fmla v3.2d, v10.2d, v14.d[0]
+	FMOVD (R9)(R1), F15
+	WORD $0x4fcf1144 // fmla v4.2d, v10.2d, v15.d[0]
+	FMOVD (R10)(R1), F16
+	WORD $0x4fd01145 // fmla v5.2d, v10.2d, v16.d[0]
+	FMOVD (R5)(R2), F17
+	WORD $0x4fd11146 // fmla v6.2d, v10.2d, v17.d[0]
+	FMOVD (R6)(R2), F18
+	WORD $0x4fd21147 // fmla v7.2d, v10.2d, v18.d[0]
+	FMOVD (R7)(R2), F19
+	WORD $0x4fd31148 // fmla v8.2d, v10.2d, v19.d[0]
+	FMOVD (R8)(R2), F20
+	WORD $0x4fd41149 // fmla v9.2d, v10.2d, v20.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F10
+	VDUP V10.D[0], V10.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part8
+	FMOVQ 0(R0), F11
+	B moved9
+part8:
+	FMOVD 0(R0), F11
+moved9:
+	WORD $0x4e6acc0b // fmla v11.2d, v0.2d, v10.2d
+	VMOV V11.B16, V0.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part10
+	FMOVQ 0(R0), F11
+	B moved11
+part10:
+	FMOVD 0(R0), F11
+moved11:
+	WORD $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
+	VMOV V11.B16, V1.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F11
+	B moved13
+part12:
+	FMOVD 0(R0), F11
+moved13:
+	WORD $0x4e6acc4b // fmla v11.2d, v2.2d, v10.2d
+	VMOV V11.B16, V2.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part14
+	FMOVQ 0(R0), F11
+	B moved15
+part14:
+	FMOVD 0(R0), F11
+moved15:
+	WORD $0x4e6acc6b // fmla v11.2d, v3.2d, v10.2d
+	VMOV V11.B16, V3.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F11
+	B moved17
+part16:
+	FMOVD 0(R0), F11
+moved17:
+	WORD $0x4e6acc8b // fmla v11.2d, v4.2d, v10.2d
+	VMOV V11.B16, V4.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part18
+	FMOVQ 0(R0), F11
+	B moved19
+part18:
+	FMOVD 0(R0), F11
+moved19:
+	WORD $0x4e6accab // fmla v11.2d, v5.2d, v10.2d
+	VMOV V11.B16, V5.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F11
+	B moved21
+part20:
+	FMOVD 0(R0), F11
+moved21:
+	WORD $0x4e6acccb // fmla v11.2d, v6.2d, v10.2d
+	VMOV V11.B16, V6.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part22
+	FMOVQ 0(R0), F11
+	B moved23
+part22:
+	FMOVD 0(R0), F11
+moved23:
+	WORD $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	VMOV V11.B16, V7.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part24
+	FMOVQ 0(R0), F11
+	B moved25
+part24:
+	FMOVD 0(R0), F11
+moved25:
+	WORD $0x4e6acd0b // fmla v11.2d, v8.2d, v10.2d
+	VMOV V11.B16, V8.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part26
+	FMOVQ 0(R0), F11
+	B moved27
+part26:
+	FMOVD 0(R0), F11
+moved27:
+	WORD $0x4e6acd2b // fmla v11.2d, v9.2d, v10.2d
+	VMOV V11.B16, V9.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip28
+	FMOVD blend_alpha-24(SP), F10
+	VDUP V10.D[0], V10.D2
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+skip28:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip29
+	FMOVD blend_beta-16(SP), F10
+	VDUP V10.D[0], V10.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part30
+	FMOVQ 0(R0), F11
+	B moved31
+part30:
+	FMOVD 0(R0), F11
+moved31:
+	WORD $0x4fca1160 // fmla v0.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part32
+	FMOVQ 0(R0), F11
+	B moved33
+part32:
+	FMOVD 0(R0), F11
+moved33:
+	WORD $0x4fca1161 // fmla v1.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part34
+	FMOVQ 0(R0), F11
+	B moved35
+part34:
+	FMOVD 0(R0), F11
+moved35:
+	WORD $0x4fca1162 // fmla v2.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ 0(R0), F11
+	B moved37
+part36:
+	FMOVD 0(R0), F11
+moved37:
+	WORD $0x4fca1163 // fmla v3.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ 0(R0), F11
+	B moved39
+part38:
+	FMOVD 0(R0), F11
+moved39:
+	WORD $0x4fca1164 // fmla v4.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ 0(R0), F11
+	B moved41
+part40:
+	FMOVD 0(R0), F11
+moved41:
+	WORD $0x4fca1165 // fmla v5.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part42
+	FMOVQ 0(R0), F11
+	B moved43
+part42:
+	FMOVD 0(R0), F11
+moved43:
+	WORD $0x4fca1166 // fmla v6.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ 0(R0), F11
+	B moved45
+part44:
+	FMOVD 0(R0), F11
+moved45:
+	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part46
+	FMOVQ 0(R0), F11
+	B moved47
+part46:
+	FMOVD 0(R0), F11
+moved47:
+	WORD $0x4fca1168 // fmla v8.2d, v11.2d, v10.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part48
+	FMOVQ 0(R0), F11
+	B moved49
+part48:
+	FMOVD 0(R0), F11
+moved49:
+	WORD $0x4fca1169 // fmla v9.2d, v11.2d, v10.d[0]
+skip29:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part50
+	FMOVQ F0, 0(R0)
+	B moved51
+part50:
+	FMOVD F0, 0(R0)
+moved51:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part52
+	FMOVQ F1, 0(R0)
+	B moved53
+part52:
+	FMOVD F1, 0(R0)
+moved53:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part54
+	FMOVQ F2, 0(R0)
+	B moved55
+part54:
+	FMOVD F2, 0(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part56
+	FMOVQ F3, 0(R0)
+	B moved57
+part56:
+	FMOVD F3, 0(R0)
+moved57:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part58
+	FMOVQ F4, 0(R0)
+	B moved59
+part58:
+	FMOVD F4, 0(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part60
+	FMOVQ F5, 0(R0)
+	B moved61
+part60:
+	FMOVD F5, 0(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part62
+	FMOVQ F6, 0(R0)
+	B moved63
+part62:
+	FMOVD F6, 0(R0)
+moved63:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part64
+	FMOVQ F7, 0(R0)
+	B moved65
+part64:
+	FMOVD F7, 0(R0)
+moved65:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part66
+	FMOVQ F8, 0(R0)
+	B moved67
+part66:
+	FMOVD F8, 0(R0)
+moved67:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part68
+	FMOVQ F9, 0(R0)
+	B moved69
+part68:
+	FMOVD F9, 0(R0)
+moved69:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile10x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile10x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F20
+	TBZ $1, R19, part4
+	FMOVQ 16(R0), F21
+	B moved5
+part4:
+	FMOVD 16(R0), F21
+moved5:
+	FMOVD (R5)(R1), F22
+	WORD $0x4fd61280 // fmla v0.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a1 // fmla v1.2d, v21.2d, v22.d[0]
+	FMOVD (R6)(R1), F23
+	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
+	FMOVD (R7)(R1), F24
+	WORD $0x4fd81284 // fmla v4.2d, v20.2d, v24.d[0]
+	WORD $0x4fd812a5 // fmla v5.2d, v21.2d, v24.d[0]
+	FMOVD (R8)(R1), F25
+	WORD $0x4fd91286 // fmla v6.2d, v20.2d, v25.d[0]
+	WORD $0x4fd912a7 // fmla v7.2d, v21.2d, v25.d[0]
+	FMOVD (R9)(R1), F26
+	WORD $0x4fda1288 // fmla v8.2d, v20.2d, v26.d[0]
+	WORD $0x4fda12a9 // fmla v9.2d, v21.2d, v26.d[0]
+	FMOVD (R10)(R1), F27
+	WORD $0x4fdb128a // fmla v10.2d, v20.2d, v27.d[0]
+	WORD $0x4fdb12ab // fmla v11.2d, v21.2d, v27.d[0]
+	FMOVD (R5)(R2), F28
+	WORD $0x4fdc128c // fmla v12.2d, v20.2d, v28.d[0]
+	WORD $0x4fdc12ad // fmla v13.2d, v21.2d, v28.d[0]
+	FMOVD (R6)(R2), F29
+	WORD $0x4fdd128e // fmla v14.2d, v20.2d, v29.d[0]
+	WORD $0x4fdd12af // fmla v15.2d, v21.2d, v29.d[0]
+	FMOVD (R7)(R2), F30
+	WORD $0x4fde1290 // fmla v16.2d, v20.2d, v30.d[0]
+	WORD $0x4fde12b1 // fmla v17.2d, v21.2d, v30.d[0]
+	FMOVD (R8)(R2), F31
+	WORD $0x4fdf1292 // fmla v18.2d, v20.2d, v31.d[0]
+	WORD $0x4fdf12b3 // fmla v19.2d, v21.2d, v31.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc15 // fmla v21.2d, v0.2d, v20.2d
+	VMOV V21.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F21
+	B moved9
+part8:
+	FMOVD 16(R0), F21
+moved9:
+	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
+	VMOV V21.B16, V1.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc55 // fmla v21.2d, v2.2d, v20.2d
+	VMOV V21.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F21
+	B moved11
+part10:
+	FMOVD 16(R0), F21
+moved11:
+	WORD $0x4e74cc75 // fmla v21.2d, v3.2d, v20.2d
+	VMOV V21.B16, V3.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cc95 // fmla v21.2d, v4.2d, v20.2d
+	VMOV V21.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F21
+	B moved13
+part12:
+	FMOVD 16(R0), F21
+moved13:
+	WORD $0x4e74ccb5 // fmla v21.2d, v5.2d, v20.2d
+	VMOV V21.B16, V5.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ccd5 // fmla v21.2d, v6.2d, v20.2d
+	VMOV V21.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F21
+	B moved15
+part14:
+	FMOVD 16(R0), F21
+moved15:
+	WORD $0x4e74ccf5 // fmla v21.2d, v7.2d, v20.2d
+	VMOV V21.B16, V7.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
+	VMOV V21.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F21
+	B moved17
+part16:
+	FMOVD 16(R0), F21
+moved17:
+	WORD $0x4e74cd35 // fmla v21.2d, v9.2d, v20.2d
+	VMOV V21.B16, V9.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd55 // fmla v21.2d, v10.2d, v20.2d
+	VMOV V21.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F21
+	B moved19
+part18:
+	FMOVD 16(R0), F21
+moved19:
+	WORD $0x4e74cd75 // fmla v21.2d, v11.2d, v20.2d
+	VMOV V21.B16, V11.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cd95 // fmla v21.2d, v12.2d, v20.2d
+	VMOV V21.B16, V12.B16
+	TBZ $1, R19, part20
+	FMOVQ 16(R0), F21
+	B moved21
+part20:
+	FMOVD 16(R0), F21
+moved21:
+	WORD $0x4e74cdb5 // fmla v21.2d, v13.2d, v20.2d
+	VMOV V21.B16, V13.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74cdd5 // fmla v21.2d, v14.2d, v20.2d
+	VMOV V21.B16, V14.B16
+	TBZ $1, R19, part22
+	FMOVQ 16(R0), F21
+	B moved23
+part22:
+	FMOVD 16(R0), F21
+moved23:
+	WORD $0x4e74cdf5 // fmla v21.2d, v15.2d, v20.2d
+	VMOV V21.B16, V15.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
+	VMOV V21.B16, V16.B16
+	TBZ $1, R19, part24
+	FMOVQ 16(R0), F21
+	B moved25
+part24:
+	FMOVD 16(R0), F21
+moved25:
+	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
+	VMOV V21.B16, V17.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4e74ce55 // fmla v21.2d, v18.2d, v20.2d
+	VMOV V21.B16, V18.B16
+	TBZ $1, R19, part26
+	FMOVQ 16(R0), F21
+	B moved27
+part26:
+	FMOVD 16(R0), F21
+moved27:
+	WORD $0x4e74ce75 // fmla v21.2d, v19.2d, v20.2d
+	VMOV V21.B16, V19.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip28
+	FMOVD blend_alpha-24(SP), F20
+	VDUP V20.D[0], V20.D2
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x6e74dc42 // fmul v2.2d, v2.2d, v20.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e74dce7 // fmul v7.2d, v7.2d, v20.2d
+	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
+	WORD $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
+	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
+	WORD $0x6e74dd6b // fmul v11.2d, v11.2d, v20.2d
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
+	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
+	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
+skip28:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip29
+	FMOVD blend_beta-16(SP), F20
+	VDUP V20.D[0], V20.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a0 // fmla v0.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part30
+	FMOVQ 16(R0), F21
+	B moved31
+part30:
+	FMOVD 16(R0), F21
+moved31:
+	WORD $0x4fd412a1 // fmla v1.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a2 // fmla v2.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part32
+	FMOVQ 16(R0), F21
+	B moved33
+part32:
+	FMOVD 16(R0), F21
+moved33:
+	WORD $0x4fd412a3 // fmla v3.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a4 // fmla v4.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part34
+	FMOVQ 16(R0), F21
+	B moved35
+part34:
+	FMOVD 16(R0), F21
+moved35:
+	WORD $0x4fd412a5 // fmla v5.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a6 // fmla v6.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 16(R0), F21
+	B moved37
+part36:
+	FMOVD 16(R0), F21
+moved37:
+	WORD $0x4fd412a7 // fmla v7.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412a8 // fmla v8.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part38
+	FMOVQ 16(R0), F21
+	B moved39
+part38:
+	FMOVD 16(R0), F21
+moved39:
+	WORD $0x4fd412a9 // fmla v9.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412aa // fmla v10.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part40
+	FMOVQ 16(R0), F21
+	B moved41
+part40:
+	FMOVD 16(R0), F21
+moved41:
+	WORD $0x4fd412ab // fmla v11.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412ac // fmla v12.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part42
+	FMOVQ 16(R0), F21
+	B moved43
+part42:
+	FMOVD 16(R0), F21
+moved43:
+	WORD $0x4fd412ad // fmla v13.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412ae // fmla v14.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part44
+	FMOVQ 16(R0), F21
+	B moved45
+part44:
+	FMOVD 16(R0), F21
+moved45:
+	WORD $0x4fd412af // fmla v15.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412b0 // fmla v16.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part46
+	FMOVQ 16(R0), F21
+	B moved47
+part46:
+	FMOVD 16(R0), F21
+moved47:
+	WORD $0x4fd412b1 // fmla v17.2d, v21.2d, v20.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F21
+	WORD $0x4fd412b2 // fmla v18.2d, v21.2d, v20.d[0]
+	TBZ $1, R19, part48
+	FMOVQ 16(R0), F21
+	B moved49
+part48:
+	FMOVD 16(R0), F21
+moved49:
+	WORD $0x4fd412b3 // fmla v19.2d, v21.2d, v20.d[0]
+skip29:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $1, R19, part50
+	FMOVQ F1, 16(R0)
+	B moved51
+part50:
+	FMOVD F1, 16(R0)
+moved51:
+	ADD R1<<3, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $1, R19, part52
+	FMOVQ F3, 16(R0)
+	B moved53
+part52:
+	FMOVD F3, 16(R0)
+moved53:
+	ADD R1<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part54
+	FMOVQ F5, 16(R0)
+	B moved55
+part54:
+	FMOVD F5, 16(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $1, R19, part56
+	FMOVQ F7, 16(R0)
+	B moved57
+part56:
+	FMOVD F7, 16(R0)
+moved57:
+	ADD R1<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $1, R19, part58
+	FMOVQ F9, 16(R0)
+	B moved59
+part58:
+	FMOVD F9, 16(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $1, R19, part60
+	FMOVQ F11, 16(R0)
+	B moved61
+part60:
+	FMOVD F11, 16(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $1, R19, part62
+	FMOVQ F13, 16(R0)
+	B moved63
+part62:
+	FMOVD F13, 16(R0)
+moved63:
+	ADD R1<<3, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $1, R19, part64
+	FMOVQ F15, 16(R0)
+	B moved65
+part64:
+	FMOVD F15, 16(R0)
+moved65:
+	ADD R1<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $1, R19, part66
+	FMOVQ F17, 16(R0)
+	B moved67
+part66:
+	FMOVD F17, 16(R0)
+moved67:
+	ADD R1<<3, R0, R0
+	FMOVQ F18, 0(R0)
+	TBZ $1, R19, part68
+	FMOVQ F19, 16(R0)
+	B moved69
+part68:
+	FMOVD F19, 16(R0)
+moved69:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile11x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile11x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	PCALIGN $32
+product3:
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F11
+	B moved5
+part4:
+	FMOVD 0(R0), F11
+moved5:
+	FMOVD (R5)(R1), F12
+	WORD $0x4fcc1160 // fmla v0.2d, v11.2d, v12.d[0]
+	FMOVD (R6)(R1), F13
+	WORD $0x4fcd1161 // fmla v1.2d, v11.2d, v13.d[0]
+	FMOVD (R7)(R1), F14
+	WORD $0x4fce1162 // fmla v2.2d, v11.2d, v14.d[0]
+	FMOVD (R8)(R1), F15
+	WORD $0x4fcf1163 // fmla v3.2d, v11.2d, v15.d[0]
+	FMOVD (R9)(R1), F16
+	WORD $0x4fd01164 // fmla v4.2d, v11.2d, v16.d[0]
+	FMOVD (R10)(R1), F17
+	WORD $0x4fd11165 // fmla v5.2d, v11.2d, v17.d[0]
+	FMOVD (R5)(R2), F18
+	WORD $0x4fd21166 // fmla v6.2d, v11.2d, v18.d[0]
+	FMOVD (R6)(R2), F19
+	WORD $0x4fd31167 // fmla v7.2d, v11.2d, v19.d[0]
+	FMOVD (R7)(R2), F20
+	WORD $0x4fd41168 // fmla v8.2d, v11.2d, v20.d[0]
+	FMOVD (R8)(R2), F21
+	WORD $0x4fd51169 // fmla v9.2d, v11.2d, v21.d[0]
+	FMOVD (R9)(R2), F22
+	WORD $0x4fd6116a // fmla v10.2d, v11.2d, v22.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F11
+	VDUP V11.D[0], V11.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part8
+	FMOVQ 0(R0), F12
+	B moved9
+part8:
+	FMOVD 0(R0), F12
+moved9:
+	WORD $0x4e6bcc0c // fmla v12.2d, v0.2d, v11.2d
+	VMOV V12.B16, V0.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part10
+	FMOVQ 0(R0), F12
+	B moved11
+part10:
+	FMOVD 0(R0), F12
+moved11:
+	WORD $0x4e6bcc2c // fmla v12.2d, v1.2d, v11.2d
+	VMOV V12.B16, V1.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F12
+	B moved13
+part12:
+	FMOVD 0(R0), F12
+moved13:
+	WORD $0x4e6bcc4c // fmla v12.2d, v2.2d, v11.2d
+	VMOV V12.B16, V2.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part14
+	FMOVQ 0(R0), F12
+	B moved15
+part14:
+	FMOVD 0(R0), F12
+moved15:
+	WORD $0x4e6bcc6c // fmla v12.2d, v3.2d, v11.2d
+	VMOV V12.B16, V3.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F12
+	B moved17
+part16:
+	FMOVD 0(R0), F12
+moved17:
+	WORD $0x4e6bcc8c // fmla v12.2d, v4.2d, v11.2d
+	VMOV V12.B16, V4.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part18
+	FMOVQ 0(R0), F12
+	B moved19
+part18:
+	FMOVD 0(R0), F12
+moved19:
+	WORD $0x4e6bccac // fmla v12.2d, v5.2d, v11.2d
+	VMOV V12.B16, V5.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F12
+	B moved21
+part20:
+	FMOVD 0(R0), F12
+moved21:
+	WORD $0x4e6bcccc // fmla v12.2d, v6.2d, v11.2d
+	VMOV V12.B16, V6.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part22
+	FMOVQ 0(R0), F12
+	B moved23
+part22:
+	FMOVD 0(R0), F12
+moved23:
+	WORD $0x4e6bccec // fmla v12.2d, v7.2d, v11.2d
+	VMOV V12.B16, V7.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part24
+	FMOVQ 0(R0), F12
+	B moved25
+part24:
+	FMOVD 0(R0), F12
+moved25:
+	WORD $0x4e6bcd0c // fmla v12.2d, v8.2d, v11.2d
+	VMOV V12.B16, V8.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part26
+	FMOVQ 0(R0), F12
+	B moved27
+part26:
+	FMOVD 0(R0), F12
+moved27:
+	WORD $0x4e6bcd2c // fmla v12.2d, v9.2d, v11.2d
+	VMOV V12.B16, V9.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part28
+	FMOVQ 0(R0), F12
+	B moved29
+part28:
+	FMOVD 0(R0), F12
+moved29:
+	WORD $0x4e6bcd4c // fmla v12.2d, v10.2d, v11.2d
+	VMOV V12.B16, V10.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip30
+	FMOVD blend_alpha-24(SP), F11
+	VDUP V11.D[0], V11.D2
+	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+skip30:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip31
+	FMOVD blend_beta-16(SP), F11
+	VDUP V11.D[0], V11.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part32
+	FMOVQ 0(R0), F12
+	B moved33
+part32:
+	FMOVD 0(R0), F12
+moved33:
+	WORD $0x4fcb1180 // fmla v0.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part34
+	FMOVQ 0(R0), F12
+	B moved35
+part34:
+	FMOVD 0(R0), F12
+moved35:
+	WORD $0x4fcb1181 // fmla v1.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ 0(R0), F12
+	B moved37
+part36:
+	FMOVD 0(R0), F12
+moved37:
+	WORD $0x4fcb1182 // fmla v2.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ 0(R0), F12
+	B moved39
+part38:
+	FMOVD 0(R0), F12
+moved39:
+	WORD $0x4fcb1183 // fmla v3.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ 0(R0), F12
+	B moved41
+part40:
+	FMOVD 0(R0), F12
+moved41:
+	WORD $0x4fcb1184 // fmla v4.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part42
+	FMOVQ 0(R0), F12
+	B moved43
+part42:
+	FMOVD 0(R0), F12
+moved43:
+	WORD $0x4fcb1185 // fmla v5.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ 0(R0), F12
+	B moved45
+part44:
+	FMOVD 0(R0), F12
+moved45:
+	WORD $0x4fcb1186 // fmla v6.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part46
+	FMOVQ 0(R0), F12
+	B moved47
+part46:
+	FMOVD 0(R0), F12
+moved47:
+	WORD $0x4fcb1187 // fmla v7.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part48
+	FMOVQ 0(R0), F12
+	B moved49
+part48:
+	FMOVD 0(R0), F12
+moved49:
+	WORD $0x4fcb1188 // fmla v8.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part50
+	FMOVQ 0(R0), F12
+	B moved51
+part50:
+	FMOVD 0(R0), F12
+moved51:
+	WORD $0x4fcb1189 // fmla v9.2d, v12.2d, v11.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part52
+	FMOVQ 0(R0), F12
+	B moved53
+part52:
+	FMOVD 0(R0), F12
+moved53:
+	WORD $0x4fcb118a // fmla v10.2d, v12.2d, v11.d[0]
+skip31:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part54
+	FMOVQ F0, 0(R0)
+	B moved55
+part54:
+	FMOVD F0, 0(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part56
+	FMOVQ F1, 0(R0)
+	B moved57
+part56:
+	FMOVD F1, 0(R0)
+moved57:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part58
+	FMOVQ F2, 0(R0)
+	B moved59
+part58:
+	FMOVD F2, 0(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part60
+	FMOVQ F3, 0(R0)
+	B moved61
+part60:
+	FMOVD F3, 0(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part62
+	FMOVQ F4, 0(R0)
+	B moved63
+part62:
+	FMOVD F4, 0(R0)
+moved63:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part64
+	FMOVQ F5, 0(R0)
+	B moved65
+part64:
+	FMOVD F5, 0(R0)
+moved65:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part66
+	FMOVQ F6, 0(R0)
+	B moved67
+part66:
+	FMOVD F6, 0(R0)
+moved67:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part68
+	FMOVQ F7, 0(R0)
+	B moved69
+part68:
+	FMOVD F7, 0(R0)
+moved69:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part70
+	FMOVQ F8, 0(R0)
+	B moved71
+part70:
+	FMOVD F8, 0(R0)
+moved71:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part72
+	FMOVQ F9, 0(R0)
+	B moved73
+part72:
+	FMOVD F9, 0(R0)
+moved73:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part74
+	FMOVQ F10, 0(R0)
+	B moved75
+part74:
+	FMOVD F10, 0(R0)
+moved75:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile11x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile11x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F22
+	TBZ $1, R19, part4
+	FMOVQ 16(R0), F23
+	B moved5
+part4:
+	FMOVD 16(R0), F23
+moved5:
+	FMOVD (R5)(R1), F24
+	WORD $0x4fd812c0 // fmla v0.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812e1 // fmla v1.2d, v23.2d, v24.d[0]
+	FMOVD (R6)(R1), F25
+	WORD $0x4fd912c2 // fmla v2.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912e3 // fmla v3.2d, v23.2d, v25.d[0]
+	FMOVD (R7)(R1), F26
+	WORD $0x4fda12c4 // fmla v4.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e5 // fmla v5.2d, v23.2d, v26.d[0]
+	FMOVD (R8)(R1), F27
+	WORD $0x4fdb12c6 // fmla v6.2d, v22.2d, v27.d[0]
+	WORD $0x4fdb12e7 // fmla v7.2d, v23.2d, v27.d[0]
+	FMOVD (R9)(R1), F28
+	WORD $0x4fdc12c8 // fmla v8.2d, v22.2d, v28.d[0]
+	WORD $0x4fdc12e9 // fmla v9.2d, v23.2d, v28.d[0]
+	FMOVD (R10)(R1), F29
+	WORD $0x4fdd12ca // fmla v10.2d, v22.2d, v29.d[0]
+	WORD $0x4fdd12eb // fmla v11.2d, v23.2d, v29.d[0]
+	FMOVD (R5)(R2), F30
+	WORD $0x4fde12cc // fmla v12.2d, v22.2d, v30.d[0]
+	WORD $0x4fde12ed // fmla v13.2d, v23.2d, v30.d[0]
+	FMOVD (R6)(R2), F31
+	WORD $0x4fdf12ce // fmla v14.2d, v22.2d, v31.d[0]
+	WORD $0x4fdf12ef // fmla v15.2d, v23.2d, v31.d[0]
+	FMOVD (R7)(R2), F24
+	WORD $0x4fd812d0 // fmla v16.2d, v22.2d, v24.d[0]
+	WORD $0x4fd812f1 // fmla v17.2d, v23.2d, v24.d[0]
+	FMOVD (R8)(R2), F25
+	WORD $0x4fd912d2 // fmla v18.2d, v22.2d, v25.d[0]
+	WORD $0x4fd912f3 // fmla v19.2d, v23.2d, v25.d[0]
+	FMOVD (R9)(R2), F26
+	WORD $0x4fda12d4 // fmla v20.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12f5 // fmla v21.2d, v23.2d, v26.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F22
+	VDUP V22.D[0], V22.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cc17 // fmla v23.2d, v0.2d, v22.2d
+	VMOV V23.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F23
+	B moved9
+part8:
+	FMOVD 16(R0), F23
+moved9:
+	WORD $0x4e76cc37 // fmla v23.2d, v1.2d, v22.2d
+	VMOV V23.B16, V1.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cc57 // fmla v23.2d, v2.2d, v22.2d
+	VMOV V23.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F23
+	B moved11
+part10:
+	FMOVD 16(R0), F23
+moved11:
+	WORD $0x4e76cc77 // fmla v23.2d, v3.2d, v22.2d
+	VMOV V23.B16, V3.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cc97 // fmla v23.2d, v4.2d, v22.2d
+	VMOV V23.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F23
+	B moved13
+part12:
+	FMOVD 16(R0), F23
+moved13:
+	WORD $0x4e76ccb7 // fmla v23.2d, v5.2d, v22.2d
+	VMOV V23.B16, V5.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76ccd7 // fmla v23.2d, v6.2d, v22.2d
+	VMOV V23.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F23
+	B moved15
+part14:
+	FMOVD 16(R0), F23
+moved15:
+	WORD $0x4e76ccf7 // fmla v23.2d, v7.2d, v22.2d
+	VMOV V23.B16, V7.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cd17 // fmla v23.2d, v8.2d, v22.2d
+	VMOV V23.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F23
+	B moved17
+part16:
+	FMOVD 16(R0), F23
+moved17:
+	WORD $0x4e76cd37 // fmla v23.2d, v9.2d, v22.2d
+	VMOV V23.B16, V9.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cd57 // fmla v23.2d, v10.2d, v22.2d
+	VMOV V23.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F23
+	B moved19
+part18:
+	FMOVD 16(R0), F23
+moved19:
+	WORD $0x4e76cd77 // fmla v23.2d, v11.2d, v22.2d
+	VMOV V23.B16, V11.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cd97 // fmla v23.2d, v12.2d, v22.2d
+	VMOV V23.B16, V12.B16
+	TBZ $1, R19, part20
+	FMOVQ 16(R0), F23
+	B moved21
+part20:
+	FMOVD 16(R0), F23
+moved21:
+	WORD $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
+	VMOV V23.B16, V13.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76cdd7 // fmla v23.2d, v14.2d, v22.2d
+	VMOV V23.B16, V14.B16
+	TBZ $1, R19, part22
+	FMOVQ 16(R0), F23
+	B moved23
+part22:
+	FMOVD 16(R0), F23
+moved23:
+	WORD $0x4e76cdf7 // fmla v23.2d, v15.2d, v22.2d
+	VMOV V23.B16, V15.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76ce17 // fmla v23.2d, v16.2d, v22.2d
+	VMOV V23.B16, V16.B16
+	TBZ $1, R19, part24
+	FMOVQ 16(R0), F23
+	B moved25
+part24:
+	FMOVD 16(R0), F23
+moved25:
+	WORD $0x4e76ce37 // fmla v23.2d, v17.2d, v22.2d
+	VMOV V23.B16, V17.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76ce57 // fmla v23.2d, v18.2d, v22.2d
+	VMOV V23.B16, V18.B16
+	TBZ $1, R19, part26
+	FMOVQ 16(R0), F23
+	B moved27
+part26:
+	FMOVD 16(R0), F23
+moved27:
+	WORD $0x4e76ce77 // fmla v23.2d, v19.2d, v22.2d
+	VMOV V23.B16, V19.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4e76ce97 // fmla v23.2d, v20.2d, v22.2d
+	VMOV V23.B16, V20.B16
+	TBZ $1, R19, part28
+	FMOVQ 16(R0), F23
+	B moved29
+part28:
+	FMOVD 16(R0), F23
+moved29:
+	WORD $0x4e76ceb7 // fmla v23.2d, v21.2d, v22.2d
+	VMOV V23.B16, V21.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip30
+	FMOVD blend_alpha-24(SP), F22
+	VDUP V22.D[0], V22.D2
+	WORD $0x6e76dc00 // fmul v0.2d, v0.2d, v22.2d
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x6e76dc42 // fmul v2.2d, v2.2d, v22.2d
+	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
+	WORD $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
+	WORD $0x6e76dca5 // fmul v5.2d, v5.2d, v22.2d
+	WORD $0x6e76dcc6 // fmul v6.2d, v6.2d, v22.2d
+	WORD $0x6e76dce7 // fmul v7.2d, v7.2d, v22.2d
+	WORD $0x6e76dd08 // fmul v8.2d, v8.2d, v22.2d
+	WORD $0x6e76dd29 // fmul v9.2d, v9.2d, v22.2d
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	WORD $0x6e76dd6b // fmul v11.2d, v11.2d, v22.2d
+	WORD $0x6e76dd8c // fmul v12.2d, v12.2d, v22.2d
+	WORD $0x6e76ddad // fmul v13.2d, v13.2d, v22.2d
+	WORD $0x6e76ddce // fmul v14.2d, v14.2d, v22.2d
+	WORD $0x6e76ddef // fmul v15.2d, v15.2d, v22.2d
+	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
+	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
+skip30:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip31
+	FMOVD blend_beta-16(SP), F22
+	VDUP V22.D[0], V22.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612e0 // fmla v0.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part32
+	FMOVQ 16(R0), F23
+	B moved33
+part32:
+	FMOVD 16(R0), F23
+moved33:
+	WORD $0x4fd612e1 // fmla v1.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612e2 // fmla v2.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part34
+	FMOVQ 16(R0), F23
+	B moved35
+part34:
+	FMOVD 16(R0), F23
+moved35:
+	WORD $0x4fd612e3 // fmla v3.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612e4 // fmla v4.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 16(R0), F23
+	B moved37
+part36:
+	FMOVD 16(R0), F23
+moved37:
+	WORD $0x4fd612e5 // fmla v5.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612e6 // fmla v6.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part38
+	FMOVQ 16(R0), F23
+	B moved39
+part38:
+	FMOVD 16(R0), F23
+moved39:
+	WORD $0x4fd612e7 // fmla v7.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612e8 // fmla v8.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part40
+	FMOVQ 16(R0), F23
+	B moved41
+part40:
+	FMOVD 16(R0), F23
+moved41:
+	WORD $0x4fd612e9 // fmla v9.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612ea // fmla v10.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part42
+	FMOVQ 16(R0), F23
+	B moved43
+part42:
+	FMOVD 16(R0), F23
+moved43:
+	WORD $0x4fd612eb // fmla v11.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612ec // fmla v12.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part44
+	FMOVQ 16(R0), F23
+	B moved45
+part44:
+	FMOVD 16(R0), F23
+moved45:
+	WORD $0x4fd612ed // fmla v13.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612ee // fmla v14.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part46
+	FMOVQ 16(R0), F23
+	B moved47
+part46:
+	FMOVD 16(R0), F23
+moved47:
+	WORD $0x4fd612ef // fmla v15.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612f0 // fmla v16.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part48
+	FMOVQ 16(R0), F23
+	B moved49
+part48:
+	FMOVD 16(R0), F23
+moved49:
+	WORD $0x4fd612f1 // fmla v17.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612f2 // fmla v18.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part50
+	FMOVQ 16(R0), F23
+	B moved51
+part50:
+	FMOVD 16(R0), F23
+moved51:
+	WORD $0x4fd612f3 // fmla v19.2d, v23.2d, v22.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F23
+	WORD $0x4fd612f4 // fmla v20.2d, v23.2d, v22.d[0]
+	TBZ $1, R19, part52
+	FMOVQ 16(R0), F23
+	B moved53
+part52:
+	FMOVD 16(R0), F23
+moved53:
+	WORD $0x4fd612f5 // fmla v21.2d, v23.2d, v22.d[0]
+skip31:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $1, R19, part54
+	FMOVQ F1, 16(R0)
+	B moved55
+part54:
+	FMOVD F1, 16(R0)
+moved55:
+	ADD R1<<3, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $1, R19, part56
+	FMOVQ F3, 16(R0)
+	B moved57
+part56:
+	FMOVD F3, 16(R0)
+moved57:
+	ADD R1<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part58
+	FMOVQ F5, 16(R0)
+	B moved59
+part58:
+	FMOVD F5, 16(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $1, R19, part60
+	FMOVQ F7, 16(R0)
+	B moved61
+part60:
+	FMOVD F7, 16(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $1, R19, part62
+	FMOVQ F9, 16(R0)
+	B moved63
+part62:
+	FMOVD F9, 16(R0)
+moved63:
+	ADD R1<<3, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $1, R19, part64
+	FMOVQ F11, 16(R0)
+	B moved65
+part64:
+	FMOVD F11, 16(R0)
+moved65:
+	ADD R1<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $1, R19, part66
+	FMOVQ F13, 16(R0)
+	B moved67
+part66:
+	FMOVD F13, 16(R0)
+moved67:
+	ADD R1<<3, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $1, R19, part68
+	FMOVQ F15, 16(R0)
+	B moved69
+part68:
+	FMOVD F15, 16(R0)
+moved69:
+	ADD R1<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $1, R19, part70
+	FMOVQ F17, 16(R0)
+	B moved71
+part70:
+	FMOVD F17, 16(R0)
+moved71:
+	ADD R1<<3, R0, R0
+	FMOVQ F18, 0(R0)
+	TBZ $1, R19, part72
+	FMOVQ F19, 16(R0)
+	B moved73
+part72:
+	FMOVD F19, 16(R0)
+moved73:
+	ADD R1<<3, R0, R0
+	FMOVQ F20, 0(R0)
+	TBZ $1, R19, part74
+	FMOVQ F21, 16(R0)
+	B moved75
+part74:
+	FMOVD F21, 16(R0)
+moved75:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile12x2EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile12x2EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	TBZ $1, R19, part4
+	FMOVQ 0(R0), F12
+	B moved5
+part4:
+	FMOVD 0(R0), F12
+moved5:
+	FMOVD (R5)(R1), F13
+	WORD $0x4fcd1180 // fmla v0.2d, v12.2d, v13.d[0]
+	FMOVD (R6)(R1), F14
+	WORD $0x4fce1181 // fmla v1.2d, v12.2d, v14.d[0]
+	FMOVD (R7)(R1), F15
+	WORD $0x4fcf1182 // fmla v2.2d, v12.2d, v15.d[0]
+	FMOVD (R8)(R1), F16
+	WORD $0x4fd01183 // fmla v3.2d, v12.2d, v16.d[0]
+	FMOVD (R9)(R1), F17
+	WORD $0x4fd11184 // fmla v4.2d, v12.2d, v17.d[0]
+	FMOVD (R10)(R1), F18
+	WORD $0x4fd21185 // fmla v5.2d, v12.2d, v18.d[0]
+	FMOVD (R5)(R2), F19
+	WORD $0x4fd31186 // fmla v6.2d, v12.2d, v19.d[0]
+	FMOVD (R6)(R2), F20
+	WORD $0x4fd41187 // fmla v7.2d, v12.2d, v20.d[0]
+	FMOVD (R7)(R2), F21
+	WORD $0x4fd51188 // fmla v8.2d, v12.2d, v21.d[0]
+	FMOVD (R8)(R2), F22
+	WORD $0x4fd61189 // fmla v9.2d, v12.2d, v22.d[0]
+	FMOVD (R9)(R2), F23
+	WORD $0x4fd7118a // fmla v10.2d, v12.2d, v23.d[0]
+	FMOVD (R10)(R2), F24
+	WORD $0x4fd8118b // fmla v11.2d, v12.2d, v24.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part8
+	FMOVQ 0(R0), F13
+	B moved9
+part8:
+	FMOVD 0(R0), F13
+moved9:
+	WORD $0x4e6ccc0d // fmla v13.2d, v0.2d, v12.2d
+	VMOV V13.B16, V0.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part10
+	FMOVQ 0(R0), F13
+	B moved11
+part10:
+	FMOVD 0(R0), F13
+moved11:
+	WORD $0x4e6ccc2d // fmla v13.2d, v1.2d, v12.2d
+	VMOV V13.B16, V1.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part12
+	FMOVQ 0(R0), F13
+	B moved13
+part12:
+	FMOVD 0(R0), F13
+moved13:
+	WORD $0x4e6ccc4d // fmla v13.2d, v2.2d, v12.2d
+	VMOV V13.B16, V2.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part14
+	FMOVQ 0(R0), F13
+	B moved15
+part14:
+	FMOVD 0(R0), F13
+moved15:
+	WORD $0x4e6ccc6d // fmla v13.2d, v3.2d, v12.2d
+	VMOV V13.B16, V3.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part16
+	FMOVQ 0(R0), F13
+	B moved17
+part16:
+	FMOVD 0(R0), F13
+moved17:
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	VMOV V13.B16, V4.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part18
+	FMOVQ 0(R0), F13
+	B moved19
+part18:
+	FMOVD 0(R0), F13
+moved19:
+	WORD $0x4e6cccad // fmla v13.2d, v5.2d, v12.2d
+	VMOV V13.B16, V5.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part20
+	FMOVQ 0(R0), F13
+	B moved21
+part20:
+	FMOVD 0(R0), F13
+moved21:
+	WORD $0x4e6ccccd // fmla v13.2d, v6.2d, v12.2d
+	VMOV V13.B16, V6.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part22
+	FMOVQ 0(R0), F13
+	B moved23
+part22:
+	FMOVD 0(R0), F13
+moved23:
+	WORD $0x4e6ccced // fmla v13.2d, v7.2d, v12.2d
+	VMOV V13.B16, V7.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part24
+	FMOVQ 0(R0), F13
+	B moved25
+part24:
+	FMOVD 0(R0), F13
+moved25:
+	WORD $0x4e6ccd0d // fmla v13.2d, v8.2d, v12.2d
+	VMOV V13.B16, V8.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part26
+	FMOVQ 0(R0), F13
+	B moved27
+part26:
+	FMOVD 0(R0), F13
+moved27:
+	WORD $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	VMOV V13.B16, V9.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part28
+	FMOVQ 0(R0), F13
+	B moved29
+part28:
+	FMOVD 0(R0), F13
+moved29:
+	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	VMOV V13.B16, V10.B16
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part30
+	FMOVQ 0(R0), F13
+	B moved31
+part30:
+	FMOVD 0(R0), F13
+moved31:
+	WORD $0x4e6ccd6d // fmla v13.2d, v11.2d, v12.2d
+	VMOV V13.B16, V11.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip32
+	FMOVD blend_alpha-24(SP), F12
+	VDUP V12.D[0], V12.D2
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
+	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
+skip32:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip33
+	FMOVD blend_beta-16(SP), F12
+	VDUP V12.D[0], V12.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part34
+	FMOVQ 0(R0), F13
+	B moved35
+part34:
+	FMOVD 0(R0), F13
+moved35:
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part36
+	FMOVQ 0(R0), F13
+	B moved37
+part36:
+	FMOVD 0(R0), F13
+moved37:
+	WORD $0x4fcc11a1 // fmla v1.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part38
+	FMOVQ 0(R0), F13
+	B moved39
+part38:
+	FMOVD 0(R0), F13
+moved39:
+	WORD $0x4fcc11a2 // fmla v2.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part40
+	FMOVQ 0(R0), F13
+	B moved41
+part40:
+	FMOVD 0(R0), F13
+moved41:
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part42
+	FMOVQ 0(R0), F13
+	B moved43
+part42:
+	FMOVD 0(R0), F13
+moved43:
+	WORD $0x4fcc11a4 // fmla v4.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part44
+	FMOVQ 0(R0), F13
+	B moved45
+part44:
+	FMOVD 0(R0), F13
+moved45:
+	WORD $0x4fcc11a5 // fmla v5.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part46
+	FMOVQ 0(R0), F13
+	B moved47
+part46:
+	FMOVD 0(R0), F13
+moved47:
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part48
+	FMOVQ 0(R0), F13
+	B moved49
+part48:
+	FMOVD 0(R0), F13
+moved49:
+	WORD $0x4fcc11a7 // fmla v7.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part50
+	FMOVQ 0(R0), F13
+	B moved51
+part50:
+	FMOVD 0(R0), F13
+moved51:
+	WORD $0x4fcc11a8 // fmla v8.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part52
+	FMOVQ 0(R0), F13
+	B moved53
+part52:
+	FMOVD 0(R0), F13
+moved53:
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part54
+	FMOVQ 0(R0), F13
+	B moved55
+part54:
+	FMOVD 0(R0), F13
+moved55:
+	WORD $0x4fcc11aa // fmla v10.2d, v13.2d, v12.d[0]
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part56
+	FMOVQ 0(R0), F13
+	B moved57
+part56:
+	FMOVD 0(R0), F13
+moved57:
+	WORD $0x4fcc11ab // fmla v11.2d, v13.2d, v12.d[0]
+skip33:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	TBZ $1, R19, part58
+	FMOVQ F0, 0(R0)
+	B moved59
+part58:
+	FMOVD F0, 0(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part60
+	FMOVQ F1, 0(R0)
+	B moved61
+part60:
+	FMOVD F1, 0(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part62
+	FMOVQ F2, 0(R0)
+	B moved63
+part62:
+	FMOVD F2, 0(R0)
+moved63:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part64
+	FMOVQ F3, 0(R0)
+	B moved65
+part64:
+	FMOVD F3, 0(R0)
+moved65:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part66
+	FMOVQ F4, 0(R0)
+	B moved67
+part66:
+	FMOVD F4, 0(R0)
+moved67:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part68
+	FMOVQ F5, 0(R0)
+	B moved69
+part68:
+	FMOVD F5, 0(R0)
+moved69:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part70
+	FMOVQ F6, 0(R0)
+	B moved71
+part70:
+	FMOVD F6, 0(R0)
+moved71:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part72
+	FMOVQ F7, 0(R0)
+	B moved73
+part72:
+	FMOVD F7, 0(R0)
+moved73:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part74
+	FMOVQ F8, 0(R0)
+	B moved75
+part74:
+	FMOVD F8, 0(R0)
+moved75:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part76
+	FMOVQ F9, 0(R0)
+	B moved77
+part76:
+	FMOVD F9, 0(R0)
+moved77:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part78
+	FMOVQ F10, 0(R0)
+	B moved79
+part78:
+	FMOVD F10, 0(R0)
+moved79:
+	ADD R1<<3, R0, R0
+	TBZ $1, R19, part80
+	FMOVQ F11, 0(R0)
+	B moved81
+part80:
+	FMOVD F11, 0(R0)
+moved81:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile12x4EdgeF64NEON(args *tileArgs[float64])
+TEXT ·tile12x4EdgeF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD tail-32(SP), R1
+	MOVD R1, R19
+step1:
+	MOVD a_base-216(SP), R5
+	MOVD aRow-112(SP), R1
+	ADD R1<<3, R5, R6
+	ADD R1<<3, R6, R7
+	ADD R1<<3, R7, R8
+	ADD R1<<3, R8, R9
+	ADD R1<<3, R9, R10
+	MOVD $0, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	ADD R1<<3, R2, R2
+	MOVD $0, R1
+	MOVD b_base-192(SP), R0
+	MOVD k-120(SP), R11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R0), F24
+	TBZ $1, R19, part4
+	FMOVQ 16(R0), F25
+	B moved5
+part4:
+	FMOVD 16(R0), F25
+moved5:
+	FMOVD (R5)(R1), F26
+	WORD $0x4fda1300 // fmla v0.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1321 // fmla v1.2d, v25.2d, v26.d[0]
+	FMOVD (R6)(R1), F27
+	WORD $0x4fdb1302 // fmla v2.2d, v24.2d, v27.d[0]
+	WORD $0x4fdb1323 // fmla v3.2d, v25.2d, v27.d[0]
+	FMOVD (R7)(R1), F28
+	WORD $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
+	FMOVD (R8)(R1), F29
+	WORD $0x4fdd1306 // fmla v6.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1327 // fmla v7.2d, v25.2d, v29.d[0]
+	FMOVD (R9)(R1), F30
+	WORD $0x4fde1308 // fmla v8.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1329 // fmla v9.2d, v25.2d, v30.d[0]
+	FMOVD (R10)(R1), F31
+	WORD $0x4fdf130a // fmla v10.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf132b // fmla v11.2d, v25.2d, v31.d[0]
+	FMOVD (R5)(R2), F26
+	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
+	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
+	FMOVD (R6)(R2), F27
+	WORD $0x4fdb130e // fmla v14.2d, v24.2d, v27.d[0]
+	WORD $0x4fdb132f // fmla v15.2d, v25.2d, v27.d[0]
+	FMOVD (R7)(R2), F28
+	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
+	FMOVD (R8)(R2), F29
+	WORD $0x4fdd1312 // fmla v18.2d, v24.2d, v29.d[0]
+	WORD $0x4fdd1333 // fmla v19.2d, v25.2d, v29.d[0]
+	FMOVD (R9)(R2), F30
+	WORD $0x4fde1314 // fmla v20.2d, v24.2d, v30.d[0]
+	WORD $0x4fde1335 // fmla v21.2d, v25.2d, v30.d[0]
+	FMOVD (R10)(R2), F31
+	WORD $0x4fdf1316 // fmla v22.2d, v24.2d, v31.d[0]
+	WORD $0x4fdf1337 // fmla v23.2d, v25.2d, v31.d[0]
+	ADD R3<<3, R1, R1
+	ADD R3<<3, R2, R2
+	ADD R4<<3, R0, R0
+	SUBS $1, R11
+	BNE product3
+	MOVBU blend_adds-6(SP), R1
+	CMP $1, R1
+	BLT skip7
+	FMOVD blend_alpha-24(SP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc19 // fmla v25.2d, v0.2d, v24.2d
+	VMOV V25.B16, V0.B16
+	TBZ $1, R19, part8
+	FMOVQ 16(R0), F25
+	B moved9
+part8:
+	FMOVD 16(R0), F25
+moved9:
+	WORD $0x4e78cc39 // fmla v25.2d, v1.2d, v24.2d
+	VMOV V25.B16, V1.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc59 // fmla v25.2d, v2.2d, v24.2d
+	VMOV V25.B16, V2.B16
+	TBZ $1, R19, part10
+	FMOVQ 16(R0), F25
+	B moved11
+part10:
+	FMOVD 16(R0), F25
+moved11:
+	WORD $0x4e78cc79 // fmla v25.2d, v3.2d, v24.2d
+	VMOV V25.B16, V3.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cc99 // fmla v25.2d, v4.2d, v24.2d
+	VMOV V25.B16, V4.B16
+	TBZ $1, R19, part12
+	FMOVQ 16(R0), F25
+	B moved13
+part12:
+	FMOVD 16(R0), F25
+moved13:
+	WORD $0x4e78ccb9 // fmla v25.2d, v5.2d, v24.2d
+	VMOV V25.B16, V5.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ccd9 // fmla v25.2d, v6.2d, v24.2d
+	VMOV V25.B16, V6.B16
+	TBZ $1, R19, part14
+	FMOVQ 16(R0), F25
+	B moved15
+part14:
+	FMOVD 16(R0), F25
+moved15:
+	WORD $0x4e78ccf9 // fmla v25.2d, v7.2d, v24.2d
+	VMOV V25.B16, V7.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd19 // fmla v25.2d, v8.2d, v24.2d
+	VMOV V25.B16, V8.B16
+	TBZ $1, R19, part16
+	FMOVQ 16(R0), F25
+	B moved17
+part16:
+	FMOVD 16(R0), F25
+moved17:
+	WORD $0x4e78cd39 // fmla v25.2d, v9.2d, v24.2d
+	VMOV V25.B16, V9.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd59 // fmla v25.2d, v10.2d, v24.2d
+	VMOV V25.B16, V10.B16
+	TBZ $1, R19, part18
+	FMOVQ 16(R0), F25
+	B moved19
+part18:
+	FMOVD 16(R0), F25
+moved19:
+	WORD $0x4e78cd79 // fmla v25.2d, v11.2d, v24.2d
+	VMOV V25.B16, V11.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cd99 // fmla v25.2d, v12.2d, v24.2d
+	VMOV V25.B16, V12.B16
+	TBZ $1, R19, part20
+	FMOVQ 16(R0), F25
+	B moved21
+part20:
+	FMOVD 16(R0), F25
+moved21:
+	WORD $0x4e78cdb9 // fmla v25.2d, v13.2d, v24.2d
+	VMOV V25.B16, V13.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78cdd9 // fmla v25.2d, v14.2d, v24.2d
+	VMOV V25.B16, V14.B16
+	TBZ $1, R19, part22
+	FMOVQ 16(R0), F25
+	B moved23
+part22:
+	FMOVD 16(R0), F25
+moved23:
+	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
+	VMOV V25.B16, V15.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce19 // fmla v25.2d, v16.2d, v24.2d
+	VMOV V25.B16, V16.B16
+	TBZ $1, R19, part24
+	FMOVQ 16(R0), F25
+	B moved25
+part24:
+	FMOVD 16(R0), F25
+moved25:
+	WORD $0x4e78ce39 // fmla v25.2d, v17.2d, v24.2d
+	VMOV V25.B16, V17.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce59 // fmla v25.2d, v18.2d, v24.2d
+	VMOV V25.B16, V18.B16
+	TBZ $1, R19, part26
+	FMOVQ 16(R0), F25
+	B moved27
+part26:
+	FMOVD 16(R0), F25
+moved27:
+	WORD $0x4e78ce79 // fmla v25.2d, v19.2d, v24.2d
+	VMOV V25.B16, V19.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
+	VMOV V25.B16, V20.B16
+	TBZ $1, R19, part28
+	FMOVQ 16(R0), F25
+	B moved29
+part28:
+	FMOVD 16(R0), F25
+moved29:
+	WORD $0x4e78ceb9 // fmla v25.2d, v21.2d, v24.2d
+	VMOV V25.B16, V21.B16
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4e78ced9 // fmla v25.2d, v22.2d, v24.2d
+	VMOV V25.B16, V22.B16
+	TBZ $1, R19, part30
+	FMOVQ 16(R0), F25
+	B moved31
+part30:
+	FMOVD 16(R0), F25
+moved31:
+	WORD $0x4e78cef9 // fmla v25.2d, v23.2d, v24.2d
+	VMOV V25.B16, V23.B16
+	B store6
+skip7:
+	MOVBU blend_scales-8(SP), R1
+	CMP $1, R1
+	BLT skip32
+	FMOVD blend_alpha-24(SP), F24
+	VDUP V24.D[0], V24.D2
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6e78dca5 // fmul v5.2d, v5.2d, v24.2d
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x6e78dce7 // fmul v7.2d, v7.2d, v24.2d
+	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
+	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
+	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
+	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
+	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
+skip32:
+	MOVBU blend_accumulates-7(SP), R1
+	CMP $1, R1
+	BLT skip33
+	FMOVD blend_beta-16(SP), F24
+	VDUP V24.D[0], V24.D2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part34
+	FMOVQ 16(R0), F25
+	B moved35
+part34:
+	FMOVD 16(R0), F25
+moved35:
+	WORD $0x4fd81321 // fmla v1.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81322 // fmla v2.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 16(R0), F25
+	B moved37
+part36:
+	FMOVD 16(R0), F25
+moved37:
+	WORD $0x4fd81323 // fmla v3.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81324 // fmla v4.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part38
+	FMOVQ 16(R0), F25
+	B moved39
+part38:
+	FMOVD 16(R0), F25
+moved39:
+	WORD $0x4fd81325 // fmla v5.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81326 // fmla v6.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part40
+	FMOVQ 16(R0), F25
+	B moved41
+part40:
+	FMOVD 16(R0), F25
+moved41:
+	WORD $0x4fd81327 // fmla v7.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81328 // fmla v8.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part42
+	FMOVQ 16(R0), F25
+	B moved43
+part42:
+	FMOVD 16(R0), F25
+moved43:
+	WORD $0x4fd81329 // fmla v9.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd8132a // fmla v10.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part44
+	FMOVQ 16(R0), F25
+	B moved45
+part44:
+	FMOVD 16(R0), F25
+moved45:
+	WORD $0x4fd8132b // fmla v11.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd8132c // fmla v12.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part46
+	FMOVQ 16(R0), F25
+	B moved47
+part46:
+	FMOVD 16(R0), F25
+moved47:
+	WORD $0x4fd8132d // fmla v13.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd8132e // fmla v14.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part48
+	FMOVQ 16(R0), F25
+	B moved49
+part48:
+	FMOVD 16(R0), F25
+moved49:
+	WORD $0x4fd8132f // fmla v15.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81330 // fmla v16.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part50
+	FMOVQ 16(R0), F25
+	B moved51
+part50:
+	FMOVD 16(R0), F25
+moved51:
+	WORD $0x4fd81331 // fmla v17.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81332 // fmla v18.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part52
+	FMOVQ 16(R0), F25
+	B moved53
+part52:
+	FMOVD 16(R0), F25
+moved53:
+	WORD $0x4fd81333 // fmla v19.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81334 // fmla v20.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part54
+	FMOVQ 16(R0), F25
+	B moved55
+part54:
+	FMOVD 16(R0), F25
+moved55:
+	WORD $0x4fd81335 // fmla v21.2d, v25.2d, v24.d[0]
+	ADD R1<<3, R0, R0
+	FMOVQ 0(R0), F25
+	WORD $0x4fd81336 // fmla v22.2d, v25.2d, v24.d[0]
+	TBZ $1, R19, part56
+	FMOVQ 16(R0), F25
+	B moved57
+part56:
+	FMOVD 16(R0), F25
+moved57:
+	WORD $0x4fd81337 // fmla v23.2d, v25.2d, v24.d[0]
+skip33:
+store6:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R1
+	FMOVQ F0, 0(R0)
+	TBZ $1, R19, part58
+	FMOVQ F1, 16(R0)
+	B moved59
+part58:
+	FMOVD F1, 16(R0)
+moved59:
+	ADD R1<<3, R0, R0
+	FMOVQ F2, 0(R0)
+	TBZ $1, R19, part60
+	FMOVQ F3, 16(R0)
+	B moved61
+part60:
+	FMOVD F3, 16(R0)
+moved61:
+	ADD R1<<3, R0, R0
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part62
+	FMOVQ F5, 16(R0)
+	B moved63
+part62:
+	FMOVD F5, 16(R0)
+moved63:
+	ADD R1<<3, R0, R0
+	FMOVQ F6, 0(R0)
+	TBZ $1, R19, part64
+	FMOVQ F7, 16(R0)
+	B moved65
+part64:
+	FMOVD F7, 16(R0)
+moved65:
+	ADD R1<<3, R0, R0
+	FMOVQ F8, 0(R0)
+	TBZ $1, R19, part66
+	FMOVQ F9, 16(R0)
+	B moved67
+part66:
+	FMOVD F9, 16(R0)
+moved67:
+	ADD R1<<3, R0, R0
+	FMOVQ F10, 0(R0)
+	TBZ $1, R19, part68
+	FMOVQ F11, 16(R0)
+	B moved69
+part68:
+	FMOVD F11, 16(R0)
+moved69:
+	ADD R1<<3, R0, R0
+	FMOVQ F12, 0(R0)
+	TBZ $1, R19, part70
+	FMOVQ F13, 16(R0)
+	B moved71
+part70:
+	FMOVD F13, 16(R0)
+moved71:
+	ADD R1<<3, R0, R0
+	FMOVQ F14, 0(R0)
+	TBZ $1, R19, part72
+	FMOVQ F15, 16(R0)
+	B moved73
+part72:
+	FMOVD F15, 16(R0)
+moved73:
+	ADD R1<<3, R0, R0
+	FMOVQ F16, 0(R0)
+	TBZ $1, R19, part74
+	FMOVQ F17, 16(R0)
+	B moved75
+part74:
+	FMOVD F17, 16(R0)
+moved75:
+	ADD R1<<3, R0, R0
+	FMOVQ F18, 0(R0)
+	TBZ $1, R19, part76
+	FMOVQ F19, 16(R0)
+	B moved77
+part76:
+	FMOVD F19, 16(R0)
+moved77:
+	ADD R1<<3, R0, R0
+	FMOVQ F20, 0(R0)
+	TBZ $1, R19, part78
+	FMOVQ F21, 16(R0)
+	B moved79
+part78:
+	FMOVD F21, 16(R0)
+moved79:
+	ADD R1<<3, R0, R0
+	FMOVQ F22, 0(R0)
+	TBZ $1, R19, part80
+	FMOVQ F23, 16(R0)
+	B moved81
+part80:
+	FMOVD F23, 16(R0)
+moved81:
+	MOVD count-72(SP), R0
+	CMP $2, R0
+	BLT done2
+	SUB $1, R0
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R1
+	ADD R1<<3, R0, R0
+	MOVD R0, c_base-168(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x16F64NEON(args *tileArgs[float64])
+TEXT ·tile1x16F64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-104(SP), R3
+	MOVD bRow-96(SP), R4
+	MOVD aheadRow-80(SP), R5
+step1:
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	PRFM 0(R0), PLDL1KEEP
 	PRFM 64(R0), PLDL1KEEP
-	MOVD args_a_base+0(FP), R6
-	MOVD args_b_base+24(FP), R0
-	MOVD args_ahead_base+72(FP), R1
-	MOVD args_k+96(FP), R7
+	MOVD a_base-216(SP), R6
+	MOVD b_base-192(SP), R0
+	MOVD ahead_base-144(SP), R1
+	MOVD k-120(SP), R7
 	MOVD $0, R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -15995,13 +38869,13 @@ product3:
 	ADD R5<<3, R1, R1
 	SUBS $1, R7
 	BNE product3
-	MOVBU args_blend_adds+210(FP), R2
+	MOVBU blend_adds-6(SP), R2
 	CMP $1, R2
 	BLT skip5
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
 	VMOV V9.B16, V0.B16
@@ -16028,10 +38902,10 @@ product3:
 	VMOV V9.B16, V7.B16
 	B store4
 skip5:
-	MOVBU args_blend_scales+208(FP), R2
+	MOVBU blend_scales-8(SP), R2
 	CMP $1, R2
 	BLT skip6
-	FMOVD args_blend_alpha+192(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -16042,13 +38916,13 @@ skip5:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip6:
-	MOVBU args_blend_accumulates+209(FP), R2
+	MOVBU blend_accumulates-7(SP), R2
 	CMP $1, R2
 	BLT skip7
-	FMOVD args_blend_beta+200(FP), F8
+	FMOVD blend_beta-16(SP), F8
 	VDUP V8.D[0], V8.D2
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ 0(R0), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
 	FMOVQ 16(R0), F9
@@ -16067,8 +38941,8 @@ skip6:
 	WORD $0x4fc81127 // fmla v7.2d, v9.2d, v8.d[0]
 skip7:
 store4:
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cRow+128(FP), R2
+	MOVD c_base-168(SP), R0
+	MOVD cRow-88(SP), R2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -16077,43 +38951,270 @@ store4:
 	FMOVQ F5, 80(R0)
 	FMOVQ F6, 96(R0)
 	FMOVQ F7, 112(R0)
-	MOVD args_count+144(FP), R0
+	MOVD count-72(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+144(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+152(FP), R2
+	MOVD R0, count-72(SP)
+	MOVD a_base-216(SP), R0
+	MOVD aStep-64(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+160(FP), R2
+	MOVD R0, a_base-216(SP)
+	MOVD b_base-192(SP), R0
+	MOVD bStep-56(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+168(FP), R2
+	MOVD R0, b_base-192(SP)
+	MOVD c_base-168(SP), R0
+	MOVD cStep-48(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
-	MOVD args_ahead_base+72(FP), R0
-	MOVD args_aheadStep+176(FP), R2
+	MOVD R0, c_base-168(SP)
+	MOVD ahead_base-144(SP), R0
+	MOVD aheadStep-40(SP), R2
 	ADD R2<<3, R0, R0
-	MOVD R0, args_ahead_base+72(FP)
+	MOVD R0, ahead_base-144(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x1F32NEON(args dotArgs[float32])
-TEXT ·dots6x1F32NEON(SB), NOSPLIT, $0-160
+// func sweepF64NEON(args *tileArgs[float64])
+TEXT ·sweepF64NEON(SB), NOSPLIT, $216-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-216(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-192(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 208(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD a_base-216(SP), R11
+	MOVD tail-32(SP), R8
+	MOVD R8, R19
+	FMOVD blend_alpha-24(SP), F0
+	VDUP V0.D[0], V0.D2
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD b_base-192(SP), R0
+	MOVD bRow-96(SP), R8
+	ADD R8<<3, R0, R1
+	ADD R8<<3, R1, R2
+	ADD R8<<3, R2, R3
+	ADD R8<<3, R3, R4
+	ADD R8<<3, R4, R5
+	ADD R8<<3, R5, R6
+	ADD R8<<3, R6, R7
+	MOVD aCol-104(SP), R8
+	FMOVD 0(R11), F1
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F2
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F3
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F4
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F5
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F6
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F7
+	ADD R8<<3, R11, R11
+	FMOVD 0(R11), F8
+	ADD R8<<3, R11, R11
+	MOVD $0, R8
+	MOVD c_base-168(SP), R10
+	MOVD k-120(SP), R9
+	CMP $1, R9
+	BLT done4
+loop3:
+	VMOVI $0, V9.B16
+	WORD $0x3ce8680a // ldr q10, [x0,x8]
+	WORD $0x4fc11149 // fmla v9.2d, v10.2d, v1.d[0]
+	WORD $0x3ce8682a // ldr q10, [x1,x8]
+	WORD $0x4fc21149 // fmla v9.2d, v10.2d, v2.d[0]
+	WORD $0x3ce8684a // ldr q10, [x2,x8]
+	WORD $0x4fc31149 // fmla v9.2d, v10.2d, v3.d[0]
+	WORD $0x3ce8686a // ldr q10, [x3,x8]
+	WORD $0x4fc41149 // fmla v9.2d, v10.2d, v4.d[0]
+	WORD $0x3ce8688a // ldr q10, [x4,x8]
+	WORD $0x4fc51149 // fmla v9.2d, v10.2d, v5.d[0]
+	WORD $0x3ce868aa // ldr q10, [x5,x8]
+	WORD $0x4fc61149 // fmla v9.2d, v10.2d, v6.d[0]
+	WORD $0x3ce868ca // ldr q10, [x6,x8]
+	WORD $0x4fc71149 // fmla v9.2d, v10.2d, v7.d[0]
+	WORD $0x3ce868ea // ldr q10, [x7,x8]
+	WORD $0x4fc81149 // fmla v9.2d, v10.2d, v8.d[0]
+	FMOVQ 0(R10), F10
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
+	VMOV V10.B16, V9.B16
+	FMOVQ F9, 0(R10)
+	ADD $16, R8
+	ADD $16, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop3
+done4:
+	VMOVI $0, V9.B16
+	ADD R8, R0, R20
+	TBZ $1, R19, part5
+	FMOVQ 0(R20), F10
+	B moved6
+part5:
+	FMOVD 0(R20), F10
+moved6:
+	WORD $0x4fc11149 // fmla v9.2d, v10.2d, v1.d[0]
+	ADD R8, R1, R20
+	TBZ $1, R19, part7
+	FMOVQ 0(R20), F10
+	B moved8
+part7:
+	FMOVD 0(R20), F10
+moved8:
+	WORD $0x4fc21149 // fmla v9.2d, v10.2d, v2.d[0]
+	ADD R8, R2, R20
+	TBZ $1, R19, part9
+	FMOVQ 0(R20), F10
+	B moved10
+part9:
+	FMOVD 0(R20), F10
+moved10:
+	WORD $0x4fc31149 // fmla v9.2d, v10.2d, v3.d[0]
+	ADD R8, R3, R20
+	TBZ $1, R19, part11
+	FMOVQ 0(R20), F10
+	B moved12
+part11:
+	FMOVD 0(R20), F10
+moved12:
+	WORD $0x4fc41149 // fmla v9.2d, v10.2d, v4.d[0]
+	ADD R8, R4, R20
+	TBZ $1, R19, part13
+	FMOVQ 0(R20), F10
+	B moved14
+part13:
+	FMOVD 0(R20), F10
+moved14:
+	WORD $0x4fc51149 // fmla v9.2d, v10.2d, v5.d[0]
+	ADD R8, R5, R20
+	TBZ $1, R19, part15
+	FMOVQ 0(R20), F10
+	B moved16
+part15:
+	FMOVD 0(R20), F10
+moved16:
+	WORD $0x4fc61149 // fmla v9.2d, v10.2d, v6.d[0]
+	ADD R8, R6, R20
+	TBZ $1, R19, part17
+	FMOVQ 0(R20), F10
+	B moved18
+part17:
+	FMOVD 0(R20), F10
+moved18:
+	WORD $0x4fc71149 // fmla v9.2d, v10.2d, v7.d[0]
+	ADD R8, R7, R20
+	TBZ $1, R19, part19
+	FMOVQ 0(R20), F10
+	B moved20
+part19:
+	FMOVD 0(R20), F10
+moved20:
+	WORD $0x4fc81149 // fmla v9.2d, v10.2d, v8.d[0]
+	TBZ $1, R19, part21
+	FMOVQ 0(R10), F10
+	B moved22
+part21:
+	FMOVD 0(R10), F10
+moved22:
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
+	VMOV V10.B16, V9.B16
+	TBZ $1, R19, part23
+	FMOVQ F9, 0(R10)
+	B moved24
+part23:
+	FMOVD F9, 0(R10)
+moved24:
+	MOVD count-72(SP), R8
+	CMP $2, R8
+	BLT done2
+	SUB $1, R8
+	MOVD R8, count-72(SP)
+	MOVD b_base-192(SP), R8
+	MOVD bStep-56(SP), R9
+	ADD R9<<3, R8, R8
+	MOVD R8, b_base-192(SP)
+	B step1
+done2:
+	RET
+
+// func dots6x1F32NEON(args *dotArgs[float32])
+TEXT ·dots6x1F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
+step1:
+	MOVD a_base-160(SP), R2
+	MOVD aRow-80(SP), R0
 	ADD R0<<2, R2, R3
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
 	ADD R0<<2, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_k+72(FP), R1
+	MOVD b_base-136(SP), R8
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -16262,10 +39363,10 @@ skip5:
 	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
 	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
 	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
-	MOVBU args_blend_scales+152(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip27
-	FMOVS args_blend_alpha+144(FP), F7
+	FMOVS blend_alpha-16(SP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
@@ -16274,14 +39375,14 @@ skip5:
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 skip27:
-	MOVBU args_blend_accumulates+153(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip28
-	FMOVS args_blend_beta+148(FP), F7
+	FMOVS blend_beta-12(SP), F7
 	VDUP V7.S[0], V7.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS 0(R8), F6
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
@@ -16313,9 +39414,9 @@ skip27:
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
 skip28:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS F0, 0(R8)
 	ADD R1<<2, R8, R8
@@ -16340,33 +39441,62 @@ skip28:
 	FMOVS F5, 0(R8)
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x1F32NEON(args dotArgs[float32])
-TEXT ·dots1x1F32NEON(SB), NOSPLIT, $0-160
+// func dots1x1F32NEON(args *dotArgs[float32])
+TEXT ·dots1x1F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_k+72(FP), R1
+	MOVD a_base-160(SP), R2
+	MOVD b_base-136(SP), R3
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	CMP $4, R1
@@ -16415,69 +39545,98 @@ moved10:
 skip5:
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
-	MOVBU args_blend_scales+152(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip12
-	FMOVS args_blend_alpha+144(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 skip12:
-	MOVBU args_blend_accumulates+153(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip13
-	FMOVS args_blend_beta+148(FP), F2
+	FMOVS blend_beta-12(SP), F2
 	VDUP V2.S[0], V2.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS 0(R3), F1
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
 skip13:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS F0, 0(R3)
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x2F32NEON(args dotArgs[float32])
-TEXT ·dots6x2F32NEON(SB), NOSPLIT, $0-160
+// func dots6x2F32NEON(args *dotArgs[float32])
+TEXT ·dots6x2F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD aRow-80(SP), R0
 	ADD R0<<2, R2, R3
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
 	ADD R0<<2, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-136(SP), R8
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R8, R9
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -16671,10 +39830,10 @@ skip5:
 	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
 	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
 	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
-	MOVBU args_blend_scales+152(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip30
-	FMOVS args_blend_alpha+144(FP), F13
+	FMOVS blend_alpha-16(SP), F13
 	VDUP V13.S[0], V13.S4
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
@@ -16689,14 +39848,14 @@ skip5:
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 skip30:
-	MOVBU args_blend_accumulates+153(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip31
-	FMOVS args_blend_beta+148(FP), F13
+	FMOVS blend_beta-12(SP), F13
 	VDUP V13.S[0], V13.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS 0(R8), F12
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
@@ -16746,9 +39905,9 @@ skip30:
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
 skip31:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS F0, 0(R8)
 	ADD R1<<2, R8, R8
@@ -16785,35 +39944,64 @@ skip31:
 	FMOVS F11, 0(R8)
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x2F32NEON(args dotArgs[float32])
-TEXT ·dots1x2F32NEON(SB), NOSPLIT, $0-160
+// func dots1x2F32NEON(args *dotArgs[float32])
+TEXT ·dots1x2F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD b_base-136(SP), R3
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R3, R4
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -16882,22 +40070,22 @@ skip5:
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
-	MOVBU args_blend_scales+152(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip15
-	FMOVS args_blend_alpha+144(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 skip15:
-	MOVBU args_blend_accumulates+153(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip16
-	FMOVS args_blend_beta+148(FP), F3
+	FMOVS blend_beta-12(SP), F3
 	VDUP V3.S[0], V3.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS 0(R3), F2
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
@@ -16907,51 +40095,80 @@ skip15:
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
 skip16:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS F0, 0(R3)
 	ADD R1<<2, R3, R3
 	FMOVS F1, 0(R3)
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x3F32NEON(args dotArgs[float32])
-TEXT ·dots6x3F32NEON(SB), NOSPLIT, $0-160
+// func dots6x3F32NEON(args *dotArgs[float32])
+TEXT ·dots6x3F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD aRow-80(SP), R0
 	ADD R0<<2, R2, R3
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
 	ADD R0<<2, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-136(SP), R8
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R8, R9
 	ADD R0<<2, R9, R10
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -17190,10 +40407,10 @@ skip5:
 	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
 	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
 	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
-	MOVBU args_blend_scales+152(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip33
-	FMOVS args_blend_alpha+144(FP), F19
+	FMOVS blend_alpha-16(SP), F19
 	VDUP V19.S[0], V19.S4
 	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
 	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
@@ -17214,14 +40431,14 @@ skip5:
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 skip33:
-	MOVBU args_blend_accumulates+153(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip34
-	FMOVS args_blend_beta+148(FP), F19
+	FMOVS blend_beta-12(SP), F19
 	VDUP V19.S[0], V19.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS 0(R8), F18
 	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
@@ -17289,9 +40506,9 @@ skip33:
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
 skip34:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS F0, 0(R8)
 	ADD R1<<2, R8, R8
@@ -17340,36 +40557,65 @@ skip34:
 	FMOVS F17, 0(R8)
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x3F32NEON(args dotArgs[float32])
-TEXT ·dots1x3F32NEON(SB), NOSPLIT, $0-160
+// func dots1x3F32NEON(args *dotArgs[float32])
+TEXT ·dots1x3F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD b_base-136(SP), R3
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -17458,23 +40704,23 @@ skip5:
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
 	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
-	MOVBU args_blend_scales+152(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip18
-	FMOVS args_blend_alpha+144(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 skip18:
-	MOVBU args_blend_accumulates+153(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip19
-	FMOVS args_blend_beta+148(FP), F4
+	FMOVS blend_beta-12(SP), F4
 	VDUP V4.S[0], V4.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS 0(R3), F3
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
@@ -17487,9 +40733,9 @@ skip18:
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
 skip19:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS F0, 0(R3)
 	ADD R1<<2, R3, R3
@@ -17498,43 +40744,72 @@ skip19:
 	FMOVS F2, 0(R3)
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x4F32NEON(args dotArgs[float32])
-TEXT ·dots6x4F32NEON(SB), NOSPLIT, $0-160
+// func dots6x4F32NEON(args *dotArgs[float32])
+TEXT ·dots6x4F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD aRow-80(SP), R0
 	ADD R0<<2, R2, R3
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
 	ADD R0<<2, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-136(SP), R8
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R8, R9
 	ADD R0<<2, R9, R10
 	ADD R0<<2, R10, R11
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -17818,10 +41093,10 @@ skip5:
 	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
 	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
 	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
-	MOVBU args_blend_scales+152(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip36
-	FMOVS args_blend_alpha+144(FP), F25
+	FMOVS blend_alpha-16(SP), F25
 	VDUP V25.S[0], V25.S4
 	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
 	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
@@ -17848,14 +41123,14 @@ skip5:
 	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
 	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
 skip36:
-	MOVBU args_blend_accumulates+153(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip37
-	FMOVS args_blend_beta+148(FP), F25
+	FMOVS blend_beta-12(SP), F25
 	VDUP V25.S[0], V25.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS 0(R8), F24
 	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
@@ -17941,9 +41216,9 @@ skip36:
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
 skip37:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R8
 	FMOVS F0, 0(R8)
 	ADD R1<<2, R8, R8
@@ -18004,37 +41279,66 @@ skip37:
 	FMOVS F23, 0(R8)
 	ADD R1<<2, R8, R8
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x4F32NEON(args dotArgs[float32])
-TEXT ·dots1x4F32NEON(SB), NOSPLIT, $0-160
+// func dots1x4F32NEON(args *dotArgs[float32])
+TEXT ·dots1x4F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD b_base-136(SP), R3
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -18143,24 +41447,24 @@ skip5:
 	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
 	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
 	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
-	MOVBU args_blend_scales+152(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip21
-	FMOVS args_blend_alpha+144(FP), F5
+	FMOVS blend_alpha-16(SP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 skip21:
-	MOVBU args_blend_accumulates+153(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip22
-	FMOVS args_blend_beta+148(FP), F5
+	FMOVS blend_beta-12(SP), F5
 	VDUP V5.S[0], V5.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS 0(R3), F4
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
@@ -18176,9 +41480,9 @@ skip21:
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
 skip22:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS F0, 0(R3)
 	ADD R1<<2, R3, R3
@@ -18189,43 +41493,72 @@ skip22:
 	FMOVS F3, 0(R3)
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots5x5F32NEON(args dotArgs[float32])
-TEXT ·dots5x5F32NEON(SB), NOSPLIT, $0-160
+// func dots5x5F32NEON(args *dotArgs[float32])
+TEXT ·dots5x5F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD aRow-80(SP), R0
 	ADD R0<<2, R2, R3
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
-	MOVD args_b_base+24(FP), R7
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-136(SP), R7
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R7, R8
 	ADD R0<<2, R8, R9
 	ADD R0<<2, R9, R10
 	ADD R0<<2, R10, R11
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -18514,10 +41847,10 @@ skip5:
 	WORD $0x6e37d6f7 // faddp v23.4s, v23.4s, v23.4s
 	WORD $0x6e38d718 // faddp v24.4s, v24.4s, v24.4s
 	WORD $0x6e38d718 // faddp v24.4s, v24.4s, v24.4s
-	MOVBU args_blend_scales+152(FP), R7
+	MOVBU blend_scales-8(SP), R7
 	CMP $1, R7
 	BLT skip36
-	FMOVS args_blend_alpha+144(FP), F26
+	FMOVS blend_alpha-16(SP), F26
 	VDUP V26.S[0], V26.S4
 	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
@@ -18545,14 +41878,14 @@ skip5:
 	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
 skip36:
-	MOVBU args_blend_accumulates+153(FP), R7
+	MOVBU blend_accumulates-7(SP), R7
 	CMP $1, R7
 	BLT skip37
-	FMOVS args_blend_beta+148(FP), F26
+	FMOVS blend_beta-12(SP), F26
 	VDUP V26.S[0], V26.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R7
 	FMOVS 0(R7), F25
 	WORD $0x4f991340 // fmla v0.4s, v26.4s, v25.s[0]
@@ -18639,9 +41972,9 @@ skip36:
 	ADD R1<<2, R7, R7
 	ADD R0<<2, R2, R2
 skip37:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R7
 	FMOVS F0, 0(R7)
 	ADD R1<<2, R7, R7
@@ -18702,38 +42035,67 @@ skip37:
 	FMOVS F24, 0(R7)
 	ADD R1<<2, R7, R7
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x5F32NEON(args dotArgs[float32])
-TEXT ·dots1x5F32NEON(SB), NOSPLIT, $0-160
+// func dots1x5F32NEON(args *dotArgs[float32])
+TEXT ·dots1x5F32NEON(SB), NOSPLIT, $160-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-160(SP), R2
+	MOVD b_base-136(SP), R3
+	MOVD bRow-72(SP), R0
 	ADD R0<<2, R3, R4
 	ADD R0<<2, R4, R5
 	ADD R0<<2, R5, R6
 	ADD R0<<2, R6, R7
-	MOVD args_k+72(FP), R1
+	MOVD k-88(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -18862,10 +42224,10 @@ skip5:
 	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
 	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
 	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
-	MOVBU args_blend_scales+152(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip24
-	FMOVS args_blend_alpha+144(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -18873,14 +42235,14 @@ skip5:
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 skip24:
-	MOVBU args_blend_accumulates+153(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip25
-	FMOVS args_blend_beta+148(FP), F6
+	FMOVS blend_beta-12(SP), F6
 	VDUP V6.S[0], V6.S4
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS 0(R3), F5
 	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
@@ -18899,9 +42261,9 @@ skip24:
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
 skip25:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-112(SP), R2
+	MOVD cRow-64(SP), R0
+	MOVD cCol-56(SP), R1
 	MOVD R2, R3
 	FMOVS F0, 0(R3)
 	ADD R1<<2, R3, R3
@@ -18914,39 +42276,70 @@ skip25:
 	FMOVS F4, 0(R3)
 	ADD R1<<2, R3, R3
 	ADD R0<<2, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-48(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-48(SP)
+	MOVD a_base-160(SP), R0
+	MOVD aStep-40(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-160(SP)
+	MOVD b_base-136(SP), R0
+	MOVD bStep-32(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-136(SP)
+	MOVD c_base-112(SP), R0
+	MOVD cStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-112(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x1F64NEON(args dotArgs[float64])
-TEXT ·dots6x1F64NEON(SB), NOSPLIT, $0-168
+// func dots6x1F64NEON(args *dotArgs[float64])
+TEXT ·dots6x1F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD aRow-88(SP), R0
 	ADD R0<<3, R2, R3
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
 	ADD R0<<3, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_k+72(FP), R1
+	MOVD b_base-144(SP), R8
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -19040,10 +42433,10 @@ skip5:
 	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
 	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
 	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
-	MOVBU args_blend_scales+160(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip20
-	FMOVD args_blend_alpha+144(FP), F7
+	FMOVD blend_alpha-24(SP), F7
 	VDUP V7.D[0], V7.D2
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
@@ -19052,14 +42445,14 @@ skip5:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 skip20:
-	MOVBU args_blend_accumulates+161(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip21
-	FMOVD args_blend_beta+152(FP), F7
+	FMOVD blend_beta-16(SP), F7
 	VDUP V7.D[0], V7.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD 0(R8), F6
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
@@ -19091,9 +42484,9 @@ skip20:
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
 skip21:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD F0, 0(R8)
 	ADD R1<<3, R8, R8
@@ -19118,33 +42511,64 @@ skip21:
 	FMOVD F5, 0(R8)
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x1F64NEON(args dotArgs[float64])
-TEXT ·dots1x1F64NEON(SB), NOSPLIT, $0-168
+// func dots1x1F64NEON(args *dotArgs[float64])
+TEXT ·dots1x1F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_k+72(FP), R1
+	MOVD a_base-168(SP), R2
+	MOVD b_base-144(SP), R3
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	CMP $2, R1
@@ -19178,69 +42602,100 @@ moved9:
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 skip5:
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
-	MOVBU args_blend_scales+160(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip10
-	FMOVD args_blend_alpha+144(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 skip10:
-	MOVBU args_blend_accumulates+161(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip11
-	FMOVD args_blend_beta+152(FP), F2
+	FMOVD blend_beta-16(SP), F2
 	VDUP V2.D[0], V2.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD 0(R3), F1
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
 skip11:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD F0, 0(R3)
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x2F64NEON(args dotArgs[float64])
-TEXT ·dots6x2F64NEON(SB), NOSPLIT, $0-168
+// func dots6x2F64NEON(args *dotArgs[float64])
+TEXT ·dots6x2F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD aRow-88(SP), R0
 	ADD R0<<3, R2, R3
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
 	ADD R0<<3, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-144(SP), R8
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R8, R9
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -19366,10 +42821,10 @@ skip5:
 	WORD $0x6e69d529 // faddp v9.2d, v9.2d, v9.2d
 	WORD $0x6e6ad54a // faddp v10.2d, v10.2d, v10.2d
 	WORD $0x6e6bd56b // faddp v11.2d, v11.2d, v11.2d
-	MOVBU args_blend_scales+160(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip22
-	FMOVD args_blend_alpha+144(FP), F13
+	FMOVD blend_alpha-24(SP), F13
 	VDUP V13.D[0], V13.D2
 	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
@@ -19384,14 +42839,14 @@ skip5:
 	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 skip22:
-	MOVBU args_blend_accumulates+161(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip23
-	FMOVD args_blend_beta+152(FP), F13
+	FMOVD blend_beta-16(SP), F13
 	VDUP V13.D[0], V13.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD 0(R8), F12
 	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
@@ -19441,9 +42896,9 @@ skip22:
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
 skip23:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD F0, 0(R8)
 	ADD R1<<3, R8, R8
@@ -19480,35 +42935,66 @@ skip23:
 	FMOVD F11, 0(R8)
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x2F64NEON(args dotArgs[float64])
-TEXT ·dots1x2F64NEON(SB), NOSPLIT, $0-168
+// func dots1x2F64NEON(args *dotArgs[float64])
+TEXT ·dots1x2F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD b_base-144(SP), R3
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R3, R4
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -19554,22 +43040,22 @@ moved11:
 skip5:
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
 	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
-	MOVBU args_blend_scales+160(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip12
-	FMOVD args_blend_alpha+144(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 skip12:
-	MOVBU args_blend_accumulates+161(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip13
-	FMOVD args_blend_beta+152(FP), F3
+	FMOVD blend_beta-16(SP), F3
 	VDUP V3.D[0], V3.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD 0(R3), F2
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
@@ -19579,51 +43065,82 @@ skip12:
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
 skip13:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD F0, 0(R3)
 	ADD R1<<3, R3, R3
 	FMOVD F1, 0(R3)
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x3F64NEON(args dotArgs[float64])
-TEXT ·dots6x3F64NEON(SB), NOSPLIT, $0-168
+// func dots6x3F64NEON(args *dotArgs[float64])
+TEXT ·dots6x3F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD aRow-88(SP), R0
 	ADD R0<<3, R2, R3
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
 	ADD R0<<3, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-144(SP), R8
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R8, R9
 	ADD R0<<3, R9, R10
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -19781,10 +43298,10 @@ skip5:
 	WORD $0x6e6fd5ef // faddp v15.2d, v15.2d, v15.2d
 	WORD $0x6e70d610 // faddp v16.2d, v16.2d, v16.2d
 	WORD $0x6e71d631 // faddp v17.2d, v17.2d, v17.2d
-	MOVBU args_blend_scales+160(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip24
-	FMOVD args_blend_alpha+144(FP), F19
+	FMOVD blend_alpha-24(SP), F19
 	VDUP V19.D[0], V19.D2
 	WORD $0x6e73dc00 // fmul v0.2d, v0.2d, v19.2d
 	WORD $0x6e73dc21 // fmul v1.2d, v1.2d, v19.2d
@@ -19805,14 +43322,14 @@ skip5:
 	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
 	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
 skip24:
-	MOVBU args_blend_accumulates+161(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip25
-	FMOVD args_blend_beta+152(FP), F19
+	FMOVD blend_beta-16(SP), F19
 	VDUP V19.D[0], V19.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD 0(R8), F18
 	WORD $0x4fd21260 // fmla v0.2d, v19.2d, v18.d[0]
@@ -19880,9 +43397,9 @@ skip24:
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
 skip25:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD F0, 0(R8)
 	ADD R1<<3, R8, R8
@@ -19931,36 +43448,67 @@ skip25:
 	FMOVD F17, 0(R8)
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x3F64NEON(args dotArgs[float64])
-TEXT ·dots1x3F64NEON(SB), NOSPLIT, $0-168
+// func dots1x3F64NEON(args *dotArgs[float64])
+TEXT ·dots1x3F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD b_base-144(SP), R3
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -20018,23 +43566,23 @@ skip5:
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
 	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
 	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
-	MOVBU args_blend_scales+160(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip14
-	FMOVD args_blend_alpha+144(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 skip14:
-	MOVBU args_blend_accumulates+161(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip15
-	FMOVD args_blend_beta+152(FP), F4
+	FMOVD blend_beta-16(SP), F4
 	VDUP V4.D[0], V4.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD 0(R3), F3
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
@@ -20047,9 +43595,9 @@ skip14:
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
 skip15:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD F0, 0(R3)
 	ADD R1<<3, R3, R3
@@ -20058,43 +43606,74 @@ skip15:
 	FMOVD F2, 0(R3)
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots6x4F64NEON(args dotArgs[float64])
-TEXT ·dots6x4F64NEON(SB), NOSPLIT, $0-168
+// func dots6x4F64NEON(args *dotArgs[float64])
+TEXT ·dots6x4F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD aRow-88(SP), R0
 	ADD R0<<3, R2, R3
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
 	ADD R0<<3, R6, R7
-	MOVD args_b_base+24(FP), R8
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-144(SP), R8
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R8, R9
 	ADD R0<<3, R9, R10
 	ADD R0<<3, R10, R11
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -20284,10 +43863,10 @@ skip5:
 	WORD $0x6e75d6b5 // faddp v21.2d, v21.2d, v21.2d
 	WORD $0x6e76d6d6 // faddp v22.2d, v22.2d, v22.2d
 	WORD $0x6e77d6f7 // faddp v23.2d, v23.2d, v23.2d
-	MOVBU args_blend_scales+160(FP), R8
+	MOVBU blend_scales-8(SP), R8
 	CMP $1, R8
 	BLT skip26
-	FMOVD args_blend_alpha+144(FP), F25
+	FMOVD blend_alpha-24(SP), F25
 	VDUP V25.D[0], V25.D2
 	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
 	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
@@ -20314,14 +43893,14 @@ skip5:
 	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
 	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
 skip26:
-	MOVBU args_blend_accumulates+161(FP), R8
+	MOVBU blend_accumulates-7(SP), R8
 	CMP $1, R8
 	BLT skip27
-	FMOVD args_blend_beta+152(FP), F25
+	FMOVD blend_beta-16(SP), F25
 	VDUP V25.D[0], V25.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD 0(R8), F24
 	WORD $0x4fd81320 // fmla v0.2d, v25.2d, v24.d[0]
@@ -20407,9 +43986,9 @@ skip26:
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
 skip27:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R8
 	FMOVD F0, 0(R8)
 	ADD R1<<3, R8, R8
@@ -20470,37 +44049,68 @@ skip27:
 	FMOVD F23, 0(R8)
 	ADD R1<<3, R8, R8
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x4F64NEON(args dotArgs[float64])
-TEXT ·dots1x4F64NEON(SB), NOSPLIT, $0-168
+// func dots1x4F64NEON(args *dotArgs[float64])
+TEXT ·dots1x4F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD b_base-144(SP), R3
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -20570,24 +44180,24 @@ skip5:
 	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
 	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
 	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
-	MOVBU args_blend_scales+160(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip16
-	FMOVD args_blend_alpha+144(FP), F5
+	FMOVD blend_alpha-24(SP), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 skip16:
-	MOVBU args_blend_accumulates+161(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip17
-	FMOVD args_blend_beta+152(FP), F5
+	FMOVD blend_beta-16(SP), F5
 	VDUP V5.D[0], V5.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD 0(R3), F4
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
@@ -20603,9 +44213,9 @@ skip16:
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
 skip17:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD F0, 0(R3)
 	ADD R1<<3, R3, R3
@@ -20616,43 +44226,74 @@ skip17:
 	FMOVD F3, 0(R3)
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots5x5F64NEON(args dotArgs[float64])
-TEXT ·dots5x5F64NEON(SB), NOSPLIT, $0-168
+// func dots5x5F64NEON(args *dotArgs[float64])
+TEXT ·dots5x5F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_aRow+80(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD aRow-88(SP), R0
 	ADD R0<<3, R2, R3
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
-	MOVD args_b_base+24(FP), R7
-	MOVD args_bRow+88(FP), R0
+	MOVD b_base-144(SP), R7
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R7, R8
 	ADD R0<<3, R8, R9
 	ADD R0<<3, R9, R10
 	ADD R0<<3, R10, R11
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -20846,10 +44487,10 @@ skip5:
 	WORD $0x6e76d6d6 // faddp v22.2d, v22.2d, v22.2d
 	WORD $0x6e77d6f7 // faddp v23.2d, v23.2d, v23.2d
 	WORD $0x6e78d718 // faddp v24.2d, v24.2d, v24.2d
-	MOVBU args_blend_scales+160(FP), R7
+	MOVBU blend_scales-8(SP), R7
 	CMP $1, R7
 	BLT skip26
-	FMOVD args_blend_alpha+144(FP), F26
+	FMOVD blend_alpha-24(SP), F26
 	VDUP V26.D[0], V26.D2
 	WORD $0x6e7adc00 // fmul v0.2d, v0.2d, v26.2d
 	WORD $0x6e7adc21 // fmul v1.2d, v1.2d, v26.2d
@@ -20877,14 +44518,14 @@ skip5:
 	WORD $0x6e7adef7 // fmul v23.2d, v23.2d, v26.2d
 	WORD $0x6e7adf18 // fmul v24.2d, v24.2d, v26.2d
 skip26:
-	MOVBU args_blend_accumulates+161(FP), R7
+	MOVBU blend_accumulates-7(SP), R7
 	CMP $1, R7
 	BLT skip27
-	FMOVD args_blend_beta+152(FP), F26
+	FMOVD blend_beta-16(SP), F26
 	VDUP V26.D[0], V26.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R7
 	FMOVD 0(R7), F25
 	WORD $0x4fd91340 // fmla v0.2d, v26.2d, v25.d[0]
@@ -20971,9 +44612,9 @@ skip26:
 	ADD R1<<3, R7, R7
 	ADD R0<<3, R2, R2
 skip27:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R7
 	FMOVD F0, 0(R7)
 	ADD R1<<3, R7, R7
@@ -21034,38 +44675,69 @@ skip27:
 	FMOVD F24, 0(R7)
 	ADD R1<<3, R7, R7
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func dots1x5F64NEON(args dotArgs[float64])
-TEXT ·dots1x5F64NEON(SB), NOSPLIT, $0-168
+// func dots1x5F64NEON(args *dotArgs[float64])
+TEXT ·dots1x5F64NEON(SB), NOSPLIT, $168-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-168(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-144(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-120(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-8(SP)
 step1:
-	MOVD args_a_base+0(FP), R2
-	MOVD args_b_base+24(FP), R3
-	MOVD args_bRow+88(FP), R0
+	MOVD a_base-168(SP), R2
+	MOVD b_base-144(SP), R3
+	MOVD bRow-80(SP), R0
 	ADD R0<<3, R3, R4
 	ADD R0<<3, R4, R5
 	ADD R0<<3, R5, R6
 	ADD R0<<3, R6, R7
-	MOVD args_k+72(FP), R1
+	MOVD k-96(SP), R1
 	MOVD $0, R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -21147,10 +44819,10 @@ skip5:
 	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
 	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
 	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
-	MOVBU args_blend_scales+160(FP), R3
+	MOVBU blend_scales-8(SP), R3
 	CMP $1, R3
 	BLT skip18
-	FMOVD args_blend_alpha+144(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -21158,14 +44830,14 @@ skip5:
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 skip18:
-	MOVBU args_blend_accumulates+161(FP), R3
+	MOVBU blend_accumulates-7(SP), R3
 	CMP $1, R3
 	BLT skip19
-	FMOVD args_blend_beta+152(FP), F6
+	FMOVD blend_beta-16(SP), F6
 	VDUP V6.D[0], V6.D2
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD 0(R3), F5
 	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
@@ -21184,9 +44856,9 @@ skip18:
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
 skip19:
-	MOVD args_c_base+48(FP), R2
-	MOVD args_cRow+96(FP), R0
-	MOVD args_cCol+104(FP), R1
+	MOVD c_base-120(SP), R2
+	MOVD cRow-72(SP), R0
+	MOVD cCol-64(SP), R1
 	MOVD R2, R3
 	FMOVD F0, 0(R3)
 	ADD R1<<3, R3, R3
@@ -21199,40 +44871,61 @@ skip19:
 	FMOVD F4, 0(R3)
 	ADD R1<<3, R3, R3
 	ADD R0<<3, R2, R2
-	MOVD args_count+112(FP), R0
+	MOVD count-56(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+112(FP)
-	MOVD args_a_base+0(FP), R0
-	MOVD args_aStep+120(FP), R1
+	MOVD R0, count-56(SP)
+	MOVD a_base-168(SP), R0
+	MOVD aStep-48(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_a_base+0(FP)
-	MOVD args_b_base+24(FP), R0
-	MOVD args_bStep+128(FP), R1
+	MOVD R0, a_base-168(SP)
+	MOVD b_base-144(SP), R0
+	MOVD bStep-40(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_b_base+24(FP)
-	MOVD args_c_base+48(FP), R0
-	MOVD args_cStep+136(FP), R1
+	MOVD R0, b_base-144(SP)
+	MOVD c_base-120(SP), R0
+	MOVD cStep-32(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_c_base+48(FP)
+	MOVD R0, c_base-120(SP)
 	B step1
 done2:
 	RET
 
-// func packRowsF32NEON(args moveArgs[float32])
-TEXT ·packRowsF32NEON(SB), NOSPLIT, $0-112
-	MOVD args_rows+48(FP), R0
-	MOVD args_dstRow+64(FP), R1
-	MOVD args_srcRow+72(FP), R2
-	MOVD args_dstStep+88(FP), R3
-	MOVD args_dst_base+0(FP), R4
-	MOVD args_src_base+24(FP), R5
-	MOVD args_ahead+104(FP), R10
+// func packRowsF32NEON(args *moveArgs[float32])
+TEXT ·packRowsF32NEON(SB), NOSPLIT, $112-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD rows-64(SP), R0
+	MOVD dstRow-48(SP), R1
+	MOVD srcRow-40(SP), R2
+	MOVD dstStep-24(SP), R3
+	MOVD dst_base-112(SP), R4
+	MOVD src_base-88(SP), R5
+	MOVD ahead-8(SP), R10
 row1:
 	MOVD R4, R6
 	MOVD R5, R7
-	MOVD args_cols+56(FP), R8
+	MOVD cols-56(SP), R8
 	CMP $16, R8
 	BLT done3
 loop2:
@@ -21289,13 +44982,34 @@ skip6:
 	BNE row1
 	RET
 
-// func transposeSquaresF32NEON(args moveArgs[float32])
-TEXT ·transposeSquaresF32NEON(SB), NOSPLIT, $0-112
-	MOVD args_srcRow+72(FP), R2
-	MOVD args_dstRow+64(FP), R3
-	MOVD args_ahead+104(FP), R4
+// func transposeSquaresF32NEON(args *moveArgs[float32])
+TEXT ·transposeSquaresF32NEON(SB), NOSPLIT, $112-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD srcRow-40(SP), R2
+	MOVD dstRow-48(SP), R3
+	MOVD ahead-8(SP), R4
 step1:
-	MOVD args_src_base+24(FP), R0
+	MOVD src_base-88(SP), R0
 	FMOVQ 0(R0), F0
 	ADD R4<<2, R0, R5
 	PRFM 0(R5), PLDL1KEEP
@@ -21321,7 +45035,7 @@ done3:
 	WORD $0x4e807880 // zip2 v0.4s, v4.4s, v0.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837843 // zip2 v3.4s, v2.4s, v3.4s
-	MOVD args_dst_base+0(FP), R0
+	MOVD dst_base-112(SP), R0
 	FMOVQ F1, 0(R0)
 	ADD R3<<2, R0, R0
 	FMOVQ F0, 0(R0)
@@ -21331,33 +45045,54 @@ done3:
 	FMOVQ F3, 0(R0)
 	ADD R3<<2, R0, R0
 done4:
-	MOVD args_count+80(FP), R0
+	MOVD count-32(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+80(FP)
-	MOVD args_dst_base+0(FP), R0
-	MOVD args_dstStep+88(FP), R1
+	MOVD R0, count-32(SP)
+	MOVD dst_base-112(SP), R0
+	MOVD dstStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_dst_base+0(FP)
-	MOVD args_src_base+24(FP), R0
-	MOVD args_srcStep+96(FP), R1
+	MOVD R0, dst_base-112(SP)
+	MOVD src_base-88(SP), R0
+	MOVD srcStep-16(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_src_base+24(FP)
+	MOVD R0, src_base-88(SP)
 	B step1
 done2:
 	RET
 
-// func transposeEdgesF32NEON(args moveArgs[float32])
-TEXT ·transposeEdgesF32NEON(SB), NOSPLIT, $0-112
-	MOVD args_srcRow+72(FP), R2
-	MOVD args_dstRow+64(FP), R3
-	MOVD args_ahead+104(FP), R4
+// func transposeEdgesF32NEON(args *moveArgs[float32])
+TEXT ·transposeEdgesF32NEON(SB), NOSPLIT, $112-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD srcRow-40(SP), R2
+	MOVD dstRow-48(SP), R3
+	MOVD ahead-8(SP), R4
 step1:
-	MOVD args_cols+56(FP), R1
+	MOVD cols-56(SP), R1
 	MOVD R1, R19
-	MOVD args_rows+48(FP), R1
-	MOVD args_src_base+24(FP), R0
+	MOVD rows-64(SP), R1
+	MOVD src_base-88(SP), R0
 	TBZ $2, R19, part4
 	FMOVQ 0(R0), F0
 	B moved5
@@ -21437,10 +45172,10 @@ done3:
 	WORD $0x4e807880 // zip2 v0.4s, v4.4s, v0.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837843 // zip2 v3.4s, v2.4s, v3.4s
-	MOVD args_rows+48(FP), R1
+	MOVD rows-64(SP), R1
 	MOVD R1, R19
-	MOVD args_cols+56(FP), R1
-	MOVD args_dst_base+0(FP), R0
+	MOVD cols-56(SP), R1
+	MOVD dst_base-112(SP), R0
 	TBZ $2, R19, part17
 	FMOVQ F1, 0(R0)
 	B moved18
@@ -21504,36 +45239,57 @@ pair28:
 moved27:
 	ADD R3<<2, R0, R0
 done16:
-	MOVD args_count+80(FP), R0
+	MOVD count-32(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+80(FP)
-	MOVD args_dst_base+0(FP), R0
-	MOVD args_dstStep+88(FP), R1
+	MOVD R0, count-32(SP)
+	MOVD dst_base-112(SP), R0
+	MOVD dstStep-24(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_dst_base+0(FP)
-	MOVD args_src_base+24(FP), R0
-	MOVD args_srcStep+96(FP), R1
+	MOVD R0, dst_base-112(SP)
+	MOVD src_base-88(SP), R0
+	MOVD srcStep-16(SP), R1
 	ADD R1<<2, R0, R0
-	MOVD R0, args_src_base+24(FP)
+	MOVD R0, src_base-88(SP)
 	B step1
 done2:
 	RET
 
-// func packRowsF64NEON(args moveArgs[float64])
-TEXT ·packRowsF64NEON(SB), NOSPLIT, $0-112
-	MOVD args_rows+48(FP), R0
-	MOVD args_dstRow+64(FP), R1
-	MOVD args_srcRow+72(FP), R2
-	MOVD args_dstStep+88(FP), R3
-	MOVD args_dst_base+0(FP), R4
-	MOVD args_src_base+24(FP), R5
-	MOVD args_ahead+104(FP), R10
+// func packRowsF64NEON(args *moveArgs[float64])
+TEXT ·packRowsF64NEON(SB), NOSPLIT, $112-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD rows-64(SP), R0
+	MOVD dstRow-48(SP), R1
+	MOVD srcRow-40(SP), R2
+	MOVD dstStep-24(SP), R3
+	MOVD dst_base-112(SP), R4
+	MOVD src_base-88(SP), R5
+	MOVD ahead-8(SP), R10
 row1:
 	MOVD R4, R6
 	MOVD R5, R7
-	MOVD args_cols+56(FP), R8
+	MOVD cols-56(SP), R8
 	CMP $8, R8
 	BLT done3
 loop2:
@@ -21583,13 +45339,34 @@ skip6:
 	BNE row1
 	RET
 
-// func transposeSquaresF64NEON(args moveArgs[float64])
-TEXT ·transposeSquaresF64NEON(SB), NOSPLIT, $0-112
-	MOVD args_srcRow+72(FP), R2
-	MOVD args_dstRow+64(FP), R3
-	MOVD args_ahead+104(FP), R4
+// func transposeSquaresF64NEON(args *moveArgs[float64])
+TEXT ·transposeSquaresF64NEON(SB), NOSPLIT, $112-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD srcRow-40(SP), R2
+	MOVD dstRow-48(SP), R3
+	MOVD ahead-8(SP), R4
 step1:
-	MOVD args_src_base+24(FP), R0
+	MOVD src_base-88(SP), R0
 	FMOVQ 0(R0), F0
 	ADD R4<<3, R0, R5
 	PRFM 0(R5), PLDL1KEEP
@@ -21601,39 +45378,60 @@ step1:
 done3:
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17801 // zip2 v1.2d, v0.2d, v1.2d
-	MOVD args_dst_base+0(FP), R0
+	MOVD dst_base-112(SP), R0
 	FMOVQ F2, 0(R0)
 	ADD R3<<3, R0, R0
 	FMOVQ F1, 0(R0)
 	ADD R3<<3, R0, R0
 done4:
-	MOVD args_count+80(FP), R0
+	MOVD count-32(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+80(FP)
-	MOVD args_dst_base+0(FP), R0
-	MOVD args_dstStep+88(FP), R1
+	MOVD R0, count-32(SP)
+	MOVD dst_base-112(SP), R0
+	MOVD dstStep-24(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_dst_base+0(FP)
-	MOVD args_src_base+24(FP), R0
-	MOVD args_srcStep+96(FP), R1
+	MOVD R0, dst_base-112(SP)
+	MOVD src_base-88(SP), R0
+	MOVD srcStep-16(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_src_base+24(FP)
+	MOVD R0, src_base-88(SP)
 	B step1
 done2:
 	RET
 
-// func transposeEdgesF64NEON(args moveArgs[float64])
-TEXT ·transposeEdgesF64NEON(SB), NOSPLIT, $0-112
-	MOVD args_srcRow+72(FP), R2
-	MOVD args_dstRow+64(FP), R3
-	MOVD args_ahead+104(FP), R4
+// func transposeEdgesF64NEON(args *moveArgs[float64])
+TEXT ·transposeEdgesF64NEON(SB), NOSPLIT, $112-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD srcRow-40(SP), R2
+	MOVD dstRow-48(SP), R3
+	MOVD ahead-8(SP), R4
 step1:
-	MOVD args_cols+56(FP), R1
+	MOVD cols-56(SP), R1
 	MOVD R1, R19
-	MOVD args_rows+48(FP), R1
-	MOVD args_src_base+24(FP), R0
+	MOVD rows-64(SP), R1
+	MOVD src_base-88(SP), R0
 	TBZ $1, R19, part4
 	FMOVQ 0(R0), F0
 	B moved5
@@ -21657,10 +45455,10 @@ moved7:
 done3:
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17801 // zip2 v1.2d, v0.2d, v1.2d
-	MOVD args_rows+48(FP), R1
+	MOVD rows-64(SP), R1
 	MOVD R1, R19
-	MOVD args_cols+56(FP), R1
-	MOVD args_dst_base+0(FP), R0
+	MOVD cols-56(SP), R1
+	MOVD dst_base-112(SP), R0
 	TBZ $1, R19, part9
 	FMOVQ F2, 0(R0)
 	B moved10
@@ -21678,39 +45476,68 @@ part11:
 moved12:
 	ADD R3<<3, R0, R0
 done8:
-	MOVD args_count+80(FP), R0
+	MOVD count-32(SP), R0
 	CMP $2, R0
 	BLT done2
 	SUB $1, R0
-	MOVD R0, args_count+80(FP)
-	MOVD args_dst_base+0(FP), R0
-	MOVD args_dstStep+88(FP), R1
+	MOVD R0, count-32(SP)
+	MOVD dst_base-112(SP), R0
+	MOVD dstStep-24(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_dst_base+0(FP)
-	MOVD args_src_base+24(FP), R0
-	MOVD args_srcStep+96(FP), R1
+	MOVD R0, dst_base-112(SP)
+	MOVD src_base-88(SP), R0
+	MOVD srcStep-16(SP), R1
 	ADD R1<<3, R0, R0
-	MOVD R0, args_src_base+24(FP)
+	MOVD R0, src_base-88(SP)
 	B step1
 done2:
 	RET
 
-// func sparse4F32NEON(args sparseArgs[float32])
-TEXT ·sparse4F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse4F32NEON(args *sparseArgs[float32])
+TEXT ·sparse4F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -21721,9 +45548,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 word6:
 	MOVD 0(R0), R2
@@ -21766,10 +45593,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F1
+	FMOVS blend_alpha-16(SP), F1
 	VDUP V1.S[0], V1.S4
 	TBZ $2, R19, part15
 	FMOVQ 0(R12), F2
@@ -21788,17 +45615,17 @@ moved16:
 	VMOV V2.B16, V0.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F1
+	FMOVS blend_alpha-16(SP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F1
+	FMOVS blend_beta-12(SP), F1
 	VDUP V1.S[0], V1.S4
 	TBZ $2, R19, part20
 	FMOVQ 0(R12), F2
@@ -21830,33 +45657,62 @@ pair25:
 	VST1 V0.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse8F32NEON(args sparseArgs[float32])
-TEXT ·sparse8F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse8F32NEON(args *sparseArgs[float32])
+TEXT ·sparse8F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -21867,9 +45723,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 word6:
@@ -21915,10 +45771,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
 	FMOVQ 0(R12), F3
 	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
@@ -21940,18 +45796,18 @@ moved16:
 	VMOV V3.B16, V1.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F2
+	FMOVS blend_alpha-16(SP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F2
+	FMOVS blend_beta-12(SP), F2
 	VDUP V2.S[0], V2.S4
 	FMOVQ 0(R12), F3
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
@@ -21986,33 +45842,62 @@ pair25:
 	VST1 V1.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse12F32NEON(args sparseArgs[float32])
-TEXT ·sparse12F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse12F32NEON(args *sparseArgs[float32])
+TEXT ·sparse12F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -22023,9 +45908,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22074,10 +45959,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
 	FMOVQ 0(R12), F4
 	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
@@ -22102,19 +45987,19 @@ moved16:
 	VMOV V4.B16, V2.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F3
+	FMOVS blend_alpha-16(SP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F3
+	FMOVS blend_beta-12(SP), F3
 	VDUP V3.S[0], V3.S4
 	FMOVQ 0(R12), F4
 	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
@@ -22152,33 +46037,62 @@ pair25:
 	VST1 V2.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse16F32NEON(args sparseArgs[float32])
-TEXT ·sparse16F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse16F32NEON(args *sparseArgs[float32])
+TEXT ·sparse16F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -22189,9 +46103,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22243,10 +46157,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	FMOVQ 0(R12), F5
 	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
@@ -22274,20 +46188,20 @@ moved16:
 	VMOV V5.B16, V3.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F4
+	FMOVS blend_alpha-16(SP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F4
+	FMOVS blend_beta-12(SP), F4
 	VDUP V4.S[0], V4.S4
 	FMOVQ 0(R12), F5
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
@@ -22328,33 +46242,62 @@ pair25:
 	VST1 V3.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse20F32NEON(args sparseArgs[float32])
-TEXT ·sparse20F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse20F32NEON(args *sparseArgs[float32])
+TEXT ·sparse20F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -22365,9 +46308,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22422,10 +46365,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F5
+	FMOVS blend_alpha-16(SP), F5
 	VDUP V5.S[0], V5.S4
 	FMOVQ 0(R12), F6
 	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
@@ -22456,10 +46399,10 @@ moved16:
 	VMOV V6.B16, V4.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F5
+	FMOVS blend_alpha-16(SP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
@@ -22467,10 +46410,10 @@ skip14:
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F5
+	FMOVS blend_beta-12(SP), F5
 	VDUP V5.S[0], V5.S4
 	FMOVQ 0(R12), F6
 	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
@@ -22514,33 +46457,62 @@ pair25:
 	VST1 V4.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse24F32NEON(args sparseArgs[float32])
-TEXT ·sparse24F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse24F32NEON(args *sparseArgs[float32])
+TEXT ·sparse24F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -22551,9 +46523,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22611,10 +46583,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
 	FMOVQ 0(R12), F7
 	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
@@ -22648,10 +46620,10 @@ moved16:
 	VMOV V7.B16, V5.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F6
+	FMOVS blend_alpha-16(SP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -22660,10 +46632,10 @@ skip14:
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F6
+	FMOVS blend_beta-12(SP), F6
 	VDUP V6.S[0], V6.S4
 	FMOVQ 0(R12), F7
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
@@ -22710,33 +46682,62 @@ pair25:
 	VST1 V5.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse28F32NEON(args sparseArgs[float32])
-TEXT ·sparse28F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse28F32NEON(args *sparseArgs[float32])
+TEXT ·sparse28F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -22747,9 +46748,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22810,10 +46811,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F7
+	FMOVS blend_alpha-16(SP), F7
 	VDUP V7.S[0], V7.S4
 	FMOVQ 0(R12), F8
 	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
@@ -22850,10 +46851,10 @@ moved16:
 	VMOV V8.B16, V6.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F7
+	FMOVS blend_alpha-16(SP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
@@ -22863,10 +46864,10 @@ skip14:
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F7
+	FMOVS blend_beta-12(SP), F7
 	VDUP V7.S[0], V7.S4
 	FMOVQ 0(R12), F8
 	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
@@ -22916,33 +46917,62 @@ pair25:
 	VST1 V6.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse32F32NEON(args sparseArgs[float32])
-TEXT ·sparse32F32NEON(SB), NOSPLIT, $0-176
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse32F32NEON(args *sparseArgs[float32])
+TEXT ·sparse32F32NEON(SB), NOSPLIT, $176-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-176(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-152(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-128(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-56(SP), R7
+	MOVD bRow-48(SP), R8
+	MOVD masks_base-104(SP), R9
+	MOVD count-32(SP), R10
+	MOVD a_base-176(SP), R11
+	MOVD c_base-128(SP), R12
+	MOVD tail-24(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -22953,9 +46983,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-152(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-80(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23019,10 +47049,10 @@ empty8:
 	ADD R3<<2, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+170(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip14
-	FMOVS args_blend_alpha+160(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
 	FMOVQ 0(R12), F9
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
@@ -23062,10 +47092,10 @@ moved16:
 	VMOV V9.B16, V7.B16
 	B store13
 skip14:
-	MOVBU args_blend_scales+168(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip18
-	FMOVS args_blend_alpha+160(FP), F8
+	FMOVS blend_alpha-16(SP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -23076,10 +47106,10 @@ skip14:
 	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 skip18:
-	MOVBU args_blend_accumulates+169(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip19
-	FMOVS args_blend_beta+164(FP), F8
+	FMOVS blend_beta-12(SP), F8
 	VDUP V8.S[0], V8.S4
 	FMOVQ 0(R12), F9
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
@@ -23132,33 +47162,64 @@ pair25:
 	VST1 V7.S[2], (R20)
 moved24:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-64(SP), R3
 	ADD R3<<2, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-40(SP), R3
 	ADD R3<<2, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-72(SP), R3
 	ADD R3<<2, R9, R9
 	ADD R3<<2, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse2F64NEON(args sparseArgs[float64])
-TEXT ·sparse2F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse2F64NEON(args *sparseArgs[float64])
+TEXT ·sparse2F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -23169,9 +47230,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 word6:
 	MOVD 0(R0), R2
@@ -23207,10 +47268,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F1
+	FMOVD blend_alpha-24(SP), F1
 	VDUP V1.D[0], V1.D2
 	TBZ $1, R19, part14
 	FMOVQ 0(R12), F2
@@ -23222,17 +47283,17 @@ moved15:
 	VMOV V2.B16, V0.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F1
+	FMOVD blend_alpha-24(SP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F1
+	FMOVD blend_beta-16(SP), F1
 	VDUP V1.D[0], V1.D2
 	TBZ $1, R19, part18
 	FMOVQ 0(R12), F2
@@ -23250,32 +47311,63 @@ part20:
 	FMOVD F0, 0(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse4F64NEON(args sparseArgs[float64])
-TEXT ·sparse4F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse4F64NEON(args *sparseArgs[float64])
+TEXT ·sparse4F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -23286,9 +47378,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 word6:
@@ -23327,10 +47419,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
 	FMOVQ 0(R12), F3
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
@@ -23345,18 +47437,18 @@ moved15:
 	VMOV V3.B16, V1.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F2
+	FMOVD blend_alpha-24(SP), F2
 	VDUP V2.D[0], V2.D2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F2
+	FMOVD blend_beta-16(SP), F2
 	VDUP V2.D[0], V2.D2
 	FMOVQ 0(R12), F3
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
@@ -23377,32 +47469,63 @@ part20:
 	FMOVD F1, 16(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse6F64NEON(args sparseArgs[float64])
-TEXT ·sparse6F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse6F64NEON(args *sparseArgs[float64])
+TEXT ·sparse6F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -23413,9 +47536,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23457,10 +47580,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
 	FMOVQ 0(R12), F4
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
@@ -23478,19 +47601,19 @@ moved15:
 	VMOV V4.B16, V2.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F3
+	FMOVD blend_alpha-24(SP), F3
 	VDUP V3.D[0], V3.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F3
+	FMOVD blend_beta-16(SP), F3
 	VDUP V3.D[0], V3.D2
 	FMOVQ 0(R12), F4
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
@@ -23514,32 +47637,63 @@ part20:
 	FMOVD F2, 32(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse8F64NEON(args sparseArgs[float64])
-TEXT ·sparse8F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse8F64NEON(args *sparseArgs[float64])
+TEXT ·sparse8F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -23550,9 +47704,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23597,10 +47751,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	FMOVQ 0(R12), F5
 	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
@@ -23621,20 +47775,20 @@ moved15:
 	VMOV V5.B16, V3.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F4
+	FMOVD blend_alpha-24(SP), F4
 	VDUP V4.D[0], V4.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F4
+	FMOVD blend_beta-16(SP), F4
 	VDUP V4.D[0], V4.D2
 	FMOVQ 0(R12), F5
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
@@ -23661,32 +47815,63 @@ part20:
 	FMOVD F3, 48(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse10F64NEON(args sparseArgs[float64])
-TEXT ·sparse10F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse10F64NEON(args *sparseArgs[float64])
+TEXT ·sparse10F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -23697,9 +47882,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23747,10 +47932,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F5
+	FMOVD blend_alpha-24(SP), F5
 	VDUP V5.D[0], V5.D2
 	FMOVQ 0(R12), F6
 	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
@@ -23774,10 +47959,10 @@ moved15:
 	VMOV V6.B16, V4.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F5
+	FMOVD blend_alpha-24(SP), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
@@ -23785,10 +47970,10 @@ skip13:
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F5
+	FMOVD blend_beta-16(SP), F5
 	VDUP V5.D[0], V5.D2
 	FMOVQ 0(R12), F6
 	WORD $0x4fc510c0 // fmla v0.2d, v6.2d, v5.d[0]
@@ -23818,32 +48003,63 @@ part20:
 	FMOVD F4, 64(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse12F64NEON(args sparseArgs[float64])
-TEXT ·sparse12F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse12F64NEON(args *sparseArgs[float64])
+TEXT ·sparse12F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -23854,9 +48070,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23907,10 +48123,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
 	FMOVQ 0(R12), F7
 	WORD $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
@@ -23937,10 +48153,10 @@ moved15:
 	VMOV V7.B16, V5.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F6
+	FMOVD blend_alpha-24(SP), F6
 	VDUP V6.D[0], V6.D2
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -23949,10 +48165,10 @@ skip13:
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F6
+	FMOVD blend_beta-16(SP), F6
 	VDUP V6.D[0], V6.D2
 	FMOVQ 0(R12), F7
 	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
@@ -23985,32 +48201,63 @@ part20:
 	FMOVD F5, 80(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse14F64NEON(args sparseArgs[float64])
-TEXT ·sparse14F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse14F64NEON(args *sparseArgs[float64])
+TEXT ·sparse14F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -24021,9 +48268,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24077,10 +48324,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F7
+	FMOVD blend_alpha-24(SP), F7
 	VDUP V7.D[0], V7.D2
 	FMOVQ 0(R12), F8
 	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
@@ -24110,10 +48357,10 @@ moved15:
 	VMOV V8.B16, V6.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F7
+	FMOVD blend_alpha-24(SP), F7
 	VDUP V7.D[0], V7.D2
 	WORD $0x6e67dc00 // fmul v0.2d, v0.2d, v7.2d
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
@@ -24123,10 +48370,10 @@ skip13:
 	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F7
+	FMOVD blend_beta-16(SP), F7
 	VDUP V7.D[0], V7.D2
 	FMOVQ 0(R12), F8
 	WORD $0x4fc71100 // fmla v0.2d, v8.2d, v7.d[0]
@@ -24162,32 +48409,63 @@ part20:
 	FMOVD F6, 96(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1
 	RET
 
-// func sparse16F64NEON(args sparseArgs[float64])
-TEXT ·sparse16F64NEON(SB), NOSPLIT, $0-184
-	MOVD args_aCol+120(FP), R7
-	MOVD args_bRow+128(FP), R8
-	MOVD args_masks_base+72(FP), R9
-	MOVD args_count+144(FP), R10
-	MOVD args_a_base+0(FP), R11
-	MOVD args_c_base+48(FP), R12
-	MOVD args_tail+152(FP), R6
+// func sparse16F64NEON(args *sparseArgs[float64])
+TEXT ·sparse16F64NEON(SB), NOSPLIT, $184-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD aCol-64(SP), R7
+	MOVD bRow-56(SP), R8
+	MOVD masks_base-112(SP), R9
+	MOVD count-40(SP), R10
+	MOVD a_base-184(SP), R11
+	MOVD c_base-136(SP), R12
+	MOVD tail-32(SP), R6
 	MOVD R6, R19
 row1:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip3
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 word5:
 	MOVD 0(R0), R2
 	CBNZ R2, occupied4
@@ -24198,9 +48476,9 @@ word5:
 occupied4:
 skip3:
 	MOVD R11, R4
-	MOVD args_b_base+24(FP), R5
+	MOVD b_base-160(SP), R5
 	MOVD R9, R0
-	MOVD args_words+96(FP), R1
+	MOVD words-88(SP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24257,10 +48535,10 @@ empty8:
 	ADD R3<<3, R5, R5
 	B word6
 done9:
-	MOVBU args_blend_adds+178(FP), R6
+	MOVBU blend_adds-6(SP), R6
 	CMP $1, R6
 	BLT skip13
-	FMOVD args_blend_alpha+160(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
 	FMOVQ 0(R12), F9
 	WORD $0x4e68cc09 // fmla v9.2d, v0.2d, v8.2d
@@ -24293,10 +48571,10 @@ moved15:
 	VMOV V9.B16, V7.B16
 	B store12
 skip13:
-	MOVBU args_blend_scales+176(FP), R6
+	MOVBU blend_scales-8(SP), R6
 	CMP $1, R6
 	BLT skip16
-	FMOVD args_blend_alpha+160(FP), F8
+	FMOVD blend_alpha-24(SP), F8
 	VDUP V8.D[0], V8.D2
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -24307,10 +48585,10 @@ skip13:
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 skip16:
-	MOVBU args_blend_accumulates+177(FP), R6
+	MOVBU blend_accumulates-7(SP), R6
 	CMP $1, R6
 	BLT skip17
-	FMOVD args_blend_beta+168(FP), F8
+	FMOVD blend_beta-16(SP), F8
 	VDUP V8.D[0], V8.D2
 	FMOVQ 0(R12), F9
 	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
@@ -24349,11 +48627,11 @@ part20:
 	FMOVD F7, 112(R12)
 moved21:
 next2:
-	MOVD args_aRow+112(FP), R3
+	MOVD aRow-72(SP), R3
 	ADD R3<<3, R11, R11
-	MOVD args_cRow+136(FP), R3
+	MOVD cRow-48(SP), R3
 	ADD R3<<3, R12, R12
-	MOVD args_maskRow+104(FP), R3
+	MOVD maskRow-80(SP), R3
 	ADD R3<<3, R9, R9
 	SUBS $1, R10
 	BNE row1

@@ -19,6 +19,22 @@ var avx512Float32 = routines[float32]{
 		tile5x64F32AVX512,
 		tile6x64F32AVX512,
 	},
+	packedTiles: []tileKernel[float32]{
+		tile1x64PackedF32AVX512,
+		tile2x64PackedF32AVX512,
+		tile3x64PackedF32AVX512,
+		tile4x64PackedF32AVX512,
+		tile5x64PackedF32AVX512,
+		tile6x64PackedF32AVX512,
+	},
+	copyingTiles: []tileKernel[float32]{
+		tile1x64CopyingF32AVX512,
+		tile2x64CopyingF32AVX512,
+		tile3x64CopyingF32AVX512,
+		tile4x64CopyingF32AVX512,
+		tile5x64CopyingF32AVX512,
+		tile6x64CopyingF32AVX512,
+	},
 	edgeTiles: [][]tileKernel[float32]{
 		{
 			tile1x16EdgeF32AVX512,
@@ -56,9 +72,34 @@ var avx512Float32 = routines[float32]{
 			tile6x48EdgeF32AVX512,
 			tile6x64EdgeF32AVX512,
 		},
+		{
+			tile7x16EdgeF32AVX512,
+			tile7x32EdgeF32AVX512,
+		},
+		{
+			tile8x16EdgeF32AVX512,
+			tile8x32EdgeF32AVX512,
+		},
+		{
+			tile9x16EdgeF32AVX512,
+			tile9x32EdgeF32AVX512,
+		},
+		{
+			tile10x16EdgeF32AVX512,
+			tile10x32EdgeF32AVX512,
+		},
+		{
+			tile11x16EdgeF32AVX512,
+			tile11x32EdgeF32AVX512,
+		},
+		{
+			tile12x16EdgeF32AVX512,
+			tile12x32EdgeF32AVX512,
+		},
 	},
 	rowCols: 128,
 	row:     tile1x128F32AVX512,
+	sweep:   sweepF32AVX512,
 	dots: []dotKernels[float32]{
 		{6, dots6x1F32AVX512, dots1x1F32AVX512},
 		{6, dots6x2F32AVX512, dots1x2F32AVX512},
@@ -101,6 +142,22 @@ var avx512Float64 = routines[float64]{
 		tile5x32F64AVX512,
 		tile6x32F64AVX512,
 	},
+	packedTiles: []tileKernel[float64]{
+		tile1x32PackedF64AVX512,
+		tile2x32PackedF64AVX512,
+		tile3x32PackedF64AVX512,
+		tile4x32PackedF64AVX512,
+		tile5x32PackedF64AVX512,
+		tile6x32PackedF64AVX512,
+	},
+	copyingTiles: []tileKernel[float64]{
+		tile1x32CopyingF64AVX512,
+		tile2x32CopyingF64AVX512,
+		tile3x32CopyingF64AVX512,
+		tile4x32CopyingF64AVX512,
+		tile5x32CopyingF64AVX512,
+		tile6x32CopyingF64AVX512,
+	},
 	edgeTiles: [][]tileKernel[float64]{
 		{
 			tile1x8EdgeF64AVX512,
@@ -138,9 +195,34 @@ var avx512Float64 = routines[float64]{
 			tile6x24EdgeF64AVX512,
 			tile6x32EdgeF64AVX512,
 		},
+		{
+			tile7x8EdgeF64AVX512,
+			tile7x16EdgeF64AVX512,
+		},
+		{
+			tile8x8EdgeF64AVX512,
+			tile8x16EdgeF64AVX512,
+		},
+		{
+			tile9x8EdgeF64AVX512,
+			tile9x16EdgeF64AVX512,
+		},
+		{
+			tile10x8EdgeF64AVX512,
+			tile10x16EdgeF64AVX512,
+		},
+		{
+			tile11x8EdgeF64AVX512,
+			tile11x16EdgeF64AVX512,
+		},
+		{
+			tile12x8EdgeF64AVX512,
+			tile12x16EdgeF64AVX512,
+		},
 	},
 	rowCols: 64,
 	row:     tile1x64F64AVX512,
+	sweep:   sweepF64AVX512,
 	dots: []dotKernels[float64]{
 		{6, dots6x1F64AVX512, dots1x1F64AVX512},
 		{6, dots6x2F64AVX512, dots1x2F64AVX512},
@@ -173,364 +255,514 @@ var avx512Float64 = routines[float64]{
 }
 
 //go:noescape
-func tile1x64F32AVX512(args tileArgs[float32])
+func tile1x64F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x16EdgeF32AVX512(args tileArgs[float32])
+func tile1x64PackedF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x32EdgeF32AVX512(args tileArgs[float32])
+func tile1x64CopyingF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x48EdgeF32AVX512(args tileArgs[float32])
+func tile1x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x64EdgeF32AVX512(args tileArgs[float32])
+func tile1x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x64F32AVX512(args tileArgs[float32])
+func tile1x48EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x16EdgeF32AVX512(args tileArgs[float32])
+func tile1x64EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x32EdgeF32AVX512(args tileArgs[float32])
+func tile2x64F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x48EdgeF32AVX512(args tileArgs[float32])
+func tile2x64PackedF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x64EdgeF32AVX512(args tileArgs[float32])
+func tile2x64CopyingF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x64F32AVX512(args tileArgs[float32])
+func tile2x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x16EdgeF32AVX512(args tileArgs[float32])
+func tile2x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x32EdgeF32AVX512(args tileArgs[float32])
+func tile2x48EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x48EdgeF32AVX512(args tileArgs[float32])
+func tile2x64EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x64EdgeF32AVX512(args tileArgs[float32])
+func tile3x64F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x64F32AVX512(args tileArgs[float32])
+func tile3x64PackedF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x16EdgeF32AVX512(args tileArgs[float32])
+func tile3x64CopyingF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x32EdgeF32AVX512(args tileArgs[float32])
+func tile3x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x48EdgeF32AVX512(args tileArgs[float32])
+func tile3x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x64EdgeF32AVX512(args tileArgs[float32])
+func tile3x48EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x64F32AVX512(args tileArgs[float32])
+func tile3x64EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x16EdgeF32AVX512(args tileArgs[float32])
+func tile4x64F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x32EdgeF32AVX512(args tileArgs[float32])
+func tile4x64PackedF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x48EdgeF32AVX512(args tileArgs[float32])
+func tile4x64CopyingF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x64EdgeF32AVX512(args tileArgs[float32])
+func tile4x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile6x64F32AVX512(args tileArgs[float32])
+func tile4x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile6x16EdgeF32AVX512(args tileArgs[float32])
+func tile4x48EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile6x32EdgeF32AVX512(args tileArgs[float32])
+func tile4x64EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile6x48EdgeF32AVX512(args tileArgs[float32])
+func tile5x64F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile6x64EdgeF32AVX512(args tileArgs[float32])
+func tile5x64PackedF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x128F32AVX512(args tileArgs[float32])
+func tile5x64CopyingF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x32F64AVX512(args tileArgs[float64])
+func tile5x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x8EdgeF64AVX512(args tileArgs[float64])
+func tile5x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x16EdgeF64AVX512(args tileArgs[float64])
+func tile5x48EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x24EdgeF64AVX512(args tileArgs[float64])
+func tile5x64EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile1x32EdgeF64AVX512(args tileArgs[float64])
+func tile6x64F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x32F64AVX512(args tileArgs[float64])
+func tile6x64PackedF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x8EdgeF64AVX512(args tileArgs[float64])
+func tile6x64CopyingF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x16EdgeF64AVX512(args tileArgs[float64])
+func tile6x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x24EdgeF64AVX512(args tileArgs[float64])
+func tile6x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile2x32EdgeF64AVX512(args tileArgs[float64])
+func tile6x48EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x32F64AVX512(args tileArgs[float64])
+func tile6x64EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x8EdgeF64AVX512(args tileArgs[float64])
+func tile7x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x16EdgeF64AVX512(args tileArgs[float64])
+func tile7x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x24EdgeF64AVX512(args tileArgs[float64])
+func tile8x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile3x32EdgeF64AVX512(args tileArgs[float64])
+func tile8x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x32F64AVX512(args tileArgs[float64])
+func tile9x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x8EdgeF64AVX512(args tileArgs[float64])
+func tile9x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x16EdgeF64AVX512(args tileArgs[float64])
+func tile10x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x24EdgeF64AVX512(args tileArgs[float64])
+func tile10x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile4x32EdgeF64AVX512(args tileArgs[float64])
+func tile11x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x32F64AVX512(args tileArgs[float64])
+func tile11x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x8EdgeF64AVX512(args tileArgs[float64])
+func tile12x16EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x16EdgeF64AVX512(args tileArgs[float64])
+func tile12x32EdgeF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x24EdgeF64AVX512(args tileArgs[float64])
+func tile1x128F32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile5x32EdgeF64AVX512(args tileArgs[float64])
+func sweepF32AVX512(args *tileArgs[float32])
 
 //go:noescape
-func tile6x32F64AVX512(args tileArgs[float64])
+func tile1x32F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func tile6x8EdgeF64AVX512(args tileArgs[float64])
+func tile1x32PackedF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func tile6x16EdgeF64AVX512(args tileArgs[float64])
+func tile1x32CopyingF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func tile6x24EdgeF64AVX512(args tileArgs[float64])
+func tile1x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func tile6x32EdgeF64AVX512(args tileArgs[float64])
+func tile1x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func tile1x64F64AVX512(args tileArgs[float64])
+func tile1x24EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x1F32AVX512(args dotArgs[float32])
+func tile1x32EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x1F32AVX512(args dotArgs[float32])
+func tile2x32F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x2F32AVX512(args dotArgs[float32])
+func tile2x32PackedF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x2F32AVX512(args dotArgs[float32])
+func tile2x32CopyingF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x3F32AVX512(args dotArgs[float32])
+func tile2x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x3F32AVX512(args dotArgs[float32])
+func tile2x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x4F32AVX512(args dotArgs[float32])
+func tile2x24EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x4F32AVX512(args dotArgs[float32])
+func tile2x32EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots5x5F32AVX512(args dotArgs[float32])
+func tile3x32F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x5F32AVX512(args dotArgs[float32])
+func tile3x32PackedF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x1F64AVX512(args dotArgs[float64])
+func tile3x32CopyingF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x1F64AVX512(args dotArgs[float64])
+func tile3x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x2F64AVX512(args dotArgs[float64])
+func tile3x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x2F64AVX512(args dotArgs[float64])
+func tile3x24EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x3F64AVX512(args dotArgs[float64])
+func tile3x32EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x3F64AVX512(args dotArgs[float64])
+func tile4x32F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots6x4F64AVX512(args dotArgs[float64])
+func tile4x32PackedF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x4F64AVX512(args dotArgs[float64])
+func tile4x32CopyingF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots5x5F64AVX512(args dotArgs[float64])
+func tile4x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func dots1x5F64AVX512(args dotArgs[float64])
+func tile4x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func packRowsF32AVX512(args moveArgs[float32])
+func tile4x24EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func transposeSquaresF32AVX512(args moveArgs[float32])
+func tile4x32EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func transposeEdgesF32AVX512(args moveArgs[float32])
+func tile5x32F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func packRowsF64AVX512(args moveArgs[float64])
+func tile5x32PackedF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func transposeSquaresF64AVX512(args moveArgs[float64])
+func tile5x32CopyingF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func transposeEdgesF64AVX512(args moveArgs[float64])
+func tile5x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse16F32AVX512(args sparseArgs[float32])
+func tile5x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse32F32AVX512(args sparseArgs[float32])
+func tile5x24EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse48F32AVX512(args sparseArgs[float32])
+func tile5x32EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse64F32AVX512(args sparseArgs[float32])
+func tile6x32F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse80F32AVX512(args sparseArgs[float32])
+func tile6x32PackedF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse96F32AVX512(args sparseArgs[float32])
+func tile6x32CopyingF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse112F32AVX512(args sparseArgs[float32])
+func tile6x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse128F32AVX512(args sparseArgs[float32])
+func tile6x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse144F32AVX512(args sparseArgs[float32])
+func tile6x24EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse160F32AVX512(args sparseArgs[float32])
+func tile6x32EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse176F32AVX512(args sparseArgs[float32])
+func tile7x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse192F32AVX512(args sparseArgs[float32])
+func tile7x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse208F32AVX512(args sparseArgs[float32])
+func tile8x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse224F32AVX512(args sparseArgs[float32])
+func tile8x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse240F32AVX512(args sparseArgs[float32])
+func tile9x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse256F32AVX512(args sparseArgs[float32])
+func tile9x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse8F64AVX512(args sparseArgs[float64])
+func tile10x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse16F64AVX512(args sparseArgs[float64])
+func tile10x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse24F64AVX512(args sparseArgs[float64])
+func tile11x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse32F64AVX512(args sparseArgs[float64])
+func tile11x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse40F64AVX512(args sparseArgs[float64])
+func tile12x8EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse48F64AVX512(args sparseArgs[float64])
+func tile12x16EdgeF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse56F64AVX512(args sparseArgs[float64])
+func tile1x64F64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse64F64AVX512(args sparseArgs[float64])
+func sweepF64AVX512(args *tileArgs[float64])
 
 //go:noescape
-func sparse72F64AVX512(args sparseArgs[float64])
+func dots6x1F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse80F64AVX512(args sparseArgs[float64])
+func dots1x1F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse88F64AVX512(args sparseArgs[float64])
+func dots6x2F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse96F64AVX512(args sparseArgs[float64])
+func dots1x2F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse104F64AVX512(args sparseArgs[float64])
+func dots6x3F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse112F64AVX512(args sparseArgs[float64])
+func dots1x3F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse120F64AVX512(args sparseArgs[float64])
+func dots6x4F32AVX512(args *dotArgs[float32])
 
 //go:noescape
-func sparse128F64AVX512(args sparseArgs[float64])
+func dots1x4F32AVX512(args *dotArgs[float32])
+
+//go:noescape
+func dots5x5F32AVX512(args *dotArgs[float32])
+
+//go:noescape
+func dots1x5F32AVX512(args *dotArgs[float32])
+
+//go:noescape
+func dots6x1F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots1x1F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots6x2F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots1x2F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots6x3F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots1x3F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots6x4F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots1x4F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots5x5F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func dots1x5F64AVX512(args *dotArgs[float64])
+
+//go:noescape
+func packRowsF32AVX512(args *moveArgs[float32])
+
+//go:noescape
+func transposeSquaresF32AVX512(args *moveArgs[float32])
+
+//go:noescape
+func transposeEdgesF32AVX512(args *moveArgs[float32])
+
+//go:noescape
+func packRowsF64AVX512(args *moveArgs[float64])
+
+//go:noescape
+func transposeSquaresF64AVX512(args *moveArgs[float64])
+
+//go:noescape
+func transposeEdgesF64AVX512(args *moveArgs[float64])
+
+//go:noescape
+func sparse16F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse32F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse48F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse64F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse80F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse96F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse112F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse128F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse144F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse160F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse176F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse192F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse208F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse224F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse240F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse256F32AVX512(args *sparseArgs[float32])
+
+//go:noescape
+func sparse8F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse16F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse24F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse32F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse40F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse48F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse56F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse64F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse72F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse80F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse88F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse96F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse104F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse112F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse120F64AVX512(args *sparseArgs[float64])
+
+//go:noescape
+func sparse128F64AVX512(args *sparseArgs[float64])
 
 //go:noescape
 func peakF32AVX512(rounds int)

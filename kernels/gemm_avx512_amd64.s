@@ -4,22 +4,59 @@
 
 #include "textflag.h"
 
-// func tile1x64F32AVX512(args tileArgs[float32])
-TEXT ·tile1x64F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile1x64F32AVX512(args *tileArgs[float32])
+TEXT ·tile1x64F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -38,88 +75,439 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z4, Z0
 	VFMADD213PS 64(AX), Z4, Z1
 	VFMADD213PS 128(AX), Z4, Z2
 	VFMADD213PS 192(AX), Z4, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z4, Z0
 	VFMADD231PS 64(AX), Z4, Z1
 	VFMADD231PS 128(AX), Z4, Z2
 	VFMADD231PS 192(AX), Z4, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x16EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile1x16EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x64PackedF32AVX512(args *tileArgs[float32])
+TEXT ·tile1x64PackedF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ R9, $4
+	JLT done4
+loop3:
+	VBROADCASTSS 0(R8)(CX*1), Z4
+	VFMADD231PS 0(AX), Z4, Z0
+	VFMADD231PS 64(AX), Z4, Z1
+	VFMADD231PS 128(AX), Z4, Z2
+	VFMADD231PS 192(AX), Z4, Z3
+	LEAQ (CX)(DX*4), CX
+	VBROADCASTSS 0(R8)(CX*1), Z4
+	VFMADD231PS 256(AX), Z4, Z0
+	VFMADD231PS 320(AX), Z4, Z1
+	VFMADD231PS 384(AX), Z4, Z2
+	VFMADD231PS 448(AX), Z4, Z3
+	LEAQ (CX)(DX*4), CX
+	VBROADCASTSS 0(R8)(CX*1), Z4
+	VFMADD231PS 512(AX), Z4, Z0
+	VFMADD231PS 576(AX), Z4, Z1
+	VFMADD231PS 640(AX), Z4, Z2
+	VFMADD231PS 704(AX), Z4, Z3
+	LEAQ (CX)(DX*4), CX
+	VBROADCASTSS 0(R8)(CX*1), Z4
+	VFMADD231PS 768(AX), Z4, Z0
+	VFMADD231PS 832(AX), Z4, Z1
+	VFMADD231PS 896(AX), Z4, Z2
+	VFMADD231PS 960(AX), Z4, Z3
+	LEAQ (CX)(DX*4), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop3
+done4:
+	CMPQ R9, $1
+	JLT done6
+loop5:
+	VBROADCASTSS 0(R8)(CX*1), Z4
+	VFMADD231PS 0(AX), Z4, Z0
+	VFMADD231PS 64(AX), Z4, Z1
+	VFMADD231PS 128(AX), Z4, Z2
+	VFMADD231PS 192(AX), Z4, Z3
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z4, Z0
+	VFMADD213PS 64(AX), Z4, Z1
+	VFMADD213PS 128(AX), Z4, Z2
+	VFMADD213PS 192(AX), Z4, Z3
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	VMULPS Z4, Z0, Z0
+	VMULPS Z4, Z1, Z1
+	VMULPS Z4, Z2, Z2
+	VMULPS Z4, Z3, Z3
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z4, Z0
+	VFMADD231PS 64(AX), Z4, Z1
+	VFMADD231PS 128(AX), Z4, Z2
+	VFMADD231PS 192(AX), Z4, Z3
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x64CopyingF32AVX512(args *tileArgs[float32])
+TEXT ·tile1x64CopyingF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z4
+	VMOVUPS Z4, 0(BX)
+	VMOVUPS 64(AX), Z5
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS 128(AX), Z6
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS 192(AX), Z7
+	VMOVUPS Z7, 192(BX)
+	VBROADCASTSS 0(R8)(CX*1), Z8
+	VFMADD231PS Z8, Z4, Z0
+	VFMADD231PS Z8, Z5, Z1
+	VFMADD231PS Z8, Z6, Z2
+	VFMADD231PS Z8, Z7, Z3
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $256, BX
+	DECQ R9
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z4, Z0
+	VFMADD213PS 64(AX), Z4, Z1
+	VFMADD213PS 128(AX), Z4, Z2
+	VFMADD213PS 192(AX), Z4, Z3
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	VMULPS Z4, Z0, Z0
+	VMULPS Z4, Z1, Z1
+	VMULPS Z4, Z2, Z2
+	VMULPS Z4, Z3, Z3
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z4, Z0
+	VFMADD231PS 64(AX), Z4, Z1
+	VFMADD231PS 128(AX), Z4, Z2
+	VFMADD231PS 192(AX), Z4, Z3
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile1x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	PCALIGN $32
@@ -133,80 +521,117 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z1
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z2
 	VFMADD231PS Z1, Z0, Z2
 	VMOVAPS Z2, Z0
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z1
+	VBROADCASTSS blend_alpha-16(SP), Z1
 	VMULPS Z1, Z0, Z0
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z1
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z2
 	VFMADD231PS Z1, Z2, Z0
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x32EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile1x32EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile1x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -222,85 +647,122 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z2, Z0
 	VMOVUPS.Z 64(AX), K1, Z3
 	VFMADD231PS Z2, Z1, Z3
 	VMOVAPS Z3, Z1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z2
+	VBROADCASTSS blend_alpha-16(SP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z2, Z0
 	VMOVUPS.Z 64(AX), K1, Z3
 	VFMADD231PS Z2, Z3, Z1
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x48EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile1x48EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x48EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile1x48EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -318,12 +780,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z3
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z3, Z0
 	VFMADD213PS 64(AX), Z3, Z1
 	VMOVUPS.Z 128(AX), K1, Z4
@@ -331,77 +793,114 @@ product3:
 	VMOVAPS Z4, Z2
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z3
+	VBROADCASTSS blend_alpha-16(SP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z3
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z3, Z0
 	VFMADD231PS 64(AX), Z3, Z1
 	VMOVUPS.Z 128(AX), K1, Z4
 	VFMADD231PS Z3, Z4, Z2
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x64EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile1x64EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x64EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile1x64EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -421,12 +920,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z4, Z0
 	VFMADD213PS 64(AX), Z4, Z1
 	VFMADD213PS 128(AX), Z4, Z2
@@ -435,21 +934,21 @@ product3:
 	VMOVAPS Z5, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z4, Z0
 	VFMADD231PS 64(AX), Z4, Z1
 	VFMADD231PS 128(AX), Z4, Z2
@@ -457,46 +956,83 @@ skip6:
 	VFMADD231PS Z4, Z5, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x64F32AVX512(args tileArgs[float32])
-TEXT ·tile2x64F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile2x64F32AVX512(args *tileArgs[float32])
+TEXT ·tile2x64F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -506,12 +1042,12 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -543,12 +1079,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z8, Z0
 	VFMADD213PS 64(AX), Z8, Z1
 	VFMADD213PS 128(AX), Z8, Z2
@@ -560,10 +1096,10 @@ product3:
 	VFMADD213PS 192(AX), Z8, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	VBROADCASTSS blend_alpha-16(SP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -573,12 +1109,12 @@ skip5:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z8, Z0
 	VFMADD231PS 64(AX), Z8, Z1
 	VFMADD231PS 128(AX), Z8, Z2
@@ -590,8 +1126,8 @@ skip6:
 	VFMADD231PS 192(AX), Z8, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -601,53 +1137,514 @@ store4:
 	VMOVUPS Z5, 64(AX)
 	VMOVUPS Z6, 128(AX)
 	VMOVUPS Z7, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x16EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile2x16EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x64PackedF32AVX512(args *tileArgs[float32])
+TEXT ·tile2x64PackedF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ R10, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	VBROADCASTSS 0(R8)(CX*1), Z12
+	VFMADD231PS Z12, Z8, Z0
+	VFMADD231PS Z12, Z9, Z1
+	VFMADD231PS Z12, Z10, Z2
+	VFMADD231PS Z12, Z11, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z13
+	VFMADD231PS Z13, Z8, Z4
+	VFMADD231PS Z13, Z9, Z5
+	VFMADD231PS Z13, Z10, Z6
+	VFMADD231PS Z13, Z11, Z7
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 256(AX), Z8
+	VMOVUPS 320(AX), Z9
+	VMOVUPS 384(AX), Z10
+	VMOVUPS 448(AX), Z11
+	VBROADCASTSS 0(R8)(CX*1), Z12
+	VFMADD231PS Z12, Z8, Z0
+	VFMADD231PS Z12, Z9, Z1
+	VFMADD231PS Z12, Z10, Z2
+	VFMADD231PS Z12, Z11, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z13
+	VFMADD231PS Z13, Z8, Z4
+	VFMADD231PS Z13, Z9, Z5
+	VFMADD231PS Z13, Z10, Z6
+	VFMADD231PS Z13, Z11, Z7
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 512(AX), Z8
+	VMOVUPS 576(AX), Z9
+	VMOVUPS 640(AX), Z10
+	VMOVUPS 704(AX), Z11
+	VBROADCASTSS 0(R8)(CX*1), Z12
+	VFMADD231PS Z12, Z8, Z0
+	VFMADD231PS Z12, Z9, Z1
+	VFMADD231PS Z12, Z10, Z2
+	VFMADD231PS Z12, Z11, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z13
+	VFMADD231PS Z13, Z8, Z4
+	VFMADD231PS Z13, Z9, Z5
+	VFMADD231PS Z13, Z10, Z6
+	VFMADD231PS Z13, Z11, Z7
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 768(AX), Z8
+	VMOVUPS 832(AX), Z9
+	VMOVUPS 896(AX), Z10
+	VMOVUPS 960(AX), Z11
+	VBROADCASTSS 0(R8)(CX*1), Z12
+	VFMADD231PS Z12, Z8, Z0
+	VFMADD231PS Z12, Z9, Z1
+	VFMADD231PS Z12, Z10, Z2
+	VFMADD231PS Z12, Z11, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z13
+	VFMADD231PS Z13, Z8, Z4
+	VFMADD231PS Z13, Z9, Z5
+	VFMADD231PS Z13, Z10, Z6
+	VFMADD231PS Z13, Z11, Z7
+	LEAQ (CX)(DX*4), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop3
+done4:
+	CMPQ R10, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	VBROADCASTSS 0(R8)(CX*1), Z12
+	VFMADD231PS Z12, Z8, Z0
+	VFMADD231PS Z12, Z9, Z1
+	VFMADD231PS Z12, Z10, Z2
+	VFMADD231PS Z12, Z11, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z13
+	VFMADD231PS Z13, Z8, Z4
+	VFMADD231PS Z13, Z9, Z5
+	VFMADD231PS Z13, Z10, Z6
+	VFMADD231PS Z13, Z11, Z7
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z8, Z0
+	VFMADD213PS 64(AX), Z8, Z1
+	VFMADD213PS 128(AX), Z8, Z2
+	VFMADD213PS 192(AX), Z8, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z4
+	VFMADD213PS 64(AX), Z8, Z5
+	VFMADD213PS 128(AX), Z8, Z6
+	VFMADD213PS 192(AX), Z8, Z7
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z8, Z0
+	VFMADD231PS 64(AX), Z8, Z1
+	VFMADD231PS 128(AX), Z8, Z2
+	VFMADD231PS 192(AX), Z8, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z8, Z4
+	VFMADD231PS 64(AX), Z8, Z5
+	VFMADD231PS 128(AX), Z8, Z6
+	VFMADD231PS 192(AX), Z8, Z7
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x64CopyingF32AVX512(args *tileArgs[float32])
+TEXT ·tile2x64CopyingF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z8
+	VMOVUPS Z8, 0(BX)
+	VMOVUPS 64(AX), Z9
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS 128(AX), Z10
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS 192(AX), Z11
+	VMOVUPS Z11, 192(BX)
+	VBROADCASTSS 0(R8)(CX*1), Z12
+	VFMADD231PS Z12, Z8, Z0
+	VFMADD231PS Z12, Z9, Z1
+	VFMADD231PS Z12, Z10, Z2
+	VFMADD231PS Z12, Z11, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z13
+	VFMADD231PS Z13, Z8, Z4
+	VFMADD231PS Z13, Z9, Z5
+	VFMADD231PS Z13, Z10, Z6
+	VFMADD231PS Z13, Z11, Z7
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $256, BX
+	DECQ R10
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z8, Z0
+	VFMADD213PS 64(AX), Z8, Z1
+	VFMADD213PS 128(AX), Z8, Z2
+	VFMADD213PS 192(AX), Z8, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z8, Z4
+	VFMADD213PS 64(AX), Z8, Z5
+	VFMADD213PS 128(AX), Z8, Z6
+	VFMADD213PS 192(AX), Z8, Z7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z8, Z0
+	VFMADD231PS 64(AX), Z8, Z1
+	VFMADD231PS 128(AX), Z8, Z2
+	VFMADD231PS 192(AX), Z8, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z8, Z4
+	VFMADD231PS 64(AX), Z8, Z5
+	VFMADD231PS 128(AX), Z8, Z6
+	VFMADD231PS 192(AX), Z8, Z7
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile2x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -662,12 +1659,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z3
 	VFMADD231PS Z2, Z0, Z3
 	VMOVAPS Z3, Z0
@@ -677,19 +1674,19 @@ product3:
 	VMOVAPS Z3, Z1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z2
+	VBROADCASTSS blend_alpha-16(SP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z2
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z3
 	VFMADD231PS Z2, Z3, Z0
 	LEAQ (AX)(CX*4), AX
@@ -697,60 +1694,97 @@ skip6:
 	VFMADD231PS Z2, Z3, Z1
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z1, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x32EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile2x32EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile2x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -772,12 +1806,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z4, Z0
 	VMOVUPS.Z 64(AX), K1, Z5
 	VFMADD231PS Z4, Z1, Z5
@@ -789,21 +1823,21 @@ product3:
 	VMOVAPS Z5, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z4, Z0
 	VMOVUPS.Z 64(AX), K1, Z5
 	VFMADD231PS Z4, Z5, Z1
@@ -813,51 +1847,88 @@ skip6:
 	VFMADD231PS Z4, Z5, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, K1, 64(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z2, 0(AX)
 	VMOVUPS Z3, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x48EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile2x48EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x48EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile2x48EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -865,12 +1936,12 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -897,12 +1968,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z6, Z0
 	VFMADD213PS 64(AX), Z6, Z1
 	VMOVUPS.Z 128(AX), K1, Z7
@@ -916,10 +1987,10 @@ product3:
 	VMOVAPS Z7, Z5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z6
+	VBROADCASTSS blend_alpha-16(SP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -927,12 +1998,12 @@ skip5:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z6, Z0
 	VFMADD231PS 64(AX), Z6, Z1
 	VMOVUPS.Z 128(AX), K1, Z7
@@ -944,8 +2015,8 @@ skip6:
 	VFMADD231PS Z6, Z7, Z5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, K1, 128(AX)
@@ -953,44 +2024,81 @@ store4:
 	VMOVUPS Z3, 0(AX)
 	VMOVUPS Z4, 64(AX)
 	VMOVUPS Z5, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x64EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile2x64EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x64EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile2x64EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -1000,12 +2108,12 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1037,12 +2145,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z8, Z0
 	VFMADD213PS 64(AX), Z8, Z1
 	VFMADD213PS 128(AX), Z8, Z2
@@ -1058,10 +2166,10 @@ product3:
 	VMOVAPS Z9, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	VBROADCASTSS blend_alpha-16(SP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -1071,12 +2179,12 @@ skip5:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z8, Z0
 	VFMADD231PS 64(AX), Z8, Z1
 	VFMADD231PS 128(AX), Z8, Z2
@@ -1090,8 +2198,8 @@ skip6:
 	VFMADD231PS Z8, Z9, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1101,40 +2209,77 @@ store4:
 	VMOVUPS Z5, 64(AX)
 	VMOVUPS Z6, 128(AX)
 	VMOVUPS Z7, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x64F32AVX512(args tileArgs[float32])
-TEXT ·tile3x64F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile3x64F32AVX512(args *tileArgs[float32])
+TEXT ·tile3x64F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -1149,13 +2294,13 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1196,12 +2341,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z12, Z0
 	VFMADD213PS 64(AX), Z12, Z1
 	VFMADD213PS 128(AX), Z12, Z2
@@ -1218,10 +2363,10 @@ product3:
 	VFMADD213PS 192(AX), Z12, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	VBROADCASTSS blend_alpha-16(SP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -1235,12 +2380,12 @@ skip5:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z12, Z0
 	VFMADD231PS 64(AX), Z12, Z1
 	VFMADD231PS 128(AX), Z12, Z2
@@ -1257,8 +2402,8 @@ skip6:
 	VFMADD231PS 192(AX), Z12, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1273,56 +2418,605 @@ store4:
 	VMOVUPS Z9, 64(AX)
 	VMOVUPS Z10, 128(AX)
 	VMOVUPS Z11, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x16EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile3x16EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x64PackedF32AVX512(args *tileArgs[float32])
+TEXT ·tile3x64PackedF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	CMPQ R11, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	VBROADCASTSS 0(R8)(CX*1), Z16
+	VFMADD231PS Z16, Z12, Z0
+	VFMADD231PS Z16, Z13, Z1
+	VFMADD231PS Z16, Z14, Z2
+	VFMADD231PS Z16, Z15, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VFMADD231PS Z17, Z13, Z5
+	VFMADD231PS Z17, Z14, Z6
+	VFMADD231PS Z17, Z15, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VFMADD231PS Z18, Z14, Z10
+	VFMADD231PS Z18, Z15, Z11
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 256(AX), Z12
+	VMOVUPS 320(AX), Z13
+	VMOVUPS 384(AX), Z14
+	VMOVUPS 448(AX), Z15
+	VBROADCASTSS 0(R8)(CX*1), Z16
+	VFMADD231PS Z16, Z12, Z0
+	VFMADD231PS Z16, Z13, Z1
+	VFMADD231PS Z16, Z14, Z2
+	VFMADD231PS Z16, Z15, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VFMADD231PS Z17, Z13, Z5
+	VFMADD231PS Z17, Z14, Z6
+	VFMADD231PS Z17, Z15, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VFMADD231PS Z18, Z14, Z10
+	VFMADD231PS Z18, Z15, Z11
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 512(AX), Z12
+	VMOVUPS 576(AX), Z13
+	VMOVUPS 640(AX), Z14
+	VMOVUPS 704(AX), Z15
+	VBROADCASTSS 0(R8)(CX*1), Z16
+	VFMADD231PS Z16, Z12, Z0
+	VFMADD231PS Z16, Z13, Z1
+	VFMADD231PS Z16, Z14, Z2
+	VFMADD231PS Z16, Z15, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VFMADD231PS Z17, Z13, Z5
+	VFMADD231PS Z17, Z14, Z6
+	VFMADD231PS Z17, Z15, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VFMADD231PS Z18, Z14, Z10
+	VFMADD231PS Z18, Z15, Z11
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 768(AX), Z12
+	VMOVUPS 832(AX), Z13
+	VMOVUPS 896(AX), Z14
+	VMOVUPS 960(AX), Z15
+	VBROADCASTSS 0(R8)(CX*1), Z16
+	VFMADD231PS Z16, Z12, Z0
+	VFMADD231PS Z16, Z13, Z1
+	VFMADD231PS Z16, Z14, Z2
+	VFMADD231PS Z16, Z15, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VFMADD231PS Z17, Z13, Z5
+	VFMADD231PS Z17, Z14, Z6
+	VFMADD231PS Z17, Z15, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VFMADD231PS Z18, Z14, Z10
+	VFMADD231PS Z18, Z15, Z11
+	LEAQ (CX)(DX*4), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop3
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	VBROADCASTSS 0(R8)(CX*1), Z16
+	VFMADD231PS Z16, Z12, Z0
+	VFMADD231PS Z16, Z13, Z1
+	VFMADD231PS Z16, Z14, Z2
+	VFMADD231PS Z16, Z15, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VFMADD231PS Z17, Z13, Z5
+	VFMADD231PS Z17, Z14, Z6
+	VFMADD231PS Z17, Z15, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VFMADD231PS Z18, Z14, Z10
+	VFMADD231PS Z18, Z15, Z11
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z12, Z0
+	VFMADD213PS 64(AX), Z12, Z1
+	VFMADD213PS 128(AX), Z12, Z2
+	VFMADD213PS 192(AX), Z12, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z4
+	VFMADD213PS 64(AX), Z12, Z5
+	VFMADD213PS 128(AX), Z12, Z6
+	VFMADD213PS 192(AX), Z12, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z8
+	VFMADD213PS 64(AX), Z12, Z9
+	VFMADD213PS 128(AX), Z12, Z10
+	VFMADD213PS 192(AX), Z12, Z11
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	VMULPS Z12, Z0, Z0
+	VMULPS Z12, Z1, Z1
+	VMULPS Z12, Z2, Z2
+	VMULPS Z12, Z3, Z3
+	VMULPS Z12, Z4, Z4
+	VMULPS Z12, Z5, Z5
+	VMULPS Z12, Z6, Z6
+	VMULPS Z12, Z7, Z7
+	VMULPS Z12, Z8, Z8
+	VMULPS Z12, Z9, Z9
+	VMULPS Z12, Z10, Z10
+	VMULPS Z12, Z11, Z11
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z12, Z0
+	VFMADD231PS 64(AX), Z12, Z1
+	VFMADD231PS 128(AX), Z12, Z2
+	VFMADD231PS 192(AX), Z12, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z12, Z4
+	VFMADD231PS 64(AX), Z12, Z5
+	VFMADD231PS 128(AX), Z12, Z6
+	VFMADD231PS 192(AX), Z12, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z12, Z8
+	VFMADD231PS 64(AX), Z12, Z9
+	VFMADD231PS 128(AX), Z12, Z10
+	VFMADD231PS 192(AX), Z12, Z11
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x64CopyingF32AVX512(args *tileArgs[float32])
+TEXT ·tile3x64CopyingF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z12
+	VMOVUPS Z12, 0(BX)
+	VMOVUPS 64(AX), Z13
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS 128(AX), Z14
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS 192(AX), Z15
+	VMOVUPS Z15, 192(BX)
+	VBROADCASTSS 0(R8)(CX*1), Z16
+	VFMADD231PS Z16, Z12, Z0
+	VFMADD231PS Z16, Z13, Z1
+	VFMADD231PS Z16, Z14, Z2
+	VFMADD231PS Z16, Z15, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VFMADD231PS Z17, Z13, Z5
+	VFMADD231PS Z17, Z14, Z6
+	VFMADD231PS Z17, Z15, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VFMADD231PS Z18, Z14, Z10
+	VFMADD231PS Z18, Z15, Z11
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $256, BX
+	DECQ R11
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z12, Z0
+	VFMADD213PS 64(AX), Z12, Z1
+	VFMADD213PS 128(AX), Z12, Z2
+	VFMADD213PS 192(AX), Z12, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z4
+	VFMADD213PS 64(AX), Z12, Z5
+	VFMADD213PS 128(AX), Z12, Z6
+	VFMADD213PS 192(AX), Z12, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z12, Z8
+	VFMADD213PS 64(AX), Z12, Z9
+	VFMADD213PS 128(AX), Z12, Z10
+	VFMADD213PS 192(AX), Z12, Z11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	VMULPS Z12, Z0, Z0
+	VMULPS Z12, Z1, Z1
+	VMULPS Z12, Z2, Z2
+	VMULPS Z12, Z3, Z3
+	VMULPS Z12, Z4, Z4
+	VMULPS Z12, Z5, Z5
+	VMULPS Z12, Z6, Z6
+	VMULPS Z12, Z7, Z7
+	VMULPS Z12, Z8, Z8
+	VMULPS Z12, Z9, Z9
+	VMULPS Z12, Z10, Z10
+	VMULPS Z12, Z11, Z11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z12, Z0
+	VFMADD231PS 64(AX), Z12, Z1
+	VFMADD231PS 128(AX), Z12, Z2
+	VFMADD231PS 192(AX), Z12, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z12, Z4
+	VFMADD231PS 64(AX), Z12, Z5
+	VFMADD231PS 128(AX), Z12, Z6
+	VFMADD231PS 192(AX), Z12, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z12, Z8
+	VFMADD231PS 64(AX), Z12, Z9
+	VFMADD231PS 128(AX), Z12, Z10
+	VFMADD231PS 192(AX), Z12, Z11
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile3x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1339,12 +3033,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z3
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z4
 	VFMADD231PS Z3, Z0, Z4
 	VMOVAPS Z4, Z0
@@ -1358,20 +3052,20 @@ product3:
 	VMOVAPS Z4, Z2
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z3
+	VBROADCASTSS blend_alpha-16(SP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z3
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z4
 	VFMADD231PS Z3, Z4, Z0
 	LEAQ (AX)(CX*4), AX
@@ -1382,51 +3076,88 @@ skip6:
 	VFMADD231PS Z3, Z4, Z2
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z1, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z2, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x32EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile3x32EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile3x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1435,13 +3166,13 @@ step1:
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1468,12 +3199,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z6, Z0
 	VMOVUPS.Z 64(AX), K1, Z7
 	VFMADD231PS Z6, Z1, Z7
@@ -1490,10 +3221,10 @@ product3:
 	VMOVAPS Z7, Z5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z6
+	VBROADCASTSS blend_alpha-16(SP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -1501,12 +3232,12 @@ skip5:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z6, Z0
 	VMOVUPS.Z 64(AX), K1, Z7
 	VFMADD231PS Z6, Z7, Z1
@@ -1520,8 +3251,8 @@ skip6:
 	VFMADD231PS Z6, Z7, Z5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, K1, 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -1530,44 +3261,81 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z4, 0(AX)
 	VMOVUPS Z5, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x48EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile3x48EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x48EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile3x48EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -1579,13 +3347,13 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1619,12 +3387,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z9, Z0
 	VFMADD213PS 64(AX), Z9, Z1
 	VMOVUPS.Z 128(AX), K1, Z10
@@ -1644,10 +3412,10 @@ product3:
 	VMOVAPS Z10, Z8
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z9
+	VBROADCASTSS blend_alpha-16(SP), Z9
 	VMULPS Z9, Z0, Z0
 	VMULPS Z9, Z1, Z1
 	VMULPS Z9, Z2, Z2
@@ -1658,12 +3426,12 @@ skip5:
 	VMULPS Z9, Z7, Z7
 	VMULPS Z9, Z8, Z8
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z9, Z0
 	VFMADD231PS 64(AX), Z9, Z1
 	VMOVUPS.Z 128(AX), K1, Z10
@@ -1680,8 +3448,8 @@ skip6:
 	VFMADD231PS Z9, Z10, Z8
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, K1, 128(AX)
@@ -1693,44 +3461,81 @@ store4:
 	VMOVUPS Z6, 0(AX)
 	VMOVUPS Z7, 64(AX)
 	VMOVUPS Z8, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x64EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile3x64EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x64EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile3x64EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -1745,13 +3550,13 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1792,12 +3597,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z12, Z0
 	VFMADD213PS 64(AX), Z12, Z1
 	VFMADD213PS 128(AX), Z12, Z2
@@ -1820,10 +3625,10 @@ product3:
 	VMOVAPS Z13, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	VBROADCASTSS blend_alpha-16(SP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -1837,12 +3642,12 @@ skip5:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z12, Z0
 	VFMADD231PS 64(AX), Z12, Z1
 	VFMADD231PS 128(AX), Z12, Z2
@@ -1862,8 +3667,8 @@ skip6:
 	VFMADD231PS Z12, Z13, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1878,40 +3683,77 @@ store4:
 	VMOVUPS Z9, 64(AX)
 	VMOVUPS Z10, 128(AX)
 	VMOVUPS Z11, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x64F32AVX512(args tileArgs[float32])
-TEXT ·tile4x64F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile4x64F32AVX512(args *tileArgs[float32])
+TEXT ·tile4x64F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -1931,14 +3773,14 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1988,12 +3830,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z16, Z0
 	VFMADD213PS 64(AX), Z16, Z1
 	VFMADD213PS 128(AX), Z16, Z2
@@ -2015,10 +3857,10 @@ product3:
 	VFMADD213PS 192(AX), Z16, Z15
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z16
+	VBROADCASTSS blend_alpha-16(SP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
 	VMULPS Z16, Z2, Z2
@@ -2036,12 +3878,12 @@ skip5:
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z16, Z0
 	VFMADD231PS 64(AX), Z16, Z1
 	VFMADD231PS 128(AX), Z16, Z2
@@ -2063,8 +3905,8 @@ skip6:
 	VFMADD231PS 192(AX), Z16, Z15
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -2084,44 +3926,681 @@ store4:
 	VMOVUPS Z13, 64(AX)
 	VMOVUPS Z14, 128(AX)
 	VMOVUPS Z15, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x16EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile4x16EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x64PackedF32AVX512(args *tileArgs[float32])
+TEXT ·tile4x64PackedF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	CMPQ R12, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	VBROADCASTSS 0(R8)(CX*1), Z20
+	VFMADD231PS Z20, Z16, Z0
+	VFMADD231PS Z20, Z17, Z1
+	VFMADD231PS Z20, Z18, Z2
+	VFMADD231PS Z20, Z19, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z21
+	VFMADD231PS Z21, Z16, Z4
+	VFMADD231PS Z21, Z17, Z5
+	VFMADD231PS Z21, Z18, Z6
+	VFMADD231PS Z21, Z19, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VFMADD231PS Z22, Z18, Z10
+	VFMADD231PS Z22, Z19, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z23
+	VFMADD231PS Z23, Z16, Z12
+	VFMADD231PS Z23, Z17, Z13
+	VFMADD231PS Z23, Z18, Z14
+	VFMADD231PS Z23, Z19, Z15
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 256(AX), Z16
+	VMOVUPS 320(AX), Z17
+	VMOVUPS 384(AX), Z18
+	VMOVUPS 448(AX), Z19
+	VBROADCASTSS 0(R8)(CX*1), Z20
+	VFMADD231PS Z20, Z16, Z0
+	VFMADD231PS Z20, Z17, Z1
+	VFMADD231PS Z20, Z18, Z2
+	VFMADD231PS Z20, Z19, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z21
+	VFMADD231PS Z21, Z16, Z4
+	VFMADD231PS Z21, Z17, Z5
+	VFMADD231PS Z21, Z18, Z6
+	VFMADD231PS Z21, Z19, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VFMADD231PS Z22, Z18, Z10
+	VFMADD231PS Z22, Z19, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z23
+	VFMADD231PS Z23, Z16, Z12
+	VFMADD231PS Z23, Z17, Z13
+	VFMADD231PS Z23, Z18, Z14
+	VFMADD231PS Z23, Z19, Z15
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 512(AX), Z16
+	VMOVUPS 576(AX), Z17
+	VMOVUPS 640(AX), Z18
+	VMOVUPS 704(AX), Z19
+	VBROADCASTSS 0(R8)(CX*1), Z20
+	VFMADD231PS Z20, Z16, Z0
+	VFMADD231PS Z20, Z17, Z1
+	VFMADD231PS Z20, Z18, Z2
+	VFMADD231PS Z20, Z19, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z21
+	VFMADD231PS Z21, Z16, Z4
+	VFMADD231PS Z21, Z17, Z5
+	VFMADD231PS Z21, Z18, Z6
+	VFMADD231PS Z21, Z19, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VFMADD231PS Z22, Z18, Z10
+	VFMADD231PS Z22, Z19, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z23
+	VFMADD231PS Z23, Z16, Z12
+	VFMADD231PS Z23, Z17, Z13
+	VFMADD231PS Z23, Z18, Z14
+	VFMADD231PS Z23, Z19, Z15
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 768(AX), Z16
+	VMOVUPS 832(AX), Z17
+	VMOVUPS 896(AX), Z18
+	VMOVUPS 960(AX), Z19
+	VBROADCASTSS 0(R8)(CX*1), Z20
+	VFMADD231PS Z20, Z16, Z0
+	VFMADD231PS Z20, Z17, Z1
+	VFMADD231PS Z20, Z18, Z2
+	VFMADD231PS Z20, Z19, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z21
+	VFMADD231PS Z21, Z16, Z4
+	VFMADD231PS Z21, Z17, Z5
+	VFMADD231PS Z21, Z18, Z6
+	VFMADD231PS Z21, Z19, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VFMADD231PS Z22, Z18, Z10
+	VFMADD231PS Z22, Z19, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z23
+	VFMADD231PS Z23, Z16, Z12
+	VFMADD231PS Z23, Z17, Z13
+	VFMADD231PS Z23, Z18, Z14
+	VFMADD231PS Z23, Z19, Z15
+	LEAQ (CX)(DX*4), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R12
+	CMPQ R12, $4
+	JGE loop3
+done4:
+	CMPQ R12, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	VBROADCASTSS 0(R8)(CX*1), Z20
+	VFMADD231PS Z20, Z16, Z0
+	VFMADD231PS Z20, Z17, Z1
+	VFMADD231PS Z20, Z18, Z2
+	VFMADD231PS Z20, Z19, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z21
+	VFMADD231PS Z21, Z16, Z4
+	VFMADD231PS Z21, Z17, Z5
+	VFMADD231PS Z21, Z18, Z6
+	VFMADD231PS Z21, Z19, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VFMADD231PS Z22, Z18, Z10
+	VFMADD231PS Z22, Z19, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z23
+	VFMADD231PS Z23, Z16, Z12
+	VFMADD231PS Z23, Z17, Z13
+	VFMADD231PS Z23, Z18, Z14
+	VFMADD231PS Z23, Z19, Z15
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	ADDQ $-1, R12
+	CMPQ R12, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z16, Z0
+	VFMADD213PS 64(AX), Z16, Z1
+	VFMADD213PS 128(AX), Z16, Z2
+	VFMADD213PS 192(AX), Z16, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z4
+	VFMADD213PS 64(AX), Z16, Z5
+	VFMADD213PS 128(AX), Z16, Z6
+	VFMADD213PS 192(AX), Z16, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z8
+	VFMADD213PS 64(AX), Z16, Z9
+	VFMADD213PS 128(AX), Z16, Z10
+	VFMADD213PS 192(AX), Z16, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z12
+	VFMADD213PS 64(AX), Z16, Z13
+	VFMADD213PS 128(AX), Z16, Z14
+	VFMADD213PS 192(AX), Z16, Z15
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	VMULPS Z16, Z0, Z0
+	VMULPS Z16, Z1, Z1
+	VMULPS Z16, Z2, Z2
+	VMULPS Z16, Z3, Z3
+	VMULPS Z16, Z4, Z4
+	VMULPS Z16, Z5, Z5
+	VMULPS Z16, Z6, Z6
+	VMULPS Z16, Z7, Z7
+	VMULPS Z16, Z8, Z8
+	VMULPS Z16, Z9, Z9
+	VMULPS Z16, Z10, Z10
+	VMULPS Z16, Z11, Z11
+	VMULPS Z16, Z12, Z12
+	VMULPS Z16, Z13, Z13
+	VMULPS Z16, Z14, Z14
+	VMULPS Z16, Z15, Z15
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z16, Z0
+	VFMADD231PS 64(AX), Z16, Z1
+	VFMADD231PS 128(AX), Z16, Z2
+	VFMADD231PS 192(AX), Z16, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z16, Z4
+	VFMADD231PS 64(AX), Z16, Z5
+	VFMADD231PS 128(AX), Z16, Z6
+	VFMADD231PS 192(AX), Z16, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z16, Z8
+	VFMADD231PS 64(AX), Z16, Z9
+	VFMADD231PS 128(AX), Z16, Z10
+	VFMADD231PS 192(AX), Z16, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z16, Z12
+	VFMADD231PS 64(AX), Z16, Z13
+	VFMADD231PS 128(AX), Z16, Z14
+	VFMADD231PS 192(AX), Z16, Z15
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x64CopyingF32AVX512(args *tileArgs[float32])
+TEXT ·tile4x64CopyingF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS Z16, 0(BX)
+	VMOVUPS 64(AX), Z17
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS 128(AX), Z18
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS 192(AX), Z19
+	VMOVUPS Z19, 192(BX)
+	VBROADCASTSS 0(R8)(CX*1), Z20
+	VFMADD231PS Z20, Z16, Z0
+	VFMADD231PS Z20, Z17, Z1
+	VFMADD231PS Z20, Z18, Z2
+	VFMADD231PS Z20, Z19, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z21
+	VFMADD231PS Z21, Z16, Z4
+	VFMADD231PS Z21, Z17, Z5
+	VFMADD231PS Z21, Z18, Z6
+	VFMADD231PS Z21, Z19, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VFMADD231PS Z22, Z18, Z10
+	VFMADD231PS Z22, Z19, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z23
+	VFMADD231PS Z23, Z16, Z12
+	VFMADD231PS Z23, Z17, Z13
+	VFMADD231PS Z23, Z18, Z14
+	VFMADD231PS Z23, Z19, Z15
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $256, BX
+	DECQ R12
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z16, Z0
+	VFMADD213PS 64(AX), Z16, Z1
+	VFMADD213PS 128(AX), Z16, Z2
+	VFMADD213PS 192(AX), Z16, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z4
+	VFMADD213PS 64(AX), Z16, Z5
+	VFMADD213PS 128(AX), Z16, Z6
+	VFMADD213PS 192(AX), Z16, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z8
+	VFMADD213PS 64(AX), Z16, Z9
+	VFMADD213PS 128(AX), Z16, Z10
+	VFMADD213PS 192(AX), Z16, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z16, Z12
+	VFMADD213PS 64(AX), Z16, Z13
+	VFMADD213PS 128(AX), Z16, Z14
+	VFMADD213PS 192(AX), Z16, Z15
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	VMULPS Z16, Z0, Z0
+	VMULPS Z16, Z1, Z1
+	VMULPS Z16, Z2, Z2
+	VMULPS Z16, Z3, Z3
+	VMULPS Z16, Z4, Z4
+	VMULPS Z16, Z5, Z5
+	VMULPS Z16, Z6, Z6
+	VMULPS Z16, Z7, Z7
+	VMULPS Z16, Z8, Z8
+	VMULPS Z16, Z9, Z9
+	VMULPS Z16, Z10, Z10
+	VMULPS Z16, Z11, Z11
+	VMULPS Z16, Z12, Z12
+	VMULPS Z16, Z13, Z13
+	VMULPS Z16, Z14, Z14
+	VMULPS Z16, Z15, Z15
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z16, Z0
+	VFMADD231PS 64(AX), Z16, Z1
+	VFMADD231PS 128(AX), Z16, Z2
+	VFMADD231PS 192(AX), Z16, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z16, Z4
+	VFMADD231PS 64(AX), Z16, Z5
+	VFMADD231PS 128(AX), Z16, Z6
+	VFMADD231PS 192(AX), Z16, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z16, Z8
+	VFMADD231PS 64(AX), Z16, Z9
+	VFMADD231PS 128(AX), Z16, Z10
+	VFMADD231PS 192(AX), Z16, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z16, Z12
+	VFMADD231PS 64(AX), Z16, Z13
+	VFMADD231PS 128(AX), Z16, Z14
+	VFMADD231PS 192(AX), Z16, Z15
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile4x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
@@ -2129,14 +4608,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2155,12 +4634,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z5
 	VFMADD231PS Z4, Z0, Z5
 	VMOVAPS Z5, Z0
@@ -2178,21 +4657,21 @@ product3:
 	VMOVAPS Z5, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 	LEAQ (AX)(CX*4), AX
@@ -2206,8 +4685,8 @@ skip6:
 	VFMADD231PS Z4, Z5, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z1, K1, 0(AX)
@@ -2215,44 +4694,81 @@ store4:
 	VMOVUPS Z2, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z3, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x32EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile4x32EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile4x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2264,14 +4780,14 @@ step1:
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2303,12 +4819,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z8, Z0
 	VMOVUPS.Z 64(AX), K1, Z9
 	VFMADD231PS Z8, Z1, Z9
@@ -2330,10 +4846,10 @@ product3:
 	VMOVAPS Z9, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	VBROADCASTSS blend_alpha-16(SP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -2343,12 +4859,12 @@ skip5:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z8, Z0
 	VMOVUPS.Z 64(AX), K1, Z9
 	VFMADD231PS Z8, Z9, Z1
@@ -2366,8 +4882,8 @@ skip6:
 	VFMADD231PS Z8, Z9, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, K1, 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -2379,44 +4895,81 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z6, 0(AX)
 	VMOVUPS Z7, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x48EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile4x48EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x48EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile4x48EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -2432,14 +4985,14 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2480,12 +5033,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z12, Z0
 	VFMADD213PS 64(AX), Z12, Z1
 	VMOVUPS.Z 128(AX), K1, Z13
@@ -2511,10 +5064,10 @@ product3:
 	VMOVAPS Z13, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	VBROADCASTSS blend_alpha-16(SP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -2528,12 +5081,12 @@ skip5:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z12, Z0
 	VFMADD231PS 64(AX), Z12, Z1
 	VMOVUPS.Z 128(AX), K1, Z13
@@ -2555,8 +5108,8 @@ skip6:
 	VFMADD231PS Z12, Z13, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, K1, 128(AX)
@@ -2572,44 +5125,81 @@ store4:
 	VMOVUPS Z9, 0(AX)
 	VMOVUPS Z10, 64(AX)
 	VMOVUPS Z11, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x64EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile4x64EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x64EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile4x64EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -2629,14 +5219,14 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2686,12 +5276,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z16, Z0
 	VFMADD213PS 64(AX), Z16, Z1
 	VFMADD213PS 128(AX), Z16, Z2
@@ -2721,10 +5311,10 @@ product3:
 	VMOVAPS Z17, Z15
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z16
+	VBROADCASTSS blend_alpha-16(SP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
 	VMULPS Z16, Z2, Z2
@@ -2742,12 +5332,12 @@ skip5:
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z16, Z0
 	VFMADD231PS 64(AX), Z16, Z1
 	VFMADD231PS 128(AX), Z16, Z2
@@ -2773,8 +5363,8 @@ skip6:
 	VFMADD231PS Z16, Z17, Z15
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -2794,40 +5384,77 @@ store4:
 	VMOVUPS Z13, 64(AX)
 	VMOVUPS Z14, 128(AX)
 	VMOVUPS Z15, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x64F32AVX512(args tileArgs[float32])
-TEXT ·tile5x64F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile5x64F32AVX512(args *tileArgs[float32])
+TEXT ·tile5x64F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -2852,15 +5479,15 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -2919,12 +5546,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z20, Z0
 	VFMADD213PS 64(AX), Z20, Z1
 	VFMADD213PS 128(AX), Z20, Z2
@@ -2951,10 +5578,10 @@ product3:
 	VFMADD213PS 192(AX), Z20, Z19
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z20
+	VBROADCASTSS blend_alpha-16(SP), Z20
 	VMULPS Z20, Z0, Z0
 	VMULPS Z20, Z1, Z1
 	VMULPS Z20, Z2, Z2
@@ -2976,12 +5603,12 @@ skip5:
 	VMULPS Z20, Z18, Z18
 	VMULPS Z20, Z19, Z19
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z20, Z0
 	VFMADD231PS 64(AX), Z20, Z1
 	VFMADD231PS 128(AX), Z20, Z2
@@ -3008,8 +5635,8 @@ skip6:
 	VFMADD231PS 192(AX), Z20, Z19
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -3034,62 +5661,787 @@ store4:
 	VMOVUPS Z17, 64(AX)
 	VMOVUPS Z18, 128(AX)
 	VMOVUPS Z19, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x16EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile5x16EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
-	MOVL $-1, R14
-	BZHIL CX, R14, R14
-	KMOVW R14, K1
+// func tile5x64PackedF32AVX512(args *tileArgs[float32])
+TEXT ·tile5x64PackedF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	CMPQ R13, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS 64(AX), Z21
+	VMOVUPS 128(AX), Z22
+	VMOVUPS 192(AX), Z23
+	VBROADCASTSS 0(R8)(CX*1), Z24
+	VFMADD231PS Z24, Z20, Z0
+	VFMADD231PS Z24, Z21, Z1
+	VFMADD231PS Z24, Z22, Z2
+	VFMADD231PS Z24, Z23, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z25
+	VFMADD231PS Z25, Z20, Z4
+	VFMADD231PS Z25, Z21, Z5
+	VFMADD231PS Z25, Z22, Z6
+	VFMADD231PS Z25, Z23, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VFMADD231PS Z26, Z22, Z10
+	VFMADD231PS Z26, Z23, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z27
+	VFMADD231PS Z27, Z20, Z12
+	VFMADD231PS Z27, Z21, Z13
+	VFMADD231PS Z27, Z22, Z14
+	VFMADD231PS Z27, Z23, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z16
+	VFMADD231PS Z28, Z21, Z17
+	VFMADD231PS Z28, Z22, Z18
+	VFMADD231PS Z28, Z23, Z19
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 256(AX), Z20
+	VMOVUPS 320(AX), Z21
+	VMOVUPS 384(AX), Z22
+	VMOVUPS 448(AX), Z23
+	VBROADCASTSS 0(R8)(CX*1), Z24
+	VFMADD231PS Z24, Z20, Z0
+	VFMADD231PS Z24, Z21, Z1
+	VFMADD231PS Z24, Z22, Z2
+	VFMADD231PS Z24, Z23, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z25
+	VFMADD231PS Z25, Z20, Z4
+	VFMADD231PS Z25, Z21, Z5
+	VFMADD231PS Z25, Z22, Z6
+	VFMADD231PS Z25, Z23, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VFMADD231PS Z26, Z22, Z10
+	VFMADD231PS Z26, Z23, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z27
+	VFMADD231PS Z27, Z20, Z12
+	VFMADD231PS Z27, Z21, Z13
+	VFMADD231PS Z27, Z22, Z14
+	VFMADD231PS Z27, Z23, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z16
+	VFMADD231PS Z28, Z21, Z17
+	VFMADD231PS Z28, Z22, Z18
+	VFMADD231PS Z28, Z23, Z19
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 512(AX), Z20
+	VMOVUPS 576(AX), Z21
+	VMOVUPS 640(AX), Z22
+	VMOVUPS 704(AX), Z23
+	VBROADCASTSS 0(R8)(CX*1), Z24
+	VFMADD231PS Z24, Z20, Z0
+	VFMADD231PS Z24, Z21, Z1
+	VFMADD231PS Z24, Z22, Z2
+	VFMADD231PS Z24, Z23, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z25
+	VFMADD231PS Z25, Z20, Z4
+	VFMADD231PS Z25, Z21, Z5
+	VFMADD231PS Z25, Z22, Z6
+	VFMADD231PS Z25, Z23, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VFMADD231PS Z26, Z22, Z10
+	VFMADD231PS Z26, Z23, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z27
+	VFMADD231PS Z27, Z20, Z12
+	VFMADD231PS Z27, Z21, Z13
+	VFMADD231PS Z27, Z22, Z14
+	VFMADD231PS Z27, Z23, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z16
+	VFMADD231PS Z28, Z21, Z17
+	VFMADD231PS Z28, Z22, Z18
+	VFMADD231PS Z28, Z23, Z19
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 768(AX), Z20
+	VMOVUPS 832(AX), Z21
+	VMOVUPS 896(AX), Z22
+	VMOVUPS 960(AX), Z23
+	VBROADCASTSS 0(R8)(CX*1), Z24
+	VFMADD231PS Z24, Z20, Z0
+	VFMADD231PS Z24, Z21, Z1
+	VFMADD231PS Z24, Z22, Z2
+	VFMADD231PS Z24, Z23, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z25
+	VFMADD231PS Z25, Z20, Z4
+	VFMADD231PS Z25, Z21, Z5
+	VFMADD231PS Z25, Z22, Z6
+	VFMADD231PS Z25, Z23, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VFMADD231PS Z26, Z22, Z10
+	VFMADD231PS Z26, Z23, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z27
+	VFMADD231PS Z27, Z20, Z12
+	VFMADD231PS Z27, Z21, Z13
+	VFMADD231PS Z27, Z22, Z14
+	VFMADD231PS Z27, Z23, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z16
+	VFMADD231PS Z28, Z21, Z17
+	VFMADD231PS Z28, Z22, Z18
+	VFMADD231PS Z28, Z23, Z19
+	LEAQ (CX)(DX*4), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R13
+	CMPQ R13, $4
+	JGE loop3
+done4:
+	CMPQ R13, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS 64(AX), Z21
+	VMOVUPS 128(AX), Z22
+	VMOVUPS 192(AX), Z23
+	VBROADCASTSS 0(R8)(CX*1), Z24
+	VFMADD231PS Z24, Z20, Z0
+	VFMADD231PS Z24, Z21, Z1
+	VFMADD231PS Z24, Z22, Z2
+	VFMADD231PS Z24, Z23, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z25
+	VFMADD231PS Z25, Z20, Z4
+	VFMADD231PS Z25, Z21, Z5
+	VFMADD231PS Z25, Z22, Z6
+	VFMADD231PS Z25, Z23, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VFMADD231PS Z26, Z22, Z10
+	VFMADD231PS Z26, Z23, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z27
+	VFMADD231PS Z27, Z20, Z12
+	VFMADD231PS Z27, Z21, Z13
+	VFMADD231PS Z27, Z22, Z14
+	VFMADD231PS Z27, Z23, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z16
+	VFMADD231PS Z28, Z21, Z17
+	VFMADD231PS Z28, Z22, Z18
+	VFMADD231PS Z28, Z23, Z19
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	ADDQ $-1, R13
+	CMPQ R13, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z20, Z0
+	VFMADD213PS 64(AX), Z20, Z1
+	VFMADD213PS 128(AX), Z20, Z2
+	VFMADD213PS 192(AX), Z20, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z4
+	VFMADD213PS 64(AX), Z20, Z5
+	VFMADD213PS 128(AX), Z20, Z6
+	VFMADD213PS 192(AX), Z20, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z8
+	VFMADD213PS 64(AX), Z20, Z9
+	VFMADD213PS 128(AX), Z20, Z10
+	VFMADD213PS 192(AX), Z20, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z12
+	VFMADD213PS 64(AX), Z20, Z13
+	VFMADD213PS 128(AX), Z20, Z14
+	VFMADD213PS 192(AX), Z20, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z16
+	VFMADD213PS 64(AX), Z20, Z17
+	VFMADD213PS 128(AX), Z20, Z18
+	VFMADD213PS 192(AX), Z20, Z19
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	VMULPS Z20, Z0, Z0
+	VMULPS Z20, Z1, Z1
+	VMULPS Z20, Z2, Z2
+	VMULPS Z20, Z3, Z3
+	VMULPS Z20, Z4, Z4
+	VMULPS Z20, Z5, Z5
+	VMULPS Z20, Z6, Z6
+	VMULPS Z20, Z7, Z7
+	VMULPS Z20, Z8, Z8
+	VMULPS Z20, Z9, Z9
+	VMULPS Z20, Z10, Z10
+	VMULPS Z20, Z11, Z11
+	VMULPS Z20, Z12, Z12
+	VMULPS Z20, Z13, Z13
+	VMULPS Z20, Z14, Z14
+	VMULPS Z20, Z15, Z15
+	VMULPS Z20, Z16, Z16
+	VMULPS Z20, Z17, Z17
+	VMULPS Z20, Z18, Z18
+	VMULPS Z20, Z19, Z19
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z20, Z0
+	VFMADD231PS 64(AX), Z20, Z1
+	VFMADD231PS 128(AX), Z20, Z2
+	VFMADD231PS 192(AX), Z20, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z4
+	VFMADD231PS 64(AX), Z20, Z5
+	VFMADD231PS 128(AX), Z20, Z6
+	VFMADD231PS 192(AX), Z20, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z8
+	VFMADD231PS 64(AX), Z20, Z9
+	VFMADD231PS 128(AX), Z20, Z10
+	VFMADD231PS 192(AX), Z20, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z12
+	VFMADD231PS 64(AX), Z20, Z13
+	VFMADD231PS 128(AX), Z20, Z14
+	VFMADD231PS 192(AX), Z20, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z16
+	VFMADD231PS 64(AX), Z20, Z17
+	VFMADD231PS 128(AX), Z20, Z18
+	VFMADD231PS 192(AX), Z20, Z19
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x64CopyingF32AVX512(args *tileArgs[float32])
+TEXT ·tile5x64CopyingF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS Z20, 0(BX)
+	VMOVUPS 64(AX), Z21
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS 128(AX), Z22
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS 192(AX), Z23
+	VMOVUPS Z23, 192(BX)
+	VBROADCASTSS 0(R8)(CX*1), Z24
+	VFMADD231PS Z24, Z20, Z0
+	VFMADD231PS Z24, Z21, Z1
+	VFMADD231PS Z24, Z22, Z2
+	VFMADD231PS Z24, Z23, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z25
+	VFMADD231PS Z25, Z20, Z4
+	VFMADD231PS Z25, Z21, Z5
+	VFMADD231PS Z25, Z22, Z6
+	VFMADD231PS Z25, Z23, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VFMADD231PS Z26, Z22, Z10
+	VFMADD231PS Z26, Z23, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z27
+	VFMADD231PS Z27, Z20, Z12
+	VFMADD231PS Z27, Z21, Z13
+	VFMADD231PS Z27, Z22, Z14
+	VFMADD231PS Z27, Z23, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z16
+	VFMADD231PS Z28, Z21, Z17
+	VFMADD231PS Z28, Z22, Z18
+	VFMADD231PS Z28, Z23, Z19
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $256, BX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z20, Z0
+	VFMADD213PS 64(AX), Z20, Z1
+	VFMADD213PS 128(AX), Z20, Z2
+	VFMADD213PS 192(AX), Z20, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z4
+	VFMADD213PS 64(AX), Z20, Z5
+	VFMADD213PS 128(AX), Z20, Z6
+	VFMADD213PS 192(AX), Z20, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z8
+	VFMADD213PS 64(AX), Z20, Z9
+	VFMADD213PS 128(AX), Z20, Z10
+	VFMADD213PS 192(AX), Z20, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z12
+	VFMADD213PS 64(AX), Z20, Z13
+	VFMADD213PS 128(AX), Z20, Z14
+	VFMADD213PS 192(AX), Z20, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z20, Z16
+	VFMADD213PS 64(AX), Z20, Z17
+	VFMADD213PS 128(AX), Z20, Z18
+	VFMADD213PS 192(AX), Z20, Z19
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	VMULPS Z20, Z0, Z0
+	VMULPS Z20, Z1, Z1
+	VMULPS Z20, Z2, Z2
+	VMULPS Z20, Z3, Z3
+	VMULPS Z20, Z4, Z4
+	VMULPS Z20, Z5, Z5
+	VMULPS Z20, Z6, Z6
+	VMULPS Z20, Z7, Z7
+	VMULPS Z20, Z8, Z8
+	VMULPS Z20, Z9, Z9
+	VMULPS Z20, Z10, Z10
+	VMULPS Z20, Z11, Z11
+	VMULPS Z20, Z12, Z12
+	VMULPS Z20, Z13, Z13
+	VMULPS Z20, Z14, Z14
+	VMULPS Z20, Z15, Z15
+	VMULPS Z20, Z16, Z16
+	VMULPS Z20, Z17, Z17
+	VMULPS Z20, Z18, Z18
+	VMULPS Z20, Z19, Z19
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z20, Z0
+	VFMADD231PS 64(AX), Z20, Z1
+	VFMADD231PS 128(AX), Z20, Z2
+	VFMADD231PS 192(AX), Z20, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z4
+	VFMADD231PS 64(AX), Z20, Z5
+	VFMADD231PS 128(AX), Z20, Z6
+	VFMADD231PS 192(AX), Z20, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z8
+	VFMADD231PS 64(AX), Z20, Z9
+	VFMADD231PS 128(AX), Z20, Z10
+	VFMADD231PS 192(AX), Z20, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z12
+	VFMADD231PS 64(AX), Z20, Z13
+	VFMADD231PS 128(AX), Z20, Z14
+	VFMADD231PS 192(AX), Z20, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z20, Z16
+	VFMADD231PS 64(AX), Z20, Z17
+	VFMADD231PS 128(AX), Z20, Z18
+	VFMADD231PS 192(AX), Z20, Z19
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile5x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
+	MOVL $-1, R14
+	BZHIL CX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3110,12 +6462,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z5
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z6
 	VFMADD231PS Z5, Z0, Z6
 	VMOVAPS Z6, Z0
@@ -3137,22 +6489,22 @@ product3:
 	VMOVAPS Z6, Z4
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z5
+	VBROADCASTSS blend_alpha-16(SP), Z5
 	VMULPS Z5, Z0, Z0
 	VMULPS Z5, Z1, Z1
 	VMULPS Z5, Z2, Z2
 	VMULPS Z5, Z3, Z3
 	VMULPS Z5, Z4, Z4
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z5
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z6
 	VFMADD231PS Z5, Z6, Z0
 	LEAQ (AX)(CX*4), AX
@@ -3169,8 +6521,8 @@ skip6:
 	VFMADD231PS Z5, Z6, Z4
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z1, K1, 0(AX)
@@ -3180,44 +6532,81 @@ store4:
 	VMOVUPS Z3, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z4, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x32EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile5x32EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile5x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3232,15 +6621,15 @@ step1:
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3277,12 +6666,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z10, Z0
 	VMOVUPS.Z 64(AX), K1, Z11
 	VFMADD231PS Z10, Z1, Z11
@@ -3309,10 +6698,10 @@ product3:
 	VMOVAPS Z11, Z9
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z10
+	VBROADCASTSS blend_alpha-16(SP), Z10
 	VMULPS Z10, Z0, Z0
 	VMULPS Z10, Z1, Z1
 	VMULPS Z10, Z2, Z2
@@ -3324,12 +6713,12 @@ skip5:
 	VMULPS Z10, Z8, Z8
 	VMULPS Z10, Z9, Z9
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z10, Z0
 	VMOVUPS.Z 64(AX), K1, Z11
 	VFMADD231PS Z10, Z11, Z1
@@ -3351,8 +6740,8 @@ skip6:
 	VFMADD231PS Z10, Z11, Z9
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, K1, 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -3367,44 +6756,81 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z8, 0(AX)
 	VMOVUPS Z9, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x48EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile5x48EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x48EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile5x48EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -3424,15 +6850,15 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3480,12 +6906,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z15, Z0
 	VFMADD213PS 64(AX), Z15, Z1
 	VMOVUPS.Z 128(AX), K1, Z16
@@ -3517,10 +6943,10 @@ product3:
 	VMOVAPS Z16, Z14
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z15
+	VBROADCASTSS blend_alpha-16(SP), Z15
 	VMULPS Z15, Z0, Z0
 	VMULPS Z15, Z1, Z1
 	VMULPS Z15, Z2, Z2
@@ -3537,12 +6963,12 @@ skip5:
 	VMULPS Z15, Z13, Z13
 	VMULPS Z15, Z14, Z14
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z15
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z15, Z0
 	VFMADD231PS 64(AX), Z15, Z1
 	VMOVUPS.Z 128(AX), K1, Z16
@@ -3569,8 +6995,8 @@ skip6:
 	VFMADD231PS Z15, Z16, Z14
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, K1, 128(AX)
@@ -3590,44 +7016,81 @@ store4:
 	VMOVUPS Z12, 0(AX)
 	VMOVUPS Z13, 64(AX)
 	VMOVUPS Z14, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x64EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile5x64EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x64EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile5x64EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -3652,15 +7115,15 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3719,12 +7182,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z20, Z0
 	VFMADD213PS 64(AX), Z20, Z1
 	VFMADD213PS 128(AX), Z20, Z2
@@ -3761,10 +7224,10 @@ product3:
 	VMOVAPS Z21, Z19
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z20
+	VBROADCASTSS blend_alpha-16(SP), Z20
 	VMULPS Z20, Z0, Z0
 	VMULPS Z20, Z1, Z1
 	VMULPS Z20, Z2, Z2
@@ -3786,12 +7249,12 @@ skip5:
 	VMULPS Z20, Z18, Z18
 	VMULPS Z20, Z19, Z19
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z20, Z0
 	VFMADD231PS 64(AX), Z20, Z1
 	VFMADD231PS 128(AX), Z20, Z2
@@ -3823,8 +7286,8 @@ skip6:
 	VFMADD231PS Z20, Z21, Z19
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -3849,40 +7312,77 @@ store4:
 	VMOVUPS Z17, 64(AX)
 	VMOVUPS Z18, 128(AX)
 	VMOVUPS Z19, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x64F32AVX512(args tileArgs[float32])
-TEXT ·tile6x64F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile6x64F32AVX512(args *tileArgs[float32])
+TEXT ·tile6x64F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -3912,16 +7412,16 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -3989,12 +7489,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z24, Z0
 	VFMADD213PS 64(AX), Z24, Z1
 	VFMADD213PS 128(AX), Z24, Z2
@@ -4026,10 +7526,10 @@ product3:
 	VFMADD213PS 192(AX), Z24, Z23
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z24
+	VBROADCASTSS blend_alpha-16(SP), Z24
 	VMULPS Z24, Z0, Z0
 	VMULPS Z24, Z1, Z1
 	VMULPS Z24, Z2, Z2
@@ -4055,12 +7555,12 @@ skip5:
 	VMULPS Z24, Z22, Z22
 	VMULPS Z24, Z23, Z23
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z24, Z0
 	VFMADD231PS 64(AX), Z24, Z1
 	VFMADD231PS 128(AX), Z24, Z2
@@ -4092,8 +7592,8 @@ skip6:
 	VFMADD231PS 192(AX), Z24, Z23
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -4123,65 +7623,878 @@ store4:
 	VMOVUPS Z21, 64(AX)
 	VMOVUPS Z22, 128(AX)
 	VMOVUPS Z23, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x16EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile6x16EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
-	MOVL $-1, R14
-	BZHIL CX, R14, R14
-	KMOVW R14, K1
+// func tile6x64PackedF32AVX512(args *tileArgs[float32])
+TEXT ·tile6x64PackedF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	CMPQ R15, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS 64(AX), Z25
+	VMOVUPS 128(AX), Z26
+	VMOVUPS 192(AX), Z27
+	VBROADCASTSS 0(R8)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS 0(R13)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 256(AX), Z24
+	VMOVUPS 320(AX), Z25
+	VMOVUPS 384(AX), Z26
+	VMOVUPS 448(AX), Z27
+	VBROADCASTSS 0(R8)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS 0(R13)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 512(AX), Z24
+	VMOVUPS 576(AX), Z25
+	VMOVUPS 640(AX), Z26
+	VMOVUPS 704(AX), Z27
+	VBROADCASTSS 0(R8)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS 0(R13)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	LEAQ (CX)(DX*4), CX
+	VMOVUPS 768(AX), Z24
+	VMOVUPS 832(AX), Z25
+	VMOVUPS 896(AX), Z26
+	VMOVUPS 960(AX), Z27
+	VBROADCASTSS 0(R8)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS 0(R13)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	LEAQ (CX)(DX*4), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*4), BX
+	ADDQ $-4, R15
+	CMPQ R15, $4
+	JGE loop3
+done4:
+	CMPQ R15, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS 64(AX), Z25
+	VMOVUPS 128(AX), Z26
+	VMOVUPS 192(AX), Z27
+	VBROADCASTSS 0(R8)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS 0(R13)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	LEAQ (CX)(DX*4), CX
+	ADDQ $256, AX
+	ADDQ $-1, R15
+	CMPQ R15, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z24, Z0
+	VFMADD213PS 64(AX), Z24, Z1
+	VFMADD213PS 128(AX), Z24, Z2
+	VFMADD213PS 192(AX), Z24, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z4
+	VFMADD213PS 64(AX), Z24, Z5
+	VFMADD213PS 128(AX), Z24, Z6
+	VFMADD213PS 192(AX), Z24, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z8
+	VFMADD213PS 64(AX), Z24, Z9
+	VFMADD213PS 128(AX), Z24, Z10
+	VFMADD213PS 192(AX), Z24, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z12
+	VFMADD213PS 64(AX), Z24, Z13
+	VFMADD213PS 128(AX), Z24, Z14
+	VFMADD213PS 192(AX), Z24, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z16
+	VFMADD213PS 64(AX), Z24, Z17
+	VFMADD213PS 128(AX), Z24, Z18
+	VFMADD213PS 192(AX), Z24, Z19
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z20
+	VFMADD213PS 64(AX), Z24, Z21
+	VFMADD213PS 128(AX), Z24, Z22
+	VFMADD213PS 192(AX), Z24, Z23
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	VMULPS Z24, Z0, Z0
+	VMULPS Z24, Z1, Z1
+	VMULPS Z24, Z2, Z2
+	VMULPS Z24, Z3, Z3
+	VMULPS Z24, Z4, Z4
+	VMULPS Z24, Z5, Z5
+	VMULPS Z24, Z6, Z6
+	VMULPS Z24, Z7, Z7
+	VMULPS Z24, Z8, Z8
+	VMULPS Z24, Z9, Z9
+	VMULPS Z24, Z10, Z10
+	VMULPS Z24, Z11, Z11
+	VMULPS Z24, Z12, Z12
+	VMULPS Z24, Z13, Z13
+	VMULPS Z24, Z14, Z14
+	VMULPS Z24, Z15, Z15
+	VMULPS Z24, Z16, Z16
+	VMULPS Z24, Z17, Z17
+	VMULPS Z24, Z18, Z18
+	VMULPS Z24, Z19, Z19
+	VMULPS Z24, Z20, Z20
+	VMULPS Z24, Z21, Z21
+	VMULPS Z24, Z22, Z22
+	VMULPS Z24, Z23, Z23
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSS blend_beta-12(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z24, Z0
+	VFMADD231PS 64(AX), Z24, Z1
+	VFMADD231PS 128(AX), Z24, Z2
+	VFMADD231PS 192(AX), Z24, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z4
+	VFMADD231PS 64(AX), Z24, Z5
+	VFMADD231PS 128(AX), Z24, Z6
+	VFMADD231PS 192(AX), Z24, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z8
+	VFMADD231PS 64(AX), Z24, Z9
+	VFMADD231PS 128(AX), Z24, Z10
+	VFMADD231PS 192(AX), Z24, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z12
+	VFMADD231PS 64(AX), Z24, Z13
+	VFMADD231PS 128(AX), Z24, Z14
+	VFMADD231PS 192(AX), Z24, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z16
+	VFMADD231PS 64(AX), Z24, Z17
+	VFMADD231PS 128(AX), Z24, Z18
+	VFMADD231PS 192(AX), Z24, Z19
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z20
+	VFMADD231PS 64(AX), Z24, Z21
+	VFMADD231PS 128(AX), Z24, Z22
+	VFMADD231PS 192(AX), Z24, Z23
+skip10:
+store7:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPS Z21, 64(AX)
+	VMOVUPS Z22, 128(AX)
+	VMOVUPS Z23, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x64CopyingF32AVX512(args *tileArgs[float32])
+TEXT ·tile6x64CopyingF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	LEAQ (R12)(CX*4), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS Z24, 0(BX)
+	VMOVUPS 64(AX), Z25
+	VMOVUPS Z25, 64(BX)
+	VMOVUPS 128(AX), Z26
+	VMOVUPS Z26, 128(BX)
+	VMOVUPS 192(AX), Z27
+	VMOVUPS Z27, 192(BX)
+	VBROADCASTSS 0(R8)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS 0(R9)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS 0(R10)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS 0(R11)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS 0(R12)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS 0(R13)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	ADDQ $256, BX
+	DECQ R15
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD213PS 0(AX), Z24, Z0
+	VFMADD213PS 64(AX), Z24, Z1
+	VFMADD213PS 128(AX), Z24, Z2
+	VFMADD213PS 192(AX), Z24, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z4
+	VFMADD213PS 64(AX), Z24, Z5
+	VFMADD213PS 128(AX), Z24, Z6
+	VFMADD213PS 192(AX), Z24, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z8
+	VFMADD213PS 64(AX), Z24, Z9
+	VFMADD213PS 128(AX), Z24, Z10
+	VFMADD213PS 192(AX), Z24, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z12
+	VFMADD213PS 64(AX), Z24, Z13
+	VFMADD213PS 128(AX), Z24, Z14
+	VFMADD213PS 192(AX), Z24, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z16
+	VFMADD213PS 64(AX), Z24, Z17
+	VFMADD213PS 128(AX), Z24, Z18
+	VFMADD213PS 192(AX), Z24, Z19
+	LEAQ (AX)(CX*4), AX
+	VFMADD213PS 0(AX), Z24, Z20
+	VFMADD213PS 64(AX), Z24, Z21
+	VFMADD213PS 128(AX), Z24, Z22
+	VFMADD213PS 192(AX), Z24, Z23
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	VMULPS Z24, Z0, Z0
+	VMULPS Z24, Z1, Z1
+	VMULPS Z24, Z2, Z2
+	VMULPS Z24, Z3, Z3
+	VMULPS Z24, Z4, Z4
+	VMULPS Z24, Z5, Z5
+	VMULPS Z24, Z6, Z6
+	VMULPS Z24, Z7, Z7
+	VMULPS Z24, Z8, Z8
+	VMULPS Z24, Z9, Z9
+	VMULPS Z24, Z10, Z10
+	VMULPS Z24, Z11, Z11
+	VMULPS Z24, Z12, Z12
+	VMULPS Z24, Z13, Z13
+	VMULPS Z24, Z14, Z14
+	VMULPS Z24, Z15, Z15
+	VMULPS Z24, Z16, Z16
+	VMULPS Z24, Z17, Z17
+	VMULPS Z24, Z18, Z18
+	VMULPS Z24, Z19, Z19
+	VMULPS Z24, Z20, Z20
+	VMULPS Z24, Z21, Z21
+	VMULPS Z24, Z22, Z22
+	VMULPS Z24, Z23, Z23
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VFMADD231PS 0(AX), Z24, Z0
+	VFMADD231PS 64(AX), Z24, Z1
+	VFMADD231PS 128(AX), Z24, Z2
+	VFMADD231PS 192(AX), Z24, Z3
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z4
+	VFMADD231PS 64(AX), Z24, Z5
+	VFMADD231PS 128(AX), Z24, Z6
+	VFMADD231PS 192(AX), Z24, Z7
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z8
+	VFMADD231PS 64(AX), Z24, Z9
+	VFMADD231PS 128(AX), Z24, Z10
+	VFMADD231PS 192(AX), Z24, Z11
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z12
+	VFMADD231PS 64(AX), Z24, Z13
+	VFMADD231PS 128(AX), Z24, Z14
+	VFMADD231PS 192(AX), Z24, Z15
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z16
+	VFMADD231PS 64(AX), Z24, Z17
+	VFMADD231PS 128(AX), Z24, Z18
+	VFMADD231PS 192(AX), Z24, Z19
+	LEAQ (AX)(CX*4), AX
+	VFMADD231PS 0(AX), Z24, Z20
+	VFMADD231PS 64(AX), Z24, Z21
+	VFMADD231PS 128(AX), Z24, Z22
+	VFMADD231PS 192(AX), Z24, Z23
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	LEAQ (AX)(CX*4), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPS Z21, 64(AX)
+	VMOVUPS Z22, 128(AX)
+	VMOVUPS Z23, 192(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ AX, ahead_base-136(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile6x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
+	MOVL $-1, R14
+	BZHIL CX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*4), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
+	LEAQ (R8)(CX*4), R9
+	LEAQ (R9)(CX*4), R10
+	LEAQ (R10)(CX*4), R11
+	LEAQ (R11)(CX*4), R12
+	LEAQ (R12)(CX*4), R13
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4204,12 +8517,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z7
 	VFMADD231PS Z6, Z0, Z7
 	VMOVAPS Z7, Z0
@@ -4235,10 +8548,10 @@ product3:
 	VMOVAPS Z7, Z5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z6
+	VBROADCASTSS blend_alpha-16(SP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -4246,12 +8559,12 @@ skip5:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z6
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS.Z 0(AX), K1, Z7
 	VFMADD231PS Z6, Z7, Z0
 	LEAQ (AX)(CX*4), AX
@@ -4271,8 +8584,8 @@ skip6:
 	VFMADD231PS Z6, Z7, Z5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z1, K1, 0(AX)
@@ -4284,44 +8597,81 @@ store4:
 	VMOVUPS Z4, K1, 0(AX)
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z5, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x32EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile6x32EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile6x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -4339,16 +8689,16 @@ step1:
 	LEAQ (AX)(CX*4), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4390,12 +8740,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z12, Z0
 	VMOVUPS.Z 64(AX), K1, Z13
 	VFMADD231PS Z12, Z1, Z13
@@ -4427,10 +8777,10 @@ product3:
 	VMOVAPS Z13, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z12
+	VBROADCASTSS blend_alpha-16(SP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -4444,12 +8794,12 @@ skip5:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z12, Z0
 	VMOVUPS.Z 64(AX), K1, Z13
 	VFMADD231PS Z12, Z13, Z1
@@ -4475,8 +8825,8 @@ skip6:
 	VFMADD231PS Z12, Z13, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, K1, 64(AX)
 	LEAQ (AX)(CX*4), AX
@@ -4494,44 +8844,81 @@ store4:
 	LEAQ (AX)(CX*4), AX
 	VMOVUPS Z10, 0(AX)
 	VMOVUPS Z11, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x48EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile6x48EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x48EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile6x48EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -4555,16 +8942,16 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4619,12 +9006,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z18
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z18
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z18, Z0
 	VFMADD213PS 64(AX), Z18, Z1
 	VMOVUPS.Z 128(AX), K1, Z19
@@ -4662,10 +9049,10 @@ product3:
 	VMOVAPS Z19, Z17
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z18
+	VBROADCASTSS blend_alpha-16(SP), Z18
 	VMULPS Z18, Z0, Z0
 	VMULPS Z18, Z1, Z1
 	VMULPS Z18, Z2, Z2
@@ -4685,12 +9072,12 @@ skip5:
 	VMULPS Z18, Z16, Z16
 	VMULPS Z18, Z17, Z17
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z18
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z18
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z18, Z0
 	VFMADD231PS 64(AX), Z18, Z1
 	VMOVUPS.Z 128(AX), K1, Z19
@@ -4722,8 +9109,8 @@ skip6:
 	VFMADD231PS Z18, Z19, Z17
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, K1, 128(AX)
@@ -4747,44 +9134,81 @@ store4:
 	VMOVUPS Z15, 0(AX)
 	VMOVUPS Z16, 64(AX)
 	VMOVUPS Z17, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x64EdgeF32AVX512(args tileArgs[float32])
-TEXT ·tile6x64EdgeF32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x64EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile6x64EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+	MOVQ tail-24(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -4814,16 +9238,16 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-208(SP), R8
+	MOVQ aRow-104(SP), CX
 	LEAQ (R8)(CX*4), R9
 	LEAQ (R9)(CX*4), R10
 	LEAQ (R10)(CX*4), R11
 	LEAQ (R11)(CX*4), R12
 	LEAQ (R12)(CX*4), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4891,12 +9315,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z24, Z0
 	VFMADD213PS 64(AX), Z24, Z1
 	VFMADD213PS 128(AX), Z24, Z2
@@ -4940,10 +9364,10 @@ product3:
 	VMOVAPS Z25, Z23
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z24
+	VBROADCASTSS blend_alpha-16(SP), Z24
 	VMULPS Z24, Z0, Z0
 	VMULPS Z24, Z1, Z1
 	VMULPS Z24, Z2, Z2
@@ -4969,12 +9393,12 @@ skip5:
 	VMULPS Z24, Z22, Z22
 	VMULPS Z24, Z23, Z23
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z24, Z0
 	VFMADD231PS 64(AX), Z24, Z1
 	VFMADD231PS 128(AX), Z24, Z2
@@ -5012,8 +9436,8 @@ skip6:
 	VFMADD231PS Z24, Z25, Z23
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -5043,40 +9467,3206 @@ store4:
 	VMOVUPS Z21, 64(AX)
 	VMOVUPS Z22, 128(AX)
 	VMOVUPS Z23, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x128F32AVX512(args tileArgs[float32])
-TEXT ·tile1x128F32AVX512(SB), NOSPLIT, $0-208
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile7x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile7x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	PCALIGN $32
+product3:
+	VMOVUPS.Z 0(AX), K1, Z7
+	VFMADD231PS.BCST 0(DI)(BX*1), Z7, Z0
+	VFMADD231PS.BCST 0(R8)(BX*1), Z7, Z1
+	VFMADD231PS.BCST 0(R9)(BX*1), Z7, Z2
+	VFMADD231PS.BCST 0(R10)(BX*1), Z7, Z3
+	VFMADD231PS.BCST 0(R11)(BX*1), Z7, Z4
+	VFMADD231PS.BCST 0(R12)(BX*1), Z7, Z5
+	VFMADD231PS.BCST 0(DI)(CX*1), Z7, Z6
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z7
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z0, Z8
+	VMOVAPS Z8, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z1, Z8
+	VMOVAPS Z8, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z2, Z8
+	VMOVAPS Z8, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z3, Z8
+	VMOVAPS Z8, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z4, Z8
+	VMOVAPS Z8, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z5, Z8
+	VMOVAPS Z8, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z6, Z8
+	VMOVAPS Z8, Z6
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z7
+	VMULPS Z7, Z0, Z0
+	VMULPS Z7, Z1, Z1
+	VMULPS Z7, Z2, Z2
+	VMULPS Z7, Z3, Z3
+	VMULPS Z7, Z4, Z4
+	VMULPS Z7, Z5, Z5
+	VMULPS Z7, Z6, Z6
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z7
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS Z7, Z8, Z6
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, K1, 0(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile7x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile7x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z14
+	VMOVUPS.Z 64(AX), K1, Z15
+	VBROADCASTSS 0(DI)(BX*1), Z16
+	VFMADD231PS Z16, Z14, Z0
+	VFMADD231PS Z16, Z15, Z1
+	VBROADCASTSS 0(R8)(BX*1), Z17
+	VFMADD231PS Z17, Z14, Z2
+	VFMADD231PS Z17, Z15, Z3
+	VBROADCASTSS 0(R9)(BX*1), Z18
+	VFMADD231PS Z18, Z14, Z4
+	VFMADD231PS Z18, Z15, Z5
+	VBROADCASTSS 0(R10)(BX*1), Z19
+	VFMADD231PS Z19, Z14, Z6
+	VFMADD231PS Z19, Z15, Z7
+	VBROADCASTSS 0(R11)(BX*1), Z20
+	VFMADD231PS Z20, Z14, Z8
+	VFMADD231PS Z20, Z15, Z9
+	VBROADCASTSS 0(R12)(BX*1), Z21
+	VFMADD231PS Z21, Z14, Z10
+	VFMADD231PS Z21, Z15, Z11
+	VBROADCASTSS 0(DI)(CX*1), Z22
+	VFMADD231PS Z22, Z14, Z12
+	VFMADD231PS Z22, Z15, Z13
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z14
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD213PS 0(AX), Z14, Z0
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z1, Z15
+	VMOVAPS Z15, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z14, Z2
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z3, Z15
+	VMOVAPS Z15, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z14, Z4
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z5, Z15
+	VMOVAPS Z15, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z14, Z6
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z7, Z15
+	VMOVAPS Z15, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z14, Z8
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z9, Z15
+	VMOVAPS Z15, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z14, Z10
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z11, Z15
+	VMOVAPS Z15, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z14, Z12
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z13, Z15
+	VMOVAPS Z15, Z13
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z14
+	VMULPS Z14, Z0, Z0
+	VMULPS Z14, Z1, Z1
+	VMULPS Z14, Z2, Z2
+	VMULPS Z14, Z3, Z3
+	VMULPS Z14, Z4, Z4
+	VMULPS Z14, Z5, Z5
+	VMULPS Z14, Z6, Z6
+	VMULPS Z14, Z7, Z7
+	VMULPS Z14, Z8, Z8
+	VMULPS Z14, Z9, Z9
+	VMULPS Z14, Z10, Z10
+	VMULPS Z14, Z11, Z11
+	VMULPS Z14, Z12, Z12
+	VMULPS Z14, Z13, Z13
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z14
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD231PS 0(AX), Z14, Z0
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z14, Z2
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z14, Z4
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z14, Z6
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z14, Z8
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z14, Z10
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z14, Z12
+	VMOVUPS.Z 64(AX), K1, Z15
+	VFMADD231PS Z14, Z15, Z13
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS Z3, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPS Z7, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z11, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, K1, 64(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile8x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile8x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMOVUPS.Z 0(AX), K1, Z8
+	VFMADD231PS.BCST 0(DI)(BX*1), Z8, Z0
+	VFMADD231PS.BCST 0(R8)(BX*1), Z8, Z1
+	VFMADD231PS.BCST 0(R9)(BX*1), Z8, Z2
+	VFMADD231PS.BCST 0(R10)(BX*1), Z8, Z3
+	VFMADD231PS.BCST 0(R11)(BX*1), Z8, Z4
+	VFMADD231PS.BCST 0(R12)(BX*1), Z8, Z5
+	VFMADD231PS.BCST 0(DI)(CX*1), Z8, Z6
+	VFMADD231PS.BCST 0(R8)(CX*1), Z8, Z7
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z0, Z9
+	VMOVAPS Z9, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z1, Z9
+	VMOVAPS Z9, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z2, Z9
+	VMOVAPS Z9, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z3, Z9
+	VMOVAPS Z9, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z4, Z9
+	VMOVAPS Z9, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z5, Z9
+	VMOVAPS Z9, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z6, Z9
+	VMOVAPS Z9, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS Z8, Z9, Z7
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z7, K1, 0(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile8x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile8x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS.Z 64(AX), K1, Z17
+	VBROADCASTSS 0(DI)(BX*1), Z18
+	VFMADD231PS Z18, Z16, Z0
+	VFMADD231PS Z18, Z17, Z1
+	VBROADCASTSS 0(R8)(BX*1), Z19
+	VFMADD231PS Z19, Z16, Z2
+	VFMADD231PS Z19, Z17, Z3
+	VBROADCASTSS 0(R9)(BX*1), Z20
+	VFMADD231PS Z20, Z16, Z4
+	VFMADD231PS Z20, Z17, Z5
+	VBROADCASTSS 0(R10)(BX*1), Z21
+	VFMADD231PS Z21, Z16, Z6
+	VFMADD231PS Z21, Z17, Z7
+	VBROADCASTSS 0(R11)(BX*1), Z22
+	VFMADD231PS Z22, Z16, Z8
+	VFMADD231PS Z22, Z17, Z9
+	VBROADCASTSS 0(R12)(BX*1), Z23
+	VFMADD231PS Z23, Z16, Z10
+	VFMADD231PS Z23, Z17, Z11
+	VBROADCASTSS 0(DI)(CX*1), Z24
+	VFMADD231PS Z24, Z16, Z12
+	VFMADD231PS Z24, Z17, Z13
+	VBROADCASTSS 0(R8)(CX*1), Z25
+	VFMADD231PS Z25, Z16, Z14
+	VFMADD231PS Z25, Z17, Z15
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD213PS 0(AX), Z16, Z0
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z1, Z17
+	VMOVAPS Z17, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z2
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z3, Z17
+	VMOVAPS Z17, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z4
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z5, Z17
+	VMOVAPS Z17, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z6
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z7, Z17
+	VMOVAPS Z17, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z8
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z9, Z17
+	VMOVAPS Z17, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z10
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z11, Z17
+	VMOVAPS Z17, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z12
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z13, Z17
+	VMOVAPS Z17, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z16, Z14
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z15, Z17
+	VMOVAPS Z17, Z15
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z16
+	VMULPS Z16, Z0, Z0
+	VMULPS Z16, Z1, Z1
+	VMULPS Z16, Z2, Z2
+	VMULPS Z16, Z3, Z3
+	VMULPS Z16, Z4, Z4
+	VMULPS Z16, Z5, Z5
+	VMULPS Z16, Z6, Z6
+	VMULPS Z16, Z7, Z7
+	VMULPS Z16, Z8, Z8
+	VMULPS Z16, Z9, Z9
+	VMULPS Z16, Z10, Z10
+	VMULPS Z16, Z11, Z11
+	VMULPS Z16, Z12, Z12
+	VMULPS Z16, Z13, Z13
+	VMULPS Z16, Z14, Z14
+	VMULPS Z16, Z15, Z15
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z16
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD231PS 0(AX), Z16, Z0
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z2
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z4
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z6
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z8
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z10
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z12
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z16, Z14
+	VMOVUPS.Z 64(AX), K1, Z17
+	VFMADD231PS Z16, Z17, Z15
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS Z3, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPS Z7, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z11, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPS Z15, K1, 64(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile9x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile9x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	PCALIGN $32
+product3:
+	VMOVUPS.Z 0(AX), K1, Z9
+	VFMADD231PS.BCST 0(DI)(BX*1), Z9, Z0
+	VFMADD231PS.BCST 0(R8)(BX*1), Z9, Z1
+	VFMADD231PS.BCST 0(R9)(BX*1), Z9, Z2
+	VFMADD231PS.BCST 0(R10)(BX*1), Z9, Z3
+	VFMADD231PS.BCST 0(R11)(BX*1), Z9, Z4
+	VFMADD231PS.BCST 0(R12)(BX*1), Z9, Z5
+	VFMADD231PS.BCST 0(DI)(CX*1), Z9, Z6
+	VFMADD231PS.BCST 0(R8)(CX*1), Z9, Z7
+	VFMADD231PS.BCST 0(R9)(CX*1), Z9, Z8
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z0, Z10
+	VMOVAPS Z10, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z1, Z10
+	VMOVAPS Z10, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z2, Z10
+	VMOVAPS Z10, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z3, Z10
+	VMOVAPS Z10, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z4, Z10
+	VMOVAPS Z10, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z5, Z10
+	VMOVAPS Z10, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z6, Z10
+	VMOVAPS Z10, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z7, Z10
+	VMOVAPS Z10, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z8, Z10
+	VMOVAPS Z10, Z8
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z9
+	VMULPS Z9, Z0, Z0
+	VMULPS Z9, Z1, Z1
+	VMULPS Z9, Z2, Z2
+	VMULPS Z9, Z3, Z3
+	VMULPS Z9, Z4, Z4
+	VMULPS Z9, Z5, Z5
+	VMULPS Z9, Z6, Z6
+	VMULPS Z9, Z7, Z7
+	VMULPS Z9, Z8, Z8
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z9
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS Z9, Z10, Z8
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z7, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, K1, 0(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile9x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile9x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z18
+	VMOVUPS.Z 64(AX), K1, Z19
+	VBROADCASTSS 0(DI)(BX*1), Z20
+	VFMADD231PS Z20, Z18, Z0
+	VFMADD231PS Z20, Z19, Z1
+	VBROADCASTSS 0(R8)(BX*1), Z21
+	VFMADD231PS Z21, Z18, Z2
+	VFMADD231PS Z21, Z19, Z3
+	VBROADCASTSS 0(R9)(BX*1), Z22
+	VFMADD231PS Z22, Z18, Z4
+	VFMADD231PS Z22, Z19, Z5
+	VBROADCASTSS 0(R10)(BX*1), Z23
+	VFMADD231PS Z23, Z18, Z6
+	VFMADD231PS Z23, Z19, Z7
+	VBROADCASTSS 0(R11)(BX*1), Z24
+	VFMADD231PS Z24, Z18, Z8
+	VFMADD231PS Z24, Z19, Z9
+	VBROADCASTSS 0(R12)(BX*1), Z25
+	VFMADD231PS Z25, Z18, Z10
+	VFMADD231PS Z25, Z19, Z11
+	VBROADCASTSS 0(DI)(CX*1), Z26
+	VFMADD231PS Z26, Z18, Z12
+	VFMADD231PS Z26, Z19, Z13
+	VBROADCASTSS 0(R8)(CX*1), Z27
+	VFMADD231PS Z27, Z18, Z14
+	VFMADD231PS Z27, Z19, Z15
+	VBROADCASTSS 0(R9)(CX*1), Z28
+	VFMADD231PS Z28, Z18, Z16
+	VFMADD231PS Z28, Z19, Z17
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z18
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD213PS 0(AX), Z18, Z0
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z1, Z19
+	VMOVAPS Z19, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z2
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z3, Z19
+	VMOVAPS Z19, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z4
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z5, Z19
+	VMOVAPS Z19, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z6
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z7, Z19
+	VMOVAPS Z19, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z8
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z9, Z19
+	VMOVAPS Z19, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z10
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z11, Z19
+	VMOVAPS Z19, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z12
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z13, Z19
+	VMOVAPS Z19, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z14
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z15, Z19
+	VMOVAPS Z19, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z18, Z16
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z17, Z19
+	VMOVAPS Z19, Z17
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z18
+	VMULPS Z18, Z0, Z0
+	VMULPS Z18, Z1, Z1
+	VMULPS Z18, Z2, Z2
+	VMULPS Z18, Z3, Z3
+	VMULPS Z18, Z4, Z4
+	VMULPS Z18, Z5, Z5
+	VMULPS Z18, Z6, Z6
+	VMULPS Z18, Z7, Z7
+	VMULPS Z18, Z8, Z8
+	VMULPS Z18, Z9, Z9
+	VMULPS Z18, Z10, Z10
+	VMULPS Z18, Z11, Z11
+	VMULPS Z18, Z12, Z12
+	VMULPS Z18, Z13, Z13
+	VMULPS Z18, Z14, Z14
+	VMULPS Z18, Z15, Z15
+	VMULPS Z18, Z16, Z16
+	VMULPS Z18, Z17, Z17
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z18
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD231PS 0(AX), Z18, Z0
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z2
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z4
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z6
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z8
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z10
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z12
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z14
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z18, Z16
+	VMOVUPS.Z 64(AX), K1, Z19
+	VFMADD231PS Z18, Z19, Z17
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS Z3, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPS Z7, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z11, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPS Z15, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, K1, 64(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile10x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile10x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	PCALIGN $32
+product3:
+	VMOVUPS.Z 0(AX), K1, Z10
+	VFMADD231PS.BCST 0(DI)(BX*1), Z10, Z0
+	VFMADD231PS.BCST 0(R8)(BX*1), Z10, Z1
+	VFMADD231PS.BCST 0(R9)(BX*1), Z10, Z2
+	VFMADD231PS.BCST 0(R10)(BX*1), Z10, Z3
+	VFMADD231PS.BCST 0(R11)(BX*1), Z10, Z4
+	VFMADD231PS.BCST 0(R12)(BX*1), Z10, Z5
+	VFMADD231PS.BCST 0(DI)(CX*1), Z10, Z6
+	VFMADD231PS.BCST 0(R8)(CX*1), Z10, Z7
+	VFMADD231PS.BCST 0(R9)(CX*1), Z10, Z8
+	VFMADD231PS.BCST 0(R10)(CX*1), Z10, Z9
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z0, Z11
+	VMOVAPS Z11, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z1, Z11
+	VMOVAPS Z11, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z2, Z11
+	VMOVAPS Z11, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z3, Z11
+	VMOVAPS Z11, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z4, Z11
+	VMOVAPS Z11, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z5, Z11
+	VMOVAPS Z11, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z6, Z11
+	VMOVAPS Z11, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z7, Z11
+	VMOVAPS Z11, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z8, Z11
+	VMOVAPS Z11, Z8
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z9, Z11
+	VMOVAPS Z11, Z9
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z10
+	VMULPS Z10, Z0, Z0
+	VMULPS Z10, Z1, Z1
+	VMULPS Z10, Z2, Z2
+	VMULPS Z10, Z3, Z3
+	VMULPS Z10, Z4, Z4
+	VMULPS Z10, Z5, Z5
+	VMULPS Z10, Z6, Z6
+	VMULPS Z10, Z7, Z7
+	VMULPS Z10, Z8, Z8
+	VMULPS Z10, Z9, Z9
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z10
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z8
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS Z10, Z11, Z9
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z7, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z9, K1, 0(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile10x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile10x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS.Z 64(AX), K1, Z21
+	VBROADCASTSS 0(DI)(BX*1), Z22
+	VFMADD231PS Z22, Z20, Z0
+	VFMADD231PS Z22, Z21, Z1
+	VBROADCASTSS 0(R8)(BX*1), Z23
+	VFMADD231PS Z23, Z20, Z2
+	VFMADD231PS Z23, Z21, Z3
+	VBROADCASTSS 0(R9)(BX*1), Z24
+	VFMADD231PS Z24, Z20, Z4
+	VFMADD231PS Z24, Z21, Z5
+	VBROADCASTSS 0(R10)(BX*1), Z25
+	VFMADD231PS Z25, Z20, Z6
+	VFMADD231PS Z25, Z21, Z7
+	VBROADCASTSS 0(R11)(BX*1), Z26
+	VFMADD231PS Z26, Z20, Z8
+	VFMADD231PS Z26, Z21, Z9
+	VBROADCASTSS 0(R12)(BX*1), Z27
+	VFMADD231PS Z27, Z20, Z10
+	VFMADD231PS Z27, Z21, Z11
+	VBROADCASTSS 0(DI)(CX*1), Z28
+	VFMADD231PS Z28, Z20, Z12
+	VFMADD231PS Z28, Z21, Z13
+	VBROADCASTSS 0(R8)(CX*1), Z29
+	VFMADD231PS Z29, Z20, Z14
+	VFMADD231PS Z29, Z21, Z15
+	VBROADCASTSS 0(R9)(CX*1), Z30
+	VFMADD231PS Z30, Z20, Z16
+	VFMADD231PS Z30, Z21, Z17
+	VBROADCASTSS 0(R10)(CX*1), Z31
+	VFMADD231PS Z31, Z20, Z18
+	VFMADD231PS Z31, Z21, Z19
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD213PS 0(AX), Z20, Z0
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z1, Z21
+	VMOVAPS Z21, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z2
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z3, Z21
+	VMOVAPS Z21, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z4
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z5, Z21
+	VMOVAPS Z21, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z6
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z7, Z21
+	VMOVAPS Z21, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z8
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z9, Z21
+	VMOVAPS Z21, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z10
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z11, Z21
+	VMOVAPS Z21, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z12
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z13, Z21
+	VMOVAPS Z21, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z14
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z15, Z21
+	VMOVAPS Z21, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z16
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z17, Z21
+	VMOVAPS Z21, Z17
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z20, Z18
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z19, Z21
+	VMOVAPS Z21, Z19
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z20
+	VMULPS Z20, Z0, Z0
+	VMULPS Z20, Z1, Z1
+	VMULPS Z20, Z2, Z2
+	VMULPS Z20, Z3, Z3
+	VMULPS Z20, Z4, Z4
+	VMULPS Z20, Z5, Z5
+	VMULPS Z20, Z6, Z6
+	VMULPS Z20, Z7, Z7
+	VMULPS Z20, Z8, Z8
+	VMULPS Z20, Z9, Z9
+	VMULPS Z20, Z10, Z10
+	VMULPS Z20, Z11, Z11
+	VMULPS Z20, Z12, Z12
+	VMULPS Z20, Z13, Z13
+	VMULPS Z20, Z14, Z14
+	VMULPS Z20, Z15, Z15
+	VMULPS Z20, Z16, Z16
+	VMULPS Z20, Z17, Z17
+	VMULPS Z20, Z18, Z18
+	VMULPS Z20, Z19, Z19
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z20
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD231PS 0(AX), Z20, Z0
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z2
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z4
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z6
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z8
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z10
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z12
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z14
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z16
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z17
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z20, Z18
+	VMOVUPS.Z 64(AX), K1, Z21
+	VFMADD231PS Z20, Z21, Z19
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS Z3, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPS Z7, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z11, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPS Z15, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z18, 0(AX)
+	VMOVUPS Z19, K1, 64(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile11x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile11x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	PCALIGN $32
+product3:
+	VMOVUPS.Z 0(AX), K1, Z11
+	VFMADD231PS.BCST 0(DI)(BX*1), Z11, Z0
+	VFMADD231PS.BCST 0(R8)(BX*1), Z11, Z1
+	VFMADD231PS.BCST 0(R9)(BX*1), Z11, Z2
+	VFMADD231PS.BCST 0(R10)(BX*1), Z11, Z3
+	VFMADD231PS.BCST 0(R11)(BX*1), Z11, Z4
+	VFMADD231PS.BCST 0(R12)(BX*1), Z11, Z5
+	VFMADD231PS.BCST 0(DI)(CX*1), Z11, Z6
+	VFMADD231PS.BCST 0(R8)(CX*1), Z11, Z7
+	VFMADD231PS.BCST 0(R9)(CX*1), Z11, Z8
+	VFMADD231PS.BCST 0(R10)(CX*1), Z11, Z9
+	VFMADD231PS.BCST 0(R11)(CX*1), Z11, Z10
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z11
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z0, Z12
+	VMOVAPS Z12, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z1, Z12
+	VMOVAPS Z12, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z2, Z12
+	VMOVAPS Z12, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z3, Z12
+	VMOVAPS Z12, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z4, Z12
+	VMOVAPS Z12, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z5, Z12
+	VMOVAPS Z12, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z6, Z12
+	VMOVAPS Z12, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z7, Z12
+	VMOVAPS Z12, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z8, Z12
+	VMOVAPS Z12, Z8
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z9, Z12
+	VMOVAPS Z12, Z9
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z10, Z12
+	VMOVAPS Z12, Z10
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z11
+	VMULPS Z11, Z0, Z0
+	VMULPS Z11, Z1, Z1
+	VMULPS Z11, Z2, Z2
+	VMULPS Z11, Z3, Z3
+	VMULPS Z11, Z4, Z4
+	VMULPS Z11, Z5, Z5
+	VMULPS Z11, Z6, Z6
+	VMULPS Z11, Z7, Z7
+	VMULPS Z11, Z8, Z8
+	VMULPS Z11, Z9, Z9
+	VMULPS Z11, Z10, Z10
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z11
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z8
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z9
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS Z11, Z12, Z10
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z7, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z9, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, K1, 0(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile11x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile11x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z22
+	VMOVUPS.Z 64(AX), K1, Z23
+	VBROADCASTSS 0(DI)(BX*1), Z24
+	VFMADD231PS Z24, Z22, Z0
+	VFMADD231PS Z24, Z23, Z1
+	VBROADCASTSS 0(R8)(BX*1), Z25
+	VFMADD231PS Z25, Z22, Z2
+	VFMADD231PS Z25, Z23, Z3
+	VBROADCASTSS 0(R9)(BX*1), Z26
+	VFMADD231PS Z26, Z22, Z4
+	VFMADD231PS Z26, Z23, Z5
+	VBROADCASTSS 0(R10)(BX*1), Z27
+	VFMADD231PS Z27, Z22, Z6
+	VFMADD231PS Z27, Z23, Z7
+	VBROADCASTSS 0(R11)(BX*1), Z28
+	VFMADD231PS Z28, Z22, Z8
+	VFMADD231PS Z28, Z23, Z9
+	VBROADCASTSS 0(R12)(BX*1), Z29
+	VFMADD231PS Z29, Z22, Z10
+	VFMADD231PS Z29, Z23, Z11
+	VBROADCASTSS 0(DI)(CX*1), Z30
+	VFMADD231PS Z30, Z22, Z12
+	VFMADD231PS Z30, Z23, Z13
+	VBROADCASTSS 0(R8)(CX*1), Z31
+	VFMADD231PS Z31, Z22, Z14
+	VFMADD231PS Z31, Z23, Z15
+	VBROADCASTSS 0(R9)(CX*1), Z24
+	VFMADD231PS Z24, Z22, Z16
+	VFMADD231PS Z24, Z23, Z17
+	VBROADCASTSS 0(R10)(CX*1), Z25
+	VFMADD231PS Z25, Z22, Z18
+	VFMADD231PS Z25, Z23, Z19
+	VBROADCASTSS 0(R11)(CX*1), Z26
+	VFMADD231PS Z26, Z22, Z20
+	VFMADD231PS Z26, Z23, Z21
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z22
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD213PS 0(AX), Z22, Z0
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z1, Z23
+	VMOVAPS Z23, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z2
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z3, Z23
+	VMOVAPS Z23, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z4
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z5, Z23
+	VMOVAPS Z23, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z6
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z7, Z23
+	VMOVAPS Z23, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z8
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z9, Z23
+	VMOVAPS Z23, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z10
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z11, Z23
+	VMOVAPS Z23, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z12
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z13, Z23
+	VMOVAPS Z23, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z14
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z15, Z23
+	VMOVAPS Z23, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z16
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z17, Z23
+	VMOVAPS Z23, Z17
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z18
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z19, Z23
+	VMOVAPS Z23, Z19
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z22, Z20
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z21, Z23
+	VMOVAPS Z23, Z21
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z22
+	VMULPS Z22, Z0, Z0
+	VMULPS Z22, Z1, Z1
+	VMULPS Z22, Z2, Z2
+	VMULPS Z22, Z3, Z3
+	VMULPS Z22, Z4, Z4
+	VMULPS Z22, Z5, Z5
+	VMULPS Z22, Z6, Z6
+	VMULPS Z22, Z7, Z7
+	VMULPS Z22, Z8, Z8
+	VMULPS Z22, Z9, Z9
+	VMULPS Z22, Z10, Z10
+	VMULPS Z22, Z11, Z11
+	VMULPS Z22, Z12, Z12
+	VMULPS Z22, Z13, Z13
+	VMULPS Z22, Z14, Z14
+	VMULPS Z22, Z15, Z15
+	VMULPS Z22, Z16, Z16
+	VMULPS Z22, Z17, Z17
+	VMULPS Z22, Z18, Z18
+	VMULPS Z22, Z19, Z19
+	VMULPS Z22, Z20, Z20
+	VMULPS Z22, Z21, Z21
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z22
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD231PS 0(AX), Z22, Z0
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z2
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z4
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z6
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z8
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z10
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z12
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z14
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z16
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z17
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z18
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z19
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z22, Z20
+	VMOVUPS.Z 64(AX), K1, Z23
+	VFMADD231PS Z22, Z23, Z21
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS Z3, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPS Z7, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z11, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPS Z15, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z18, 0(AX)
+	VMOVUPS Z19, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPS Z21, K1, 64(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile12x16EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile12x16EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMOVUPS.Z 0(AX), K1, Z12
+	VFMADD231PS.BCST 0(DI)(BX*1), Z12, Z0
+	VFMADD231PS.BCST 0(R8)(BX*1), Z12, Z1
+	VFMADD231PS.BCST 0(R9)(BX*1), Z12, Z2
+	VFMADD231PS.BCST 0(R10)(BX*1), Z12, Z3
+	VFMADD231PS.BCST 0(R11)(BX*1), Z12, Z4
+	VFMADD231PS.BCST 0(R12)(BX*1), Z12, Z5
+	VFMADD231PS.BCST 0(DI)(CX*1), Z12, Z6
+	VFMADD231PS.BCST 0(R8)(CX*1), Z12, Z7
+	VFMADD231PS.BCST 0(R9)(CX*1), Z12, Z8
+	VFMADD231PS.BCST 0(R10)(CX*1), Z12, Z9
+	VFMADD231PS.BCST 0(R11)(CX*1), Z12, Z10
+	VFMADD231PS.BCST 0(R12)(CX*1), Z12, Z11
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z0, Z13
+	VMOVAPS Z13, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z1, Z13
+	VMOVAPS Z13, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z2, Z13
+	VMOVAPS Z13, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z3, Z13
+	VMOVAPS Z13, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z4, Z13
+	VMOVAPS Z13, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z5, Z13
+	VMOVAPS Z13, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z6, Z13
+	VMOVAPS Z13, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z7, Z13
+	VMOVAPS Z13, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z8, Z13
+	VMOVAPS Z13, Z8
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z9, Z13
+	VMOVAPS Z13, Z9
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z10, Z13
+	VMOVAPS Z13, Z10
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z12
+	VMULPS Z12, Z0, Z0
+	VMULPS Z12, Z1, Z1
+	VMULPS Z12, Z2, Z2
+	VMULPS Z12, Z3, Z3
+	VMULPS Z12, Z4, Z4
+	VMULPS Z12, Z5, Z5
+	VMULPS Z12, Z6, Z6
+	VMULPS Z12, Z7, Z7
+	VMULPS Z12, Z8, Z8
+	VMULPS Z12, Z9, Z9
+	VMULPS Z12, Z10, Z10
+	VMULPS Z12, Z11, Z11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z12
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z0
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z1
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z2
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z3
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z4
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z5
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z6
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z7
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z8
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z9
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z10
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS.Z 0(AX), K1, Z13
+	VFMADD231PS Z12, Z13, Z11
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z1, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z3, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z5, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z7, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z9, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, K1, 0(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z11, K1, 0(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile12x32EdgeF32AVX512(args *tileArgs[float32])
+TEXT ·tile12x32EdgeF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ tail-24(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-208(SP), DI
+	MOVQ aRow-104(SP), BX
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	LEAQ (R9)(BX*4), R10
+	LEAQ (R10)(BX*4), R11
+	LEAQ (R11)(BX*4), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	LEAQ (CX)(BX*4), CX
+	MOVQ $0, BX
+	MOVQ b_base-184(SP), AX
+	MOVQ k-112(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS.Z 64(AX), K1, Z25
+	VBROADCASTSS 0(DI)(BX*1), Z26
+	VFMADD231PS Z26, Z24, Z0
+	VFMADD231PS Z26, Z25, Z1
+	VBROADCASTSS 0(R8)(BX*1), Z27
+	VFMADD231PS Z27, Z24, Z2
+	VFMADD231PS Z27, Z25, Z3
+	VBROADCASTSS 0(R9)(BX*1), Z28
+	VFMADD231PS Z28, Z24, Z4
+	VFMADD231PS Z28, Z25, Z5
+	VBROADCASTSS 0(R10)(BX*1), Z29
+	VFMADD231PS Z29, Z24, Z6
+	VFMADD231PS Z29, Z25, Z7
+	VBROADCASTSS 0(R11)(BX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VBROADCASTSS 0(R12)(BX*1), Z31
+	VFMADD231PS Z31, Z24, Z10
+	VFMADD231PS Z31, Z25, Z11
+	VBROADCASTSS 0(DI)(CX*1), Z26
+	VFMADD231PS Z26, Z24, Z12
+	VFMADD231PS Z26, Z25, Z13
+	VBROADCASTSS 0(R8)(CX*1), Z27
+	VFMADD231PS Z27, Z24, Z14
+	VFMADD231PS Z27, Z25, Z15
+	VBROADCASTSS 0(R9)(CX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VBROADCASTSS 0(R10)(CX*1), Z29
+	VFMADD231PS Z29, Z24, Z18
+	VFMADD231PS Z29, Z25, Z19
+	VBROADCASTSS 0(R11)(CX*1), Z30
+	VFMADD231PS Z30, Z24, Z20
+	VFMADD231PS Z30, Z25, Z21
+	VBROADCASTSS 0(R12)(CX*1), Z31
+	VFMADD231PS Z31, Z24, Z22
+	VFMADD231PS Z31, Z25, Z23
+	LEAQ (BX)(DX*4), BX
+	LEAQ (CX)(DX*4), CX
+	LEAQ (AX)(SI*4), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD213PS 0(AX), Z24, Z0
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z1, Z25
+	VMOVAPS Z25, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z2
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z3, Z25
+	VMOVAPS Z25, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z4
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z5, Z25
+	VMOVAPS Z25, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z6
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z7, Z25
+	VMOVAPS Z25, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z8
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z9, Z25
+	VMOVAPS Z25, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z10
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z11, Z25
+	VMOVAPS Z25, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z12
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z13, Z25
+	VMOVAPS Z25, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z14
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z15, Z25
+	VMOVAPS Z25, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z16
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z17, Z25
+	VMOVAPS Z25, Z17
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z18
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z19, Z25
+	VMOVAPS Z25, Z19
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z20
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z21, Z25
+	VMOVAPS Z25, Z21
+	LEAQ (AX)(BX*4), AX
+	VFMADD213PS 0(AX), Z24, Z22
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z23, Z25
+	VMOVAPS Z25, Z23
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSS blend_alpha-16(SP), Z24
+	VMULPS Z24, Z0, Z0
+	VMULPS Z24, Z1, Z1
+	VMULPS Z24, Z2, Z2
+	VMULPS Z24, Z3, Z3
+	VMULPS Z24, Z4, Z4
+	VMULPS Z24, Z5, Z5
+	VMULPS Z24, Z6, Z6
+	VMULPS Z24, Z7, Z7
+	VMULPS Z24, Z8, Z8
+	VMULPS Z24, Z9, Z9
+	VMULPS Z24, Z10, Z10
+	VMULPS Z24, Z11, Z11
+	VMULPS Z24, Z12, Z12
+	VMULPS Z24, Z13, Z13
+	VMULPS Z24, Z14, Z14
+	VMULPS Z24, Z15, Z15
+	VMULPS Z24, Z16, Z16
+	VMULPS Z24, Z17, Z17
+	VMULPS Z24, Z18, Z18
+	VMULPS Z24, Z19, Z19
+	VMULPS Z24, Z20, Z20
+	VMULPS Z24, Z21, Z21
+	VMULPS Z24, Z22, Z22
+	VMULPS Z24, Z23, Z23
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSS blend_beta-12(SP), Z24
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VFMADD231PS 0(AX), Z24, Z0
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z1
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z2
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z3
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z4
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z5
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z6
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z7
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z8
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z9
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z10
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z11
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z12
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z13
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z14
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z15
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z16
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z17
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z18
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z19
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z20
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z21
+	LEAQ (AX)(BX*4), AX
+	VFMADD231PS 0(AX), Z24, Z22
+	VMOVUPS.Z 64(AX), K1, Z25
+	VFMADD231PS Z24, Z25, Z23
+skip7:
+store4:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPS Z3, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPS Z7, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPS Z11, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPS Z15, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z18, 0(AX)
+	VMOVUPS Z19, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPS Z21, K1, 64(AX)
+	LEAQ (AX)(BX*4), AX
+	VMOVUPS Z22, 0(AX)
+	VMOVUPS Z23, K1, 64(AX)
+	MOVQ count-64(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ AX, c_base-160(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x128F32AVX512(args *tileArgs[float32])
+TEXT ·tile1x128F32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-96(SP), DX
+	MOVQ bRow-88(SP), SI
+	MOVQ aheadRow-72(SP), DI
+step1:
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -5085,10 +12675,10 @@ step1:
 	PREFETCHT0 320(AX)
 	PREFETCHT0 384(AX)
 	PREFETCHT0 448(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-208(SP), R8
+	MOVQ b_base-184(SP), AX
+	MOVQ ahead_base-136(SP), BX
+	MOVQ k-112(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5115,12 +12705,12 @@ product3:
 	LEAQ (BX)(DI*4), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+202(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_alpha-16(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD213PS 0(AX), Z8, Z0
 	VFMADD213PS 64(AX), Z8, Z1
 	VFMADD213PS 128(AX), Z8, Z2
@@ -5131,10 +12721,10 @@ product3:
 	VFMADD213PS 448(AX), Z8, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+200(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+192(FP), Z8
+	VBROADCASTSS blend_alpha-16(SP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -5144,12 +12734,12 @@ skip5:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+201(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+196(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSS blend_beta-12(SP), Z8
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VFMADD231PS 0(AX), Z8, Z0
 	VFMADD231PS 64(AX), Z8, Z1
 	VFMADD231PS 128(AX), Z8, Z2
@@ -5160,8 +12750,8 @@ skip6:
 	VFMADD231PS 448(AX), Z8, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-160(SP), AX
+	MOVQ cRow-80(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -5170,48 +12760,217 @@ store4:
 	VMOVUPS Z5, 320(AX)
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-64(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-64(SP)
+	MOVQ a_base-208(SP), AX
+	MOVQ aStep-56(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-208(SP)
+	MOVQ b_base-184(SP), AX
+	MOVQ bStep-48(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-184(SP)
+	MOVQ c_base-160(SP), AX
+	MOVQ cStep-40(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-160(SP)
+	MOVQ ahead_base-136(SP), AX
+	MOVQ aheadStep-32(SP), CX
 	LEAQ (AX)(CX*4), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-136(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x32F64AVX512(args tileArgs[float64])
-TEXT ·tile1x32F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func sweepF32AVX512(args *tileArgs[float32])
+TEXT ·sweepF32AVX512(SB), NOSPLIT, $208-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-208(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ a_base-208(SP), R13
+	MOVQ tail-24(SP), R10
+	MOVL $-1, R14
+	BZHIL R10, R14, R14
+	KMOVW R14, K1
+	VBROADCASTSS blend_alpha-16(SP), Z0
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ b_base-184(SP), AX
+	MOVQ bRow-88(SP), R10
+	LEAQ (AX)(R10*4), BX
+	LEAQ (BX)(R10*4), CX
+	LEAQ (CX)(R10*4), DX
+	LEAQ (DX)(R10*4), SI
+	LEAQ (SI)(R10*4), DI
+	LEAQ (DI)(R10*4), R8
+	LEAQ (R8)(R10*4), R9
+	MOVQ aCol-96(SP), R10
+	VBROADCASTSS 0(R13), Z1
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z2
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z3
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z4
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z5
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z6
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z7
+	LEAQ (R13)(R10*4), R13
+	VBROADCASTSS 0(R13), Z8
+	LEAQ (R13)(R10*4), R13
+	MOVQ $0, R10
+	MOVQ c_base-160(SP), R12
+	MOVQ k-112(SP), R11
+	CMPQ R11, $1
+	JLT done4
+loop3:
+	VXORPS X9, X9, X9
+	VFMADD231PS 0(AX)(R10*1), Z1, Z9
+	VFMADD231PS 0(BX)(R10*1), Z2, Z9
+	VFMADD231PS 0(CX)(R10*1), Z3, Z9
+	VFMADD231PS 0(DX)(R10*1), Z4, Z9
+	VFMADD231PS 0(SI)(R10*1), Z5, Z9
+	VFMADD231PS 0(DI)(R10*1), Z6, Z9
+	VFMADD231PS 0(R8)(R10*1), Z7, Z9
+	VFMADD231PS 0(R9)(R10*1), Z8, Z9
+	VFMADD213PS 0(R12), Z0, Z9
+	VMOVUPS Z9, 0(R12)
+	ADDQ $64, R10
+	ADDQ $64, R12
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop3
+done4:
+	VXORPS X9, X9, X9
+	VMOVUPS.Z 0(AX)(R10*1), K1, Z10
+	VFMADD231PS Z1, Z10, Z9
+	VMOVUPS.Z 0(BX)(R10*1), K1, Z10
+	VFMADD231PS Z2, Z10, Z9
+	VMOVUPS.Z 0(CX)(R10*1), K1, Z10
+	VFMADD231PS Z3, Z10, Z9
+	VMOVUPS.Z 0(DX)(R10*1), K1, Z10
+	VFMADD231PS Z4, Z10, Z9
+	VMOVUPS.Z 0(SI)(R10*1), K1, Z10
+	VFMADD231PS Z5, Z10, Z9
+	VMOVUPS.Z 0(DI)(R10*1), K1, Z10
+	VFMADD231PS Z6, Z10, Z9
+	VMOVUPS.Z 0(R8)(R10*1), K1, Z10
+	VFMADD231PS Z7, Z10, Z9
+	VMOVUPS.Z 0(R9)(R10*1), K1, Z10
+	VFMADD231PS Z8, Z10, Z9
+	VMOVUPS.Z 0(R12), K1, Z10
+	VFMADD231PS Z0, Z9, Z10
+	VMOVAPS Z10, Z9
+	VMOVUPS Z9, K1, 0(R12)
+	MOVQ count-64(SP), R10
+	CMPQ R10, $2
+	JLT done2
+	ADDQ $-1, R10
+	MOVQ R10, count-64(SP)
+	MOVQ b_base-184(SP), R10
+	MOVQ bStep-48(SP), R11
+	LEAQ (R10)(R11*4), R10
+	MOVQ R10, b_base-184(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x32F64AVX512(args *tileArgs[float64])
+TEXT ·tile1x32F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5230,88 +12989,445 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z4, Z0
 	VFMADD213PD 64(AX), Z4, Z1
 	VFMADD213PD 128(AX), Z4, Z2
 	VFMADD213PD 192(AX), Z4, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z4, Z0
 	VFMADD231PD 64(AX), Z4, Z1
 	VFMADD231PD 128(AX), Z4, Z2
 	VFMADD231PD 192(AX), Z4, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x8EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile1x8EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x32PackedF64AVX512(args *tileArgs[float64])
+TEXT ·tile1x32PackedF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ R9, $4
+	JLT done4
+loop3:
+	VBROADCASTSD 0(R8)(CX*1), Z4
+	VFMADD231PD 0(AX), Z4, Z0
+	VFMADD231PD 64(AX), Z4, Z1
+	VFMADD231PD 128(AX), Z4, Z2
+	VFMADD231PD 192(AX), Z4, Z3
+	LEAQ (CX)(DX*8), CX
+	VBROADCASTSD 0(R8)(CX*1), Z4
+	VFMADD231PD 256(AX), Z4, Z0
+	VFMADD231PD 320(AX), Z4, Z1
+	VFMADD231PD 384(AX), Z4, Z2
+	VFMADD231PD 448(AX), Z4, Z3
+	LEAQ (CX)(DX*8), CX
+	VBROADCASTSD 0(R8)(CX*1), Z4
+	VFMADD231PD 512(AX), Z4, Z0
+	VFMADD231PD 576(AX), Z4, Z1
+	VFMADD231PD 640(AX), Z4, Z2
+	VFMADD231PD 704(AX), Z4, Z3
+	LEAQ (CX)(DX*8), CX
+	VBROADCASTSD 0(R8)(CX*1), Z4
+	VFMADD231PD 768(AX), Z4, Z0
+	VFMADD231PD 832(AX), Z4, Z1
+	VFMADD231PD 896(AX), Z4, Z2
+	VFMADD231PD 960(AX), Z4, Z3
+	LEAQ (CX)(DX*8), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop3
+done4:
+	CMPQ R9, $1
+	JLT done6
+loop5:
+	VBROADCASTSD 0(R8)(CX*1), Z4
+	VFMADD231PD 0(AX), Z4, Z0
+	VFMADD231PD 64(AX), Z4, Z1
+	VFMADD231PD 128(AX), Z4, Z2
+	VFMADD231PD 192(AX), Z4, Z3
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z4, Z0
+	VFMADD213PD 64(AX), Z4, Z1
+	VFMADD213PD 128(AX), Z4, Z2
+	VFMADD213PD 192(AX), Z4, Z3
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	VMULPD Z4, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z4, Z2, Z2
+	VMULPD Z4, Z3, Z3
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z4, Z0
+	VFMADD231PD 64(AX), Z4, Z1
+	VFMADD231PD 128(AX), Z4, Z2
+	VFMADD231PD 192(AX), Z4, Z3
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x32CopyingF64AVX512(args *tileArgs[float64])
+TEXT ·tile1x32CopyingF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z4
+	VMOVUPS Z4, 0(BX)
+	VMOVUPS 64(AX), Z5
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS 128(AX), Z6
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS 192(AX), Z7
+	VMOVUPS Z7, 192(BX)
+	VBROADCASTSD 0(R8)(CX*1), Z8
+	VFMADD231PD Z8, Z4, Z0
+	VFMADD231PD Z8, Z5, Z1
+	VFMADD231PD Z8, Z6, Z2
+	VFMADD231PD Z8, Z7, Z3
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $256, BX
+	DECQ R9
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z4, Z0
+	VFMADD213PD 64(AX), Z4, Z1
+	VFMADD213PD 128(AX), Z4, Z2
+	VFMADD213PD 192(AX), Z4, Z3
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	VMULPD Z4, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z4, Z2, Z2
+	VMULPD Z4, Z3, Z3
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z4, Z0
+	VFMADD231PD 64(AX), Z4, Z1
+	VFMADD231PD 128(AX), Z4, Z2
+	VFMADD231PD 192(AX), Z4, Z3
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile1x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	PCALIGN $32
@@ -5325,80 +13441,119 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z1
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVAPS Z2, Z0
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z1
+	VBROADCASTSD blend_alpha-24(SP), Z1
 	VMULPD Z1, Z0, Z0
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z1
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z1
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD Z0, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x16EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile1x16EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile1x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5414,85 +13569,124 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z2, Z0
 	VMOVUPD.Z 64(AX), K1, Z3
 	VFMADD231PD Z2, Z1, Z3
 	VMOVAPS Z3, Z1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z2
+	VBROADCASTSD blend_alpha-24(SP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z2, Z0
 	VMOVUPD.Z 64(AX), K1, Z3
 	VFMADD231PD Z2, Z3, Z1
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPD Z1, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x24EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile1x24EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x24EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile1x24EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5510,12 +13704,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z3
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z3, Z0
 	VFMADD213PD 64(AX), Z3, Z1
 	VMOVUPD.Z 128(AX), K1, Z4
@@ -5523,77 +13717,116 @@ product3:
 	VMOVAPS Z4, Z2
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z3
+	VBROADCASTSD blend_alpha-24(SP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z3
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z3, Z0
 	VFMADD231PD 64(AX), Z3, Z1
 	VMOVUPD.Z 128(AX), K1, Z4
 	VFMADD231PD Z3, Z4, Z2
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x32EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile1x32EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile1x32EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile1x32EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5613,12 +13846,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z4, Z0
 	VFMADD213PD 64(AX), Z4, Z1
 	VFMADD213PD 128(AX), Z4, Z2
@@ -5627,21 +13860,21 @@ product3:
 	VMOVAPS Z5, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z4, Z0
 	VFMADD231PD 64(AX), Z4, Z1
 	VFMADD231PD 128(AX), Z4, Z2
@@ -5649,46 +13882,85 @@ skip6:
 	VFMADD231PD Z4, Z5, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPD Z3, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x32F64AVX512(args tileArgs[float64])
-TEXT ·tile2x32F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile2x32F64AVX512(args *tileArgs[float64])
+TEXT ·tile2x32F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -5698,12 +13970,12 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5735,12 +14007,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z8, Z0
 	VFMADD213PD 64(AX), Z8, Z1
 	VFMADD213PD 128(AX), Z8, Z2
@@ -5752,10 +14024,10 @@ product3:
 	VFMADD213PD 192(AX), Z8, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	VBROADCASTSD blend_alpha-24(SP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -5765,12 +14037,12 @@ skip5:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z8, Z0
 	VFMADD231PD 64(AX), Z8, Z1
 	VFMADD231PD 128(AX), Z8, Z2
@@ -5782,8 +14054,8 @@ skip6:
 	VFMADD231PD 192(AX), Z8, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -5793,53 +14065,520 @@ store4:
 	VMOVUPS Z5, 64(AX)
 	VMOVUPS Z6, 128(AX)
 	VMOVUPS Z7, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x8EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile2x8EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x32PackedF64AVX512(args *tileArgs[float64])
+TEXT ·tile2x32PackedF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	CMPQ R10, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	VBROADCASTSD 0(R8)(CX*1), Z12
+	VFMADD231PD Z12, Z8, Z0
+	VFMADD231PD Z12, Z9, Z1
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z13
+	VFMADD231PD Z13, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z13, Z10, Z6
+	VFMADD231PD Z13, Z11, Z7
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 256(AX), Z8
+	VMOVUPS 320(AX), Z9
+	VMOVUPS 384(AX), Z10
+	VMOVUPS 448(AX), Z11
+	VBROADCASTSD 0(R8)(CX*1), Z12
+	VFMADD231PD Z12, Z8, Z0
+	VFMADD231PD Z12, Z9, Z1
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z13
+	VFMADD231PD Z13, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z13, Z10, Z6
+	VFMADD231PD Z13, Z11, Z7
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 512(AX), Z8
+	VMOVUPS 576(AX), Z9
+	VMOVUPS 640(AX), Z10
+	VMOVUPS 704(AX), Z11
+	VBROADCASTSD 0(R8)(CX*1), Z12
+	VFMADD231PD Z12, Z8, Z0
+	VFMADD231PD Z12, Z9, Z1
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z13
+	VFMADD231PD Z13, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z13, Z10, Z6
+	VFMADD231PD Z13, Z11, Z7
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 768(AX), Z8
+	VMOVUPS 832(AX), Z9
+	VMOVUPS 896(AX), Z10
+	VMOVUPS 960(AX), Z11
+	VBROADCASTSD 0(R8)(CX*1), Z12
+	VFMADD231PD Z12, Z8, Z0
+	VFMADD231PD Z12, Z9, Z1
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z13
+	VFMADD231PD Z13, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z13, Z10, Z6
+	VFMADD231PD Z13, Z11, Z7
+	LEAQ (CX)(DX*8), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R10
+	CMPQ R10, $4
+	JGE loop3
+done4:
+	CMPQ R10, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	VBROADCASTSD 0(R8)(CX*1), Z12
+	VFMADD231PD Z12, Z8, Z0
+	VFMADD231PD Z12, Z9, Z1
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z13
+	VFMADD231PD Z13, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z13, Z10, Z6
+	VFMADD231PD Z13, Z11, Z7
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	ADDQ $-1, R10
+	CMPQ R10, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z8, Z0
+	VFMADD213PD 64(AX), Z8, Z1
+	VFMADD213PD 128(AX), Z8, Z2
+	VFMADD213PD 192(AX), Z8, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z4
+	VFMADD213PD 64(AX), Z8, Z5
+	VFMADD213PD 128(AX), Z8, Z6
+	VFMADD213PD 192(AX), Z8, Z7
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	VMULPD Z8, Z6, Z6
+	VMULPD Z8, Z7, Z7
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z8, Z0
+	VFMADD231PD 64(AX), Z8, Z1
+	VFMADD231PD 128(AX), Z8, Z2
+	VFMADD231PD 192(AX), Z8, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z8, Z4
+	VFMADD231PD 64(AX), Z8, Z5
+	VFMADD231PD 128(AX), Z8, Z6
+	VFMADD231PD 192(AX), Z8, Z7
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x32CopyingF64AVX512(args *tileArgs[float64])
+TEXT ·tile2x32CopyingF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z8
+	VMOVUPS Z8, 0(BX)
+	VMOVUPS 64(AX), Z9
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS 128(AX), Z10
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS 192(AX), Z11
+	VMOVUPS Z11, 192(BX)
+	VBROADCASTSD 0(R8)(CX*1), Z12
+	VFMADD231PD Z12, Z8, Z0
+	VFMADD231PD Z12, Z9, Z1
+	VFMADD231PD Z12, Z10, Z2
+	VFMADD231PD Z12, Z11, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z13
+	VFMADD231PD Z13, Z8, Z4
+	VFMADD231PD Z13, Z9, Z5
+	VFMADD231PD Z13, Z10, Z6
+	VFMADD231PD Z13, Z11, Z7
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $256, BX
+	DECQ R10
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z8, Z0
+	VFMADD213PD 64(AX), Z8, Z1
+	VFMADD213PD 128(AX), Z8, Z2
+	VFMADD213PD 192(AX), Z8, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z8, Z4
+	VFMADD213PD 64(AX), Z8, Z5
+	VFMADD213PD 128(AX), Z8, Z6
+	VFMADD213PD 192(AX), Z8, Z7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	VMULPD Z8, Z6, Z6
+	VMULPD Z8, Z7, Z7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z8, Z0
+	VFMADD231PD 64(AX), Z8, Z1
+	VFMADD231PD 128(AX), Z8, Z2
+	VFMADD231PD 192(AX), Z8, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z8, Z4
+	VFMADD231PD 64(AX), Z8, Z5
+	VFMADD231PD 128(AX), Z8, Z6
+	VFMADD231PD 192(AX), Z8, Z7
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile2x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile2x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5854,12 +14593,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z3
 	VFMADD231PD Z2, Z0, Z3
 	VMOVAPS Z3, Z0
@@ -5869,19 +14608,19 @@ product3:
 	VMOVAPS Z3, Z1
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z2
+	VBROADCASTSD blend_alpha-24(SP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z2
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z2
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z3
 	VFMADD231PD Z2, Z3, Z0
 	LEAQ (AX)(CX*8), AX
@@ -5889,60 +14628,99 @@ skip6:
 	VFMADD231PD Z2, Z3, Z1
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD Z0, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z1, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x16EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile2x16EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile2x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -5964,12 +14742,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z4, Z0
 	VMOVUPD.Z 64(AX), K1, Z5
 	VFMADD231PD Z4, Z1, Z5
@@ -5981,21 +14759,21 @@ product3:
 	VMOVAPS Z5, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z4, Z0
 	VMOVUPD.Z 64(AX), K1, Z5
 	VFMADD231PD Z4, Z5, Z1
@@ -6005,51 +14783,90 @@ skip6:
 	VFMADD231PD Z4, Z5, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPD Z1, K1, 64(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Z2, 0(AX)
 	VMOVUPD Z3, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x24EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile2x24EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x24EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile2x24EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -6057,12 +14874,12 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6089,12 +14906,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z6, Z0
 	VFMADD213PD 64(AX), Z6, Z1
 	VMOVUPD.Z 128(AX), K1, Z7
@@ -6108,10 +14925,10 @@ product3:
 	VMOVAPS Z7, Z5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z6
+	VBROADCASTSD blend_alpha-24(SP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -6119,12 +14936,12 @@ skip5:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z6, Z0
 	VFMADD231PD 64(AX), Z6, Z1
 	VMOVUPD.Z 128(AX), K1, Z7
@@ -6136,8 +14953,8 @@ skip6:
 	VFMADD231PD Z6, Z7, Z5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
@@ -6145,44 +14962,83 @@ store4:
 	VMOVUPS Z3, 0(AX)
 	VMOVUPS Z4, 64(AX)
 	VMOVUPD Z5, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile2x32EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile2x32EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile2x32EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile2x32EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -6192,12 +15048,12 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R10
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6229,12 +15085,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R10
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z8, Z0
 	VFMADD213PD 64(AX), Z8, Z1
 	VFMADD213PD 128(AX), Z8, Z2
@@ -6250,10 +15106,10 @@ product3:
 	VMOVAPS Z9, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	VBROADCASTSD blend_alpha-24(SP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -6263,12 +15119,12 @@ skip5:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z8, Z0
 	VFMADD231PD 64(AX), Z8, Z1
 	VFMADD231PD 128(AX), Z8, Z2
@@ -6282,8 +15138,8 @@ skip6:
 	VFMADD231PD Z8, Z9, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -6293,40 +15149,79 @@ store4:
 	VMOVUPS Z5, 64(AX)
 	VMOVUPS Z6, 128(AX)
 	VMOVUPD Z7, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x32F64AVX512(args tileArgs[float64])
-TEXT ·tile3x32F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile3x32F64AVX512(args *tileArgs[float64])
+TEXT ·tile3x32F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -6341,13 +15236,13 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6388,12 +15283,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z12, Z0
 	VFMADD213PD 64(AX), Z12, Z1
 	VFMADD213PD 128(AX), Z12, Z2
@@ -6410,10 +15305,10 @@ product3:
 	VFMADD213PD 192(AX), Z12, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	VBROADCASTSD blend_alpha-24(SP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -6427,12 +15322,12 @@ skip5:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z12, Z0
 	VFMADD231PD 64(AX), Z12, Z1
 	VFMADD231PD 128(AX), Z12, Z2
@@ -6449,8 +15344,8 @@ skip6:
 	VFMADD231PD 192(AX), Z12, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -6465,56 +15360,611 @@ store4:
 	VMOVUPS Z9, 64(AX)
 	VMOVUPS Z10, 128(AX)
 	VMOVUPS Z11, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x8EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile3x8EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x32PackedF64AVX512(args *tileArgs[float64])
+TEXT ·tile3x32PackedF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	CMPQ R11, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	VBROADCASTSD 0(R8)(CX*1), Z16
+	VFMADD231PD Z16, Z12, Z0
+	VFMADD231PD Z16, Z13, Z1
+	VFMADD231PD Z16, Z14, Z2
+	VFMADD231PD Z16, Z15, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z17
+	VFMADD231PD Z17, Z12, Z4
+	VFMADD231PD Z17, Z13, Z5
+	VFMADD231PD Z17, Z14, Z6
+	VFMADD231PD Z17, Z15, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z18
+	VFMADD231PD Z18, Z12, Z8
+	VFMADD231PD Z18, Z13, Z9
+	VFMADD231PD Z18, Z14, Z10
+	VFMADD231PD Z18, Z15, Z11
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 256(AX), Z12
+	VMOVUPS 320(AX), Z13
+	VMOVUPS 384(AX), Z14
+	VMOVUPS 448(AX), Z15
+	VBROADCASTSD 0(R8)(CX*1), Z16
+	VFMADD231PD Z16, Z12, Z0
+	VFMADD231PD Z16, Z13, Z1
+	VFMADD231PD Z16, Z14, Z2
+	VFMADD231PD Z16, Z15, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z17
+	VFMADD231PD Z17, Z12, Z4
+	VFMADD231PD Z17, Z13, Z5
+	VFMADD231PD Z17, Z14, Z6
+	VFMADD231PD Z17, Z15, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z18
+	VFMADD231PD Z18, Z12, Z8
+	VFMADD231PD Z18, Z13, Z9
+	VFMADD231PD Z18, Z14, Z10
+	VFMADD231PD Z18, Z15, Z11
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 512(AX), Z12
+	VMOVUPS 576(AX), Z13
+	VMOVUPS 640(AX), Z14
+	VMOVUPS 704(AX), Z15
+	VBROADCASTSD 0(R8)(CX*1), Z16
+	VFMADD231PD Z16, Z12, Z0
+	VFMADD231PD Z16, Z13, Z1
+	VFMADD231PD Z16, Z14, Z2
+	VFMADD231PD Z16, Z15, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z17
+	VFMADD231PD Z17, Z12, Z4
+	VFMADD231PD Z17, Z13, Z5
+	VFMADD231PD Z17, Z14, Z6
+	VFMADD231PD Z17, Z15, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z18
+	VFMADD231PD Z18, Z12, Z8
+	VFMADD231PD Z18, Z13, Z9
+	VFMADD231PD Z18, Z14, Z10
+	VFMADD231PD Z18, Z15, Z11
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 768(AX), Z12
+	VMOVUPS 832(AX), Z13
+	VMOVUPS 896(AX), Z14
+	VMOVUPS 960(AX), Z15
+	VBROADCASTSD 0(R8)(CX*1), Z16
+	VFMADD231PD Z16, Z12, Z0
+	VFMADD231PD Z16, Z13, Z1
+	VFMADD231PD Z16, Z14, Z2
+	VFMADD231PD Z16, Z15, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z17
+	VFMADD231PD Z17, Z12, Z4
+	VFMADD231PD Z17, Z13, Z5
+	VFMADD231PD Z17, Z14, Z6
+	VFMADD231PD Z17, Z15, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z18
+	VFMADD231PD Z18, Z12, Z8
+	VFMADD231PD Z18, Z13, Z9
+	VFMADD231PD Z18, Z14, Z10
+	VFMADD231PD Z18, Z15, Z11
+	LEAQ (CX)(DX*8), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop3
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	VBROADCASTSD 0(R8)(CX*1), Z16
+	VFMADD231PD Z16, Z12, Z0
+	VFMADD231PD Z16, Z13, Z1
+	VFMADD231PD Z16, Z14, Z2
+	VFMADD231PD Z16, Z15, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z17
+	VFMADD231PD Z17, Z12, Z4
+	VFMADD231PD Z17, Z13, Z5
+	VFMADD231PD Z17, Z14, Z6
+	VFMADD231PD Z17, Z15, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z18
+	VFMADD231PD Z18, Z12, Z8
+	VFMADD231PD Z18, Z13, Z9
+	VFMADD231PD Z18, Z14, Z10
+	VFMADD231PD Z18, Z15, Z11
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z12, Z0
+	VFMADD213PD 64(AX), Z12, Z1
+	VFMADD213PD 128(AX), Z12, Z2
+	VFMADD213PD 192(AX), Z12, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z4
+	VFMADD213PD 64(AX), Z12, Z5
+	VFMADD213PD 128(AX), Z12, Z6
+	VFMADD213PD 192(AX), Z12, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z8
+	VFMADD213PD 64(AX), Z12, Z9
+	VFMADD213PD 128(AX), Z12, Z10
+	VFMADD213PD 192(AX), Z12, Z11
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	VMULPD Z12, Z0, Z0
+	VMULPD Z12, Z1, Z1
+	VMULPD Z12, Z2, Z2
+	VMULPD Z12, Z3, Z3
+	VMULPD Z12, Z4, Z4
+	VMULPD Z12, Z5, Z5
+	VMULPD Z12, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z12, Z8, Z8
+	VMULPD Z12, Z9, Z9
+	VMULPD Z12, Z10, Z10
+	VMULPD Z12, Z11, Z11
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z12, Z0
+	VFMADD231PD 64(AX), Z12, Z1
+	VFMADD231PD 128(AX), Z12, Z2
+	VFMADD231PD 192(AX), Z12, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z12, Z4
+	VFMADD231PD 64(AX), Z12, Z5
+	VFMADD231PD 128(AX), Z12, Z6
+	VFMADD231PD 192(AX), Z12, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z12, Z8
+	VFMADD231PD 64(AX), Z12, Z9
+	VFMADD231PD 128(AX), Z12, Z10
+	VFMADD231PD 192(AX), Z12, Z11
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x32CopyingF64AVX512(args *tileArgs[float64])
+TEXT ·tile3x32CopyingF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z12
+	VMOVUPS Z12, 0(BX)
+	VMOVUPS 64(AX), Z13
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS 128(AX), Z14
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS 192(AX), Z15
+	VMOVUPS Z15, 192(BX)
+	VBROADCASTSD 0(R8)(CX*1), Z16
+	VFMADD231PD Z16, Z12, Z0
+	VFMADD231PD Z16, Z13, Z1
+	VFMADD231PD Z16, Z14, Z2
+	VFMADD231PD Z16, Z15, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z17
+	VFMADD231PD Z17, Z12, Z4
+	VFMADD231PD Z17, Z13, Z5
+	VFMADD231PD Z17, Z14, Z6
+	VFMADD231PD Z17, Z15, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z18
+	VFMADD231PD Z18, Z12, Z8
+	VFMADD231PD Z18, Z13, Z9
+	VFMADD231PD Z18, Z14, Z10
+	VFMADD231PD Z18, Z15, Z11
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $256, BX
+	DECQ R11
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z12, Z0
+	VFMADD213PD 64(AX), Z12, Z1
+	VFMADD213PD 128(AX), Z12, Z2
+	VFMADD213PD 192(AX), Z12, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z4
+	VFMADD213PD 64(AX), Z12, Z5
+	VFMADD213PD 128(AX), Z12, Z6
+	VFMADD213PD 192(AX), Z12, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z12, Z8
+	VFMADD213PD 64(AX), Z12, Z9
+	VFMADD213PD 128(AX), Z12, Z10
+	VFMADD213PD 192(AX), Z12, Z11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	VMULPD Z12, Z0, Z0
+	VMULPD Z12, Z1, Z1
+	VMULPD Z12, Z2, Z2
+	VMULPD Z12, Z3, Z3
+	VMULPD Z12, Z4, Z4
+	VMULPD Z12, Z5, Z5
+	VMULPD Z12, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z12, Z8, Z8
+	VMULPD Z12, Z9, Z9
+	VMULPD Z12, Z10, Z10
+	VMULPD Z12, Z11, Z11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z12, Z0
+	VFMADD231PD 64(AX), Z12, Z1
+	VFMADD231PD 128(AX), Z12, Z2
+	VFMADD231PD 192(AX), Z12, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z12, Z4
+	VFMADD231PD 64(AX), Z12, Z5
+	VFMADD231PD 128(AX), Z12, Z6
+	VFMADD231PD 192(AX), Z12, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z12, Z8
+	VFMADD231PD 64(AX), Z12, Z9
+	VFMADD231PD 128(AX), Z12, Z10
+	VFMADD231PD 192(AX), Z12, Z11
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile3x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile3x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6531,12 +15981,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z3
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z4
 	VFMADD231PD Z3, Z0, Z4
 	VMOVAPS Z4, Z0
@@ -6550,20 +16000,20 @@ product3:
 	VMOVAPS Z4, Z2
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z3
+	VBROADCASTSD blend_alpha-24(SP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z3
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z3
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z4
 	VFMADD231PD Z3, Z4, Z0
 	LEAQ (AX)(CX*8), AX
@@ -6574,51 +16024,90 @@ skip6:
 	VFMADD231PD Z3, Z4, Z2
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD Z0, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z1, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z2, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x16EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile3x16EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile3x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6627,13 +16116,13 @@ step1:
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6660,12 +16149,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z6, Z0
 	VMOVUPD.Z 64(AX), K1, Z7
 	VFMADD231PD Z6, Z1, Z7
@@ -6682,10 +16171,10 @@ product3:
 	VMOVAPS Z7, Z5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z6
+	VBROADCASTSD blend_alpha-24(SP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -6693,12 +16182,12 @@ skip5:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z6, Z0
 	VMOVUPD.Z 64(AX), K1, Z7
 	VFMADD231PD Z6, Z7, Z1
@@ -6712,8 +16201,8 @@ skip6:
 	VFMADD231PD Z6, Z7, Z5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPD Z1, K1, 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -6722,44 +16211,83 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Z4, 0(AX)
 	VMOVUPD Z5, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x24EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile3x24EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x24EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile3x24EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -6771,13 +16299,13 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6811,12 +16339,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z9, Z0
 	VFMADD213PD 64(AX), Z9, Z1
 	VMOVUPD.Z 128(AX), K1, Z10
@@ -6836,10 +16364,10 @@ product3:
 	VMOVAPS Z10, Z8
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z9
+	VBROADCASTSD blend_alpha-24(SP), Z9
 	VMULPD Z9, Z0, Z0
 	VMULPD Z9, Z1, Z1
 	VMULPD Z9, Z2, Z2
@@ -6850,12 +16378,12 @@ skip5:
 	VMULPD Z9, Z7, Z7
 	VMULPD Z9, Z8, Z8
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z9
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z9, Z0
 	VFMADD231PD 64(AX), Z9, Z1
 	VMOVUPD.Z 128(AX), K1, Z10
@@ -6872,8 +16400,8 @@ skip6:
 	VFMADD231PD Z9, Z10, Z8
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
@@ -6885,44 +16413,83 @@ store4:
 	VMOVUPS Z6, 0(AX)
 	VMOVUPS Z7, 64(AX)
 	VMOVUPD Z8, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile3x32EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile3x32EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile3x32EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile3x32EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -6937,13 +16504,13 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R11
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -6984,12 +16551,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R11
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z12, Z0
 	VFMADD213PD 64(AX), Z12, Z1
 	VFMADD213PD 128(AX), Z12, Z2
@@ -7012,10 +16579,10 @@ product3:
 	VMOVAPS Z13, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	VBROADCASTSD blend_alpha-24(SP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -7029,12 +16596,12 @@ skip5:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z12, Z0
 	VFMADD231PD 64(AX), Z12, Z1
 	VFMADD231PD 128(AX), Z12, Z2
@@ -7054,8 +16621,8 @@ skip6:
 	VFMADD231PD Z12, Z13, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7070,40 +16637,79 @@ store4:
 	VMOVUPS Z9, 64(AX)
 	VMOVUPS Z10, 128(AX)
 	VMOVUPD Z11, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x32F64AVX512(args tileArgs[float64])
-TEXT ·tile4x32F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile4x32F64AVX512(args *tileArgs[float64])
+TEXT ·tile4x32F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -7123,14 +16729,14 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7180,12 +16786,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z16, Z0
 	VFMADD213PD 64(AX), Z16, Z1
 	VFMADD213PD 128(AX), Z16, Z2
@@ -7207,10 +16813,10 @@ product3:
 	VFMADD213PD 192(AX), Z16, Z15
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z16
+	VBROADCASTSD blend_alpha-24(SP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
 	VMULPD Z16, Z2, Z2
@@ -7228,12 +16834,12 @@ skip5:
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z16, Z0
 	VFMADD231PD 64(AX), Z16, Z1
 	VFMADD231PD 128(AX), Z16, Z2
@@ -7255,8 +16861,8 @@ skip6:
 	VFMADD231PD 192(AX), Z16, Z15
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7276,44 +16882,687 @@ store4:
 	VMOVUPS Z13, 64(AX)
 	VMOVUPS Z14, 128(AX)
 	VMOVUPS Z15, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x8EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile4x8EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x32PackedF64AVX512(args *tileArgs[float64])
+TEXT ·tile4x32PackedF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	CMPQ R12, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	VBROADCASTSD 0(R8)(CX*1), Z20
+	VFMADD231PD Z20, Z16, Z0
+	VFMADD231PD Z20, Z17, Z1
+	VFMADD231PD Z20, Z18, Z2
+	VFMADD231PD Z20, Z19, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z21
+	VFMADD231PD Z21, Z16, Z4
+	VFMADD231PD Z21, Z17, Z5
+	VFMADD231PD Z21, Z18, Z6
+	VFMADD231PD Z21, Z19, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VFMADD231PD Z22, Z18, Z10
+	VFMADD231PD Z22, Z19, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z23
+	VFMADD231PD Z23, Z16, Z12
+	VFMADD231PD Z23, Z17, Z13
+	VFMADD231PD Z23, Z18, Z14
+	VFMADD231PD Z23, Z19, Z15
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 256(AX), Z16
+	VMOVUPS 320(AX), Z17
+	VMOVUPS 384(AX), Z18
+	VMOVUPS 448(AX), Z19
+	VBROADCASTSD 0(R8)(CX*1), Z20
+	VFMADD231PD Z20, Z16, Z0
+	VFMADD231PD Z20, Z17, Z1
+	VFMADD231PD Z20, Z18, Z2
+	VFMADD231PD Z20, Z19, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z21
+	VFMADD231PD Z21, Z16, Z4
+	VFMADD231PD Z21, Z17, Z5
+	VFMADD231PD Z21, Z18, Z6
+	VFMADD231PD Z21, Z19, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VFMADD231PD Z22, Z18, Z10
+	VFMADD231PD Z22, Z19, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z23
+	VFMADD231PD Z23, Z16, Z12
+	VFMADD231PD Z23, Z17, Z13
+	VFMADD231PD Z23, Z18, Z14
+	VFMADD231PD Z23, Z19, Z15
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 512(AX), Z16
+	VMOVUPS 576(AX), Z17
+	VMOVUPS 640(AX), Z18
+	VMOVUPS 704(AX), Z19
+	VBROADCASTSD 0(R8)(CX*1), Z20
+	VFMADD231PD Z20, Z16, Z0
+	VFMADD231PD Z20, Z17, Z1
+	VFMADD231PD Z20, Z18, Z2
+	VFMADD231PD Z20, Z19, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z21
+	VFMADD231PD Z21, Z16, Z4
+	VFMADD231PD Z21, Z17, Z5
+	VFMADD231PD Z21, Z18, Z6
+	VFMADD231PD Z21, Z19, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VFMADD231PD Z22, Z18, Z10
+	VFMADD231PD Z22, Z19, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z23
+	VFMADD231PD Z23, Z16, Z12
+	VFMADD231PD Z23, Z17, Z13
+	VFMADD231PD Z23, Z18, Z14
+	VFMADD231PD Z23, Z19, Z15
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 768(AX), Z16
+	VMOVUPS 832(AX), Z17
+	VMOVUPS 896(AX), Z18
+	VMOVUPS 960(AX), Z19
+	VBROADCASTSD 0(R8)(CX*1), Z20
+	VFMADD231PD Z20, Z16, Z0
+	VFMADD231PD Z20, Z17, Z1
+	VFMADD231PD Z20, Z18, Z2
+	VFMADD231PD Z20, Z19, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z21
+	VFMADD231PD Z21, Z16, Z4
+	VFMADD231PD Z21, Z17, Z5
+	VFMADD231PD Z21, Z18, Z6
+	VFMADD231PD Z21, Z19, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VFMADD231PD Z22, Z18, Z10
+	VFMADD231PD Z22, Z19, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z23
+	VFMADD231PD Z23, Z16, Z12
+	VFMADD231PD Z23, Z17, Z13
+	VFMADD231PD Z23, Z18, Z14
+	VFMADD231PD Z23, Z19, Z15
+	LEAQ (CX)(DX*8), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R12
+	CMPQ R12, $4
+	JGE loop3
+done4:
+	CMPQ R12, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	VBROADCASTSD 0(R8)(CX*1), Z20
+	VFMADD231PD Z20, Z16, Z0
+	VFMADD231PD Z20, Z17, Z1
+	VFMADD231PD Z20, Z18, Z2
+	VFMADD231PD Z20, Z19, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z21
+	VFMADD231PD Z21, Z16, Z4
+	VFMADD231PD Z21, Z17, Z5
+	VFMADD231PD Z21, Z18, Z6
+	VFMADD231PD Z21, Z19, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VFMADD231PD Z22, Z18, Z10
+	VFMADD231PD Z22, Z19, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z23
+	VFMADD231PD Z23, Z16, Z12
+	VFMADD231PD Z23, Z17, Z13
+	VFMADD231PD Z23, Z18, Z14
+	VFMADD231PD Z23, Z19, Z15
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	ADDQ $-1, R12
+	CMPQ R12, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z16, Z0
+	VFMADD213PD 64(AX), Z16, Z1
+	VFMADD213PD 128(AX), Z16, Z2
+	VFMADD213PD 192(AX), Z16, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z4
+	VFMADD213PD 64(AX), Z16, Z5
+	VFMADD213PD 128(AX), Z16, Z6
+	VFMADD213PD 192(AX), Z16, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z8
+	VFMADD213PD 64(AX), Z16, Z9
+	VFMADD213PD 128(AX), Z16, Z10
+	VFMADD213PD 192(AX), Z16, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z12
+	VFMADD213PD 64(AX), Z16, Z13
+	VFMADD213PD 128(AX), Z16, Z14
+	VFMADD213PD 192(AX), Z16, Z15
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	VMULPD Z16, Z0, Z0
+	VMULPD Z16, Z1, Z1
+	VMULPD Z16, Z2, Z2
+	VMULPD Z16, Z3, Z3
+	VMULPD Z16, Z4, Z4
+	VMULPD Z16, Z5, Z5
+	VMULPD Z16, Z6, Z6
+	VMULPD Z16, Z7, Z7
+	VMULPD Z16, Z8, Z8
+	VMULPD Z16, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z16, Z11, Z11
+	VMULPD Z16, Z12, Z12
+	VMULPD Z16, Z13, Z13
+	VMULPD Z16, Z14, Z14
+	VMULPD Z16, Z15, Z15
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z16, Z0
+	VFMADD231PD 64(AX), Z16, Z1
+	VFMADD231PD 128(AX), Z16, Z2
+	VFMADD231PD 192(AX), Z16, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z16, Z4
+	VFMADD231PD 64(AX), Z16, Z5
+	VFMADD231PD 128(AX), Z16, Z6
+	VFMADD231PD 192(AX), Z16, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z16, Z8
+	VFMADD231PD 64(AX), Z16, Z9
+	VFMADD231PD 128(AX), Z16, Z10
+	VFMADD231PD 192(AX), Z16, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z16, Z12
+	VFMADD231PD 64(AX), Z16, Z13
+	VFMADD231PD 128(AX), Z16, Z14
+	VFMADD231PD 192(AX), Z16, Z15
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x32CopyingF64AVX512(args *tileArgs[float64])
+TEXT ·tile4x32CopyingF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z16
+	VMOVUPS Z16, 0(BX)
+	VMOVUPS 64(AX), Z17
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS 128(AX), Z18
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS 192(AX), Z19
+	VMOVUPS Z19, 192(BX)
+	VBROADCASTSD 0(R8)(CX*1), Z20
+	VFMADD231PD Z20, Z16, Z0
+	VFMADD231PD Z20, Z17, Z1
+	VFMADD231PD Z20, Z18, Z2
+	VFMADD231PD Z20, Z19, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z21
+	VFMADD231PD Z21, Z16, Z4
+	VFMADD231PD Z21, Z17, Z5
+	VFMADD231PD Z21, Z18, Z6
+	VFMADD231PD Z21, Z19, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VFMADD231PD Z22, Z18, Z10
+	VFMADD231PD Z22, Z19, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z23
+	VFMADD231PD Z23, Z16, Z12
+	VFMADD231PD Z23, Z17, Z13
+	VFMADD231PD Z23, Z18, Z14
+	VFMADD231PD Z23, Z19, Z15
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $256, BX
+	DECQ R12
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z16, Z0
+	VFMADD213PD 64(AX), Z16, Z1
+	VFMADD213PD 128(AX), Z16, Z2
+	VFMADD213PD 192(AX), Z16, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z4
+	VFMADD213PD 64(AX), Z16, Z5
+	VFMADD213PD 128(AX), Z16, Z6
+	VFMADD213PD 192(AX), Z16, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z8
+	VFMADD213PD 64(AX), Z16, Z9
+	VFMADD213PD 128(AX), Z16, Z10
+	VFMADD213PD 192(AX), Z16, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z16, Z12
+	VFMADD213PD 64(AX), Z16, Z13
+	VFMADD213PD 128(AX), Z16, Z14
+	VFMADD213PD 192(AX), Z16, Z15
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	VMULPD Z16, Z0, Z0
+	VMULPD Z16, Z1, Z1
+	VMULPD Z16, Z2, Z2
+	VMULPD Z16, Z3, Z3
+	VMULPD Z16, Z4, Z4
+	VMULPD Z16, Z5, Z5
+	VMULPD Z16, Z6, Z6
+	VMULPD Z16, Z7, Z7
+	VMULPD Z16, Z8, Z8
+	VMULPD Z16, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z16, Z11, Z11
+	VMULPD Z16, Z12, Z12
+	VMULPD Z16, Z13, Z13
+	VMULPD Z16, Z14, Z14
+	VMULPD Z16, Z15, Z15
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z16, Z0
+	VFMADD231PD 64(AX), Z16, Z1
+	VFMADD231PD 128(AX), Z16, Z2
+	VFMADD231PD 192(AX), Z16, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z16, Z4
+	VFMADD231PD 64(AX), Z16, Z5
+	VFMADD231PD 128(AX), Z16, Z6
+	VFMADD231PD 192(AX), Z16, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z16, Z8
+	VFMADD231PD 64(AX), Z16, Z9
+	VFMADD231PD 128(AX), Z16, Z10
+	VFMADD231PD 192(AX), Z16, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z16, Z12
+	VFMADD231PD 64(AX), Z16, Z13
+	VFMADD231PD 128(AX), Z16, Z14
+	VFMADD231PD 192(AX), Z16, Z15
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile4x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile4x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
@@ -7321,14 +17570,14 @@ step1:
 	PREFETCHT0 0(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7347,12 +17596,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z5
 	VFMADD231PD Z4, Z0, Z5
 	VMOVAPS Z5, Z0
@@ -7370,21 +17619,21 @@ product3:
 	VMOVAPS Z5, Z3
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z4
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
 	LEAQ (AX)(CX*8), AX
@@ -7398,8 +17647,8 @@ skip6:
 	VFMADD231PD Z4, Z5, Z3
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD Z0, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z1, K1, 0(AX)
@@ -7407,44 +17656,83 @@ store4:
 	VMOVUPD Z2, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z3, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x16EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile4x16EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile4x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -7456,14 +17744,14 @@ step1:
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7495,12 +17783,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z8, Z0
 	VMOVUPD.Z 64(AX), K1, Z9
 	VFMADD231PD Z8, Z1, Z9
@@ -7522,10 +17810,10 @@ product3:
 	VMOVAPS Z9, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	VBROADCASTSD blend_alpha-24(SP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -7535,12 +17823,12 @@ skip5:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z8, Z0
 	VMOVUPD.Z 64(AX), K1, Z9
 	VFMADD231PD Z8, Z9, Z1
@@ -7558,8 +17846,8 @@ skip6:
 	VFMADD231PD Z8, Z9, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPD Z1, K1, 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -7571,44 +17859,83 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Z6, 0(AX)
 	VMOVUPD Z7, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x24EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile4x24EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x24EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile4x24EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -7624,14 +17951,14 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7672,12 +17999,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z12, Z0
 	VFMADD213PD 64(AX), Z12, Z1
 	VMOVUPD.Z 128(AX), K1, Z13
@@ -7703,10 +18030,10 @@ product3:
 	VMOVAPS Z13, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	VBROADCASTSD blend_alpha-24(SP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -7720,12 +18047,12 @@ skip5:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z12, Z0
 	VFMADD231PD 64(AX), Z12, Z1
 	VMOVUPD.Z 128(AX), K1, Z13
@@ -7747,8 +18074,8 @@ skip6:
 	VFMADD231PD Z12, Z13, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
@@ -7764,44 +18091,83 @@ store4:
 	VMOVUPS Z9, 0(AX)
 	VMOVUPS Z10, 64(AX)
 	VMOVUPD Z11, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile4x32EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile4x32EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile4x32EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile4x32EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -7821,14 +18187,14 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R12
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7878,12 +18244,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R12
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z16, Z0
 	VFMADD213PD 64(AX), Z16, Z1
 	VFMADD213PD 128(AX), Z16, Z2
@@ -7913,10 +18279,10 @@ product3:
 	VMOVAPS Z17, Z15
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z16
+	VBROADCASTSD blend_alpha-24(SP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
 	VMULPD Z16, Z2, Z2
@@ -7934,12 +18300,12 @@ skip5:
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z16
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z16, Z0
 	VFMADD231PD 64(AX), Z16, Z1
 	VFMADD231PD 128(AX), Z16, Z2
@@ -7965,8 +18331,8 @@ skip6:
 	VFMADD231PD Z16, Z17, Z15
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7986,40 +18352,79 @@ store4:
 	VMOVUPS Z13, 64(AX)
 	VMOVUPS Z14, 128(AX)
 	VMOVUPD Z15, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x32F64AVX512(args tileArgs[float64])
-TEXT ·tile5x32F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile5x32F64AVX512(args *tileArgs[float64])
+TEXT ·tile5x32F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -8044,15 +18449,15 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8111,12 +18516,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z20, Z0
 	VFMADD213PD 64(AX), Z20, Z1
 	VFMADD213PD 128(AX), Z20, Z2
@@ -8143,10 +18548,10 @@ product3:
 	VFMADD213PD 192(AX), Z20, Z19
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z20
+	VBROADCASTSD blend_alpha-24(SP), Z20
 	VMULPD Z20, Z0, Z0
 	VMULPD Z20, Z1, Z1
 	VMULPD Z20, Z2, Z2
@@ -8168,12 +18573,12 @@ skip5:
 	VMULPD Z20, Z18, Z18
 	VMULPD Z20, Z19, Z19
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z20, Z0
 	VFMADD231PD 64(AX), Z20, Z1
 	VFMADD231PD 128(AX), Z20, Z2
@@ -8200,8 +18605,8 @@ skip6:
 	VFMADD231PD 192(AX), Z20, Z19
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -8226,62 +18631,793 @@ store4:
 	VMOVUPS Z17, 64(AX)
 	VMOVUPS Z18, 128(AX)
 	VMOVUPS Z19, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x8EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile5x8EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
-	MOVL $-1, R14
-	BZHIL CX, R14, R14
-	KMOVW R14, K1
+// func tile5x32PackedF64AVX512(args *tileArgs[float64])
+TEXT ·tile5x32PackedF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	CMPQ R13, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS 64(AX), Z21
+	VMOVUPS 128(AX), Z22
+	VMOVUPS 192(AX), Z23
+	VBROADCASTSD 0(R8)(CX*1), Z24
+	VFMADD231PD Z24, Z20, Z0
+	VFMADD231PD Z24, Z21, Z1
+	VFMADD231PD Z24, Z22, Z2
+	VFMADD231PD Z24, Z23, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z25, Z20, Z4
+	VFMADD231PD Z25, Z21, Z5
+	VFMADD231PD Z25, Z22, Z6
+	VFMADD231PD Z25, Z23, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VFMADD231PD Z26, Z22, Z10
+	VFMADD231PD Z26, Z23, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z27
+	VFMADD231PD Z27, Z20, Z12
+	VFMADD231PD Z27, Z21, Z13
+	VFMADD231PD Z27, Z22, Z14
+	VFMADD231PD Z27, Z23, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z16
+	VFMADD231PD Z28, Z21, Z17
+	VFMADD231PD Z28, Z22, Z18
+	VFMADD231PD Z28, Z23, Z19
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 256(AX), Z20
+	VMOVUPS 320(AX), Z21
+	VMOVUPS 384(AX), Z22
+	VMOVUPS 448(AX), Z23
+	VBROADCASTSD 0(R8)(CX*1), Z24
+	VFMADD231PD Z24, Z20, Z0
+	VFMADD231PD Z24, Z21, Z1
+	VFMADD231PD Z24, Z22, Z2
+	VFMADD231PD Z24, Z23, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z25, Z20, Z4
+	VFMADD231PD Z25, Z21, Z5
+	VFMADD231PD Z25, Z22, Z6
+	VFMADD231PD Z25, Z23, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VFMADD231PD Z26, Z22, Z10
+	VFMADD231PD Z26, Z23, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z27
+	VFMADD231PD Z27, Z20, Z12
+	VFMADD231PD Z27, Z21, Z13
+	VFMADD231PD Z27, Z22, Z14
+	VFMADD231PD Z27, Z23, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z16
+	VFMADD231PD Z28, Z21, Z17
+	VFMADD231PD Z28, Z22, Z18
+	VFMADD231PD Z28, Z23, Z19
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 512(AX), Z20
+	VMOVUPS 576(AX), Z21
+	VMOVUPS 640(AX), Z22
+	VMOVUPS 704(AX), Z23
+	VBROADCASTSD 0(R8)(CX*1), Z24
+	VFMADD231PD Z24, Z20, Z0
+	VFMADD231PD Z24, Z21, Z1
+	VFMADD231PD Z24, Z22, Z2
+	VFMADD231PD Z24, Z23, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z25, Z20, Z4
+	VFMADD231PD Z25, Z21, Z5
+	VFMADD231PD Z25, Z22, Z6
+	VFMADD231PD Z25, Z23, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VFMADD231PD Z26, Z22, Z10
+	VFMADD231PD Z26, Z23, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z27
+	VFMADD231PD Z27, Z20, Z12
+	VFMADD231PD Z27, Z21, Z13
+	VFMADD231PD Z27, Z22, Z14
+	VFMADD231PD Z27, Z23, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z16
+	VFMADD231PD Z28, Z21, Z17
+	VFMADD231PD Z28, Z22, Z18
+	VFMADD231PD Z28, Z23, Z19
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 768(AX), Z20
+	VMOVUPS 832(AX), Z21
+	VMOVUPS 896(AX), Z22
+	VMOVUPS 960(AX), Z23
+	VBROADCASTSD 0(R8)(CX*1), Z24
+	VFMADD231PD Z24, Z20, Z0
+	VFMADD231PD Z24, Z21, Z1
+	VFMADD231PD Z24, Z22, Z2
+	VFMADD231PD Z24, Z23, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z25, Z20, Z4
+	VFMADD231PD Z25, Z21, Z5
+	VFMADD231PD Z25, Z22, Z6
+	VFMADD231PD Z25, Z23, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VFMADD231PD Z26, Z22, Z10
+	VFMADD231PD Z26, Z23, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z27
+	VFMADD231PD Z27, Z20, Z12
+	VFMADD231PD Z27, Z21, Z13
+	VFMADD231PD Z27, Z22, Z14
+	VFMADD231PD Z27, Z23, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z16
+	VFMADD231PD Z28, Z21, Z17
+	VFMADD231PD Z28, Z22, Z18
+	VFMADD231PD Z28, Z23, Z19
+	LEAQ (CX)(DX*8), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R13
+	CMPQ R13, $4
+	JGE loop3
+done4:
+	CMPQ R13, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS 64(AX), Z21
+	VMOVUPS 128(AX), Z22
+	VMOVUPS 192(AX), Z23
+	VBROADCASTSD 0(R8)(CX*1), Z24
+	VFMADD231PD Z24, Z20, Z0
+	VFMADD231PD Z24, Z21, Z1
+	VFMADD231PD Z24, Z22, Z2
+	VFMADD231PD Z24, Z23, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z25, Z20, Z4
+	VFMADD231PD Z25, Z21, Z5
+	VFMADD231PD Z25, Z22, Z6
+	VFMADD231PD Z25, Z23, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VFMADD231PD Z26, Z22, Z10
+	VFMADD231PD Z26, Z23, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z27
+	VFMADD231PD Z27, Z20, Z12
+	VFMADD231PD Z27, Z21, Z13
+	VFMADD231PD Z27, Z22, Z14
+	VFMADD231PD Z27, Z23, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z16
+	VFMADD231PD Z28, Z21, Z17
+	VFMADD231PD Z28, Z22, Z18
+	VFMADD231PD Z28, Z23, Z19
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	ADDQ $-1, R13
+	CMPQ R13, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z20, Z0
+	VFMADD213PD 64(AX), Z20, Z1
+	VFMADD213PD 128(AX), Z20, Z2
+	VFMADD213PD 192(AX), Z20, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z4
+	VFMADD213PD 64(AX), Z20, Z5
+	VFMADD213PD 128(AX), Z20, Z6
+	VFMADD213PD 192(AX), Z20, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z8
+	VFMADD213PD 64(AX), Z20, Z9
+	VFMADD213PD 128(AX), Z20, Z10
+	VFMADD213PD 192(AX), Z20, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z12
+	VFMADD213PD 64(AX), Z20, Z13
+	VFMADD213PD 128(AX), Z20, Z14
+	VFMADD213PD 192(AX), Z20, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z16
+	VFMADD213PD 64(AX), Z20, Z17
+	VFMADD213PD 128(AX), Z20, Z18
+	VFMADD213PD 192(AX), Z20, Z19
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	VMULPD Z20, Z0, Z0
+	VMULPD Z20, Z1, Z1
+	VMULPD Z20, Z2, Z2
+	VMULPD Z20, Z3, Z3
+	VMULPD Z20, Z4, Z4
+	VMULPD Z20, Z5, Z5
+	VMULPD Z20, Z6, Z6
+	VMULPD Z20, Z7, Z7
+	VMULPD Z20, Z8, Z8
+	VMULPD Z20, Z9, Z9
+	VMULPD Z20, Z10, Z10
+	VMULPD Z20, Z11, Z11
+	VMULPD Z20, Z12, Z12
+	VMULPD Z20, Z13, Z13
+	VMULPD Z20, Z14, Z14
+	VMULPD Z20, Z15, Z15
+	VMULPD Z20, Z16, Z16
+	VMULPD Z20, Z17, Z17
+	VMULPD Z20, Z18, Z18
+	VMULPD Z20, Z19, Z19
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z20, Z0
+	VFMADD231PD 64(AX), Z20, Z1
+	VFMADD231PD 128(AX), Z20, Z2
+	VFMADD231PD 192(AX), Z20, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z4
+	VFMADD231PD 64(AX), Z20, Z5
+	VFMADD231PD 128(AX), Z20, Z6
+	VFMADD231PD 192(AX), Z20, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z8
+	VFMADD231PD 64(AX), Z20, Z9
+	VFMADD231PD 128(AX), Z20, Z10
+	VFMADD231PD 192(AX), Z20, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z12
+	VFMADD231PD 64(AX), Z20, Z13
+	VFMADD231PD 128(AX), Z20, Z14
+	VFMADD231PD 192(AX), Z20, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z16
+	VFMADD231PD 64(AX), Z20, Z17
+	VFMADD231PD 128(AX), Z20, Z18
+	VFMADD231PD 192(AX), Z20, Z19
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x32CopyingF64AVX512(args *tileArgs[float64])
+TEXT ·tile5x32CopyingF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z20
+	VMOVUPS Z20, 0(BX)
+	VMOVUPS 64(AX), Z21
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS 128(AX), Z22
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS 192(AX), Z23
+	VMOVUPS Z23, 192(BX)
+	VBROADCASTSD 0(R8)(CX*1), Z24
+	VFMADD231PD Z24, Z20, Z0
+	VFMADD231PD Z24, Z21, Z1
+	VFMADD231PD Z24, Z22, Z2
+	VFMADD231PD Z24, Z23, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z25, Z20, Z4
+	VFMADD231PD Z25, Z21, Z5
+	VFMADD231PD Z25, Z22, Z6
+	VFMADD231PD Z25, Z23, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VFMADD231PD Z26, Z22, Z10
+	VFMADD231PD Z26, Z23, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z27
+	VFMADD231PD Z27, Z20, Z12
+	VFMADD231PD Z27, Z21, Z13
+	VFMADD231PD Z27, Z22, Z14
+	VFMADD231PD Z27, Z23, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z16
+	VFMADD231PD Z28, Z21, Z17
+	VFMADD231PD Z28, Z22, Z18
+	VFMADD231PD Z28, Z23, Z19
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $256, BX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z20, Z0
+	VFMADD213PD 64(AX), Z20, Z1
+	VFMADD213PD 128(AX), Z20, Z2
+	VFMADD213PD 192(AX), Z20, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z4
+	VFMADD213PD 64(AX), Z20, Z5
+	VFMADD213PD 128(AX), Z20, Z6
+	VFMADD213PD 192(AX), Z20, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z8
+	VFMADD213PD 64(AX), Z20, Z9
+	VFMADD213PD 128(AX), Z20, Z10
+	VFMADD213PD 192(AX), Z20, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z12
+	VFMADD213PD 64(AX), Z20, Z13
+	VFMADD213PD 128(AX), Z20, Z14
+	VFMADD213PD 192(AX), Z20, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z20, Z16
+	VFMADD213PD 64(AX), Z20, Z17
+	VFMADD213PD 128(AX), Z20, Z18
+	VFMADD213PD 192(AX), Z20, Z19
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	VMULPD Z20, Z0, Z0
+	VMULPD Z20, Z1, Z1
+	VMULPD Z20, Z2, Z2
+	VMULPD Z20, Z3, Z3
+	VMULPD Z20, Z4, Z4
+	VMULPD Z20, Z5, Z5
+	VMULPD Z20, Z6, Z6
+	VMULPD Z20, Z7, Z7
+	VMULPD Z20, Z8, Z8
+	VMULPD Z20, Z9, Z9
+	VMULPD Z20, Z10, Z10
+	VMULPD Z20, Z11, Z11
+	VMULPD Z20, Z12, Z12
+	VMULPD Z20, Z13, Z13
+	VMULPD Z20, Z14, Z14
+	VMULPD Z20, Z15, Z15
+	VMULPD Z20, Z16, Z16
+	VMULPD Z20, Z17, Z17
+	VMULPD Z20, Z18, Z18
+	VMULPD Z20, Z19, Z19
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z20, Z0
+	VFMADD231PD 64(AX), Z20, Z1
+	VFMADD231PD 128(AX), Z20, Z2
+	VFMADD231PD 192(AX), Z20, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z4
+	VFMADD231PD 64(AX), Z20, Z5
+	VFMADD231PD 128(AX), Z20, Z6
+	VFMADD231PD 192(AX), Z20, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z8
+	VFMADD231PD 64(AX), Z20, Z9
+	VFMADD231PD 128(AX), Z20, Z10
+	VFMADD231PD 192(AX), Z20, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z12
+	VFMADD231PD 64(AX), Z20, Z13
+	VFMADD231PD 128(AX), Z20, Z14
+	VFMADD231PD 192(AX), Z20, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z20, Z16
+	VFMADD231PD 64(AX), Z20, Z17
+	VFMADD231PD 128(AX), Z20, Z18
+	VFMADD231PD 192(AX), Z20, Z19
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile5x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile5x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
+	MOVL $-1, R14
+	BZHIL CX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8302,12 +19438,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z5
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z6
 	VFMADD231PD Z5, Z0, Z6
 	VMOVAPS Z6, Z0
@@ -8329,22 +19465,22 @@ product3:
 	VMOVAPS Z6, Z4
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z5
+	VBROADCASTSD blend_alpha-24(SP), Z5
 	VMULPD Z5, Z0, Z0
 	VMULPD Z5, Z1, Z1
 	VMULPD Z5, Z2, Z2
 	VMULPD Z5, Z3, Z3
 	VMULPD Z5, Z4, Z4
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z5
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z5
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z6
 	VFMADD231PD Z5, Z6, Z0
 	LEAQ (AX)(CX*8), AX
@@ -8361,8 +19497,8 @@ skip6:
 	VFMADD231PD Z5, Z6, Z4
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD Z0, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z1, K1, 0(AX)
@@ -8372,44 +19508,83 @@ store4:
 	VMOVUPD Z3, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z4, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x16EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile5x16EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile5x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -8424,15 +19599,15 @@ step1:
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8469,12 +19644,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z10, Z0
 	VMOVUPD.Z 64(AX), K1, Z11
 	VFMADD231PD Z10, Z1, Z11
@@ -8501,10 +19676,10 @@ product3:
 	VMOVAPS Z11, Z9
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z10
+	VBROADCASTSD blend_alpha-24(SP), Z10
 	VMULPD Z10, Z0, Z0
 	VMULPD Z10, Z1, Z1
 	VMULPD Z10, Z2, Z2
@@ -8516,12 +19691,12 @@ skip5:
 	VMULPD Z10, Z8, Z8
 	VMULPD Z10, Z9, Z9
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z10
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z10, Z0
 	VMOVUPD.Z 64(AX), K1, Z11
 	VFMADD231PD Z10, Z11, Z1
@@ -8543,8 +19718,8 @@ skip6:
 	VFMADD231PD Z10, Z11, Z9
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPD Z1, K1, 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -8559,44 +19734,83 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Z8, 0(AX)
 	VMOVUPD Z9, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x24EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile5x24EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x24EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile5x24EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -8616,15 +19830,15 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8672,12 +19886,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z15
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z15, Z0
 	VFMADD213PD 64(AX), Z15, Z1
 	VMOVUPD.Z 128(AX), K1, Z16
@@ -8709,10 +19923,10 @@ product3:
 	VMOVAPS Z16, Z14
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z15
+	VBROADCASTSD blend_alpha-24(SP), Z15
 	VMULPD Z15, Z0, Z0
 	VMULPD Z15, Z1, Z1
 	VMULPD Z15, Z2, Z2
@@ -8729,12 +19943,12 @@ skip5:
 	VMULPD Z15, Z13, Z13
 	VMULPD Z15, Z14, Z14
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z15
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z15
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z15, Z0
 	VFMADD231PD 64(AX), Z15, Z1
 	VMOVUPD.Z 128(AX), K1, Z16
@@ -8761,8 +19975,8 @@ skip6:
 	VFMADD231PD Z15, Z16, Z14
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
@@ -8782,44 +19996,83 @@ store4:
 	VMOVUPS Z12, 0(AX)
 	VMOVUPS Z13, 64(AX)
 	VMOVUPD Z14, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile5x32EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile5x32EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile5x32EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile5x32EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -8844,15 +20097,15 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R13
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -8911,12 +20164,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R13
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z20, Z0
 	VFMADD213PD 64(AX), Z20, Z1
 	VFMADD213PD 128(AX), Z20, Z2
@@ -8953,10 +20206,10 @@ product3:
 	VMOVAPS Z21, Z19
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z20
+	VBROADCASTSD blend_alpha-24(SP), Z20
 	VMULPD Z20, Z0, Z0
 	VMULPD Z20, Z1, Z1
 	VMULPD Z20, Z2, Z2
@@ -8978,12 +20231,12 @@ skip5:
 	VMULPD Z20, Z18, Z18
 	VMULPD Z20, Z19, Z19
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z20
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z20, Z0
 	VFMADD231PD 64(AX), Z20, Z1
 	VFMADD231PD 128(AX), Z20, Z2
@@ -9015,8 +20268,8 @@ skip6:
 	VFMADD231PD Z20, Z21, Z19
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -9041,40 +20294,79 @@ store4:
 	VMOVUPS Z17, 64(AX)
 	VMOVUPS Z18, 128(AX)
 	VMOVUPD Z19, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x32F64AVX512(args tileArgs[float64])
-TEXT ·tile6x32F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile6x32F64AVX512(args *tileArgs[float64])
+TEXT ·tile6x32F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -9104,16 +20396,16 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9181,12 +20473,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z24, Z0
 	VFMADD213PD 64(AX), Z24, Z1
 	VFMADD213PD 128(AX), Z24, Z2
@@ -9218,10 +20510,10 @@ product3:
 	VFMADD213PD 192(AX), Z24, Z23
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z24
+	VBROADCASTSD blend_alpha-24(SP), Z24
 	VMULPD Z24, Z0, Z0
 	VMULPD Z24, Z1, Z1
 	VMULPD Z24, Z2, Z2
@@ -9247,12 +20539,12 @@ skip5:
 	VMULPD Z24, Z22, Z22
 	VMULPD Z24, Z23, Z23
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z24, Z0
 	VFMADD231PD 64(AX), Z24, Z1
 	VFMADD231PD 128(AX), Z24, Z2
@@ -9284,8 +20576,8 @@ skip6:
 	VFMADD231PD 192(AX), Z24, Z23
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -9315,65 +20607,884 @@ store4:
 	VMOVUPS Z21, 64(AX)
 	VMOVUPS Z22, 128(AX)
 	VMOVUPS Z23, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x8EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile6x8EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
-	MOVL $-1, R14
-	BZHIL CX, R14, R14
-	KMOVW R14, K1
+// func tile6x32PackedF64AVX512(args *tileArgs[float64])
+TEXT ·tile6x32PackedF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	CMPQ R15, $4
+	JLT done4
+loop3:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS 64(AX), Z25
+	VMOVUPS 128(AX), Z26
+	VMOVUPS 192(AX), Z27
+	VBROADCASTSD 0(R8)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z0
+	VFMADD231PD Z28, Z25, Z1
+	VFMADD231PD Z28, Z26, Z2
+	VFMADD231PD Z28, Z27, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z4
+	VFMADD231PD Z29, Z25, Z5
+	VFMADD231PD Z29, Z26, Z6
+	VFMADD231PD Z29, Z27, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z12
+	VFMADD231PD Z31, Z25, Z13
+	VFMADD231PD Z31, Z26, Z14
+	VFMADD231PD Z31, Z27, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VFMADD231PD Z28, Z26, Z18
+	VFMADD231PD Z28, Z27, Z19
+	VBROADCASTSD 0(R13)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z20
+	VFMADD231PD Z29, Z25, Z21
+	VFMADD231PD Z29, Z26, Z22
+	VFMADD231PD Z29, Z27, Z23
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 256(AX), Z24
+	VMOVUPS 320(AX), Z25
+	VMOVUPS 384(AX), Z26
+	VMOVUPS 448(AX), Z27
+	VBROADCASTSD 0(R8)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z0
+	VFMADD231PD Z28, Z25, Z1
+	VFMADD231PD Z28, Z26, Z2
+	VFMADD231PD Z28, Z27, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z4
+	VFMADD231PD Z29, Z25, Z5
+	VFMADD231PD Z29, Z26, Z6
+	VFMADD231PD Z29, Z27, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z12
+	VFMADD231PD Z31, Z25, Z13
+	VFMADD231PD Z31, Z26, Z14
+	VFMADD231PD Z31, Z27, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VFMADD231PD Z28, Z26, Z18
+	VFMADD231PD Z28, Z27, Z19
+	VBROADCASTSD 0(R13)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z20
+	VFMADD231PD Z29, Z25, Z21
+	VFMADD231PD Z29, Z26, Z22
+	VFMADD231PD Z29, Z27, Z23
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 512(AX), Z24
+	VMOVUPS 576(AX), Z25
+	VMOVUPS 640(AX), Z26
+	VMOVUPS 704(AX), Z27
+	VBROADCASTSD 0(R8)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z0
+	VFMADD231PD Z28, Z25, Z1
+	VFMADD231PD Z28, Z26, Z2
+	VFMADD231PD Z28, Z27, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z4
+	VFMADD231PD Z29, Z25, Z5
+	VFMADD231PD Z29, Z26, Z6
+	VFMADD231PD Z29, Z27, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z12
+	VFMADD231PD Z31, Z25, Z13
+	VFMADD231PD Z31, Z26, Z14
+	VFMADD231PD Z31, Z27, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VFMADD231PD Z28, Z26, Z18
+	VFMADD231PD Z28, Z27, Z19
+	VBROADCASTSD 0(R13)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z20
+	VFMADD231PD Z29, Z25, Z21
+	VFMADD231PD Z29, Z26, Z22
+	VFMADD231PD Z29, Z27, Z23
+	LEAQ (CX)(DX*8), CX
+	VMOVUPS 768(AX), Z24
+	VMOVUPS 832(AX), Z25
+	VMOVUPS 896(AX), Z26
+	VMOVUPS 960(AX), Z27
+	VBROADCASTSD 0(R8)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z0
+	VFMADD231PD Z28, Z25, Z1
+	VFMADD231PD Z28, Z26, Z2
+	VFMADD231PD Z28, Z27, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z4
+	VFMADD231PD Z29, Z25, Z5
+	VFMADD231PD Z29, Z26, Z6
+	VFMADD231PD Z29, Z27, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z12
+	VFMADD231PD Z31, Z25, Z13
+	VFMADD231PD Z31, Z26, Z14
+	VFMADD231PD Z31, Z27, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VFMADD231PD Z28, Z26, Z18
+	VFMADD231PD Z28, Z27, Z19
+	VBROADCASTSD 0(R13)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z20
+	VFMADD231PD Z29, Z25, Z21
+	VFMADD231PD Z29, Z26, Z22
+	VFMADD231PD Z29, Z27, Z23
+	LEAQ (CX)(DX*8), CX
+	ADDQ $1024, AX
+	PREFETCHT0 0(BX)
+	LEAQ (BX)(DI*8), BX
+	ADDQ $-4, R15
+	CMPQ R15, $4
+	JGE loop3
+done4:
+	CMPQ R15, $1
+	JLT done6
+loop5:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS 64(AX), Z25
+	VMOVUPS 128(AX), Z26
+	VMOVUPS 192(AX), Z27
+	VBROADCASTSD 0(R8)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z0
+	VFMADD231PD Z28, Z25, Z1
+	VFMADD231PD Z28, Z26, Z2
+	VFMADD231PD Z28, Z27, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z4
+	VFMADD231PD Z29, Z25, Z5
+	VFMADD231PD Z29, Z26, Z6
+	VFMADD231PD Z29, Z27, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z12
+	VFMADD231PD Z31, Z25, Z13
+	VFMADD231PD Z31, Z26, Z14
+	VFMADD231PD Z31, Z27, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VFMADD231PD Z28, Z26, Z18
+	VFMADD231PD Z28, Z27, Z19
+	VBROADCASTSD 0(R13)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z20
+	VFMADD231PD Z29, Z25, Z21
+	VFMADD231PD Z29, Z26, Z22
+	VFMADD231PD Z29, Z27, Z23
+	LEAQ (CX)(DX*8), CX
+	ADDQ $256, AX
+	ADDQ $-1, R15
+	CMPQ R15, $1
+	JGE loop5
+done6:
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip8
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z24, Z0
+	VFMADD213PD 64(AX), Z24, Z1
+	VFMADD213PD 128(AX), Z24, Z2
+	VFMADD213PD 192(AX), Z24, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z4
+	VFMADD213PD 64(AX), Z24, Z5
+	VFMADD213PD 128(AX), Z24, Z6
+	VFMADD213PD 192(AX), Z24, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z8
+	VFMADD213PD 64(AX), Z24, Z9
+	VFMADD213PD 128(AX), Z24, Z10
+	VFMADD213PD 192(AX), Z24, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z12
+	VFMADD213PD 64(AX), Z24, Z13
+	VFMADD213PD 128(AX), Z24, Z14
+	VFMADD213PD 192(AX), Z24, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z16
+	VFMADD213PD 64(AX), Z24, Z17
+	VFMADD213PD 128(AX), Z24, Z18
+	VFMADD213PD 192(AX), Z24, Z19
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z20
+	VFMADD213PD 64(AX), Z24, Z21
+	VFMADD213PD 128(AX), Z24, Z22
+	VFMADD213PD 192(AX), Z24, Z23
+	JMP store7
+skip8:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip9
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	VMULPD Z24, Z0, Z0
+	VMULPD Z24, Z1, Z1
+	VMULPD Z24, Z2, Z2
+	VMULPD Z24, Z3, Z3
+	VMULPD Z24, Z4, Z4
+	VMULPD Z24, Z5, Z5
+	VMULPD Z24, Z6, Z6
+	VMULPD Z24, Z7, Z7
+	VMULPD Z24, Z8, Z8
+	VMULPD Z24, Z9, Z9
+	VMULPD Z24, Z10, Z10
+	VMULPD Z24, Z11, Z11
+	VMULPD Z24, Z12, Z12
+	VMULPD Z24, Z13, Z13
+	VMULPD Z24, Z14, Z14
+	VMULPD Z24, Z15, Z15
+	VMULPD Z24, Z16, Z16
+	VMULPD Z24, Z17, Z17
+	VMULPD Z24, Z18, Z18
+	VMULPD Z24, Z19, Z19
+	VMULPD Z24, Z20, Z20
+	VMULPD Z24, Z21, Z21
+	VMULPD Z24, Z22, Z22
+	VMULPD Z24, Z23, Z23
+skip9:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip10
+	VBROADCASTSD blend_beta-16(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z24, Z0
+	VFMADD231PD 64(AX), Z24, Z1
+	VFMADD231PD 128(AX), Z24, Z2
+	VFMADD231PD 192(AX), Z24, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z4
+	VFMADD231PD 64(AX), Z24, Z5
+	VFMADD231PD 128(AX), Z24, Z6
+	VFMADD231PD 192(AX), Z24, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z8
+	VFMADD231PD 64(AX), Z24, Z9
+	VFMADD231PD 128(AX), Z24, Z10
+	VFMADD231PD 192(AX), Z24, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z12
+	VFMADD231PD 64(AX), Z24, Z13
+	VFMADD231PD 128(AX), Z24, Z14
+	VFMADD231PD 192(AX), Z24, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z16
+	VFMADD231PD 64(AX), Z24, Z17
+	VFMADD231PD 128(AX), Z24, Z18
+	VFMADD231PD 192(AX), Z24, Z19
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z20
+	VFMADD231PD 64(AX), Z24, Z21
+	VFMADD231PD 128(AX), Z24, Z22
+	VFMADD231PD 192(AX), Z24, Z23
+skip10:
+store7:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPS Z21, 64(AX)
+	VMOVUPS Z22, 128(AX)
+	VMOVUPS Z23, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x32CopyingF64AVX512(args *tileArgs[float64])
+TEXT ·tile6x32CopyingF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	LEAQ (R12)(CX*8), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
+	MOVQ $0, CX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z24
+	VMOVUPS Z24, 0(BX)
+	VMOVUPS 64(AX), Z25
+	VMOVUPS Z25, 64(BX)
+	VMOVUPS 128(AX), Z26
+	VMOVUPS Z26, 128(BX)
+	VMOVUPS 192(AX), Z27
+	VMOVUPS Z27, 192(BX)
+	VBROADCASTSD 0(R8)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z0
+	VFMADD231PD Z28, Z25, Z1
+	VFMADD231PD Z28, Z26, Z2
+	VFMADD231PD Z28, Z27, Z3
+	VBROADCASTSD 0(R9)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z4
+	VFMADD231PD Z29, Z25, Z5
+	VFMADD231PD Z29, Z26, Z6
+	VFMADD231PD Z29, Z27, Z7
+	VBROADCASTSD 0(R10)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VFMADD231PD Z30, Z26, Z10
+	VFMADD231PD Z30, Z27, Z11
+	VBROADCASTSD 0(R11)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z12
+	VFMADD231PD Z31, Z25, Z13
+	VFMADD231PD Z31, Z26, Z14
+	VFMADD231PD Z31, Z27, Z15
+	VBROADCASTSD 0(R12)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VFMADD231PD Z28, Z26, Z18
+	VFMADD231PD Z28, Z27, Z19
+	VBROADCASTSD 0(R13)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z20
+	VFMADD231PD Z29, Z25, Z21
+	VFMADD231PD Z29, Z26, Z22
+	VFMADD231PD Z29, Z27, Z23
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	ADDQ $256, BX
+	DECQ R15
+	JNE product3
+	MOVBQZX blend_adds-6(SP), CX
+	CMPQ CX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD213PD 0(AX), Z24, Z0
+	VFMADD213PD 64(AX), Z24, Z1
+	VFMADD213PD 128(AX), Z24, Z2
+	VFMADD213PD 192(AX), Z24, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z4
+	VFMADD213PD 64(AX), Z24, Z5
+	VFMADD213PD 128(AX), Z24, Z6
+	VFMADD213PD 192(AX), Z24, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z8
+	VFMADD213PD 64(AX), Z24, Z9
+	VFMADD213PD 128(AX), Z24, Z10
+	VFMADD213PD 192(AX), Z24, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z12
+	VFMADD213PD 64(AX), Z24, Z13
+	VFMADD213PD 128(AX), Z24, Z14
+	VFMADD213PD 192(AX), Z24, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z16
+	VFMADD213PD 64(AX), Z24, Z17
+	VFMADD213PD 128(AX), Z24, Z18
+	VFMADD213PD 192(AX), Z24, Z19
+	LEAQ (AX)(CX*8), AX
+	VFMADD213PD 0(AX), Z24, Z20
+	VFMADD213PD 64(AX), Z24, Z21
+	VFMADD213PD 128(AX), Z24, Z22
+	VFMADD213PD 192(AX), Z24, Z23
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), CX
+	CMPQ CX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	VMULPD Z24, Z0, Z0
+	VMULPD Z24, Z1, Z1
+	VMULPD Z24, Z2, Z2
+	VMULPD Z24, Z3, Z3
+	VMULPD Z24, Z4, Z4
+	VMULPD Z24, Z5, Z5
+	VMULPD Z24, Z6, Z6
+	VMULPD Z24, Z7, Z7
+	VMULPD Z24, Z8, Z8
+	VMULPD Z24, Z9, Z9
+	VMULPD Z24, Z10, Z10
+	VMULPD Z24, Z11, Z11
+	VMULPD Z24, Z12, Z12
+	VMULPD Z24, Z13, Z13
+	VMULPD Z24, Z14, Z14
+	VMULPD Z24, Z15, Z15
+	VMULPD Z24, Z16, Z16
+	VMULPD Z24, Z17, Z17
+	VMULPD Z24, Z18, Z18
+	VMULPD Z24, Z19, Z19
+	VMULPD Z24, Z20, Z20
+	VMULPD Z24, Z21, Z21
+	VMULPD Z24, Z22, Z22
+	VMULPD Z24, Z23, Z23
+skip6:
+	MOVBQZX blend_accumulates-7(SP), CX
+	CMPQ CX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VFMADD231PD 0(AX), Z24, Z0
+	VFMADD231PD 64(AX), Z24, Z1
+	VFMADD231PD 128(AX), Z24, Z2
+	VFMADD231PD 192(AX), Z24, Z3
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z4
+	VFMADD231PD 64(AX), Z24, Z5
+	VFMADD231PD 128(AX), Z24, Z6
+	VFMADD231PD 192(AX), Z24, Z7
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z8
+	VFMADD231PD 64(AX), Z24, Z9
+	VFMADD231PD 128(AX), Z24, Z10
+	VFMADD231PD 192(AX), Z24, Z11
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z12
+	VFMADD231PD 64(AX), Z24, Z13
+	VFMADD231PD 128(AX), Z24, Z14
+	VFMADD231PD 192(AX), Z24, Z15
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z16
+	VFMADD231PD 64(AX), Z24, Z17
+	VFMADD231PD 128(AX), Z24, Z18
+	VFMADD231PD 192(AX), Z24, Z19
+	LEAQ (AX)(CX*8), AX
+	VFMADD231PD 0(AX), Z24, Z20
+	VFMADD231PD 64(AX), Z24, Z21
+	VFMADD231PD 128(AX), Z24, Z22
+	VFMADD231PD 192(AX), Z24, Z23
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPS Z17, 64(AX)
+	VMOVUPS Z18, 128(AX)
+	VMOVUPS Z19, 192(AX)
+	LEAQ (AX)(CX*8), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPS Z21, 64(AX)
+	VMOVUPS Z22, 128(AX)
+	VMOVUPS Z23, 192(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ AX, ahead_base-144(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile6x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile6x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
+	MOVL $-1, R14
+	BZHIL CX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	LEAQ (AX)(CX*8), AX
+	PREFETCHT0 0(AX)
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
+	LEAQ (R8)(CX*8), R9
+	LEAQ (R9)(CX*8), R10
+	LEAQ (R10)(CX*8), R11
+	LEAQ (R11)(CX*8), R12
+	LEAQ (R12)(CX*8), R13
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9396,12 +21507,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z7
 	VFMADD231PD Z6, Z0, Z7
 	VMOVAPS Z7, Z0
@@ -9427,10 +21538,10 @@ product3:
 	VMOVAPS Z7, Z5
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z6
+	VBROADCASTSD blend_alpha-24(SP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -9438,12 +21549,12 @@ skip5:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z6
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z6
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD.Z 0(AX), K1, Z7
 	VFMADD231PD Z6, Z7, Z0
 	LEAQ (AX)(CX*8), AX
@@ -9463,8 +21574,8 @@ skip6:
 	VFMADD231PD Z6, Z7, Z5
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPD Z0, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z1, K1, 0(AX)
@@ -9476,44 +21587,83 @@ store4:
 	VMOVUPD Z4, K1, 0(AX)
 	LEAQ (AX)(CX*8), AX
 	VMOVUPD Z5, K1, 0(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x16EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile6x16EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile6x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -9531,16 +21681,16 @@ step1:
 	LEAQ (AX)(CX*8), AX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9582,12 +21732,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z12, Z0
 	VMOVUPD.Z 64(AX), K1, Z13
 	VFMADD231PD Z12, Z1, Z13
@@ -9619,10 +21769,10 @@ product3:
 	VMOVAPS Z13, Z11
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z12
+	VBROADCASTSD blend_alpha-24(SP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -9636,12 +21786,12 @@ skip5:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z12
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z12, Z0
 	VMOVUPD.Z 64(AX), K1, Z13
 	VFMADD231PD Z12, Z13, Z1
@@ -9667,8 +21817,8 @@ skip6:
 	VFMADD231PD Z12, Z13, Z11
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPD Z1, K1, 64(AX)
 	LEAQ (AX)(CX*8), AX
@@ -9686,44 +21836,83 @@ store4:
 	LEAQ (AX)(CX*8), AX
 	VMOVUPS Z10, 0(AX)
 	VMOVUPD Z11, K1, 64(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x24EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile6x24EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x24EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile6x24EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -9747,16 +21936,16 @@ step1:
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -9811,12 +22000,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z18
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z18
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z18, Z0
 	VFMADD213PD 64(AX), Z18, Z1
 	VMOVUPD.Z 128(AX), K1, Z19
@@ -9854,10 +22043,10 @@ product3:
 	VMOVAPS Z19, Z17
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z18
+	VBROADCASTSD blend_alpha-24(SP), Z18
 	VMULPD Z18, Z0, Z0
 	VMULPD Z18, Z1, Z1
 	VMULPD Z18, Z2, Z2
@@ -9877,12 +22066,12 @@ skip5:
 	VMULPD Z18, Z16, Z16
 	VMULPD Z18, Z17, Z17
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z18
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z18
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z18, Z0
 	VFMADD231PD 64(AX), Z18, Z1
 	VMOVUPD.Z 128(AX), K1, Z19
@@ -9914,8 +22103,8 @@ skip6:
 	VFMADD231PD Z18, Z19, Z17
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
@@ -9939,44 +22128,83 @@ store4:
 	VMOVUPS Z15, 0(AX)
 	VMOVUPS Z16, 64(AX)
 	VMOVUPD Z17, K1, 128(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile6x32EdgeF64AVX512(args tileArgs[float64])
-TEXT ·tile6x32EdgeF64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
-	MOVQ args_tail+184(FP), CX
+// func tile6x32EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile6x32EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+	MOVQ tail-32(SP), CX
 	MOVL $-1, R14
 	BZHIL CX, R14, R14
 	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -10006,16 +22234,16 @@ step1:
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_aRow+104(FP), CX
+	MOVQ a_base-216(SP), R8
+	MOVQ aRow-112(SP), CX
 	LEAQ (R8)(CX*8), R9
 	LEAQ (R9)(CX*8), R10
 	LEAQ (R10)(CX*8), R11
 	LEAQ (R11)(CX*8), R12
 	LEAQ (R12)(CX*8), R13
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R15
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R15
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10083,12 +22311,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R15
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z24, Z0
 	VFMADD213PD 64(AX), Z24, Z1
 	VFMADD213PD 128(AX), Z24, Z2
@@ -10132,10 +22360,10 @@ product3:
 	VMOVAPS Z25, Z23
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z24
+	VBROADCASTSD blend_alpha-24(SP), Z24
 	VMULPD Z24, Z0, Z0
 	VMULPD Z24, Z1, Z1
 	VMULPD Z24, Z2, Z2
@@ -10161,12 +22389,12 @@ skip5:
 	VMULPD Z24, Z22, Z22
 	VMULPD Z24, Z23, Z23
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z24
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z24, Z0
 	VFMADD231PD 64(AX), Z24, Z1
 	VFMADD231PD 128(AX), Z24, Z2
@@ -10204,8 +22432,8 @@ skip6:
 	VFMADD231PD Z24, Z25, Z23
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10235,40 +22463,3232 @@ store4:
 	VMOVUPS Z21, 64(AX)
 	VMOVUPS Z22, 128(AX)
 	VMOVUPD Z23, K1, 192(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func tile1x64F64AVX512(args tileArgs[float64])
-TEXT ·tile1x64F64AVX512(SB), NOSPLIT, $0-216
-	MOVQ args_aCol+112(FP), DX
-	MOVQ args_bRow+120(FP), SI
-	MOVQ args_aheadRow+136(FP), DI
+// func tile7x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile7x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
 step1:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	PCALIGN $32
+product3:
+	VMOVUPD.Z 0(AX), K1, Z7
+	VFMADD231PD.BCST 0(DI)(BX*1), Z7, Z0
+	VFMADD231PD.BCST 0(R8)(BX*1), Z7, Z1
+	VFMADD231PD.BCST 0(R9)(BX*1), Z7, Z2
+	VFMADD231PD.BCST 0(R10)(BX*1), Z7, Z3
+	VFMADD231PD.BCST 0(R11)(BX*1), Z7, Z4
+	VFMADD231PD.BCST 0(R12)(BX*1), Z7, Z5
+	VFMADD231PD.BCST 0(DI)(CX*1), Z7, Z6
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z7
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z0, Z8
+	VMOVAPS Z8, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z1, Z8
+	VMOVAPS Z8, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z2, Z8
+	VMOVAPS Z8, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z3, Z8
+	VMOVAPS Z8, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVAPS Z8, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z5, Z8
+	VMOVAPS Z8, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z6, Z8
+	VMOVAPS Z8, Z6
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z7
+	VMULPD Z7, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z7, Z5, Z5
+	VMULPD Z7, Z6, Z6
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z7
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD Z7, Z8, Z6
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z3, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z6, K1, 0(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile7x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile7x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z14
+	VMOVUPD.Z 64(AX), K1, Z15
+	VBROADCASTSD 0(DI)(BX*1), Z16
+	VFMADD231PD Z16, Z14, Z0
+	VFMADD231PD Z16, Z15, Z1
+	VBROADCASTSD 0(R8)(BX*1), Z17
+	VFMADD231PD Z17, Z14, Z2
+	VFMADD231PD Z17, Z15, Z3
+	VBROADCASTSD 0(R9)(BX*1), Z18
+	VFMADD231PD Z18, Z14, Z4
+	VFMADD231PD Z18, Z15, Z5
+	VBROADCASTSD 0(R10)(BX*1), Z19
+	VFMADD231PD Z19, Z14, Z6
+	VFMADD231PD Z19, Z15, Z7
+	VBROADCASTSD 0(R11)(BX*1), Z20
+	VFMADD231PD Z20, Z14, Z8
+	VFMADD231PD Z20, Z15, Z9
+	VBROADCASTSD 0(R12)(BX*1), Z21
+	VFMADD231PD Z21, Z14, Z10
+	VFMADD231PD Z21, Z15, Z11
+	VBROADCASTSD 0(DI)(CX*1), Z22
+	VFMADD231PD Z22, Z14, Z12
+	VFMADD231PD Z22, Z15, Z13
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z14
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD213PD 0(AX), Z14, Z0
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z1, Z15
+	VMOVAPS Z15, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z14, Z2
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z3, Z15
+	VMOVAPS Z15, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z14, Z4
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z5, Z15
+	VMOVAPS Z15, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z14, Z6
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z7, Z15
+	VMOVAPS Z15, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z14, Z8
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z9, Z15
+	VMOVAPS Z15, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z14, Z10
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z11, Z15
+	VMOVAPS Z15, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z14, Z12
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z13, Z15
+	VMOVAPS Z15, Z13
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z14
+	VMULPD Z14, Z0, Z0
+	VMULPD Z14, Z1, Z1
+	VMULPD Z14, Z2, Z2
+	VMULPD Z14, Z3, Z3
+	VMULPD Z14, Z4, Z4
+	VMULPD Z14, Z5, Z5
+	VMULPD Z14, Z6, Z6
+	VMULPD Z14, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	VMULPD Z14, Z10, Z10
+	VMULPD Z14, Z11, Z11
+	VMULPD Z14, Z12, Z12
+	VMULPD Z14, Z13, Z13
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z14
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD231PD 0(AX), Z14, Z0
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z14, Z2
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z14, Z4
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z14, Z6
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z14, Z8
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z14, Z10
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z14, Z12
+	VMOVUPD.Z 64(AX), K1, Z15
+	VFMADD231PD Z14, Z15, Z13
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPD Z1, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPD Z3, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPD Z5, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPD Z7, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPD Z9, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPD Z11, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPD Z13, K1, 64(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile8x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile8x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	PCALIGN $32
+product3:
+	VMOVUPD.Z 0(AX), K1, Z8
+	VFMADD231PD.BCST 0(DI)(BX*1), Z8, Z0
+	VFMADD231PD.BCST 0(R8)(BX*1), Z8, Z1
+	VFMADD231PD.BCST 0(R9)(BX*1), Z8, Z2
+	VFMADD231PD.BCST 0(R10)(BX*1), Z8, Z3
+	VFMADD231PD.BCST 0(R11)(BX*1), Z8, Z4
+	VFMADD231PD.BCST 0(R12)(BX*1), Z8, Z5
+	VFMADD231PD.BCST 0(DI)(CX*1), Z8, Z6
+	VFMADD231PD.BCST 0(R8)(CX*1), Z8, Z7
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z0, Z9
+	VMOVAPS Z9, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z1, Z9
+	VMOVAPS Z9, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z2, Z9
+	VMOVAPS Z9, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z3, Z9
+	VMOVAPS Z9, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z4, Z9
+	VMOVAPS Z9, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z5, Z9
+	VMOVAPS Z9, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z6, Z9
+	VMOVAPS Z9, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z7, Z9
+	VMOVAPS Z9, Z7
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	VMULPD Z8, Z6, Z6
+	VMULPD Z8, Z7, Z7
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD Z8, Z9, Z7
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z3, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z6, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z7, K1, 0(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile8x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile8x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z16
+	VMOVUPD.Z 64(AX), K1, Z17
+	VBROADCASTSD 0(DI)(BX*1), Z18
+	VFMADD231PD Z18, Z16, Z0
+	VFMADD231PD Z18, Z17, Z1
+	VBROADCASTSD 0(R8)(BX*1), Z19
+	VFMADD231PD Z19, Z16, Z2
+	VFMADD231PD Z19, Z17, Z3
+	VBROADCASTSD 0(R9)(BX*1), Z20
+	VFMADD231PD Z20, Z16, Z4
+	VFMADD231PD Z20, Z17, Z5
+	VBROADCASTSD 0(R10)(BX*1), Z21
+	VFMADD231PD Z21, Z16, Z6
+	VFMADD231PD Z21, Z17, Z7
+	VBROADCASTSD 0(R11)(BX*1), Z22
+	VFMADD231PD Z22, Z16, Z8
+	VFMADD231PD Z22, Z17, Z9
+	VBROADCASTSD 0(R12)(BX*1), Z23
+	VFMADD231PD Z23, Z16, Z10
+	VFMADD231PD Z23, Z17, Z11
+	VBROADCASTSD 0(DI)(CX*1), Z24
+	VFMADD231PD Z24, Z16, Z12
+	VFMADD231PD Z24, Z17, Z13
+	VBROADCASTSD 0(R8)(CX*1), Z25
+	VFMADD231PD Z25, Z16, Z14
+	VFMADD231PD Z25, Z17, Z15
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD213PD 0(AX), Z16, Z0
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z1, Z17
+	VMOVAPS Z17, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z2
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z3, Z17
+	VMOVAPS Z17, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z4
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z5, Z17
+	VMOVAPS Z17, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z6
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z7, Z17
+	VMOVAPS Z17, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z8
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z9, Z17
+	VMOVAPS Z17, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z10
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z11, Z17
+	VMOVAPS Z17, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z12
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z13, Z17
+	VMOVAPS Z17, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z16, Z14
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z15, Z17
+	VMOVAPS Z17, Z15
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z16
+	VMULPD Z16, Z0, Z0
+	VMULPD Z16, Z1, Z1
+	VMULPD Z16, Z2, Z2
+	VMULPD Z16, Z3, Z3
+	VMULPD Z16, Z4, Z4
+	VMULPD Z16, Z5, Z5
+	VMULPD Z16, Z6, Z6
+	VMULPD Z16, Z7, Z7
+	VMULPD Z16, Z8, Z8
+	VMULPD Z16, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z16, Z11, Z11
+	VMULPD Z16, Z12, Z12
+	VMULPD Z16, Z13, Z13
+	VMULPD Z16, Z14, Z14
+	VMULPD Z16, Z15, Z15
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z16
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD231PD 0(AX), Z16, Z0
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z2
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z4
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z6
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z8
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z10
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z12
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z16, Z14
+	VMOVUPD.Z 64(AX), K1, Z17
+	VFMADD231PD Z16, Z17, Z15
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPD Z1, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPD Z3, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPD Z5, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPD Z7, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPD Z9, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPD Z11, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPD Z13, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPD Z15, K1, 64(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile9x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile9x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	PCALIGN $32
+product3:
+	VMOVUPD.Z 0(AX), K1, Z9
+	VFMADD231PD.BCST 0(DI)(BX*1), Z9, Z0
+	VFMADD231PD.BCST 0(R8)(BX*1), Z9, Z1
+	VFMADD231PD.BCST 0(R9)(BX*1), Z9, Z2
+	VFMADD231PD.BCST 0(R10)(BX*1), Z9, Z3
+	VFMADD231PD.BCST 0(R11)(BX*1), Z9, Z4
+	VFMADD231PD.BCST 0(R12)(BX*1), Z9, Z5
+	VFMADD231PD.BCST 0(DI)(CX*1), Z9, Z6
+	VFMADD231PD.BCST 0(R8)(CX*1), Z9, Z7
+	VFMADD231PD.BCST 0(R9)(CX*1), Z9, Z8
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z0, Z10
+	VMOVAPS Z10, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z1, Z10
+	VMOVAPS Z10, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z2, Z10
+	VMOVAPS Z10, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z3, Z10
+	VMOVAPS Z10, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z4, Z10
+	VMOVAPS Z10, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z5, Z10
+	VMOVAPS Z10, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z6, Z10
+	VMOVAPS Z10, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z7, Z10
+	VMOVAPS Z10, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z8, Z10
+	VMOVAPS Z10, Z8
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z9
+	VMULPD Z9, Z0, Z0
+	VMULPD Z9, Z1, Z1
+	VMULPD Z9, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z9, Z6, Z6
+	VMULPD Z9, Z7, Z7
+	VMULPD Z9, Z8, Z8
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z9
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD Z9, Z10, Z8
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z3, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z6, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z7, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z8, K1, 0(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile9x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile9x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z18
+	VMOVUPD.Z 64(AX), K1, Z19
+	VBROADCASTSD 0(DI)(BX*1), Z20
+	VFMADD231PD Z20, Z18, Z0
+	VFMADD231PD Z20, Z19, Z1
+	VBROADCASTSD 0(R8)(BX*1), Z21
+	VFMADD231PD Z21, Z18, Z2
+	VFMADD231PD Z21, Z19, Z3
+	VBROADCASTSD 0(R9)(BX*1), Z22
+	VFMADD231PD Z22, Z18, Z4
+	VFMADD231PD Z22, Z19, Z5
+	VBROADCASTSD 0(R10)(BX*1), Z23
+	VFMADD231PD Z23, Z18, Z6
+	VFMADD231PD Z23, Z19, Z7
+	VBROADCASTSD 0(R11)(BX*1), Z24
+	VFMADD231PD Z24, Z18, Z8
+	VFMADD231PD Z24, Z19, Z9
+	VBROADCASTSD 0(R12)(BX*1), Z25
+	VFMADD231PD Z25, Z18, Z10
+	VFMADD231PD Z25, Z19, Z11
+	VBROADCASTSD 0(DI)(CX*1), Z26
+	VFMADD231PD Z26, Z18, Z12
+	VFMADD231PD Z26, Z19, Z13
+	VBROADCASTSD 0(R8)(CX*1), Z27
+	VFMADD231PD Z27, Z18, Z14
+	VFMADD231PD Z27, Z19, Z15
+	VBROADCASTSD 0(R9)(CX*1), Z28
+	VFMADD231PD Z28, Z18, Z16
+	VFMADD231PD Z28, Z19, Z17
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z18
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD213PD 0(AX), Z18, Z0
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z1, Z19
+	VMOVAPS Z19, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z2
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z3, Z19
+	VMOVAPS Z19, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z4
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z5, Z19
+	VMOVAPS Z19, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z6
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z7, Z19
+	VMOVAPS Z19, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z8
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z9, Z19
+	VMOVAPS Z19, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z10
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z11, Z19
+	VMOVAPS Z19, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z12
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z13, Z19
+	VMOVAPS Z19, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z14
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z15, Z19
+	VMOVAPS Z19, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z18, Z16
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z17, Z19
+	VMOVAPS Z19, Z17
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z18
+	VMULPD Z18, Z0, Z0
+	VMULPD Z18, Z1, Z1
+	VMULPD Z18, Z2, Z2
+	VMULPD Z18, Z3, Z3
+	VMULPD Z18, Z4, Z4
+	VMULPD Z18, Z5, Z5
+	VMULPD Z18, Z6, Z6
+	VMULPD Z18, Z7, Z7
+	VMULPD Z18, Z8, Z8
+	VMULPD Z18, Z9, Z9
+	VMULPD Z18, Z10, Z10
+	VMULPD Z18, Z11, Z11
+	VMULPD Z18, Z12, Z12
+	VMULPD Z18, Z13, Z13
+	VMULPD Z18, Z14, Z14
+	VMULPD Z18, Z15, Z15
+	VMULPD Z18, Z16, Z16
+	VMULPD Z18, Z17, Z17
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z18
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD231PD 0(AX), Z18, Z0
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z2
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z4
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z6
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z8
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z10
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z12
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z14
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z18, Z16
+	VMOVUPD.Z 64(AX), K1, Z19
+	VFMADD231PD Z18, Z19, Z17
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPD Z1, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPD Z3, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPD Z5, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPD Z7, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPD Z9, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPD Z11, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPD Z13, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPD Z15, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPD Z17, K1, 64(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile10x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile10x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	PCALIGN $32
+product3:
+	VMOVUPD.Z 0(AX), K1, Z10
+	VFMADD231PD.BCST 0(DI)(BX*1), Z10, Z0
+	VFMADD231PD.BCST 0(R8)(BX*1), Z10, Z1
+	VFMADD231PD.BCST 0(R9)(BX*1), Z10, Z2
+	VFMADD231PD.BCST 0(R10)(BX*1), Z10, Z3
+	VFMADD231PD.BCST 0(R11)(BX*1), Z10, Z4
+	VFMADD231PD.BCST 0(R12)(BX*1), Z10, Z5
+	VFMADD231PD.BCST 0(DI)(CX*1), Z10, Z6
+	VFMADD231PD.BCST 0(R8)(CX*1), Z10, Z7
+	VFMADD231PD.BCST 0(R9)(CX*1), Z10, Z8
+	VFMADD231PD.BCST 0(R10)(CX*1), Z10, Z9
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z0, Z11
+	VMOVAPS Z11, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z1, Z11
+	VMOVAPS Z11, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z2, Z11
+	VMOVAPS Z11, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z3, Z11
+	VMOVAPS Z11, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z4, Z11
+	VMOVAPS Z11, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z5, Z11
+	VMOVAPS Z11, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z6, Z11
+	VMOVAPS Z11, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z7, Z11
+	VMOVAPS Z11, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z8, Z11
+	VMOVAPS Z11, Z8
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z9, Z11
+	VMOVAPS Z11, Z9
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z10
+	VMULPD Z10, Z0, Z0
+	VMULPD Z10, Z1, Z1
+	VMULPD Z10, Z2, Z2
+	VMULPD Z10, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z10, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z10, Z7, Z7
+	VMULPD Z10, Z8, Z8
+	VMULPD Z10, Z9, Z9
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z10
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z8
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD Z10, Z11, Z9
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z3, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z6, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z7, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z8, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z9, K1, 0(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile10x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile10x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z20
+	VMOVUPD.Z 64(AX), K1, Z21
+	VBROADCASTSD 0(DI)(BX*1), Z22
+	VFMADD231PD Z22, Z20, Z0
+	VFMADD231PD Z22, Z21, Z1
+	VBROADCASTSD 0(R8)(BX*1), Z23
+	VFMADD231PD Z23, Z20, Z2
+	VFMADD231PD Z23, Z21, Z3
+	VBROADCASTSD 0(R9)(BX*1), Z24
+	VFMADD231PD Z24, Z20, Z4
+	VFMADD231PD Z24, Z21, Z5
+	VBROADCASTSD 0(R10)(BX*1), Z25
+	VFMADD231PD Z25, Z20, Z6
+	VFMADD231PD Z25, Z21, Z7
+	VBROADCASTSD 0(R11)(BX*1), Z26
+	VFMADD231PD Z26, Z20, Z8
+	VFMADD231PD Z26, Z21, Z9
+	VBROADCASTSD 0(R12)(BX*1), Z27
+	VFMADD231PD Z27, Z20, Z10
+	VFMADD231PD Z27, Z21, Z11
+	VBROADCASTSD 0(DI)(CX*1), Z28
+	VFMADD231PD Z28, Z20, Z12
+	VFMADD231PD Z28, Z21, Z13
+	VBROADCASTSD 0(R8)(CX*1), Z29
+	VFMADD231PD Z29, Z20, Z14
+	VFMADD231PD Z29, Z21, Z15
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z30, Z20, Z16
+	VFMADD231PD Z30, Z21, Z17
+	VBROADCASTSD 0(R10)(CX*1), Z31
+	VFMADD231PD Z31, Z20, Z18
+	VFMADD231PD Z31, Z21, Z19
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD213PD 0(AX), Z20, Z0
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z1, Z21
+	VMOVAPS Z21, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z2
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z3, Z21
+	VMOVAPS Z21, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z4
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z5, Z21
+	VMOVAPS Z21, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z6
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z7, Z21
+	VMOVAPS Z21, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z8
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z9, Z21
+	VMOVAPS Z21, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z10
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z11, Z21
+	VMOVAPS Z21, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z12
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z13, Z21
+	VMOVAPS Z21, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z14
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z15, Z21
+	VMOVAPS Z21, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z16
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z17, Z21
+	VMOVAPS Z21, Z17
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z20, Z18
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z19, Z21
+	VMOVAPS Z21, Z19
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z20
+	VMULPD Z20, Z0, Z0
+	VMULPD Z20, Z1, Z1
+	VMULPD Z20, Z2, Z2
+	VMULPD Z20, Z3, Z3
+	VMULPD Z20, Z4, Z4
+	VMULPD Z20, Z5, Z5
+	VMULPD Z20, Z6, Z6
+	VMULPD Z20, Z7, Z7
+	VMULPD Z20, Z8, Z8
+	VMULPD Z20, Z9, Z9
+	VMULPD Z20, Z10, Z10
+	VMULPD Z20, Z11, Z11
+	VMULPD Z20, Z12, Z12
+	VMULPD Z20, Z13, Z13
+	VMULPD Z20, Z14, Z14
+	VMULPD Z20, Z15, Z15
+	VMULPD Z20, Z16, Z16
+	VMULPD Z20, Z17, Z17
+	VMULPD Z20, Z18, Z18
+	VMULPD Z20, Z19, Z19
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z20
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD231PD 0(AX), Z20, Z0
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z2
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z4
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z6
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z8
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z10
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z12
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z14
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z16
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z17
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z20, Z18
+	VMOVUPD.Z 64(AX), K1, Z21
+	VFMADD231PD Z20, Z21, Z19
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPD Z1, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPD Z3, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPD Z5, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPD Z7, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPD Z9, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPD Z11, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPD Z13, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPD Z15, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPD Z17, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z18, 0(AX)
+	VMOVUPD Z19, K1, 64(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile11x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile11x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	PCALIGN $32
+product3:
+	VMOVUPD.Z 0(AX), K1, Z11
+	VFMADD231PD.BCST 0(DI)(BX*1), Z11, Z0
+	VFMADD231PD.BCST 0(R8)(BX*1), Z11, Z1
+	VFMADD231PD.BCST 0(R9)(BX*1), Z11, Z2
+	VFMADD231PD.BCST 0(R10)(BX*1), Z11, Z3
+	VFMADD231PD.BCST 0(R11)(BX*1), Z11, Z4
+	VFMADD231PD.BCST 0(R12)(BX*1), Z11, Z5
+	VFMADD231PD.BCST 0(DI)(CX*1), Z11, Z6
+	VFMADD231PD.BCST 0(R8)(CX*1), Z11, Z7
+	VFMADD231PD.BCST 0(R9)(CX*1), Z11, Z8
+	VFMADD231PD.BCST 0(R10)(CX*1), Z11, Z9
+	VFMADD231PD.BCST 0(R11)(CX*1), Z11, Z10
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z0, Z12
+	VMOVAPS Z12, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z1, Z12
+	VMOVAPS Z12, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z2, Z12
+	VMOVAPS Z12, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z3, Z12
+	VMOVAPS Z12, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z4, Z12
+	VMOVAPS Z12, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z5, Z12
+	VMOVAPS Z12, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z6, Z12
+	VMOVAPS Z12, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z7, Z12
+	VMOVAPS Z12, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z8, Z12
+	VMOVAPS Z12, Z8
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z9, Z12
+	VMOVAPS Z12, Z9
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z10, Z12
+	VMOVAPS Z12, Z10
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z11
+	VMULPD Z11, Z0, Z0
+	VMULPD Z11, Z1, Z1
+	VMULPD Z11, Z2, Z2
+	VMULPD Z11, Z3, Z3
+	VMULPD Z11, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	VMULPD Z11, Z8, Z8
+	VMULPD Z11, Z9, Z9
+	VMULPD Z11, Z10, Z10
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z11
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z8
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z9
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD Z11, Z12, Z10
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z3, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z6, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z7, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z8, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z9, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z10, K1, 0(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile11x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile11x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z22
+	VMOVUPD.Z 64(AX), K1, Z23
+	VBROADCASTSD 0(DI)(BX*1), Z24
+	VFMADD231PD Z24, Z22, Z0
+	VFMADD231PD Z24, Z23, Z1
+	VBROADCASTSD 0(R8)(BX*1), Z25
+	VFMADD231PD Z25, Z22, Z2
+	VFMADD231PD Z25, Z23, Z3
+	VBROADCASTSD 0(R9)(BX*1), Z26
+	VFMADD231PD Z26, Z22, Z4
+	VFMADD231PD Z26, Z23, Z5
+	VBROADCASTSD 0(R10)(BX*1), Z27
+	VFMADD231PD Z27, Z22, Z6
+	VFMADD231PD Z27, Z23, Z7
+	VBROADCASTSD 0(R11)(BX*1), Z28
+	VFMADD231PD Z28, Z22, Z8
+	VFMADD231PD Z28, Z23, Z9
+	VBROADCASTSD 0(R12)(BX*1), Z29
+	VFMADD231PD Z29, Z22, Z10
+	VFMADD231PD Z29, Z23, Z11
+	VBROADCASTSD 0(DI)(CX*1), Z30
+	VFMADD231PD Z30, Z22, Z12
+	VFMADD231PD Z30, Z23, Z13
+	VBROADCASTSD 0(R8)(CX*1), Z31
+	VFMADD231PD Z31, Z22, Z14
+	VFMADD231PD Z31, Z23, Z15
+	VBROADCASTSD 0(R9)(CX*1), Z24
+	VFMADD231PD Z24, Z22, Z16
+	VFMADD231PD Z24, Z23, Z17
+	VBROADCASTSD 0(R10)(CX*1), Z25
+	VFMADD231PD Z25, Z22, Z18
+	VFMADD231PD Z25, Z23, Z19
+	VBROADCASTSD 0(R11)(CX*1), Z26
+	VFMADD231PD Z26, Z22, Z20
+	VFMADD231PD Z26, Z23, Z21
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z22
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD213PD 0(AX), Z22, Z0
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z1, Z23
+	VMOVAPS Z23, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z2
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z3, Z23
+	VMOVAPS Z23, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z4
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z5, Z23
+	VMOVAPS Z23, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z6
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z7, Z23
+	VMOVAPS Z23, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z8
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z9, Z23
+	VMOVAPS Z23, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z10
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z11, Z23
+	VMOVAPS Z23, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z12
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z13, Z23
+	VMOVAPS Z23, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z14
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z15, Z23
+	VMOVAPS Z23, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z16
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z17, Z23
+	VMOVAPS Z23, Z17
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z18
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z19, Z23
+	VMOVAPS Z23, Z19
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z22, Z20
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z21, Z23
+	VMOVAPS Z23, Z21
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z22
+	VMULPD Z22, Z0, Z0
+	VMULPD Z22, Z1, Z1
+	VMULPD Z22, Z2, Z2
+	VMULPD Z22, Z3, Z3
+	VMULPD Z22, Z4, Z4
+	VMULPD Z22, Z5, Z5
+	VMULPD Z22, Z6, Z6
+	VMULPD Z22, Z7, Z7
+	VMULPD Z22, Z8, Z8
+	VMULPD Z22, Z9, Z9
+	VMULPD Z22, Z10, Z10
+	VMULPD Z22, Z11, Z11
+	VMULPD Z22, Z12, Z12
+	VMULPD Z22, Z13, Z13
+	VMULPD Z22, Z14, Z14
+	VMULPD Z22, Z15, Z15
+	VMULPD Z22, Z16, Z16
+	VMULPD Z22, Z17, Z17
+	VMULPD Z22, Z18, Z18
+	VMULPD Z22, Z19, Z19
+	VMULPD Z22, Z20, Z20
+	VMULPD Z22, Z21, Z21
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z22
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD231PD 0(AX), Z22, Z0
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z2
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z4
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z6
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z8
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z10
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z12
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z14
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z16
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z17
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z18
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z19
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z22, Z20
+	VMOVUPD.Z 64(AX), K1, Z23
+	VFMADD231PD Z22, Z23, Z21
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPD Z1, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPD Z3, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPD Z5, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPD Z7, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPD Z9, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPD Z11, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPD Z13, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPD Z15, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPD Z17, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z18, 0(AX)
+	VMOVUPD Z19, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPD Z21, K1, 64(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile12x8EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile12x8EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	PCALIGN $32
+product3:
+	VMOVUPD.Z 0(AX), K1, Z12
+	VFMADD231PD.BCST 0(DI)(BX*1), Z12, Z0
+	VFMADD231PD.BCST 0(R8)(BX*1), Z12, Z1
+	VFMADD231PD.BCST 0(R9)(BX*1), Z12, Z2
+	VFMADD231PD.BCST 0(R10)(BX*1), Z12, Z3
+	VFMADD231PD.BCST 0(R11)(BX*1), Z12, Z4
+	VFMADD231PD.BCST 0(R12)(BX*1), Z12, Z5
+	VFMADD231PD.BCST 0(DI)(CX*1), Z12, Z6
+	VFMADD231PD.BCST 0(R8)(CX*1), Z12, Z7
+	VFMADD231PD.BCST 0(R9)(CX*1), Z12, Z8
+	VFMADD231PD.BCST 0(R10)(CX*1), Z12, Z9
+	VFMADD231PD.BCST 0(R11)(CX*1), Z12, Z10
+	VFMADD231PD.BCST 0(R12)(CX*1), Z12, Z11
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z0, Z13
+	VMOVAPS Z13, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z1, Z13
+	VMOVAPS Z13, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z2, Z13
+	VMOVAPS Z13, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z3, Z13
+	VMOVAPS Z13, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z4, Z13
+	VMOVAPS Z13, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z5, Z13
+	VMOVAPS Z13, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z6, Z13
+	VMOVAPS Z13, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z7, Z13
+	VMOVAPS Z13, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z8, Z13
+	VMOVAPS Z13, Z8
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z9, Z13
+	VMOVAPS Z13, Z9
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z10, Z13
+	VMOVAPS Z13, Z10
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VMOVAPS Z13, Z11
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z12
+	VMULPD Z12, Z0, Z0
+	VMULPD Z12, Z1, Z1
+	VMULPD Z12, Z2, Z2
+	VMULPD Z12, Z3, Z3
+	VMULPD Z12, Z4, Z4
+	VMULPD Z12, Z5, Z5
+	VMULPD Z12, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z12, Z8, Z8
+	VMULPD Z12, Z9, Z9
+	VMULPD Z12, Z10, Z10
+	VMULPD Z12, Z11, Z11
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z12
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z0
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z1
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z2
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z3
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z4
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z5
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z6
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z7
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z8
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z9
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z10
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD.Z 0(AX), K1, Z13
+	VFMADD231PD Z12, Z13, Z11
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPD Z0, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z1, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z2, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z3, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z4, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z5, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z6, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z7, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z8, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z9, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z10, K1, 0(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPD Z11, K1, 0(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile12x16EdgeF64AVX512(args *tileArgs[float64])
+TEXT ·tile12x16EdgeF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ tail-32(SP), BX
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+step1:
+	MOVQ a_base-216(SP), DI
+	MOVQ aRow-112(SP), BX
+	LEAQ (DI)(BX*8), R8
+	LEAQ (R8)(BX*8), R9
+	LEAQ (R9)(BX*8), R10
+	LEAQ (R10)(BX*8), R11
+	LEAQ (R11)(BX*8), R12
+	MOVQ $0, CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (CX)(BX*8), CX
+	MOVQ $0, BX
+	MOVQ b_base-192(SP), AX
+	MOVQ k-120(SP), R13
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	PCALIGN $32
+product3:
+	VMOVUPS 0(AX), Z24
+	VMOVUPD.Z 64(AX), K1, Z25
+	VBROADCASTSD 0(DI)(BX*1), Z26
+	VFMADD231PD Z26, Z24, Z0
+	VFMADD231PD Z26, Z25, Z1
+	VBROADCASTSD 0(R8)(BX*1), Z27
+	VFMADD231PD Z27, Z24, Z2
+	VFMADD231PD Z27, Z25, Z3
+	VBROADCASTSD 0(R9)(BX*1), Z28
+	VFMADD231PD Z28, Z24, Z4
+	VFMADD231PD Z28, Z25, Z5
+	VBROADCASTSD 0(R10)(BX*1), Z29
+	VFMADD231PD Z29, Z24, Z6
+	VFMADD231PD Z29, Z25, Z7
+	VBROADCASTSD 0(R11)(BX*1), Z30
+	VFMADD231PD Z30, Z24, Z8
+	VFMADD231PD Z30, Z25, Z9
+	VBROADCASTSD 0(R12)(BX*1), Z31
+	VFMADD231PD Z31, Z24, Z10
+	VFMADD231PD Z31, Z25, Z11
+	VBROADCASTSD 0(DI)(CX*1), Z26
+	VFMADD231PD Z26, Z24, Z12
+	VFMADD231PD Z26, Z25, Z13
+	VBROADCASTSD 0(R8)(CX*1), Z27
+	VFMADD231PD Z27, Z24, Z14
+	VFMADD231PD Z27, Z25, Z15
+	VBROADCASTSD 0(R9)(CX*1), Z28
+	VFMADD231PD Z28, Z24, Z16
+	VFMADD231PD Z28, Z25, Z17
+	VBROADCASTSD 0(R10)(CX*1), Z29
+	VFMADD231PD Z29, Z24, Z18
+	VFMADD231PD Z29, Z25, Z19
+	VBROADCASTSD 0(R11)(CX*1), Z30
+	VFMADD231PD Z30, Z24, Z20
+	VFMADD231PD Z30, Z25, Z21
+	VBROADCASTSD 0(R12)(CX*1), Z31
+	VFMADD231PD Z31, Z24, Z22
+	VFMADD231PD Z31, Z25, Z23
+	LEAQ (BX)(DX*8), BX
+	LEAQ (CX)(DX*8), CX
+	LEAQ (AX)(SI*8), AX
+	DECQ R13
+	JNE product3
+	MOVBQZX blend_adds-6(SP), BX
+	CMPQ BX, $1
+	JLT skip5
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD213PD 0(AX), Z24, Z0
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z1, Z25
+	VMOVAPS Z25, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z2
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z3, Z25
+	VMOVAPS Z25, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z4
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z5, Z25
+	VMOVAPS Z25, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z6
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z7, Z25
+	VMOVAPS Z25, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z8
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z9, Z25
+	VMOVAPS Z25, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z10
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z11, Z25
+	VMOVAPS Z25, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z12
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z13, Z25
+	VMOVAPS Z25, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z14
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z15, Z25
+	VMOVAPS Z25, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z16
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z17, Z25
+	VMOVAPS Z25, Z17
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z18
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z19, Z25
+	VMOVAPS Z25, Z19
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z20
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z21, Z25
+	VMOVAPS Z25, Z21
+	LEAQ (AX)(BX*8), AX
+	VFMADD213PD 0(AX), Z24, Z22
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z23, Z25
+	VMOVAPS Z25, Z23
+	JMP store4
+skip5:
+	MOVBQZX blend_scales-8(SP), BX
+	CMPQ BX, $1
+	JLT skip6
+	VBROADCASTSD blend_alpha-24(SP), Z24
+	VMULPD Z24, Z0, Z0
+	VMULPD Z24, Z1, Z1
+	VMULPD Z24, Z2, Z2
+	VMULPD Z24, Z3, Z3
+	VMULPD Z24, Z4, Z4
+	VMULPD Z24, Z5, Z5
+	VMULPD Z24, Z6, Z6
+	VMULPD Z24, Z7, Z7
+	VMULPD Z24, Z8, Z8
+	VMULPD Z24, Z9, Z9
+	VMULPD Z24, Z10, Z10
+	VMULPD Z24, Z11, Z11
+	VMULPD Z24, Z12, Z12
+	VMULPD Z24, Z13, Z13
+	VMULPD Z24, Z14, Z14
+	VMULPD Z24, Z15, Z15
+	VMULPD Z24, Z16, Z16
+	VMULPD Z24, Z17, Z17
+	VMULPD Z24, Z18, Z18
+	VMULPD Z24, Z19, Z19
+	VMULPD Z24, Z20, Z20
+	VMULPD Z24, Z21, Z21
+	VMULPD Z24, Z22, Z22
+	VMULPD Z24, Z23, Z23
+skip6:
+	MOVBQZX blend_accumulates-7(SP), BX
+	CMPQ BX, $1
+	JLT skip7
+	VBROADCASTSD blend_beta-16(SP), Z24
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VFMADD231PD 0(AX), Z24, Z0
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z1
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z2
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z3
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z4
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z5
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z6
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z7
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z8
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z9
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z10
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z11
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z12
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z13
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z14
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z15
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z16
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z17
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z18
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z19
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z20
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z21
+	LEAQ (AX)(BX*8), AX
+	VFMADD231PD 0(AX), Z24, Z22
+	VMOVUPD.Z 64(AX), K1, Z25
+	VFMADD231PD Z24, Z25, Z23
+skip7:
+store4:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), BX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPD Z1, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z2, 0(AX)
+	VMOVUPD Z3, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z4, 0(AX)
+	VMOVUPD Z5, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z6, 0(AX)
+	VMOVUPD Z7, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z8, 0(AX)
+	VMOVUPD Z9, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z10, 0(AX)
+	VMOVUPD Z11, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z12, 0(AX)
+	VMOVUPD Z13, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z14, 0(AX)
+	VMOVUPD Z15, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z16, 0(AX)
+	VMOVUPD Z17, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z18, 0(AX)
+	VMOVUPD Z19, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z20, 0(AX)
+	VMOVUPD Z21, K1, 64(AX)
+	LEAQ (AX)(BX*8), AX
+	VMOVUPS Z22, 0(AX)
+	VMOVUPD Z23, K1, 64(AX)
+	MOVQ count-72(SP), AX
+	CMPQ AX, $2
+	JLT done2
+	ADDQ $-1, AX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), BX
+	LEAQ (AX)(BX*8), AX
+	MOVQ AX, c_base-168(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func tile1x64F64AVX512(args *tileArgs[float64])
+TEXT ·tile1x64F64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-104(SP), DX
+	MOVQ bRow-96(SP), SI
+	MOVQ aheadRow-80(SP), DI
+step1:
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	PREFETCHT0 0(AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -10277,10 +25697,10 @@ step1:
 	PREFETCHT0 320(AX)
 	PREFETCHT0 384(AX)
 	PREFETCHT0 448(AX)
-	MOVQ args_a_base+0(FP), R8
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_ahead_base+72(FP), BX
-	MOVQ args_k+96(FP), R9
+	MOVQ a_base-216(SP), R8
+	MOVQ b_base-192(SP), AX
+	MOVQ ahead_base-144(SP), BX
+	MOVQ k-120(SP), R9
 	MOVQ $0, CX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10307,12 +25727,12 @@ product3:
 	LEAQ (BX)(DI*8), BX
 	DECQ R9
 	JNE product3
-	MOVBQZX args_blend_adds+210(FP), CX
+	MOVBQZX blend_adds-6(SP), CX
 	CMPQ CX, $1
 	JLT skip5
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_alpha-24(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD213PD 0(AX), Z8, Z0
 	VFMADD213PD 64(AX), Z8, Z1
 	VFMADD213PD 128(AX), Z8, Z2
@@ -10323,10 +25743,10 @@ product3:
 	VFMADD213PD 448(AX), Z8, Z7
 	JMP store4
 skip5:
-	MOVBQZX args_blend_scales+208(FP), CX
+	MOVBQZX blend_scales-8(SP), CX
 	CMPQ CX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+192(FP), Z8
+	VBROADCASTSD blend_alpha-24(SP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -10336,12 +25756,12 @@ skip5:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip6:
-	MOVBQZX args_blend_accumulates+209(FP), CX
+	MOVBQZX blend_accumulates-7(SP), CX
 	CMPQ CX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+200(FP), Z8
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	VBROADCASTSD blend_beta-16(SP), Z8
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VFMADD231PD 0(AX), Z8, Z0
 	VFMADD231PD 64(AX), Z8, Z1
 	VFMADD231PD 128(AX), Z8, Z2
@@ -10352,8 +25772,8 @@ skip6:
 	VFMADD231PD 448(AX), Z8, Z7
 skip7:
 store4:
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cRow+128(FP), CX
+	MOVQ c_base-168(SP), AX
+	MOVQ cRow-88(SP), CX
 	VMOVUPS Z0, 0(AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10362,44 +25782,205 @@ store4:
 	VMOVUPS Z5, 320(AX)
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
-	MOVQ args_count+144(FP), AX
+	MOVQ count-72(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+144(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+152(FP), CX
+	MOVQ AX, count-72(SP)
+	MOVQ a_base-216(SP), AX
+	MOVQ aStep-64(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+160(FP), CX
+	MOVQ AX, a_base-216(SP)
+	MOVQ b_base-192(SP), AX
+	MOVQ bStep-56(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+168(FP), CX
+	MOVQ AX, b_base-192(SP)
+	MOVQ c_base-168(SP), AX
+	MOVQ cStep-48(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_c_base+48(FP)
-	MOVQ args_ahead_base+72(FP), AX
-	MOVQ args_aheadStep+176(FP), CX
+	MOVQ AX, c_base-168(SP)
+	MOVQ ahead_base-144(SP), AX
+	MOVQ aheadStep-40(SP), CX
 	LEAQ (AX)(CX*8), AX
-	MOVQ AX, args_ahead_base+72(FP)
+	MOVQ AX, ahead_base-144(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x1F32AVX512(args dotArgs[float32])
-TEXT ·dots6x1F32AVX512(SB), NOSPLIT, $0-160
+// func sweepF64AVX512(args *tileArgs[float64])
+TEXT ·sweepF64AVX512(SB), NOSPLIT, $216-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-216(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-192(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 184(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 192(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 200(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 208(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ a_base-216(SP), R13
+	MOVQ tail-32(SP), R10
+	MOVL $-1, R14
+	BZHIL R10, R14, R14
+	KMOVW R14, K1
+	VBROADCASTSD blend_alpha-24(SP), Z0
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ b_base-192(SP), AX
+	MOVQ bRow-96(SP), R10
+	LEAQ (AX)(R10*8), BX
+	LEAQ (BX)(R10*8), CX
+	LEAQ (CX)(R10*8), DX
+	LEAQ (DX)(R10*8), SI
+	LEAQ (SI)(R10*8), DI
+	LEAQ (DI)(R10*8), R8
+	LEAQ (R8)(R10*8), R9
+	MOVQ aCol-104(SP), R10
+	VBROADCASTSD 0(R13), Z1
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z2
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z3
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z4
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z5
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z6
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z7
+	LEAQ (R13)(R10*8), R13
+	VBROADCASTSD 0(R13), Z8
+	LEAQ (R13)(R10*8), R13
+	MOVQ $0, R10
+	MOVQ c_base-168(SP), R12
+	MOVQ k-120(SP), R11
+	CMPQ R11, $1
+	JLT done4
+loop3:
+	VXORPS X9, X9, X9
+	VFMADD231PD 0(AX)(R10*1), Z1, Z9
+	VFMADD231PD 0(BX)(R10*1), Z2, Z9
+	VFMADD231PD 0(CX)(R10*1), Z3, Z9
+	VFMADD231PD 0(DX)(R10*1), Z4, Z9
+	VFMADD231PD 0(SI)(R10*1), Z5, Z9
+	VFMADD231PD 0(DI)(R10*1), Z6, Z9
+	VFMADD231PD 0(R8)(R10*1), Z7, Z9
+	VFMADD231PD 0(R9)(R10*1), Z8, Z9
+	VFMADD213PD 0(R12), Z0, Z9
+	VMOVUPS Z9, 0(R12)
+	ADDQ $64, R10
+	ADDQ $64, R12
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop3
+done4:
+	VXORPS X9, X9, X9
+	VMOVUPD.Z 0(AX)(R10*1), K1, Z10
+	VFMADD231PD Z1, Z10, Z9
+	VMOVUPD.Z 0(BX)(R10*1), K1, Z10
+	VFMADD231PD Z2, Z10, Z9
+	VMOVUPD.Z 0(CX)(R10*1), K1, Z10
+	VFMADD231PD Z3, Z10, Z9
+	VMOVUPD.Z 0(DX)(R10*1), K1, Z10
+	VFMADD231PD Z4, Z10, Z9
+	VMOVUPD.Z 0(SI)(R10*1), K1, Z10
+	VFMADD231PD Z5, Z10, Z9
+	VMOVUPD.Z 0(DI)(R10*1), K1, Z10
+	VFMADD231PD Z6, Z10, Z9
+	VMOVUPD.Z 0(R8)(R10*1), K1, Z10
+	VFMADD231PD Z7, Z10, Z9
+	VMOVUPD.Z 0(R9)(R10*1), K1, Z10
+	VFMADD231PD Z8, Z10, Z9
+	VMOVUPD.Z 0(R12), K1, Z10
+	VFMADD231PD Z0, Z9, Z10
+	VMOVAPS Z10, Z9
+	VMOVUPD Z9, K1, 0(R12)
+	MOVQ count-72(SP), R10
+	CMPQ R10, $2
+	JLT done2
+	ADDQ $-1, R10
+	MOVQ R10, count-72(SP)
+	MOVQ b_base-192(SP), R10
+	MOVQ bStep-56(SP), R11
+	LEAQ (R10)(R11*8), R10
+	MOVQ R10, b_base-192(SP)
+	JMP step1
+done2:
+	VZEROUPPER
+	RET
+
+// func dots6x1F32AVX512(args *dotArgs[float32])
+TEXT ·dots6x1F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
+step1:
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_k+72(FP), BX
+	MOVQ b_base-136(SP), R10
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10495,10 +26076,10 @@ skip5:
 	VADDPS X6, X5, X5
 	VMOVSHDUP X5, X6
 	VADDPS X6, X5, X5
-	MOVBQZX args_blend_scales+152(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z7
+	VBROADCASTSS blend_alpha-16(SP), Z7
 	VMULPS Z7, Z0, Z0
 	VMULPS Z7, Z1, Z1
 	VMULPS Z7, Z2, Z2
@@ -10506,13 +26087,13 @@ skip5:
 	VMULPS Z7, Z4, Z4
 	VMULPS Z7, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z7
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z7
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSS 0(R10), Z6
 	VFMADD231PS Z6, Z7, Z0
@@ -10544,9 +26125,9 @@ skip6:
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VMOVSS X0, 0(R10)
 	LEAQ (R10)(BX*4), R10
@@ -10571,34 +26152,63 @@ skip7:
 	VMOVSS X5, 0(R10)
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x1F32AVX512(args dotArgs[float32])
-TEXT ·dots1x1F32AVX512(SB), NOSPLIT, $0-160
+// func dots1x1F32AVX512(args *dotArgs[float32])
+TEXT ·dots1x1F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_k+72(FP), BX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	CMPQ BX, $16
@@ -10629,68 +26239,97 @@ skip5:
 	VADDPS X1, X0, X0
 	VMOVSHDUP X0, X1
 	VADDPS X1, X0, X0
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z2
+	VBROADCASTSS blend_alpha-16(SP), Z2
 	VMULPS Z2, Z0, Z0
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z2
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z2
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Z1
 	VFMADD231PS Z1, Z2, Z0
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x2F32AVX512(args dotArgs[float32])
-TEXT ·dots6x2F32AVX512(SB), NOSPLIT, $0-160
+// func dots6x2F32AVX512(args *dotArgs[float32])
+TEXT ·dots6x2F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), R10
+	MOVQ bRow-72(SP), AX
 	LEAQ (R10)(AX*4), R11
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10854,10 +26493,10 @@ skip5:
 	VADDPS X12, X11, X11
 	VMOVSHDUP X11, X12
 	VADDPS X12, X11, X11
-	MOVBQZX args_blend_scales+152(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z13
+	VBROADCASTSS blend_alpha-16(SP), Z13
 	VMULPS Z13, Z0, Z0
 	VMULPS Z13, Z1, Z1
 	VMULPS Z13, Z2, Z2
@@ -10871,13 +26510,13 @@ skip5:
 	VMULPS Z13, Z10, Z10
 	VMULPS Z13, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z13
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z13
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSS 0(R10), Z12
 	VFMADD231PS Z12, Z13, Z0
@@ -10927,9 +26566,9 @@ skip6:
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VMOVSS X0, 0(R10)
 	LEAQ (R10)(BX*4), R10
@@ -10966,36 +26605,65 @@ skip7:
 	VMOVSS X11, 0(R10)
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x2F32AVX512(args dotArgs[float32])
-TEXT ·dots1x2F32AVX512(SB), NOSPLIT, $0-160
+// func dots1x2F32AVX512(args *dotArgs[float32])
+TEXT ·dots1x2F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -11039,20 +26707,20 @@ skip5:
 	VADDPS X2, X1, X1
 	VMOVSHDUP X1, X2
 	VADDPS X2, X1, X1
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z3
+	VBROADCASTSS blend_alpha-16(SP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z3
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z3
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Z2
 	VFMADD231PS Z2, Z3, Z0
@@ -11062,52 +26730,81 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	VMOVSS X1, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x3F32AVX512(args dotArgs[float32])
-TEXT ·dots6x3F32AVX512(SB), NOSPLIT, $0-160
+// func dots6x3F32AVX512(args *dotArgs[float32])
+TEXT ·dots6x3F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), R10
+	MOVQ bRow-72(SP), AX
 	LEAQ (R10)(AX*4), R11
 	LEAQ (R11)(AX*4), R12
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -11339,10 +27036,10 @@ skip5:
 	VADDPS X18, X17, X17
 	VMOVSHDUP X17, X18
 	VADDPS X18, X17, X17
-	MOVBQZX args_blend_scales+152(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z19
+	VBROADCASTSS blend_alpha-16(SP), Z19
 	VMULPS Z19, Z0, Z0
 	VMULPS Z19, Z1, Z1
 	VMULPS Z19, Z2, Z2
@@ -11362,13 +27059,13 @@ skip5:
 	VMULPS Z19, Z16, Z16
 	VMULPS Z19, Z17, Z17
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z19
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z19
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSS 0(R10), Z18
 	VFMADD231PS Z18, Z19, Z0
@@ -11436,9 +27133,9 @@ skip6:
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VMOVSS X0, 0(R10)
 	LEAQ (R10)(BX*4), R10
@@ -11487,37 +27184,66 @@ skip7:
 	VMOVSS X17, 0(R10)
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x3F32AVX512(args dotArgs[float32])
-TEXT ·dots1x3F32AVX512(SB), NOSPLIT, $0-160
+// func dots1x3F32AVX512(args *dotArgs[float32])
+TEXT ·dots1x3F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -11574,21 +27300,21 @@ skip5:
 	VADDPS X3, X2, X2
 	VMOVSHDUP X2, X3
 	VADDPS X3, X2, X2
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z4
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z4
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Z3
 	VFMADD231PS Z3, Z4, Z0
@@ -11601,9 +27327,9 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
@@ -11612,44 +27338,73 @@ skip7:
 	VMOVSS X2, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x4F32AVX512(args dotArgs[float32])
-TEXT ·dots6x4F32AVX512(SB), NOSPLIT, $0-160
+// func dots6x4F32AVX512(args *dotArgs[float32])
+TEXT ·dots6x4F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), R10
+	MOVQ bRow-72(SP), AX
 	LEAQ (R10)(AX*4), R11
 	LEAQ (R11)(AX*4), R12
 	LEAQ (R12)(AX*4), R13
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -11949,10 +27704,10 @@ skip5:
 	VADDPS X24, X23, X23
 	VMOVSHDUP X23, X24
 	VADDPS X24, X23, X23
-	MOVBQZX args_blend_scales+152(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z25
+	VBROADCASTSS blend_alpha-16(SP), Z25
 	VMULPS Z25, Z0, Z0
 	VMULPS Z25, Z1, Z1
 	VMULPS Z25, Z2, Z2
@@ -11978,13 +27733,13 @@ skip5:
 	VMULPS Z25, Z22, Z22
 	VMULPS Z25, Z23, Z23
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z25
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z25
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSS 0(R10), Z24
 	VFMADD231PS Z24, Z25, Z0
@@ -12070,9 +27825,9 @@ skip6:
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R10
 	VMOVSS X0, 0(R10)
 	LEAQ (R10)(BX*4), R10
@@ -12133,38 +27888,67 @@ skip7:
 	VMOVSS X23, 0(R10)
 	LEAQ (R10)(BX*4), R10
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x4F32AVX512(args dotArgs[float32])
-TEXT ·dots1x4F32AVX512(SB), NOSPLIT, $0-160
+// func dots1x4F32AVX512(args *dotArgs[float32])
+TEXT ·dots1x4F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -12234,22 +28018,22 @@ skip5:
 	VADDPS X4, X3, X3
 	VMOVSHDUP X3, X4
 	VADDPS X4, X3, X3
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z5
+	VBROADCASTSS blend_alpha-16(SP), Z5
 	VMULPS Z5, Z0, Z0
 	VMULPS Z5, Z1, Z1
 	VMULPS Z5, Z2, Z2
 	VMULPS Z5, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z5
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z5
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Z4
 	VFMADD231PS Z4, Z5, Z0
@@ -12265,9 +28049,9 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
@@ -12278,44 +28062,73 @@ skip7:
 	VMOVSS X3, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots5x5F32AVX512(args dotArgs[float32])
-TEXT ·dots5x5F32AVX512(SB), NOSPLIT, $0-160
+// func dots5x5F32AVX512(args *dotArgs[float32])
+TEXT ·dots5x5F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ aRow-80(SP), AX
 	LEAQ (CX)(AX*4), DX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
-	MOVQ args_b_base+24(FP), R9
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-136(SP), R9
+	MOVQ bRow-72(SP), AX
 	LEAQ (R9)(AX*4), R10
 	LEAQ (R10)(AX*4), R11
 	LEAQ (R11)(AX*4), R12
 	LEAQ (R12)(AX*4), R13
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -12626,10 +28439,10 @@ skip5:
 	VADDPS X25, X24, X24
 	VMOVSHDUP X24, X25
 	VADDPS X25, X24, X24
-	MOVBQZX args_blend_scales+152(FP), R9
+	MOVBQZX blend_scales-8(SP), R9
 	CMPQ R9, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z26
+	VBROADCASTSS blend_alpha-16(SP), Z26
 	VMULPS Z26, Z0, Z0
 	VMULPS Z26, Z1, Z1
 	VMULPS Z26, Z2, Z2
@@ -12656,13 +28469,13 @@ skip5:
 	VMULPS Z26, Z23, Z23
 	VMULPS Z26, Z24, Z24
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), R9
+	MOVBQZX blend_accumulates-7(SP), R9
 	CMPQ R9, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z26
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z26
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R9
 	VBROADCASTSS 0(R9), Z25
 	VFMADD231PS Z25, Z26, Z0
@@ -12749,9 +28562,9 @@ skip6:
 	LEAQ (R9)(BX*4), R9
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, R9
 	VMOVSS X0, 0(R9)
 	LEAQ (R9)(BX*4), R9
@@ -12812,39 +28625,68 @@ skip7:
 	VMOVSS X24, 0(R9)
 	LEAQ (R9)(BX*4), R9
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x5F32AVX512(args dotArgs[float32])
-TEXT ·dots1x5F32AVX512(SB), NOSPLIT, $0-160
+// func dots1x5F32AVX512(args *dotArgs[float32])
+TEXT ·dots1x5F32AVX512(SB), NOSPLIT, $160-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-160(SP), CX
+	MOVQ b_base-136(SP), DX
+	MOVQ bRow-72(SP), AX
 	LEAQ (DX)(AX*4), SI
 	LEAQ (SI)(AX*4), DI
 	LEAQ (DI)(AX*4), R8
 	LEAQ (R8)(AX*4), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-88(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -12927,23 +28769,23 @@ skip5:
 	VADDPS X5, X4, X4
 	VMOVSHDUP X4, X5
 	VADDPS X5, X4, X4
-	MOVBQZX args_blend_scales+152(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSS args_blend_alpha+144(FP), Z6
+	VBROADCASTSS blend_alpha-16(SP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
 	VMULPS Z6, Z3, Z3
 	VMULPS Z6, Z4, Z4
 skip6:
-	MOVBQZX args_blend_accumulates+153(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSS args_blend_beta+148(FP), Z6
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSS blend_beta-12(SP), Z6
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSS 0(DX), Z5
 	VFMADD231PS Z5, Z6, Z0
@@ -12962,9 +28804,9 @@ skip6:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-112(SP), CX
+	MOVQ cRow-64(SP), AX
+	MOVQ cCol-56(SP), BX
 	MOVQ CX, DX
 	VMOVSS X0, 0(DX)
 	LEAQ (DX)(BX*4), DX
@@ -12977,40 +28819,71 @@ skip7:
 	VMOVSS X4, 0(DX)
 	LEAQ (DX)(BX*4), DX
 	LEAQ (CX)(AX*4), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-48(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-48(SP)
+	MOVQ a_base-160(SP), AX
+	MOVQ aStep-40(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-160(SP)
+	MOVQ b_base-136(SP), AX
+	MOVQ bStep-32(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-136(SP)
+	MOVQ c_base-112(SP), AX
+	MOVQ cStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-112(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x1F64AVX512(args dotArgs[float64])
-TEXT ·dots6x1F64AVX512(SB), NOSPLIT, $0-168
+// func dots6x1F64AVX512(args *dotArgs[float64])
+TEXT ·dots6x1F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_k+72(FP), BX
+	MOVQ b_base-144(SP), R10
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -13094,10 +28967,10 @@ skip5:
 	VADDPD X6, X5, X5
 	VUNPCKHPD X5, X5, X6
 	VADDPD X6, X5, X5
-	MOVBQZX args_blend_scales+160(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z7
+	VBROADCASTSD blend_alpha-24(SP), Z7
 	VMULPD Z7, Z0, Z0
 	VMULPD Z7, Z1, Z1
 	VMULPD Z7, Z2, Z2
@@ -13105,13 +28978,13 @@ skip5:
 	VMULPD Z7, Z4, Z4
 	VMULPD Z7, Z5, Z5
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z7
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z7
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSD 0(R10), Z6
 	VFMADD231PD Z6, Z7, Z0
@@ -13143,9 +29016,9 @@ skip6:
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VMOVSD X0, 0(R10)
 	LEAQ (R10)(BX*8), R10
@@ -13170,34 +29043,65 @@ skip7:
 	VMOVSD X5, 0(R10)
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x1F64AVX512(args dotArgs[float64])
-TEXT ·dots1x1F64AVX512(SB), NOSPLIT, $0-168
+// func dots1x1F64AVX512(args *dotArgs[float64])
+TEXT ·dots1x1F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_k+72(FP), BX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	CMPQ BX, $8
@@ -13226,68 +29130,99 @@ skip5:
 	VADDPD X1, X0, X0
 	VUNPCKHPD X0, X0, X1
 	VADDPD X1, X0, X0
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z2
+	VBROADCASTSD blend_alpha-24(SP), Z2
 	VMULPD Z2, Z0, Z0
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z2
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z2
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Z1
 	VFMADD231PD Z1, Z2, Z0
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x2F64AVX512(args dotArgs[float64])
-TEXT ·dots6x2F64AVX512(SB), NOSPLIT, $0-168
+// func dots6x2F64AVX512(args *dotArgs[float64])
+TEXT ·dots6x2F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), R10
+	MOVQ bRow-80(SP), AX
 	LEAQ (R10)(AX*8), R11
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -13427,10 +29362,10 @@ skip5:
 	VADDPD X12, X11, X11
 	VUNPCKHPD X11, X11, X12
 	VADDPD X12, X11, X11
-	MOVBQZX args_blend_scales+160(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z13
+	VBROADCASTSD blend_alpha-24(SP), Z13
 	VMULPD Z13, Z0, Z0
 	VMULPD Z13, Z1, Z1
 	VMULPD Z13, Z2, Z2
@@ -13444,13 +29379,13 @@ skip5:
 	VMULPD Z13, Z10, Z10
 	VMULPD Z13, Z11, Z11
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z13
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z13
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSD 0(R10), Z12
 	VFMADD231PD Z12, Z13, Z0
@@ -13500,9 +29435,9 @@ skip6:
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VMOVSD X0, 0(R10)
 	LEAQ (R10)(BX*8), R10
@@ -13539,36 +29474,67 @@ skip7:
 	VMOVSD X11, 0(R10)
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x2F64AVX512(args dotArgs[float64])
-TEXT ·dots1x2F64AVX512(SB), NOSPLIT, $0-168
+// func dots1x2F64AVX512(args *dotArgs[float64])
+TEXT ·dots1x2F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -13608,20 +29574,20 @@ skip5:
 	VADDPD X2, X1, X1
 	VUNPCKHPD X1, X1, X2
 	VADDPD X2, X1, X1
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z3
+	VBROADCASTSD blend_alpha-24(SP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z3
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z3
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Z2
 	VFMADD231PD Z2, Z3, Z0
@@ -13631,52 +29597,83 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	VMOVSD X1, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x3F64AVX512(args dotArgs[float64])
-TEXT ·dots6x3F64AVX512(SB), NOSPLIT, $0-168
+// func dots6x3F64AVX512(args *dotArgs[float64])
+TEXT ·dots6x3F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), R10
+	MOVQ bRow-80(SP), AX
 	LEAQ (R10)(AX*8), R11
 	LEAQ (R11)(AX*8), R12
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -13872,10 +29869,10 @@ skip5:
 	VADDPD X18, X17, X17
 	VUNPCKHPD X17, X17, X18
 	VADDPD X18, X17, X17
-	MOVBQZX args_blend_scales+160(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z19
+	VBROADCASTSD blend_alpha-24(SP), Z19
 	VMULPD Z19, Z0, Z0
 	VMULPD Z19, Z1, Z1
 	VMULPD Z19, Z2, Z2
@@ -13895,13 +29892,13 @@ skip5:
 	VMULPD Z19, Z16, Z16
 	VMULPD Z19, Z17, Z17
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z19
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z19
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSD 0(R10), Z18
 	VFMADD231PD Z18, Z19, Z0
@@ -13969,9 +29966,9 @@ skip6:
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VMOVSD X0, 0(R10)
 	LEAQ (R10)(BX*8), R10
@@ -14020,37 +30017,68 @@ skip7:
 	VMOVSD X17, 0(R10)
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x3F64AVX512(args dotArgs[float64])
-TEXT ·dots1x3F64AVX512(SB), NOSPLIT, $0-168
+// func dots1x3F64AVX512(args *dotArgs[float64])
+TEXT ·dots1x3F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -14101,21 +30129,21 @@ skip5:
 	VADDPD X3, X2, X2
 	VUNPCKHPD X2, X2, X3
 	VADDPD X3, X2, X2
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z4
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z4
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Z3
 	VFMADD231PD Z3, Z4, Z0
@@ -14128,9 +30156,9 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
@@ -14139,44 +30167,75 @@ skip7:
 	VMOVSD X2, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots6x4F64AVX512(args dotArgs[float64])
-TEXT ·dots6x4F64AVX512(SB), NOSPLIT, $0-168
+// func dots6x4F64AVX512(args *dotArgs[float64])
+TEXT ·dots6x4F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_b_base+24(FP), R10
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), R10
+	MOVQ bRow-80(SP), AX
 	LEAQ (R10)(AX*8), R11
 	LEAQ (R11)(AX*8), R12
 	LEAQ (R12)(AX*8), R13
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -14428,10 +30487,10 @@ skip5:
 	VADDPD X24, X23, X23
 	VUNPCKHPD X23, X23, X24
 	VADDPD X24, X23, X23
-	MOVBQZX args_blend_scales+160(FP), R10
+	MOVBQZX blend_scales-8(SP), R10
 	CMPQ R10, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z25
+	VBROADCASTSD blend_alpha-24(SP), Z25
 	VMULPD Z25, Z0, Z0
 	VMULPD Z25, Z1, Z1
 	VMULPD Z25, Z2, Z2
@@ -14457,13 +30516,13 @@ skip5:
 	VMULPD Z25, Z22, Z22
 	VMULPD Z25, Z23, Z23
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R10
+	MOVBQZX blend_accumulates-7(SP), R10
 	CMPQ R10, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z25
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z25
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VBROADCASTSD 0(R10), Z24
 	VFMADD231PD Z24, Z25, Z0
@@ -14549,9 +30608,9 @@ skip6:
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R10
 	VMOVSD X0, 0(R10)
 	LEAQ (R10)(BX*8), R10
@@ -14612,38 +30671,69 @@ skip7:
 	VMOVSD X23, 0(R10)
 	LEAQ (R10)(BX*8), R10
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x4F64AVX512(args dotArgs[float64])
-TEXT ·dots1x4F64AVX512(SB), NOSPLIT, $0-168
+// func dots1x4F64AVX512(args *dotArgs[float64])
+TEXT ·dots1x4F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -14705,22 +30795,22 @@ skip5:
 	VADDPD X4, X3, X3
 	VUNPCKHPD X3, X3, X4
 	VADDPD X4, X3, X3
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z5
+	VBROADCASTSD blend_alpha-24(SP), Z5
 	VMULPD Z5, Z0, Z0
 	VMULPD Z5, Z1, Z1
 	VMULPD Z5, Z2, Z2
 	VMULPD Z5, Z3, Z3
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z5
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z5
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Z4
 	VFMADD231PD Z4, Z5, Z0
@@ -14736,9 +30826,9 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
@@ -14749,44 +30839,75 @@ skip7:
 	VMOVSD X3, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots5x5F64AVX512(args dotArgs[float64])
-TEXT ·dots5x5F64AVX512(SB), NOSPLIT, $0-168
+// func dots5x5F64AVX512(args *dotArgs[float64])
+TEXT ·dots5x5F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_aRow+80(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ aRow-88(SP), AX
 	LEAQ (CX)(AX*8), DX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
-	MOVQ args_b_base+24(FP), R9
-	MOVQ args_bRow+88(FP), AX
+	MOVQ b_base-144(SP), R9
+	MOVQ bRow-80(SP), AX
 	LEAQ (R9)(AX*8), R10
 	LEAQ (R10)(AX*8), R11
 	LEAQ (R11)(AX*8), R12
 	LEAQ (R12)(AX*8), R13
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -15047,10 +31168,10 @@ skip5:
 	VADDPD X25, X24, X24
 	VUNPCKHPD X24, X24, X25
 	VADDPD X25, X24, X24
-	MOVBQZX args_blend_scales+160(FP), R9
+	MOVBQZX blend_scales-8(SP), R9
 	CMPQ R9, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z26
+	VBROADCASTSD blend_alpha-24(SP), Z26
 	VMULPD Z26, Z0, Z0
 	VMULPD Z26, Z1, Z1
 	VMULPD Z26, Z2, Z2
@@ -15077,13 +31198,13 @@ skip5:
 	VMULPD Z26, Z23, Z23
 	VMULPD Z26, Z24, Z24
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), R9
+	MOVBQZX blend_accumulates-7(SP), R9
 	CMPQ R9, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z26
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z26
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R9
 	VBROADCASTSD 0(R9), Z25
 	VFMADD231PD Z25, Z26, Z0
@@ -15170,9 +31291,9 @@ skip6:
 	LEAQ (R9)(BX*8), R9
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, R9
 	VMOVSD X0, 0(R9)
 	LEAQ (R9)(BX*8), R9
@@ -15233,39 +31354,70 @@ skip7:
 	VMOVSD X24, 0(R9)
 	LEAQ (R9)(BX*8), R9
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func dots1x5F64AVX512(args dotArgs[float64])
-TEXT ·dots1x5F64AVX512(SB), NOSPLIT, $0-168
+// func dots1x5F64AVX512(args *dotArgs[float64])
+TEXT ·dots1x5F64AVX512(SB), NOSPLIT, $168-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-168(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-144(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-120(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-96(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-8(SP)
 step1:
-	MOVQ args_a_base+0(FP), CX
-	MOVQ args_b_base+24(FP), DX
-	MOVQ args_bRow+88(FP), AX
+	MOVQ a_base-168(SP), CX
+	MOVQ b_base-144(SP), DX
+	MOVQ bRow-80(SP), AX
 	LEAQ (DX)(AX*8), SI
 	LEAQ (SI)(AX*8), DI
 	LEAQ (DI)(AX*8), R8
 	LEAQ (R8)(AX*8), R9
-	MOVQ args_k+72(FP), BX
+	MOVQ k-96(SP), BX
 	MOVQ $0, AX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -15338,23 +31490,23 @@ skip5:
 	VADDPD X5, X4, X4
 	VUNPCKHPD X4, X4, X5
 	VADDPD X5, X4, X4
-	MOVBQZX args_blend_scales+160(FP), DX
+	MOVBQZX blend_scales-8(SP), DX
 	CMPQ DX, $1
 	JLT skip6
-	VBROADCASTSD args_blend_alpha+144(FP), Z6
+	VBROADCASTSD blend_alpha-24(SP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
 	VMULPD Z6, Z3, Z3
 	VMULPD Z6, Z4, Z4
 skip6:
-	MOVBQZX args_blend_accumulates+161(FP), DX
+	MOVBQZX blend_accumulates-7(SP), DX
 	CMPQ DX, $1
 	JLT skip7
-	VBROADCASTSD args_blend_beta+152(FP), Z6
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	VBROADCASTSD blend_beta-16(SP), Z6
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VBROADCASTSD 0(DX), Z5
 	VFMADD231PD Z5, Z6, Z0
@@ -15373,9 +31525,9 @@ skip6:
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
 skip7:
-	MOVQ args_c_base+48(FP), CX
-	MOVQ args_cRow+96(FP), AX
-	MOVQ args_cCol+104(FP), BX
+	MOVQ c_base-120(SP), CX
+	MOVQ cRow-72(SP), AX
+	MOVQ cCol-64(SP), BX
 	MOVQ CX, DX
 	VMOVSD X0, 0(DX)
 	LEAQ (DX)(BX*8), DX
@@ -15388,41 +31540,62 @@ skip7:
 	VMOVSD X4, 0(DX)
 	LEAQ (DX)(BX*8), DX
 	LEAQ (CX)(AX*8), CX
-	MOVQ args_count+112(FP), AX
+	MOVQ count-56(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+112(FP)
-	MOVQ args_a_base+0(FP), AX
-	MOVQ args_aStep+120(FP), BX
+	MOVQ AX, count-56(SP)
+	MOVQ a_base-168(SP), AX
+	MOVQ aStep-48(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_a_base+0(FP)
-	MOVQ args_b_base+24(FP), AX
-	MOVQ args_bStep+128(FP), BX
+	MOVQ AX, a_base-168(SP)
+	MOVQ b_base-144(SP), AX
+	MOVQ bStep-40(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_b_base+24(FP)
-	MOVQ args_c_base+48(FP), AX
-	MOVQ args_cStep+136(FP), BX
+	MOVQ AX, b_base-144(SP)
+	MOVQ c_base-120(SP), AX
+	MOVQ cStep-32(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_c_base+48(FP)
+	MOVQ AX, c_base-120(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func packRowsF32AVX512(args moveArgs[float32])
-TEXT ·packRowsF32AVX512(SB), NOSPLIT, $0-112
-	MOVQ args_rows+48(FP), AX
-	MOVQ args_dstRow+64(FP), BX
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstStep+88(FP), DX
-	MOVQ args_dst_base+0(FP), SI
-	MOVQ args_src_base+24(FP), DI
-	MOVQ args_ahead+104(FP), R12
+// func packRowsF32AVX512(args *moveArgs[float32])
+TEXT ·packRowsF32AVX512(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ rows-64(SP), AX
+	MOVQ dstRow-48(SP), BX
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstStep-24(SP), DX
+	MOVQ dst_base-112(SP), SI
+	MOVQ src_base-88(SP), DI
+	MOVQ ahead-8(SP), R12
 row1:
 	MOVQ SI, R8
 	MOVQ DI, R9
-	MOVQ args_cols+56(FP), R10
+	MOVQ cols-56(SP), R10
 	CMPQ R10, $64
 	JLT done3
 loop2:
@@ -15473,13 +31646,34 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transposeSquaresF32AVX512(args moveArgs[float32])
-TEXT ·transposeSquaresF32AVX512(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeSquaresF32AVX512(args *moveArgs[float32])
+TEXT ·transposeSquaresF32AVX512(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_src_base+24(FP), AX
+	MOVQ src_base-88(SP), AX
 	VMOVUPS 0(AX), Z0
 	LEAQ (AX)(SI*4), DI
 	PREFETCHT0 0(DI)
@@ -15609,7 +31803,7 @@ done3:
 	VSHUFF32X4 $0xdd, Z3, Z2, Z3
 	VSHUFF32X4 $0x88, Z15, Z7, Z2
 	VSHUFF32X4 $0xdd, Z15, Z7, Z15
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Z9, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	VMOVUPS Z8, 0(AX)
@@ -15643,36 +31837,57 @@ done3:
 	VMOVUPS Z15, 0(AX)
 	LEAQ (AX)(DX*4), AX
 done4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func transposeEdgesF32AVX512(args moveArgs[float32])
-TEXT ·transposeEdgesF32AVX512(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeEdgesF32AVX512(args *moveArgs[float32])
+TEXT ·transposeEdgesF32AVX512(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_cols+56(FP), BX
+	MOVQ cols-56(SP), BX
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	MOVQ args_rows+48(FP), BX
-	MOVQ args_src_base+24(FP), AX
+	MOVQ rows-64(SP), BX
+	MOVQ src_base-88(SP), AX
 	VMOVUPS.Z 0(AX), K1, Z0
 	LEAQ (AX)(SI*4), DI
 	PREFETCHT0 0(DI)
@@ -15832,12 +32047,12 @@ done3:
 	VSHUFF32X4 $0xdd, Z3, Z2, Z3
 	VSHUFF32X4 $0x88, Z15, Z7, Z2
 	VSHUFF32X4 $0xdd, Z15, Z7, Z15
-	MOVQ args_rows+48(FP), BX
+	MOVQ rows-64(SP), BX
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Z9, K1, 0(AX)
 	LEAQ (AX)(DX*4), AX
 	CMPQ BX, $2
@@ -15901,37 +32116,58 @@ done3:
 	VMOVUPS Z15, K1, 0(AX)
 	LEAQ (AX)(DX*4), AX
 done4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*4), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func packRowsF64AVX512(args moveArgs[float64])
-TEXT ·packRowsF64AVX512(SB), NOSPLIT, $0-112
-	MOVQ args_rows+48(FP), AX
-	MOVQ args_dstRow+64(FP), BX
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstStep+88(FP), DX
-	MOVQ args_dst_base+0(FP), SI
-	MOVQ args_src_base+24(FP), DI
-	MOVQ args_ahead+104(FP), R12
+// func packRowsF64AVX512(args *moveArgs[float64])
+TEXT ·packRowsF64AVX512(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ rows-64(SP), AX
+	MOVQ dstRow-48(SP), BX
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstStep-24(SP), DX
+	MOVQ dst_base-112(SP), SI
+	MOVQ src_base-88(SP), DI
+	MOVQ ahead-8(SP), R12
 row1:
 	MOVQ SI, R8
 	MOVQ DI, R9
-	MOVQ args_cols+56(FP), R10
+	MOVQ cols-56(SP), R10
 	CMPQ R10, $32
 	JLT done3
 loop2:
@@ -15982,13 +32218,34 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func transposeSquaresF64AVX512(args moveArgs[float64])
-TEXT ·transposeSquaresF64AVX512(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeSquaresF64AVX512(args *moveArgs[float64])
+TEXT ·transposeSquaresF64AVX512(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_src_base+24(FP), AX
+	MOVQ src_base-88(SP), AX
 	VMOVUPS 0(AX), Z0
 	LEAQ (AX)(SI*8), DI
 	PREFETCHT0 0(DI)
@@ -16046,7 +32303,7 @@ done3:
 	VSHUFF32X4 $0xdd, Z1, Z0, Z1
 	VSHUFF32X4 $0x88, Z7, Z3, Z0
 	VSHUFF32X4 $0xdd, Z7, Z3, Z7
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPS Z2, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	VMOVUPS Z5, 0(AX)
@@ -16064,36 +32321,57 @@ done3:
 	VMOVUPS Z7, 0(AX)
 	LEAQ (AX)(DX*8), AX
 done4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func transposeEdgesF64AVX512(args moveArgs[float64])
-TEXT ·transposeEdgesF64AVX512(SB), NOSPLIT, $0-112
-	MOVQ args_srcRow+72(FP), CX
-	MOVQ args_dstRow+64(FP), DX
-	MOVQ args_ahead+104(FP), SI
+// func transposeEdgesF64AVX512(args *moveArgs[float64])
+TEXT ·transposeEdgesF64AVX512(SB), NOSPLIT, $112-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 56(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 64(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 80(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 88(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ srcRow-40(SP), CX
+	MOVQ dstRow-48(SP), DX
+	MOVQ ahead-8(SP), SI
 step1:
-	MOVQ args_cols+56(FP), BX
+	MOVQ cols-56(SP), BX
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	MOVQ args_rows+48(FP), BX
-	MOVQ args_src_base+24(FP), AX
+	MOVQ rows-64(SP), BX
+	MOVQ src_base-88(SP), AX
 	VMOVUPD.Z 0(AX), K1, Z0
 	LEAQ (AX)(SI*8), DI
 	PREFETCHT0 0(DI)
@@ -16165,12 +32443,12 @@ done3:
 	VSHUFF32X4 $0xdd, Z1, Z0, Z1
 	VSHUFF32X4 $0x88, Z7, Z3, Z0
 	VSHUFF32X4 $0xdd, Z7, Z3, Z7
-	MOVQ args_rows+48(FP), BX
+	MOVQ rows-64(SP), BX
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	MOVQ args_cols+56(FP), BX
-	MOVQ args_dst_base+0(FP), AX
+	MOVQ cols-56(SP), BX
+	MOVQ dst_base-112(SP), AX
 	VMOVUPD Z2, K1, 0(AX)
 	LEAQ (AX)(DX*8), AX
 	CMPQ BX, $2
@@ -16202,42 +32480,71 @@ done3:
 	VMOVUPD Z7, K1, 0(AX)
 	LEAQ (AX)(DX*8), AX
 done4:
-	MOVQ args_count+80(FP), AX
+	MOVQ count-32(SP), AX
 	CMPQ AX, $2
 	JLT done2
 	ADDQ $-1, AX
-	MOVQ AX, args_count+80(FP)
-	MOVQ args_dst_base+0(FP), AX
-	MOVQ args_dstStep+88(FP), BX
+	MOVQ AX, count-32(SP)
+	MOVQ dst_base-112(SP), AX
+	MOVQ dstStep-24(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_dst_base+0(FP)
-	MOVQ args_src_base+24(FP), AX
-	MOVQ args_srcStep+96(FP), BX
+	MOVQ AX, dst_base-112(SP)
+	MOVQ src_base-88(SP), AX
+	MOVQ srcStep-16(SP), BX
 	LEAQ (AX)(BX*8), AX
-	MOVQ AX, args_src_base+24(FP)
+	MOVQ AX, src_base-88(SP)
 	JMP step1
 done2:
 	VZEROUPPER
 	RET
 
-// func sparse16F32AVX512(args sparseArgs[float32])
-TEXT ·sparse16F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse16F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse16F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16249,9 +32556,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
@@ -16284,36 +32591,36 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z1
+	VBROADCASTSS blend_alpha-16(SP), Z1
 	VMOVUPS.Z 0(R15), K1, Z2
 	VFMADD231PS Z1, Z0, Z2
 	VMOVAPS Z2, Z0
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z1
+	VBROADCASTSS blend_alpha-16(SP), Z1
 	VMULPS Z1, Z0, Z0
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z1
+	VBROADCASTSS blend_beta-12(SP), Z1
 	VMOVUPS.Z 0(R15), K1, Z2
 	VFMADD231PS Z1, Z2, Z0
 skip13:
 store10:
 	VMOVUPS Z0, K1, 0(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -16321,24 +32628,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse32F32AVX512(args sparseArgs[float32])
-TEXT ·sparse32F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse32F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse32F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16350,9 +32686,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 word6:
@@ -16387,27 +32723,27 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z2
+	VBROADCASTSS blend_alpha-16(SP), Z2
 	VFMADD213PS 0(R15), Z2, Z0
 	VMOVUPS.Z 64(R15), K1, Z3
 	VFMADD231PS Z2, Z1, Z3
 	VMOVAPS Z3, Z1
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z2
+	VBROADCASTSS blend_alpha-16(SP), Z2
 	VMULPS Z2, Z0, Z0
 	VMULPS Z2, Z1, Z1
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z2
+	VBROADCASTSS blend_beta-12(SP), Z2
 	VFMADD231PS 0(R15), Z2, Z0
 	VMOVUPS.Z 64(R15), K1, Z3
 	VFMADD231PS Z2, Z3, Z1
@@ -16416,11 +32752,11 @@ store10:
 	VMOVUPS Z0, 0(R15)
 	VMOVUPS Z1, K1, 64(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -16428,24 +32764,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse48F32AVX512(args sparseArgs[float32])
-TEXT ·sparse48F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse48F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse48F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16457,9 +32822,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16496,10 +32861,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z3
+	VBROADCASTSS blend_alpha-16(SP), Z3
 	VFMADD213PS 0(R15), Z3, Z0
 	VFMADD213PS 64(R15), Z3, Z1
 	VMOVUPS.Z 128(R15), K1, Z4
@@ -16507,18 +32872,18 @@ done9:
 	VMOVAPS Z4, Z2
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z3
+	VBROADCASTSS blend_alpha-16(SP), Z3
 	VMULPS Z3, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VMULPS Z3, Z2, Z2
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z3
+	VBROADCASTSS blend_beta-12(SP), Z3
 	VFMADD231PS 0(R15), Z3, Z0
 	VFMADD231PS 64(R15), Z3, Z1
 	VMOVUPS.Z 128(R15), K1, Z4
@@ -16529,11 +32894,11 @@ store10:
 	VMOVUPS Z1, 64(R15)
 	VMOVUPS Z2, K1, 128(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -16541,24 +32906,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse64F32AVX512(args sparseArgs[float32])
-TEXT ·sparse64F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse64F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse64F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16570,9 +32964,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16611,10 +33005,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VFMADD213PS 0(R15), Z4, Z0
 	VFMADD213PS 64(R15), Z4, Z1
 	VFMADD213PS 128(R15), Z4, Z2
@@ -16623,19 +33017,19 @@ done9:
 	VMOVAPS Z5, Z3
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z4
+	VBROADCASTSS blend_alpha-16(SP), Z4
 	VMULPS Z4, Z0, Z0
 	VMULPS Z4, Z1, Z1
 	VMULPS Z4, Z2, Z2
 	VMULPS Z4, Z3, Z3
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z4
+	VBROADCASTSS blend_beta-12(SP), Z4
 	VFMADD231PS 0(R15), Z4, Z0
 	VFMADD231PS 64(R15), Z4, Z1
 	VFMADD231PS 128(R15), Z4, Z2
@@ -16648,11 +33042,11 @@ store10:
 	VMOVUPS Z2, 128(R15)
 	VMOVUPS Z3, K1, 192(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -16660,24 +33054,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse80F32AVX512(args sparseArgs[float32])
-TEXT ·sparse80F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse80F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse80F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16689,9 +33112,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16732,10 +33155,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z5
+	VBROADCASTSS blend_alpha-16(SP), Z5
 	VFMADD213PS 0(R15), Z5, Z0
 	VFMADD213PS 64(R15), Z5, Z1
 	VFMADD213PS 128(R15), Z5, Z2
@@ -16745,20 +33168,20 @@ done9:
 	VMOVAPS Z6, Z4
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z5
+	VBROADCASTSS blend_alpha-16(SP), Z5
 	VMULPS Z5, Z0, Z0
 	VMULPS Z5, Z1, Z1
 	VMULPS Z5, Z2, Z2
 	VMULPS Z5, Z3, Z3
 	VMULPS Z5, Z4, Z4
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z5
+	VBROADCASTSS blend_beta-12(SP), Z5
 	VFMADD231PS 0(R15), Z5, Z0
 	VFMADD231PS 64(R15), Z5, Z1
 	VFMADD231PS 128(R15), Z5, Z2
@@ -16773,11 +33196,11 @@ store10:
 	VMOVUPS Z3, 192(R15)
 	VMOVUPS Z4, K1, 256(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -16785,24 +33208,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse96F32AVX512(args sparseArgs[float32])
-TEXT ·sparse96F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse96F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse96F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16814,9 +33266,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16859,10 +33311,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z6
+	VBROADCASTSS blend_alpha-16(SP), Z6
 	VFMADD213PS 0(R15), Z6, Z0
 	VFMADD213PS 64(R15), Z6, Z1
 	VFMADD213PS 128(R15), Z6, Z2
@@ -16873,10 +33325,10 @@ done9:
 	VMOVAPS Z7, Z5
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z6
+	VBROADCASTSS blend_alpha-16(SP), Z6
 	VMULPS Z6, Z0, Z0
 	VMULPS Z6, Z1, Z1
 	VMULPS Z6, Z2, Z2
@@ -16884,10 +33336,10 @@ skip11:
 	VMULPS Z6, Z4, Z4
 	VMULPS Z6, Z5, Z5
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z6
+	VBROADCASTSS blend_beta-12(SP), Z6
 	VFMADD231PS 0(R15), Z6, Z0
 	VFMADD231PS 64(R15), Z6, Z1
 	VFMADD231PS 128(R15), Z6, Z2
@@ -16904,11 +33356,11 @@ store10:
 	VMOVUPS Z4, 256(R15)
 	VMOVUPS Z5, K1, 320(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -16916,24 +33368,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse112F32AVX512(args sparseArgs[float32])
-TEXT ·sparse112F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse112F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse112F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -16945,9 +33426,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16992,10 +33473,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z7
+	VBROADCASTSS blend_alpha-16(SP), Z7
 	VFMADD213PS 0(R15), Z7, Z0
 	VFMADD213PS 64(R15), Z7, Z1
 	VFMADD213PS 128(R15), Z7, Z2
@@ -17007,10 +33488,10 @@ done9:
 	VMOVAPS Z8, Z6
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z7
+	VBROADCASTSS blend_alpha-16(SP), Z7
 	VMULPS Z7, Z0, Z0
 	VMULPS Z7, Z1, Z1
 	VMULPS Z7, Z2, Z2
@@ -17019,10 +33500,10 @@ skip11:
 	VMULPS Z7, Z5, Z5
 	VMULPS Z7, Z6, Z6
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z7
+	VBROADCASTSS blend_beta-12(SP), Z7
 	VFMADD231PS 0(R15), Z7, Z0
 	VFMADD231PS 64(R15), Z7, Z1
 	VFMADD231PS 128(R15), Z7, Z2
@@ -17041,11 +33522,11 @@ store10:
 	VMOVUPS Z5, 320(R15)
 	VMOVUPS Z6, K1, 384(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -17053,24 +33534,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse128F32AVX512(args sparseArgs[float32])
-TEXT ·sparse128F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse128F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse128F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -17082,9 +33592,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17131,10 +33641,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z8
+	VBROADCASTSS blend_alpha-16(SP), Z8
 	VFMADD213PS 0(R15), Z8, Z0
 	VFMADD213PS 64(R15), Z8, Z1
 	VFMADD213PS 128(R15), Z8, Z2
@@ -17147,10 +33657,10 @@ done9:
 	VMOVAPS Z9, Z7
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z8
+	VBROADCASTSS blend_alpha-16(SP), Z8
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -17160,10 +33670,10 @@ skip11:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z8
+	VBROADCASTSS blend_beta-12(SP), Z8
 	VFMADD231PS 0(R15), Z8, Z0
 	VFMADD231PS 64(R15), Z8, Z1
 	VFMADD231PS 128(R15), Z8, Z2
@@ -17184,11 +33694,11 @@ store10:
 	VMOVUPS Z6, 384(R15)
 	VMOVUPS Z7, K1, 448(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -17196,24 +33706,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse144F32AVX512(args sparseArgs[float32])
-TEXT ·sparse144F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse144F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse144F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -17225,9 +33764,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17276,10 +33815,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z9
+	VBROADCASTSS blend_alpha-16(SP), Z9
 	VFMADD213PS 0(R15), Z9, Z0
 	VFMADD213PS 64(R15), Z9, Z1
 	VFMADD213PS 128(R15), Z9, Z2
@@ -17293,10 +33832,10 @@ done9:
 	VMOVAPS Z10, Z8
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z9
+	VBROADCASTSS blend_alpha-16(SP), Z9
 	VMULPS Z9, Z0, Z0
 	VMULPS Z9, Z1, Z1
 	VMULPS Z9, Z2, Z2
@@ -17307,10 +33846,10 @@ skip11:
 	VMULPS Z9, Z7, Z7
 	VMULPS Z9, Z8, Z8
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z9
+	VBROADCASTSS blend_beta-12(SP), Z9
 	VFMADD231PS 0(R15), Z9, Z0
 	VFMADD231PS 64(R15), Z9, Z1
 	VFMADD231PS 128(R15), Z9, Z2
@@ -17333,11 +33872,11 @@ store10:
 	VMOVUPS Z7, 448(R15)
 	VMOVUPS Z8, K1, 512(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -17345,24 +33884,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse160F32AVX512(args sparseArgs[float32])
-TEXT ·sparse160F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse160F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse160F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -17374,9 +33942,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17427,10 +33995,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z10
+	VBROADCASTSS blend_alpha-16(SP), Z10
 	VFMADD213PS 0(R15), Z10, Z0
 	VFMADD213PS 64(R15), Z10, Z1
 	VFMADD213PS 128(R15), Z10, Z2
@@ -17445,10 +34013,10 @@ done9:
 	VMOVAPS Z11, Z9
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z10
+	VBROADCASTSS blend_alpha-16(SP), Z10
 	VMULPS Z10, Z0, Z0
 	VMULPS Z10, Z1, Z1
 	VMULPS Z10, Z2, Z2
@@ -17460,10 +34028,10 @@ skip11:
 	VMULPS Z10, Z8, Z8
 	VMULPS Z10, Z9, Z9
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z10
+	VBROADCASTSS blend_beta-12(SP), Z10
 	VFMADD231PS 0(R15), Z10, Z0
 	VFMADD231PS 64(R15), Z10, Z1
 	VFMADD231PS 128(R15), Z10, Z2
@@ -17488,11 +34056,11 @@ store10:
 	VMOVUPS Z8, 512(R15)
 	VMOVUPS Z9, K1, 576(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -17500,24 +34068,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse176F32AVX512(args sparseArgs[float32])
-TEXT ·sparse176F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse176F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse176F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -17529,9 +34126,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17584,10 +34181,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z11
+	VBROADCASTSS blend_alpha-16(SP), Z11
 	VFMADD213PS 0(R15), Z11, Z0
 	VFMADD213PS 64(R15), Z11, Z1
 	VFMADD213PS 128(R15), Z11, Z2
@@ -17603,10 +34200,10 @@ done9:
 	VMOVAPS Z12, Z10
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z11
+	VBROADCASTSS blend_alpha-16(SP), Z11
 	VMULPS Z11, Z0, Z0
 	VMULPS Z11, Z1, Z1
 	VMULPS Z11, Z2, Z2
@@ -17619,10 +34216,10 @@ skip11:
 	VMULPS Z11, Z9, Z9
 	VMULPS Z11, Z10, Z10
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z11
+	VBROADCASTSS blend_beta-12(SP), Z11
 	VFMADD231PS 0(R15), Z11, Z0
 	VFMADD231PS 64(R15), Z11, Z1
 	VFMADD231PS 128(R15), Z11, Z2
@@ -17649,11 +34246,11 @@ store10:
 	VMOVUPS Z9, 576(R15)
 	VMOVUPS Z10, K1, 640(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -17661,24 +34258,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse192F32AVX512(args sparseArgs[float32])
-TEXT ·sparse192F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse192F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse192F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -17690,9 +34316,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17747,10 +34373,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z12
+	VBROADCASTSS blend_alpha-16(SP), Z12
 	VFMADD213PS 0(R15), Z12, Z0
 	VFMADD213PS 64(R15), Z12, Z1
 	VFMADD213PS 128(R15), Z12, Z2
@@ -17767,10 +34393,10 @@ done9:
 	VMOVAPS Z13, Z11
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z12
+	VBROADCASTSS blend_alpha-16(SP), Z12
 	VMULPS Z12, Z0, Z0
 	VMULPS Z12, Z1, Z1
 	VMULPS Z12, Z2, Z2
@@ -17784,10 +34410,10 @@ skip11:
 	VMULPS Z12, Z10, Z10
 	VMULPS Z12, Z11, Z11
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z12
+	VBROADCASTSS blend_beta-12(SP), Z12
 	VFMADD231PS 0(R15), Z12, Z0
 	VFMADD231PS 64(R15), Z12, Z1
 	VFMADD231PS 128(R15), Z12, Z2
@@ -17816,11 +34442,11 @@ store10:
 	VMOVUPS Z10, 640(R15)
 	VMOVUPS Z11, K1, 704(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -17828,24 +34454,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse208F32AVX512(args sparseArgs[float32])
-TEXT ·sparse208F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse208F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse208F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -17857,9 +34512,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -17916,10 +34571,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z13
+	VBROADCASTSS blend_alpha-16(SP), Z13
 	VFMADD213PS 0(R15), Z13, Z0
 	VFMADD213PS 64(R15), Z13, Z1
 	VFMADD213PS 128(R15), Z13, Z2
@@ -17937,10 +34592,10 @@ done9:
 	VMOVAPS Z14, Z12
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z13
+	VBROADCASTSS blend_alpha-16(SP), Z13
 	VMULPS Z13, Z0, Z0
 	VMULPS Z13, Z1, Z1
 	VMULPS Z13, Z2, Z2
@@ -17955,10 +34610,10 @@ skip11:
 	VMULPS Z13, Z11, Z11
 	VMULPS Z13, Z12, Z12
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z13
+	VBROADCASTSS blend_beta-12(SP), Z13
 	VFMADD231PS 0(R15), Z13, Z0
 	VFMADD231PS 64(R15), Z13, Z1
 	VFMADD231PS 128(R15), Z13, Z2
@@ -17989,11 +34644,11 @@ store10:
 	VMOVUPS Z11, 704(R15)
 	VMOVUPS Z12, K1, 768(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -18001,24 +34656,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse224F32AVX512(args sparseArgs[float32])
-TEXT ·sparse224F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse224F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse224F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18030,9 +34714,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18091,10 +34775,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z14
+	VBROADCASTSS blend_alpha-16(SP), Z14
 	VFMADD213PS 0(R15), Z14, Z0
 	VFMADD213PS 64(R15), Z14, Z1
 	VFMADD213PS 128(R15), Z14, Z2
@@ -18113,10 +34797,10 @@ done9:
 	VMOVAPS Z15, Z13
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z14
+	VBROADCASTSS blend_alpha-16(SP), Z14
 	VMULPS Z14, Z0, Z0
 	VMULPS Z14, Z1, Z1
 	VMULPS Z14, Z2, Z2
@@ -18132,10 +34816,10 @@ skip11:
 	VMULPS Z14, Z12, Z12
 	VMULPS Z14, Z13, Z13
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z14
+	VBROADCASTSS blend_beta-12(SP), Z14
 	VFMADD231PS 0(R15), Z14, Z0
 	VFMADD231PS 64(R15), Z14, Z1
 	VFMADD231PS 128(R15), Z14, Z2
@@ -18168,11 +34852,11 @@ store10:
 	VMOVUPS Z12, 768(R15)
 	VMOVUPS Z13, K1, 832(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -18180,24 +34864,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse240F32AVX512(args sparseArgs[float32])
-TEXT ·sparse240F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse240F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse240F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18209,9 +34922,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18272,10 +34985,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z15
+	VBROADCASTSS blend_alpha-16(SP), Z15
 	VFMADD213PS 0(R15), Z15, Z0
 	VFMADD213PS 64(R15), Z15, Z1
 	VFMADD213PS 128(R15), Z15, Z2
@@ -18295,10 +35008,10 @@ done9:
 	VMOVAPS Z16, Z14
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z15
+	VBROADCASTSS blend_alpha-16(SP), Z15
 	VMULPS Z15, Z0, Z0
 	VMULPS Z15, Z1, Z1
 	VMULPS Z15, Z2, Z2
@@ -18315,10 +35028,10 @@ skip11:
 	VMULPS Z15, Z13, Z13
 	VMULPS Z15, Z14, Z14
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z15
+	VBROADCASTSS blend_beta-12(SP), Z15
 	VFMADD231PS 0(R15), Z15, Z0
 	VFMADD231PS 64(R15), Z15, Z1
 	VFMADD231PS 128(R15), Z15, Z2
@@ -18353,11 +35066,11 @@ store10:
 	VMOVUPS Z13, 832(R15)
 	VMOVUPS Z14, K1, 896(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -18365,24 +35078,53 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse256F32AVX512(args sparseArgs[float32])
-TEXT ·sparse256F32AVX512(SB), NOSPLIT, $0-176
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse256F32AVX512(args *sparseArgs[float32])
+TEXT ·sparse256F32AVX512(SB), NOSPLIT, $176-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-176(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-152(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-128(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-104(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-56(SP), R9
+	MOVQ bRow-48(SP), R10
+	MOVQ masks_base-104(SP), R11
+	MOVQ count-32(SP), R12
+	MOVQ a_base-176(SP), R13
+	MOVQ c_base-128(SP), R15
+	MOVQ tail-24(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18394,9 +35136,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-152(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-80(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18459,10 +35201,10 @@ empty8:
 	LEAQ (DI)(DX*4), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+170(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSS args_blend_alpha+160(FP), Z16
+	VBROADCASTSS blend_alpha-16(SP), Z16
 	VFMADD213PS 0(R15), Z16, Z0
 	VFMADD213PS 64(R15), Z16, Z1
 	VFMADD213PS 128(R15), Z16, Z2
@@ -18483,10 +35225,10 @@ done9:
 	VMOVAPS Z17, Z15
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+168(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSS args_blend_alpha+160(FP), Z16
+	VBROADCASTSS blend_alpha-16(SP), Z16
 	VMULPS Z16, Z0, Z0
 	VMULPS Z16, Z1, Z1
 	VMULPS Z16, Z2, Z2
@@ -18504,10 +35246,10 @@ skip11:
 	VMULPS Z16, Z14, Z14
 	VMULPS Z16, Z15, Z15
 skip12:
-	MOVBQZX args_blend_accumulates+169(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSS args_blend_beta+164(FP), Z16
+	VBROADCASTSS blend_beta-12(SP), Z16
 	VFMADD231PS 0(R15), Z16, Z0
 	VFMADD231PS 64(R15), Z16, Z1
 	VFMADD231PS 128(R15), Z16, Z2
@@ -18544,11 +35286,11 @@ store10:
 	VMOVUPS Z14, 896(R15)
 	VMOVUPS Z15, K1, 960(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-64(SP), DX
 	LEAQ (R13)(DX*4), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-40(SP), DX
 	LEAQ (R15)(DX*4), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-72(SP), DX
 	LEAQ (R11)(DX*4), R11
 	LEAQ (R11)(DX*4), R11
 	DECQ R12
@@ -18556,24 +35298,55 @@ next2:
 	VZEROUPPER
 	RET
 
-// func sparse8F64AVX512(args sparseArgs[float64])
-TEXT ·sparse8F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse8F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse8F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18585,9 +35358,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 word6:
 	MOVQ 0(AX), CX
@@ -18620,60 +35393,91 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z1
+	VBROADCASTSD blend_alpha-24(SP), Z1
 	VMOVUPD.Z 0(R15), K1, Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVAPS Z2, Z0
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z1
+	VBROADCASTSD blend_alpha-24(SP), Z1
 	VMULPD Z1, Z0, Z0
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z1
+	VBROADCASTSD blend_beta-16(SP), Z1
 	VMOVUPD.Z 0(R15), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
 skip13:
 store10:
 	VMOVUPD Z0, K1, 0(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse16F64AVX512(args sparseArgs[float64])
-TEXT ·sparse16F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse16F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse16F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18685,9 +35489,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 word6:
@@ -18722,27 +35526,27 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z2
+	VBROADCASTSD blend_alpha-24(SP), Z2
 	VFMADD213PD 0(R15), Z2, Z0
 	VMOVUPD.Z 64(R15), K1, Z3
 	VFMADD231PD Z2, Z1, Z3
 	VMOVAPS Z3, Z1
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z2
+	VBROADCASTSD blend_alpha-24(SP), Z2
 	VMULPD Z2, Z0, Z0
 	VMULPD Z2, Z1, Z1
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z2
+	VBROADCASTSD blend_beta-16(SP), Z2
 	VFMADD231PD 0(R15), Z2, Z0
 	VMOVUPD.Z 64(R15), K1, Z3
 	VFMADD231PD Z2, Z3, Z1
@@ -18751,35 +35555,66 @@ store10:
 	VMOVUPS Z0, 0(R15)
 	VMOVUPD Z1, K1, 64(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse24F64AVX512(args sparseArgs[float64])
-TEXT ·sparse24F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse24F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse24F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18791,9 +35626,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18830,10 +35665,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z3
+	VBROADCASTSD blend_alpha-24(SP), Z3
 	VFMADD213PD 0(R15), Z3, Z0
 	VFMADD213PD 64(R15), Z3, Z1
 	VMOVUPD.Z 128(R15), K1, Z4
@@ -18841,18 +35676,18 @@ done9:
 	VMOVAPS Z4, Z2
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z3
+	VBROADCASTSD blend_alpha-24(SP), Z3
 	VMULPD Z3, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VMULPD Z3, Z2, Z2
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z3
+	VBROADCASTSD blend_beta-16(SP), Z3
 	VFMADD231PD 0(R15), Z3, Z0
 	VFMADD231PD 64(R15), Z3, Z1
 	VMOVUPD.Z 128(R15), K1, Z4
@@ -18863,35 +35698,66 @@ store10:
 	VMOVUPS Z1, 64(R15)
 	VMOVUPD Z2, K1, 128(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse32F64AVX512(args sparseArgs[float64])
-TEXT ·sparse32F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse32F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse32F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -18903,9 +35769,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18944,10 +35810,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VFMADD213PD 0(R15), Z4, Z0
 	VFMADD213PD 64(R15), Z4, Z1
 	VFMADD213PD 128(R15), Z4, Z2
@@ -18956,19 +35822,19 @@ done9:
 	VMOVAPS Z5, Z3
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z4
+	VBROADCASTSD blend_alpha-24(SP), Z4
 	VMULPD Z4, Z0, Z0
 	VMULPD Z4, Z1, Z1
 	VMULPD Z4, Z2, Z2
 	VMULPD Z4, Z3, Z3
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z4
+	VBROADCASTSD blend_beta-16(SP), Z4
 	VFMADD231PD 0(R15), Z4, Z0
 	VFMADD231PD 64(R15), Z4, Z1
 	VFMADD231PD 128(R15), Z4, Z2
@@ -18981,35 +35847,66 @@ store10:
 	VMOVUPS Z2, 128(R15)
 	VMOVUPD Z3, K1, 192(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse40F64AVX512(args sparseArgs[float64])
-TEXT ·sparse40F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse40F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse40F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19021,9 +35918,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19064,10 +35961,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z5
+	VBROADCASTSD blend_alpha-24(SP), Z5
 	VFMADD213PD 0(R15), Z5, Z0
 	VFMADD213PD 64(R15), Z5, Z1
 	VFMADD213PD 128(R15), Z5, Z2
@@ -19077,20 +35974,20 @@ done9:
 	VMOVAPS Z6, Z4
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z5
+	VBROADCASTSD blend_alpha-24(SP), Z5
 	VMULPD Z5, Z0, Z0
 	VMULPD Z5, Z1, Z1
 	VMULPD Z5, Z2, Z2
 	VMULPD Z5, Z3, Z3
 	VMULPD Z5, Z4, Z4
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z5
+	VBROADCASTSD blend_beta-16(SP), Z5
 	VFMADD231PD 0(R15), Z5, Z0
 	VFMADD231PD 64(R15), Z5, Z1
 	VFMADD231PD 128(R15), Z5, Z2
@@ -19105,35 +36002,66 @@ store10:
 	VMOVUPS Z3, 192(R15)
 	VMOVUPD Z4, K1, 256(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse48F64AVX512(args sparseArgs[float64])
-TEXT ·sparse48F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse48F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse48F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19145,9 +36073,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19190,10 +36118,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z6
+	VBROADCASTSD blend_alpha-24(SP), Z6
 	VFMADD213PD 0(R15), Z6, Z0
 	VFMADD213PD 64(R15), Z6, Z1
 	VFMADD213PD 128(R15), Z6, Z2
@@ -19204,10 +36132,10 @@ done9:
 	VMOVAPS Z7, Z5
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z6
+	VBROADCASTSD blend_alpha-24(SP), Z6
 	VMULPD Z6, Z0, Z0
 	VMULPD Z6, Z1, Z1
 	VMULPD Z6, Z2, Z2
@@ -19215,10 +36143,10 @@ skip11:
 	VMULPD Z6, Z4, Z4
 	VMULPD Z6, Z5, Z5
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z6
+	VBROADCASTSD blend_beta-16(SP), Z6
 	VFMADD231PD 0(R15), Z6, Z0
 	VFMADD231PD 64(R15), Z6, Z1
 	VFMADD231PD 128(R15), Z6, Z2
@@ -19235,35 +36163,66 @@ store10:
 	VMOVUPS Z4, 256(R15)
 	VMOVUPD Z5, K1, 320(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse56F64AVX512(args sparseArgs[float64])
-TEXT ·sparse56F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse56F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse56F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19275,9 +36234,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19322,10 +36281,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z7
+	VBROADCASTSD blend_alpha-24(SP), Z7
 	VFMADD213PD 0(R15), Z7, Z0
 	VFMADD213PD 64(R15), Z7, Z1
 	VFMADD213PD 128(R15), Z7, Z2
@@ -19337,10 +36296,10 @@ done9:
 	VMOVAPS Z8, Z6
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z7
+	VBROADCASTSD blend_alpha-24(SP), Z7
 	VMULPD Z7, Z0, Z0
 	VMULPD Z7, Z1, Z1
 	VMULPD Z7, Z2, Z2
@@ -19349,10 +36308,10 @@ skip11:
 	VMULPD Z7, Z5, Z5
 	VMULPD Z7, Z6, Z6
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z7
+	VBROADCASTSD blend_beta-16(SP), Z7
 	VFMADD231PD 0(R15), Z7, Z0
 	VFMADD231PD 64(R15), Z7, Z1
 	VFMADD231PD 128(R15), Z7, Z2
@@ -19371,35 +36330,66 @@ store10:
 	VMOVUPS Z5, 320(R15)
 	VMOVUPD Z6, K1, 384(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse64F64AVX512(args sparseArgs[float64])
-TEXT ·sparse64F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse64F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse64F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19411,9 +36401,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19460,10 +36450,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z8
+	VBROADCASTSD blend_alpha-24(SP), Z8
 	VFMADD213PD 0(R15), Z8, Z0
 	VFMADD213PD 64(R15), Z8, Z1
 	VFMADD213PD 128(R15), Z8, Z2
@@ -19476,10 +36466,10 @@ done9:
 	VMOVAPS Z9, Z7
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z8
+	VBROADCASTSD blend_alpha-24(SP), Z8
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -19489,10 +36479,10 @@ skip11:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z8
+	VBROADCASTSD blend_beta-16(SP), Z8
 	VFMADD231PD 0(R15), Z8, Z0
 	VFMADD231PD 64(R15), Z8, Z1
 	VFMADD231PD 128(R15), Z8, Z2
@@ -19513,35 +36503,66 @@ store10:
 	VMOVUPS Z6, 384(R15)
 	VMOVUPD Z7, K1, 448(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse72F64AVX512(args sparseArgs[float64])
-TEXT ·sparse72F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse72F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse72F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19553,9 +36574,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19604,10 +36625,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z9
+	VBROADCASTSD blend_alpha-24(SP), Z9
 	VFMADD213PD 0(R15), Z9, Z0
 	VFMADD213PD 64(R15), Z9, Z1
 	VFMADD213PD 128(R15), Z9, Z2
@@ -19621,10 +36642,10 @@ done9:
 	VMOVAPS Z10, Z8
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z9
+	VBROADCASTSD blend_alpha-24(SP), Z9
 	VMULPD Z9, Z0, Z0
 	VMULPD Z9, Z1, Z1
 	VMULPD Z9, Z2, Z2
@@ -19635,10 +36656,10 @@ skip11:
 	VMULPD Z9, Z7, Z7
 	VMULPD Z9, Z8, Z8
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z9
+	VBROADCASTSD blend_beta-16(SP), Z9
 	VFMADD231PD 0(R15), Z9, Z0
 	VFMADD231PD 64(R15), Z9, Z1
 	VFMADD231PD 128(R15), Z9, Z2
@@ -19661,35 +36682,66 @@ store10:
 	VMOVUPS Z7, 448(R15)
 	VMOVUPD Z8, K1, 512(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse80F64AVX512(args sparseArgs[float64])
-TEXT ·sparse80F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse80F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse80F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19701,9 +36753,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19754,10 +36806,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z10
+	VBROADCASTSD blend_alpha-24(SP), Z10
 	VFMADD213PD 0(R15), Z10, Z0
 	VFMADD213PD 64(R15), Z10, Z1
 	VFMADD213PD 128(R15), Z10, Z2
@@ -19772,10 +36824,10 @@ done9:
 	VMOVAPS Z11, Z9
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z10
+	VBROADCASTSD blend_alpha-24(SP), Z10
 	VMULPD Z10, Z0, Z0
 	VMULPD Z10, Z1, Z1
 	VMULPD Z10, Z2, Z2
@@ -19787,10 +36839,10 @@ skip11:
 	VMULPD Z10, Z8, Z8
 	VMULPD Z10, Z9, Z9
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z10
+	VBROADCASTSD blend_beta-16(SP), Z10
 	VFMADD231PD 0(R15), Z10, Z0
 	VFMADD231PD 64(R15), Z10, Z1
 	VFMADD231PD 128(R15), Z10, Z2
@@ -19815,35 +36867,66 @@ store10:
 	VMOVUPS Z8, 512(R15)
 	VMOVUPD Z9, K1, 576(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse88F64AVX512(args sparseArgs[float64])
-TEXT ·sparse88F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse88F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse88F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -19855,9 +36938,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19910,10 +36993,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z11
+	VBROADCASTSD blend_alpha-24(SP), Z11
 	VFMADD213PD 0(R15), Z11, Z0
 	VFMADD213PD 64(R15), Z11, Z1
 	VFMADD213PD 128(R15), Z11, Z2
@@ -19929,10 +37012,10 @@ done9:
 	VMOVAPS Z12, Z10
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z11
+	VBROADCASTSD blend_alpha-24(SP), Z11
 	VMULPD Z11, Z0, Z0
 	VMULPD Z11, Z1, Z1
 	VMULPD Z11, Z2, Z2
@@ -19945,10 +37028,10 @@ skip11:
 	VMULPD Z11, Z9, Z9
 	VMULPD Z11, Z10, Z10
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z11
+	VBROADCASTSD blend_beta-16(SP), Z11
 	VFMADD231PD 0(R15), Z11, Z0
 	VFMADD231PD 64(R15), Z11, Z1
 	VFMADD231PD 128(R15), Z11, Z2
@@ -19975,35 +37058,66 @@ store10:
 	VMOVUPS Z9, 576(R15)
 	VMOVUPD Z10, K1, 640(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse96F64AVX512(args sparseArgs[float64])
-TEXT ·sparse96F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse96F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse96F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -20015,9 +37129,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -20072,10 +37186,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z12
+	VBROADCASTSD blend_alpha-24(SP), Z12
 	VFMADD213PD 0(R15), Z12, Z0
 	VFMADD213PD 64(R15), Z12, Z1
 	VFMADD213PD 128(R15), Z12, Z2
@@ -20092,10 +37206,10 @@ done9:
 	VMOVAPS Z13, Z11
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z12
+	VBROADCASTSD blend_alpha-24(SP), Z12
 	VMULPD Z12, Z0, Z0
 	VMULPD Z12, Z1, Z1
 	VMULPD Z12, Z2, Z2
@@ -20109,10 +37223,10 @@ skip11:
 	VMULPD Z12, Z10, Z10
 	VMULPD Z12, Z11, Z11
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z12
+	VBROADCASTSD blend_beta-16(SP), Z12
 	VFMADD231PD 0(R15), Z12, Z0
 	VFMADD231PD 64(R15), Z12, Z1
 	VFMADD231PD 128(R15), Z12, Z2
@@ -20141,35 +37255,66 @@ store10:
 	VMOVUPS Z10, 640(R15)
 	VMOVUPD Z11, K1, 704(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse104F64AVX512(args sparseArgs[float64])
-TEXT ·sparse104F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse104F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse104F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -20181,9 +37326,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -20240,10 +37385,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z13
+	VBROADCASTSD blend_alpha-24(SP), Z13
 	VFMADD213PD 0(R15), Z13, Z0
 	VFMADD213PD 64(R15), Z13, Z1
 	VFMADD213PD 128(R15), Z13, Z2
@@ -20261,10 +37406,10 @@ done9:
 	VMOVAPS Z14, Z12
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z13
+	VBROADCASTSD blend_alpha-24(SP), Z13
 	VMULPD Z13, Z0, Z0
 	VMULPD Z13, Z1, Z1
 	VMULPD Z13, Z2, Z2
@@ -20279,10 +37424,10 @@ skip11:
 	VMULPD Z13, Z11, Z11
 	VMULPD Z13, Z12, Z12
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z13
+	VBROADCASTSD blend_beta-16(SP), Z13
 	VFMADD231PD 0(R15), Z13, Z0
 	VFMADD231PD 64(R15), Z13, Z1
 	VFMADD231PD 128(R15), Z13, Z2
@@ -20313,35 +37458,66 @@ store10:
 	VMOVUPS Z11, 704(R15)
 	VMOVUPD Z12, K1, 768(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse112F64AVX512(args sparseArgs[float64])
-TEXT ·sparse112F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse112F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse112F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -20353,9 +37529,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -20414,10 +37590,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z14
+	VBROADCASTSD blend_alpha-24(SP), Z14
 	VFMADD213PD 0(R15), Z14, Z0
 	VFMADD213PD 64(R15), Z14, Z1
 	VFMADD213PD 128(R15), Z14, Z2
@@ -20436,10 +37612,10 @@ done9:
 	VMOVAPS Z15, Z13
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z14
+	VBROADCASTSD blend_alpha-24(SP), Z14
 	VMULPD Z14, Z0, Z0
 	VMULPD Z14, Z1, Z1
 	VMULPD Z14, Z2, Z2
@@ -20455,10 +37631,10 @@ skip11:
 	VMULPD Z14, Z12, Z12
 	VMULPD Z14, Z13, Z13
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z14
+	VBROADCASTSD blend_beta-16(SP), Z14
 	VFMADD231PD 0(R15), Z14, Z0
 	VFMADD231PD 64(R15), Z14, Z1
 	VFMADD231PD 128(R15), Z14, Z2
@@ -20491,35 +37667,66 @@ store10:
 	VMOVUPS Z12, 768(R15)
 	VMOVUPD Z13, K1, 832(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse120F64AVX512(args sparseArgs[float64])
-TEXT ·sparse120F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse120F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse120F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -20531,9 +37738,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -20594,10 +37801,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z15
+	VBROADCASTSD blend_alpha-24(SP), Z15
 	VFMADD213PD 0(R15), Z15, Z0
 	VFMADD213PD 64(R15), Z15, Z1
 	VFMADD213PD 128(R15), Z15, Z2
@@ -20617,10 +37824,10 @@ done9:
 	VMOVAPS Z16, Z14
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z15
+	VBROADCASTSD blend_alpha-24(SP), Z15
 	VMULPD Z15, Z0, Z0
 	VMULPD Z15, Z1, Z1
 	VMULPD Z15, Z2, Z2
@@ -20637,10 +37844,10 @@ skip11:
 	VMULPD Z15, Z13, Z13
 	VMULPD Z15, Z14, Z14
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z15
+	VBROADCASTSD blend_beta-16(SP), Z15
 	VFMADD231PD 0(R15), Z15, Z0
 	VFMADD231PD 64(R15), Z15, Z1
 	VFMADD231PD 128(R15), Z15, Z2
@@ -20675,35 +37882,66 @@ store10:
 	VMOVUPS Z13, 832(R15)
 	VMOVUPD Z14, K1, 896(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1
 	VZEROUPPER
 	RET
 
-// func sparse128F64AVX512(args sparseArgs[float64])
-TEXT ·sparse128F64AVX512(SB), NOSPLIT, $0-184
-	MOVQ args_aCol+120(FP), R9
-	MOVQ args_bRow+128(FP), R10
-	MOVQ args_masks_base+72(FP), R11
-	MOVQ args_count+144(FP), R12
-	MOVQ args_a_base+0(FP), R13
-	MOVQ args_c_base+48(FP), R15
-	MOVQ args_tail+152(FP), R8
+// func sparse128F64AVX512(args *sparseArgs[float64])
+TEXT ·sparse128F64AVX512(SB), NOSPLIT, $184-8
+	MOVQ args+0(FP), AX
+	MOVQ 0(AX), BX
+	MOVQ BX, word-184(SP)
+	MOVQ 24(AX), BX
+	MOVQ BX, word-160(SP)
+	MOVQ 48(AX), BX
+	MOVQ BX, word-136(SP)
+	MOVQ 72(AX), BX
+	MOVQ BX, word-112(SP)
+	MOVQ 96(AX), BX
+	MOVQ BX, word-88(SP)
+	MOVQ 104(AX), BX
+	MOVQ BX, word-80(SP)
+	MOVQ 112(AX), BX
+	MOVQ BX, word-72(SP)
+	MOVQ 120(AX), BX
+	MOVQ BX, word-64(SP)
+	MOVQ 128(AX), BX
+	MOVQ BX, word-56(SP)
+	MOVQ 136(AX), BX
+	MOVQ BX, word-48(SP)
+	MOVQ 144(AX), BX
+	MOVQ BX, word-40(SP)
+	MOVQ 152(AX), BX
+	MOVQ BX, word-32(SP)
+	MOVQ 160(AX), BX
+	MOVQ BX, word-24(SP)
+	MOVQ 168(AX), BX
+	MOVQ BX, word-16(SP)
+	MOVQ 176(AX), BX
+	MOVQ BX, word-8(SP)
+	MOVQ aCol-64(SP), R9
+	MOVQ bRow-56(SP), R10
+	MOVQ masks_base-112(SP), R11
+	MOVQ count-40(SP), R12
+	MOVQ a_base-184(SP), R13
+	MOVQ c_base-136(SP), R15
+	MOVQ tail-32(SP), R8
 	MOVL $-1, R14
 	BZHIL R8, R14, R14
 	KMOVW R14, K1
 row1:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip3
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 word5:
 	MOVQ 0(AX), CX
 	TESTQ CX, CX
@@ -20715,9 +37953,9 @@ word5:
 occupied4:
 skip3:
 	MOVQ R13, SI
-	MOVQ args_b_base+24(FP), DI
+	MOVQ b_base-160(SP), DI
 	MOVQ R11, AX
-	MOVQ args_words+96(FP), BX
+	MOVQ words-88(SP), BX
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -20780,10 +38018,10 @@ empty8:
 	LEAQ (DI)(DX*8), DI
 	JMP word6
 done9:
-	MOVBQZX args_blend_adds+178(FP), R8
+	MOVBQZX blend_adds-6(SP), R8
 	CMPQ R8, $1
 	JLT skip11
-	VBROADCASTSD args_blend_alpha+160(FP), Z16
+	VBROADCASTSD blend_alpha-24(SP), Z16
 	VFMADD213PD 0(R15), Z16, Z0
 	VFMADD213PD 64(R15), Z16, Z1
 	VFMADD213PD 128(R15), Z16, Z2
@@ -20804,10 +38042,10 @@ done9:
 	VMOVAPS Z17, Z15
 	JMP store10
 skip11:
-	MOVBQZX args_blend_scales+176(FP), R8
+	MOVBQZX blend_scales-8(SP), R8
 	CMPQ R8, $1
 	JLT skip12
-	VBROADCASTSD args_blend_alpha+160(FP), Z16
+	VBROADCASTSD blend_alpha-24(SP), Z16
 	VMULPD Z16, Z0, Z0
 	VMULPD Z16, Z1, Z1
 	VMULPD Z16, Z2, Z2
@@ -20825,10 +38063,10 @@ skip11:
 	VMULPD Z16, Z14, Z14
 	VMULPD Z16, Z15, Z15
 skip12:
-	MOVBQZX args_blend_accumulates+177(FP), R8
+	MOVBQZX blend_accumulates-7(SP), R8
 	CMPQ R8, $1
 	JLT skip13
-	VBROADCASTSD args_blend_beta+168(FP), Z16
+	VBROADCASTSD blend_beta-16(SP), Z16
 	VFMADD231PD 0(R15), Z16, Z0
 	VFMADD231PD 64(R15), Z16, Z1
 	VFMADD231PD 128(R15), Z16, Z2
@@ -20865,11 +38103,11 @@ store10:
 	VMOVUPS Z14, 896(R15)
 	VMOVUPD Z15, K1, 960(R15)
 next2:
-	MOVQ args_aRow+112(FP), DX
+	MOVQ aRow-72(SP), DX
 	LEAQ (R13)(DX*8), R13
-	MOVQ args_cRow+136(FP), DX
+	MOVQ cRow-48(SP), DX
 	LEAQ (R15)(DX*8), R15
-	MOVQ args_maskRow+104(FP), DX
+	MOVQ maskRow-80(SP), DX
 	LEAQ (R11)(DX*8), R11
 	DECQ R12
 	JNE row1

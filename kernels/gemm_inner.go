@@ -50,13 +50,13 @@ func (kernels *dotKernels[T]) runDown(d *dotArgs[T], rows int) {
 	if tiles > 0 {
 		d.count = tiles
 		d.aStep, d.cStep = kernels.rows*d.aRow, kernels.rows*d.cRow
-		kernels.tall(*d)
+		kernels.tall(mem.OnStack(d))
 	}
 	if rest > 0 {
 		done := rows - rest
 		d.count = rest
 		d.a, d.c = d.a[done*d.aRow:], d.c[done*d.cRow:]
 		d.aStep, d.cStep = d.aRow, d.cRow
-		kernels.single(*d)
+		kernels.single(mem.OnStack(d))
 	}
 }

@@ -1,8 +1,10 @@
 package kernels
 
-import "github.com/quern/quern/kernels/internal/mem"
+import (
+	"github.com/quern/quern/kernels/internal/mem"
+)
 
-// This file has the loops around the outer-product tiles.
+// This file has the tiles, and the loops of the methods that keep a block of B in L2.
 
 // stripes cuts rows into stripes that are as equal as can be, since a low tile is slow.
 type stripes struct {
@@ -33,6 +35,23 @@ func (r *routines[T]) tile(rows, cols int) (kernel tileKernel[T], tail int) {
 	return r.edgeTiles[rows-1][whole], cols - whole*r.lanes
 }
 
+// blockTile is tile for the block of B that setPanels has made.
+func (p *product[T]) blockTile(rows, cols int) (kernel tileKernel[T], tail int) {
+	if cols == p.tileCols && p.method != streamed {
+		return p.packedTiles[rows-1], 0
+	}
+	return p.tile(rows, cols)
+}
+
+// tallest returns the most rows of a tile that has so many columns.
+func (r *routines[T]) tallest(cols int) int {
+	rows := len(r.edgeTiles)
+	if cols < r.tileCols && cols <= len(r.edgeTiles[rows-1])*r.lanes {
+		return rows
+	}
+	return len(r.tiles)
+}
+
 // setDepth prepares t for the block of depth that starts at k, and reports whether it is the last.
 func (p *product[T]) setDepth(t *tileArgs[T], k int) (last bool) {
 	t.k = min(p.depth, p.a.Cols-k)
@@ -40,66 +59,6 @@ func (p *product[T]) setDepth(t *tileArgs[T], k int) (last bool) {
 	t.aRow, t.aCol = p.a.steps()
 	t.cRow = p.c.Stride
 	return k+t.k == p.a.Cols
-}
-
-// downPanels takes B where it lies, one panel at a time, and runs down C's stripes while that panel is in cache.
-// Meanwhile the tiles prefetch the next panel, a column of cache lines each.
-func (p *product[T]) downPanels() {
-	n, perLine := p.c.Cols, mem.PerLine[T]()
-	s := stripesOf(p.c.Rows, len(p.tiles))
-	firstLowRow := s.tall * s.height
-	var t tileArgs[T]
-	t.bRow, t.aheadRow = p.b.Stride, p.b.Stride
-	t.aheadStep = min(perLine, ceilDiv(p.tileCols+perLine, s.count))
-	for k := 0; k < p.a.Cols; k += p.depth {
-		last := p.setDepth(&t, k)
-		for j := 0; j < n; {
-			cols := p.panelCols(n - j)
-			t.b = p.b.from(k, j)
-			t.ahead = p.afterBlock(k, j, cols)
-			p.runDown(&t, p.a.from(0, k), 0, j, s.height, cols, s.tall)
-			if s.tall < s.count {
-				t.ahead = t.ahead[min(s.tall*t.aheadStep, len(t.ahead)):]
-				p.runDown(&t, p.a.from(firstLowRow, k), firstLowRow, j, s.height-1, cols, s.count-s.tall)
-			}
-			j += cols
-			if last {
-				p.finishStrip(j)
-			}
-		}
-	}
-}
-
-// panelCols returns the width of the next panel. It narrows the last but one rather than leave a single vector.
-func (r *routines[T]) panelCols(left int) int {
-	leavesOneVector := left > r.tileCols && left <= r.tileCols+r.lanes
-	if leavesOneVector && r.tileCols > inPlaceVectors*r.lanes {
-		return r.tileCols - r.lanes
-	}
-	return min(left, r.tileCols)
-}
-
-// afterBlock returns the start of the block of B that follows the one at (k, j), or else of that one.
-func (p *product[T]) afterBlock(k, j, cols int) []T {
-	switch {
-	case j+cols < p.b.Cols:
-		return p.b.from(k, j+cols)
-	case k+p.depth < p.b.Rows:
-		return p.b.from(k+p.depth, 0)
-	default:
-		return p.b.from(k, j)
-	}
-}
-
-// runDown computes count tiles, from (i, j) downwards.
-func (p *product[T]) runDown(t *tileArgs[T], a []T, i, j, rows, cols, count int) {
-	kernel, tail := p.tile(rows, cols)
-	t.tail = tail
-	t.count = count
-	t.a = a
-	t.c = p.c.from(i, j)
-	t.aStep, t.cStep = rows*t.aRow, rows*t.cRow
-	kernel(*t)
 }
 
 // acrossPanels takes a block of B at a time, and runs each stripe of A across its panels.
@@ -150,7 +109,7 @@ func (p *product[T]) setPanels(t *tileArgs[T], memory *buffer[T], k, j, cols int
 
 // downOnePanel is eachStripe for a single panel, where a call for each stripe would cost too much.
 func (p *product[T]) downOnePanel(t *tileArgs[T], a *Matrix[T], j, cols int, last bool) {
-	height := len(p.tiles)
+	height := p.tallest(cols)
 	batch := height * max(1, min(stripesPerCall, stepsPerCall/t.k))
 	t.bStep = 0
 	for i := 0; i < a.Rows; {
@@ -159,7 +118,14 @@ func (p *product[T]) downOnePanel(t *tileArgs[T], a *Matrix[T], j, cols int, las
 		t.ahead = a.from(min(i+rows, a.Rows-1), 0)
 		t.aheadStep = rows * a.Stride
 		t.aheadRow = min(ceilDiv(t.aheadStep, t.k), mem.PerLine[T]())
-		p.runDown(t, a.from(i, 0), i, j, rows, cols, count)
+		kernel, tail := p.blockTile(rows, cols)
+		if tail == 0 && p.method != streamed {
+			t.aheadRow *= packedSteps
+		}
+		t.tail, t.count = tail, count
+		t.a, t.c = a.from(i, 0), p.c.from(i, j)
+		t.aStep, t.cStep = rows*t.aRow, rows*t.cRow
+		kernel(mem.OnStack(t))
 		if last {
 			p.finish(i, j, count*rows, cols)
 		}
@@ -176,6 +142,14 @@ func (p *product[T]) eachStripe(t *tileArgs[T], a *Matrix[T], j, cols int, last 
 		// There are too few tiles for a row each, but the rows are close enough to be swept as one.
 		t.aheadRow = ceilDiv(s.height*a.Stride, panels*t.k)
 		t.aheadStep = t.aheadRow * t.k
+	}
+	if p.method != streamed {
+		// These tiles prefetch less often, so they take longer steps, or deal a transposed A's lines out.
+		if a.transposed {
+			t.aheadStep = t.k / max(panels, packedSteps) * t.aCol
+		} else {
+			t.aheadRow *= packedSteps
+		}
 	}
 	i := 0
 	for stripe := range s.count {
@@ -202,46 +176,20 @@ func (p *product[T]) runAcross(t *tileArgs[T], i, j, rows, cols int) {
 		t.c = p.c.from(i, j)
 		t.count = cols / p.rowCols
 		t.bStep, t.cStep = p.rowCols, p.rowCols
-		p.row(*t)
+		p.row(mem.OnStack(t))
 		t.bStep = p.tileCols
 		done = t.count * p.rowCols
 	}
 	for done < cols {
 		width := min(p.tileCols, cols-done)
-		kernel, tail := p.tile(rows, width)
+		kernel, tail := p.blockTile(rows, width)
 		t.tail = tail
 		t.count = (cols - done) / width
 		t.b = panels[done/p.tileCols*t.bStep:]
 		t.c = p.c.from(i, j+done)
 		t.cStep = width
-		kernel(*t)
+		kernel(mem.OnStack(t))
 		done += t.count * width
 	}
 	t.b = panels
-}
-
-// flip computes Cᵀ = Bᵀ·Aᵀ, whose long rows fill the vectors, a block at a time.
-func (p *product[T]) flip() {
-	m, n := p.c.Rows, p.c.Cols
-	var result buffer[T]
-	for i := 0; i < m; i += flippedRows {
-		rows := min(flippedRows, m-i)
-		c := p.c.Block(i, 0, rows, n)
-		turned := product[T]{
-			routines: p.routines,
-			plan:     p.plan,
-			alpha:    p.alpha,
-			beta:     p.beta,
-			a:        p.b.T(),
-			b:        p.a.Block(i, 0, rows, p.a.Cols).T(),
-			c:        result.matrix(n, rows),
-		}
-		if p.beta != 0 {
-			p.copyMatrix(turned.c, c.T())
-		}
-		turned.downPanels()
-		p.copyMatrix(c, turned.c.T())
-		p.finish(i, 0, rows, n)
-	}
-	result.release()
 }

@@ -1,5 +1,7 @@
 package kernels
 
+import "github.com/quern/quern/kernels/internal/mem"
+
 // Packed is a right-hand factor rearranged for the kernels, so that many products need not each do it.
 // It is a copy, and any number of goroutines may multiply by it at once.
 type Packed[T Float] struct {
@@ -31,7 +33,7 @@ func (e Engine[T]) GemmPacked(alpha T, a Matrix[T], b Packed[T], beta T, c Matri
 // pack copies b into panels that are a tile wide and panelSize apart.
 func (r *routines[T]) pack(panels []T, panelSize int, b Matrix[T]) {
 	if !b.transposed {
-		r.packRows(moveArgs[T]{
+		r.packRows(mem.OnStack(&moveArgs[T]{
 			dst:     panels,
 			src:     b.Data,
 			rows:    b.Rows,
@@ -40,7 +42,7 @@ func (r *routines[T]) pack(panels []T, panelSize int, b Matrix[T]) {
 			srcRow:  b.Stride,
 			dstStep: panelSize,
 			ahead:   packAheadRows * b.Stride,
-		})
+		}))
 		return
 	}
 	for j := 0; j < b.Cols; j += r.tileCols {

@@ -13,12 +13,14 @@ const (
 	packed    method = iota // outer products, on blocks of B copied into panels that stay in L2
 	prepacked               // the same, on panels that the caller keeps
 	inPlace                 // outer products, on one panel of B at a time, where it lies
-	streamed                // the same for so few rows that only reading B counts: in the order it lies
+	streamed                // outer products, on blocks of B where they lie
 	flipped                 // a tall, thin C from a transposed A: its transpose in place, turned over
 	thinDots                // inner products of A's rows with B's few columns
 	flatDots                // inner products of a transposed B's rows with A's few rows
 	sparse                  // a row of B for each nonzero of A
-	oneCall                 // package tiny's outer products
+	direct                  // package tiny's outer products
+	copied                  // inPlace, but the first stripe packs the panel for the others
+	swept                   // one row of C, to which B's rows are added in the order they lie
 )
 
 // A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
@@ -60,21 +62,29 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	size := mem.Size[T]()
 	usualDepth, longDepth := usualDepthBytes/size, longDepthBytes/size
 	thin := n < thinVectors*r.lanes && m >= n
-	streams := !transB && m <= streamedRows && n > r.tileCols
+	oneRow := m == 1 && !transB && n > r.tileCols
 
 	switch {
 	case tiny.Suits(m, n, k, transB):
-		return oneCall, k
+		return direct, k
 	case thin && !transA && r.dotsPay(n, k):
 		return thinDots, longDepth
 	case transB && m <= flatRows && k >= m*r.lanes/flatRowsPerVector:
 		return flatDots, longDepth
-	case thin && transA && m >= r.tileCols && k >= r.lanes:
-		return flipped, r.depthInPlace(n, k, m)
-	case streams && n*k > cacheableBytes/size:
-		return streamed, streamedDepth
-	case streams:
+	case transA && r.flippingPays(m, n, k):
+		return flipped, min(r.depthInPlace(n, k, m), max(r.flippedDepth, smallFactorBytes/size/m))
+	case oneRow && n > r.rowCols:
+		return swept, sweptRows
+	case oneRow:
 		return streamed, usualDepth
+	case k <= shortDepth || k <= smallDepth && min(m, n/2) <= smallDepth:
+		return direct, k
+	case !transB && m <= streamedRows && n > r.tileCols && n*k > cacheableBytes/size:
+		return direct, max(streamedDepth, streamedElements/n)
+	case !transB && m <= streamedRows && n > r.tileCols:
+		return direct, max(2*streamedDepth, streamedElements/n)
+	case !r.widePanels:
+		return r.chooseForNarrowPanels(m, n, k, transA, transB)
 	case !transB && !r.packingPays(m, n, k):
 		return inPlace, r.depthInPlace(m, k, n)
 	case !transA && n <= r.deepPanels*r.tileCols:
@@ -82,6 +92,56 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	default:
 		return packed, usualDepth
 	}
+}
+
+// chooseForNarrowPanels is the rest of chooseMethod where a whole panel of B fits L1.
+func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (method, int) {
+	size := mem.Size[T]()
+	switch {
+	case n <= smallSide/2 && m <= smallSide && n > r.lanes && k > directDepth:
+		if transA {
+			return direct, max(smallDepth, min(directDepth, r.plannedL1*3/4/size/(m+n)))
+		}
+		return direct, directDepth
+	case k <= smallFactorBytes/size/n && k <= smallFactorBytes/size/m && (transB || n*size%crowdedLineBytes != 0):
+		return direct, directDepth
+	case transB && transA:
+		return packed, transposedDepth
+	case transB:
+		return packed, usualDepthBytes / size
+	case transA && n <= narrowPanels*r.tileCols && m > copiedRows:
+		return direct, 2 * streamedDepth
+	case m <= uncopiedRows && n > r.tileCols && n*k <= r.plannedL2/size, m <= len(r.tiles) && n*k <= cacheableBytes/size:
+		return direct, inPlaceDepth
+	case m <= uncopiedRows || n <= r.tileCols:
+		return inPlace, r.depthInPlace(m, k, n)
+	case m <= copiedRows && (m <= copiedRows/2 || n >= copiedCols):
+		depth := min(copiedDepth, r.plannedL2/inPlaceShareOfL2/size/m)
+		if transA && n < turnedPanels*r.tileCols {
+			depth = min(depth, copiedDepth/2)
+		}
+		return copied, depth
+	case transA && n < turnedPanels*r.tileCols:
+		return packed, transposedDepth
+	default:
+		return packed, usualDepthBytes / size
+	}
+}
+
+// flippingPays reports whether a transposed A is better taken as the right factor, whose long rows fill the vectors.
+func (r *routines[T]) flippingPays(m, n, k int) bool {
+	if m < r.tileCols || m < n || k < flippedVectors*r.lanes {
+		return false
+	}
+	if r.widePanels {
+		return n < thinVectors*r.lanes
+	}
+	return n <= r.lanes || r.wastesLanes(n) && m >= flippedAspect*n
+}
+
+// wastesLanes reports whether outer products for n columns leave many lanes empty, or any of a single vector.
+func (r *routines[T]) wastesLanes(n int) bool {
+	return n < r.lanes || (roundUp(n, r.lanes)-n)*colsPerWastedLane > n
 }
 
 // packingPays reports whether enough rows of A meet a B that could be read where it lies.
@@ -101,7 +161,7 @@ func (r *routines[T]) packingPays(m, n, k int) bool {
 // dotsPay reports whether inner products are faster for n columns. They waste no lanes, but have to add them up.
 func (r *routines[T]) dotsPay(n, k int) bool {
 	emptyLanes := roundUp(n, r.lanes) - n
-	return int64(k)*int64(emptyLanes) >= int64(reductionVectors*n*r.lanes)
+	return r.wastesLanes(n) && int64(k)*int64(emptyLanes) >= int64(reductionVectors*n*r.lanes)
 }
 
 // depthInPlace returns how many rows of an unpacked k×n factor to work on at a time, for m rows of results.
@@ -127,10 +187,10 @@ func (r *routines[T]) depthInPlace(m, k, n int) int {
 // raggedCols returns how many of the last columns are better left to inner products.
 func (p *product[T]) raggedCols() int {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
-	if p.method != packed && p.method != inPlace || p.a.transposed {
+	if p.method != packed && p.method != inPlace && p.method != copied && p.method != direct || p.a.transposed {
 		return 0
 	}
-	if m < raggedRows || k < raggedVectors*p.lanes {
+	if m < raggedRows || k < raggedVectors*p.lanes || tiny.Suits(m, n, k, p.b.transposed) {
 		return 0
 	}
 	rest := n % p.lanes
@@ -152,7 +212,7 @@ func partsOf(m, n, k int) int {
 		return 1
 	}
 	parts := 1
-	for parts < mostParts && k >= halvedDepth*parts {
+	for parts < mostParts && k >= halvedDepth*parts && int64(m*n)*int64(k) >= halvedTerms*int64(parts) {
 		parts *= 2
 	}
 	return parts
@@ -160,12 +220,16 @@ func partsOf(m, n, k int) int {
 
 // turnsA reports whether a transposed A is read often enough to repay turning it over first.
 func (p *product[T]) turnsA() bool {
-	return p.method == packed && p.a.transposed && p.depth > turnedDepth && p.c.Cols >= turnedPanels*p.tileCols
+	copies := p.method == packed || p.method == copied
+	return copies && p.a.transposed && p.depth > turnedDepth && p.c.Cols >= turnedPanels*p.tileCols
 }
 
 // blockCols returns how many columns of B make a block: whole panels that leave some of L2 for A and C.
 func (p *product[T]) blockCols() int {
-	bytes := min(cpu.L2, largestL2Bytes) * blockQuarters / 4
+	bytes := min(cpu.L2, largestL2Bytes) * p.blockQuarters / 4
+	if cpu.HasFastL3 && !p.widePanels && p.method == packed && p.c.Rows >= outerBlockRows {
+		bytes = outerBlockBytes
+	}
 	cols := min(bytes/(p.depth*mem.Size[T]()), widestBlock)
 	return max(1, cols/p.tileCols) * p.tileCols
 }

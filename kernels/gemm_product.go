@@ -3,7 +3,6 @@ package kernels
 import (
 	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/nonzero"
-	"github.com/quern/quern/kernels/internal/tiny"
 )
 
 // A product is C = alpha·A·B + beta·C followed by an epilogue, or one block of such a job.
@@ -108,7 +107,7 @@ func (p *product[T]) compute() {
 		p.narrow(0, 0, p.c.Rows, whole)
 	}
 	switch p.method {
-	case inPlace:
+	case inPlace, copied:
 		p.downPanels()
 	case packed, prepacked, streamed:
 		p.acrossPanels()
@@ -118,11 +117,10 @@ func (p *product[T]) compute() {
 		p.innerProducts()
 	case sparse:
 		p.sparseRows()
-	case oneCall:
-		var t tiny.Product[T]
-		describeTiny(&t, p.alpha, &p.a, &p.b, p.beta, &p.c)
-		p.tiny.Multiply(&t)
-		p.finish(0, 0, p.c.Rows, p.c.Cols)
+	case swept:
+		p.sweepRows()
+	case direct:
+		p.inFewCalls()
 	}
 }
 

@@ -9,27 +9,34 @@ import (
 
 // routines is what an instruction set supplies for one precision. generic.go has each kernel in Go, which is its
 // contract. Kernels check nothing, and those with a count or a k need it to be at least 1.
-// The generator reads their arguments from this file.
+// They leave their arguments as they are, and are given them by mem.OnStack. The generator reads those from this file.
 type routines[T Float] struct {
 	tuning
 	vec  *vec.Kernels[T]
 	tiny *tiny.Kernels[T]
 
-	lanes     int               // elements in a vector
-	tileCols  int               // width of a full tile and of a packed panel: BLIS's NR
-	tiles     []tileKernel[T]   // full width, by rows−1; their number is BLIS's MR
-	edgeTiles [][]tileKernel[T] // by rows−1 and vectors−1
-	rowCols   int               // width of row
-	row       tileKernel[T]     // one wide row, for matrix-vector products
-	dots      []dotKernels[T]   // by columns−1
-	sparse    []sparseKernel[T] // by vectors−1
+	lanes        int               // elements in a vector
+	tileCols     int               // width of a full tile and of a packed panel: BLIS's NR
+	tiles        []tileKernel[T]   // full width, by rows−1; their number is BLIS's MR
+	packedTiles  []tileKernel[T]   // the same for a packed B; they prefetch only once in packedSteps
+	copyingTiles []tileKernel[T]   // the same, and they pack their panel of B into ahead
+	edgeTiles    [][]tileKernel[T] // by rows−1 and vectors−1; narrow ones may be taller than a full one
+	rowCols      int               // width of row
+	row          tileKernel[T]     // one wide row, for matrix-vector products
+	// sweep adds alpha·A·B to one row of C, for count times sweptRows of B. The row has k whole vectors and a tail.
+	sweep  tileKernel[T]
+	dots   []dotKernels[T]   // by columns−1
+	sparse []sparseKernel[T] // by vectors−1
 
-	packRows         func(args moveArgs[T])
-	transposeSquares func(args moveArgs[T]) // of lanes×lanes
-	transposeEdges   func(args moveArgs[T]) // up to that size
+	packRows         func(args *moveArgs[T])
+	transposeSquares func(args *moveArgs[T]) // of lanes×lanes
+	transposeEdges   func(args *moveArgs[T]) // up to that size
 
 	peak func(rounds int) // twelve independent FMAs a round, on registers; nil in Go
 }
+
+// These are built into the kernels.
+const packedSteps, sweptRows = 4, 8
 
 // blend is how a kernel's sums go into C: as alpha·sum + beta·C.
 type blend[T Float] struct {
@@ -45,7 +52,7 @@ func (b *blend[T]) set(alpha, beta T) {
 }
 
 // A tileKernel computes C = alpha·A·B + beta·C for count tiles, as sums of outer products.
-type tileKernel[T Float] func(args tileArgs[T])
+type tileKernel[T Float] func(args *tileArgs[T])
 
 // tileArgs locates the operands of a tileKernel. All distances are in elements.
 // A may have any layout and B any row stride, so packed and unpacked operands share the kernels.
@@ -63,7 +70,7 @@ type tileArgs[T Float] struct {
 }
 
 // A dotKernel computes C = alpha·A·Bᵀ + beta·C for count tiles, as inner products of rows.
-type dotKernel[T Float] func(args dotArgs[T])
+type dotKernel[T Float] func(args *dotArgs[T])
 
 // dotKernels are those of one width.
 type dotKernels[T Float] struct {
@@ -94,7 +101,7 @@ type moveArgs[T Float] struct {
 }
 
 // A sparseKernel computes count rows of C = alpha·A·B + beta·C.
-type sparseKernel[T Float] func(args sparseArgs[T])
+type sparseKernel[T Float] func(args *sparseArgs[T])
 
 // sparseArgs locates the operands of a sparseKernel.
 // A is read only where masks has a bit set: bit i of a row's word w stands for column 64w + i.

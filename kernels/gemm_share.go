@@ -150,7 +150,9 @@ func (p *product[T]) blocks(most int) grid {
 		cols.unit = cols.length
 	case flatDots:
 		rows.unit = rows.length
-	case inPlace, packed:
+	case swept:
+		cols.unit = mem.PerLine[T]()
+	case inPlace, packed, copied, direct:
 		cols.unit = min(p.tileCols, inPlaceVectors*p.lanes)
 	}
 	if p.method == sparse && p.c.Cols >= most*sparseVectors*p.lanes {
@@ -174,7 +176,7 @@ func (p *product[T]) blocks(most int) grid {
 func (p *product[T]) blockCost(rows, cols int, hasNeighbour bool) float64 {
 	height, width := float64(rows), float64(cols)
 	perCol := float64(colCost)
-	if p.method == inPlace {
+	if p.method == inPlace || p.method == copied || p.method == direct && !p.b.transposed {
 		perCol = inPlaceColCost
 	}
 	cost := height*width + height*rowCost + width*perCol

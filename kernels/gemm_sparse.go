@@ -54,7 +54,7 @@ func (p *product[T]) sparseRows() {
 				s.count = min(sparseRowsPerCall, m-i)
 				s.a, s.c = p.a.from(i, start), p.c.from(i, j)
 				s.masks = p.masks.From(i).Words[start/vec.WordBits:]
-				kernel(s)
+				kernel(mem.OnStack(&s))
 			}
 		}
 		p.finishStrip(j + cols)

@@ -37,8 +37,8 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 		p.choosePlan()
 		methods[p.method] = true
 	}
-	for _, m := range []method{packed, inPlace, streamed, flipped, thinDots, flatDots} {
-		if !methods[m] {
+	for _, m := range []method{packed, inPlace, streamed, flipped, thinDots, flatDots, direct, copied, swept} {
+		if !methods[m] && (m != copied || !e.routines().widePanels) {
 			t.Errorf("no shape took method %d", m)
 		}
 	}
@@ -99,7 +99,22 @@ func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
 				}
 			}
 		}
+		for m := len(r.tiles) + 1; m <= len(r.edgeTiles); m++ {
+			for n := 1 + m%2; n <= r.tileCols/2; n += 2 {
+				check(shape{m, n, 2, n%3 == 0, false}, inPlace)
+			}
+		}
+		for m := len(r.tiles) + 1; m <= 2*len(r.tiles); m++ {
+			check(shape{m, r.tileCols + m, m - 2, m%2 == 0, false}, copied)
+		}
+		for m := 1; m <= 2*len(r.tiles)+1; m++ {
+			// Tiles branch on the height and on the width apart, so these need not meet in every pair.
+			for n := 1 + m%3; n <= r.tileCols+r.lanes; n += 3 {
+				check(shape{m, n, 1 + m%3, n%2 == 0, n%5 == 0}, direct)
+			}
+		}
 		for n := 1; n <= side; n++ {
+			check(shape{1, n, sweptRows + n%10, n%2 == 0, false}, swept)
 			check(shape{1, n, 2, false, false}, streamed)
 			check(shape{n, 1 + n%r.lanes, 2, true, false}, flipped)
 		}

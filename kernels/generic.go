@@ -21,26 +21,38 @@ func init() { install(cpu.Generic, genericRoutines[float32](), genericRoutines[f
 
 func genericRoutines[T Float]() *routines[T] {
 	tile := func(rows, cols int) tileKernel[T] {
-		return func(t tileArgs[T]) { tileGeneric(&t, rows, cols) }
+		return func(t *tileArgs[T]) { tileGeneric(t, rows, cols) }
 	}
+	copying := func(rows int) tileKernel[T] {
+		return func(t *tileArgs[T]) {
+			for p := range t.k {
+				copy(t.ahead[p*genericTileCols:], t.b[p*t.bRow:][:genericTileCols])
+			}
+			tileGeneric(t, rows, genericTileCols)
+		}
+	}
+	full := []tileKernel[T]{tile(1, genericTileCols), tile(2, genericTileCols)}
 	edge := func(rows int) []tileKernel[T] {
-		return []tileKernel[T]{func(t tileArgs[T]) { tileGeneric(&t, rows, t.tail) }}
+		return []tileKernel[T]{func(t *tileArgs[T]) { tileGeneric(t, rows, t.tail) }}
 	}
 	dots := func(rows, cols int) dotKernel[T] {
-		return func(d dotArgs[T]) { dotsGeneric(&d, rows, cols) }
+		return func(d *dotArgs[T]) { dotsGeneric(d, rows, cols) }
 	}
 	strip := func(wholeCols int) sparseKernel[T] {
-		return func(s sparseArgs[T]) { sparseGeneric(&s, wholeCols+s.tail) }
+		return func(s *sparseArgs[T]) { sparseGeneric(s, wholeCols+s.tail) }
 	}
 	return &routines[T]{
-		lanes:     genericTileCols,
-		tileCols:  genericTileCols,
-		tiles:     []tileKernel[T]{tile(1, genericTileCols), tile(2, genericTileCols)},
-		edgeTiles: [][]tileKernel[T]{edge(1), edge(2)},
-		rowCols:   genericRowCols,
-		row:       tile(1, genericRowCols),
-		dots:      []dotKernels[T]{{genericDotRows, dots(genericDotRows, 1), dots(1, 1)}},
-		sparse:    []sparseKernel[T]{strip(0), strip(genericTileCols)},
+		lanes:        genericTileCols,
+		tileCols:     genericTileCols,
+		tiles:        full,
+		packedTiles:  full,
+		copyingTiles: []tileKernel[T]{copying(1), copying(2)},
+		edgeTiles:    [][]tileKernel[T]{edge(1), edge(2)},
+		rowCols:      genericRowCols,
+		row:          tile(1, genericRowCols),
+		sweep:        sweepGeneric[T],
+		dots:         []dotKernels[T]{{genericDotRows, dots(genericDotRows, 1), dots(1, 1)}},
+		sparse:       []sparseKernel[T]{strip(0), strip(genericTileCols)},
 
 		packRows:         packRowsGeneric[T],
 		transposeSquares: transposeGeneric[T],
@@ -119,6 +131,23 @@ func sumOneByEight[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
 	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
+func sweepGeneric[T Float](t *tileArgs[T]) {
+	c := t.c[:t.k*genericTileCols+t.tail]
+	for group := range t.count {
+		a, b := t.a[group*sweptRows*t.aCol:], t.b[group*t.bStep:]
+		for i := 0; i < sweptRows; i += 4 {
+			row := func(i int) (T, []T) { return a[i*t.aCol], b[i*t.bRow:][:len(c)] }
+			x0, b0 := row(i)
+			x1, b1 := row(i + 1)
+			x2, b2 := row(i + 2)
+			x3, b3 := row(i + 3)
+			for j := range c {
+				c[j] += t.alpha * (x0*b0[j] + x1*b1[j] + x2*b2[j] + x3*b3[j])
+			}
+		}
+	}
+}
+
 func sparseGeneric[T Float](s *sparseArgs[T], cols int) {
 	for i := range s.count {
 		var sums [genericRowCols]T
@@ -156,7 +185,7 @@ func dotsGeneric[T Float](d *dotArgs[T], rows, cols int) {
 
 // packRowsGeneric deals each row of src out to panels that are dstStep apart and a tile wide.
 // Assembly may write up to the end of the last vector.
-func packRowsGeneric[T Float](m moveArgs[T]) {
+func packRowsGeneric[T Float](m *moveArgs[T]) {
 	for i := range m.rows {
 		for j, x := range m.src[i*m.srcRow:][:m.cols] {
 			m.dst[j/genericTileCols*m.dstStep+i*m.dstRow+j%genericTileCols] = x
@@ -164,7 +193,7 @@ func packRowsGeneric[T Float](m moveArgs[T]) {
 	}
 }
 
-func transposeGeneric[T Float](m moveArgs[T]) {
+func transposeGeneric[T Float](m *moveArgs[T]) {
 	for block := range m.count {
 		dst, src := m.dst[block*m.dstStep:], m.src[block*m.srcStep:]
 		for i := range m.rows {

@@ -183,6 +183,8 @@ func variedShapes() []shape {
 		{1, 1, 1}, {1, 301, 70}, {3, 150, 90}, {20, 10, 203}, {131, 1, 90},
 		{70, 3, 75}, {21, 83, 131}, {135, 70, 9}, {50, 33, 530}, {5, 7, 4200},
 	})
+	shapes = append(shapes, shape{m: 1, n: 20, k: 70}, shape{m: 1, n: 6, k: 200}, shape{m: 1, n: 100, k: 20},
+		shape{m: 260, n: 36, k: 130}, shape{m: 19, n: 130, k: 230}, shape{m: 8, n: 256, k: 520})
 	if testing.Short() {
 		return shapes
 	}
@@ -190,5 +192,6 @@ func variedShapes() []shape {
 		{101, 333, 600}, {1100, 10, 1100}, {2, 2100, 1030}, {64, 64, 64},
 		{7, 4500, 5}, {50, 70, 5000}, {257, 129, 1}, {20, 500, 784},
 	})
+	large = append(large, shape{m: 130, n: 300, k: 500, transA: true}, shape{m: 510, n: 600, k: 70})
 	return append(shapes, large...)
 }

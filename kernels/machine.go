@@ -10,7 +10,8 @@ import (
 // A Machine describes the CPU and the kernels chosen for it.
 type Machine struct {
 	CPU        string   // the model's name, if it tells
-	L1, L2     int      // the bytes of data cache that blocks are sized for
+	L1, L2     int      // the bytes of data cache that blocks are sized for; a shared L2 counts by one thread's share
+	Guessed    bool     // whether neither the system nor the CPU told one of those
 	Kernels    string   // the instruction set in use: generic, avx2, avx512 or neon
 	Runnable   []string // all that this CPU and build can run, slowest first
 	EnvRefused error    // why the environment variable QUERN_ISA was not followed, or nil
@@ -22,6 +23,7 @@ func Describe() Machine {
 		CPU:        cpu.Name,
 		L1:         cpu.L1,
 		L2:         cpu.L2,
+		Guessed:    cpu.CachesGuessed,
 		Kernels:    cpu.Chosen.String(),
 		Runnable:   cpu.RunnableNames(),
 		EnvRefused: cpu.Refusal(),

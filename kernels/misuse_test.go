@@ -60,6 +60,43 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	})
 }
 
+func TestBadBatchesAreNamed(t *testing.T) {
+	batch := func(step int) Batch[float32] { return Batch[float32]{View(2, 2, make([]float32, 12)), step} }
+	a, b, c := batch(4), batch(4), batch(4)
+	later := Batch[float32]{View(2, 2, c.First.Data[4:]), 4}
+	var e Engine[float32]
+	wantPanics(t, map[string]func(){
+		"count is -1":                        func() { e.GemmBatch(-1, 1, a, b, 0, c) },
+		"c has 12 elements, which are not 4": func() { e.GemmBatch(4, 1, batch(0), batch(0), 0, c) },
+		"a has 12 elements":                  func() { e.GemmBatch(3, 1, batch(math.MaxInt), b, 0, c) },
+		"at steps of -4":                     func() { e.GemmBatch(2, 1, a, batch(-4), 0, c) },
+		"c overlaps itself":                  func() { e.GemmBatch(2, 1, a, b, 0, batch(3)) },
+		"overlaps itself":                    func() { e.GemmBatch(2, 1, a, b, 0, batch(0)) },
+		"c overlaps b":                       func() { e.GemmBatch(2, 1, a, later, 0, c) },
+	})
+}
+
+func TestBadScriptsAreNamed(t *testing.T) {
+	var e Engine[float32]
+	x, y := NewMatrix[float32](2, 3), NewMatrix[float32](2, 3)
+	w := NewPanels(e, NewMatrix[float32](3, 3), AdamW, 2)
+	run := func(write func(s *Script)) func() {
+		s := NewScript(&e, write)
+		return func() {
+			panicOf(func() { s.Run(0) }) // a second run must not get further
+			s.Run(0)
+		}
+	}
+	wantPanics(t, map[string]func(){
+		"a has 2 columns, but b has 3 rows": run(func(s *Script) { s.Forward(y, x.Block(0, 0, 2, 2), w, nil, ReLU) }),
+		"c overlaps a":                      run(func(s *Script) { s.Forward(x, x, w, nil, ReLU) }),
+		"src is 1×3":                        run(func(s *Script) { s.Dropout(y, x.RowRange(0, 1), 0.5, 0) }),
+		"labels[1] is 3":                    run(func(s *Script) { s.SoftmaxLoss(y, []int{0, 3}, 0) }),
+		"has no terms":                      run(func(s *Script) { s.Update(w, &Step{Number: 1}) }),
+		"AdamW counts from 1":               run(func(s *Script) { s.Update(w, &Step{}, Term{1, x.T(), y}) }),
+	})
+}
+
 func TestAtAndRowStayInsideAView(t *testing.T) {
 	whole := NewMatrix[float32](6, 6)
 	view := whole.Block(1, 1, 2, 3)

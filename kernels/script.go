@@ -27,12 +27,13 @@ type Script struct {
 	tallies [][]vec.Tally // by call and row
 	indexes map[*nonzero.Index]*marking
 
-	stream Stream
-	_      [128]byte // all threads read the above, and the rest changes at each barrier
-	at     int       // the stage under way
-	team   int
-	begun  bool // whether the team has begun it
-	_      [128]byte
+	stream  Stream
+	_       [128]byte // all threads read the above, and the rest changes at each barrier
+	at      int       // the stage under way
+	team    int
+	begun   bool // whether the team has begun it
+	_       [128]byte
+	referee pool.Referee
 }
 
 // NewScript returns the script that write writes, by calling its methods.
@@ -43,6 +44,19 @@ func NewScript(engine *Engine[float32], write func(*Script)) *Script {
 
 // Run makes the calls, with random numbers from stream. It returns the sum of all losses, and of all mistakes.
 func (s *Script) Run(stream Stream) (loss float64, mistakes int) {
+	s.begin(stream)
+	s.team = teamFor(s.cycles, s.threads)
+	if s.team > 1 && s.cycles < refereedCycles {
+		s.team = s.referee.Start(s.team)
+		s.perform()
+		s.referee.Stop()
+	} else {
+		s.perform()
+	}
+	return s.total()
+}
+
+func (s *Script) begin(stream Stream) {
 	threads, backend := pool.Threads(s.engine.Threads), s.engine.Backend != nil
 	if threads != s.threads || backend != s.backend {
 		s.rewrite(threads, backend)
@@ -51,16 +65,9 @@ func (s *Script) Run(stream Stream) (loss float64, mistakes int) {
 	for _, open := range s.opening {
 		open()
 	}
-	for s.at = 0; s.at < len(s.stages); {
-		if next := &s.stages[s.at]; next.alone {
-			next.do(0)
-			s.at++
-		} else {
-			s.begun = false
-			s.team = teamFor(s.cycles, threads)
-			pool.Together((*performance)(s), s.team)
-		}
-	}
+}
+
+func (s *Script) total() (loss float64, mistakes int) {
 	for _, rows := range s.tallies {
 		for _, row := range rows {
 			loss += row.Loss
@@ -68,6 +75,18 @@ func (s *Script) Run(stream Stream) (loss float64, mistakes int) {
 		}
 	}
 	return loss, mistakes
+}
+
+func (s *Script) perform() {
+	for s.at = 0; s.at < len(s.stages); {
+		if next := &s.stages[s.at]; next.alone {
+			next.do(0)
+			s.at++
+		} else {
+			s.begun = false
+			pool.Together((*performance)(s), s.team)
+		}
+	}
 }
 
 func (s *Script) rewrite(threads int, backend bool) {

@@ -17,12 +17,12 @@ type Panels struct {
 }
 
 // NewPanels copies the weights that are in home, and gives them an optimizer's fresh state.
-// Weights that would gain nothing stay where they are, as do all for an engine with a Backend.
-func NewPanels(e Engine[float32], home Matrix[float32], optimizer Optimizer) *Panels {
+// They stay where they are if they are narrow, if a batch has many hundred rows, or if the engine has a Backend.
+func NewPanels(e Engine[float32], home Matrix[float32], optimizer Optimizer, batch int) *Panels {
 	home.checkPlain("home", home.Rows, home.Cols)
 	p := &Panels{home: home, width: e.routines().panelWidth()}
 	values := home
-	if e.Backend == nil && home.Rows > 1 && home.Cols > p.width {
+	if e.Backend == nil && batch <= mostStackedRows && home.Rows > 1 && home.Cols > p.width {
 		p.stacked = true
 		rows := ceilDiv(home.Cols, p.width) * home.Rows
 		values = View(rows, p.width, NewVector[float32](rows*p.width))

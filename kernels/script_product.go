@@ -48,7 +48,7 @@ func (p *product[T]) planFor(height, width int) {
 // planOnPanels is planFor for a B that lies in panels already, and so needs no packing.
 func (p *product[T]) planOnPanels(width int) {
 	p.planFor(p.c.Rows, width)
-	if p.c.Cols > width && (p.method == packed || p.method == inPlace) {
+	if p.c.Cols > width && (p.method == packed || p.method == inPlace && p.widePanels) {
 		p.method = streamed
 		p.depth = evenShare(p.a.Cols, usualDepthBytes/mem.Size[T](), mem.PerLine[T]())
 	}

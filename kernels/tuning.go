@@ -22,20 +22,26 @@ type tuning struct {
 	inPlaceBytes int
 	// deepPanels is the most panels that get longDepth, since they still fit L2.
 	deepPanels int
+	// flippedDepth is the most rows of a transposed A that are walked at once. Each may lie in a page of its own.
+	flippedDepth int
+	// blockQuarters of L2 hold a block. The rest is for the other operands, and for a core's other hardware thread.
+	blockQuarters int
 }
 
-var narrowTuning = tuning{plannedL1: 32 << 10, plannedL2: 512 << 10}
+var narrowTuning = tuning{plannedL1: 32 << 10, plannedL2: 512 << 10, flippedDepth: 128, blockQuarters: 2}
 
 var tunings = [cpu.Sets]tuning{
 	cpu.Generic: narrowTuning,
 	cpu.AVX2:    narrowTuning,
 	cpu.NEON:    narrowTuning,
 	cpu.AVX512: {
-		plannedL1:    48 << 10,
-		plannedL2:    1 << 20,
-		widePanels:   true,
-		inPlaceBytes: (1 << 20) * 2 / 5,
-		deepPanels:   2,
+		plannedL1:     48 << 10,
+		plannedL2:     1 << 20,
+		widePanels:    true,
+		inPlaceBytes:  (1 << 20) * 2 / 5,
+		deepPanels:    2,
+		flippedDepth:  2048,
+		blockQuarters: 3,
 	},
 }
 
@@ -53,16 +59,43 @@ const (
 	thinVectors = 2
 	// reductionVectors is how many vectors of an inner product cost as much as adding up its lanes.
 	reductionVectors = 4
+	// colsPerWastedLane is the most columns for each empty lane at which inner products, or flipping, win.
+	colsPerWastedLane = 3
+	// flippedVectors, along k, and flippedAspect, rows for each column, are the least that repay turning C over.
+	flippedVectors, flippedAspect = 4, 4
 	// flatRows is the most rows of A for which inner products beat turning a transposed B over.
 	flatRows = 40
 	// flatRowsPerVector is how many such rows each vector along k repays, as each row has its own lanes to add up.
 	flatRowsPerVector = 2
 
 	// streamedRows is the most rows of A for which only reading B counts.
-	streamedRows = 3
+	streamedRows = 4
 	// streamedDepth is as many rows of B as the hardware prefetches at once from main memory.
 	streamedDepth = 16
+	// streamedElements is the least of B that repays a call.
+	streamedElements = 8192
 
+	// shortDepth is the longest k for which a call and a prefetch would cost as much as the tile.
+	// smallDepth is the same for a C that has at most so many rows, or twice as many columns.
+	shortDepth, smallDepth = 16, 64
+
+	// The next few are for narrow panels.
+	// smallFactorBytes is the size up to which factors stay in L2, and need neither copies nor prefetches,
+	// unless B's rows are a multiple of crowdedLineBytes, and so share few of L1's sets.
+	smallFactorBytes, crowdedLineBytes = 112 << 10, 1024
+	// directDepth and copiedDepth keep a panel of B in L1.
+	directDepth, copiedDepth = 256, 384
+	// transposedDepth keeps the cache lines of a transposed A's stripe there.
+	transposedDepth = 256
+	// uncopiedRows is the most rows of A that do not repay even a copy that is made on the way.
+	uncopiedRows = 18
+	// copiedRows is the most rows of A that stay in L2 while the panels pass.
+	// Under copiedCols it is half that, since few panels then share the cost of fetching them.
+	copiedRows, copiedCols = 256, 128
+	// narrowPanels is the most that meet a tall transposed A so seldom that only reading it counts.
+	narrowPanels = 2
+
+	// These are for wide panels.
 	// inPlaceRows is the most rows of A that do not repay packing B, which costs as much as about ten of them.
 	inPlaceRows = 64
 	// inPlaceRowsInL1 is the same for a B that fits L1, where it is read almost as fast as a packed one.
@@ -87,6 +120,8 @@ const (
 	smallSide = 128
 	// halvedDepth is the length of a part of k from which two halves repay adding up their results.
 	halvedDepth = 1024
+	// halvedTerms is the same for its multiplications, which have to be worth two threads.
+	halvedTerms = 1 << 20
 	// mostParts bounds the memory for those results.
 	mostParts = 32
 
@@ -108,12 +143,15 @@ const (
 // Part 3: blocks of rows and columns (BLIS's MC and NC), which may follow the real caches.
 
 const (
-	// blockQuarters of L2 hold a block of B. The rest is for A and C.
-	blockQuarters = 3
 	// largestL2Bytes is the most that is counted on, because a larger L2 is shared among cores.
 	largestL2Bytes = 2 << 20
 	// widestBlock, in columns, bounds the time in one call of assembly.
 	widestBlock = 2048
+	// outerBlockBytes is a block in an L3 that keeps up with the tiles. A tall A, from outerBlockRows,
+	// then comes from memory less often, and L2 is free for the core's other hardware thread.
+	outerBlockBytes, outerBlockRows = 2 << 20, 500
+	// directBytes is the size of a block of B for package tiny. Longer rows of C count for more than staying in L1.
+	directBytes = 128 << 10
 
 	// turnedDepth and turnedPanels are the depth above which, and the width from which,
 	// a transposed A is read often enough to repay turning it over first.
@@ -123,6 +161,8 @@ const (
 
 	// stripesPerCall and stepsPerCall, along k, bound the time in one call that runs down a single panel.
 	stripesPerCall, stepsPerCall = 16, 8192
+	// termsPerCall does so for package tiny.
+	termsPerCall = 1 << 18
 	// sweptStride is the stride of A, in depths, up to which a stripe is prefetched as one run with its gaps.
 	sweptStride = 2
 
@@ -184,6 +224,8 @@ const (
 	// panelVectors is the width of a panel of weights: the sums of a sparse strip on AVX2.
 	// With leastPanelCols, a row of it is at least four cache lines.
 	panelVectors, leastPanelCols = 8, 64
+	// mostStackedRows is the largest batch that stays in L2 from one panel to the next.
+	mostStackedRows = 384
 	// mostSummedRows is the largest batch whose few outputs are summed from each panel's inputs.
 	// A larger one gives each thread enough rows to repay fetching all the weights.
 	mostSummedRows = 64
@@ -196,6 +238,8 @@ const (
 	forwardOverheadRows, updateOverheadRows = 4, 12
 	// owningGain is the share of the time that cutting a panel has to save, since its threads then share the weights.
 	owningGain = 0.1
+	// refereedCycles is the longest script that threads far apart may make slower.
+	refereedCycles = 3_000_000
 	// rowCycles and elementsPerCycle estimate the calls that go row by row.
 	rowCycles, elementsPerCycle = 100, 4
 )

@@ -82,8 +82,8 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		return nil, err
 	}
 	for _, layer := range t.work.Layers {
-		t.weights = append(t.weights, kernels.NewPanels(n.Engine, layer.Weights, s.optimizer()))
-		t.biases = append(t.biases, kernels.NewPanels(n.Engine, layer.biasRow(), s.optimizer()))
+		t.weights = append(t.weights, kernels.NewPanels(n.Engine, layer.Weights, s.optimizer(), c.Batch))
+		t.biases = append(t.biases, kernels.NewPanels(n.Engine, layer.biasRow(), s.optimizer(), c.Batch))
 	}
 	t.decay = newLazyDecay(t.weights[0].Stack)
 	t.backprop = newBackprop(t.work, t.weights, c.Batch, s.Dropout)

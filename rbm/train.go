@@ -87,9 +87,9 @@ func newTrainer(m *RBM, examples int, s Settings) (*Trainer, error) {
 	if t.twin, err = weights.NewTwin(work.parameters(), t.listKept); err != nil {
 		return nil, err
 	}
-	t.weights = kernels.NewPanels(m.Engine, work.Weights, kernels.Momentum)
-	t.visibleBias = kernels.NewPanels(m.Engine, row(work.VisibleBias), kernels.Momentum)
-	t.hiddenBias = kernels.NewPanels(m.Engine, row(work.HiddenBias), kernels.Momentum)
+	t.weights = kernels.NewPanels(m.Engine, work.Weights, kernels.Momentum, c.Batch)
+	t.visibleBias = kernels.NewPanels(m.Engine, row(work.VisibleBias), kernels.Momentum, c.Batch)
+	t.hiddenBias = kernels.NewPanels(m.Engine, row(work.HiddenBias), kernels.Momentum, c.Batch)
 	return t, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 )
 
@@ -17,6 +18,7 @@ type infoEvent struct {
 	CPU      string   `json:"cpu"`
 	L1       int      `json:"l1_bytes"`
 	L2       int      `json:"l2_bytes"`
+	Guessed  bool     `json:"caches_guessed"`
 	Kernels  string   `json:"kernels"`
 	Runnable []string `json:"runnable"`
 	Threads  int      `json:"threads"`
@@ -39,14 +41,19 @@ func printInfo(out *printer) {
 		CPU:      cmp.Or(m.CPU, runtime.GOARCH),
 		L1:       m.L1,
 		L2:       m.L2,
+		Guessed:  m.Guessed,
 		Kernels:  m.Kernels,
 		Runnable: m.Runnable,
-		Threads:  runtime.GOMAXPROCS(0),
+		Threads:  pool.Threads(0),
 		Version:  version(),
+	}
+	caches := fmt.Sprintf("L1 %d KiB, L2 %d KiB for each thread", e.L1>>10, e.L2>>10)
+	if e.Guessed {
+		caches += " (a guess: the system does not tell)"
 	}
 	lines := []string{
 		fmt.Sprintf("CPU:      %s", e.CPU),
-		fmt.Sprintf("Caches:   L1 %d KiB, L2 %d KiB", e.L1>>10, e.L2>>10),
+		fmt.Sprintf("Caches:   %s", caches),
 		fmt.Sprintf("Kernels:  %s (can run: %s)", e.Kernels, strings.Join(e.Runnable, ", ")),
 		fmt.Sprintf("Threads:  %d", e.Threads),
 		fmt.Sprintf("Version:  %s", e.Version),

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/quern/quern/bench"
 	"github.com/quern/quern/cmd/mnistbench/internal/backend"
 	"github.com/quern/quern/internal/atomicfile"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 )
 
@@ -42,7 +42,7 @@ func kernelsCommand(out *printer) *cobra.Command {
 		"shapes such as 100x784x500:NT, or the sets standard, varied and random[:SEED]")
 	flags.StringSliceVar(&f.skip, "skip", nil, "columns to leave out, such as gonum or generic; or activations")
 	flags.IntVar(&f.precision, "precision", 32, "bits of an element: 32 or 64")
-	oneAndAll := slices.Compact([]int{1, runtime.GOMAXPROCS(0)})
+	oneAndAll := slices.Compact([]int{1, pool.Threads(0)})
 	flags.IntSliceVar(&f.threads, "threads", oneAndAll, "thread counts to compare at")
 	flags.IntVar(&f.rounds, "rounds", 7, "turns that each contender gets on each shape")
 	flags.DurationVar(&f.window, "window", 20*time.Millisecond, "time measured in one turn")

@@ -58,7 +58,7 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 	flags.BoolVar(&o.Resume, "resume", false,
 		"go on, with its settings, from the checkpoint in --out or in the recipe's latest folder under runs")
 	flags.DurationVar(&o.CheckpointEvery, "checkpoint-every", 30*time.Second, "time between checkpoints")
-	flags.IntVar(&o.Threads, "threads", 0, "most threads for Quern's kernels (default: GOMAXPROCS)")
+	flags.IntVar(&o.Threads, "threads", 0, "most threads for Quern's kernels (default: GOMAXPROCS, up to the cores)")
 	configFlags(flags, &c)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		o.Start = time.Now()

@@ -36,11 +36,6 @@ var (
 
 	// Name is the CPU's model, if it tells.
 	Name = cpuid.CPU.BrandName
-
-	// L1 is the bytes of the first data cache. Where the CPU does not tell, it is the smallest that is common.
-	L1 = cacheSize(cpuid.CPU.Cache.L1D, 32<<10)
-	// L2 is likewise for the second.
-	L2 = cacheSize(cpuid.CPU.Cache.L2, 512<<10)
 )
 
 // Refusal says why QUERN_ISA was not followed, or is nil.
@@ -68,12 +63,4 @@ func choose(name string) (Set, error) {
 	}
 	return Fastest(), fmt.Errorf("QUERN_ISA=%s is not among the kernels that this CPU and build can run (%s); using %s",
 		name, strings.Join(runnable, ", "), Fastest())
-}
-
-func cacheSize(reported, usual int) int {
-	const smallestCredible = 16 << 10
-	if reported < smallestCredible {
-		return usual
-	}
-	return reported
 }

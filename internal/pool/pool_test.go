@@ -317,6 +317,25 @@ func TestAJobTakesItsThreadsBack(t *testing.T) {
 	}
 }
 
+func TestTheRefereeFollowsTheFaster(t *testing.T) {
+	var r Referee
+	for _, teamRun := range []time.Duration{60, 170, 60} {
+		const runs, aloneRun = 20_000, 100
+		var total time.Duration
+		for range runs {
+			run := teamRun
+			if r.Start(2) == 1 {
+				run = aloneRun
+			}
+			r.record(run)
+			total += run
+		}
+		if best := runs * min(teamRun, aloneRun); total > best*105/100 {
+			t.Errorf("with a team that takes %d, the runs took %d, and could have taken %d", teamRun, total, best)
+		}
+	}
+}
+
 func TestCriticalPath(t *testing.T) {
 	for _, c := range []struct {
 		tasks      []time.Duration

@@ -10,8 +10,8 @@ const (
 	// about to finish, and even looking at their stretches would cost them a cache miss.
 	grace = time.Microsecond
 	// patience is the same within a routine, for threads that are at work. It is about
-	// what a panel of weights costs to move to another core and back.
-	patience = 30 * time.Microsecond
+	// what a panel of weights costs to move to another core.
+	patience = 10 * time.Microsecond
 
 	// fanOut is how many threads each one wakes.
 	fanOut = 4

@@ -111,10 +111,11 @@ func (l library) generate(set machine.InstructionSet, declared declarations) (as
 type target struct {
 	machine.InstructionSet
 	machine.Precision
-	declared declarations
-	file     *machine.File
-	stubs    *strings.Builder // the Go declarations
-	table    strings.Builder  // the fields of the table's literal
+	declared     declarations
+	readsInPlace bool // see machine.Declaration
+	file         *machine.File
+	stubs        *strings.Builder // the Go declarations
+	table        strings.Builder  // the fields of the table's literal
 }
 
 // name returns that of the table's variable.
@@ -139,6 +140,7 @@ func list(items []string) string { return "{\n" + strings.Join(items, ",\n") + "
 func (t *target) define(name, kind string, body func(*machine.Function)) string {
 	symbol := fmt.Sprintf("%sF%d%s", name, 8*t.Precision, t.Name)
 	d := t.declared.kernel(symbol, kind, t.Precision)
+	d.InPlace = t.readsInPlace
 	fmt.Fprintf(t.stubs, "\n//go:noescape\nfunc %s%s\n", symbol, d.Signature)
 	t.Define(t.file, t.Precision, d, body)
 	return symbol

@@ -8,6 +8,7 @@ import (
 
 // tinyKernel defines a whole product in one call. It holds a tile of each size, and branches between them.
 func tinyKernel(t *target) {
+	t.readsInPlace = true
 	t.routine("multiply", func(f *machine.Function) {
 		w := wholeProduct{Function: f, tileVectors: t.TileVectors}
 		w.b, w.along = f.NewGPR(), f.NewGPR()
@@ -167,7 +168,7 @@ func (w wholeProduct) compute(t tile) {
 	w.Set(w.along, 0)
 	sums := machine.Several(t.rows, func() []machine.Vec { return w.ZeroVecs(t.vectors) })
 	w.Repeat("term", w.count, func() {
-		t.addOuterProduct(sums, w.a, w.along, w.b)
+		t.addOuterProduct(sums, column(w.a, w.along), machine.At(w.b, 0), nil)
 		w.Advance(w.along, w.along, w.aCol)
 		w.Advance(w.b, w.b, w.bRow)
 	})

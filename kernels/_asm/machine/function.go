@@ -3,6 +3,7 @@ package machine
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Function is a kernel being written. It hands out registers and knows the arguments.
@@ -26,7 +27,8 @@ type Declaration struct {
 	Symbol    string
 	Signature string // what follows the symbol
 	Frame     *Frame
-	Record    *Frame // the struct that the argument p points at, if there is one
+	Record    *Frame // the struct that the argument args points at, if there is one
+	InPlace   bool   // whether the kernel spends a register on reading that where it lies
 }
 
 // Define adds a kernel to the file.
@@ -44,8 +46,11 @@ func (s InstructionSet) Define(file *File, p Precision, d Declaration, body func
 	for v := range Vec(f.Vecs()) {
 		f.Release(v)
 	}
-	if d.Record != nil {
-		f.record = f.Arg("p")
+	switch {
+	case d.Record != nil && d.InPlace:
+		f.record = f.Arg("args")
+	case d.Record != nil:
+		f.copyRecord()
 	}
 	body(f)
 	f.Ret()
@@ -56,14 +61,46 @@ func (s InstructionSet) Define(file *File, p Precision, d Declaration, body func
 	fmt.Fprintf(&file.text, "TEXT ·%s(SB), NOSPLIT, $%d-%d\n%s", d.Symbol, f.localBytes, d.Frame.size, instructions)
 }
 
+// copyRecord copies it to the stack, where it costs no register and may be changed. Go's own copy of a struct
+// would read two words at a time, and so wait until the caller's stores, and all before them, had left the core.
+func (f *Function) copyRecord() {
+	const from, spare = GPR(0), GPR(1)
+	record := f.declared.Record
+	record.Align(wordSize)
+	f.localBytes = record.size
+	f.LoadArg(from, f.Param("args"))
+	needed := make([]bool, record.size/wordSize)
+	for key, w := range record.words {
+		if !strings.Contains(key, "(") { // neither a length nor a capacity
+			needed[w.offset/wordSize] = true
+		}
+	}
+	for i := range needed {
+		if needed[i] {
+			f.LoadWord(spare, At(from, i*wordSize))
+			f.StoreArg(local("word", record.size-i*wordSize, wordSize), spare)
+		}
+	}
+}
+
+func local(name string, depth, size int) Param {
+	return Param{fmt.Sprintf("%s-%d(SP)", name, depth), size}
+}
+
+const wordSize = 8
+
 // Param returns the argument, or the record's field, with this name.
 func (f *Function) Param(name string) Param {
 	if w, ok := f.declared.Frame.words[name]; ok {
 		return Param{fmt.Sprintf("%s+%d(FP)", w.name, w.offset), w.size}
 	}
 	if f.declared.Record != nil {
-		if w, ok := f.declared.Record.words[name]; ok {
+		w, ok := f.declared.Record.words[name]
+		if ok && f.declared.InPlace {
 			return Param{f.mem(At(f.record, w.offset)), w.size}
+		}
+		if ok {
+			return local(w.name, f.declared.Record.size-w.offset, w.size)
 		}
 	}
 	panic("no argument named " + name)
@@ -71,9 +108,8 @@ func (f *Function) Param(name string) Param {
 
 // NewLocal returns a word on the stack, for what the registers have no room for.
 func (f *Function) NewLocal(name string) Param {
-	const size = 8
-	f.localBytes += size
-	return Param{fmt.Sprintf("%s-%d(SP)", name, f.localBytes), size}
+	f.localBytes += wordSize
+	return local(name, f.localBytes, wordSize)
 }
 
 // NewGPR returns a general register, which is never given back.

@@ -38,6 +38,9 @@ type Address struct {
 // At returns the address base + offset.
 func At(base GPR, offset int) Address { return Address{base: base, offset: offset} }
 
+// Plus returns an address that is so many bytes further on.
+func (a Address) Plus(bytes int) Address { return At(a.base, a.offset+bytes) }
+
 // Indexed returns the address base + index.
 func Indexed(base, index GPR) Address { return Address{base: base, index: index, indexed: true} }
 

@@ -8,8 +8,8 @@ import (
 // Kernels is what an instruction set supplies for one element type. generic.go has it in Go, which is its contract.
 // The generator reads the kernel's arguments from this file.
 type Kernels[T mem.Float] struct {
-	lanes    int                 // elements in a vector
-	multiply func(p *Product[T]) // takes a B whose columns are adjacent
+	lanes    int                    // elements in a vector
+	multiply func(args *Product[T]) // takes a B whose columns are adjacent
 }
 
 // A Product is C = Alpha·A·B + Beta·C. Element (i, j) of A lies i·ARow + j·ACol beyond A, and so on.

@@ -19,7 +19,7 @@ var avx2Float64 = Kernels[float64]{
 }
 
 //go:noescape
-func multiplyF32AVX2(p *Product[float32])
+func multiplyF32AVX2(args *Product[float32])
 
 //go:noescape
-func multiplyF64AVX2(p *Product[float64])
+func multiplyF64AVX2(args *Product[float64])

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func multiplyF32AVX2(p *Product[float32])
+// func multiplyF32AVX2(args *Product[float32])
 TEXT ·multiplyF32AVX2(SB), NOSPLIT, $72-8
-	MOVQ p+0(FP), AX
+	MOVQ args+0(FP), AX
 	MOVQ 56(AX), DX
 	MOVQ 64(AX), SI
 	MOVQ 0(AX), R13
@@ -3989,9 +3989,9 @@ done3:
 	VZEROUPPER
 	RET
 
-// func multiplyF64AVX2(p *Product[float64])
+// func multiplyF64AVX2(args *Product[float64])
 TEXT ·multiplyF64AVX2(SB), NOSPLIT, $72-8
-	MOVQ p+0(FP), AX
+	MOVQ args+0(FP), AX
 	MOVQ 56(AX), DX
 	MOVQ 64(AX), SI
 	MOVQ 0(AX), R13

@@ -19,7 +19,7 @@ var neonFloat64 = Kernels[float64]{
 }
 
 //go:noescape
-func multiplyF32NEON(p *Product[float32])
+func multiplyF32NEON(args *Product[float32])
 
 //go:noescape
-func multiplyF64NEON(p *Product[float64])
+func multiplyF64NEON(args *Product[float64])

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func multiplyF32NEON(p *Product[float32])
+// func multiplyF32NEON(args *Product[float32])
 TEXT ·multiplyF32NEON(SB), NOSPLIT, $72-8
-	MOVD p+0(FP), R0
+	MOVD args+0(FP), R0
 	MOVD 56(R0), R3
 	MOVD 64(R0), R4
 	MOVD 0(R0), R11
@@ -9923,9 +9923,9 @@ next2:
 done3:
 	RET
 
-// func multiplyF64NEON(p *Product[float64])
+// func multiplyF64NEON(args *Product[float64])
 TEXT ·multiplyF64NEON(SB), NOSPLIT, $72-8
-	MOVD p+0(FP), R0
+	MOVD args+0(FP), R0
 	MOVD 56(R0), R3
 	MOVD 64(R0), R4
 	MOVD 0(R0), R11

@@ -19,7 +19,7 @@ var avx512Float64 = Kernels[float64]{
 }
 
 //go:noescape
-func multiplyF32AVX512(p *Product[float32])
+func multiplyF32AVX512(args *Product[float32])
 
 //go:noescape
-func multiplyF64AVX512(p *Product[float64])
+func multiplyF64AVX512(args *Product[float64])

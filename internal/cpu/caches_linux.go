@@ -1,0 +1,5 @@
+package cpu
+
+import "os"
+
+func systemCaches() caches { return sysfsCaches(os.DirFS("/sys/devices/system/cpu")) }

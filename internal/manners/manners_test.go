@@ -1,0 +1,63 @@
+// Package manners holds the tests of how the pool behaves in other people's programs and tests.
+// They lie apart because an importer of kernels would otherwise get goleak.
+package manners
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/quern/quern/internal/pool"
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/mlp"
+)
+
+// work multiplies and trains, on a scale that asks for threads.
+func work(t *testing.T) {
+	const n = 300
+	a, c := kernels.NewMatrix[float32](n, n), kernels.NewMatrix[float32](n, n)
+	for i := range a.Data {
+		a.Data[i] = 1
+	}
+	kernels.Mul(c, a, a)
+	if c.At(0, 0) != n || c.At(n-1, n-1) != n {
+		t.Errorf("the corners are %g and %g, want %d", c.At(0, 0), c.At(n-1, n-1), n)
+	}
+	network, err := mlp.NewClassifier([]int{n, n, 2}, kernels.ReLU, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data := mlp.Data{Inputs: mlp.Rows(a), Labels: make([]int, n)}
+	trainer, err := mlp.NewSGD(network, data, data, mlp.Settings{Epochs: 2, Batch: 10, Rate: 1e-4})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := trainer.Run(context.Background(), nil); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLeavesNoGoroutine(t *testing.T) {
+	defer pool.Pretend(6)()
+	for range 2 {
+		work(t)
+		goleak.VerifyNone(t)
+	}
+}
+
+// A bubble may be the first to ask for workers, or find them spinning, and must leave them fit for use outside.
+func TestWorksInsideSynctest(t *testing.T) {
+	defer pool.Pretend(4)()
+	for range 2 {
+		synctest.Test(t, func(t *testing.T) {
+			work(t)
+			time.Sleep(100 * 365 * 24 * time.Hour)
+			synctest.Wait()
+			work(t)
+		})
+		work(t)
+	}
+}
