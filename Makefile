@@ -11,7 +11,7 @@ FUZZING   = -fuzztime 60s -fuzzminimizetime 10x
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
 
 .PHONY: build train test test-builds test-instruction-sets reference-blas exhaustive long fuzz interop model lint generated cross \
-	bench bench-gemm bench-jobs bench-gonum small-sets reproduce dist
+	bench bench-gemm bench-tiny bench-scaling bench-jobs bench-gonum small-sets reproduce dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -26,7 +26,7 @@ test:
 # The other ways to build: without assembly, with the race detector, with OpenBLAS, and under gorgonia.
 test-builds:
 	go test -short -tags purego ./...
-	go test -short -race ./kernels/... ./mlp ./rbm ./mnist/... ./internal/pool
+	go test -short -race ./kernels/... ./mlp ./rbm ./mnist/... ./internal/pool ./internal/manners
 	go test -tags openblas ./kernels/openblas ./cmd/mnistbench -run 'Gemm|Example|Scripts/recipes'
 	go test -C bench/gorgonia .
 
@@ -58,7 +58,7 @@ model:
 
 lint: $(LINT)
 	for module in $(MODULES); do (cd $$module && go vet ./... && go mod tidy -diff && $(LINT) run) || exit; done
-	go vet -tags purego,openblas ./...
+	go vet -tags purego,openblas,xsmm ./...
 	$(LINT) run --build-tags purego,openblas,race ./kernels/...
 
 generated:
@@ -74,7 +74,7 @@ cross:
 
 # The figures of docs/performance.md. Keep the machine otherwise idle.
 bench:
-	$(MAKE) -j1 bench-gemm bench-jobs bench-gonum
+	$(MAKE) -j1 bench-gemm bench-tiny bench-scaling bench-jobs bench-gonum
 
 bench-gemm: build $(PEERS)
 	$(KERNELS) --rounds 3 --shapes 20x500x784,100x784x500:NT,256x256x256,1024x1024x1024 --threads 1
@@ -83,6 +83,13 @@ bench-gemm: build $(PEERS)
 	$(KERNELS) --rounds 9 --skip gonum,generic,avx2,activations --precision 64
 	go run -tags noasm,purego ./cmd/mnistbench kernels --rounds 3 --threads 1 --skip activations
 	go test ./kernels -run none -bench Callers -count 5
+
+# libxsmm is Debian's libxsmm-dev, and needs a C compiler.
+bench-tiny:
+	go run -tags xsmm ./bench/tiny
+
+bench-scaling:
+	go run ./bench/scaling
 
 bench-jobs: build $(PYTHON)
 	$(PYTHON) bench/peers/jobs.py bin/mnistbench

@@ -10,17 +10,17 @@ import (
 type method uint8
 
 const (
-	packed    method = iota // outer products, on blocks of B copied into panels that stay in L2
+	packed    method = iota // outer products, on blocks of B copied into panels that stay in cache
 	prepacked               // the same, on panels that the caller keeps
+	streamed                // the same, on blocks of B where they lie
 	inPlace                 // outer products, on one panel of B at a time, where it lies
-	streamed                // outer products, on blocks of B where they lie
+	copied                  // the same, but the first stripe packs the panel for the others
+	direct                  // outer products by package tiny, without prefetches
+	swept                   // one row of C, to which B's rows are added in the order they lie
 	flipped                 // a tall, thin C from a transposed A: its transpose in place, turned over
 	thinDots                // inner products of A's rows with B's few columns
 	flatDots                // inner products of a transposed B's rows with A's few rows
 	sparse                  // a row of B for each nonzero of A
-	direct                  // package tiny's outer products
-	copied                  // inPlace, but the first stripe packs the panel for the others
-	swept                   // one row of C, to which B's rows are added in the order they lie
 )
 
 // A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
@@ -62,7 +62,7 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	size := mem.Size[T]()
 	usualDepth, longDepth := usualDepthBytes/size, longDepthBytes/size
 	thin := n < thinVectors*r.lanes && m >= n
-	oneRow := m == 1 && !transB && n > r.tileCols
+	streams := !transB && m <= streamedRows && n > r.tileCols
 
 	switch {
 	case tiny.Suits(m, n, k, transB):
@@ -73,58 +73,69 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 		return flatDots, longDepth
 	case transA && r.flippingPays(m, n, k):
 		return flipped, min(r.depthInPlace(n, k, m), max(r.flippedDepth, smallFactorBytes/size/m))
-	case oneRow && n > r.rowCols:
+	case streams && m == 1 && n > r.rowCols:
 		return swept, sweptRows
-	case oneRow:
+	case streams && m == 1:
 		return streamed, usualDepth
 	case k <= shortDepth || k <= smallDepth && min(m, n/2) <= smallDepth:
 		return direct, k
-	case !transB && m <= streamedRows && n > r.tileCols && n*k > cacheableBytes/size:
+	case streams && n*k > cacheableBytes/size:
 		return direct, max(streamedDepth, streamedElements/n)
-	case !transB && m <= streamedRows && n > r.tileCols:
-		return direct, max(2*streamedDepth, streamedElements/n)
-	case !r.widePanels:
+	case streams:
+		return direct, max(cachedStreamDepth, streamedElements/n)
+	case r.widePanels:
+		return r.chooseForWidePanels(m, n, k, transA, transB)
+	default:
 		return r.chooseForNarrowPanels(m, n, k, transA, transB)
+	}
+}
+
+// chooseForWidePanels is the rest of chooseMethod where a panel of B has to come from L2.
+func (r *routines[T]) chooseForWidePanels(m, n, k int, transA, transB bool) (method, int) {
+	switch {
 	case !transB && !r.packingPays(m, n, k):
 		return inPlace, r.depthInPlace(m, k, n)
 	case !transA && n <= r.deepPanels*r.tileCols:
-		return packed, longDepth
+		return packed, longDepthBytes / mem.Size[T]()
 	default:
-		return packed, usualDepth
+		return packed, usualDepthBytes / mem.Size[T]()
 	}
 }
 
 // chooseForNarrowPanels is the rest of chooseMethod where a whole panel of B fits L1.
 func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (method, int) {
 	size := mem.Size[T]()
+	smallResult := m <= smallSide && n <= smallSide/2 && n > r.lanes && k > directDepth
+	crowded := !transB && n*size%crowdedLineBytes == 0
+	smallFactors := k <= smallFactorBytes/size/max(m, n) && !crowded
+	oneStripe := m <= len(r.tiles) && n*k <= cacheableBytes/size
+	fewStripes := m <= r.uncopiedRows && n > r.tileCols && n*k <= r.plannedL2/size
+	readsTransposedA := transA && n < turnedPanels*r.tileCols
+	packedDepth := usualDepthBytes / size
+	if readsTransposedA {
+		packedDepth = transposedDepth
+	}
+
 	switch {
-	case n <= smallSide/2 && m <= smallSide && n > r.lanes && k > directDepth:
-		if transA {
-			return direct, max(smallDepth, min(directDepth, r.plannedL1*3/4/size/(m+n)))
-		}
+	case smallResult && transA:
+		bothInL1 := r.plannedL1 * 3 / 4 / size / (m + n)
+		return direct, max(smallDepth, min(directDepth, bothInL1))
+	case smallResult, smallFactors:
 		return direct, directDepth
-	case k <= smallFactorBytes/size/n && k <= smallFactorBytes/size/m && (transB || n*size%crowdedLineBytes != 0):
-		return direct, directDepth
-	case transB && transA:
-		return packed, transposedDepth
 	case transB:
-		return packed, usualDepthBytes / size
-	case transA && n <= narrowPanels*r.tileCols && m > copiedRows:
-		return direct, 2 * streamedDepth
-	case m <= uncopiedRows && n > r.tileCols && n*k <= r.plannedL2/size, m <= len(r.tiles) && n*k <= cacheableBytes/size:
+		return packed, packedDepth
+	case oneStripe, fewStripes:
 		return direct, inPlaceDepth
-	case m <= uncopiedRows || n <= r.tileCols:
+	case transA && m > copiedRows && n <= narrowPanels*r.tileCols:
+		return direct, cachedStreamDepth
+	case m <= r.uncopiedRows || n <= r.tileCols:
 		return inPlace, r.depthInPlace(m, k, n)
-	case m <= copiedRows && (m <= copiedRows/2 || n >= copiedCols):
-		depth := min(copiedDepth, r.plannedL2/inPlaceShareOfL2/size/m)
-		if transA && n < turnedPanels*r.tileCols {
-			depth = min(depth, copiedDepth/2)
-		}
-		return copied, depth
-	case transA && n < turnedPanels*r.tileCols:
-		return packed, transposedDepth
+	case m > copiedRows || m > copiedRows/2 && n < copiedCols:
+		return packed, packedDepth
+	case readsTransposedA:
+		return copied, min(copiedDepth/2, r.plannedL2/inPlaceShareOfL2/size/m)
 	default:
-		return packed, usualDepthBytes / size
+		return copied, min(copiedDepth, r.plannedL2/inPlaceShareOfL2/size/m)
 	}
 }
 
@@ -187,7 +198,8 @@ func (r *routines[T]) depthInPlace(m, k, n int) int {
 // raggedCols returns how many of the last columns are better left to inner products.
 func (p *product[T]) raggedCols() int {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
-	if p.method != packed && p.method != inPlace && p.method != copied && p.method != direct || p.a.transposed {
+	byTiles := p.method == packed || p.method == inPlace || p.method == copied || p.method == direct
+	if !byTiles || p.a.transposed {
 		return 0
 	}
 	if m < raggedRows || k < raggedVectors*p.lanes || tiny.Suits(m, n, k, p.b.transposed) {

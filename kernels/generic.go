@@ -5,6 +5,7 @@ import (
 
 	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
 	"github.com/quern/quern/kernels/internal/vec"
 )
 
@@ -60,76 +61,18 @@ func genericRoutines[T Float]() *routines[T] {
 	}
 }
 
+// tileGeneric is a batch of tiny products.
 func tileGeneric[T Float](t *tileArgs[T], rows, cols int) {
-	var sums [2 * genericTileCols]T
-	for tile := range t.count {
-		a, b, c := t.a[tile*t.aStep:], t.b[tile*t.bStep:], t.c[tile*t.cStep:]
-		switch {
-		case rows == 2 && cols == genericTileCols:
-			sumTwoByFour(&sums, t, a, b)
-		case cols == genericRowCols:
-			sumOneByEight(&sums, t, a, b)
-		default:
-			sumAnyTile(sums[:rows*cols], cols, t, a, b)
-		}
-		for i := range rows {
-			row := c[i*t.cRow:][:cols]
-			for j, sum := range sums[i*cols:][:cols] {
-				t.store(&row[j], sum)
-			}
-		}
-	}
+	tiny.MultiplyGeneric(&tiny.Product[T]{
+		A: &t.a[0], B: &t.b[0], C: &t.c[0],
+		M: rows, N: cols, K: t.k,
+		ARow: t.aRow, ACol: t.aCol, BRow: t.bRow, BCol: 1, CRow: t.cRow,
+		More: t.count - 1, AStep: t.aStep, BStep: t.bStep, CStep: t.cStep,
+		Alpha: t.alpha, Beta: t.beta,
+	})
 }
 
 func (b *blend[T]) store(c *T, sum T) { mem.Blend(c, b.alpha, sum, b.beta) }
-
-func sumAnyTile[T Float](sums []T, cols int, t *tileArgs[T], a, b []T) {
-	for index := range sums {
-		left, right := a[index/cols*t.aRow:], b[index%cols:]
-		var sum T
-		for p := range t.k {
-			sum += left[p*t.aCol] * right[p*t.bRow]
-		}
-		sums[index] = sum
-	}
-}
-
-// sumTwoByFour is sumAnyTile with the sums in registers. The bounds check between the halves keeps the
-// compiler from forming all eight products first, which on amd64 would push a sum out to memory.
-func sumTwoByFour[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 T
-	aRow, aCol, bRow := t.aRow, t.aCol, t.bRow
-	i, j := 0, 0
-	for left := t.k; left > 0; left-- {
-		pair := b[j : j+2 : j+2]
-		upper, lower := a[i], a[i+aRow]
-		s0, s1 = s0+upper*pair[0], s1+upper*pair[1]
-		s4, s5 = s4+lower*pair[0], s5+lower*pair[1]
-		pair = b[j+2 : j+4 : j+4]
-		s2, s3 = s2+upper*pair[0], s3+upper*pair[1]
-		s6, s7 = s6+lower*pair[0], s7+lower*pair[1]
-		i += aCol
-		j += bRow
-	}
-	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
-}
-
-// sumOneByEight is like sumTwoByFour, for one wide row.
-func sumOneByEight[T Float](sums *[8]T, t *tileArgs[T], a, b []T) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 T
-	aCol, bRow := t.aCol, t.bRow
-	i, j := 0, 0
-	for left := t.k; left > 0; left-- {
-		row := b[j : j+4 : j+4]
-		x := a[i]
-		s0, s1, s2, s3 = s0+x*row[0], s1+x*row[1], s2+x*row[2], s3+x*row[3]
-		row = b[j+4 : j+8 : j+8]
-		s4, s5, s6, s7 = s4+x*row[0], s5+x*row[1], s6+x*row[2], s7+x*row[3]
-		i += aCol
-		j += bRow
-	}
-	*sums = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
-}
 
 func sweepGeneric[T Float](t *tileArgs[T]) {
 	c := t.c[:t.k*genericTileCols+t.tail]

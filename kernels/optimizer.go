@@ -51,7 +51,7 @@ func NewParameter[T Float](values Matrix[T], optimizer Optimizer) *Parameter[T] 
 	return newParameter(values, optimizer, false)
 }
 
-// newParameter lays the state out without gaps between the rows if it is to be gapless, and otherwise as NewMatrix does.
+// newParameter lays the state out as NewMatrix does, or else without gaps between the rows.
 func newParameter[T Float](values Matrix[T], optimizer Optimizer, gapless bool) *Parameter[T] {
 	if optimizer > AdamW {
 		panic(fmt.Sprintf("kernels: optimizer is %d, which is no Optimizer", optimizer))

@@ -240,7 +240,7 @@ func TestHiddenUnitsStayWithTheirThread(t *testing.T) {
 	s := NewScript(new(Engine[float32]), func(s *Script) { l.write(s) })
 	s.begin(0)
 	if len(s.stages) != 4 {
-		t.Errorf("there are %d stages, want one each for the inputs, the way up, the loss and the way down", len(s.stages))
+		t.Errorf("there are %d stages, want the inputs, the way up, the loss and the way down", len(s.stages))
 	}
 }
 

@@ -22,18 +22,28 @@ type tuning struct {
 	inPlaceBytes int
 	// deepPanels is the most panels that get longDepth, since they still fit L2.
 	deepPanels int
+	// uncopiedRows is the most rows of A that do not repay copying a narrow panel on the way.
+	uncopiedRows int
 	// flippedDepth is the most rows of a transposed A that are walked at once. Each may lie in a page of its own.
 	flippedDepth int
 	// blockQuarters of L2 hold a block. The rest is for the other operands, and for a core's other hardware thread.
 	blockQuarters int
 }
 
-var narrowTuning = tuning{plannedL1: 32 << 10, plannedL2: 512 << 10, flippedDepth: 128, blockQuarters: 2}
+func narrowTuning(uncopiedRows int) tuning {
+	return tuning{
+		plannedL1:     32 << 10,
+		plannedL2:     512 << 10,
+		uncopiedRows:  uncopiedRows,
+		flippedDepth:  128,
+		blockQuarters: 2,
+	}
+}
 
 var tunings = [cpu.Sets]tuning{
-	cpu.Generic: narrowTuning,
-	cpu.AVX2:    narrowTuning,
-	cpu.NEON:    narrowTuning,
+	cpu.Generic: narrowTuning(64),
+	cpu.AVX2:    narrowTuning(18),
+	cpu.NEON:    narrowTuning(18),
 	cpu.AVX512: {
 		plannedL1:     48 << 10,
 		plannedL2:     1 << 20,
@@ -72,6 +82,8 @@ const (
 	streamedRows = 4
 	// streamedDepth is as many rows of B as the hardware prefetches at once from main memory.
 	streamedDepth = 16
+	// cachedStreamDepth is the same from L3, or for a transposed A.
+	cachedStreamDepth = 32
 	// streamedElements is the least of B that repays a call.
 	streamedElements = 8192
 
@@ -87,8 +99,6 @@ const (
 	directDepth, copiedDepth = 256, 384
 	// transposedDepth keeps the cache lines of a transposed A's stripe there.
 	transposedDepth = 256
-	// uncopiedRows is the most rows of A that do not repay even a copy that is made on the way.
-	uncopiedRows = 18
 	// copiedRows is the most rows of A that stay in L2 while the panels pass.
 	// Under copiedCols it is half that, since few panels then share the cost of fetching them.
 	copiedRows, copiedCols = 256, 128

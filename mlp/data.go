@@ -53,7 +53,11 @@ type batch struct {
 }
 
 func newBatch(rows, width int) *batch {
-	return &batch{storage: kernels.NewMatrix[float32](rows, width), examples: make([]int, rows), labels: make([]int, rows)}
+	return &batch{
+		storage:  kernels.NewMatrix[float32](rows, width),
+		examples: make([]int, rows),
+		labels:   make([]int, rows),
+	}
 }
 
 // choose sizes the batch for the examples and takes their labels. Filling x is left to the caller.

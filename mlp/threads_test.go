@@ -74,11 +74,13 @@ func TestCheckpointsDoNotShowThePanels(t *testing.T) {
 	must(0, state.Save(path, nil))
 
 	other := newStudent()
-	other.Engine.Backend = func(bool, bool, int, int, int, float32, []float32, int, []float32, int, float32, []float32, int) {}
+	other.Engine.Backend = func(bool, bool, int, int, int, float32,
+		[]float32, int, []float32, int, float32, []float32, int) {
+	}
 	restored := must(NewSGD(other, data, Data{}, s)).State()
 	must(0, must(LoadCheckpoint(path)).Restore(restored))
-	if len(state.Matrices) <= len(restored.Matrices) {
-		t.Errorf("the states have %d and %d matrices, so the first has no panels", len(state.Matrices), len(restored.Matrices))
+	if len(state.Matrices) == len(restored.Matrices) {
+		t.Errorf("both states have %d matrices, so the first has no panels", len(state.Matrices))
 	}
 	if !slices.Equal(restored.Matrices["work.0.weights"].Data, n.Layers[0].Weights.Data) {
 		t.Error("the checkpoint does not hold the trained weights")

@@ -81,7 +81,8 @@ func steps(run func(context.Context, func(mlp.Progress) error) error) turn {
 }
 
 // descent is a step of one of the recipes. With a strength, it includes the distortions.
-func descent(name string, images mnist.Scaled, widths []int, f kernels.Activation, s mlp.Settings, strength float64) job {
+func descent(name string, images mnist.Scaled, widths []int, f kernels.Activation,
+	s mlp.Settings, strength float64) job {
 	return job{name + " step", func() turn {
 		if strength > 0 {
 			distorter := mnist.NewDistorter(images, 1)

@@ -109,6 +109,7 @@ func occasionalProducts() {
 			_, theirs := runChild("gonum", procs)
 			shares = append(shares, float64(ours)/float64(theirs))
 		}
-		fmt.Printf("One 128³ product a millisecond at GOMAXPROCS=%d: %.2f of gonum's CPU time.\n", procs, median(shares))
+		fmt.Printf("One 128³ product a millisecond at GOMAXPROCS=%d: %.2f of gonum's CPU time.\n",
+			procs, median(shares))
 	}
 }

@@ -93,7 +93,8 @@ func main() {
 	for _, n := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 24, 32, 40, 41} {
 		ns := race(n, singly(theirs, blas.NoTrans), singly(ours, blas.NoTrans), mul)
 		turned := race(n, singly(theirs, blas.Trans), singly(ours, blas.Trans))
-		fmt.Printf("| %d | %.0f | %.1f | %.1f | %.1f | %.1f |\n", n, ns[0], ns[1], ns[0]/ns[1], turned[0]/turned[1], ns[2])
+		fmt.Printf("| %d | %.0f | %.1f | %.1f | %.1f | %.1f |\n",
+			n, ns[0], ns[1], ns[0]/ns[1], turned[0]/turned[1], ns[2])
 	}
 	if xsmm == nil {
 		return

@@ -11,9 +11,14 @@ import (
 )
 
 var (
-	// L1 is the bytes of the first data cache that one thread can count on, and L2 likewise for the second.
-	// CachesGuessed is whether nothing told, so that one or both are the smallest that is common.
-	L1, L2, CachesGuessed = settle(systemCaches(), ownCaches())
+	found, guessed = settle(systemCaches(), ownCaches())
+
+	// L1 is the bytes of the first data cache.
+	L1 = found.l1
+	// L2 is one thread's share of the second.
+	L2 = found.l2
+	// CachesGuessed is whether nothing told one of them, so that it is the smallest that is common.
+	CachesGuessed = guessed
 
 	// HasFastL3 is whether the third cache feeds a core about as fast as the second. AMD's Zen cores have it close by.
 	HasFastL3 = cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Family >= firstZenFamily
@@ -30,7 +35,7 @@ func ownCaches() caches {
 }
 
 // settle takes each size from the system if it can, then from the CPU, and otherwise guesses.
-func settle(system, own caches) (l1, l2 int, guessed bool) {
+func settle(system, own caches) (sizes caches, guessed bool) {
 	const smallestCredible, usualL1, usualL2 = 16 << 10, 32 << 10, 512 << 10
 	pick := func(system, own, usual int) int {
 		switch {
@@ -43,9 +48,9 @@ func settle(system, own caches) (l1, l2 int, guessed bool) {
 			return usual
 		}
 	}
-	l1 = pick(system.l1, own.l1, usualL1)
-	l2 = pick(system.l2, own.l2, usualL2)
-	return l1, l2, guessed
+	sizes.l1 = pick(system.l1, own.l1, usualL1)
+	sizes.l2 = pick(system.l2, own.l2, usualL2)
+	return sizes, guessed
 }
 
 // sysfsCaches reads Linux's /sys/devices/system/cpu. Work moves between unlike cores, so the smallest

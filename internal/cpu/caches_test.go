@@ -77,8 +77,8 @@ func TestGuessesOnlyWhatNothingTells(t *testing.T) {
 		{caches{64 * k, 0}, caches{-1, -1}, caches{64 * k, 512 * k}, true},
 		{caches{}, caches{}, caches{32 * k, 512 * k}, true},
 	} {
-		if l1, l2, guessed := settle(c.system, c.own); (caches{l1, l2}) != c.want || guessed != c.guessed {
-			t.Errorf("%+v: got %d, %d and %v", c, l1, l2, guessed)
+		if got, guessed := settle(c.system, c.own); got != c.want || guessed != c.guessed {
+			t.Errorf("%+v: got %v and %v", c, got, guessed)
 		}
 	}
 }

@@ -82,7 +82,7 @@ func TestTeamIsALimit(t *testing.T) {
 
 func TestThreadsFollowTheLeastLimit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(6))
-	defer func(real int) { cores = real }(cores)
+	defer func(before int) { cores = before }(cores)
 	for _, c := range []struct{ cores, limit, want int }{{8, 0, 6}, {8, 4, 4}, {8, 9, 6}, {3, 0, 3}, {3, 4, 3}} {
 		cores = c.cores
 		if got := Threads(c.limit); got != c.want {

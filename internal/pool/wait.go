@@ -64,7 +64,7 @@ func (t *thread) serve(id int) {
 }
 
 // await parks until ready reports true, or gives up and leaves the thread absent when the timer, if any, has had its
-// idleTime. Whoever makes it true must call wake. A thread that was woken in vain spins, since more is likely to follow.
+// idleTime. Whoever makes it true must call wake. A thread that was woken in vain spins, as more may follow.
 func (t *thread) await(ready func() bool, idle *time.Timer) bool {
 	for {
 		t.state.Store(parked)

@@ -28,7 +28,7 @@ func Suits(m, n, k int, transB bool) bool {
 	return terms <= mostThinTerms || terms <= mostTerms && m >= fullRows && n >= fullCols
 }
 
-// Multiply computes p, whose shape [Suits] has accepted.
+// Multiply computes p, which is not empty. It is not preempted, so the caller keeps it short.
 func (k *Kernels[T]) Multiply(p *Product[T]) {
 	if mem.RaceEnabled {
 		p.noteAccesses()
