@@ -8,6 +8,8 @@
 //   - gives the same bits on any number of threads and with any sizes of cache;
 //   - allocates nothing once warm, and may be called from many goroutines at once.
 //
+// A [Script] is a whole training step, which a team of threads runs on weights that are laid out as [Panels].
+//
 // NaN and Inf propagate through a dense product, also where they meet a zero.
 //
 // The fastest instruction set that the CPU has is chosen at start-up. The environment variable

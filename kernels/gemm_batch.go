@@ -52,7 +52,10 @@ func (e Engine[T]) GemmBatch(count int, alpha T, a, b Batch[T], beta T, c Batch[
 	checkSpansApart(results, "a", a.span("a", count))
 	checkSpansApart(results, "b", b.span("b", count))
 	size := len(results) - (count-1)*c.Step
-	for i := 1; i < count && i*c.Step < size; i++ {
+	for i := 1; i < count; i++ {
+		if i*c.Step >= size {
+			break // and no later matrix can reach the first
+		}
 		later := c.at(i)
 		checkApart("c", &c.First, "itself", &later)
 	}
@@ -84,7 +87,8 @@ func (j *batchJob[T]) run(count int) {
 	m, n, k := float64(j.c.First.Rows), float64(j.c.First.Cols), float64(j.a.First.Cols)
 	cycles := float64(count) * (j.engine.routines().cyclesOf(m, n, k) + leastProductCycles)
 	team := teamFor(cycles, j.engine.Threads)
-	if j.engine.Backend != nil || count < leastProductsPerThread*team && cycles > leastSliceCycles*float64(count) {
+	fewAndLarge := count < leastProductsPerThread*team && cycles > leastSliceCycles*float64(count)
+	if fewAndLarge || j.engine.Backend != nil {
 		team = 1 // and each product has the threads
 	} else {
 		j.engine.Threads = 1

@@ -128,7 +128,7 @@ func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (m
 		return direct, inPlaceDepth
 	case transA && m > copiedRows && n <= narrowPanels*r.tileCols:
 		return direct, cachedStreamDepth
-	case m <= r.uncopiedRows || n <= r.tileCols:
+	case m <= r.uncopiedRows, m <= copiedRows && n <= r.tileCols:
 		return inPlace, r.depthInPlace(m, k, n)
 	case m > copiedRows || m > copiedRows/2 && n < copiedCols:
 		return packed, packedDepth

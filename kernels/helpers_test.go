@@ -183,8 +183,10 @@ func variedShapes() []shape {
 		{1, 1, 1}, {1, 301, 70}, {3, 150, 90}, {20, 10, 203}, {131, 1, 90},
 		{70, 3, 75}, {21, 83, 131}, {135, 70, 9}, {50, 33, 530}, {5, 7, 4200},
 	})
-	shapes = append(shapes, shape{m: 1, n: 20, k: 70}, shape{m: 1, n: 6, k: 200}, shape{m: 1, n: 100, k: 20},
-		shape{m: 260, n: 36, k: 130}, shape{m: 19, n: 130, k: 230}, shape{m: 8, n: 256, k: 520})
+	for _, n := range []int{6, 12, 20, 50, 100} { // one wide tile, on each instruction set
+		shapes = append(shapes, shape{m: 1, n: n, k: 90})
+	}
+	shapes = append(shapes, shape{m: 260, n: 36, k: 130}, shape{m: 19, n: 130, k: 230}, shape{m: 8, n: 256, k: 520})
 	if testing.Short() {
 		return shapes
 	}

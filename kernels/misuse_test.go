@@ -93,7 +93,12 @@ func TestBadScriptsAreNamed(t *testing.T) {
 		"src is 1×3":                        run(func(s *Script) { s.Dropout(y, x.RowRange(0, 1), 0.5, 0) }),
 		"labels[1] is 3":                    run(func(s *Script) { s.SoftmaxLoss(y, []int{0, 3}, 0) }),
 		"has no terms":                      run(func(s *Script) { s.Update(w, &Step{Number: 1}) }),
-		"AdamW counts from 1":               run(func(s *Script) { s.Update(w, &Step{}, Term{1, x.T(), y}) }),
+		"updates w twice": run(func(s *Script) {
+			for range 2 {
+				s.Update(w, &Step{Number: 1}, Term{1, x.T(), y})
+			}
+		}),
+		"AdamW counts from 1": run(func(s *Script) { s.Update(w, &Step{}, Term{1, x.T(), y}) }),
 	})
 }
 

@@ -1,8 +1,6 @@
 package kernels
 
 import (
-	"math"
-
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
@@ -22,22 +20,30 @@ func (s *Script) productCall(w *Panels, m, n, k, overhead int) (*call, tiling) {
 	c := &call{cycles: s.engine.routines().cyclesOf(float64(m), float64(n), float64(k))}
 	t := tiling{split{m, 1, 1}, w.split(n)}
 	c.alone = s.backend || !w.stacked && w.home.Rows > 1 && w.home.Cols > w.width
-	if c.alone && !w.stacked {
+	switch {
+	case !c.alone:
+		t.rows.pieces = s.rowPieces(&t, c.cycles, overhead)
+	case !w.stacked:
 		t.cols.pieces = 1
-	}
-
-	// A panel has more than one owner only where the threads would otherwise be loaded unevenly.
-	best := math.Inf(1)
-	most := min(s.threads, m/leastTaskRows, int(c.cycles/leastTaskCycles)/t.cols.pieces)
-	for pieces := 1; pieces <= most && !c.alone; pieces++ {
-		cost := float64(ceilDiv(pieces*t.cols.pieces, s.threads) * (ceilDiv(m, pieces) + overhead))
-		if cost < best*(1-owningGain) {
-			best = cost
-			t.rows.pieces = pieces
-		}
 	}
 	c.tasks = t.rows.pieces * t.cols.pieces
 	return c, t
+}
+
+// rowPieces returns among how many tasks to cut a panel: more than one only if the load would otherwise be uneven.
+func (s *Script) rowPieces(t *tiling, cycles float64, overhead int) int {
+	rows, panels := t.rows.length, t.cols.pieces
+	cost := func(pieces int) float64 {
+		return float64(ceilDiv(pieces*panels, s.threads) * (ceilDiv(rows, pieces) + overhead))
+	}
+	most := min(s.threads, rows/leastTaskRows, int(cycles/leastTaskCycles)/panels)
+	best := 1
+	for pieces := 2; pieces <= most; pieces++ {
+		if cost(pieces) < cost(best)*(1-owningGain) {
+			best = pieces
+		}
+	}
+	return best
 }
 
 // planFor plans for blocks of C of this size, whatever part of one a task gets. A sparse A may still change that.
@@ -123,10 +129,7 @@ func (s *Script) forwardInParts(p *product[float32], w *Panels) {
 	x, y := p.a, p.c
 	parts := w.split(x.Cols)
 	partials := NewMatrix[float32](parts.pieces*y.Rows, y.Cols)
-	first := *p
-	first.takePart(&partials, parts, 0)
-	first.planFor(y.Rows, w.width)
-	p.plan = first.plan
+	p.plan = p.densePlan(y.Rows, y.Cols, w.width, 1)
 	p.parts = parts.pieces
 
 	c := &call{tasks: parts.pieces, cycles: p.cycles()}
@@ -212,85 +215,6 @@ func (s *Script) dotPanels(c *call, p *product[float32], w *Panels, t *tiling, t
 		block.beta = p.betaAt(k)
 		if k+panel.Cols < p.a.Cols {
 			block.after.kind = nothing
-		}
-		s.computeRows(c, &block, i, rows)
-	}
-}
-
-// A Term of a gradient is Alpha·A·B.
-type Term struct {
-	Alpha float32
-	A, B  Matrix[float32]
-}
-
-// Update writes down [Engine.Update] for the gradient that is the sum of the terms. Each run reads step anew.
-func (s *Script) Update(w *Panels, step *Step, terms ...Term) {
-	u := update{w: w}
-	depth := 0
-	for _, term := range terms {
-		checkProduct(&term.A, &term.B, &w.home)
-		p := product[float32]{routines: s.engine.routines(), alpha: term.Alpha, a: term.A, b: term.B, c: w.home}
-		if !p.isFitForScript() {
-			return
-		}
-		u.terms = append(u.terms, p)
-		depth += term.A.Cols
-	}
-	if depth == 0 {
-		panic("kernels: a script's Update has no terms")
-	}
-	c, t := s.productCall(w, w.home.Rows, w.home.Cols, depth, updateOverheadRows)
-	height := w.home.Rows
-	if !c.alone && t.cols.pieces == 1 && height > w.width {
-		t.rows = w.split(height)
-		c.tasks = t.rows.pieces
-		height = w.width
-	}
-	for i := range u.terms {
-		p := &u.terms[i]
-		p.a = s.mark(c, p.a, p.c.Cols)
-		p.planFor(height, w.width)
-		c.reads(p.a, t.rows, whole)
-		c.reads(p.b, whole, t.cols)
-	}
-	c.writes(w.home, t.rows, t.cols)
-	c.backwards = true
-	s.opening = append(s.opening, func() { u.open(step) })
-	c.do = func(task int) { s.updateBlock(c, &u, &t, task) }
-	s.add(c)
-}
-
-// An update is a step on some weights, with this run's constants.
-type update struct {
-	w     *Panels
-	terms []product[float32]
-	stride[float32]
-}
-
-func (u *update) open(step *Step) {
-	u.w.Stack.checkSettings(step)
-	u.stride = u.w.Stack.stride(step)
-}
-
-func (s *Script) updateBlock(c *call, u *update, t *tiling, task int) {
-	i, j, rows, cols := t.block(task)
-	r := s.engine.routines()
-	if u.shrink != 0 {
-		r.shrink(u.w.view(u.w.Stack.Values, j, cols).RowRange(i, i+rows), u.shrink)
-	}
-	for n := range u.terms {
-		var block product[float32]
-		u.terms[n].start(&block)
-		block.b.narrow(0, j, block.b.Rows, cols)
-		block.c = u.w.view(*u.target, j, cols)
-		block.alpha *= u.gain
-		block.beta = u.keep
-		if n > 0 {
-			block.beta = 1
-		}
-		if n == len(u.terms)-1 && u.stepper != nil {
-			block.after = epilogue[float32]{kind: takeStep, stepper: u.stepper}
-			block.after.row, block.after.col = u.w.corner(j)
 		}
 		s.computeRows(c, &block, i, rows)
 	}

@@ -7,7 +7,7 @@ import "github.com/quern/quern/internal/cpu"
 // internal/linalg and gonumblas, which lie above, each have a tuning.go for their own.
 //
 // A number in the first two parts fixes the order of a sum, so changing it changes results' last bits.
-// One in the later parts changes only the speed.
+// One in the later parts changes only the speed, unless it says otherwise.
 
 // Part 1: what differs by instruction set.
 
@@ -105,11 +105,12 @@ const (
 	// narrowPanels is the most that meet a tall transposed A so seldom that only reading it counts.
 	narrowPanels = 2
 
-	// These are for wide panels.
+	// The next two are for wide panels.
 	// inPlaceRows is the most rows of A that do not repay packing B, which costs as much as about ten of them.
 	inPlaceRows = 64
 	// inPlaceRowsInL1 is the same for a B that fits L1, where it is read almost as fast as a packed one.
 	inPlaceRowsInL1 = 256
+
 	// inPlaceDepth is how many rows of an unpacked panel stay in L1.
 	inPlaceDepth = 128
 	// leastInPlaceDepth keeps the trips to C in bounds where rows of B crowd into few of L2's sets.
@@ -153,7 +154,7 @@ const (
 // Part 3: blocks of rows and columns (BLIS's MC and NC), which may follow the real caches.
 
 const (
-	// largestL2Bytes is the most that is counted on, because a larger L2 is shared among cores.
+	// largestL2Bytes is the most that is counted on. It bounds the scratch memory.
 	largestL2Bytes = 2 << 20
 	// widestBlock, in columns, bounds the time in one call of assembly.
 	widestBlock = 2048

@@ -36,8 +36,8 @@ func Mirror(task, tasks, team int) int {
 	return first + end - 1 - task
 }
 
-// cacheLinePair keeps hot words apart even where the CPU fetches lines in pairs.
-const cacheLinePair = 128
+// CacheLinePair keeps hot words apart even where the CPU fetches lines in pairs.
+const CacheLinePair = 128
 
 // current belongs to the caller that has the workers. They read its plain fields only while they hold a task.
 // It is allocated so that it starts on a cache line: a thread that sees a new round has fetched the job too.
@@ -48,7 +48,7 @@ var current = new(struct {
 	failure atomic.Pointer[failure]
 	work
 	drained atomic.Uint64 // a round in which nothing is left to take
-	_       [cacheLinePair / 4]byte
+	_       [CacheLinePair / 4]byte
 })
 
 // A failure is a task's panic, or runtime.Goexit if it has no value.

@@ -21,11 +21,11 @@ type thread struct {
 	// claims has the serial number of a round, and how many tasks have been taken from each end of the stretch in
 	// that round. Those of an earlier round count as none, so that opening a round need not write to every thread.
 	claims atomic.Uint64
-	_      [cacheLinePair]byte
+	_      [CacheLinePair]byte
 	id     int
 	state  atomic.Int32
 	wakeUp chan struct{}
-	_      [cacheLinePair]byte
+	_      [CacheLinePair]byte
 }
 
 // threads has the caller's first.
@@ -33,7 +33,8 @@ var threads [maxThreads]thread
 
 // takePart does the thread's share of a round, helps the others, and returns how many tasks it has done.
 func (t *thread) takePart(r round) (done int) {
-	for child := fanOut*t.id + 1; child <= fanOut*(t.id+1) && child < r.team(); child++ {
+	firstChild := fanOut*t.id + 1
+	for child := firstChild; child < min(firstChild+fanOut, r.team()); child++ {
 		threads[child].wakeAs(child)
 	}
 	done = t.drain(r, t.id)
@@ -47,7 +48,10 @@ func (t *thread) takePart(r round) (done int) {
 			return done
 		}
 	}
-	for offset := 1; offset < r.team() && current.drained.Load() != uint64(r); offset++ {
+	for offset := 1; offset < r.team(); offset++ {
+		if current.drained.Load() == uint64(r) {
+			return done
+		}
 		done += t.drain(r, (t.id+offset)%r.team())
 	}
 	current.drained.Store(uint64(r))
@@ -56,7 +60,10 @@ func (t *thread) takePart(r round) (done int) {
 
 // standIn works for the following threads, as far as they have not turned up.
 func (t *thread) standIn(r round) (done int) {
-	for owner := t.id + 1; owner < r.team() && threads[owner].claims.Load()>>serialShift != r.serial(); owner++ {
+	for owner := t.id + 1; owner < r.team(); owner++ {
+		if threads[owner].claims.Load()>>serialShift == r.serial() {
+			break
+		}
 		done += t.drain(r, owner)
 	}
 	return done

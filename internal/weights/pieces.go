@@ -40,7 +40,8 @@ func Wholes(state map[string]matrix) map[string]Whole {
 			w.pieces = map[int]matrix{}
 		}
 		w.pieces[col] = piece
-		w.Rows, w.Cols = piece.Rows, max(w.Cols, col+piece.Cols)
+		w.Rows = piece.Rows
+		w.Cols = max(w.Cols, col+piece.Cols)
 		wholes[name] = w
 	}
 	return wholes
