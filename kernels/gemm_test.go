@@ -38,7 +38,8 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 		methods[p.method] = true
 	}
 	for _, m := range []method{packed, inPlace, streamed, flipped, thinDots, flatDots, direct, copied, swept} {
-		if !methods[m] && (m != copied || !e.routines().widePanels) {
+		optional := m == copied && (e.routines().widePanels || testing.Short())
+		if !methods[m] && !optional {
 			t.Errorf("no shape took method %d", m)
 		}
 	}

@@ -53,7 +53,8 @@ func (k *Kernels[T]) multiplyTransposed(p *Product[T]) {
 		turned = loan.Data
 	}
 	one := *p
-	one.B, one.BRow = &turned[0], p.N
+	one.B = &turned[0]
+	one.BRow, one.BCol = p.N, 1
 	one.More = 0
 	for item := range p.More + 1 {
 		a, b, c := p.Operands(item)
