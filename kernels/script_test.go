@@ -296,3 +296,17 @@ func TestScriptsPanicReachesTheCaller(t *testing.T) {
 		t.Errorf("the next run's loss is %g", loss)
 	}
 }
+
+// Nothing but the columns' masks calls for a barrier here.
+func TestUpdateWaitsForTheMasksOfColumns(t *testing.T) {
+	defer pool.Pretend(8)()
+	var e Engine[float32]
+	l := lesson{widths: []int{500, 512}, batch: 16}.drawn()
+	delta := allocator[float32](dense[float32]).random(kerneltest.NewRand(), 16, 512, false)
+	want := expectProduct(-1, l.x.T(), delta, 1, l.weights[0])
+	w := NewPanels(e, l.weights[0], SGD, l.batch)
+	s := NewScript(&e, func(s *Script) { s.Update(w, &Step{Rate: 1}, Term{1, s.Sparse(l.x).T(), delta}) })
+	runShuffled(kerneltest.NewRand())(s, 0)
+	w.Store()
+	compare(t, "the weights", l.weights[0], want)
+}

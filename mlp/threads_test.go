@@ -86,3 +86,17 @@ func TestCheckpointsDoNotShowThePanels(t *testing.T) {
 		t.Error("the checkpoint does not hold the trained weights")
 	}
 }
+
+func TestPanelsTakeUpAssignedWeights(t *testing.T) {
+	_, data := blobs(1, 50, 150, 4)
+	s := Settings{Epochs: 1, Batch: 10, Rate: 0.1}
+	want := newStudent()
+	train(t, want, data, Data{}, s)
+	got := must(NewClassifier([]int{150, 330, 4}, kernels.ReLU, 2))
+	trainer := must(NewSGD(got, data, Data{}, s))
+	got.Layers = newStudent().Layers
+	must(0, trainer.Run(t.Context(), nil))
+	if !slices.Equal(values(got), values(want)) {
+		t.Error("other weights were trained than those assigned")
+	}
+}

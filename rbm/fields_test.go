@@ -55,6 +55,21 @@ func TestAssignedWeightsAreTrained(t *testing.T) {
 	}
 }
 
+func TestPanelsTakeUpAssignedWeights(t *testing.T) {
+	const hidden = 200
+	data := mlp.Rows(speckles(30, tinyVisible, 0.5))
+	train := func(seed uint64) string {
+		s := &Stack{Layers: []*RBM{must(New(tinyVisible, hidden, false, seed))}}
+		trainer := must(NewStackTrainer(s, data, twoEpochs()))
+		s.Layers[0] = must(New(tinyVisible, hidden, false, 1))
+		must(0, trainer.Run(t.Context(), nil))
+		return saved(t, s)
+	}
+	if train(2) != train(1) {
+		t.Error("other weights were trained than those assigned")
+	}
+}
+
 func TestHiddenUnitsOfZerosComeApart(t *testing.T) {
 	m := zeros(tinyVisible, tinyHidden, false)
 	must(0, must(NewTrainer(m, mlp.Rows(speckles(30, tinyVisible, 0.5)), twoEpochs())).Run(t.Context(), nil))

@@ -199,7 +199,7 @@ func TestOverlapsGiveWhatGonumGives(t *testing.T) {
 }
 
 func TestGemmInPlaceIsRight(t *testing.T) {
-	for _, n := range []int{3, 100} {
+	for _, n := range []int{3, 17, 100} {
 		got := newSpread[float64](rand.New(rand.NewPCG(7, 8)), n*n, 1).data()[:n*n]
 		want := make([]float64, n*n)
 		gonum.Implementation{}.Dgemm(blas.NoTrans, blas.Trans, n, n, n, 1, got, n, got, n, 0, want, n)
