@@ -118,10 +118,7 @@ func (p *product[T]) downOnePanel(t *tileArgs[T], a *Matrix[T], j, cols int, las
 		t.ahead = a.from(min(i+rows, a.Rows-1), 0)
 		t.aheadStep = rows * a.Stride
 		t.aheadRow = min(ceilDiv(t.aheadStep, t.k), mem.PerLine[T]())
-		kernel, tail := p.blockTile(rows, cols)
-		if tail == 0 && p.method != streamed {
-			t.aheadRow *= packedSteps
-		}
+		kernel, tail := p.tile(rows, cols) // a packed one would prefetch too seldom
 		t.tail, t.count = tail, count
 		t.a, t.c = a.from(i, 0), p.c.from(i, j)
 		t.aStep, t.cStep = rows*t.aRow, rows*t.cRow

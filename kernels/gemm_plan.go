@@ -126,7 +126,7 @@ func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (m
 		return packed, packedDepth
 	case oneStripe, fewStripes:
 		return direct, inPlaceDepth
-	case transA && m > copiedRows && n <= narrowPanels*r.tileCols:
+	case transA && m >= pagedBytes/size && n <= narrowPanels*r.tileCols:
 		return direct, cachedStreamDepth
 	case m <= r.uncopiedRows, m <= copiedRows && n <= r.tileCols:
 		return inPlace, r.depthInPlace(m, k, n)

@@ -12,7 +12,7 @@ const (
 	longestSide, mostTerms = 128, 40 * 40 * 40
 	// Under fullRows or fullCols, tiles are mostly empty. Beyond mostThinTerms,
 	// inner products or a wide row then save more than their plan costs.
-	fullRows, fullCols, mostThinTerms = 4, 6, 512
+	fullRows, fullCols, mostThinTerms = 4, 6, 1024
 	// mostTurned is the most elements of a transposed B, which is turned over one by one.
 	mostTurned = 400
 	// fewTurned elements are turned on the stack, which has to be cleared first.
