@@ -102,8 +102,9 @@ const (
 	// copiedRows is the most rows of A that stay in L2 while the panels pass.
 	// Under copiedCols it is half that, since few panels then share the cost of fetching them.
 	copiedRows, copiedCols = 256, 128
-	// narrowPanels is the most that meet a tall transposed A so seldom that only reading it counts.
-	narrowPanels = 2
+	// narrowPanels is the most that meet a transposed A so seldom that only reading it counts,
+	// if its stored rows are from pagedBytes long, and so have a page nearly to themselves.
+	narrowPanels, pagedBytes = 2, 2048
 
 	// The next two are for wide panels.
 	// inPlaceRows is the most rows of A that do not repay packing B, which costs as much as about ten of them.
@@ -130,7 +131,7 @@ const (
 	// smallSide is the most rows and columns of a C that is too small to share, so that k is cut instead.
 	smallSide = 128
 	// halvedDepth is the length of a part of k from which two halves repay adding up their results.
-	halvedDepth = 1024
+	halvedDepth = 1536
 	// halvedTerms is the same for its multiplications, which have to be worth two threads.
 	halvedTerms = 1 << 20
 	// mostParts bounds the memory for those results.
