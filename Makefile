@@ -9,6 +9,7 @@ RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 wind
 PORTABLE  = linux/386 linux/riscv64 js/wasm
 FUZZING   = -fuzztime 60s -fuzzminimizetime 10x
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
+SKIPPED   = gonum,generic,activations$(shell bin/mnistbench info | grep -q 'Kernels: *avx512' && echo ,avx2)
 
 .PHONY: build train test test-builds test-instruction-sets reference-blas exhaustive long fuzz interop model lint generated cross \
 	bench bench-gemm bench-tiny bench-scaling bench-jobs bench-gonum small-sets reproduce dist
@@ -78,9 +79,9 @@ bench:
 
 bench-gemm: build $(PEERS)
 	$(KERNELS) --rounds 3 --shapes 20x500x784,100x784x500:NT,256x256x256,1024x1024x1024 --threads 1
-	$(KERNELS) --rounds 15 --skip gonum,generic,avx2,activations --svg docs/gemm.svg
-	$(KERNELS) --rounds 9 --skip gonum,generic,avx2,activations --shapes varied,random
-	$(KERNELS) --rounds 9 --skip gonum,generic,avx2,activations --precision 64
+	$(KERNELS) --rounds 15 --skip $(SKIPPED) --svg docs/gemm.svg
+	$(KERNELS) --rounds 9 --skip $(SKIPPED) --shapes varied,random
+	$(KERNELS) --rounds 9 --skip $(SKIPPED) --precision 64
 	go run -tags noasm,purego ./cmd/mnistbench kernels --rounds 3 --threads 1 --skip activations
 	go test ./kernels -run none -bench Callers -count 5
 
