@@ -64,6 +64,7 @@ func scale(j job) {
 	var one, team stopwatch
 	model := pool.Model{Threads: *threads, Barrier: *barrier}
 	for range *rounds {
+		take(func(bool) {}) // the system takes milliseconds to give a new worker a core of its own
 		take(team.lap)
 
 		restore := pool.Pretend(1)
