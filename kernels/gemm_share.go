@@ -109,7 +109,11 @@ func (p *product[T]) cut(team int) grid {
 	cost := func(down, across int) float64 {
 		return float64(down*across) * p.blockCost(ceilDiv(height, down), ceilDiv(width, across), false)
 	}
-	affordable := cost(g.down, g.across) * (1 + slicingCost)
+	extra := slicingCost
+	if p.cycles() > longBlockCycles*float64(team) {
+		extra = longSlicingCost
+	}
+	affordable := cost(g.down, g.across) * (1 + extra)
 	most := min(tasksPerThread*team, int(p.cycles()/leastSliceCycles))
 	for 2*p.parts*g.tasks() <= most {
 		switch {

@@ -108,3 +108,27 @@ func TestTrainingReachesTheGenericLoss(t *testing.T) {
 		}
 	})
 }
+
+func TestLargeProductsHaveTasksToSpare(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *instructionSet) {
+		tasks := func(s shape, team int) int {
+			p := product[float32]{routines: set.single}
+			p.a = Matrix[float32]{Rows: s.m, Cols: s.k, transposed: s.transA}
+			p.b = Matrix[float32]{Rows: s.k, Cols: s.n, transposed: s.transB}
+			p.c = Matrix[float32]{Rows: s.m, Cols: s.n}
+			p.choosePlan()
+			g := p.cut(team)
+			return p.parts * g.tasks()
+		}
+		for _, s := range allTransposes(sizes{{3000, 3000, 3000}, {100, 20000, 1000}, {50000, 64, 500}}) {
+			for _, team := range []int{2, 8} {
+				if got := tasks(s, team); got < 4*team {
+					t.Errorf("%v has %d tasks for %d threads", s, got, team)
+				}
+			}
+		}
+		if got := tasks(shape{m: 128, n: 128, k: 4000}, 16); got < 16 {
+			t.Errorf("a small result with a long k has %d tasks for 16 threads", got)
+		}
+	})
+}

@@ -205,7 +205,9 @@ const (
 	// tasksPerThread is the most that a product is cut into. Two slow threads in eight then cost little.
 	tasksPerThread = 8
 	// leastSliceCycles and slicingCost keep that from slowing a team down whose threads are all alike.
-	leastSliceCycles, slicingCost = 100_000, 0.02
+	leastSliceCycles, slicingCost = 100_000, 0.015
+	// A block of longBlockCycles is likely to meet another process or a slower core, and may pay longSlicingCost.
+	longBlockCycles, longSlicingCost = 50e6, 0.035
 	// leastProductCycles is what even the smallest product of a batch takes.
 	leastProductCycles = 16
 	// leastProductsPerThread is the fewest large products of a batch that keep a team evenly busy.

@@ -19,9 +19,10 @@ import (
 
 const fewRounds = 5
 
-// unevenCores has tasks sleep, as many as a large product gets. Two of the threads take three times as long.
+// unevenCores has tasks sleep, four each, which is the least that a large product gets.
+// Two of the threads take three times as long.
 func unevenCores() {
-	const team, slowThreads, tasks, nap = 8, 2, 64, 5 * time.Millisecond
+	const team, slowThreads, tasks, nap = 8, 2, 32, 5 * time.Millisecond
 	defer pool.Pretend(team)()
 	var speedUps []float64
 	for range fewRounds {
@@ -29,7 +30,7 @@ func unevenCores() {
 		together := timed(func() {
 			for range 4 {
 				pool.Run(pool.Func(func(task int) {
-					// A slow thread gets through the first half of its stretch at most. Others take the rest.
+					// A slow thread gets through the first half of its stretch. By then others have taken the rest.
 					const stretch = tasks / team
 					if task >= (team-slowThreads)*stretch && task%stretch < stretch/2 {
 						time.Sleep(3 * nap)
