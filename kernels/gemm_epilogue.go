@@ -25,7 +25,7 @@ const (
 	takeStep                     // c goes to the stepper
 )
 
-// A stepper moves the weights from (i, j) on, given that block of a product. Its rows are one piece each.
+// A stepper moves the weights from (i, j) on, given that block of a product. The block is no longer than a sweep.
 type stepper[T Float] interface {
 	step(k *vec.Kernels[T], c block[T], i, j int)
 }
@@ -45,7 +45,7 @@ func (b *block[T]) joinRows(strides ...int) {
 			return
 		}
 	}
-	if b.stride == b.cols && b.rows*b.cols <= vec.LongestSweep {
+	if b.stride == b.cols {
 		b.rows, b.cols = 1, b.rows*b.cols
 	}
 }
@@ -65,7 +65,7 @@ func (p *product[T]) finish(i, j, rows, cols int) {
 		case multiplyBySlope:
 			e.multiplyBySlope(c, row, col)
 		case takeStep:
-			e.stepper.step(p.vec, c, row, col)
+			e.takeStep(p.vec, c, row, col)
 		}
 	}
 }
@@ -98,5 +98,13 @@ func (e *epilogue[T]) activate(k *vec.Kernels[T], c block[T], i, j int) {
 func (e *epilogue[T]) multiplyBySlope(c block[T], i, j int) {
 	for r := range c.rows {
 		e.curve.Slope(c.row(r), e.saved.from(i+r, j))
+	}
+}
+
+func (e *epilogue[T]) takeStep(k *vec.Kernels[T], c block[T], i, j int) {
+	most := vec.LongestSweep / c.cols
+	for r := 0; r < c.rows; r += most {
+		run := block[T]{data: c.data[r*c.stride:], stride: c.stride, rows: min(most, c.rows-r), cols: c.cols}
+		e.stepper.step(k, run, i+r, j)
 	}
 }

@@ -49,6 +49,20 @@ func (s *Script) rowPieces(t *tiling, cycles float64, overhead int) int {
 // planFor plans for blocks of C of this size, whatever part of one a task gets. A sparse A may still change that.
 func (p *product[T]) planFor(height, width int) {
 	p.plan = p.densePlan(height, min(width, p.c.Cols), p.a.Cols, 1)
+	if p.c.Cols > width && p.copyingSuitsPanel(height) {
+		p.method = copied
+		p.depth = evenShare(p.a.Cols, copiedDepth, mem.PerLine[T]())
+	}
+}
+
+// copyingSuitsPanel reports whether A can stay in L2 while one of many panels passes in strips that leave L1 half free.
+// A product that came alone would find its operands nearer, and do better by the other two methods.
+func (p *product[T]) copyingSuitsPanel(height int) bool {
+	if p.widePanels || p.b.transposed || p.method != direct && p.method != packed {
+		return false
+	}
+	depth := min(p.a.Cols, copiedDepth)
+	return height >= copiedPanelRows && depth > smallDepth && height <= p.plannedL2/mem.Size[T]()/depth
 }
 
 // planOnPanels is planFor for a B that lies in panels already, and so needs no packing.

@@ -245,6 +245,8 @@ const (
 	mostSummedRows = 64
 	// mostDottedRows is the largest batch that does not repay turning the weights over.
 	mostDottedRows = 6
+	// copiedPanelRows is the fewest rows that repay copying a panel of weights on the way.
+	copiedPanelRows = 72
 
 	// leastTaskRows and leastTaskCycles are what repays a task of its own.
 	leastTaskRows, leastTaskCycles = 4, 4000
