@@ -184,7 +184,7 @@ func variedShapes() []shape {
 		{70, 3, 75}, {21, 83, 131}, {135, 70, 9}, {50, 33, 530}, {5, 7, 4200},
 	})
 	for _, n := range []int{6, 12, 20, 50, 100} { // one wide tile, on each instruction set
-		shapes = append(shapes, shape{m: 1, n: n, k: 90})
+		shapes = append(shapes, shape{m: 1, n: n, k: 130})
 	}
 	shapes = append(shapes, shape{m: 260, n: 36, k: 130}, shape{m: 19, n: 130, k: 230}, shape{m: 8, n: 256, k: 520})
 	if testing.Short() {

@@ -161,7 +161,7 @@ func lessons() []lesson {
 	}
 	return append(list,
 		lesson{widths: []int{300, 500, 10}, batch: 20, optimizer: Momentum},
-		lesson{widths: []int{600, 40, 300, 200}, batch: 70, dropout: 0.2},
+		lesson{widths: []int{600, 40, 300, 200}, batch: copiedPanelRows + 3, dropout: 0.2},
 		lesson{widths: []int{130, 1, 200, 65, 7}, batch: 33, optimizer: Momentum, dropout: 0.5},
 		lesson{widths: []int{100, 260, 130, 10}, batch: mostStackedRows + 1, dropout: 0.6},
 		lesson{widths: []int{100, 260, 130, 10}, batch: 128, optimizer: AdamW, dropout: 0.5},
