@@ -60,7 +60,6 @@ func (p *product[T]) planSparse() {
 // chooseMethod returns the fastest method for an m×k matrix times a k×n one, and its greatest depth.
 func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, int) {
 	size := mem.Size[T]()
-	usualDepth, longDepth := usualDepthBytes/size, longDepthBytes/size
 	thin := n < thinVectors*r.lanes && m >= n
 	streams := !transB && m <= streamedRows && n > r.tileCols
 
@@ -68,15 +67,15 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	case tiny.Suits(m, n, k, transB):
 		return direct, k
 	case thin && !transA && r.dotsPay(n, k):
-		return thinDots, longDepth
+		return thinDots, r.depthOfDots(n)
 	case transB && m <= flatRows && k >= m*r.lanes/flatRowsPerVector:
-		return flatDots, longDepth
+		return flatDots, r.depthOfDots(m)
 	case transA && r.flippingPays(m, n, k):
 		return flipped, min(r.depthInPlace(n, k, m), max(r.flippedDepth, smallFactorBytes/size/m))
 	case streams && m == 1 && n > r.rowCols:
 		return swept, sweptRows
 	case streams && m == 1:
-		return streamed, usualDepth
+		return streamed, usualDepthBytes / size
 	case k <= shortDepth || k <= smallDepth && min(m, n/2) <= smallDepth:
 		return direct, k
 	case streams && n*k > cacheableBytes/size:
@@ -132,6 +131,8 @@ func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (m
 		return inPlace, r.depthInPlace(m, k, n)
 	case m > copiedRows || m > copiedRows/2 && n < copiedCols:
 		return packed, packedDepth
+	case readsTransposedA && m <= shallowRows:
+		return copied, shallowDepth
 	case readsTransposedA:
 		return copied, min(copiedDepth/2, r.plannedL2/inPlaceShareOfL2/size/m)
 	default:
@@ -173,6 +174,15 @@ func (r *routines[T]) packingPays(m, n, k int) bool {
 func (r *routines[T]) dotsPay(n, k int) bool {
 	emptyLanes := roundUp(n, r.lanes) - n
 	return r.wastesLanes(n) && int64(k)*int64(emptyLanes) >= int64(reductionVectors*n*r.lanes)
+}
+
+// depthOfDots returns the length of inner products with so few rows, a group of which should stay in L1.
+func (r *routines[T]) depthOfDots(few int) int {
+	group := stripesOf(few, len(r.dots)).height
+	if few <= streamedRows || group*longDepthBytes < r.plannedL1 {
+		return longDepthBytes / mem.Size[T]()
+	}
+	return dotsDepthBytes / mem.Size[T]()
 }
 
 // depthInPlace returns how many rows of an unpacked k×n factor to work on at a time, for m rows of results.

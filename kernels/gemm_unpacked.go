@@ -124,7 +124,11 @@ func (p *product[T]) afterBlock(k, j, cols int) []T {
 // inFewCalls leaves the loops over stripes and panels to package tiny, whose tiles neither prefetch nor need a call.
 func (p *product[T]) inFewCalls() {
 	m, n := p.c.Rows, p.c.Cols
-	width := evenShare(n, max(1, directBytes/(p.depth*mem.Size[T]()*p.tileCols))*p.tileCols, p.tileCols)
+	blockBytes := directBytes
+	if p.b.transposed {
+		blockBytes = directCopyBytes
+	}
+	width := evenShare(n, max(1, blockBytes/(p.depth*mem.Size[T]()*p.tileCols))*p.tileCols, p.tileCols)
 	height := max(1, termsPerCall/(width*p.depth*len(p.tiles))) * len(p.tiles)
 	var turned buffer[T]
 	for k := 0; k < p.a.Cols; k += p.depth {

@@ -62,6 +62,8 @@ const (
 	usualDepthBytes = 2048
 	// longDepthBytes is for a B so narrow that a block this deep still fits L2.
 	longDepthBytes = 8192
+	// dotsDepthBytes is for inner products with a group of rows that would not fit L1 at that depth.
+	dotsDepthBytes = 5120
 	// cacheableBytes is the size of an operand beyond which it probably comes from main memory.
 	cacheableBytes = 8 << 20
 
@@ -99,6 +101,8 @@ const (
 	directDepth, copiedDepth = 256, 384
 	// transposedDepth keeps the cache lines of a transposed A's stripe there.
 	transposedDepth = 256
+	// shallowDepth keeps most of a transposed A there too, beside a copied panel, if it has at most shallowRows.
+	shallowDepth, shallowRows = 112, 96
 	// copiedRows is the most rows of A that stay in L2 while the panels pass.
 	// Under copiedCols it is half that, since few panels then share the cost of fetching them.
 	copiedRows, copiedCols = 256, 128
@@ -164,6 +168,8 @@ const (
 	outerBlockBytes, outerBlockRows = 2 << 20, 500
 	// directBytes is the size of a block of B for package tiny. Longer rows of C count for more than staying in L1.
 	directBytes = 128 << 10
+	// directCopyBytes is the same for a transposed B, whose copy is then written and read in L1.
+	directCopyBytes = 16 << 10
 
 	// turnedDepth and turnedPanels are the depth above which, and the width from which,
 	// a transposed A is read often enough to repay turning it over first.
