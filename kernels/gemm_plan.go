@@ -17,7 +17,7 @@ const (
 	copied                  // the same, but the first stripe packs the panel for the others
 	direct                  // outer products by package tiny, without prefetches
 	swept                   // one row of C, to which B's rows are added in the order they lie
-	flipped                 // a tall, thin C from a transposed A: its transpose in place, turned over
+	flipped                 // from a transposed A: the transpose of C by another method, turned over
 	thinDots                // inner products of A's rows with B's few columns
 	flatDots                // inner products of a transposed B's rows with A's few rows
 	sparse                  // a row of B for each nonzero of A
@@ -27,9 +27,10 @@ const (
 // instruction set, because the method, depth and parts fix the order in which terms are added.
 type plan struct {
 	method method
-	depth  int // of a block, along k
-	ragged int // last columns that would leave most of a vector empty, and go by thinDots instead
-	parts  int // into which k is cut so that threads can share a small C
+	turned method // by which a flipped product computes the transpose
+	depth  int    // of a block, along k
+	ragged int    // last columns that would leave most of a vector empty, and go by thinDots instead
+	parts  int    // into which k is cut so that threads can share a small C
 }
 
 func (p *product[T]) choosePlan() {
@@ -48,8 +49,16 @@ func (p *product[T]) choosePlan() {
 
 // densePlan chooses the method and depth for these dimensions, with the factors lying as p's do.
 func (p *product[T]) densePlan(m, n, k, parts int) plan {
-	method, deepest := p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
-	return plan{method: method, parts: parts, depth: evenShare(ceilDiv(k, parts), deepest, mem.PerLine[T]())}
+	chosen := plan{turned: inPlace, parts: parts}
+	var deepest int
+	if p.a.transposed && p.b.transposed && p.flippingBothPays(m, n, k) {
+		chosen.method = flipped
+		chosen.turned, deepest = p.chooseMethod(n, m, k, false, false)
+	} else {
+		chosen.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+	}
+	chosen.depth = evenShare(ceilDiv(k, parts), deepest, mem.PerLine[T]())
+	return chosen
 }
 
 func (p *product[T]) planSparse() {
@@ -104,7 +113,7 @@ func (r *routines[T]) chooseForWidePanels(m, n, k int, transA, transB bool) (met
 // chooseForNarrowPanels is the rest of chooseMethod where a whole panel of B fits L1.
 func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (method, int) {
 	size := mem.Size[T]()
-	smallResult := m <= smallSide && n <= smallSide/2 && n > r.lanes && k > directDepth
+	small := m <= smallSide && n <= smallSide/2 && n > r.lanes
 	crowded := !transB && n*size%crowdedLineBytes == 0
 	smallFactors := k <= smallFactorBytes/size/max(m, n) && !crowded
 	oneStripe := m <= len(r.tiles) && n*k <= cacheableBytes/size
@@ -116,10 +125,10 @@ func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (m
 	}
 
 	switch {
-	case smallResult && transA:
+	case small && transA && k > directDepth/2:
 		bothInL1 := r.plannedL1 * 3 / 4 / size / (m + n)
 		return direct, max(smallDepth, min(directDepth, bothInL1))
-	case smallResult, smallFactors:
+	case small && k > directDepth, smallFactors:
 		return direct, directDepth
 	case transB:
 		return packed, packedDepth
@@ -149,6 +158,15 @@ func (r *routines[T]) flippingPays(m, n, k int) bool {
 		return n < thinVectors*r.lanes
 	}
 	return n <= r.lanes || r.wastesLanes(n) && m >= flippedAspect*n
+}
+
+// flippingBothPays reports whether it is cheaper to turn a small C over than two transposed factors.
+func (r *routines[T]) flippingBothPays(m, n, k int) bool {
+	if r.widePanels || m < r.tileCols || n < r.tileCols || max(m, n) > flippedRows {
+		return false
+	}
+	emptyLanes := roundUp(m, r.lanes) - m
+	return k >= flippedAspect*m && emptyLanes*rowsPerWastedLane <= m
 }
 
 // wastesLanes reports whether outer products for n columns leave many lanes empty, or any of a single vector.

@@ -149,7 +149,9 @@ func (p *product[T]) blocks(most int) grid {
 		cols.unit = p.tileCols
 	case flipped:
 		rows.unit = p.lanes
-		cols.unit = cols.length
+		if !p.b.transposed || p.c.Cols < p.tileCols {
+			cols.unit = cols.length
+		}
 	case thinDots:
 		cols.unit = cols.length
 	case flatDots:

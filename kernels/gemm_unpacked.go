@@ -203,10 +203,11 @@ func (p *product[T]) flip() {
 			b:        p.a.Block(i, 0, rows, p.a.Cols).T(),
 			c:        result.matrix(n, rows),
 		}
+		turned.method = p.turned
 		if p.beta != 0 {
 			p.copyMatrix(turned.c, c.T())
 		}
-		turned.downPanels()
+		turned.compute()
 		p.copyMatrix(c, turned.c.T())
 		p.finish(i, 0, rows, n)
 	}

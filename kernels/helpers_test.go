@@ -187,6 +187,7 @@ func variedShapes() []shape {
 		shapes = append(shapes, shape{m: 1, n: n, k: 130})
 	}
 	shapes = append(shapes, shape{m: 260, n: 36, k: 130}, shape{m: 19, n: 130, k: 230}, shape{m: 8, n: 256, k: 520})
+	shapes = append(shapes, shape{32, 41, 140, true, true}) // flipped, with both factors transposed
 	if testing.Short() {
 		return shapes
 	}
@@ -195,5 +196,6 @@ func variedShapes() []shape {
 		{7, 4500, 5}, {50, 70, 5000}, {257, 129, 1}, {20, 500, 784},
 	})
 	large = append(large, shape{m: 130, n: 300, k: 500, transA: true}, shape{m: 510, n: 600, k: 70})
+	large = append(large, shape{48, 75, 900, true, true})
 	return append(shapes, large...)
 }

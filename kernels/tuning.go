@@ -75,6 +75,8 @@ const (
 	colsPerWastedLane = 3
 	// flippedVectors, along k, and flippedAspect, rows for each column, are the least that repay turning C over.
 	flippedVectors, flippedAspect = 4, 4
+	// rowsPerWastedLane is the fewest rows for each empty lane at which two transposed factors are flipped.
+	rowsPerWastedLane = 8
 	// flatRows is the most rows of A for which inner products beat turning a transposed B over.
 	flatRows = 40
 	// flatRowsPerVector is how many such rows each vector along k repays, as each row has its own lanes to add up.
