@@ -98,6 +98,15 @@ func (p *product[T]) narrow(i, j, rows, cols int) {
 
 // compute carries out the plan on the calling thread.
 func (p *product[T]) compute() {
+	if p.method == flipped {
+		p.flip()
+	} else {
+		p.computeUnflipped()
+	}
+}
+
+// computeUnflipped is apart so that flip does not recurse, which would move its product to the heap.
+func (p *product[T]) computeUnflipped() {
 	if p.ragged > 0 && p.c.Cols%p.lanes == p.ragged {
 		whole := p.c.Cols - p.ragged
 		p.computeRagged(whole)
@@ -111,8 +120,6 @@ func (p *product[T]) compute() {
 		p.downPanels()
 	case packed, prepacked, streamed:
 		p.acrossPanels()
-	case flipped:
-		p.flip()
 	case thinDots, flatDots:
 		p.innerProducts()
 	case sparse:

@@ -231,8 +231,31 @@ func (s *sharedProduct[T]) Do(task int) {
 	beyond, cols := split{width, s.sliceCols(&s.grid), s.across}.piece(slice % s.across)
 	if rows > 0 && cols > 0 {
 		p.narrow(i+below, j+beyond, rows, cols)
-		p.compute()
+		if s.cols.pieces > 1 && p.revisitsSmallC() {
+			p.computeAside()
+		} else {
+			p.compute()
+		}
 	}
+}
+
+// revisitsSmallC reports whether C is small and written many times, so that neighbours would keep taking its lines.
+func (p *product[T]) revisitsSmallC() bool {
+	byTiles := p.method == inPlace || p.method == copied || p.method == direct
+	return byTiles && p.a.Cols > asidePasses*p.depth && p.c.Rows*p.c.Cols <= asideBytes/mem.Size[T]()
+}
+
+// computeAside computes in memory of the thread's own, and writes C once.
+func (p *product[T]) computeAside() {
+	var memory buffer[T]
+	c, aside := p.c, memory.matrix(p.c.Rows, p.c.Cols)
+	if p.beta != 0 {
+		p.copyMatrix(aside, c)
+	}
+	p.c = aside
+	p.compute()
+	p.copyMatrix(c, aside)
+	memory.release()
 }
 
 // takePart cuts the product down to one part of k, whose bare result goes into partials.

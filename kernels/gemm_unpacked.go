@@ -207,7 +207,7 @@ func (p *product[T]) flip() {
 		if p.beta != 0 {
 			p.copyMatrix(turned.c, c.T())
 		}
-		turned.compute()
+		turned.computeUnflipped()
 		p.copyMatrix(c, turned.c.T())
 		p.finish(i, 0, rows, n)
 	}

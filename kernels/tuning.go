@@ -232,6 +232,8 @@ const (
 	inPlaceVectors = 2
 	// contestedLineCycles is what it costs to write a cache line that another core is writing.
 	contestedLineCycles = 200
+	// A block of C up to asideBytes that is written more than asidePasses times is kept away from its neighbours.
+	asideBytes, asidePasses = 32 << 10, 2
 	// tallestTask, in rows, bounds the memory for a copy of A.
 	tallestTask = 1100
 
