@@ -49,13 +49,12 @@ func (p *product[T]) choosePlan() {
 
 // densePlan chooses the method and depth for these dimensions, with the factors lying as p's do.
 func (p *product[T]) densePlan(m, n, k, parts int) plan {
-	chosen := plan{turned: inPlace, parts: parts}
+	transA, transB := p.a.transposed, p.b.transposed
+	chosen := plan{parts: parts}
 	var deepest int
-	if p.a.transposed && p.b.transposed && p.flippingBothPays(m, n, k) {
-		chosen.method = flipped
-		chosen.turned, deepest = p.chooseMethod(n, m, k, false, false)
-	} else {
-		chosen.method, deepest = p.chooseMethod(m, n, k, p.a.transposed, p.b.transposed)
+	chosen.method, deepest = p.chooseMethod(m, n, k, transA, transB)
+	if chosen.method == flipped {
+		chosen.turned, deepest = p.chooseTurned(m, n, k, transB)
 	}
 	chosen.depth = evenShare(ceilDiv(k, parts), deepest, mem.PerLine[T]())
 	return chosen
@@ -67,6 +66,7 @@ func (p *product[T]) planSparse() {
 }
 
 // chooseMethod returns the fastest method for an m×k matrix times a k×n one, and its greatest depth.
+// That of a flipped product is chooseTurned's.
 func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, int) {
 	size := mem.Size[T]()
 	thin := n < thinVectors*r.lanes && m >= n
@@ -75,12 +75,14 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	switch {
 	case tiny.Suits(m, n, k, transB):
 		return direct, k
+	case transA && transB && r.flippingBothPays(m, n, k):
+		return flipped, 0
 	case thin && !transA && r.dotsPay(n, k):
 		return thinDots, r.depthOfDots(n)
 	case transB && m <= flatRows && k >= m*r.lanes/flatRowsPerVector:
 		return flatDots, r.depthOfDots(m)
 	case transA && r.flippingPays(m, n, k):
-		return flipped, min(r.depthInPlace(n, k, m), max(r.flippedDepth, smallFactorBytes/size/m))
+		return flipped, 0
 	case streams && m == 1 && n > r.rowCols:
 		return swept, sweptRows
 	case streams && m == 1:
@@ -96,6 +98,14 @@ func (r *routines[T]) chooseMethod(m, n, k int, transA, transB bool) (method, in
 	default:
 		return r.chooseForNarrowPanels(m, n, k, transA, transB)
 	}
+}
+
+// chooseTurned is chooseMethod for the transpose that a flipped product computes.
+func (r *routines[T]) chooseTurned(m, n, k int, transB bool) (method, int) {
+	if r.widePanels {
+		return inPlace, r.depthInPlace(n, k, m)
+	}
+	return r.chooseMethod(n, min(m, flippedRows), k, !transB, false)
 }
 
 // chooseForWidePanels is the rest of chooseMethod where a panel of B has to come from L2.
@@ -157,7 +167,9 @@ func (r *routines[T]) flippingPays(m, n, k int) bool {
 	if r.widePanels {
 		return n < thinVectors*r.lanes
 	}
-	return n <= r.lanes || r.wastesLanes(n) && m >= flippedAspect*n
+	emptyCols := roundUp(n, r.tileCols) - n
+	repaysTurning := m >= flippedAspect*n && k >= flippedDepthPerCol*n
+	return n <= r.lanes || emptyCols*flippedWaste > n && repaysTurning
 }
 
 // flippingBothPays reports whether it is cheaper to turn a small C over than two transposed factors.
@@ -166,7 +178,7 @@ func (r *routines[T]) flippingBothPays(m, n, k int) bool {
 		return false
 	}
 	emptyLanes := roundUp(m, r.lanes) - m
-	return k >= flippedAspect*m && emptyLanes*rowsPerWastedLane <= m
+	return k >= flippedAspect*m && emptyLanes*flippedWaste <= m
 }
 
 // wastesLanes reports whether outer products for n columns leave many lanes empty, or any of a single vector.

@@ -149,7 +149,7 @@ func (p *product[T]) blocks(most int) grid {
 		cols.unit = p.tileCols
 	case flipped:
 		rows.unit = p.lanes
-		if !p.b.transposed || p.c.Cols < p.tileCols {
+		if p.c.Rows >= flippedAspect*p.c.Cols || p.c.Cols < p.tileCols {
 			cols.unit = cols.length
 		}
 	case thinDots:

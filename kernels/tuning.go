@@ -24,8 +24,6 @@ type tuning struct {
 	deepPanels int
 	// uncopiedRows is the most rows of A that do not repay copying a narrow panel on the way.
 	uncopiedRows int
-	// flippedDepth is the most rows of a transposed A that are walked at once. Each may lie in a page of its own.
-	flippedDepth int
 	// blockQuarters of L2 hold a block. The rest is for the other operands, and for a core's other hardware thread.
 	blockQuarters int
 }
@@ -35,7 +33,6 @@ func narrowTuning(uncopiedRows int) tuning {
 		plannedL1:     32 << 10,
 		plannedL2:     512 << 10,
 		uncopiedRows:  uncopiedRows,
-		flippedDepth:  128,
 		blockQuarters: 2,
 	}
 }
@@ -50,7 +47,6 @@ var tunings = [cpu.Sets]tuning{
 		widePanels:    true,
 		inPlaceBytes:  (1 << 20) * 2 / 5,
 		deepPanels:    2,
-		flippedDepth:  2048,
 		blockQuarters: 3,
 	},
 }
@@ -71,12 +67,16 @@ const (
 	thinVectors = 2
 	// reductionVectors is how many vectors of an inner product cost as much as adding up its lanes.
 	reductionVectors = 4
-	// colsPerWastedLane is the most columns for each empty lane at which inner products, or flipping, win.
+	// colsPerWastedLane is the most columns for each empty lane at which inner products win.
 	colsPerWastedLane = 3
 	// flippedVectors, along k, and flippedAspect, rows for each column, are the least that repay turning C over.
 	flippedVectors, flippedAspect = 4, 4
-	// rowsPerWastedLane is the fewest rows for each empty lane at which two transposed factors are flipped.
-	rowsPerWastedLane = 8
+	// flippedDepthPerCol is the same along k for each column, since a wider C gains less.
+	flippedDepthPerCol = 2
+	// flippedWaste is the most columns for each empty one at which tiles lose to the other way round.
+	flippedWaste = 8
+	// flippedRows of C are turned over at a time, which keeps them in cache.
+	flippedRows = 512
 	// flatRows is the most rows of A for which inner products beat turning a transposed B over.
 	flatRows = 40
 	// flatRowsPerVector is how many such rows each vector along k repays, as each row has its own lanes to add up.
@@ -176,8 +176,6 @@ const (
 	// turnedDepth and turnedPanels are the depth above which, and the width from which,
 	// a transposed A is read often enough to repay turning it over first.
 	turnedDepth, turnedPanels = 32, 12
-	// flippedRows of C are turned over at a time, which keeps them in cache.
-	flippedRows = 512
 
 	// stripesPerCall and stepsPerCall, along k, bound the time in one call that runs down a single panel.
 	stripesPerCall, stepsPerCall = 16, 8192
