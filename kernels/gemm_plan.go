@@ -161,7 +161,7 @@ func (r *routines[T]) chooseForNarrowPanels(m, n, k int, transA, transB bool) (m
 
 // flippingPays reports whether a transposed A is better taken as the right factor, whose long rows fill the vectors.
 func (r *routines[T]) flippingPays(m, n, k int) bool {
-	if m < r.tileCols || m < n || k < flippedVectors*r.lanes {
+	if m < r.tileCols || m <= n || k < flippedVectors*r.lanes {
 		return false
 	}
 	if r.widePanels {
@@ -181,11 +181,6 @@ func (r *routines[T]) flippingBothPays(m, n, k int) bool {
 	return k >= flippedAspect*m && emptyLanes*flippedWaste <= m
 }
 
-// wastesLanes reports whether outer products for n columns leave many lanes empty, or any of a single vector.
-func (r *routines[T]) wastesLanes(n int) bool {
-	return n < r.lanes || (roundUp(n, r.lanes)-n)*colsPerWastedLane > n
-}
-
 // packingPays reports whether enough rows of A meet a B that could be read where it lies.
 func (r *routines[T]) packingPays(m, n, k int) bool {
 	size := mem.Size[T]()
@@ -203,7 +198,8 @@ func (r *routines[T]) packingPays(m, n, k int) bool {
 // dotsPay reports whether inner products are faster for n columns. They waste no lanes, but have to add them up.
 func (r *routines[T]) dotsPay(n, k int) bool {
 	emptyLanes := roundUp(n, r.lanes) - n
-	return r.wastesLanes(n) && int64(k)*int64(emptyLanes) >= int64(reductionVectors*n*r.lanes)
+	wastesLanes := n < r.lanes || emptyLanes*colsPerWastedLane > n
+	return wastesLanes && int64(k)*int64(emptyLanes) >= int64(reductionVectors*n*r.lanes)
 }
 
 // depthOfDots returns the length of inner products with so few rows, a group of which should stay in L1.

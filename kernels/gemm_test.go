@@ -45,6 +45,29 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 	}
 }
 
+// A product that was flipped twice would have no depth, and no method to compute it.
+func TestNoPlanFlipsTwice(t *testing.T) { eachEngine(t, testFlipsOnce, testFlipsOnce) }
+
+func testFlipsOnce[T Float](t *testing.T, e Engine[T]) {
+	var sides []int
+	for side := 1; side < 3000; side += 1 + side/16 {
+		sides = append(sides, side)
+	}
+	p := product[T]{routines: e.routines()}
+	p.a.transposed = true
+	for _, p.b.transposed = range []bool{false, true} {
+		for _, m := range sides {
+			for _, n := range sides {
+				for _, k := range []int{20, 70, 300, 5000} {
+					if p.densePlan(m, n, k, 1).turned == flipped {
+						t.Fatal(shape{m, n, k, true, p.b.transposed}, "is flipped twice")
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestGemmRandomShapes(t *testing.T) { eachEngine(t, testGemmRandomShapes, testGemmRandomShapes) }
 
 func testGemmRandomShapes[T Float](t *testing.T, e Engine[T]) {

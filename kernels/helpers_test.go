@@ -188,6 +188,7 @@ func variedShapes() []shape {
 	}
 	shapes = append(shapes, shape{m: 260, n: 36, k: 130}, shape{m: 19, n: 130, k: 230}, shape{m: 8, n: 256, k: 520})
 	shapes = append(shapes, shape{32, 41, 140, true, true}) // flipped, with both factors transposed
+	shapes = append(shapes, shape{4, 4, 70, true, false})   // square, and one vector wide in pure Go
 	if testing.Short() {
 		return shapes
 	}

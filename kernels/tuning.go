@@ -70,6 +70,7 @@ const (
 	// colsPerWastedLane is the most columns for each empty lane at which inner products win.
 	colsPerWastedLane = 3
 	// flippedVectors, along k, and flippedAspect, rows for each column, are the least that repay turning C over.
+	// With both factors transposed, the aspect is that of k to the rows.
 	flippedVectors, flippedAspect = 4, 4
 	// flippedDepthPerCol is the same along k for each column, since a wider C gains less.
 	flippedDepthPerCol = 2
