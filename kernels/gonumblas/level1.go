@@ -58,7 +58,9 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 	if !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
-	linalg.Swap(x[:n], y[:n])
+	mem.NoteWrite(x[:n])
+	mem.NoteWrite(y[:n])
+	linalg.Vectors[T]().Swap(x[:n], y[:n])
 	return true
 }
 
@@ -69,5 +71,5 @@ func nrm2[T float](n int, x []T, incX int) (norm T, ok bool) {
 	if args.declined || column.Backwards {
 		return 0, false
 	}
-	return linalg.Norm(engine[T]{}, &column)
+	return linalg.Length(engine[T]{}, &column)
 }

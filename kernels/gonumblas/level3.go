@@ -5,11 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/quern/quern/kernels/internal/tiny"
-
-	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/internal/linalg"
 	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/tiny"
 )
 
 // tinySteps returns the distances between the rows of a tiny op(X) and between its columns,
@@ -56,7 +54,7 @@ func gemm[T float](tA, tB blas.Transpose, m, n, k int,
 	if ownTranspose && beta == 0 {
 		linalg.TimesOwnTranspose(engine[T]{}, alpha, left, result)
 	} else {
-		kernels.Gemm(alpha, left, right, beta, result)
+		linalg.Gemm(engine[T]{}, alpha, left, right, beta, result)
 	}
 	return true
 }
@@ -114,6 +112,13 @@ func triangularMatrix[T float](op linalg.Operation, s blas.Side, ul blas.Uplo, t
 	if mem.Cross(a, b) && result.Overlaps(t.Square()) {
 		return false
 	}
-	t.Apply(engine[T]{}, side, alpha, &result)
+	if alpha != 1 {
+		linalg.Scale(alpha, result)
+	}
+	if side == linalg.Left {
+		t.Apply(engine[T]{}, result)
+	} else {
+		t.Transposed().Apply(engine[T]{}, result.T())
+	}
 	return true
 }

@@ -49,6 +49,16 @@ func (s Sweep) Set(name string, value *Expr) Statement {
 // Run applies the statements to every element.
 func (s Sweep) Run(statements ...Statement) {
 	s.WholeVectors(statements...)
+	s.tail(statements)
+}
+
+// OneByOne is Run without unrolling.
+func (s Sweep) OneByOne(statements ...Statement) {
+	s.loop(1, statements)
+	s.tail(statements)
+}
+
+func (s Sweep) tail(statements []Statement) {
 	s.f.IfPositive(s.Left, func() {
 		s.f.SetTail(s.Left)
 		Evaluate(s.f, 1, true, statements...)

@@ -50,14 +50,19 @@ func goSyntax(typ ast.Expr, p machine.Precision) string {
 }
 
 // kernel declares a symbol of a function type. In its frame a slice x is known
-// as x and len(x), and the result as ret. A struct's fields go by their own names, from a small letter.
+// as x and len(x), and an unnamed result as ret.
+// A struct's fields go by their own names, from a small letter.
 func (d declarations) kernel(symbol, kind string, p machine.Precision) machine.Declaration {
 	function := d.lookUp(kind).(*ast.FuncType)
 	l := layout{declared: d, precision: p}
 	l.placeAll("", function.Params)
 	if function.Results != nil {
 		l.frame.Align(wordSize)
-		l.place("", "ret", function.Results.List[0].Type)
+		if results := function.Results.List; results[0].Names == nil {
+			l.place("", "ret", results[0].Type)
+		} else {
+			l.placeAll("", function.Results)
+		}
 	}
 	signature := strings.TrimPrefix(goSyntax(function, p), "func")
 	return machine.Declaration{Symbol: symbol, Signature: signature, Frame: &l.frame, Record: l.record}

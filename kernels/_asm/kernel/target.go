@@ -44,16 +44,17 @@ var libraries = []library{
 		source: "table.go",
 		table:  "Kernels",
 		topics: []func(*target){
-			activationKernels, softmaxKernels, vectorKernels, trainingKernels,
-			singleOnly(randomKernels), singleOnly(pixelKernels),
+			activationKernels, softmaxKernels, vectorKernels, trainingKernels, rowKernels, magnitudeKernels,
+			only(machine.Single, randomKernels), only(machine.Single, pixelKernels), // lanes are also 32-bit integers
+			only(machine.Double, spectralKernels),
 		},
 	},
 }
 
-// singleOnly is for kernels whose lanes are also 32-bit integers.
-func singleOnly(define func(*target)) func(*target) {
+// only is for kernels that one precision has.
+func only(p machine.Precision, define func(*target)) func(*target) {
 	return func(t *target) {
-		if t.Precision == machine.Single {
+		if t.Precision == p {
 			define(t)
 		}
 	}

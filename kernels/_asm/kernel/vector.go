@@ -8,6 +8,8 @@ import (
 func vectorKernels(t *target) {
 	t.routine("scale", scale)
 	t.routine("addScaled", addScaled)
+	t.routine("swap", swap)
+	t.routine("rotate", rotate)
 	t.routine("dot", dot)
 	t.routine("squaredDistance", squaredDistance)
 	t.routine("excess", excess)
@@ -24,6 +26,20 @@ func addScaled(f *machine.Function) {
 	alpha := expr.Arg(f, "alpha")
 	s := expr.NewSweep(f, "dst", "y", "x")
 	s.Run(s.Set("dst", expr.MulAdd(s.Get("x"), alpha, s.Get("y"))))
+}
+
+func swap(f *machine.Function) {
+	s := expr.NewSweep(f, "x", "y")
+	s.Run(s.Set("x", s.Get("y")), s.Set("y", s.Get("x")))
+}
+
+func rotate(f *machine.Function) {
+	cos, sin := expr.Arg(f, "cos"), expr.Arg(f, "sin")
+	s := expr.NewSweep(f, "x", "y")
+	x, y := s.Get("x"), s.Get("y")
+	s.Run(
+		s.Set("x", expr.Add(expr.Mul(cos, x), expr.Mul(sin, y))),
+		s.Set("y", expr.Sub(expr.Mul(cos, y), expr.Mul(sin, x))))
 }
 
 func dot(f *machine.Function) {

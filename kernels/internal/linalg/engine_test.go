@@ -41,13 +41,11 @@ func TestProductsGoToTheGivenEngine(t *testing.T) {
 			t.Errorf("%s multiplied on another Engine", name)
 		}
 	}
-	for _, side := range []Side{Left, Right} {
-		c := random(n, n)
-		triangle := Triangle[float64]{Strided: Strided[float64]{a.Data, n, 1}, Order: n, Lower: true, Unit: true}
-		triangle.Apply(e, side, 1, &c)
+	for _, c := range []matrix[float64]{random(n, n), random(n, n).T()} {
+		unitLowerOf(a).Apply(e, c)
 		// Only the first few rows or columns are never the result of a product.
 		if c.At(n/2, n/2) != 0 {
-			t.Errorf("a triangle on side %v multiplied on another Engine", side)
+			t.Errorf("a triangle multiplied on another Engine; transposed: %v", c.IsTransposed())
 		}
 	}
 }

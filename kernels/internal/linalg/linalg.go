@@ -1,12 +1,19 @@
-// Package linalg is the linear algebra that is built on GEMM: triangular and symmetric matrices, and strided vectors.
+// Package linalg is the linear algebra that is built on GEMM: triangular, symmetric and complex matrices, strided
+// vectors, and the Cholesky, LU and QR factorisations. The eigenproblems are in the packages under it.
 //
 // It works on the Engine that it is given, and checks nothing. Operands are not empty, and a result
 // overlaps none of them unless a function says that it may.
 package linalg
 
 import (
+	"math"
+	"time"
+
+	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 type (
@@ -24,12 +31,38 @@ const (
 	Right Side = false
 )
 
-// borrow returns a matrix with arbitrary contents, and the loan of its memory.
-func borrow[T float](rows, cols int) (matrix[T], *mem.Scratch[T]) {
+// Vectors returns the vector kernels that dispatch chose.
+func Vectors[T float]() *vec.Kernels[T] { return vec.For[T](cpu.Chosen) }
+
+// A Workspace is scratch memory for vectors and matrices, until it is released. The zero value is ready.
+type Workspace[T float] struct{ mem.Arena[T] }
+
+// Matrix returns one with arbitrary contents.
+func (w *Workspace[T]) Matrix(rows, cols int) kernels.Matrix[T] {
 	stride := kernels.Stride[T](cols)
-	loan := mem.Borrow[T](rows * stride)
-	return matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: loan.Data}, loan
+	return matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: w.Vector(rows * stride)}
 }
+
+// matrixLike returns a Matrix that is a transposed view if the model is one.
+func (w *Workspace[T]) matrixLike(model matrix[T], rows, cols int) matrix[T] {
+	if model.IsTransposed() {
+		return w.Matrix(cols, rows).T()
+	}
+	return w.Matrix(rows, cols)
+}
+
+// Team returns how many threads suit a pass over so many elements.
+func Team[T float](e kernels.Engine[T], elements float64) int {
+	return pool.Team(time.Duration(elements/elementsPerNanosecond), e.Threads)
+}
+
+// Share cuts n items into pieces of the given length, and has a team call do for each.
+func Share(team, n, length int, do func(first, end int)) {
+	piece := func(task int) { do(task*length, min((task+1)*length, n)) }
+	pool.Run(pool.Func(piece), ceilDiv(n, length), team)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Detached returns the operand, or a copy if it overlaps the result.
 func Detached[T float](operand, result kernels.Matrix[T]) kernels.Matrix[T] {
@@ -48,6 +81,11 @@ func halve(n int) int {
 	}
 	return (n/2 + halvingUnit/2) / halvingUnit * halvingUnit
 }
+
+// halveInUnits cuts n, which is more than a unit, after about half of its units.
+func halveInUnits(n, unit int) int { return ceilDiv(n, unit) / 2 * unit }
+
+func withSign[T float](size, sign T) T { return T(math.Copysign(float64(size), float64(sign))) }
 
 func cutRows[T float](m matrix[T], h int) (upper, lower matrix[T]) {
 	return m.RowRange(0, h), m.RowRange(h, m.Rows)

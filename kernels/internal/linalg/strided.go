@@ -1,5 +1,7 @@
 package linalg
 
+import "github.com/quern/quern/kernels"
+
 // This file has plain loops, for operands too small to repay a call of the kernels.
 
 // Strided is a matrix whose element (i, j) is Data[i*RowStep+j*ColStep]. One of the steps is 1.
@@ -7,6 +9,17 @@ type Strided[T float] struct {
 	Data             []T
 	RowStep, ColStep int
 }
+
+// StridedOf returns m's elements, which may be those of a transposed view.
+func StridedOf[T float](m kernels.Matrix[T]) Strided[T] {
+	if m.IsTransposed() {
+		return Strided[T]{m.Data, 1, m.Stride}
+	}
+	return Strided[T]{m.Data, m.Stride, 1}
+}
+
+// At returns where element (i, j) is.
+func (s *Strided[T]) At(i, j int) *T { return &s.Data[i*s.RowStep+j*s.ColStep] }
 
 // StridedDot returns the sum of n products, of which the first is x[i]·y[j].
 func StridedDot[T float](n int, x []T, i, xStep int, y []T, j, yStep int) (sum T) {

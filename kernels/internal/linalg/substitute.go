@@ -2,49 +2,42 @@ package linalg
 
 import (
 	"math"
-	"time"
 
 	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/internal/mem"
+	"github.com/quern/quern/kernels/internal/vec"
 )
 
 // This file applies a triangle's small diagonal blocks. A solve subtracts before it divides, so that
 // nothing overflows unless the answer does, and no zero is skipped, so that NaN and Inf get through.
 
-// rowAt returns the row of a block that t's operation takes at a step,
-// the span of its other elements, and its diagonal.
-func (t *Triangle[T]) rowAt(block span, step int) (i int, others span, diagonal T) {
-	last := block.first + block.length - 1
-	i = block.first + step
+// rowsAt returns the rows of a block that t's operation takes after so many others,
+// and the span of their elements beside the diagonal.
+func (t *Triangle[T]) rowsAt(block span, done, count int) (rows, beside span) {
+	rows = span{block.first + done, count}
 	if t.Lower != (t.Op == Solve) {
-		i = last - step
+		rows.first = block.end() - done - count
 	}
-	others = span{i + 1, last - i}
-	if t.Lower {
-		others = span{block.first, i - block.first}
-	}
-	if t.Unit {
-		return i, others, 1
-	}
-	return i, others, t.Data[i*(t.RowStep+t.ColStep)]
+	return rows, besideIn(block, rows, t.Lower)
 }
 
-// vectors has element i of vector v at data[i*along+v*across].
-type vectors[T float] struct {
-	data                 []T
-	along, across, count int
+// besideIn returns what a block has before some of its rows, or after them.
+func besideIn(block, rows span, before bool) span {
+	if before {
+		return span{block.first, rows.first - block.first}
+	}
+	return span{rows.end(), block.end() - rows.end()}
 }
 
-func columnsOf[T float](b *matrix[T]) *vectors[T] { return &vectors[T]{b.Data, b.Stride, 1, b.Cols} }
-func rowsOf[T float](b *matrix[T]) *vectors[T]    { return &vectors[T]{b.Data, 1, b.Stride, b.Rows} }
-
-// byElements applies a block to that span of each vector, four vectors at a time while there are four.
-func (t *Triangle[T]) byElements(block span, x *vectors[T]) {
+// byElements applies a block to that span of x's first columns, four at a time while there are four.
+func (t *Triangle[T]) byElements(block span, x Strided[T], count int) {
 	a, rowStep, colStep := t.Data, t.RowStep, t.ColStep
-	data, along, across := x.data, x.along, x.across
+	data, along, across := x.Data, x.RowStep, x.ColStep
 	op := t.Op
 	for step := range block.length {
-		i, others, diagonal := t.rowAt(block, step)
+		row, others := t.rowsAt(block, step, 1)
+		i, diagonal := row.first, t.diagonal(row.first)
 		finish := func(at int, sum T) {
 			if op == Solve {
 				data[at] = (data[at] - sum) / diagonal
@@ -54,7 +47,7 @@ func (t *Triangle[T]) byElements(block span, x *vectors[T]) {
 		}
 		firstFactor := i*rowStep + others.first*colStep
 		v := 0
-		for ; v+4 <= x.count; v += 4 {
+		for ; v+4 <= count; v += 4 {
 			firstOther := others.first*along + v*across
 			s0, s1, s2, s3 := fourSums(a, firstFactor, colStep, data, firstOther, along, across, others.length)
 			at := i*along + v*across
@@ -63,7 +56,7 @@ func (t *Triangle[T]) byElements(block span, x *vectors[T]) {
 			finish(at+2*across, s2)
 			finish(at+3*across, s3)
 		}
-		for ; v < x.count; v++ {
+		for ; v < count; v++ {
 			firstOther := others.first*along + v*across
 			sum := StridedDot(others.length, a, firstFactor, colStep, data, firstOther, along)
 			finish(i*along+v*across, sum)
@@ -84,6 +77,66 @@ func fourSums[T float](a []T, i, step int, x []T, j, along, across, n int) (s0, 
 	return s0, s1, s2, s3
 }
 
+// byGroups applies a block to that span of one vector, reading a few of its rows or columns at a time as they lie.
+func (t *Triangle[T]) byGroups(block span, x []T) {
+	vectors, sign := Vectors[T](), t.sign()
+	var onStack [groupOrder]T
+	dots := mem.OnStack(&onStack)[:]
+	byRows := t.ColStep == 1
+	// A solve takes the others' terms before its diagonal and gives its own afterwards. A product does the opposite.
+	diagonalFirst := byRows != (t.Op == Solve)
+	for done := 0; done < block.length; done += groupOrder {
+		group, others := t.rowsAt(block, done, min(groupOrder, block.length-done))
+		own := x[group.first:group.end()]
+		if !byRows {
+			others = besideIn(block, group, !t.Lower)
+		}
+		if diagonalFirst {
+			t.applyGroup(group, x)
+		}
+		switch rest := x[others.first:others.end()]; {
+		case others.length == 0:
+		case byRows:
+			vectors.DotRows(dots[:len(own)], t.Data[group.first*t.RowStep+others.first:], t.RowStep, rest)
+			for i := range own {
+				own[i] += sign * dots[i]
+			}
+		default:
+			vectors.AddRows(rest, t.Data[group.first*t.ColStep+others.first:], t.ColStep, vec.Run(own), sign, 1)
+		}
+		if !diagonalFirst {
+			t.applyGroup(group, x)
+		}
+	}
+}
+
+// applyGroup is byElements for one vector. A whole group's solve is spelled out, since each step waits for the last.
+func (t *Triangle[T]) applyGroup(group span, x []T) {
+	if t.Op == Multiply || group.length < groupOrder {
+		t.byElements(group, Strided[T]{x, 1, 1}, 1)
+		return
+	}
+	i, step := group.first, 1
+	if !t.Lower {
+		i, step = group.end()-1, -1
+	}
+	a, down, right := t.Data, step*t.RowStep, step*t.ColStep
+	r0 := i * (t.RowStep + t.ColStep)
+	r1, r2, r3 := r0+down, r0+2*down, r0+3*down
+	x0, x1, x2, x3 := x[i], x[i+step], x[i+2*step], x[i+3*step]
+	if t.Unit {
+		x1 -= a[r1] * x0
+		x2 = x2 - a[r2]*x0 - a[r2+right]*x1
+		x3 = x3 - a[r3]*x0 - a[r3+right]*x1 - a[r3+2*right]*x2
+	} else {
+		x0 /= a[r0]
+		x1 = (x1 - a[r1]*x0) / a[r1+right]
+		x2 = (x2 - a[r2]*x0 - a[r2+right]*x1) / a[r2+2*right]
+		x3 = (x3 - a[r3]*x0 - a[r3+right]*x1 - a[r3+2*right]*x2) / a[r3+3*right]
+	}
+	x[i], x[i+step], x[i+2*step], x[i+3*step] = x0, x1, x2, x3
+}
+
 // strips is the job of applying a diagonal block to that part of each column of b, which may be a transposed view.
 type strips[T float] struct {
 	Triangle[T]
@@ -92,56 +145,70 @@ type strips[T float] struct {
 	b      matrix[T]
 }
 
+// width returns the columns of a strip. A low one is wider, so that its calls count for little.
+func (s *strips[T]) width() int {
+	return stripVectors * max(1, rowOrder/s.part.length)
+}
+
 func (s strips[T]) run() {
-	threads := s.engine.Threads
+	whole := s.engine
 	s.engine.Threads = 1 // for each strip
-	if s.b.Cols <= stripVectors {
+	if s.b.Cols <= s.width() {
 		s.Do(0)
 		return
 	}
-	tasks := (s.b.Cols + stripVectors - 1) / stripVectors
-	terms := time.Duration(s.part.length) * time.Duration(s.part.length) * time.Duration(s.b.Cols) / 2
-	pool.Run(new(s), tasks, pool.Team(terms/stripTermsPerNanosecond, threads))
+	elements := float64(s.part.length) * float64(s.b.Cols)
+	team := Team(whole, elements*(1+float64(s.part.length)/termsPerElement))
+	pool.Run(new(s), ceilDiv(s.b.Cols, s.width()), team)
 }
 
 // Do works on one strip of columns. If they lie as rows it turns them over,
 // so that the vector units can work across them.
 func (s *strips[T]) Do(task int) {
-	first := task * stripVectors
-	strip := s.b.Block(s.part.first, first, s.part.length, min(stripVectors, s.b.Cols-first))
+	first := task * s.width()
+	strip := s.b.Block(s.part.first, first, s.part.length, min(s.width(), s.b.Cols-first))
 	if !strip.IsTransposed() {
 		s.byRows(strip)
 		return
 	}
-	turned, loan := borrow[T](strip.Rows, strip.Cols)
+	var w Workspace[T]
+	turned := w.Matrix(strip.Rows, strip.Cols)
 	kernels.Copy(turned, strip)
 	s.byRows(turned)
 	kernels.Copy(strip, turned)
-	loan.Return()
+	w.Release()
 }
 
 // byRows works on a strip that holds just the block's rows.
 func (s *strips[T]) byRows(strip matrix[T]) {
-	row := func(i int) []T { return strip.Data[(i-s.part.first)*strip.Stride:][:strip.Cols] }
-	rows := func(r span) matrix[T] { return strip.Block(r.first-s.part.first, 0, r.length, strip.Cols) }
-	couple := func(sign T, block matrix[T], from, to span) { s.engine.Gemm(sign, block, rows(from), 1, rows(to)) }
-	sign := s.sign()
+	vectors, sign := Vectors[T](), s.sign()
+	from := func(i int) []T { return strip.Data[(i-s.part.first)*strip.Stride:] }
 	leaf := func(block span) {
 		for step := range block.length {
-			i, others, diagonal := s.rowAt(block, step)
-			x := row(i)
-			if s.Op == Multiply && diagonal != 1 {
-				kernels.Scale(diagonal, x)
+			row, others := s.rowsAt(block, step, 1)
+			x, diagonal := from(row.first)[:strip.Cols], s.diagonal(row.first)
+			mem.NoteWrite(x)
+			gain := T(1)
+			switch {
+			case s.Op == Multiply:
+				vectors.Scale(x, diagonal)
+			case Invertible(diagonal):
+				gain = 1 / diagonal
 			}
-			for j := others.first; j < others.first+others.length; j++ {
-				s.engine.AddScaled(x, x, sign*s.Data[i*s.RowStep+j*s.ColStep], row(j))
+			if others.length > 0 {
+				factors := vec.Factors[T]{First: s.At(row.first, others.first), Step: s.ColStep, Count: others.length}
+				vectors.AddRows(x, from(others.first), strip.Stride, factors, sign, gain)
 			}
-			if s.Op == Solve && diagonal != 1 {
-				divideAll(x, diagonal)
+			if s.Op == Solve && (others.length == 0 || !Invertible(diagonal)) {
+				divideAll(vectors, x, diagonal)
 			}
 		}
 	}
-	s.divide(s.part, rowOrder, leaf, couple)
+	order := rowOrder
+	if strip.Cols < narrowStrip {
+		order = narrowRowOrder
+	}
+	s.divide(s.part, order, leaf, s.couplingIn(s.engine, strip, s.part.first))
 }
 
 // Invertible reports whether 1/x has all its digits, in either precision.
@@ -151,9 +218,9 @@ func Invertible[T float](x T) bool {
 }
 
 // divideAll multiplies by the reciprocal wherever that has all its digits.
-func divideAll[T float](x []T, divisor T) {
+func divideAll[T float](vectors *vec.Kernels[T], x []T, divisor T) {
 	if Invertible(divisor) {
-		kernels.Scale(1/divisor, x)
+		vectors.Scale(x, 1/divisor)
 		return
 	}
 	for i := range x {

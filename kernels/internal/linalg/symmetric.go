@@ -39,36 +39,39 @@ func (s Symmetric[T]) Update(e kernels.Engine[T], alpha T, a, b kernels.Matrix[T
 	b1, b2 := cutCols(b, h)
 	first.Update(e, alpha, a1, b1, beta)
 	if s.Lower {
-		e.Gemm(alpha, a2, b1, beta, corner)
+		Gemm(e, alpha, a2, b1, beta, corner)
 	} else {
-		e.Gemm(alpha, a1, b2, beta, corner)
+		Gemm(e, alpha, a1, b2, beta, corner)
 	}
 	second.Update(e, alpha, a2, b2, beta)
 }
 
 func (s *Symmetric[T]) updateAsSquare(e engine[T], alpha T, a, b matrix[T], beta T) {
-	square, loan := borrow[T](s.Rows, s.Rows)
-	e.Gemm(alpha, a, b, 0, square)
+	var w Workspace[T]
+	square := w.Matrix(s.Rows, s.Rows)
+	Gemm(e, alpha, a, b, 0, square)
+	vectors := Vectors[T]()
 	for i := range s.Rows {
 		row, product := s.stored(&s.Matrix, i), s.stored(&square, i)
 		if beta == 0 {
 			copy(row, product)
 		} else {
-			e.AddScaled(row, product, beta, row)
+			vectors.AddScaledPiece(row, product, beta, row)
 		}
 	}
-	loan.Return()
+	w.Release()
 }
 
 // AddOuters adds alpha·(x·yᵀ + y·xᵀ) to s.
 func (s Symmetric[T]) AddOuters(e kernels.Engine[T], alpha T, x, y *Vector[T]) {
 	// With the rows x, y, x, the update is [x y]·[y x]ᵀ.
-	rows, loan := borrow[T](3, s.Rows)
+	var w Workspace[T]
+	rows := w.Matrix(3, s.Rows)
 	x.gather(rows.Row(0))
 	y.gather(rows.Row(1))
 	copy(rows.Row(2), rows.Row(0))
 	s.Update(e, alpha, rows.RowRange(0, 2).T(), rows.RowRange(1, 3), 1)
-	loan.Return()
+	w.Release()
 }
 
 // TimesOwnTranspose sets c = alpha·a·aᵀ. It computes the blocks on and below the diagonal, and mirrors those below.
@@ -84,7 +87,7 @@ func TimesOwnTranspose[T float](e kernels.Engine[T], alpha T, a, c kernels.Matri
 	a1, a2 := cutRows(a, h)
 	TimesOwnTranspose(e, alpha, a1, first.Matrix)
 	TimesOwnTranspose(e, alpha, a2, second.Matrix)
-	e.Gemm(alpha, a2, a1.T(), 0, below)
+	Gemm(e, alpha, a2, a1.T(), 0, below)
 	kernels.Copy(c.Block(0, h, h, n-h), below.T())
 }
 
@@ -98,10 +101,11 @@ func (s Symmetric[T]) Times(e kernels.Engine[T], side Side, alpha T, b kernels.M
 		}
 	}
 	if s.Rows <= min(filledOrder, filledOrderPerVector*min(b.Rows, b.Cols)) {
-		whole, loan := borrow[T](s.Rows, s.Rows)
+		var w Workspace[T]
+		whole := w.Matrix(s.Rows, s.Rows)
 		s.fillIn(&whole)
 		multiply(whole, b, beta, c)
-		loan.Return()
+		w.Release()
 		return
 	}
 	h := halve(s.Rows)
@@ -139,9 +143,10 @@ func (s *Symmetric[T]) fillIn(whole *matrix[T]) {
 			copy(s.stored(dst, i), s.stored(&s.Matrix, i))
 		}
 	}
-	half, loan := borrow[T](s.Rows, s.Rows)
+	var w Workspace[T]
+	half := w.Matrix(s.Rows, s.Rows)
 	copyTriangle(&half)
 	kernels.Copy(*whole, half.T())
 	copyTriangle(whole)
-	loan.Return()
+	w.Release()
 }

@@ -20,46 +20,88 @@ type Triangle[T float] struct {
 	Op          Operation
 }
 
+// TriangleOf returns the upper triangle of a square matrix, which may be a transposed view, for solving.
+func TriangleOf[T float](m kernels.Matrix[T]) Triangle[T] {
+	return Triangle[T]{Strided: StridedOf(m), Order: m.Rows, Op: Solve}
+}
+
+// unitLowerOf returns the L of an LU factorisation, for solving.
+func unitLowerOf[T float](m matrix[T]) Triangle[T] {
+	t := TriangleOf(m)
+	t.Lower, t.Unit = true, true
+	return t
+}
+
 // Square returns the matrix that the triangle is half of.
 func (t *Triangle[T]) Square() kernels.Matrix[T] { return t.block(t.whole(), t.whole()) }
 
-// Apply multiplies b by alpha, and then from one side by the triangle or its inverse.
-func (t *Triangle[T]) Apply(e kernels.Engine[T], side Side, alpha T, b *kernels.Matrix[T]) {
-	if alpha != 1 {
-		for i := range b.Rows {
-			kernels.Scale(alpha, b.Row(i))
+// IsSingular reports whether the diagonal has a zero.
+func (t *Triangle[T]) IsSingular() bool {
+	for i := range t.Order {
+		if t.diagonal(i) == 0 {
+			return true
 		}
 	}
-	tiny := max(b.Rows, b.Cols) <= TinyOrder
+	return false
+}
+
+func (t *Triangle[T]) diagonal(i int) T {
+	if t.Unit {
+		return 1
+	}
+	return t.Data[i*(t.RowStep+t.ColStep)]
+}
+
+// Apply multiplies b by the triangle or its inverse, from the left. For the right, pass both transposed.
+func (t Triangle[T]) Apply(e kernels.Engine[T], b kernels.Matrix[T]) {
 	switch {
-	case side == Left && tiny:
-		t.byElements(t.whole(), columnsOf(b))
-	case side == Left:
-		t.applyToColumns(e, b)
-	case tiny:
-		t.transposed().byElements(t.whole(), rowsOf(b)) // B·A is (Aᵀ·Bᵀ)ᵀ
+	case max(b.Rows, b.Cols) <= TinyOrder:
+		t.byElements(t.whole(), StridedOf(b), b.Cols)
+	case b.Cols == 1 || b.Cols <= fewVectors && b.IsTransposed():
+		t.applyToFew(e, b)
 	default:
-		t.transposed().applyToRows(e, b)
+		leaf := func(s span) { strips[T]{t, e, s, b}.run() }
+		t.divide(t.whole(), stripOrder, leaf, t.couplingIn(e, b, 0))
 	}
 }
 
 // ApplyToVector multiplies x by the triangle or its inverse.
 func (t *Triangle[T]) ApplyToVector(e kernels.Engine[T], x *Vector[T]) {
-	x.contiguously(read|write, func(x []T) {
-		row := asRow(x)
-		t.applyToRows(e, &row)
-	})
+	x.contiguously(read|write, func(x []T) { t.applyToFew(e, asRow(x).T()) })
 }
 
-func (t *Triangle[T]) transposed() *Triangle[T] {
-	turned := *t
-	turned.RowStep, turned.ColStep = t.ColStep, t.RowStep
-	turned.Lower = !t.Lower
-	return &turned
+// applyToFew takes the columns of b through the diagonal blocks one by one.
+func (t *Triangle[T]) applyToFew(e engine[T], b matrix[T]) {
+	if !b.IsTransposed() {
+		t.ApplyToVector(e, &Vector[T]{Matrix: b})
+		return
+	}
+	leaf := func(s span) {
+		for j := range b.Cols {
+			t.byGroups(s, b.Data[j*b.Stride:])
+		}
+	}
+	t.divide(t.whole(), groupedOrder, leaf, t.couplingIn(e, b, 0))
+}
+
+// Transposed returns the transpose, with the same operation.
+func (t Triangle[T]) Transposed() Triangle[T] {
+	t.RowStep, t.ColStep = t.ColStep, t.RowStep
+	t.Lower = !t.Lower
+	return t
+}
+
+// from returns the triangle without so many first rows and columns.
+func (t Triangle[T]) from(i int) Triangle[T] {
+	t.Data = t.Data[i*(t.RowStep+t.ColStep):]
+	t.Order -= i
+	return t
 }
 
 // A span is a range of a triangle's rows.
 type span struct{ first, length int }
+
+func (s span) end() int { return s.first + s.length }
 
 func (t *Triangle[T]) whole() span { return span{0, t.Order} }
 
@@ -72,11 +114,19 @@ func (t *Triangle[T]) block(rows, cols span) matrix[T] {
 	return matrix[T]{Rows: cols.length, Cols: rows.length, Stride: t.ColStep, Data: data}.T()
 }
 
-// A coupling adds sign·block times the vectors' part from to their part to.
-type coupling[T float] func(sign T, block matrix[T], from, to span)
+// A coupling adds the terms of the vectors' part from to their part to.
+type coupling func(from, to span)
+
+// couplingIn returns the coupling for vectors that are the columns of b, which starts at row top of them.
+func (t *Triangle[T]) couplingIn(e engine[T], b matrix[T], top int) coupling {
+	return func(from, to span) {
+		known, changed := b.Block(from.first-top, 0, from.length, b.Cols), b.Block(to.first-top, 0, to.length, b.Cols)
+		Gemm(e, t.sign(), t.block(to, from), known, 1, changed)
+	}
+}
 
 // divide applies t to the span by halves. It calls leaf on diagonal blocks up to the given order.
-func (t *Triangle[T]) divide(s span, order int, leaf func(span), couple coupling[T]) {
+func (t *Triangle[T]) divide(s span, order int, leaf func(span), couple coupling) {
 	if s.length <= order {
 		leaf(s)
 		return
@@ -92,7 +142,7 @@ func (t *Triangle[T]) divide(s span, order int, leaf func(span), couple coupling
 		before, after = from, to
 	}
 	t.divide(before, order, leaf, couple)
-	couple(t.sign(), t.block(to, from), from, to)
+	couple(from, to)
 	t.divide(after, order, leaf, couple)
 }
 
@@ -102,34 +152,4 @@ func (t *Triangle[T]) sign() T {
 		return -1
 	}
 	return 1
-}
-
-// applyToColumns works on each column of b.
-func (t *Triangle[T]) applyToColumns(e engine[T], b *matrix[T]) {
-	rows := func(s span) matrix[T] { return b.RowRange(s.first, s.first+s.length) }
-	couple := func(sign T, block matrix[T], from, to span) { e.Gemm(sign, block, rows(from), 1, rows(to)) }
-	if b.Cols <= fewColumns {
-		t.divide(t.whole(), orderFor(b.Cols), func(s span) { t.byElements(s, columnsOf(b)) }, couple)
-	} else {
-		t.divide(t.whole(), stripOrder, func(s span) { strips[T]{*t, e, s, *b}.run() }, couple)
-	}
-}
-
-// applyToRows works on each row of b.
-func (t *Triangle[T]) applyToRows(e engine[T], b *matrix[T]) {
-	cols := func(s span) matrix[T] { return b.Block(0, s.first, b.Rows, s.length) }
-	couple := func(sign T, block matrix[T], from, to span) { e.Gemm(sign, cols(from), block.T(), 1, cols(to)) }
-	if b.Rows <= fewRows {
-		t.divide(t.whole(), orderFor(b.Rows), func(s span) { t.byElements(s, rowsOf(b)) }, couple)
-	} else {
-		t.divide(t.whole(), stripOrder, func(s span) { strips[T]{*t, e, s, b.T()}.run() }, couple)
-	}
-}
-
-// orderFor returns the largest triangle that is applied to so many vectors element by element.
-func orderFor(count int) int {
-	if count > elementVectors {
-		return elementOrder / 2
-	}
-	return elementOrder
 }

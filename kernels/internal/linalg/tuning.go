@@ -6,8 +6,19 @@ const (
 	// halvingUnit is a whole number of vectors with any instruction set, so that halves have no ragged edge.
 	halvingUnit = 16
 
-	// swappedElements are exchanged at a time: enough for copy's wide moves, and few enough to clear on the stack.
-	swappedElements = 128
+	// elementsPerNanosecond is about how fast a thread goes through a matrix. It does termsPerElement
+	// times as many multiplications, if it meets each element often. These decide the threads.
+	elementsPerNanosecond, termsPerElement = 4, 8
+	// sharedElements are a task of a pass over a matrix. A copy takes at least copiedRows, to use whole cache lines.
+	sharedElements, copiedRows = 1 << 14, 32
+)
+
+// Products with mostly zeros.
+const (
+	// probedSide is the shortest side from which skipping zeros can repay finding them.
+	probedSide = 16
+	// Of so many probes, at most so many are nonzero where the sparse method is surely faster.
+	probes, mostNonzeroProbes = 32, 6
 )
 
 // Symmetric matrices.
@@ -27,13 +38,42 @@ const (
 	// TinyOrder is the most rows and columns of the vectors for which plain loops do all the work.
 	TinyOrder = 8
 	// A triangle up to stripOrder is applied to stripVectors at a time, within L2.
-	stripOrder, stripVectors = 64, 128
-	// stripTermsPerNanosecond is about how fast a strip goes, which decides the threads.
-	stripTermsPerNanosecond = 4
-	// rowOrder is the largest triangle that goes through a strip row by row, being too small to repay a product.
-	rowOrder = 6
-	// So few columns or rows go element by element, because the calls for a strip would cost more than they save.
-	fewColumns, fewRows = 15, 31
-	// elementOrder is the largest triangle that does so. For more than elementVectors, products pay from half of that.
-	elementOrder, elementVectors = 16, 4
+	stripOrder, stripVectors = 128, 64
+	// rowOrder is the largest triangle that goes through a strip row by row, within L1.
+	rowOrder = 32
+	// A strip under narrowStrip has too few sums for that to be fast, and takes narrowRowOrder.
+	narrowStrip, narrowRowOrder = 24, 16
+	// fewVectors that lie as rows do not repay turning them over.
+	fewVectors = 3
+	// A triangle up to groupedOrder is applied to a vector by one thread, groupOrder rows at a time.
+	groupedOrder, groupOrder = 256, 4
+	// elementOrder is the largest triangle that is copied element by element.
+	elementOrder = 16
+	// invertedCols of an inverse are solved for together.
+	invertedCols = 64
 )
+
+// Factorisations.
+const (
+	// choleskyOrder is the largest block that is factorised row by row, within L1.
+	choleskyOrder = 64
+	// luPanel and qrLeaf are the most columns that are factorised one by one.
+	luPanel, qrLeaf = 16, 16
+	// qrChunk is a task's share of a column of such a leaf, all of which stays in L2 between its two uses.
+	qrChunk = 2048
+)
+
+// reflectorsPerBlock returns how many are applied together to so many columns.
+// A wider block makes faster products, but costs more to set up.
+func reflectorsPerBlock(cols int) int {
+	switch {
+	case cols <= 64:
+		return 16
+	case cols <= 400:
+		return 32
+	case cols <= 1500:
+		return 64
+	default:
+		return 128
+	}
+}

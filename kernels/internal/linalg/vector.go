@@ -83,24 +83,13 @@ func (v *Vector[T]) asColumn(how access, use func(matrix[T])) {
 
 func asRow[T float](x []T) matrix[T] { return kernels.View(1, len(x), x) }
 
-// Norm returns the root of x's plain squares, and whether those have surely neither overflowed nor underflowed.
-func Norm[T float](e kernels.Engine[T], x *Vector[T]) (norm T, safe bool) {
+// Length returns the root of x's plain squares, and whether those have surely neither overflowed nor underflowed.
+func Length[T float](e kernels.Engine[T], x *Vector[T]) (norm T, safe bool) {
 	const headroom = 0x1p-100 // far more than the bits of any sum
 	var squares float64
 	x.contiguously(read, func(x []T) { squares = e.Dot(x, x) })
 	safe = T(squares*headroom) > 0 && !math.IsInf(squares, 0)
 	return T(math.Sqrt(squares)), safe
-}
-
-// Swap exchanges the elements of two slices of one length.
-func Swap[T float](x, y []T) {
-	var held [swappedElements]T
-	for len(x) > 0 {
-		count := copy(held[:], x)
-		copy(x, y[:count])
-		copy(y, held[:count])
-		x, y = x[count:], y[count:]
-	}
 }
 
 // TimesVector sets y = alpha·a·x + beta·y.

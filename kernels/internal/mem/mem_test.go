@@ -19,7 +19,8 @@ func TestPickGoesByTypeAndNotBySize(t *testing.T) {
 }
 
 func TestLoansAreAlignedAndApart(t *testing.T) {
-	for _, n := range []int{1000, 3, 5000, largestBlock} {
+	const large = 1 << 20
+	for _, n := range []int{1000, 3, 5000, large} {
 		first, second := Borrow[float64](n), Borrow[float64](n)
 		if len(first.Data) != n || uintptr(unsafe.Pointer(&first.Data[0]))%cacheLine != 0 {
 			t.Errorf("asked for %d elements, and got %d at %p", n, len(first.Data), first.Data)
@@ -31,8 +32,8 @@ func TestLoansAreAlignedAndApart(t *testing.T) {
 		second.Return()
 	}
 	small := Borrow[float64](1)
-	if cap(small.Data) >= largestBlock {
-		t.Error("a small loan keeps an outsized one alive")
+	if cap(small.Data) >= large {
+		t.Error("a small loan keeps a large one alive")
 	}
 }
 

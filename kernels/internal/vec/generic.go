@@ -30,10 +30,20 @@ func genericKernels[T mem.Float]() *Kernels[T] {
 
 		scale:           scaleGeneric[T],
 		addScaled:       addScaledGeneric[T],
+		swap:            swapGeneric[T],
+		rotate:          rotateGeneric[T],
 		dot:             DotGeneric[T],
 		squaredDistance: squaredDistanceGeneric[T],
 		excess:          excessGeneric[T],
 		markNonzeros:    markNonzerosGeneric[T],
+
+		sumMagnitudes:    sumMagnitudesGeneric[T],
+		largestMagnitude: largestMagnitudeGeneric[T],
+		addMagnitudes:    addMagnitudesGeneric[T],
+
+		addRows:       addRowsGeneric[T],
+		dotRows:       dotRowsGeneric[T],
+		dotAndAddRows: dotAndAddRowsGeneric[T],
 
 		subtractSign: subtractSignGeneric[T],
 		momentum:     momentumGeneric[T],
@@ -45,6 +55,11 @@ func genericKernels[T mem.Float]() *Kernels[T] {
 		keepSome:  keepSomeGeneric[T],
 		widen:     widenGeneric[T],
 		resample:  resampleGeneric[T],
+
+		reflect:       reflectGeneric[T],
+		poleSums:      poleSumsGeneric[T],
+		poleQuotients: poleQuotientsGeneric[T],
+		poleRatios:    poleRatiosGeneric[T],
 	}
 }
 
@@ -102,6 +117,20 @@ func scaleGeneric[T mem.Float](x []T, alpha T) {
 func addScaledGeneric[T mem.Float](dst, y, x []T, alpha T) {
 	for i := range dst {
 		dst[i] = y[i] + alpha*x[i]
+	}
+}
+
+func swapGeneric[T mem.Float](x, y []T) {
+	for i := range x {
+		x[i], y[i] = y[i], x[i]
+	}
+}
+
+func rotateGeneric[T mem.Float](x, y []T, cos, sin T) {
+	for i, u := range x {
+		v := y[i]
+		x[i] = cos*u + sin*v
+		y[i] = cos*v - sin*u
 	}
 }
 

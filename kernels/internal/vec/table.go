@@ -1,4 +1,5 @@
-// Package vec is the kernels that go along vectors: element-wise, reducing, random and pixel ones.
+// Package vec is the kernels that go along vectors: element-wise, reducing, random and pixel ones,
+// and the inner loops of the factorisations.
 //
 // It checks nothing. A call works on as many elements as its first slice has, and the other slices are at least
 // as long. A result is the same slice as an operand, or does not overlap it.
@@ -12,7 +13,7 @@ import (
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
-// Kernels is what an instruction set supplies for one element type. generic.go has each in Go, which is its contract.
+// Kernels is what an instruction set supplies for one element type. Each has a Go twin, which is its contract.
 // The generator reads the kernels' arguments from this file.
 type Kernels[T mem.Float] struct {
 	lanes int // elements in a vector
@@ -26,10 +27,19 @@ type Kernels[T mem.Float] struct {
 
 	scale           func(x []T, alpha T)
 	addScaled       func(dst, y, x []T, alpha T)
+	swap            func(x, y []T)
+	rotate          func(x, y []T, cos, sin T)
 	dot             func(x, y []T) T
 	squaredDistance func(x, y []T) T
 	excess          func(x []T, low, high T) T  // assembly pads the last vector with zeros
 	markNonzeros    func(masks []uint64, x []T) // assembly takes whole words only
+
+	sumMagnitudes, largestMagnitude func(x []T) T
+	addMagnitudes                   func(sums, x []T) T
+
+	addRows       func(dst []T, rows *T, stride int, factors *T, step, count int, alpha, gain T)
+	dotRows       func(dots []T, rows *T, stride int, x []T)
+	dotAndAddRows func(x []T, y, rows *T, stride int, factors, dots *T)
 
 	subtractSign func(w []T, step T)
 	momentum     func(w, velocity []T, decay T)
@@ -40,7 +50,17 @@ type Kernels[T mem.Float] struct {
 	bernoulli, addNormal, keepSome func(args randomArgs[T])
 	widen                          func(dst []T, src []byte, gain T) // assembly takes whole vectors only
 	resample                       func(args resampleArgs[T])
+
+	// Assembly has these for float64 only.
+	reflect       func(x []T, y, z *T, v1, v2, t0, t1, t2 T)
+	poleSums      func(d []T, z *T, at Point[T]) (value, derivative T)
+	poleQuotients func(dst []T, d, z *T, at Point[T]) T
+	poleRatios    func(products []T, d *T, at Point[T], pole, poleOffset T)
 }
+
+// A Point is a place among the poles of a secular equation, told from one of them so that its distances keep all their
+// digits. The pole of d lies (d − Origin)·(Slope·d + Offset) − Shift beyond it.
+type Point[T mem.Float] struct{ Origin, Slope, Offset, Shift T }
 
 // An AdamStep is the constants of w = Keep·w − Rate·mean/(√square + Epsilon).
 type AdamStep[T mem.Float] struct {

@@ -9,56 +9,76 @@ import "github.com/quern/quern/internal/cpu"
 func init() { install(cpu.AVX2, &avx2Float32, &avx2Float64) }
 
 var avx2Float32 = Kernels[float32]{
-	lanes:           8,
-	sigmoid:         sigmoidF32AVX2,
-	tanh:            tanhF32AVX2,
-	relu:            reluF32AVX2,
-	linearSlope:     linearSlopeF32AVX2,
-	sigmoidSlope:    sigmoidSlopeF32AVX2,
-	tanhSlope:       tanhSlopeF32AVX2,
-	reluSlope:       reluSlopeF32AVX2,
-	softmax:         softmaxF32AVX2,
-	largest:         largestF32AVX2,
-	expSum:          expSumF32AVX2,
-	scale:           scaleF32AVX2,
-	addScaled:       addScaledF32AVX2,
-	dot:             dotF32AVX2,
-	squaredDistance: squaredDistanceF32AVX2,
-	excess:          excessF32AVX2,
-	markNonzeros:    markNonzerosF32AVX2,
-	subtractSign:    subtractSignF32AVX2,
-	momentum:        momentumF32AVX2,
-	adam:            adamF32AVX2,
-	logisticLoss:    logisticLossF32AVX2,
-	bernoulli:       bernoulliF32AVX2,
-	addNormal:       addNormalF32AVX2,
-	keepSome:        keepSomeF32AVX2,
-	widen:           widenF32AVX2,
-	resample:        resampleF32AVX2,
+	lanes:            8,
+	sigmoid:          sigmoidF32AVX2,
+	tanh:             tanhF32AVX2,
+	relu:             reluF32AVX2,
+	linearSlope:      linearSlopeF32AVX2,
+	sigmoidSlope:     sigmoidSlopeF32AVX2,
+	tanhSlope:        tanhSlopeF32AVX2,
+	reluSlope:        reluSlopeF32AVX2,
+	softmax:          softmaxF32AVX2,
+	largest:          largestF32AVX2,
+	expSum:           expSumF32AVX2,
+	scale:            scaleF32AVX2,
+	addScaled:        addScaledF32AVX2,
+	swap:             swapF32AVX2,
+	rotate:           rotateF32AVX2,
+	dot:              dotF32AVX2,
+	squaredDistance:  squaredDistanceF32AVX2,
+	excess:           excessF32AVX2,
+	markNonzeros:     markNonzerosF32AVX2,
+	subtractSign:     subtractSignF32AVX2,
+	momentum:         momentumF32AVX2,
+	adam:             adamF32AVX2,
+	logisticLoss:     logisticLossF32AVX2,
+	addRows:          addRowsF32AVX2,
+	dotRows:          dotRowsF32AVX2,
+	dotAndAddRows:    dotAndAddRowsF32AVX2,
+	sumMagnitudes:    sumMagnitudesF32AVX2,
+	addMagnitudes:    addMagnitudesF32AVX2,
+	largestMagnitude: largestMagnitudeF32AVX2,
+	bernoulli:        bernoulliF32AVX2,
+	addNormal:        addNormalF32AVX2,
+	keepSome:         keepSomeF32AVX2,
+	widen:            widenF32AVX2,
+	resample:         resampleF32AVX2,
 }
 
 var avx2Float64 = Kernels[float64]{
-	lanes:           4,
-	sigmoid:         sigmoidF64AVX2,
-	tanh:            tanhF64AVX2,
-	relu:            reluF64AVX2,
-	linearSlope:     linearSlopeF64AVX2,
-	sigmoidSlope:    sigmoidSlopeF64AVX2,
-	tanhSlope:       tanhSlopeF64AVX2,
-	reluSlope:       reluSlopeF64AVX2,
-	softmax:         softmaxF64AVX2,
-	largest:         largestF64AVX2,
-	expSum:          expSumF64AVX2,
-	scale:           scaleF64AVX2,
-	addScaled:       addScaledF64AVX2,
-	dot:             dotF64AVX2,
-	squaredDistance: squaredDistanceF64AVX2,
-	excess:          excessF64AVX2,
-	markNonzeros:    markNonzerosF64AVX2,
-	subtractSign:    subtractSignF64AVX2,
-	momentum:        momentumF64AVX2,
-	adam:            adamF64AVX2,
-	logisticLoss:    logisticLossF64AVX2,
+	lanes:            4,
+	sigmoid:          sigmoidF64AVX2,
+	tanh:             tanhF64AVX2,
+	relu:             reluF64AVX2,
+	linearSlope:      linearSlopeF64AVX2,
+	sigmoidSlope:     sigmoidSlopeF64AVX2,
+	tanhSlope:        tanhSlopeF64AVX2,
+	reluSlope:        reluSlopeF64AVX2,
+	softmax:          softmaxF64AVX2,
+	largest:          largestF64AVX2,
+	expSum:           expSumF64AVX2,
+	scale:            scaleF64AVX2,
+	addScaled:        addScaledF64AVX2,
+	swap:             swapF64AVX2,
+	rotate:           rotateF64AVX2,
+	dot:              dotF64AVX2,
+	squaredDistance:  squaredDistanceF64AVX2,
+	excess:           excessF64AVX2,
+	markNonzeros:     markNonzerosF64AVX2,
+	subtractSign:     subtractSignF64AVX2,
+	momentum:         momentumF64AVX2,
+	adam:             adamF64AVX2,
+	logisticLoss:     logisticLossF64AVX2,
+	addRows:          addRowsF64AVX2,
+	dotRows:          dotRowsF64AVX2,
+	dotAndAddRows:    dotAndAddRowsF64AVX2,
+	sumMagnitudes:    sumMagnitudesF64AVX2,
+	addMagnitudes:    addMagnitudesF64AVX2,
+	largestMagnitude: largestMagnitudeF64AVX2,
+	reflect:          reflectF64AVX2,
+	poleSums:         poleSumsF64AVX2,
+	poleQuotients:    poleQuotientsF64AVX2,
+	poleRatios:       poleRatiosF64AVX2,
 }
 
 //go:noescape
@@ -128,6 +148,12 @@ func scaleF32AVX2(x []float32, alpha float32)
 func addScaledF32AVX2(dst, y, x []float32, alpha float32)
 
 //go:noescape
+func swapF32AVX2(x, y []float32)
+
+//go:noescape
+func rotateF32AVX2(x, y []float32, cos, sin float32)
+
+//go:noescape
 func dotF32AVX2(x, y []float32) float32
 
 //go:noescape
@@ -144,6 +170,12 @@ func scaleF64AVX2(x []float64, alpha float64)
 
 //go:noescape
 func addScaledF64AVX2(dst, y, x []float64, alpha float64)
+
+//go:noescape
+func swapF64AVX2(x, y []float64)
+
+//go:noescape
+func rotateF64AVX2(x, y []float64, cos, sin float64)
 
 //go:noescape
 func dotF64AVX2(x, y []float64) float64
@@ -182,6 +214,42 @@ func adamF64AVX2(args adamArgs[float64])
 func logisticLossF64AVX2(logits, targets []float64) float64
 
 //go:noescape
+func addRowsF32AVX2(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)
+
+//go:noescape
+func dotRowsF32AVX2(dots []float32, rows *float32, stride int, x []float32)
+
+//go:noescape
+func dotAndAddRowsF32AVX2(x []float32, y, rows *float32, stride int, factors, dots *float32)
+
+//go:noescape
+func addRowsF64AVX2(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
+
+//go:noescape
+func dotRowsF64AVX2(dots []float64, rows *float64, stride int, x []float64)
+
+//go:noescape
+func dotAndAddRowsF64AVX2(x []float64, y, rows *float64, stride int, factors, dots *float64)
+
+//go:noescape
+func sumMagnitudesF32AVX2(x []float32) float32
+
+//go:noescape
+func addMagnitudesF32AVX2(sums, x []float32) float32
+
+//go:noescape
+func largestMagnitudeF32AVX2(x []float32) float32
+
+//go:noescape
+func sumMagnitudesF64AVX2(x []float64) float64
+
+//go:noescape
+func addMagnitudesF64AVX2(sums, x []float64) float64
+
+//go:noescape
+func largestMagnitudeF64AVX2(x []float64) float64
+
+//go:noescape
 func bernoulliF32AVX2(args randomArgs[float32])
 
 //go:noescape
@@ -195,3 +263,15 @@ func widenF32AVX2(dst []float32, src []byte, gain float32)
 
 //go:noescape
 func resampleF32AVX2(args resampleArgs[float32])
+
+//go:noescape
+func reflectF64AVX2(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+
+//go:noescape
+func poleSumsF64AVX2(d []float64, z *float64, at Point[float64]) (value, derivative float64)
+
+//go:noescape
+func poleQuotientsF64AVX2(dst []float64, d, z *float64, at Point[float64]) float64
+
+//go:noescape
+func poleRatiosF64AVX2(products []float64, d *float64, at Point[float64], pole, poleOffset float64)

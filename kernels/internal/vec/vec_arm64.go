@@ -9,56 +9,76 @@ import "github.com/quern/quern/internal/cpu"
 func init() { install(cpu.NEON, &neonFloat32, &neonFloat64) }
 
 var neonFloat32 = Kernels[float32]{
-	lanes:           4,
-	sigmoid:         sigmoidF32NEON,
-	tanh:            tanhF32NEON,
-	relu:            reluF32NEON,
-	linearSlope:     linearSlopeF32NEON,
-	sigmoidSlope:    sigmoidSlopeF32NEON,
-	tanhSlope:       tanhSlopeF32NEON,
-	reluSlope:       reluSlopeF32NEON,
-	softmax:         softmaxF32NEON,
-	largest:         largestF32NEON,
-	expSum:          expSumF32NEON,
-	scale:           scaleF32NEON,
-	addScaled:       addScaledF32NEON,
-	dot:             dotF32NEON,
-	squaredDistance: squaredDistanceF32NEON,
-	excess:          excessF32NEON,
-	markNonzeros:    markNonzerosF32NEON,
-	subtractSign:    subtractSignF32NEON,
-	momentum:        momentumF32NEON,
-	adam:            adamF32NEON,
-	logisticLoss:    logisticLossF32NEON,
-	bernoulli:       bernoulliF32NEON,
-	addNormal:       addNormalF32NEON,
-	keepSome:        keepSomeF32NEON,
-	widen:           widenF32NEON,
-	resample:        resampleF32NEON,
+	lanes:            4,
+	sigmoid:          sigmoidF32NEON,
+	tanh:             tanhF32NEON,
+	relu:             reluF32NEON,
+	linearSlope:      linearSlopeF32NEON,
+	sigmoidSlope:     sigmoidSlopeF32NEON,
+	tanhSlope:        tanhSlopeF32NEON,
+	reluSlope:        reluSlopeF32NEON,
+	softmax:          softmaxF32NEON,
+	largest:          largestF32NEON,
+	expSum:           expSumF32NEON,
+	scale:            scaleF32NEON,
+	addScaled:        addScaledF32NEON,
+	swap:             swapF32NEON,
+	rotate:           rotateF32NEON,
+	dot:              dotF32NEON,
+	squaredDistance:  squaredDistanceF32NEON,
+	excess:           excessF32NEON,
+	markNonzeros:     markNonzerosF32NEON,
+	subtractSign:     subtractSignF32NEON,
+	momentum:         momentumF32NEON,
+	adam:             adamF32NEON,
+	logisticLoss:     logisticLossF32NEON,
+	addRows:          addRowsF32NEON,
+	dotRows:          dotRowsF32NEON,
+	dotAndAddRows:    dotAndAddRowsF32NEON,
+	sumMagnitudes:    sumMagnitudesF32NEON,
+	addMagnitudes:    addMagnitudesF32NEON,
+	largestMagnitude: largestMagnitudeF32NEON,
+	bernoulli:        bernoulliF32NEON,
+	addNormal:        addNormalF32NEON,
+	keepSome:         keepSomeF32NEON,
+	widen:            widenF32NEON,
+	resample:         resampleF32NEON,
 }
 
 var neonFloat64 = Kernels[float64]{
-	lanes:           2,
-	sigmoid:         sigmoidF64NEON,
-	tanh:            tanhF64NEON,
-	relu:            reluF64NEON,
-	linearSlope:     linearSlopeF64NEON,
-	sigmoidSlope:    sigmoidSlopeF64NEON,
-	tanhSlope:       tanhSlopeF64NEON,
-	reluSlope:       reluSlopeF64NEON,
-	softmax:         softmaxF64NEON,
-	largest:         largestF64NEON,
-	expSum:          expSumF64NEON,
-	scale:           scaleF64NEON,
-	addScaled:       addScaledF64NEON,
-	dot:             dotF64NEON,
-	squaredDistance: squaredDistanceF64NEON,
-	excess:          excessF64NEON,
-	markNonzeros:    markNonzerosF64NEON,
-	subtractSign:    subtractSignF64NEON,
-	momentum:        momentumF64NEON,
-	adam:            adamF64NEON,
-	logisticLoss:    logisticLossF64NEON,
+	lanes:            2,
+	sigmoid:          sigmoidF64NEON,
+	tanh:             tanhF64NEON,
+	relu:             reluF64NEON,
+	linearSlope:      linearSlopeF64NEON,
+	sigmoidSlope:     sigmoidSlopeF64NEON,
+	tanhSlope:        tanhSlopeF64NEON,
+	reluSlope:        reluSlopeF64NEON,
+	softmax:          softmaxF64NEON,
+	largest:          largestF64NEON,
+	expSum:           expSumF64NEON,
+	scale:            scaleF64NEON,
+	addScaled:        addScaledF64NEON,
+	swap:             swapF64NEON,
+	rotate:           rotateF64NEON,
+	dot:              dotF64NEON,
+	squaredDistance:  squaredDistanceF64NEON,
+	excess:           excessF64NEON,
+	markNonzeros:     markNonzerosF64NEON,
+	subtractSign:     subtractSignF64NEON,
+	momentum:         momentumF64NEON,
+	adam:             adamF64NEON,
+	logisticLoss:     logisticLossF64NEON,
+	addRows:          addRowsF64NEON,
+	dotRows:          dotRowsF64NEON,
+	dotAndAddRows:    dotAndAddRowsF64NEON,
+	sumMagnitudes:    sumMagnitudesF64NEON,
+	addMagnitudes:    addMagnitudesF64NEON,
+	largestMagnitude: largestMagnitudeF64NEON,
+	reflect:          reflectF64NEON,
+	poleSums:         poleSumsF64NEON,
+	poleQuotients:    poleQuotientsF64NEON,
+	poleRatios:       poleRatiosF64NEON,
 }
 
 //go:noescape
@@ -128,6 +148,12 @@ func scaleF32NEON(x []float32, alpha float32)
 func addScaledF32NEON(dst, y, x []float32, alpha float32)
 
 //go:noescape
+func swapF32NEON(x, y []float32)
+
+//go:noescape
+func rotateF32NEON(x, y []float32, cos, sin float32)
+
+//go:noescape
 func dotF32NEON(x, y []float32) float32
 
 //go:noescape
@@ -144,6 +170,12 @@ func scaleF64NEON(x []float64, alpha float64)
 
 //go:noescape
 func addScaledF64NEON(dst, y, x []float64, alpha float64)
+
+//go:noescape
+func swapF64NEON(x, y []float64)
+
+//go:noescape
+func rotateF64NEON(x, y []float64, cos, sin float64)
 
 //go:noescape
 func dotF64NEON(x, y []float64) float64
@@ -182,6 +214,42 @@ func adamF64NEON(args adamArgs[float64])
 func logisticLossF64NEON(logits, targets []float64) float64
 
 //go:noescape
+func addRowsF32NEON(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)
+
+//go:noescape
+func dotRowsF32NEON(dots []float32, rows *float32, stride int, x []float32)
+
+//go:noescape
+func dotAndAddRowsF32NEON(x []float32, y, rows *float32, stride int, factors, dots *float32)
+
+//go:noescape
+func addRowsF64NEON(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
+
+//go:noescape
+func dotRowsF64NEON(dots []float64, rows *float64, stride int, x []float64)
+
+//go:noescape
+func dotAndAddRowsF64NEON(x []float64, y, rows *float64, stride int, factors, dots *float64)
+
+//go:noescape
+func sumMagnitudesF32NEON(x []float32) float32
+
+//go:noescape
+func addMagnitudesF32NEON(sums, x []float32) float32
+
+//go:noescape
+func largestMagnitudeF32NEON(x []float32) float32
+
+//go:noescape
+func sumMagnitudesF64NEON(x []float64) float64
+
+//go:noescape
+func addMagnitudesF64NEON(sums, x []float64) float64
+
+//go:noescape
+func largestMagnitudeF64NEON(x []float64) float64
+
+//go:noescape
 func bernoulliF32NEON(args randomArgs[float32])
 
 //go:noescape
@@ -195,3 +263,15 @@ func widenF32NEON(dst []float32, src []byte, gain float32)
 
 //go:noescape
 func resampleF32NEON(args resampleArgs[float32])
+
+//go:noescape
+func reflectF64NEON(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+
+//go:noescape
+func poleSumsF64NEON(d []float64, z *float64, at Point[float64]) (value, derivative float64)
+
+//go:noescape
+func poleQuotientsF64NEON(dst []float64, d, z *float64, at Point[float64]) float64
+
+//go:noescape
+func poleRatiosF64NEON(products []float64, d *float64, at Point[float64], pole, poleOffset float64)

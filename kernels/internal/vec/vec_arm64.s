@@ -4540,6 +4540,254 @@ moved14:
 skip6:
 	RET
 
+// func swapF32NEON(x, y []float32)
+TEXT ·swapF32NEON(SB), NOSPLIT, $0-48
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	CMP $16, R0
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R0
+	CMP $16, R0
+	BGE loop2
+done3:
+short1:
+	CMP $4, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R1), F1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 0(R2)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	CMP $4, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F0
+	B moved8
+pair9:
+	FMOVD 0(R2), F0
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 0(R1), F1
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R1), F1
+	B moved11
+pair12:
+	FMOVD 0(R1), F1
+	TBZ $0, R19, moved11
+	ADD $8, R1, R20
+	VLD1 (R20), V1.S[2]
+moved11:
+	TBZ $2, R19, part13
+	FMOVQ F0, 0(R1)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F0, 0(R1)
+	B moved14
+pair15:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved14
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved14:
+	TBZ $2, R19, part16
+	FMOVQ F1, 0(R2)
+	B moved17
+part16:
+	TBNZ $1, R19, pair18
+	FMOVS F1, 0(R2)
+	B moved17
+pair18:
+	FMOVD F1, 0(R2)
+	TBZ $0, R19, moved17
+	ADD $8, R2, R20
+	VST1 V1.S[2], (R20)
+moved17:
+skip6:
+	RET
+
+// func rotateF32NEON(x, y []float32, cos, sin float32)
+TEXT ·rotateF32NEON(SB), NOSPLIT, $0-56
+	FMOVS cos+48(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS sin+52(FP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	CMP $16, R0
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e22dc06 // fmul v6.4s, v0.4s, v2.4s
+	WORD $0x6e23dc07 // fmul v7.4s, v0.4s, v3.4s
+	WORD $0x6e24dc08 // fmul v8.4s, v0.4s, v4.4s
+	WORD $0x6e25dc09 // fmul v9.4s, v0.4s, v5.4s
+	FMOVQ 0(R2), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
+	WORD $0x6e2adc2e // fmul v14.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc2f // fmul v15.4s, v1.4s, v11.4s
+	WORD $0x6e2cdc30 // fmul v16.4s, v1.4s, v12.4s
+	WORD $0x6e2ddc31 // fmul v17.4s, v1.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
+	WORD $0x6e2cdc0c // fmul v12.4s, v0.4s, v12.4s
+	WORD $0x6e2ddc0d // fmul v13.4s, v0.4s, v13.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
+	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	FMOVQ F8, 32(R1)
+	FMOVQ F9, 48(R1)
+	FMOVQ F10, 0(R2)
+	FMOVQ F11, 16(R2)
+	FMOVQ F12, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R0
+	CMP $16, R0
+	BGE loop2
+done3:
+short1:
+	CMP $4, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F2
+	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
+	FMOVQ 0(R2), F4
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 0(R2)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	CMP $4, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R1), F2
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R1), F2
+	B moved8
+pair9:
+	FMOVD 0(R1), F2
+	TBZ $0, R19, moved8
+	ADD $8, R1, R20
+	VLD1 (R20), V2.S[2]
+moved8:
+	WORD $0x6e22dc03 // fmul v3.4s, v0.4s, v2.4s
+	TBZ $2, R19, part10
+	FMOVQ 0(R2), F4
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R2), F4
+	B moved11
+pair12:
+	FMOVD 0(R2), F4
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VLD1 (R20), V4.S[2]
+moved11:
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	TBZ $2, R19, part13
+	FMOVQ F3, 0(R1)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F3, 0(R1)
+	B moved14
+pair15:
+	FMOVD F3, 0(R1)
+	TBZ $0, R19, moved14
+	ADD $8, R1, R20
+	VST1 V3.S[2], (R20)
+moved14:
+	TBZ $2, R19, part16
+	FMOVQ F4, 0(R2)
+	B moved17
+part16:
+	TBNZ $1, R19, pair18
+	FMOVS F4, 0(R2)
+	B moved17
+pair18:
+	FMOVD F4, 0(R2)
+	TBZ $0, R19, moved17
+	ADD $8, R2, R20
+	VST1 V4.S[2], (R20)
+moved17:
+skip6:
+	RET
+
 // func dotF32NEON(x, y []float32) float32
 TEXT ·dotF32NEON(SB), NOSPLIT, $0-52
 	MOVD x_len+8(FP), R0
@@ -5070,6 +5318,198 @@ moved10:
 part11:
 	FMOVD F1, 0(R1)
 moved12:
+skip6:
+	RET
+
+// func swapF64NEON(x, y []float64)
+TEXT ·swapF64NEON(SB), NOSPLIT, $0-48
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	CMP $8, R0
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	ADD $64, R1
+	ADD $64, R2
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+done3:
+short1:
+	CMP $2, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R1), F1
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 0(R2)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F0
+	B moved8
+part7:
+	FMOVD 0(R2), F0
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R1), F1
+	B moved10
+part9:
+	FMOVD 0(R1), F1
+moved10:
+	TBZ $1, R19, part11
+	FMOVQ F0, 0(R1)
+	B moved12
+part11:
+	FMOVD F0, 0(R1)
+moved12:
+	TBZ $1, R19, part13
+	FMOVQ F1, 0(R2)
+	B moved14
+part13:
+	FMOVD F1, 0(R2)
+moved14:
+skip6:
+	RET
+
+// func rotateF64NEON(x, y []float64, cos, sin float64)
+TEXT ·rotateF64NEON(SB), NOSPLIT, $0-64
+	FMOVD cos+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD sin+56(FP), F1
+	VDUP V1.D[0], V1.D2
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y_base+24(FP), R2
+	CMP $8, R0
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F5
+	WORD $0x6e62dc06 // fmul v6.2d, v0.2d, v2.2d
+	WORD $0x6e63dc07 // fmul v7.2d, v0.2d, v3.2d
+	WORD $0x6e64dc08 // fmul v8.2d, v0.2d, v4.2d
+	WORD $0x6e65dc09 // fmul v9.2d, v0.2d, v5.2d
+	FMOVQ 0(R2), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
+	WORD $0x6e6adc2e // fmul v14.2d, v1.2d, v10.2d
+	WORD $0x6e6bdc2f // fmul v15.2d, v1.2d, v11.2d
+	WORD $0x6e6cdc30 // fmul v16.2d, v1.2d, v12.2d
+	WORD $0x6e6ddc31 // fmul v17.2d, v1.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc0b // fmul v11.2d, v0.2d, v11.2d
+	WORD $0x6e6cdc0c // fmul v12.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc0d // fmul v13.2d, v0.2d, v13.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD $0x4ee4d58c // fsub v12.2d, v12.2d, v4.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	FMOVQ F8, 32(R1)
+	FMOVQ F9, 48(R1)
+	FMOVQ F10, 0(R2)
+	FMOVQ F11, 16(R2)
+	FMOVQ F12, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R1
+	ADD $64, R2
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+done3:
+short1:
+	CMP $2, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F2
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	FMOVQ 0(R2), F4
+	WORD $0x6e64dc25 // fmul v5.2d, v1.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 0(R2)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R1), F2
+	B moved8
+part7:
+	FMOVD 0(R1), F2
+moved8:
+	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F4
+	B moved10
+part9:
+	FMOVD 0(R2), F4
+moved10:
+	WORD $0x6e64dc25 // fmul v5.2d, v1.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	TBZ $1, R19, part11
+	FMOVQ F3, 0(R1)
+	B moved12
+part11:
+	FMOVD F3, 0(R1)
+moved12:
+	TBZ $1, R19, part13
+	FMOVQ F4, 0(R2)
+	B moved14
+part13:
+	FMOVD F4, 0(R2)
+moved14:
 skip6:
 	RET
 
@@ -8175,6 +8615,2854 @@ skip6:
 	FMOVD F0, ret+48(FP)
 	RET
 
+// func addRowsF32NEON(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)
+TEXT ·addRowsF32NEON(SB), NOSPLIT, $0-72
+	MOVD dst_base+0(FP), R0
+	MOVD dst_len+8(FP), R1
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD step+48(FP), R4
+	FMOVS alpha+64(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS gain+68(FP), F1
+	VDUP V1.S[0], V1.S4
+	CMP $32, R1
+	BLT done2
+loop1:
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done4
+loop3:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	FMOVQ 80(R5), F3
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	FMOVQ 96(R5), F3
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	FMOVQ 112(R5), F3
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop3
+done4:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
+	VMOV V3.B16, V7.B16
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e20cd03 // fmla v3.4s, v8.4s, v0.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	FMOVQ F8, 64(R0)
+	FMOVQ 80(R0), F3
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	VMOV V3.B16, V9.B16
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	FMOVQ F9, 80(R0)
+	FMOVQ 96(R0), F3
+	WORD $0x4e20cd43 // fmla v3.4s, v10.4s, v0.4s
+	VMOV V3.B16, V10.B16
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	FMOVQ F10, 96(R0)
+	FMOVQ 112(R0), F3
+	WORD $0x4e20cd63 // fmla v3.4s, v11.4s, v0.4s
+	VMOV V3.B16, V11.B16
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	FMOVQ F11, 112(R0)
+	ADD $128, R0
+	ADD $128, R2
+	SUB $32, R1
+	CMP $32, R1
+	BGE loop1
+done2:
+	CMP $29, R1
+	BLT shorter6
+	SUB $28, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done8
+loop7:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	FMOVQ 80(R5), F3
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	FMOVQ 96(R5), F3
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part9
+	FMOVQ 112(R5), F3
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 112(R5), F3
+	B moved10
+pair11:
+	FMOVD 112(R5), F3
+	TBZ $0, R19, moved10
+	ADD $120, R5, R20
+	VLD1 (R20), V3.S[2]
+moved10:
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop7
+done8:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
+	VMOV V3.B16, V7.B16
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e20cd03 // fmla v3.4s, v8.4s, v0.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	FMOVQ F8, 64(R0)
+	FMOVQ 80(R0), F3
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	VMOV V3.B16, V9.B16
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	FMOVQ F9, 80(R0)
+	FMOVQ 96(R0), F3
+	WORD $0x4e20cd43 // fmla v3.4s, v10.4s, v0.4s
+	VMOV V3.B16, V10.B16
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	FMOVQ F10, 96(R0)
+	TBZ $2, R19, part12
+	FMOVQ 112(R0), F3
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 112(R0), F3
+	B moved13
+pair14:
+	FMOVD 112(R0), F3
+	TBZ $0, R19, moved13
+	ADD $120, R0, R20
+	VLD1 (R20), V3.S[2]
+moved13:
+	WORD $0x4e20cd63 // fmla v3.4s, v11.4s, v0.4s
+	VMOV V3.B16, V11.B16
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	TBZ $2, R19, part15
+	FMOVQ F11, 112(R0)
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS F11, 112(R0)
+	B moved16
+pair17:
+	FMOVD F11, 112(R0)
+	TBZ $0, R19, moved16
+	ADD $120, R0, R20
+	VST1 V11.S[2], (R20)
+moved16:
+	B done5
+shorter6:
+	CMP $25, R1
+	BLT shorter18
+	SUB $24, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done20
+loop19:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	FMOVQ 80(R5), F3
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part21
+	FMOVQ 96(R5), F3
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 96(R5), F3
+	B moved22
+pair23:
+	FMOVD 96(R5), F3
+	TBZ $0, R19, moved22
+	ADD $104, R5, R20
+	VLD1 (R20), V3.S[2]
+moved22:
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop19
+done20:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
+	VMOV V3.B16, V7.B16
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e20cd03 // fmla v3.4s, v8.4s, v0.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	FMOVQ F8, 64(R0)
+	FMOVQ 80(R0), F3
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	VMOV V3.B16, V9.B16
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	FMOVQ F9, 80(R0)
+	TBZ $2, R19, part24
+	FMOVQ 96(R0), F3
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 96(R0), F3
+	B moved25
+pair26:
+	FMOVD 96(R0), F3
+	TBZ $0, R19, moved25
+	ADD $104, R0, R20
+	VLD1 (R20), V3.S[2]
+moved25:
+	WORD $0x4e20cd43 // fmla v3.4s, v10.4s, v0.4s
+	VMOV V3.B16, V10.B16
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	TBZ $2, R19, part27
+	FMOVQ F10, 96(R0)
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS F10, 96(R0)
+	B moved28
+pair29:
+	FMOVD F10, 96(R0)
+	TBZ $0, R19, moved28
+	ADD $104, R0, R20
+	VST1 V10.S[2], (R20)
+moved28:
+	B done5
+shorter18:
+	CMP $21, R1
+	BLT shorter30
+	SUB $20, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done32
+loop31:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part33
+	FMOVQ 80(R5), F3
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 80(R5), F3
+	B moved34
+pair35:
+	FMOVD 80(R5), F3
+	TBZ $0, R19, moved34
+	ADD $88, R5, R20
+	VLD1 (R20), V3.S[2]
+moved34:
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop31
+done32:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
+	VMOV V3.B16, V7.B16
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e20cd03 // fmla v3.4s, v8.4s, v0.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	FMOVQ F8, 64(R0)
+	TBZ $2, R19, part36
+	FMOVQ 80(R0), F3
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS 80(R0), F3
+	B moved37
+pair38:
+	FMOVD 80(R0), F3
+	TBZ $0, R19, moved37
+	ADD $88, R0, R20
+	VLD1 (R20), V3.S[2]
+moved37:
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	VMOV V3.B16, V9.B16
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	TBZ $2, R19, part39
+	FMOVQ F9, 80(R0)
+	B moved40
+part39:
+	TBNZ $1, R19, pair41
+	FMOVS F9, 80(R0)
+	B moved40
+pair41:
+	FMOVD F9, 80(R0)
+	TBZ $0, R19, moved40
+	ADD $88, R0, R20
+	VST1 V9.S[2], (R20)
+moved40:
+	B done5
+shorter30:
+	CMP $17, R1
+	BLT shorter42
+	SUB $16, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done44
+loop43:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part45
+	FMOVQ 64(R5), F3
+	B moved46
+part45:
+	TBNZ $1, R19, pair47
+	FMOVS 64(R5), F3
+	B moved46
+pair47:
+	FMOVD 64(R5), F3
+	TBZ $0, R19, moved46
+	ADD $72, R5, R20
+	VLD1 (R20), V3.S[2]
+moved46:
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop43
+done44:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
+	VMOV V3.B16, V7.B16
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	FMOVQ F7, 48(R0)
+	TBZ $2, R19, part48
+	FMOVQ 64(R0), F3
+	B moved49
+part48:
+	TBNZ $1, R19, pair50
+	FMOVS 64(R0), F3
+	B moved49
+pair50:
+	FMOVD 64(R0), F3
+	TBZ $0, R19, moved49
+	ADD $72, R0, R20
+	VLD1 (R20), V3.S[2]
+moved49:
+	WORD $0x4e20cd03 // fmla v3.4s, v8.4s, v0.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x6e21dd08 // fmul v8.4s, v8.4s, v1.4s
+	TBZ $2, R19, part51
+	FMOVQ F8, 64(R0)
+	B moved52
+part51:
+	TBNZ $1, R19, pair53
+	FMOVS F8, 64(R0)
+	B moved52
+pair53:
+	FMOVD F8, 64(R0)
+	TBZ $0, R19, moved52
+	ADD $72, R0, R20
+	VST1 V8.S[2], (R20)
+moved52:
+	B done5
+shorter42:
+	CMP $13, R1
+	BLT shorter54
+	SUB $12, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done56
+loop55:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part57
+	FMOVQ 48(R5), F3
+	B moved58
+part57:
+	TBNZ $1, R19, pair59
+	FMOVS 48(R5), F3
+	B moved58
+pair59:
+	FMOVD 48(R5), F3
+	TBZ $0, R19, moved58
+	ADD $56, R5, R20
+	VLD1 (R20), V3.S[2]
+moved58:
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop55
+done56:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	FMOVQ F6, 32(R0)
+	TBZ $2, R19, part60
+	FMOVQ 48(R0), F3
+	B moved61
+part60:
+	TBNZ $1, R19, pair62
+	FMOVS 48(R0), F3
+	B moved61
+pair62:
+	FMOVD 48(R0), F3
+	TBZ $0, R19, moved61
+	ADD $56, R0, R20
+	VLD1 (R20), V3.S[2]
+moved61:
+	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
+	VMOV V3.B16, V7.B16
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	TBZ $2, R19, part63
+	FMOVQ F7, 48(R0)
+	B moved64
+part63:
+	TBNZ $1, R19, pair65
+	FMOVS F7, 48(R0)
+	B moved64
+pair65:
+	FMOVD F7, 48(R0)
+	TBZ $0, R19, moved64
+	ADD $56, R0, R20
+	VST1 V7.S[2], (R20)
+moved64:
+	B done5
+shorter54:
+	CMP $9, R1
+	BLT shorter66
+	SUB $8, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done68
+loop67:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part69
+	FMOVQ 32(R5), F3
+	B moved70
+part69:
+	TBNZ $1, R19, pair71
+	FMOVS 32(R5), F3
+	B moved70
+pair71:
+	FMOVD 32(R5), F3
+	TBZ $0, R19, moved70
+	ADD $40, R5, R20
+	VLD1 (R20), V3.S[2]
+moved70:
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop67
+done68:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	FMOVQ F5, 16(R0)
+	TBZ $2, R19, part72
+	FMOVQ 32(R0), F3
+	B moved73
+part72:
+	TBNZ $1, R19, pair74
+	FMOVS 32(R0), F3
+	B moved73
+pair74:
+	FMOVD 32(R0), F3
+	TBZ $0, R19, moved73
+	ADD $40, R0, R20
+	VLD1 (R20), V3.S[2]
+moved73:
+	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
+	VMOV V3.B16, V6.B16
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	TBZ $2, R19, part75
+	FMOVQ F6, 32(R0)
+	B moved76
+part75:
+	TBNZ $1, R19, pair77
+	FMOVS F6, 32(R0)
+	B moved76
+pair77:
+	FMOVD F6, 32(R0)
+	TBZ $0, R19, moved76
+	ADD $40, R0, R20
+	VST1 V6.S[2], (R20)
+moved76:
+	B done5
+shorter66:
+	CMP $5, R1
+	BLT shorter78
+	SUB $4, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done80
+loop79:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part81
+	FMOVQ 16(R5), F3
+	B moved82
+part81:
+	TBNZ $1, R19, pair83
+	FMOVS 16(R5), F3
+	B moved82
+pair83:
+	FMOVD 16(R5), F3
+	TBZ $0, R19, moved82
+	ADD $24, R5, R20
+	VLD1 (R20), V3.S[2]
+moved82:
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop79
+done80:
+	FMOVQ 0(R0), F3
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	FMOVQ F4, 0(R0)
+	TBZ $2, R19, part84
+	FMOVQ 16(R0), F3
+	B moved85
+part84:
+	TBNZ $1, R19, pair86
+	FMOVS 16(R0), F3
+	B moved85
+pair86:
+	FMOVD 16(R0), F3
+	TBZ $0, R19, moved85
+	ADD $24, R0, R20
+	VLD1 (R20), V3.S[2]
+moved85:
+	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
+	VMOV V3.B16, V5.B16
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	TBZ $2, R19, part87
+	FMOVQ F5, 16(R0)
+	B moved88
+part87:
+	TBNZ $1, R19, pair89
+	FMOVS F5, 16(R0)
+	B moved88
+pair89:
+	FMOVD F5, 16(R0)
+	TBZ $0, R19, moved88
+	ADD $24, R0, R20
+	VST1 V5.S[2], (R20)
+moved88:
+	B done5
+shorter78:
+	CMP $1, R1
+	BLT shorter90
+	ADD $0, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done92
+loop91:
+	FMOVS 0(R6), F2
+	TBZ $2, R19, part93
+	FMOVQ 0(R5), F3
+	B moved94
+part93:
+	TBNZ $1, R19, pair95
+	FMOVS 0(R5), F3
+	B moved94
+pair95:
+	FMOVD 0(R5), F3
+	TBZ $0, R19, moved94
+	ADD $8, R5, R20
+	VLD1 (R20), V3.S[2]
+moved94:
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop91
+done92:
+	TBZ $2, R19, part96
+	FMOVQ 0(R0), F3
+	B moved97
+part96:
+	TBNZ $1, R19, pair98
+	FMOVS 0(R0), F3
+	B moved97
+pair98:
+	FMOVD 0(R0), F3
+	TBZ $0, R19, moved97
+	ADD $8, R0, R20
+	VLD1 (R20), V3.S[2]
+moved97:
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV V3.B16, V4.B16
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	TBZ $2, R19, part99
+	FMOVQ F4, 0(R0)
+	B moved100
+part99:
+	TBNZ $1, R19, pair101
+	FMOVS F4, 0(R0)
+	B moved100
+pair101:
+	FMOVD F4, 0(R0)
+	TBZ $0, R19, moved100
+	ADD $8, R0, R20
+	VST1 V4.S[2], (R20)
+moved100:
+	B done5
+shorter90:
+done5:
+	RET
+
+// func dotRowsF32NEON(dots []float32, rows *float32, stride int, x []float32)
+TEXT ·dotRowsF32NEON(SB), NOSPLIT, $0-64
+	MOVD dots_base+0(FP), R0
+	MOVD dots_len+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R5
+	CMP $4, R1
+	BLT done2
+loop1:
+	ADD R2<<2, R5, R6
+	ADD R2<<2, R6, R7
+	ADD R2<<2, R7, R8
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD x_base+40(FP), R9
+	MOVD $0, R3
+	MOVD x_len+48(FP), R4
+	CMP $8, R4
+	BLT done4
+loop3:
+	WORD $0x3ce36929 // ldr q9, [x9,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e29cc01 // fmla v1.4s, v0.4s, v9.4s
+	WORD $0x3ce368c0 // ldr q0, [x6,x3]
+	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
+	WORD $0x3ce368e0 // ldr q0, [x7,x3]
+	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
+	WORD $0x3ce36900 // ldr q0, [x8,x3]
+	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
+	ADD $16, R3
+	WORD $0x3ce36929 // ldr q9, [x9,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e29cc05 // fmla v5.4s, v0.4s, v9.4s
+	WORD $0x3ce368c0 // ldr q0, [x6,x3]
+	WORD $0x4e29cc06 // fmla v6.4s, v0.4s, v9.4s
+	WORD $0x3ce368e0 // ldr q0, [x7,x3]
+	WORD $0x4e29cc07 // fmla v7.4s, v0.4s, v9.4s
+	WORD $0x3ce36900 // ldr q0, [x8,x3]
+	WORD $0x4e29cc08 // fmla v8.4s, v0.4s, v9.4s
+	ADD $16, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE loop3
+done4:
+	CMP $4, R4
+	BLT done6
+loop5:
+	WORD $0x3ce36929 // ldr q9, [x9,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e29cc01 // fmla v1.4s, v0.4s, v9.4s
+	WORD $0x3ce368c0 // ldr q0, [x6,x3]
+	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
+	WORD $0x3ce368e0 // ldr q0, [x7,x3]
+	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
+	WORD $0x3ce36900 // ldr q0, [x8,x3]
+	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
+	ADD $16, R3
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop5
+done6:
+	CMP $1, R4
+	BLT skip7
+	MOVD R4, R19
+	ADD R3, R9, R20
+	TBZ $2, R19, part8
+	FMOVQ 0(R20), F9
+	B moved9
+part8:
+	TBNZ $1, R19, pair10
+	FMOVS 0(R20), F9
+	B moved9
+pair10:
+	FMOVD 0(R20), F9
+	TBZ $0, R19, moved9
+	ADD $8, R20, R20
+	VLD1 (R20), V9.S[2]
+moved9:
+	ADD R3, R5, R20
+	TBZ $2, R19, part11
+	FMOVQ 0(R20), F0
+	B moved12
+part11:
+	TBNZ $1, R19, pair13
+	FMOVS 0(R20), F0
+	B moved12
+pair13:
+	FMOVD 0(R20), F0
+	TBZ $0, R19, moved12
+	ADD $8, R20, R20
+	VLD1 (R20), V0.S[2]
+moved12:
+	WORD $0x4e29cc01 // fmla v1.4s, v0.4s, v9.4s
+	ADD R3, R6, R20
+	TBZ $2, R19, part14
+	FMOVQ 0(R20), F0
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 0(R20), F0
+	B moved15
+pair16:
+	FMOVD 0(R20), F0
+	TBZ $0, R19, moved15
+	ADD $8, R20, R20
+	VLD1 (R20), V0.S[2]
+moved15:
+	WORD $0x4e29cc02 // fmla v2.4s, v0.4s, v9.4s
+	ADD R3, R7, R20
+	TBZ $2, R19, part17
+	FMOVQ 0(R20), F0
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 0(R20), F0
+	B moved18
+pair19:
+	FMOVD 0(R20), F0
+	TBZ $0, R19, moved18
+	ADD $8, R20, R20
+	VLD1 (R20), V0.S[2]
+moved18:
+	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
+	ADD R3, R8, R20
+	TBZ $2, R19, part20
+	FMOVQ 0(R20), F0
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R20), F0
+	B moved21
+pair22:
+	FMOVD 0(R20), F0
+	TBZ $0, R19, moved21
+	ADD $8, R20, R20
+	VLD1 (R20), V0.S[2]
+moved21:
+	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
+	ADD $16, R3
+skip7:
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	FMOVS F1, 0(R0)
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	FMOVS F2, 4(R0)
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	FMOVS F3, 8(R0)
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	FMOVS F4, 12(R0)
+	ADD R2<<2, R8, R5
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop1
+done2:
+	CMP $1, R1
+	BLT done24
+loop23:
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD x_base+40(FP), R10
+	MOVD $0, R3
+	MOVD x_len+48(FP), R4
+	CMP $8, R4
+	BLT done26
+loop25:
+	WORD $0x3ce36943 // ldr q3, [x10,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	ADD $16, R3
+	WORD $0x3ce36943 // ldr q3, [x10,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	ADD $16, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE loop25
+done26:
+	CMP $4, R4
+	BLT done28
+loop27:
+	WORD $0x3ce36943 // ldr q3, [x10,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	ADD $16, R3
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop27
+done28:
+	CMP $1, R4
+	BLT skip29
+	MOVD R4, R19
+	ADD R3, R10, R20
+	TBZ $2, R19, part30
+	FMOVQ 0(R20), F3
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R20), F3
+	B moved31
+pair32:
+	FMOVD 0(R20), F3
+	TBZ $0, R19, moved31
+	ADD $8, R20, R20
+	VLD1 (R20), V3.S[2]
+moved31:
+	ADD R3, R5, R20
+	TBZ $2, R19, part33
+	FMOVQ 0(R20), F0
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R20), F0
+	B moved34
+pair35:
+	FMOVD 0(R20), F0
+	TBZ $0, R19, moved34
+	ADD $8, R20, R20
+	VLD1 (R20), V0.S[2]
+moved34:
+	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	ADD $16, R3
+skip29:
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	FMOVS F1, 0(R0)
+	ADD R2<<2, R5, R5
+	ADD $4, R0
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop23
+done24:
+	RET
+
+// func dotAndAddRowsF32NEON(x []float32, y, rows *float32, stride int, factors, dots *float32)
+TEXT ·dotAndAddRowsF32NEON(SB), NOSPLIT, $0-64
+	MOVD y+24(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD stride+40(FP), R0
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	MOVD factors+48(FP), R0
+	FMOVS 0(R0), F0
+	FMOVS 4(R0), F1
+	FMOVS 8(R0), F2
+	FMOVS 12(R0), F3
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD x_base+0(FP), R7
+	MOVD $0, R0
+	MOVD x_len+8(FP), R1
+	CMP $8, R1
+	BLT done2
+loop1:
+	WORD $0x3ce068ea // ldr q10, [x7,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	WORD $0x3ce068ea // ldr q10, [x7,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop1
+done2:
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce068ea // ldr q10, [x7,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R7, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F10
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F10
+	B moved7
+pair8:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved7:
+	TBZ $2, R19, part9
+	FMOVQ 0(R2), F9
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R2), F9
+	B moved10
+pair11:
+	FMOVD 0(R2), F9
+	TBZ $0, R19, moved10
+	ADD $8, R2, R20
+	VLD1 (R20), V9.S[2]
+moved10:
+	ADD R0, R3, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F8
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F8
+	B moved13
+pair14:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved13:
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	ADD R0, R4, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F8
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F8
+	B moved16
+pair17:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved16:
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	ADD R0, R5, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F8
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F8
+	B moved19
+pair20:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved19:
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	ADD R0, R6, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F8
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F8
+	B moved22
+pair23:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved22:
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	TBZ $2, R19, part24
+	FMOVQ F9, 0(R2)
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS F9, 0(R2)
+	B moved25
+pair26:
+	FMOVD F9, 0(R2)
+	TBZ $0, R19, moved25
+	ADD $8, R2, R20
+	VST1 V9.S[2], (R20)
+moved25:
+	ADD $16, R2
+	ADD $16, R0
+skip5:
+	MOVD dots+56(FP), R0
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	FMOVS F4, 0(R0)
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	FMOVS F5, 4(R0)
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	FMOVS F6, 8(R0)
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	FMOVS F7, 12(R0)
+	RET
+
+// func addRowsF64NEON(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
+TEXT ·addRowsF64NEON(SB), NOSPLIT, $0-80
+	MOVD dst_base+0(FP), R0
+	MOVD dst_len+8(FP), R1
+	MOVD rows+24(FP), R2
+	MOVD stride+32(FP), R3
+	MOVD step+48(FP), R4
+	FMOVD alpha+64(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD gain+72(FP), F1
+	VDUP V1.D[0], V1.D2
+	CMP $16, R1
+	BLT done2
+loop1:
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done4
+loop3:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	FMOVQ 80(R5), F3
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	FMOVQ 96(R5), F3
+	WORD $0x4fc2106a // fmla v10.2d, v3.2d, v2.d[0]
+	FMOVQ 112(R5), F3
+	WORD $0x4fc2106b // fmla v11.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop3
+done4:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e60cd03 // fmla v3.2d, v8.2d, v0.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	FMOVQ F8, 64(R0)
+	FMOVQ 80(R0), F3
+	WORD $0x4e60cd23 // fmla v3.2d, v9.2d, v0.2d
+	VMOV V3.B16, V9.B16
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	FMOVQ F9, 80(R0)
+	FMOVQ 96(R0), F3
+	WORD $0x4e60cd43 // fmla v3.2d, v10.2d, v0.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	FMOVQ F10, 96(R0)
+	FMOVQ 112(R0), F3
+	WORD $0x4e60cd63 // fmla v3.2d, v11.2d, v0.2d
+	VMOV V3.B16, V11.B16
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	FMOVQ F11, 112(R0)
+	ADD $128, R0
+	ADD $128, R2
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop1
+done2:
+	CMP $15, R1
+	BLT shorter6
+	SUB $14, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done8
+loop7:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	FMOVQ 80(R5), F3
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	FMOVQ 96(R5), F3
+	WORD $0x4fc2106a // fmla v10.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part9
+	FMOVQ 112(R5), F3
+	B moved10
+part9:
+	FMOVD 112(R5), F3
+moved10:
+	WORD $0x4fc2106b // fmla v11.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop7
+done8:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e60cd03 // fmla v3.2d, v8.2d, v0.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	FMOVQ F8, 64(R0)
+	FMOVQ 80(R0), F3
+	WORD $0x4e60cd23 // fmla v3.2d, v9.2d, v0.2d
+	VMOV V3.B16, V9.B16
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	FMOVQ F9, 80(R0)
+	FMOVQ 96(R0), F3
+	WORD $0x4e60cd43 // fmla v3.2d, v10.2d, v0.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	FMOVQ F10, 96(R0)
+	TBZ $1, R19, part11
+	FMOVQ 112(R0), F3
+	B moved12
+part11:
+	FMOVD 112(R0), F3
+moved12:
+	WORD $0x4e60cd63 // fmla v3.2d, v11.2d, v0.2d
+	VMOV V3.B16, V11.B16
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	TBZ $1, R19, part13
+	FMOVQ F11, 112(R0)
+	B moved14
+part13:
+	FMOVD F11, 112(R0)
+moved14:
+	B done5
+shorter6:
+	CMP $13, R1
+	BLT shorter15
+	SUB $12, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done17
+loop16:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	FMOVQ 80(R5), F3
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part18
+	FMOVQ 96(R5), F3
+	B moved19
+part18:
+	FMOVD 96(R5), F3
+moved19:
+	WORD $0x4fc2106a // fmla v10.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop16
+done17:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e60cd03 // fmla v3.2d, v8.2d, v0.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	FMOVQ F8, 64(R0)
+	FMOVQ 80(R0), F3
+	WORD $0x4e60cd23 // fmla v3.2d, v9.2d, v0.2d
+	VMOV V3.B16, V9.B16
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	FMOVQ F9, 80(R0)
+	TBZ $1, R19, part20
+	FMOVQ 96(R0), F3
+	B moved21
+part20:
+	FMOVD 96(R0), F3
+moved21:
+	WORD $0x4e60cd43 // fmla v3.2d, v10.2d, v0.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	TBZ $1, R19, part22
+	FMOVQ F10, 96(R0)
+	B moved23
+part22:
+	FMOVD F10, 96(R0)
+moved23:
+	B done5
+shorter15:
+	CMP $11, R1
+	BLT shorter24
+	SUB $10, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done26
+loop25:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part27
+	FMOVQ 80(R5), F3
+	B moved28
+part27:
+	FMOVD 80(R5), F3
+moved28:
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop25
+done26:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	FMOVQ F7, 48(R0)
+	FMOVQ 64(R0), F3
+	WORD $0x4e60cd03 // fmla v3.2d, v8.2d, v0.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	FMOVQ F8, 64(R0)
+	TBZ $1, R19, part29
+	FMOVQ 80(R0), F3
+	B moved30
+part29:
+	FMOVD 80(R0), F3
+moved30:
+	WORD $0x4e60cd23 // fmla v3.2d, v9.2d, v0.2d
+	VMOV V3.B16, V9.B16
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	TBZ $1, R19, part31
+	FMOVQ F9, 80(R0)
+	B moved32
+part31:
+	FMOVD F9, 80(R0)
+moved32:
+	B done5
+shorter24:
+	CMP $9, R1
+	BLT shorter33
+	SUB $8, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done35
+loop34:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	FMOVQ 48(R5), F3
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part36
+	FMOVQ 64(R5), F3
+	B moved37
+part36:
+	FMOVD 64(R5), F3
+moved37:
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop34
+done35:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R0), F3
+	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	FMOVQ F7, 48(R0)
+	TBZ $1, R19, part38
+	FMOVQ 64(R0), F3
+	B moved39
+part38:
+	FMOVD 64(R0), F3
+moved39:
+	WORD $0x4e60cd03 // fmla v3.2d, v8.2d, v0.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	TBZ $1, R19, part40
+	FMOVQ F8, 64(R0)
+	B moved41
+part40:
+	FMOVD F8, 64(R0)
+moved41:
+	B done5
+shorter33:
+	CMP $7, R1
+	BLT shorter42
+	SUB $6, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done44
+loop43:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part45
+	FMOVQ 48(R5), F3
+	B moved46
+part45:
+	FMOVD 48(R5), F3
+moved46:
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop43
+done44:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R0), F3
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	FMOVQ F6, 32(R0)
+	TBZ $1, R19, part47
+	FMOVQ 48(R0), F3
+	B moved48
+part47:
+	FMOVD 48(R0), F3
+moved48:
+	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
+	VMOV V3.B16, V7.B16
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	TBZ $1, R19, part49
+	FMOVQ F7, 48(R0)
+	B moved50
+part49:
+	FMOVD F7, 48(R0)
+moved50:
+	B done5
+shorter42:
+	CMP $5, R1
+	BLT shorter51
+	SUB $4, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done53
+loop52:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part54
+	FMOVQ 32(R5), F3
+	B moved55
+part54:
+	FMOVD 32(R5), F3
+moved55:
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop52
+done53:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R0), F3
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	FMOVQ F5, 16(R0)
+	TBZ $1, R19, part56
+	FMOVQ 32(R0), F3
+	B moved57
+part56:
+	FMOVD 32(R0), F3
+moved57:
+	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
+	VMOV V3.B16, V6.B16
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	TBZ $1, R19, part58
+	FMOVQ F6, 32(R0)
+	B moved59
+part58:
+	FMOVD F6, 32(R0)
+moved59:
+	B done5
+shorter51:
+	CMP $3, R1
+	BLT shorter60
+	SUB $2, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done62
+loop61:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part63
+	FMOVQ 16(R5), F3
+	B moved64
+part63:
+	FMOVD 16(R5), F3
+moved64:
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop61
+done62:
+	FMOVQ 0(R0), F3
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	FMOVQ F4, 0(R0)
+	TBZ $1, R19, part65
+	FMOVQ 16(R0), F3
+	B moved66
+part65:
+	FMOVD 16(R0), F3
+moved66:
+	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	TBZ $1, R19, part67
+	FMOVQ F5, 16(R0)
+	B moved68
+part67:
+	FMOVD F5, 16(R0)
+moved68:
+	B done5
+shorter60:
+	CMP $1, R1
+	BLT shorter69
+	ADD $0, R1
+	MOVD R1, R19
+	VMOVI $0, V4.B16
+	MOVD R2, R5
+	MOVD factors+40(FP), R6
+	MOVD count+56(FP), R7
+	CMP $1, R7
+	BLT done71
+loop70:
+	FMOVD 0(R6), F2
+	TBZ $1, R19, part72
+	FMOVQ 0(R5), F3
+	B moved73
+part72:
+	FMOVD 0(R5), F3
+moved73:
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop70
+done71:
+	TBZ $1, R19, part74
+	FMOVQ 0(R0), F3
+	B moved75
+part74:
+	FMOVD 0(R0), F3
+moved75:
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV V3.B16, V4.B16
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	TBZ $1, R19, part76
+	FMOVQ F4, 0(R0)
+	B moved77
+part76:
+	FMOVD F4, 0(R0)
+moved77:
+	B done5
+shorter69:
+done5:
+	RET
+
+// func dotRowsF64NEON(dots []float64, rows *float64, stride int, x []float64)
+TEXT ·dotRowsF64NEON(SB), NOSPLIT, $0-64
+	MOVD dots_base+0(FP), R0
+	MOVD dots_len+8(FP), R1
+	MOVD stride+32(FP), R2
+	MOVD rows+24(FP), R5
+	CMP $4, R1
+	BLT done2
+loop1:
+	ADD R2<<3, R5, R6
+	ADD R2<<3, R6, R7
+	ADD R2<<3, R7, R8
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD x_base+40(FP), R9
+	MOVD $0, R3
+	MOVD x_len+48(FP), R4
+	CMP $4, R4
+	BLT done4
+loop3:
+	WORD $0x3ce36929 // ldr q9, [x9,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e69cc01 // fmla v1.2d, v0.2d, v9.2d
+	WORD $0x3ce368c0 // ldr q0, [x6,x3]
+	WORD $0x4e69cc02 // fmla v2.2d, v0.2d, v9.2d
+	WORD $0x3ce368e0 // ldr q0, [x7,x3]
+	WORD $0x4e69cc03 // fmla v3.2d, v0.2d, v9.2d
+	WORD $0x3ce36900 // ldr q0, [x8,x3]
+	WORD $0x4e69cc04 // fmla v4.2d, v0.2d, v9.2d
+	ADD $16, R3
+	WORD $0x3ce36929 // ldr q9, [x9,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e69cc05 // fmla v5.2d, v0.2d, v9.2d
+	WORD $0x3ce368c0 // ldr q0, [x6,x3]
+	WORD $0x4e69cc06 // fmla v6.2d, v0.2d, v9.2d
+	WORD $0x3ce368e0 // ldr q0, [x7,x3]
+	WORD $0x4e69cc07 // fmla v7.2d, v0.2d, v9.2d
+	WORD $0x3ce36900 // ldr q0, [x8,x3]
+	WORD $0x4e69cc08 // fmla v8.2d, v0.2d, v9.2d
+	ADD $16, R3
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop3
+done4:
+	CMP $2, R4
+	BLT done6
+loop5:
+	WORD $0x3ce36929 // ldr q9, [x9,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e69cc01 // fmla v1.2d, v0.2d, v9.2d
+	WORD $0x3ce368c0 // ldr q0, [x6,x3]
+	WORD $0x4e69cc02 // fmla v2.2d, v0.2d, v9.2d
+	WORD $0x3ce368e0 // ldr q0, [x7,x3]
+	WORD $0x4e69cc03 // fmla v3.2d, v0.2d, v9.2d
+	WORD $0x3ce36900 // ldr q0, [x8,x3]
+	WORD $0x4e69cc04 // fmla v4.2d, v0.2d, v9.2d
+	ADD $16, R3
+	SUB $2, R4
+	CMP $2, R4
+	BGE loop5
+done6:
+	CMP $1, R4
+	BLT skip7
+	MOVD R4, R19
+	ADD R3, R9, R20
+	TBZ $1, R19, part8
+	FMOVQ 0(R20), F9
+	B moved9
+part8:
+	FMOVD 0(R20), F9
+moved9:
+	ADD R3, R5, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F0
+	B moved11
+part10:
+	FMOVD 0(R20), F0
+moved11:
+	WORD $0x4e69cc01 // fmla v1.2d, v0.2d, v9.2d
+	ADD R3, R6, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F0
+	B moved13
+part12:
+	FMOVD 0(R20), F0
+moved13:
+	WORD $0x4e69cc02 // fmla v2.2d, v0.2d, v9.2d
+	ADD R3, R7, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F0
+	B moved15
+part14:
+	FMOVD 0(R20), F0
+moved15:
+	WORD $0x4e69cc03 // fmla v3.2d, v0.2d, v9.2d
+	ADD R3, R8, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F0
+	B moved17
+part16:
+	FMOVD 0(R20), F0
+moved17:
+	WORD $0x4e69cc04 // fmla v4.2d, v0.2d, v9.2d
+	ADD $16, R3
+skip7:
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	FMOVD F1, 0(R0)
+	WORD $0x6e62d442 // faddp v2.2d, v2.2d, v2.2d
+	FMOVD F2, 8(R0)
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	FMOVD F3, 16(R0)
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	FMOVD F4, 24(R0)
+	ADD R2<<3, R8, R5
+	ADD $32, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop1
+done2:
+	CMP $1, R1
+	BLT done19
+loop18:
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD x_base+40(FP), R10
+	MOVD $0, R3
+	MOVD x_len+48(FP), R4
+	CMP $4, R4
+	BLT done21
+loop20:
+	WORD $0x3ce36943 // ldr q3, [x10,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	ADD $16, R3
+	WORD $0x3ce36943 // ldr q3, [x10,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	ADD $16, R3
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop20
+done21:
+	CMP $2, R4
+	BLT done23
+loop22:
+	WORD $0x3ce36943 // ldr q3, [x10,x3]
+	WORD $0x3ce368a0 // ldr q0, [x5,x3]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	ADD $16, R3
+	SUB $2, R4
+	CMP $2, R4
+	BGE loop22
+done23:
+	CMP $1, R4
+	BLT skip24
+	MOVD R4, R19
+	ADD R3, R10, R20
+	TBZ $1, R19, part25
+	FMOVQ 0(R20), F3
+	B moved26
+part25:
+	FMOVD 0(R20), F3
+moved26:
+	ADD R3, R5, R20
+	TBZ $1, R19, part27
+	FMOVQ 0(R20), F0
+	B moved28
+part27:
+	FMOVD 0(R20), F0
+moved28:
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	ADD $16, R3
+skip24:
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	FMOVD F1, 0(R0)
+	ADD R2<<3, R5, R5
+	ADD $8, R0
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop18
+done19:
+	RET
+
+// func dotAndAddRowsF64NEON(x []float64, y, rows *float64, stride int, factors, dots *float64)
+TEXT ·dotAndAddRowsF64NEON(SB), NOSPLIT, $0-64
+	MOVD y+24(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD stride+40(FP), R0
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	MOVD factors+48(FP), R0
+	FMOVD 0(R0), F0
+	FMOVD 8(R0), F1
+	FMOVD 16(R0), F2
+	FMOVD 24(R0), F3
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD x_base+0(FP), R7
+	MOVD $0, R0
+	MOVD x_len+8(FP), R1
+	CMP $4, R1
+	BLT done2
+loop1:
+	WORD $0x3ce068ea // ldr q10, [x7,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	WORD $0x3ce068ea // ldr q10, [x7,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop1
+done2:
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce068ea // ldr q10, [x7,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R7, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F10
+	B moved7
+part6:
+	FMOVD 0(R20), F10
+moved7:
+	TBZ $1, R19, part8
+	FMOVQ 0(R2), F9
+	B moved9
+part8:
+	FMOVD 0(R2), F9
+moved9:
+	ADD R0, R3, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F8
+	B moved11
+part10:
+	FMOVD 0(R20), F8
+moved11:
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	ADD R0, R4, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F8
+	B moved13
+part12:
+	FMOVD 0(R20), F8
+moved13:
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	ADD R0, R5, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F8
+	B moved15
+part14:
+	FMOVD 0(R20), F8
+moved15:
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	ADD R0, R6, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F8
+	B moved17
+part16:
+	FMOVD 0(R20), F8
+moved17:
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	TBZ $1, R19, part18
+	FMOVQ F9, 0(R2)
+	B moved19
+part18:
+	FMOVD F9, 0(R2)
+moved19:
+	ADD $16, R2
+	ADD $16, R0
+skip5:
+	MOVD dots+56(FP), R0
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	FMOVD F4, 0(R0)
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	FMOVD F5, 8(R0)
+	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
+	FMOVD F6, 16(R0)
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	FMOVD F7, 24(R0)
+	RET
+
+// func sumMagnitudesF32NEON(x []float32) float32
+TEXT ·sumMagnitudesF32NEON(SB), NOSPLIT, $0-28
+	MOVD $constants<>(SB), R0
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R1
+	BLT short1
+	ADD $176, R0, R20
+	VLD1R (R20), [V4.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F5
+	FMOVQ 16(R2), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 48(R2), F8
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	ADD $64, R2
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F4
+	ADD $176, R0, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F4
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F4
+	B moved8
+pair9:
+	FMOVD 0(R2), F4
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V4.S[2]
+moved8:
+	ADD $176, R0, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS F0, ret+24(FP)
+	RET
+
+// func addMagnitudesF32NEON(sums, x []float32) float32
+TEXT ·addMagnitudesF32NEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R0
+	MOVD sums_len+8(FP), R1
+	MOVD sums_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R1
+	BLT short1
+	ADD $176, R0, R20
+	VLD1R (R20), [V4.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F5
+	FMOVQ 16(R2), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 48(R2), F8
+	FMOVQ 0(R3), F9
+	FMOVQ 16(R3), F10
+	FMOVQ 32(R3), F11
+	FMOVQ 48(R3), F12
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
+	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	FMOVQ F5, 0(R2)
+	FMOVQ F6, 16(R2)
+	FMOVQ F7, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	ADD $176, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	FMOVQ F4, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F4
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F4
+	B moved8
+pair9:
+	FMOVD 0(R2), F4
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V4.S[2]
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 0(R3), F5
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R3), F5
+	B moved11
+pair12:
+	FMOVD 0(R3), F5
+	TBZ $0, R19, moved11
+	ADD $8, R3, R20
+	VLD1 (R20), V5.S[2]
+moved11:
+	ADD $176, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	TBZ $2, R19, part13
+	FMOVQ F4, 0(R2)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F4, 0(R2)
+	B moved14
+pair15:
+	FMOVD F4, 0(R2)
+	TBZ $0, R19, moved14
+	ADD $8, R2, R20
+	VST1 V4.S[2], (R20)
+moved14:
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
+// func largestMagnitudeF32NEON(x []float32) float32
+TEXT ·largestMagnitudeF32NEON(SB), NOSPLIT, $0-28
+	MOVD $constants<>(SB), R0
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $16, R1
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V8.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V9.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
+	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
+	WORD $0x4e28cd65 // fmla v5.4s, v11.4s, v8.4s
+	WORD $0x4e28cd86 // fmla v6.4s, v12.4s, v8.4s
+	WORD $0x4e28cda7 // fmla v7.4s, v13.4s, v8.4s
+	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
+	WORD $0x4e291d6b // and v11.16b, v11.16b, v9.16b
+	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
+	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
+	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
+	WORD $0x4e2bf421 // fmax v1.4s, v1.4s, v11.4s
+	WORD $0x4e2cf442 // fmax v2.4s, v2.4s, v12.4s
+	WORD $0x4e2df463 // fmax v3.4s, v3.4s, v13.4s
+	ADD $64, R2
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F8
+	ADD $168, R0, R20
+	VLD1R (R20), [V9.S4]
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V9.S4]
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F8
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F8
+	B moved8
+pair9:
+	FMOVD 0(R2), F8
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V8.S[2]
+moved8:
+	ADD $168, R0, R20
+	VLD1R (R20), [V9.S4]
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V9.S4]
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+skip6:
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
+	WORD $0x6e20f400 // fmaxp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20f400 // fmaxp v0.4s, v0.4s, v0.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVS F0, ret+24(FP)
+	RET
+
+// func sumMagnitudesF64NEON(x []float64) float64
+TEXT ·sumMagnitudesF64NEON(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R0
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $8, R1
+	BLT short1
+	ADD $448, R0, R20
+	VLD1R (R20), [V4.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F5
+	FMOVQ 16(R2), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 48(R2), F8
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	ADD $64, R2
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F4
+	ADD $448, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	ADD $16, R2
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F4
+	B moved8
+part7:
+	FMOVD 0(R2), F4
+moved8:
+	ADD $448, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	FMOVD F0, ret+24(FP)
+	RET
+
+// func addMagnitudesF64NEON(sums, x []float64) float64
+TEXT ·addMagnitudesF64NEON(SB), NOSPLIT, $0-56
+	MOVD $constants<>(SB), R0
+	MOVD sums_len+8(FP), R1
+	MOVD sums_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $8, R1
+	BLT short1
+	ADD $448, R0, R20
+	VLD1R (R20), [V4.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F5
+	FMOVQ 16(R2), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 48(R2), F8
+	FMOVQ 0(R3), F9
+	FMOVQ 16(R3), F10
+	FMOVQ 32(R3), F11
+	FMOVQ 48(R3), F12
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
+	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
+	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
+	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	FMOVQ F5, 0(R2)
+	FMOVQ F6, 16(R2)
+	FMOVQ F7, 32(R2)
+	FMOVQ F8, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	ADD $448, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	FMOVQ F4, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F4
+	B moved8
+part7:
+	FMOVD 0(R2), F4
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R3), F5
+	B moved10
+part9:
+	FMOVD 0(R3), F5
+moved10:
+	ADD $448, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	TBZ $1, R19, part11
+	FMOVQ F4, 0(R2)
+	B moved12
+part11:
+	FMOVD F4, 0(R2)
+moved12:
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	FMOVD F0, ret+48(FP)
+	RET
+
+// func largestMagnitudeF64NEON(x []float64) float64
+TEXT ·largestMagnitudeF64NEON(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R0
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $8, R1
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V8.D2]
+	ADD $448, R0, R20
+	VLD1R (R20), [V9.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
+	WORD $0x4e68cd44 // fmla v4.2d, v10.2d, v8.2d
+	WORD $0x4e68cd65 // fmla v5.2d, v11.2d, v8.2d
+	WORD $0x4e68cd86 // fmla v6.2d, v12.2d, v8.2d
+	WORD $0x4e68cda7 // fmla v7.2d, v13.2d, v8.2d
+	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
+	WORD $0x4e291d6b // and v11.16b, v11.16b, v9.16b
+	WORD $0x4e291d8c // and v12.16b, v12.16b, v9.16b
+	WORD $0x4e291dad // and v13.16b, v13.16b, v9.16b
+	WORD $0x4e6af400 // fmax v0.2d, v0.2d, v10.2d
+	WORD $0x4e6bf421 // fmax v1.2d, v1.2d, v11.2d
+	WORD $0x4e6cf442 // fmax v2.2d, v2.2d, v12.2d
+	WORD $0x4e6df463 // fmax v3.2d, v3.2d, v13.2d
+	ADD $64, R2
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F8
+	ADD $168, R0, R20
+	VLD1R (R20), [V9.D2]
+	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V9.D2]
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+	ADD $16, R2
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F8
+	B moved8
+part7:
+	FMOVD 0(R2), F8
+moved8:
+	ADD $168, R0, R20
+	VLD1R (R20), [V9.D2]
+	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V9.D2]
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
+skip6:
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
+	WORD $0x6e60f400 // fmaxp v0.2d, v0.2d, v0.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVD F0, ret+24(FP)
+	RET
+
 // func bernoulliF32NEON(args randomArgs[float32])
 TEXT ·bernoulliF32NEON(SB), NOSPLIT, $0-88
 	MOVD $constants<>(SB), R0
@@ -9845,6 +13133,439 @@ moved14:
 skip6:
 	RET
 
+// func reflectF64NEON(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+TEXT ·reflectF64NEON(SB), NOSPLIT, $0-80
+	FMOVD v1+40(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD v2+48(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD t0+56(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD t1+64(FP), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD t2+72(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD y+24(FP), R2
+	MOVD z+32(FP), R3
+	CMP $8, R0
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R1), F5
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F7
+	FMOVQ 48(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 16(R2), F10
+	FMOVQ 32(R2), F11
+	FMOVQ 48(R2), F12
+	VMOV V5.B16, V13.B16
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	VMOV V6.B16, V14.B16
+	WORD $0x4e60cd4e // fmla v14.2d, v10.2d, v0.2d
+	VMOV V7.B16, V15.B16
+	WORD $0x4e60cd6f // fmla v15.2d, v11.2d, v0.2d
+	VMOV V8.B16, V16.B16
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	FMOVQ 0(R3), F17
+	FMOVQ 16(R3), F18
+	FMOVQ 32(R3), F19
+	FMOVQ 48(R3), F20
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e61ce4e // fmla v14.2d, v18.2d, v1.2d
+	WORD $0x4e61ce6f // fmla v15.2d, v19.2d, v1.2d
+	WORD $0x4e61ce90 // fmla v16.2d, v20.2d, v1.2d
+	WORD $0x4e62cda5 // fmla v5.2d, v13.2d, v2.2d
+	WORD $0x4e62cdc6 // fmla v6.2d, v14.2d, v2.2d
+	WORD $0x4e62cde7 // fmla v7.2d, v15.2d, v2.2d
+	WORD $0x4e62ce08 // fmla v8.2d, v16.2d, v2.2d
+	WORD $0x4e63cda9 // fmla v9.2d, v13.2d, v3.2d
+	WORD $0x4e63cdca // fmla v10.2d, v14.2d, v3.2d
+	WORD $0x4e63cdeb // fmla v11.2d, v15.2d, v3.2d
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e64cdd2 // fmla v18.2d, v14.2d, v4.2d
+	WORD $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
+	WORD $0x4e64ce14 // fmla v20.2d, v16.2d, v4.2d
+	FMOVQ F5, 0(R1)
+	FMOVQ F6, 16(R1)
+	FMOVQ F7, 32(R1)
+	FMOVQ F8, 48(R1)
+	FMOVQ F9, 0(R2)
+	FMOVQ F10, 16(R2)
+	FMOVQ F11, 32(R2)
+	FMOVQ F12, 48(R2)
+	FMOVQ F17, 0(R3)
+	FMOVQ F18, 16(R3)
+	FMOVQ F19, 32(R3)
+	FMOVQ F20, 48(R3)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+done3:
+short1:
+	CMP $2, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	VMOV V5.B16, V7.B16
+	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	FMOVQ 0(R3), F8
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ F5, 0(R1)
+	FMOVQ F6, 0(R2)
+	FMOVQ F8, 0(R3)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R1), F5
+	B moved8
+part7:
+	FMOVD 0(R1), F5
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F6
+	B moved10
+part9:
+	FMOVD 0(R2), F6
+moved10:
+	VMOV V5.B16, V7.B16
+	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	TBZ $1, R19, part11
+	FMOVQ 0(R3), F8
+	B moved12
+part11:
+	FMOVD 0(R3), F8
+moved12:
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	TBZ $1, R19, part13
+	FMOVQ F5, 0(R1)
+	B moved14
+part13:
+	FMOVD F5, 0(R1)
+moved14:
+	TBZ $1, R19, part15
+	FMOVQ F6, 0(R2)
+	B moved16
+part15:
+	FMOVD F6, 0(R2)
+moved16:
+	TBZ $1, R19, part17
+	FMOVQ F8, 0(R3)
+	B moved18
+part17:
+	FMOVD F8, 0(R3)
+moved18:
+skip6:
+	RET
+
+// func poleSumsF64NEON(d []float64, z *float64, at Point[float64]) (value, derivative float64)
+TEXT ·poleSumsF64NEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R0
+	MOVD d_len+8(FP), R1
+	MOVD d_base+0(FP), R2
+	MOVD z+24(FP), R3
+	FMOVD at_Slope+40(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD at_Origin+32(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD at_Offset+48(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD at_Shift+56(FP), F3
+	VDUP V3.D[0], V3.D2
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	CMP $2, R1
+	BLT done2
+loop1:
+	FMOVQ 0(R3), F6
+	FMOVQ 0(R2), F7
+	WORD $0x4ee1d4e8 // fsub v8.2d, v7.2d, v1.2d
+	VMOV V2.B16, V9.B16
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x6e68fcc8 // fdiv v8.2d, v6.2d, v8.2d
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop1
+done2:
+	CMP $1, R1
+	BLT skip3
+	MOVD R1, R19
+	TBZ $1, R19, part4
+	FMOVQ 0(R3), F6
+	B moved5
+part4:
+	FMOVD 0(R3), F6
+moved5:
+	TBZ $1, R19, part6
+	FMOVQ 0(R2), F7
+	B moved7
+part6:
+	FMOVD 0(R2), F7
+moved7:
+	TBZ $1, R19, part8
+	FMOVQ 872(R0), F8
+	B moved9
+part8:
+	FMOVD 872(R0), F8
+moved9:
+	FMOVQ 872(R0), F9
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD $0x4ee1d4e8 // fsub v8.2d, v7.2d, v1.2d
+	VMOV V2.B16, V9.B16
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x6e68fcc8 // fdiv v8.2d, v6.2d, v8.2d
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+skip3:
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	FMOVD F4, value+64(FP)
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	FMOVD F5, derivative+72(FP)
+	RET
+
+// func poleQuotientsF64NEON(dst []float64, d, z *float64, at Point[float64]) float64
+TEXT ·poleQuotientsF64NEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD d+24(FP), R3
+	MOVD z+32(FP), R4
+	FMOVD at_Slope+48(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD at_Origin+40(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD at_Offset+56(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD at_Shift+64(FP), F3
+	VDUP V3.D[0], V3.D2
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $8, R1
+	BLT short1
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	WORD $0x4ee1d590 // fsub v16.2d, v12.2d, v1.2d
+	WORD $0x4ee1d5b1 // fsub v17.2d, v13.2d, v1.2d
+	WORD $0x4ee1d5d2 // fsub v18.2d, v14.2d, v1.2d
+	WORD $0x4ee1d5f3 // fsub v19.2d, v15.2d, v1.2d
+	VMOV V2.B16, V20.B16
+	WORD $0x4e60cd94 // fmla v20.2d, v12.2d, v0.2d
+	VMOV V2.B16, V12.B16
+	WORD $0x4e60cdac // fmla v12.2d, v13.2d, v0.2d
+	VMOV V2.B16, V13.B16
+	WORD $0x4e60cdcd // fmla v13.2d, v14.2d, v0.2d
+	VMOV V2.B16, V14.B16
+	WORD $0x4e60cdee // fmla v14.2d, v15.2d, v0.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e6cde31 // fmul v17.2d, v17.2d, v12.2d
+	WORD $0x6e6dde52 // fmul v18.2d, v18.2d, v13.2d
+	WORD $0x6e6ede73 // fmul v19.2d, v19.2d, v14.2d
+	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
+	WORD $0x4ee3d631 // fsub v17.2d, v17.2d, v3.2d
+	WORD $0x4ee3d652 // fsub v18.2d, v18.2d, v3.2d
+	WORD $0x4ee3d673 // fsub v19.2d, v19.2d, v3.2d
+	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
+	WORD $0x6e71fd29 // fdiv v9.2d, v9.2d, v17.2d
+	WORD $0x6e72fd4a // fdiv v10.2d, v10.2d, v18.2d
+	WORD $0x6e73fd6b // fdiv v11.2d, v11.2d, v19.2d
+	WORD $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	WORD $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
+	WORD $0x4e6acd46 // fmla v6.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd67 // fmla v7.2d, v11.2d, v11.2d
+	FMOVQ F8, 0(R2)
+	FMOVQ F9, 16(R2)
+	FMOVQ F10, 32(R2)
+	FMOVQ F11, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F8
+	FMOVQ 0(R3), F9
+	WORD $0x4ee1d52a // fsub v10.2d, v9.2d, v1.2d
+	VMOV V2.B16, V11.B16
+	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
+	WORD $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	FMOVQ F8, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R4), F8
+	B moved8
+part7:
+	FMOVD 0(R4), F8
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R3), F9
+	B moved10
+part9:
+	FMOVD 0(R3), F9
+moved10:
+	TBZ $1, R19, part11
+	FMOVQ 872(R0), F10
+	B moved12
+part11:
+	FMOVD 872(R0), F10
+moved12:
+	FMOVQ 872(R0), F11
+	WORD $0x6e2b1d4a // eor v10.16b, v10.16b, v11.16b
+	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD $0x4ee1d52a // fsub v10.2d, v9.2d, v1.2d
+	VMOV V2.B16, V11.B16
+	WORD $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x6e6afd08 // fdiv v8.2d, v8.2d, v10.2d
+	WORD $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	TBZ $1, R19, part13
+	FMOVQ F8, 0(R2)
+	B moved14
+part13:
+	FMOVD F8, 0(R2)
+moved14:
+skip6:
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	FMOVD F4, ret+72(FP)
+	RET
+
+// func poleRatiosF64NEON(products []float64, d *float64, at Point[float64], pole, poleOffset float64)
+TEXT ·poleRatiosF64NEON(SB), NOSPLIT, $0-80
+	MOVD products_len+8(FP), R0
+	MOVD products_base+0(FP), R1
+	MOVD d+24(FP), R2
+	FMOVD at_Slope+40(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD at_Origin+32(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD at_Offset+48(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD at_Shift+56(FP), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD pole+64(FP), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD poleOffset+72(FP), F5
+	VDUP V5.D[0], V5.D2
+	CMP $2, R0
+	BLT done2
+loop1:
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	WORD $0x4ee1d4e8 // fsub v8.2d, v7.2d, v1.2d
+	VMOV V2.B16, V9.B16
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4ee4d4e9 // fsub v9.2d, v7.2d, v4.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	FMOVQ F6, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop1
+done2:
+	CMP $1, R0
+	BLT skip3
+	MOVD R0, R19
+	TBZ $1, R19, part4
+	FMOVQ 0(R1), F6
+	B moved5
+part4:
+	FMOVD 0(R1), F6
+moved5:
+	TBZ $1, R19, part6
+	FMOVQ 0(R2), F7
+	B moved7
+part6:
+	FMOVD 0(R2), F7
+moved7:
+	WORD $0x4ee1d4e8 // fsub v8.2d, v7.2d, v1.2d
+	VMOV V2.B16, V9.B16
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4ee4d4e9 // fsub v9.2d, v7.2d, v4.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
+	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	TBZ $1, R19, part8
+	FMOVQ F6, 0(R1)
+	B moved9
+part8:
+	FMOVD F6, 0(R1)
+moved9:
+skip3:
+	RET
+
 DATA constants<>+0(SB)/8, $0x00000000c2b13333
 DATA constants<>+8(SB)/8, $0x0000000042200000
 DATA constants<>+16(SB)/8, $0x000000004b40007f
@@ -9954,4 +13675,6 @@ DATA constants<>+840(SB)/8, $0x000000003c088889
 DATA constants<>+848(SB)/8, $0x00000000be2aaaab
 DATA constants<>+856(SB)/8, $0x000000004b400000
 DATA constants<>+864(SB)/8, $0x00000000000000ff
-GLOBL constants<>(SB), RODATA|NOPTR, $872
+DATA constants<>+872(SB)/8, $0x43b0000000000000
+DATA constants<>+880(SB)/8, $0x43b0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $888

@@ -9,56 +9,76 @@ import "github.com/quern/quern/internal/cpu"
 func init() { install(cpu.AVX512, &avx512Float32, &avx512Float64) }
 
 var avx512Float32 = Kernels[float32]{
-	lanes:           16,
-	sigmoid:         sigmoidF32AVX512,
-	tanh:            tanhF32AVX512,
-	relu:            reluF32AVX512,
-	linearSlope:     linearSlopeF32AVX512,
-	sigmoidSlope:    sigmoidSlopeF32AVX512,
-	tanhSlope:       tanhSlopeF32AVX512,
-	reluSlope:       reluSlopeF32AVX512,
-	softmax:         softmaxF32AVX512,
-	largest:         largestF32AVX512,
-	expSum:          expSumF32AVX512,
-	scale:           scaleF32AVX512,
-	addScaled:       addScaledF32AVX512,
-	dot:             dotF32AVX512,
-	squaredDistance: squaredDistanceF32AVX512,
-	excess:          excessF32AVX512,
-	markNonzeros:    markNonzerosF32AVX512,
-	subtractSign:    subtractSignF32AVX512,
-	momentum:        momentumF32AVX512,
-	adam:            adamF32AVX512,
-	logisticLoss:    logisticLossF32AVX512,
-	bernoulli:       bernoulliF32AVX512,
-	addNormal:       addNormalF32AVX512,
-	keepSome:        keepSomeF32AVX512,
-	widen:           widenF32AVX512,
-	resample:        resampleF32AVX512,
+	lanes:            16,
+	sigmoid:          sigmoidF32AVX512,
+	tanh:             tanhF32AVX512,
+	relu:             reluF32AVX512,
+	linearSlope:      linearSlopeF32AVX512,
+	sigmoidSlope:     sigmoidSlopeF32AVX512,
+	tanhSlope:        tanhSlopeF32AVX512,
+	reluSlope:        reluSlopeF32AVX512,
+	softmax:          softmaxF32AVX512,
+	largest:          largestF32AVX512,
+	expSum:           expSumF32AVX512,
+	scale:            scaleF32AVX512,
+	addScaled:        addScaledF32AVX512,
+	swap:             swapF32AVX512,
+	rotate:           rotateF32AVX512,
+	dot:              dotF32AVX512,
+	squaredDistance:  squaredDistanceF32AVX512,
+	excess:           excessF32AVX512,
+	markNonzeros:     markNonzerosF32AVX512,
+	subtractSign:     subtractSignF32AVX512,
+	momentum:         momentumF32AVX512,
+	adam:             adamF32AVX512,
+	logisticLoss:     logisticLossF32AVX512,
+	addRows:          addRowsF32AVX512,
+	dotRows:          dotRowsF32AVX512,
+	dotAndAddRows:    dotAndAddRowsF32AVX512,
+	sumMagnitudes:    sumMagnitudesF32AVX512,
+	addMagnitudes:    addMagnitudesF32AVX512,
+	largestMagnitude: largestMagnitudeF32AVX512,
+	bernoulli:        bernoulliF32AVX512,
+	addNormal:        addNormalF32AVX512,
+	keepSome:         keepSomeF32AVX512,
+	widen:            widenF32AVX512,
+	resample:         resampleF32AVX512,
 }
 
 var avx512Float64 = Kernels[float64]{
-	lanes:           8,
-	sigmoid:         sigmoidF64AVX512,
-	tanh:            tanhF64AVX512,
-	relu:            reluF64AVX512,
-	linearSlope:     linearSlopeF64AVX512,
-	sigmoidSlope:    sigmoidSlopeF64AVX512,
-	tanhSlope:       tanhSlopeF64AVX512,
-	reluSlope:       reluSlopeF64AVX512,
-	softmax:         softmaxF64AVX512,
-	largest:         largestF64AVX512,
-	expSum:          expSumF64AVX512,
-	scale:           scaleF64AVX512,
-	addScaled:       addScaledF64AVX512,
-	dot:             dotF64AVX512,
-	squaredDistance: squaredDistanceF64AVX512,
-	excess:          excessF64AVX512,
-	markNonzeros:    markNonzerosF64AVX512,
-	subtractSign:    subtractSignF64AVX512,
-	momentum:        momentumF64AVX512,
-	adam:            adamF64AVX512,
-	logisticLoss:    logisticLossF64AVX512,
+	lanes:            8,
+	sigmoid:          sigmoidF64AVX512,
+	tanh:             tanhF64AVX512,
+	relu:             reluF64AVX512,
+	linearSlope:      linearSlopeF64AVX512,
+	sigmoidSlope:     sigmoidSlopeF64AVX512,
+	tanhSlope:        tanhSlopeF64AVX512,
+	reluSlope:        reluSlopeF64AVX512,
+	softmax:          softmaxF64AVX512,
+	largest:          largestF64AVX512,
+	expSum:           expSumF64AVX512,
+	scale:            scaleF64AVX512,
+	addScaled:        addScaledF64AVX512,
+	swap:             swapF64AVX512,
+	rotate:           rotateF64AVX512,
+	dot:              dotF64AVX512,
+	squaredDistance:  squaredDistanceF64AVX512,
+	excess:           excessF64AVX512,
+	markNonzeros:     markNonzerosF64AVX512,
+	subtractSign:     subtractSignF64AVX512,
+	momentum:         momentumF64AVX512,
+	adam:             adamF64AVX512,
+	logisticLoss:     logisticLossF64AVX512,
+	addRows:          addRowsF64AVX512,
+	dotRows:          dotRowsF64AVX512,
+	dotAndAddRows:    dotAndAddRowsF64AVX512,
+	sumMagnitudes:    sumMagnitudesF64AVX512,
+	addMagnitudes:    addMagnitudesF64AVX512,
+	largestMagnitude: largestMagnitudeF64AVX512,
+	reflect:          reflectF64AVX512,
+	poleSums:         poleSumsF64AVX512,
+	poleQuotients:    poleQuotientsF64AVX512,
+	poleRatios:       poleRatiosF64AVX512,
 }
 
 //go:noescape
@@ -128,6 +148,12 @@ func scaleF32AVX512(x []float32, alpha float32)
 func addScaledF32AVX512(dst, y, x []float32, alpha float32)
 
 //go:noescape
+func swapF32AVX512(x, y []float32)
+
+//go:noescape
+func rotateF32AVX512(x, y []float32, cos, sin float32)
+
+//go:noescape
 func dotF32AVX512(x, y []float32) float32
 
 //go:noescape
@@ -144,6 +170,12 @@ func scaleF64AVX512(x []float64, alpha float64)
 
 //go:noescape
 func addScaledF64AVX512(dst, y, x []float64, alpha float64)
+
+//go:noescape
+func swapF64AVX512(x, y []float64)
+
+//go:noescape
+func rotateF64AVX512(x, y []float64, cos, sin float64)
 
 //go:noescape
 func dotF64AVX512(x, y []float64) float64
@@ -182,6 +214,42 @@ func adamF64AVX512(args adamArgs[float64])
 func logisticLossF64AVX512(logits, targets []float64) float64
 
 //go:noescape
+func addRowsF32AVX512(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)
+
+//go:noescape
+func dotRowsF32AVX512(dots []float32, rows *float32, stride int, x []float32)
+
+//go:noescape
+func dotAndAddRowsF32AVX512(x []float32, y, rows *float32, stride int, factors, dots *float32)
+
+//go:noescape
+func addRowsF64AVX512(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
+
+//go:noescape
+func dotRowsF64AVX512(dots []float64, rows *float64, stride int, x []float64)
+
+//go:noescape
+func dotAndAddRowsF64AVX512(x []float64, y, rows *float64, stride int, factors, dots *float64)
+
+//go:noescape
+func sumMagnitudesF32AVX512(x []float32) float32
+
+//go:noescape
+func addMagnitudesF32AVX512(sums, x []float32) float32
+
+//go:noescape
+func largestMagnitudeF32AVX512(x []float32) float32
+
+//go:noescape
+func sumMagnitudesF64AVX512(x []float64) float64
+
+//go:noescape
+func addMagnitudesF64AVX512(sums, x []float64) float64
+
+//go:noescape
+func largestMagnitudeF64AVX512(x []float64) float64
+
+//go:noescape
 func bernoulliF32AVX512(args randomArgs[float32])
 
 //go:noescape
@@ -195,3 +263,15 @@ func widenF32AVX512(dst []float32, src []byte, gain float32)
 
 //go:noescape
 func resampleF32AVX512(args resampleArgs[float32])
+
+//go:noescape
+func reflectF64AVX512(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+
+//go:noescape
+func poleSumsF64AVX512(d []float64, z *float64, at Point[float64]) (value, derivative float64)
+
+//go:noescape
+func poleQuotientsF64AVX512(dst []float64, d, z *float64, at Point[float64]) float64
+
+//go:noescape
+func poleRatiosF64AVX512(products []float64, d *float64, at Point[float64], pole, poleOffset float64)

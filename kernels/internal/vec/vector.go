@@ -23,6 +23,20 @@ func (k *Kernels[T]) AddScaled(dst, y []T, alpha T, x []T) {
 // AddScaledPiece is AddScaled for one piece.
 func (k *Kernels[T]) AddScaledPiece(dst, y []T, alpha T, x []T) { k.addScaled(dst, y, x, alpha) }
 
+// Swap exchanges x and y.
+func (k *Kernels[T]) Swap(x, y []T) {
+	for start, end := range Sweeps(len(x)) {
+		k.swap(x[start:end], y[start:])
+	}
+}
+
+// Rotate sets x = cos·x + sin·y and y = cos·y − sin·x.
+func (k *Kernels[T]) Rotate(x, y []T, cos, sin T) {
+	for start, end := range Sweeps(len(x)) {
+		k.rotate(x[start:end], y[start:], cos, sin)
+	}
+}
+
 // DotPiece is Dot for at most [SumBlock] elements.
 func (k *Kernels[T]) DotPiece(x, y []T) T { return k.dot(x, y) }
 

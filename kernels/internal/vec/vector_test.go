@@ -90,3 +90,31 @@ func testMarkNonzeros[T mem.Float](t *testing.T, k *Kernels[T]) {
 	kerneltest.EachLength(t, 1, check)
 	check([][]T{kerneltest.Randomize(kerneltest.NewRand(), make([]T, LongestSweep+70))})
 }
+
+func TestSwap(t *testing.T) { eachTable(t, testSwap, testSwap) }
+
+func testSwap[T mem.Float](t *testing.T, k *Kernels[T]) {
+	kerneltest.EachLength(t, 2, func(v [][]T) {
+		x, y := slices.Clone(v[0]), slices.Clone(v[1])
+		k.Swap(v[0], v[1])
+		if !slices.Equal(v[0], y) || !slices.Equal(v[1], x) {
+			t.Fatalf("%d elements are not swapped", len(x))
+		}
+	})
+}
+
+func TestRotate(t *testing.T) { eachTable(t, testRotate, testRotate) }
+
+func testRotate[T mem.Float](t *testing.T, k *Kernels[T]) {
+	kerneltest.EachLength(t, 2, func(v [][]T) {
+		var wantX, wantY []float64
+		for i, x := range v[0] {
+			turned := complex(float64(x), float64(v[1][i])) * complex(0.5, -0.75)
+			wantX, wantY = append(wantX, real(turned)), append(wantY, imag(turned))
+		}
+		k.Rotate(v[0], v[1], 0.5, 0.75)
+		if eps := 2 * kerneltest.Epsilon[T](); !allNear(v[0], wantX, eps) || !allNear(v[1], wantY, eps) {
+			t.Fatalf("the rotation of %d elements is wrong", len(wantX))
+		}
+	})
+}

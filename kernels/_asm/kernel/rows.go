@@ -1,0 +1,151 @@
+package kernel
+
+import "github.com/quern/quern/kernels/_asm/machine"
+
+const (
+	// summedVectors is how many sums keep both FMA pipes busy.
+	summedVectors = 8
+	// groupRows is package vec's GroupRows.
+	groupRows = 4
+)
+
+// rowKernels defines the products of a vector with a few rows.
+func rowKernels(t *target) {
+	t.routine("addRows", addRows)
+	t.routine("dotRows", dotRows)
+	t.routine("dotAndAddRows", dotAndAddRows)
+}
+
+// addRows goes down all the rows for each stretch of dst, whose sums stay in registers.
+func addRows(f *machine.Function) {
+	dst, left, rows, stride, step := f.Arg("dst"), f.Arg("len(dst)"), f.Arg("rows"), f.Arg("stride"), f.Arg("step")
+	row, factors, count := f.NewGPR(), f.NewGPR(), f.NewGPR()
+	alpha, gain := f.VecArg("alpha"), f.VecArg("gain")
+	factor, spare := f.NewVec(), f.NewVec()
+	stretch := func(vectors int, endsInTail bool) {
+		isTail := func(i int) bool { return endsInTail && i == vectors-1 }
+		sums := f.ZeroVecs(vectors)
+		f.Move(row, rows)
+		f.LoadArg(factors, f.Param("factors"))
+		f.LoadArg(count, f.Param("count"))
+		f.WhileAtLeast(count, 1, func() {
+			f.LoadFactor(factor, machine.At(factors, 0))
+			for i, sum := range sums {
+				f.MulAddPart(sum, f.VectorAt(row, i), isTail(i), factor, spare)
+			}
+			f.Advance(row, row, stride)
+			f.Advance(factors, factors, step)
+		})
+		for i, sum := range sums {
+			f.ScaleAndAddPart(sum, alpha, f.VectorAt(dst, i), isTail(i), spare)
+			f.Apply(machine.OpMul, sum, sum, gain)
+			f.Storing(isTail(i), func() { f.StorePart(f.VectorAt(dst, i), sum, isTail(i)) })
+		}
+		f.Release(sums...)
+	}
+	f.WhileAtLeast(left, summedVectors*f.Lanes, func() {
+		stretch(summedVectors, false)
+		f.AddImmediate(dst, summedVectors*f.VectorBytes())
+		f.AddImmediate(rows, summedVectors*f.VectorBytes())
+	})
+	done := f.NewLabel("done")
+	for whole := summedVectors - 1; whole >= 0; whole-- {
+		shorter := f.NewLabel("shorter")
+		f.JumpIfBelow(left, whole*f.Lanes+1, shorter)
+		f.AddImmediate(left, -whole*f.Lanes)
+		f.SetTail(left)
+		stretch(whole+1, true)
+		f.Jump(done)
+		f.Mark(shorter)
+	}
+	f.Mark(done)
+}
+
+// alongRows calls add for each vector of x, which it has loaded, with the rows' offset in along.
+// It takes so many vectors a turn, and tells add which of them it is at.
+func alongRows(f *machine.Function, along, left machine.GPR, vectors int, add func(x machine.Vec, i int, tail bool)) {
+	start, x := f.Arg("x"), f.NewVec()
+	defer f.Release(x)
+	f.Set(along, 0)
+	f.LoadArg(left, f.Param("len(x)"))
+	take := func(i int, tail bool) {
+		f.LoadPart(x, machine.Indexed(start, along), tail)
+		add(x, i, tail)
+		f.AddImmediate(along, f.VectorBytes())
+	}
+	for ; vectors > 0; vectors /= 2 {
+		f.WhileAtLeast(left, vectors*f.Lanes, func() {
+			for i := range vectors {
+				take(i, false)
+			}
+		})
+	}
+	f.IfPositive(left, func() {
+		f.SetTail(left)
+		take(0, true)
+	})
+}
+
+// storeDots adds up the lanes of each sum, and stores the results one after another.
+func storeDots(f *machine.Function, dots machine.GPR, sums []machine.Vec, spare machine.Vec) {
+	for i, sum := range sums {
+		f.Reduce(machine.OpAdd, sum, spare)
+		f.StoreFirst(machine.At(dots, i*int(f.Precision)), sum)
+	}
+}
+
+// dotRows takes a group of rows at a time, and then single ones.
+func dotRows(f *machine.Function) {
+	dots, count, stride := f.Arg("dots"), f.Arg("len(dots)"), f.Arg("stride")
+	along, left := f.NewGPR(), f.NewGPR()
+	rows := machine.Several(groupRows, f.NewGPR)
+	f.LoadArg(rows[0], f.Param("rows"))
+	part := f.NewVec()
+	for _, height := range []int{groupRows, 1} {
+		f.WhileAtLeast(count, height, func() {
+			for i := 1; i < height; i++ {
+				f.Advance(rows[i], rows[i-1], stride)
+			}
+			sums := [2][]machine.Vec{f.ZeroVecs(height), f.ZeroVecs(height)}
+			alongRows(f, along, left, len(sums), func(x machine.Vec, turn int, tail bool) {
+				for i, sum := range sums[turn] {
+					f.LoadPart(part, machine.Indexed(rows[i], along), tail)
+					f.MulAdd(sum, part, x)
+				}
+			})
+			for i, sum := range sums[0] {
+				f.Apply(machine.OpAdd, sum, sum, sums[1][i])
+			}
+			storeDots(f, dots, sums[0], part)
+			f.Release(append(sums[0], sums[1]...)...)
+			f.Advance(rows[0], rows[height-1], stride)
+			f.AddImmediate(dots, height*int(f.Precision))
+		})
+	}
+}
+
+// dotAndAddRows uses each element of a group of rows twice, and loads it once.
+func dotAndAddRows(f *machine.Function) {
+	along, left, y := f.NewGPR(), f.NewGPR(), f.Arg("y")
+	rows := machine.Several(groupRows, f.NewGPR)
+	f.PointAtRows(rows, "rows", "stride", along)
+	f.LoadArg(along, f.Param("factors"))
+	factors := machine.Several(groupRows, f.NewVec)
+	for i, factor := range factors {
+		f.LoadFactor(factor, machine.At(along, i*int(f.Precision)))
+	}
+	sums := f.ZeroVecs(groupRows)
+	part, total := f.NewVec(), f.NewVec()
+	alongRows(f, along, left, 2, func(x machine.Vec, _ int, tail bool) {
+		f.LoadPart(total, machine.At(y, 0), tail)
+		for i, row := range rows {
+			f.LoadPart(part, machine.Indexed(row, along), tail)
+			f.MulAdd(sums[i], part, x)
+			f.MulAddFactor(total, part, factors[i])
+		}
+		f.Storing(tail, func() { f.StorePart(machine.At(y, 0), total, tail) })
+		f.AddImmediate(y, f.VectorBytes())
+	})
+	f.LoadArg(along, f.Param("dots"))
+	storeDots(f, along, sums, part)
+}
