@@ -69,6 +69,8 @@ var layers = [][]string{
 	{"kernels/internal"},
 	{"kernels"},
 	{"kernels/internal/linalg"},
+	{"kernels/internal/linalg/schur", "kernels/internal/linalg/spectral", "kernels/internal/gonumargs"},
+	{"kernels/gonumlapack"},
 	{"kernels/gonumblas", "kernels/openblas"},
 	{"internal/course", "internal/inputs", "internal/weights", "internal/tensorfile"},
 	{"mlp"},

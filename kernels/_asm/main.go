@@ -27,9 +27,11 @@ func generate(out string) error {
 	if err != nil {
 		return err
 	}
-	files["gonumblas/single.go"], err = singleTwin(filepath.Join(root, "gonumblas/double.go"))
-	if err != nil {
-		return err
+	for source, twin := range twins {
+		files[twin], err = singleTwin(filepath.Join(root, source))
+		if err != nil {
+			return err
+		}
 	}
 	for name, contents := range files {
 		path := filepath.Join(out, name)

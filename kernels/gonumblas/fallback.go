@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/quern/quern/kernels/internal/gonumargs"
 	"github.com/quern/quern/kernels/internal/linalg"
 )
 
@@ -55,10 +56,24 @@ func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d bl
 	}
 }
 
+func smallComplex(m, n, k int) bool { return float64(m)*float64(n)*float64(k) < smallest.complexTerms }
+
+// smallComplexSquare is for a symmetric or triangular factor, which has to be copied whatever the other's size.
+func smallComplexSquare(s blas.Side, m, n int) bool {
+	if s == blas.Right {
+		m, n = n, m
+	}
+	return min(m, n) < smallest.complexSide || smallComplex(m/2+1, m, n)
+}
+
+func smallComplexUpdate(n, k int) bool {
+	return min(n, k) < smallest.complexSide || smallComplex(n/2+1, n, k)
+}
+
 // The next three report false for a matrix that does not fit its slice, which then goes on to the argument checks.
 
 func invertibleDiagonal[T float](d blas.Diag, n int, a []T, lda int) bool {
-	if !fits(n, n, lda, len(a)) {
+	if !gonumargs.Fits(n, n, lda, len(a)) {
 		return false
 	}
 	if d == blas.Unit {
@@ -73,7 +88,7 @@ func invertibleDiagonal[T float](d blas.Diag, n int, a []T, lda int) bool {
 }
 
 func allFinite[T float](rows, cols int, a []T, lda int) bool {
-	if !fits(rows, cols, lda, len(a)) {
+	if !gonumargs.Fits(rows, cols, lda, len(a)) {
 		return false
 	}
 	for i := range rows {
@@ -87,7 +102,7 @@ func allFinite[T float](rows, cols int, a []T, lda int) bool {
 }
 
 func noZero[T float](rows, cols int, a []T, lda int) bool {
-	if !fits(rows, cols, lda, len(a)) {
+	if !gonumargs.Fits(rows, cols, lda, len(a)) {
 		return false
 	}
 	for i := range rows {

@@ -1,7 +1,7 @@
 // Package gonumblas puts Quern's kernels behind gonum's BLAS interfaces. One call to [Use] speeds up
-// gonum's mat and LAPACK; gorgonia takes gorgonia.Use(gonumblas.Implementation{}).
+// gonum's mat and stat; gorgonia takes gorgonia.Use(gonumblas.Implementation{}).
 //
-// All of real level 3 is Quern's, and the level 1 and 2 routines that LAPACK spends its time in.
+// All of level 3 is Quern's, real and complex, and the real level 1 and 2 routines that programs spend their time in.
 // The other routines and very small operands stay with gonum wherever it gets them right, and so do
 // bad arguments, which therefore panic with gonum's messages.
 package gonumblas
@@ -9,14 +9,30 @@ package gonumblas
 import (
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/blas/cblas128"
+	"gonum.org/v1/gonum/blas/cblas64"
 	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/gonumlapack"
 )
 
-// Implementation is a BLAS for blas64.Use, blas32.Use and gorgonia.Use. It is safe for concurrent use.
+type (
+	float           = kernels.Float
+	matrix[T float] = kernels.Matrix[T]
+	engine[T float] = kernels.Engine[T]
+)
+
+// Implementation is a BLAS in all four precisions, for gonum and gorgonia. It is safe for concurrent use.
 type Implementation struct{ gonum.Implementation }
 
-// Use makes Implementation the BLAS of gonum's blas64 and blas32. Call it before any goroutine uses those.
+// Use makes Implementation the BLAS of gonum's blas64, blas32, cblas128 and cblas64, and
+// [gonumlapack.Implementation] the LAPACK of its lapack64. Call it before any goroutine uses those.
 func Use() {
 	blas64.Use(Implementation{})
 	blas32.Use(Implementation{})
+	cblas128.Use(Implementation{})
+	cblas64.Use(Implementation{})
+	lapack64.Use(gonumlapack.Implementation{})
 }

@@ -2,6 +2,7 @@ package gonumblas
 
 import (
 	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/internal/gonumargs"
 	"github.com/quern/quern/kernels/internal/linalg"
 	"github.com/quern/quern/kernels/internal/mem"
 )
@@ -9,7 +10,7 @@ import (
 // A long, strided dot, axpy, scal or swap waits on memory alone,
 // so gathering its elements for the vector units gains nothing.
 
-func isVector(n, increment, length int) bool { return fits(n, 1, increment, length) }
+func isVector(n, increment, length int) bool { return gonumargs.Fits(n, 1, increment, length) }
 
 // areSeparateRuns reports whether two vectors are contiguous and share no memory. Where they
 // do share it, axpy and swap depend on the order of the work, and so are left to gonum.
@@ -66,9 +67,9 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 
 // nrm2 sums plain squares, and declines if they may have overflowed or underflowed.
 func nrm2[T float](n int, x []T, incX int) (norm T, ok bool) {
-	var args arguments[T]
-	column := args.vector(n, x, incX)
-	if args.declined || column.Backwards {
+	var args gonumargs.Call[T]
+	column := args.Vector(n, x, incX)
+	if args.Declined || column.Backwards {
 		return 0, false
 	}
 	return linalg.Length(engine[T]{}, &column)

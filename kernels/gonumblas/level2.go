@@ -3,6 +3,7 @@ package gonumblas
 import (
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/quern/quern/kernels/internal/gonumargs"
 	"github.com/quern/quern/kernels/internal/linalg"
 )
 
@@ -11,11 +12,11 @@ func gemv[T float](tA blas.Transpose, m, n int, alpha T, a []T, lda int,
 	if tA != blas.NoTrans {
 		m, n = n, m
 	}
-	var args arguments[T]
-	opA := args.operand(tA, m, n, a, lda)
-	xVector, yVector := args.vector(n, x, incX), args.vector(m, y, incY)
-	args.apart(&yVector.Matrix, &opA, &xVector.Matrix)
-	if args.declined {
+	var args gonumargs.Call[T]
+	opA := args.Operand(tA, m, n, a, lda)
+	xVector, yVector := args.Vector(n, x, incX), args.Vector(m, y, incY)
+	args.Apart(&yVector.Matrix, &opA, &xVector.Matrix)
+	if args.Declined {
 		return false
 	}
 	linalg.TimesVector(engine[T]{}, alpha, opA, &xVector, beta, &yVector)
@@ -23,13 +24,13 @@ func gemv[T float](tA blas.Transpose, m, n int, alpha T, a []T, lda int,
 }
 
 func ger[T float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	var args arguments[T]
-	xVector, yVector := args.vector(m, x, incX), args.vector(n, y, incY)
-	result := args.matrix(m, n, a, lda)
+	var args gonumargs.Call[T]
+	xVector, yVector := args.Vector(m, x, incX), args.Vector(n, y, incY)
+	result := args.Matrix(m, n, a, lda)
 	if incX > 0 && incY > 0 { // gonum's is wrong otherwise
-		args.apart(&result, &xVector.Matrix, &yVector.Matrix)
+		args.Apart(&result, &xVector.Matrix, &yVector.Matrix)
 	}
-	if args.declined {
+	if args.Declined {
 		return false
 	}
 	linalg.AddOuter(engine[T]{}, alpha, &xVector, &yVector, result)
@@ -37,11 +38,11 @@ func ger[T float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, ld
 }
 
 func symv[T float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
-	var args arguments[T]
-	s := args.symmetric(ul, n, a, lda)
-	xVector, yVector := args.vector(n, x, incX), args.vector(n, y, incY)
-	args.apart(&yVector.Matrix, &s.Matrix, &xVector.Matrix)
-	if args.declined || alpha == 0 {
+	var args gonumargs.Call[T]
+	s := args.Symmetric(ul, n, a, lda)
+	xVector, yVector := args.Vector(n, x, incX), args.Vector(n, y, incY)
+	args.Apart(&yVector.Matrix, &s.Matrix, &xVector.Matrix)
+	if args.Declined || alpha == 0 {
 		return false
 	}
 	s.TimesVector(engine[T]{}, alpha, &xVector, beta, &yVector)
@@ -49,11 +50,11 @@ func symv[T float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int
 }
 
 func syr2[T float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	var args arguments[T]
-	s := args.symmetric(ul, n, a, lda)
-	xVector, yVector := args.vector(n, x, incX), args.vector(n, y, incY)
-	args.apart(&s.Matrix, &xVector.Matrix, &yVector.Matrix)
-	if args.declined || alpha == 0 {
+	var args gonumargs.Call[T]
+	s := args.Symmetric(ul, n, a, lda)
+	xVector, yVector := args.Vector(n, x, incX), args.Vector(n, y, incY)
+	args.Apart(&s.Matrix, &xVector.Matrix, &yVector.Matrix)
+	if args.Declined || alpha == 0 {
 		return false
 	}
 	s.AddOuters(engine[T]{}, alpha, &xVector, &yVector)
@@ -63,15 +64,16 @@ func syr2[T float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, incY in
 // triangularVector is trmv and trsv.
 func triangularVector[T float](op linalg.Operation, ul blas.Uplo, tA blas.Transpose, d blas.Diag,
 	n int, a []T, lda int, x []T, incX int) bool {
+	var args gonumargs.Call[T]
 	t := linalg.Triangle[T]{Op: op}
-	if !describeTriangle(&t, ul, tA, d, n, a, lda) {
+	args.Triangle(&t, ul, tA, d, n, a, lda)
+	if args.Declined {
 		return false
 	}
-	var args arguments[T]
-	xVector := args.vector(n, x, incX)
+	xVector := args.Vector(n, x, incX)
 	square := t.Square()
-	args.apart(&xVector.Matrix, &square)
-	if args.declined {
+	args.Apart(&xVector.Matrix, &square)
+	if args.Declined {
 		return false
 	}
 	t.ApplyToVector(engine[T]{}, &xVector)

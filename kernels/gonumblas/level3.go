@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/quern/quern/kernels/internal/gonumargs"
 	"github.com/quern/quern/kernels/internal/linalg"
 	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/tiny"
@@ -41,10 +42,10 @@ func blocksAreApart[T float](p *tiny.Product[T], tA, tB blas.Transpose) bool {
 
 func gemm[T float](tA, tB blas.Transpose, m, n, k int,
 	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
-	var args arguments[T]
-	left, right := args.operand(tA, m, k, a, lda), args.operand(tB, k, n, b, ldb)
-	result := args.matrix(m, n, c, ldc)
-	if args.declined {
+	var args gonumargs.Call[T]
+	left, right := args.Operand(tA, m, k, a, lda), args.Operand(tB, k, n, b, ldb)
+	result := args.Matrix(m, n, c, ldc)
+	if args.Declined {
 		return false
 	}
 	if mem.Cross(c, a) || mem.Cross(c, b) {
@@ -61,12 +62,12 @@ func gemm[T float](tA, tB blas.Transpose, m, n, k int,
 
 func symm[T float](s blas.Side, ul blas.Uplo, m, n int,
 	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
-	var args arguments[T]
-	side, order := args.side(s, m, n)
-	square := args.symmetric(ul, order, a, lda)
-	other, result := args.matrix(m, n, b, ldb), args.matrix(m, n, c, ldc)
-	args.apart(&result, &square.Matrix, &other)
-	if args.declined || alpha == 0 {
+	var args gonumargs.Call[T]
+	side, order := args.Side(s, m, n)
+	square := args.Symmetric(ul, order, a, lda)
+	other, result := args.Matrix(m, n, b, ldb), args.Matrix(m, n, c, ldc)
+	args.Apart(&result, &square.Matrix, &other)
+	if args.Declined || alpha == 0 {
 		return false
 	}
 	square.Times(engine[T]{}, side, alpha, other, beta, result)
@@ -74,11 +75,11 @@ func symm[T float](s blas.Side, ul blas.Uplo, m, n int,
 }
 
 func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
-	var args arguments[T]
-	result := args.symmetric(ul, n, c, ldc)
-	factor := args.operand(tA, n, k, a, lda)
-	args.apart(&result.Matrix, &factor)
-	if args.declined {
+	var args gonumargs.Call[T]
+	result := args.Symmetric(ul, n, c, ldc)
+	factor := args.Operand(tA, n, k, a, lda)
+	args.Apart(&result.Matrix, &factor)
+	if args.Declined {
 		return false
 	}
 	result.Update(engine[T]{}, alpha, factor, factor.T(), beta)
@@ -87,11 +88,11 @@ func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, ld
 
 func syr2k[T float](ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
-	var args arguments[T]
-	result := args.symmetric(ul, n, c, ldc)
-	one, other := args.operand(tA, n, k, a, lda), args.operand(tA, n, k, b, ldb)
-	args.apart(&result.Matrix, &one, &other)
-	if args.declined {
+	var args gonumargs.Call[T]
+	result := args.Symmetric(ul, n, c, ldc)
+	one, other := args.Operand(tA, n, k, a, lda), args.Operand(tA, n, k, b, ldb)
+	args.Apart(&result.Matrix, &one, &other)
+	if args.Declined {
 		return false
 	}
 	result.Update(engine[T]{}, alpha, one, other.T(), beta)
@@ -102,10 +103,11 @@ func syr2k[T float](ul blas.Uplo, tA blas.Transpose, n, k int,
 // triangularMatrix is trmm and trsm.
 func triangularMatrix[T float](op linalg.Operation, s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag,
 	m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
-	var args arguments[T]
-	side, order := args.side(s, m, n)
+	var args gonumargs.Call[T]
+	side, order := args.Side(s, m, n)
 	t := linalg.Triangle[T]{Op: op}
-	if !describeTriangle(&t, ul, tA, d, order, a, lda) || !fits(m, n, ldb, len(b)) || args.declined || alpha == 0 {
+	args.Triangle(&t, ul, tA, d, order, a, lda)
+	if !gonumargs.Fits(m, n, ldb, len(b)) || args.Declined || alpha == 0 {
 		return false
 	}
 	result := matrix[T]{Rows: m, Cols: n, Stride: ldb, Data: b}

@@ -7,6 +7,8 @@ type thresholds struct {
 	vector, symv, syr2, trmv, trsv int // n
 	gemv, ger, symm, triangular    int // m·n
 	rankUpdate                     int // n·(n + k)
+	complexSide                    int // the shortest, where a matrix is symmetric or triangular
+	complexTerms                   float64
 }
 
 var smallest = thresholds{
@@ -20,6 +22,9 @@ var smallest = thresholds{
 	symm:       10 * 10,
 	triangular: 48 * 48,
 	rankUpdate: 14 * 28,
+
+	complexSide:  4,
+	complexTerms: 512,
 }
 
 // gonum's trmm and trsm make a call for each element of a triangle on the left, and for each of B with one on

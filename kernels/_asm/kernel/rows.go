@@ -96,7 +96,7 @@ func storeDots(f *machine.Function, dots machine.GPR, sums []machine.Vec, spare 
 
 // dotRows takes a group of rows at a time, and then single ones.
 func dotRows(f *machine.Function) {
-	dots, count, stride := f.Arg("dots"), f.Arg("len(dots)"), f.Arg("stride")
+	dots, count, stride := f.Arg("dots"), f.Arg("count"), f.Arg("stride")
 	along, left := f.NewGPR(), f.NewGPR()
 	rows := machine.Several(groupRows, f.NewGPR)
 	f.LoadArg(rows[0], f.Param("rows"))

@@ -114,6 +114,20 @@ func UnitScale[T float](size T) T {
 	return T(math.Ldexp(1, min(max(1-exponent, -limit), limit)))
 }
 
+// SafeScale returns the power of two for a matrix whose largest magnitude is top, after which products of two
+// elements do not overflow, nor underflow unless they are negligible. It shrinks no more than it must.
+func SafeScale(top float64) float64 {
+	const low, high = 0x1p-8, 0x1p400
+	switch {
+	case top < low:
+		return UnitScale(top)
+	case top > high:
+		return UnitScale(top) * high
+	default:
+		return 1
+	}
+}
+
 // SwapRows exchanges two rows of a plain matrix, which may be the same.
 func SwapRows[T float](vectors *vec.Kernels[T], m *kernels.Matrix[T], i, j int) {
 	switch {
@@ -122,5 +136,12 @@ func SwapRows[T float](vectors *vec.Kernels[T], m *kernels.Matrix[T], i, j int) 
 		m.Data[i*m.Stride], m.Data[j*m.Stride] = m.Data[j*m.Stride], m.Data[i*m.Stride]
 	default:
 		vectors.Swap(m.Row(i), m.Row(j))
+	}
+}
+
+// FillNaN marks results that could not be computed.
+func FillNaN(x []float64) {
+	for i := range x {
+		x[i] = math.NaN()
 	}
 }

@@ -8,14 +8,8 @@ func (t *Triangle[T]) inverseOfLower(e engine[T], w *Workspace[T]) matrix[T] {
 	inverse := w.Matrix(n, n)
 	alone := e
 	alone.Threads = 1
-	strips := ceilDiv(n, invertedCols)
-	team := Team(e, float64(n)*float64(n)*float64(n)/3/termsPerElement)
-	// Each strip of columns is a solve that starts where its zeros end. Long and short ones alternate, for even shares.
-	Share(team, strips, 1, func(task, _ int) {
-		strip := task / 2
-		if task%2 == 1 {
-			strip = strips - 1 - strip
-		}
+	// Each strip of columns is a solve that starts where its zeros end.
+	ShareUneven(TeamForTerms(e, n, n, n/3), ceilDiv(n, invertedCols), func(strip int) {
 		first := strip * invertedCols
 		above, below := cutRows(inverse.Block(0, first, n, min(invertedCols, n-first)), first)
 		Clear(above)

@@ -6,6 +6,7 @@
 package linalg
 
 import (
+	"iter"
 	"math"
 	"time"
 
@@ -43,8 +44,8 @@ func (w *Workspace[T]) Matrix(rows, cols int) kernels.Matrix[T] {
 	return matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: w.Vector(rows * stride)}
 }
 
-// matrixLike returns a Matrix that is a transposed view if the model is one.
-func (w *Workspace[T]) matrixLike(model matrix[T], rows, cols int) matrix[T] {
+// MatrixLike returns a Matrix that is a transposed view if the model is one.
+func (w *Workspace[T]) MatrixLike(model kernels.Matrix[T], rows, cols int) kernels.Matrix[T] {
 	if model.IsTransposed() {
 		return w.Matrix(cols, rows).T()
 	}
@@ -56,10 +57,26 @@ func Team[T float](e kernels.Engine[T], elements float64) int {
 	return pool.Team(time.Duration(elements/elementsPerNanosecond), e.Threads)
 }
 
+// TeamForTerms is Team for a product of these sides.
+func TeamForTerms[T float](e kernels.Engine[T], m, n, k int) int {
+	return Team(e, float64(m)*float64(n)*float64(k)/termsPerElement)
+}
+
 // Share cuts n items into pieces of the given length, and has a team call do for each.
 func Share(team, n, length int, do func(first, end int)) {
 	piece := func(task int) { do(task*length, min((task+1)*length, n)) }
 	pool.Run(pool.Func(piece), ceilDiv(n, length), team)
+}
+
+// ShareUneven has a team do tasks whose lengths rise or fall. Long and short ones alternate, for even shares.
+func ShareUneven(team, tasks int, do func(task int)) {
+	Share(team, tasks, 1, func(turn, _ int) {
+		if turn%2 == 0 {
+			do(turn / 2)
+		} else {
+			do(tasks - 1 - turn/2)
+		}
+	})
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -72,6 +89,22 @@ func Detached[T float](operand, result kernels.Matrix[T]) kernels.Matrix[T] {
 	clone := kernels.NewMatrix[T](operand.Rows, operand.Cols)
 	kernels.Copy(clone, operand)
 	return clone
+}
+
+// A span is a range of rows or columns.
+type span struct{ first, length int }
+
+func (s span) end() int { return s.first + s.length }
+
+// spans cuts n into pieces of up to the given length.
+func spans(n, length int) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for first := 0; first < n; first += length {
+			if !yield(span{first, min(length, n-first)}) {
+				return
+			}
+		}
+	}
 }
 
 // halve returns where to cut n in two: near the middle, on a whole number of vectors if n allows.

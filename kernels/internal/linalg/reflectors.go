@@ -17,7 +17,7 @@ func (b *Block[T]) Apply(e kernels.Engine[T], transposed bool, c kernels.Matrix[
 	}
 	var w Workspace[T]
 	defer w.Release()
-	shares := w.matrixLike(c, b.V.Cols, c.Cols)
+	shares := w.MatrixLike(c, b.V.Cols, c.Cols)
 	_, rest := cutRows(b.V, b.top.Rows)
 	upper, lower := cutRows(c, b.top.Rows)
 	Gemm(e, 1, rest.T(), lower, 0, shares)
@@ -53,7 +53,7 @@ type Reflectors[T float] struct {
 func (q *Reflectors[T]) block(e engine[T], w *Workspace[T], first, count int) Block[T] {
 	b := Block[T]{V: q.V.Block(first, first, q.V.Rows-first, count), S: w.Matrix(count, count)}
 	packed, rest := cutRows(b.V, count)
-	b.top = w.matrixLike(packed, count, count)
+	b.top = w.MatrixLike(packed, count, count)
 	kernels.Copy(b.top, packed)
 	ClearBelow(b.top.T(), 0)
 	for i := range count {
@@ -101,7 +101,7 @@ func (q Reflectors[T]) Extend(e kernels.Engine[T], c kernels.Matrix[T]) {
 	defer w.Release()
 	count := len(q.Tau)
 	b := q.block(e, &w, 0, count)
-	shares := w.matrixLike(c, count, c.Cols)
+	shares := w.MatrixLike(c, count, c.Cols)
 	Gemm(e, 1, b.top.T(), c.RowRange(0, count), 0, shares)
 	b.subtract(e, false, shares, 0, c)
 }
@@ -114,7 +114,7 @@ func (q Reflectors[T]) Form(e kernels.Engine[T], c kernels.Matrix[T]) {
 	SetIdentity(beyond)
 	q.eachBlock(c.Cols, false, func(w *Workspace[T], first, count int) {
 		b := q.block(e, w, first, count)
-		kept := w.matrixLike(b.V, b.V.Rows, count)
+		kept := w.MatrixLike(b.V, b.V.Rows, count)
 		Copy(e, kept, b.V)
 		b.V = kept
 		Clear(c.Block(0, first, first, count))
@@ -124,7 +124,7 @@ func (q Reflectors[T]) Form(e kernels.Engine[T], c kernels.Matrix[T]) {
 		SetIdentity(upper)
 		Clear(own)
 
-		shares := w.matrixLike(c, count, part.Cols)
+		shares := w.MatrixLike(c, count, part.Cols)
 		ownShares, laterShares := cutCols(shares, count)
 		kernels.Copy(ownShares, b.top.T())
 		Gemm(e, 1, kept.RowRange(count, kept.Rows).T(), later, 0, laterShares)

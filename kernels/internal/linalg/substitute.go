@@ -80,8 +80,7 @@ func fourSums[T float](a []T, i, step int, x []T, j, along, across, n int) (s0, 
 // byGroups applies a block to that span of one vector, reading a few of its rows or columns at a time as they lie.
 func (t *Triangle[T]) byGroups(block span, x []T) {
 	vectors, sign := Vectors[T](), t.sign()
-	var onStack [groupOrder]T
-	dots := mem.OnStack(&onStack)[:]
+	var dots [groupOrder]T
 	byRows := t.ColStep == 1
 	// A solve takes the others' terms before its diagonal and gives its own afterwards. A product does the opposite.
 	diagonalFirst := byRows != (t.Op == Solve)

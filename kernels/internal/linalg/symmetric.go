@@ -1,6 +1,9 @@
 package linalg
 
-import "github.com/quern/quern/kernels"
+import (
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/internal/mem"
+)
 
 // A Symmetric matrix is known by one triangle. The other is never touched.
 type Symmetric[T float] struct {
@@ -25,6 +28,15 @@ func (s *Symmetric[T]) stored(m *matrix[T], i int) []T {
 		return m.Data[i*m.Stride:][:i+1]
 	}
 	return m.Data[i*m.Stride+i:][:m.Cols-i]
+}
+
+// Largest returns the largest magnitude in s, or NaN unless all are finite.
+func (s Symmetric[T]) Largest() (top T) {
+	vectors := Vectors[T]()
+	for i := range s.Rows {
+		top = max(top, vectors.LargestMagnitude(s.stored(&s.Matrix, i)))
+	}
+	return top
 }
 
 // Update sets the triangle to that of alpha·a·b + beta·s.
@@ -131,8 +143,17 @@ func cutFor[T float](side Side, m matrix[T], h int) (first, second matrix[T]) {
 
 // TimesVector sets y = alpha·s·x + beta·y.
 func (s Symmetric[T]) TimesVector(e kernels.Engine[T], alpha T, x *Vector[T], beta T, y *Vector[T]) {
+	var w Workspace[T]
+	defer w.Release()
+	vectors, product := Vectors[T](), w.Vector(s.Rows)
 	x.contiguously(read, func(x []T) {
-		y.contiguously(resultAccess(beta), func(y []T) { s.Times(e, Right, alpha, asRow(x), beta, asRow(y)) })
+		band := func(first, end int, sum []T) { s.AddBand(vectors, first, end, x, sum) }
+		NewRowSweep(e, &w, s.Rows, s.Rows).Run(product, s.Rows, s.Rows*s.Rows/2, band)
+	})
+	y.contiguously(resultAccess(beta), func(y []T) {
+		for i, sum := range product {
+			mem.Blend(&y[i], alpha, sum, beta)
+		}
 	})
 }
 

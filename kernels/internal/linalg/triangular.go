@@ -36,7 +36,7 @@ func unitLowerOf[T float](m matrix[T]) Triangle[T] {
 func (t *Triangle[T]) Square() kernels.Matrix[T] { return t.block(t.whole(), t.whole()) }
 
 // IsSingular reports whether the diagonal has a zero.
-func (t *Triangle[T]) IsSingular() bool {
+func (t Triangle[T]) IsSingular() bool {
 	for i := range t.Order {
 		if t.diagonal(i) == 0 {
 			return true
@@ -97,11 +97,6 @@ func (t Triangle[T]) from(i int) Triangle[T] {
 	t.Order -= i
 	return t
 }
-
-// A span is a range of a triangle's rows.
-type span struct{ first, length int }
-
-func (s span) end() int { return s.first + s.length }
 
 func (t *Triangle[T]) whole() span { return span{0, t.Order} }
 

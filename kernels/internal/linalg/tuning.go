@@ -13,6 +13,14 @@ const (
 	sharedElements, copiedRows = 1 << 14, 32
 )
 
+// Sweeps of rows.
+const (
+	// sweptPartRows are the least that repay a sum of their own, and mostSweptParts bounds the work of adding those up.
+	sweptPartRows, mostSweptParts = 96, 16
+	// sweptBandRows are dealt out at a time.
+	sweptBandRows = 16
+)
+
 // Products with mostly zeros.
 const (
 	// probedSide is the shortest side from which skipping zeros can repay finding them.
@@ -51,6 +59,16 @@ const (
 	elementOrder = 16
 	// invertedCols of an inverse are solved for together.
 	invertedCols = 64
+)
+
+// Complex matrices.
+const (
+	// A factor is written out as a real one in blocks of expandedSide squared elements, or about as many.
+	expandedSide = 512
+	// complexOrder is the largest triangle that is updated as a square, or applied row by row.
+	complexOrder = 32
+	// turnedRows are filled together from a transposed matrix, so that each of its cache lines is fetched once.
+	turnedRows = 8
 )
 
 // Factorisations.

@@ -54,7 +54,7 @@ func (k *Kernels[T]) DotRows(dots, rows []T, stride int, x []T) {
 		return
 	}
 	for first, end := range pieces(len(dots), dottedRows) {
-		k.dotRows(dots[first:end], &rows[first*stride], stride, x)
+		k.dotRows(mem.OnStack(&dots[first]), end-first, &rows[first*stride], stride, x)
 	}
 }
 
@@ -93,7 +93,8 @@ func addRowsGeneric[T mem.Float](dst []T, rows *T, stride int, factors *T, step,
 	}
 }
 
-func dotRowsGeneric[T mem.Float](dots []T, rows *T, stride int, x []T) {
+func dotRowsGeneric[T mem.Float](first *T, count int, rows *T, stride int, x []T) {
+	dots := mem.At(first, 0, count)
 	for i := range dots {
 		dots[i] = DotGeneric(x, mem.At(rows, i*stride, len(x)))
 	}

@@ -38,7 +38,7 @@ type Kernels[T mem.Float] struct {
 	addMagnitudes                   func(sums, x []T) T
 
 	addRows       func(dst []T, rows *T, stride int, factors *T, step, count int, alpha, gain T)
-	dotRows       func(dots []T, rows *T, stride int, x []T)
+	dotRows       func(dots *T, count int, rows *T, stride int, x []T)
 	dotAndAddRows func(x []T, y, rows *T, stride int, factors, dots *T)
 
 	subtractSign func(w []T, step T)

@@ -217,7 +217,7 @@ func logisticLossF64AVX2(logits, targets []float64) float64
 func addRowsF32AVX2(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)
 
 //go:noescape
-func dotRowsF32AVX2(dots []float32, rows *float32, stride int, x []float32)
+func dotRowsF32AVX2(dots *float32, count int, rows *float32, stride int, x []float32)
 
 //go:noescape
 func dotAndAddRowsF32AVX2(x []float32, y, rows *float32, stride int, factors, dots *float32)
@@ -226,7 +226,7 @@ func dotAndAddRowsF32AVX2(x []float32, y, rows *float32, stride int, factors, do
 func addRowsF64AVX2(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
 
 //go:noescape
-func dotRowsF64AVX2(dots []float64, rows *float64, stride int, x []float64)
+func dotRowsF64AVX2(dots *float64, count int, rows *float64, stride int, x []float64)
 
 //go:noescape
 func dotAndAddRowsF64AVX2(x []float64, y, rows *float64, stride int, factors, dots *float64)

@@ -9443,12 +9443,12 @@ shorter90:
 done5:
 	RET
 
-// func dotRowsF32NEON(dots []float32, rows *float32, stride int, x []float32)
-TEXT ·dotRowsF32NEON(SB), NOSPLIT, $0-64
-	MOVD dots_base+0(FP), R0
-	MOVD dots_len+8(FP), R1
-	MOVD stride+32(FP), R2
-	MOVD rows+24(FP), R5
+// func dotRowsF32NEON(dots *float32, count int, rows *float32, stride int, x []float32)
+TEXT ·dotRowsF32NEON(SB), NOSPLIT, $0-56
+	MOVD dots+0(FP), R0
+	MOVD count+8(FP), R1
+	MOVD stride+24(FP), R2
+	MOVD rows+16(FP), R5
 	CMP $4, R1
 	BLT done2
 loop1:
@@ -9463,9 +9463,9 @@ loop1:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	MOVD x_base+40(FP), R9
+	MOVD x_base+32(FP), R9
 	MOVD $0, R3
-	MOVD x_len+48(FP), R4
+	MOVD x_len+40(FP), R4
 	CMP $8, R4
 	BLT done4
 loop3:
@@ -9616,9 +9616,9 @@ done2:
 loop23:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD x_base+40(FP), R10
+	MOVD x_base+32(FP), R10
 	MOVD $0, R3
-	MOVD x_len+48(FP), R4
+	MOVD x_len+40(FP), R4
 	CMP $8, R4
 	BLT done26
 loop25:
@@ -10561,12 +10561,12 @@ shorter69:
 done5:
 	RET
 
-// func dotRowsF64NEON(dots []float64, rows *float64, stride int, x []float64)
-TEXT ·dotRowsF64NEON(SB), NOSPLIT, $0-64
-	MOVD dots_base+0(FP), R0
-	MOVD dots_len+8(FP), R1
-	MOVD stride+32(FP), R2
-	MOVD rows+24(FP), R5
+// func dotRowsF64NEON(dots *float64, count int, rows *float64, stride int, x []float64)
+TEXT ·dotRowsF64NEON(SB), NOSPLIT, $0-56
+	MOVD dots+0(FP), R0
+	MOVD count+8(FP), R1
+	MOVD stride+24(FP), R2
+	MOVD rows+16(FP), R5
 	CMP $4, R1
 	BLT done2
 loop1:
@@ -10581,9 +10581,9 @@ loop1:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	MOVD x_base+40(FP), R9
+	MOVD x_base+32(FP), R9
 	MOVD $0, R3
-	MOVD x_len+48(FP), R4
+	MOVD x_len+40(FP), R4
 	CMP $4, R4
 	BLT done4
 loop3:
@@ -10695,9 +10695,9 @@ done2:
 loop18:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD x_base+40(FP), R10
+	MOVD x_base+32(FP), R10
 	MOVD $0, R3
-	MOVD x_len+48(FP), R4
+	MOVD x_len+40(FP), R4
 	CMP $4, R4
 	BLT done21
 loop20:

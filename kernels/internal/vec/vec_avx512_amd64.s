@@ -6721,12 +6721,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func dotRowsF32AVX512(dots []float32, rows *float32, stride int, x []float32)
-TEXT ·dotRowsF32AVX512(SB), NOSPLIT, $0-64
-	MOVQ dots_base+0(FP), AX
-	MOVQ dots_len+8(FP), BX
-	MOVQ stride+32(FP), CX
-	MOVQ rows+24(FP), DI
+// func dotRowsF32AVX512(dots *float32, count int, rows *float32, stride int, x []float32)
+TEXT ·dotRowsF32AVX512(SB), NOSPLIT, $0-56
+	MOVQ dots+0(FP), AX
+	MOVQ count+8(FP), BX
+	MOVQ stride+24(FP), CX
+	MOVQ rows+16(FP), DI
 	CMPQ BX, $4
 	JLT done2
 loop1:
@@ -6741,9 +6741,9 @@ loop1:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
-	MOVQ x_base+40(FP), R11
+	MOVQ x_base+32(FP), R11
 	MOVQ $0, DX
-	MOVQ x_len+48(FP), SI
+	MOVQ x_len+40(FP), SI
 	CMPQ SI, $32
 	JLT done4
 loop3:
@@ -6855,9 +6855,9 @@ done2:
 loop8:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ x_base+40(FP), R12
+	MOVQ x_base+32(FP), R12
 	MOVQ $0, DX
-	MOVQ x_len+48(FP), SI
+	MOVQ x_len+40(FP), SI
 	CMPQ SI, $32
 	JLT done11
 loop10:
@@ -7508,12 +7508,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func dotRowsF64AVX512(dots []float64, rows *float64, stride int, x []float64)
-TEXT ·dotRowsF64AVX512(SB), NOSPLIT, $0-64
-	MOVQ dots_base+0(FP), AX
-	MOVQ dots_len+8(FP), BX
-	MOVQ stride+32(FP), CX
-	MOVQ rows+24(FP), DI
+// func dotRowsF64AVX512(dots *float64, count int, rows *float64, stride int, x []float64)
+TEXT ·dotRowsF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ dots+0(FP), AX
+	MOVQ count+8(FP), BX
+	MOVQ stride+24(FP), CX
+	MOVQ rows+16(FP), DI
 	CMPQ BX, $4
 	JLT done2
 loop1:
@@ -7528,9 +7528,9 @@ loop1:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
-	MOVQ x_base+40(FP), R11
+	MOVQ x_base+32(FP), R11
 	MOVQ $0, DX
-	MOVQ x_len+48(FP), SI
+	MOVQ x_len+40(FP), SI
 	CMPQ SI, $16
 	JLT done4
 loop3:
@@ -7634,9 +7634,9 @@ done2:
 loop8:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ x_base+40(FP), R12
+	MOVQ x_base+32(FP), R12
 	MOVQ $0, DX
-	MOVQ x_len+48(FP), SI
+	MOVQ x_len+40(FP), SI
 	CMPQ SI, $16
 	JLT done11
 loop10:

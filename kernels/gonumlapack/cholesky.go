@@ -1,0 +1,36 @@
+package gonumlapack
+
+import "gonum.org/v1/gonum/blas"
+
+// Dpotrf replaces a triangle of A by its Cholesky factor, and reports whether A is positive definite.
+func (impl Implementation) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
+	var c call
+	s := c.Symmetric(ul, n, a, lda)
+	if c.Declined || n < smallest.cholesky {
+		return impl.Implementation.Dpotrf(ul, n, a, lda)
+	}
+	return s.Cholesky(engine)
+}
+
+// Dpotrs solves A·X = B, given the Cholesky factor of A.
+func (impl Implementation) Dpotrs(ul blas.Uplo, n, nrhs int, a []float64, lda int, b []float64, ldb int) {
+	var c call
+	s, x := c.Symmetric(ul, n, a, lda), c.Matrix(n, nrhs, b, ldb)
+	c.Apart(&x, &s.Matrix)
+	if c.Declined || n < smallest.solve {
+		impl.Implementation.Dpotrs(ul, n, nrhs, a, lda, b, ldb)
+		return
+	}
+	s.CholeskyChain().Solve(engine, x)
+}
+
+// Dpotri replaces the Cholesky factor of A by that triangle of A's inverse, and reports whether there is one.
+func (impl Implementation) Dpotri(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
+	var c call
+	s := c.Symmetric(ul, n, a, lda)
+	if c.Declined || n < smallest.inverse || s.Factor().IsSingular() {
+		return impl.Implementation.Dpotri(ul, n, a, lda)
+	}
+	s.InvertFactored(engine)
+	return true
+}

@@ -1,0 +1,80 @@
+package gonumlapack
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
+
+	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/linalg/schur"
+	"github.com/quern/quern/kernels/internal/linalg/spectral"
+)
+
+// A matrix with a NaN or Inf is never left to gonum, whose iterations may not end on it.
+
+func isFinite(m matrix) bool { return linalg.IsFinite(linalg.Largest(engine, m)) }
+
+// Dsyev finds the eigenvalues of a symmetric A in rising order, and may replace A by the vectors.
+// It reports false if A is not finite.
+func (impl Implementation) Dsyev(jobz lapack.EVJob, ul blas.Uplo, n int, a []float64, lda int,
+	w, work []float64, lwork int) (ok bool) {
+	var c call
+	s := c.Symmetric(ul, n, a, lda)
+	c.work(work, lwork, 3*n-1)
+	if c.Declined || len(w) < n || n < smallest.symmetric && linalg.IsFinite(s.Largest()) {
+		return impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
+	}
+	impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, query)
+	return spectral.Symmetric(engine, s, w[:n], jobz == lapack.EVCompute)
+}
+
+// singularVectors returns op(data) with the columns that a job asks for, of this length.
+func (c *call) singularVectors(job lapack.SVDJob, t blas.Transpose, length, values int,
+	data []float64, stride int) matrix {
+	switch job {
+	case lapack.SVDAll:
+		return c.Operand(t, length, length, data, stride)
+	case lapack.SVDStore:
+		return c.Operand(t, length, values, data, stride)
+	default:
+		return matrix{}
+	}
+}
+
+// Dgesvd finds the singular values of A in falling order, and the vectors that the jobs ask for.
+// It spoils A, and reports false if that is not finite.
+func (impl Implementation) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int,
+	s, u []float64, ldu int, vt []float64, ldvt int, work []float64, lwork int) (ok bool) {
+	var c call
+	count := min(m, n)
+	general := c.Matrix(m, n, a, lda)
+	left := c.singularVectors(jobU, blas.NoTrans, m, count, u, ldu)
+	right := c.singularVectors(jobVT, blas.Trans, n, count, vt, ldvt)
+	c.work(work, lwork, max(3*count+max(m, n), 5*count))
+	if c.Declined || len(s) < count || m*n < smallest.svd && isFinite(general) {
+		return impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
+	}
+	impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, query)
+	return spectral.SVD(engine, general, s[:count], left, right)
+}
+
+// Dgeev finds the eigenvalues of A, and the vectors that the jobs ask for. It spoils A,
+// and returns the index of the first value that it has found: n, if A is not finite.
+func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob, n int, a []float64, lda int,
+	wr, wi, vl []float64, ldvl int, vr []float64, ldvr int, work []float64, lwork int) (first int) {
+	var c call
+	general := c.Matrix(n, n, a, lda)
+	var left, right matrix
+	leastWork := 3 * n
+	if jobvl == lapack.LeftEVCompute {
+		left, leastWork = c.Matrix(n, n, vl, ldvl), 4*n
+	}
+	if jobvr == lapack.RightEVCompute {
+		right, leastWork = c.Matrix(n, n, vr, ldvr), 4*n
+	}
+	c.work(work, lwork, leastWork)
+	if c.Declined || len(wr) != n || len(wi) != n || n < smallest.general && isFinite(general) {
+		return impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
+	}
+	impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, query)
+	return schur.Eigen(engine, general, wr, wi, left, right)
+}

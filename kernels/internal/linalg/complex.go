@@ -1,0 +1,198 @@
+package linalg
+
+import "github.com/quern/quern/kernels"
+
+// A Complex is a view of a complex matrix. Scalars are complex128 in either precision.
+type Complex[T float] struct {
+	// Parts is plain, and has the real and the imaginary part of each element in turn.
+	Parts                  kernels.Matrix[T]
+	Transposed, Conjugated bool
+}
+
+func (w *Workspace[T]) complexMatrix(rows, cols int) Complex[T] {
+	return Complex[T]{Parts: w.Matrix(rows, 2*cols)}
+}
+
+func (m *Complex[T]) dims() (rows, cols int) {
+	if m.Transposed {
+		return m.Parts.Cols / 2, m.Parts.Rows
+	}
+	return m.Parts.Rows, m.Parts.Cols / 2
+}
+
+func (m Complex[T]) turned() Complex[T] {
+	m.Transposed = !m.Transposed
+	return m
+}
+
+func (m Complex[T]) block(rows, cols span) Complex[T] {
+	if m.Transposed {
+		rows, cols = cols, rows
+	}
+	m.Parts = m.Parts.Block(rows.first, 2*cols.first, rows.length, 2*cols.length)
+	return m
+}
+
+// A complexRow is a row of a view, however it lies.
+type complexRow[T float] struct {
+	data []T
+	step int
+	sign T // of the imaginary parts
+}
+
+func (m *Complex[T]) row(i int) complexRow[T] {
+	sign := T(1)
+	if m.Conjugated {
+		sign = -1
+	}
+	if m.Transposed {
+		return complexRow[T]{m.Parts.Data[2*i:], m.Parts.Stride, sign}
+	}
+	return complexRow[T]{m.Parts.Data[i*m.Parts.Stride:], 2, sign}
+}
+
+func (r *complexRow[T]) parts(j int) (re, im T) {
+	pair := r.data[j*r.step : j*r.step+2]
+	return pair[0], r.sign * pair[1]
+}
+
+func (r *complexRow[T]) at(j int) complex128 {
+	re, im := r.parts(j)
+	return complex(float64(re), float64(im))
+}
+
+func (r *complexRow[T]) setParts(j int, re, im T) {
+	pair := r.data[j*r.step : j*r.step+2]
+	pair[0], pair[1] = re, r.sign*im
+}
+
+// blend sets an element to sum + beta·itself, and does not read it if beta is 0.
+func (r *complexRow[T]) blend(j int, sum, beta complex128) {
+	if beta != 0 {
+		sum += times(beta, r.at(j))
+	}
+	r.setParts(j, T(real(sum)), T(imag(sum)))
+}
+
+// times keeps a factor of 1 from spreading one part's Inf or NaN to the other.
+func times(factor, x complex128) complex128 {
+	if factor == 1 {
+		return x
+	}
+	return factor * x
+}
+
+// eachRow has the engine's threads call do for each row of a matrix of so many elements.
+func eachRow[T float](e engine[T], rows, cols int, do func(i int)) {
+	team := Team(e, 8*float64(rows)*float64(cols))
+	Share(team, rows, max(turnedRows, sharedElements/8/cols), func(first, end int) {
+		for i := first; i < end; i++ {
+			do(i)
+		}
+	})
+}
+
+// setTo sets m = alpha·src + beta·m. They may be the same view.
+func (m Complex[T]) setTo(e engine[T], alpha complex128, src Complex[T], beta complex128) {
+	rows, cols := m.dims()
+	eachRow(e, rows, cols, func(i int) {
+		to, from := m.row(i), src.row(i)
+		for j := range cols {
+			to.blend(j, times(alpha, from.at(j)), beta)
+		}
+	})
+}
+
+// ComplexGemm sets c = alpha·a·b + beta·c by real products of just the same work. c is not conjugated.
+// It prepares whichever factor costs less, and reads the other where it lies.
+func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+	if c.Transposed {
+		a, b, c = b.turned(), a.turned(), c.turned()
+	}
+	var w Workspace[T]
+	defer w.Release()
+	m, k := a.dims()
+	_, n := b.dims()
+	fewRows := 2*m < k
+	switch {
+	case fewRows && !b.Transposed:
+		bySplitRows(e, &w, alpha, a, b, beta, c)
+	case fewRows && 2*m < n:
+		turned := w.complexMatrix(n, m)
+		byExpanding(e, &w, alpha, b.turned(), a.turned(), 0, turned)
+		c.setTo(e, 1, turned.turned(), beta)
+	default:
+		byExpanding(e, &w, alpha, a, b, beta, c)
+	}
+}
+
+// byExpanding writes each element x of alpha·b as two real rows, for x and i·x, which
+// the parts of an element of a multiply. This is Van Zee's 1m method (2020).
+func byExpanding[T float](e engine[T], w *Workspace[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+	m, k := a.dims()
+	_, n := b.dims()
+	if imag(beta) != 0 {
+		c.setTo(e, beta, c, 0)
+		beta = 1
+	}
+	if a.Transposed {
+		copied := w.complexMatrix(m, k)
+		copied.setTo(e, 1, a, 0)
+		a = copied
+	}
+	signOfA := a.row(0).sign
+	depth := min(k, max(expandedSide, expandedSide*expandedSide/n))
+	width := min(n, 4*expandedSide*expandedSide/depth)
+	room := w.Matrix(2*depth, 2*width)
+	for cols := range spans(n, width) {
+		keep := T(real(beta))
+		for terms := range spans(k, depth) {
+			part, expanded := b.block(terms, cols), room.Block(0, 0, 2*terms.length, 2*cols.length)
+			eachRow(e, terms.length, cols.length, func(i int) {
+				expandRow(expanded.Row(2*i), expanded.Row(2*i+1), alpha, part.row(i), signOfA)
+			})
+			e.Gemm(1, a.block(span{0, m}, terms).Parts, expanded, keep, c.block(span{0, m}, cols).Parts)
+			keep = 1
+		}
+	}
+}
+
+func expandRow[T float](forReal, forImaginary []T, alpha complex128, src complexRow[T], sign T) {
+	alphaRe, alphaIm, scales := T(real(alpha)), T(imag(alpha)), alpha != 1
+	forImaginary = forImaginary[:len(forReal)]
+	for j := 0; j+1 < len(forReal); j += 2 {
+		re, im := src.parts(j / 2)
+		if scales {
+			re, im = alphaRe*re-alphaIm*im, alphaRe*im+alphaIm*re
+		}
+		forReal[j], forReal[j+1] = re, im
+		forImaginary[j], forImaginary[j+1] = -sign*im, sign*re
+	}
+}
+
+// bySplitRows multiplies b, which is not transposed, by the real and the imaginary parts of a's rows apart.
+func bySplitRows[T float](e engine[T], w *Workspace[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+	m, k := a.dims()
+	_, n := b.dims()
+	split, signOfA, signOfB := a.Parts.T(), float64(a.row(0).sign), float64(b.row(0).sign)
+	if !a.Transposed {
+		split, signOfA = w.Matrix(2*m, k), 1
+		eachRow(e, m, k, func(i int) { splitRow(split.Row(2*i), split.Row(2*i+1), a.row(i)) })
+	}
+	products := w.complexMatrix(2*m, n)
+	e.Gemm(1, split, b.Parts, 0, products.Parts)
+	eachRow(e, m, n, func(i int) {
+		to, byReal, byImaginary := c.row(i), products.row(2*i), products.row(2*i+1)
+		for j := range n {
+			x, y := byReal.at(j), byImaginary.at(j)
+			sum := complex(real(x)-signOfA*signOfB*imag(y), signOfB*imag(x)+signOfA*real(y))
+			to.blend(j, times(alpha, sum), beta)
+		}
+	})
+}
+
+func splitRow[T float](re, im []T, src complexRow[T]) {
+	for j := range re {
+		re[j], im[j] = src.parts(j)
+	}
+}

@@ -1,0 +1,121 @@
+package spectral
+
+import (
+	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/vec"
+)
+
+// A bidiagonalization reduces a plain matrix that is no wider than tall, by reflectors from the left and the right in
+// turn. Each needs a product with the rest of the matrix. One pass gives two: as soon as a row's share of a right
+// reflector is known, so is its element of the next column, by which it is multiplied for the next left reflector
+// (Howell and others, 2008).
+type bidiagonalization struct {
+	a       matrix
+	columns matrix // row j has column j once that is up to date, and then its reflector
+	updates pending
+	sweep   *linalg.RowSweep[float64]
+
+	step     int
+	start    int       // the column, on a whole vector, from which passes read
+	v        []float64 // the right reflector, after zeros
+	tau      float64   // of that
+	x, y     []float64 // the terms that go with the right and the left reflector
+	fuseBand func(first, end int, sum []float64)
+}
+
+// bidiagonalize returns B and the reflectors, where a = left·B·rightᵀ. The right ones leave the first row alone.
+func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right reflectors) {
+	m, n := a.Rows, a.Cols
+	r := &bidiagonalization{
+		a:       a,
+		columns: w.Matrix(n, m),
+		updates: newPending(w, 2*panelSteps, m, n),
+		sweep:   linalg.NewRowSweep(e, w, m, n),
+		v:       w.Vector(n),
+		x:       w.Vector(m),
+		y:       w.Vector(n),
+	}
+	r.fuseBand = r.fuse
+	b = newBand(w, n)
+	left = reflectors{V: r.columns.T(), Tau: w.Vector(n)}
+	right = reflectors{V: a.Block(0, 1, n-1, n-1).T(), Tau: w.Vector(n - 1)}
+	linalg.Copy(e, r.columns.RowRange(0, 1), a.Block(0, 0, m, 1).T())
+	clear(r.v)
+	for j := range n - 1 {
+		r.step = j
+		b.diagonal[j], left.Tau[j] = r.reflectColumn()
+		if (j+1)%panelSteps == 0 {
+			factor, other := r.updates.take(m-j, n-j-1)
+			linalg.Gemm(e, -1, factor, other, 1, a.Block(j, j+1, m-j, n-j-1))
+		}
+		b.beside[j], right.Tau[j] = r.reflectRow()
+	}
+	b.diagonal[n-1], left.Tau[n-1] = linalg.Reflect(vectors, r.columns.Row(n - 1)[n-1:])
+	return b, left, right
+}
+
+// reflectColumn clears the step's column. After the first step, y has the rows below the diagonal times that column.
+func (r *bidiagonalization) reflectColumn() (beta, tau float64) {
+	j, p := r.step, &r.updates
+	u, y := r.columns.Row(j)[j:], r.y[j+1:]
+	if squares := vectors.Dot(u[1:], u[1:]); j > 0 && linalg.Plain(u[0], squares) {
+		reflector := linalg.ReflectorOf(u[0], squares)
+		beta, tau = reflector.Beta, reflector.Tau
+		vectors.Scale(u, reflector.Gain)
+		u[0] = 1
+		vectors.AddScaled(y, r.a.Row(j)[j+1:], reflector.Gain, y)
+	} else {
+		beta, tau = linalg.Reflect(vectors, u)
+		if tau == 0 {
+			return beta, tau
+		}
+		r.sweep.Run(y, len(u), len(u)*len(y), func(first, end int, sum []float64) {
+			vectors.AddRows(sum, r.a.Data[(j+first)*r.a.Stride+j+1:], r.a.Stride, vec.Run(u[first:end]), 1, 1)
+		})
+	}
+	p.correctProduct(y, u, tau, &p.right, &p.left)
+	p.add(u, y)
+	return beta, tau
+}
+
+// reflectRow clears the step's row, and brings the next column up to date.
+func (r *bidiagonalization) reflectRow() (beta, tau float64) {
+	j, p := r.step, &r.updates
+	v, x, column := r.a.Row(j)[j+1:], r.x[j+1:], r.columns.Row(j + 1)[j+1:]
+	p.correctLine(v, j, &p.right, &p.left)
+	beta, r.tau = linalg.Reflect(vectors, v)
+	r.v[j] = 0
+	copy(r.v[j+1:], v)
+	r.start = (j + 1) / vec.GroupRows * vec.GroupRows
+
+	clear(x)
+	p.correctProduct(x, v, 1, &p.left, &p.right)
+	clear(column)
+	p.correctLine(column, j+1, &p.left, &p.right)
+	r.sweep.Run(r.y[r.start:], len(x), 2*len(x)*len(v), r.fuseBand)
+	p.add(x, v)
+	return beta, r.tau
+}
+
+// fuse completes x and the next column in some of the rows below the step's, and adds those rows times that column.
+func (r *bidiagonalization) fuse(first, end int, sum []float64) {
+	next, stride := r.step+1, r.a.Stride
+	v, column := r.v[r.start:], r.columns.Row(next)
+	var group [2][vec.GroupRows]float64
+	for i := next + first; i < next+end; i += vec.GroupRows {
+		count := min(vec.GroupRows, next+end-i)
+		dots, factors := group[0][:count], group[1][:count]
+		rows := r.a.Data[i*stride+r.start:]
+		vectors.DotRows(dots, rows, stride, v)
+		for k, dot := range dots {
+			x := r.tau * (r.x[i+k] + dot)
+			r.x[i+k] = x
+			column[i+k] += r.a.Data[(i+k)*stride+next] - x
+			factors[k] = column[i+k]
+		}
+		if i == next {
+			factors[0] = 0
+		}
+		vectors.AddRows(sum, rows, stride, vec.Run(factors), 1, 1)
+	}
+}

@@ -1,0 +1,78 @@
+// Package spectral solves the symmetric eigenproblem and finds singular values, in float64.
+//
+// Reflectors reduce the matrix to a tridiagonal or bidiagonal one, whose vectors come from divide and conquer.
+// gonum's iterations take the smallest blocks, and the values where no vectors are wanted: both are O(n²) work.
+// Within the package, vectors are the rows of a matrix.
+package spectral
+
+import (
+	"gonum.org/v1/gonum/lapack/gonum"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/vec"
+)
+
+type (
+	engine     = kernels.Engine[float64]
+	matrix     = kernels.Matrix[float64]
+	workspace  = linalg.Workspace[float64]
+	reflectors = linalg.Reflectors[float64]
+)
+
+// roundoff is the largest relative error of one operation.
+const roundoff = 0x1p-53
+
+var (
+	vectors    = linalg.Vectors[float64]()
+	iterations gonum.Implementation
+)
+
+// A band is a tridiagonal or upper bidiagonal matrix. Its beside is as long as its diagonal, and ends in a spare.
+type band struct{ diagonal, beside []float64 }
+
+func newBand(w *workspace, n int) band {
+	b := band{w.Vector(n), w.Vector(n)}
+	b.beside[n-1] = 0
+	return b
+}
+
+// pending holds updates that a matrix has yet to get: it stands for itself less the sum of left[t]ᵀ·right[t].
+// The rows of left and right are indexed as the matrix's columns and rows are.
+type pending struct {
+	left, right matrix
+	count       int
+	dots        []float64
+}
+
+func newPending(w *workspace, terms, rows, cols int) pending {
+	return pending{left: w.Matrix(terms, rows), right: w.Matrix(terms, cols), dots: w.Vector(terms)}
+}
+
+// add notes a term, whose vectors reach to the last row and column.
+func (p *pending) add(left, right []float64) {
+	copy(p.left.Row(p.count)[p.left.Cols-len(left):], left)
+	copy(p.right.Row(p.count)[p.right.Cols-len(right):], right)
+	p.count++
+}
+
+// correctLine brings the end of a row up to date if own is right, or of a column if it is left.
+func (p *pending) correctLine(line []float64, index int, own, other *matrix) {
+	factors := vec.Factors[float64]{First: &other.Data[index], Step: other.Stride, Count: p.count}
+	vectors.AddRows(line, own.Data[own.Cols-len(line):], own.Stride, factors, -1, 1)
+}
+
+// correctProduct does so for the matrix times x if own is left, or its transpose's if it is right, and scales that.
+func (p *pending) correctProduct(product, x []float64, gain float64, own, other *matrix) {
+	dots := p.dots[:p.count]
+	vectors.DotRows(dots, other.Data[other.Cols-len(x):], other.Stride, x)
+	vectors.AddRows(product, own.Data[own.Cols-len(product):], own.Stride, vec.Run(dots), -1, gain)
+}
+
+// take returns the factors of the update to the last rows and columns, and forgets the terms.
+func (p *pending) take(rows, cols int) (left, right matrix) {
+	left = p.left.Block(0, p.left.Cols-rows, p.count, rows).T()
+	right = p.right.Block(0, p.right.Cols-cols, p.count, cols)
+	p.count = 0
+	return left, right
+}

@@ -1,0 +1,24 @@
+package spectral
+
+// This file is every block size and threshold of the package.
+
+const (
+	// panelSteps are the steps of a reduction whose updates are applied together. More make faster products, but each
+	// step has to correct for them on one thread. It is a whole number of cache lines.
+	panelSteps = 16
+	// leafOrder is the largest block that is not divided.
+	leafOrder = 16
+	// A block up to taskOrder is conquered by one thread, beside others.
+	taskOrder = 128
+	// rootsPerTask are found, or their vectors formed, at a time.
+	rootsPerTask = 32
+	// weightsPerTask are recomputed at a time.
+	weightsPerTask = 128
+	// elementsPerRoot is what a root costs for each pole, and elementsPerLeafRow what a row of a leaf costs,
+	// in elements that a thread could pass over meanwhile.
+	elementsPerRoot, elementsPerLeafRow = 8, 4000
+	// tallAspect is the ratio of the sides from which a QR factorisation first saves work. It is LAPACK's.
+	tallAspect = 1.6
+	// doubtfulRatio, to the largest singular value, is where divide and conquer's absolute errors start to show.
+	doubtfulRatio = 0x1p-20
+)
