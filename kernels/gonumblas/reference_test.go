@@ -79,7 +79,7 @@ func translate(method reflect.Method) (f cFunction, ok bool) {
 }
 
 // With DROP_IN=eager, no operand is too small for our own code.
-const eagerSource = `package gonumblas
+const eagerSource = `package %s
 
 import "os"
 
@@ -97,6 +97,26 @@ func check(t *testing.T, err error) {
 	}
 }
 
+func writeFile(t *testing.T, dir, name string, contents []byte) string {
+	path := filepath.Join(dir, name)
+	check(t, os.WriteFile(path, contents, 0o666))
+	return path
+}
+
+// eagerOverlay returns the file for go's -overlay that adds eagerSource to both adapters.
+func eagerOverlay(t *testing.T) string {
+	dir := t.TempDir()
+	added := map[string]string{}
+	for _, name := range []string{"gonumblas", "gonumlapack"} {
+		path, err := filepath.Abs(filepath.Join("..", name, "eager.go"))
+		check(t, err)
+		added[path] = writeFile(t, dir, name, fmt.Appendf(nil, eagerSource, name))
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": added})
+	check(t, err)
+	return writeFile(t, dir, "overlay", overlay)
+}
+
 // buildLibrary returns the path of the drop-in as a shared library.
 func buildLibrary(t *testing.T) string {
 	var functions []cFunction
@@ -108,16 +128,9 @@ func buildLibrary(t *testing.T) string {
 	var source bytes.Buffer
 	check(t, template.Must(template.ParseFiles("testdata/cblas.go.tmpl")).Execute(&source, functions))
 	dir := t.TempDir()
-	write := func(name string, contents []byte) string {
-		check(t, os.WriteFile(filepath.Join(dir, name), contents, 0o666))
-		return filepath.Join(dir, name)
-	}
-	eager := write("eager", []byte(eagerSource))
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {"eager.go": eager}})
-	check(t, err)
 	library := filepath.Join(dir, "libcblas.so")
-	build := exec.Command("go", "build", "-buildmode=c-shared", "-overlay", write("overlay", overlay), "-o", library,
-		write("cblas.go", source.Bytes()))
+	build := exec.Command("go", "build", "-buildmode=c-shared", "-overlay", eagerOverlay(t), "-o", library,
+		writeFile(t, dir, "cblas.go", source.Bytes()))
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -14,7 +14,6 @@ func withoutThresholds(t *testing.T) {
 }
 
 func TestGonumSuite(t *testing.T) {
-	impl := Implementation{}
 	for name, test := range map[string]func(*testing.T){
 		"Dpotrf": func(t *testing.T) { testlapack.DpotrfTest(t, impl) },
 		"Dpotrs": func(t *testing.T) { testlapack.DpotrsTest(t, impl) },
