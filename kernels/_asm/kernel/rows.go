@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/quern/quern/kernels/_asm/machine"
+import (
+	"slices"
+
+	"github.com/quern/quern/kernels/_asm/machine"
+)
 
 const (
 	// summedVectors is how many sums keep both FMA pipes busy.
@@ -24,18 +28,24 @@ func addRows(f *machine.Function) {
 	factor, spare := f.NewVec(), f.NewVec()
 	stretch := func(vectors int, endsInTail bool) {
 		isTail := func(i int) bool { return endsInTail && i == vectors-1 }
-		sums := f.ZeroVecs(vectors)
+		// A short stretch has too few sums to hide their latency, so rows take turns with several sets.
+		sets := machine.Several(min(summedVectors/vectors, 4), func() []machine.Vec { return f.ZeroVecs(vectors) })
 		f.Move(row, rows)
 		f.LoadArg(factors, f.Param("factors"))
 		f.LoadArg(count, f.Param("count"))
-		f.WhileAtLeast(count, 1, func() {
-			f.LoadFactor(factor, machine.At(factors, 0))
-			for i, sum := range sums {
-				f.MulAddPart(sum, f.VectorAt(row, i), isTail(i), factor, spare)
-			}
-			f.Advance(row, row, stride)
-			f.Advance(factors, factors, step)
-		})
+		for _, turns := range slices.Compact([]int{len(sets), 1}) {
+			f.WhileAtLeast(count, turns, func() {
+				for _, sums := range sets[:turns] {
+					f.LoadFactor(factor, machine.At(factors, 0))
+					for i, sum := range sums {
+						f.MulAddPart(sum, f.VectorAt(row, i), isTail(i), factor, spare)
+					}
+					f.Advance(row, row, stride)
+					f.Advance(factors, factors, step)
+				}
+			})
+		}
+		sums := addUp(f, sets)
 		for i, sum := range sums {
 			f.ScaleAndAddPart(sum, alpha, f.VectorAt(dst, i), isTail(i), spare)
 			f.Apply(machine.OpMul, sum, sum, gain)
@@ -59,6 +69,17 @@ func addRows(f *machine.Function) {
 		f.Mark(shorter)
 	}
 	f.Mark(done)
+}
+
+// addUp adds the other sets of sums to the first, releases them, and returns the first.
+func addUp(f *machine.Function, sets [][]machine.Vec) []machine.Vec {
+	for _, others := range sets[1:] {
+		for i, sum := range sets[0] {
+			f.Apply(machine.OpAdd, sum, sum, others[i])
+		}
+		f.Release(others...)
+	}
+	return sets[0]
 }
 
 // alongRows calls add for each vector of x, which it has loaded, with the rows' offset in along.
@@ -106,18 +127,16 @@ func dotRows(f *machine.Function) {
 			for i := 1; i < height; i++ {
 				f.Advance(rows[i], rows[i-1], stride)
 			}
-			sums := [2][]machine.Vec{f.ZeroVecs(height), f.ZeroVecs(height)}
-			alongRows(f, along, left, len(sums), func(x machine.Vec, turn int, tail bool) {
-				for i, sum := range sums[turn] {
+			sets := [][]machine.Vec{f.ZeroVecs(height), f.ZeroVecs(height)}
+			alongRows(f, along, left, len(sets), func(x machine.Vec, turn int, tail bool) {
+				for i, sum := range sets[turn] {
 					f.LoadPart(part, machine.Indexed(rows[i], along), tail)
 					f.MulAdd(sum, part, x)
 				}
 			})
-			for i, sum := range sums[0] {
-				f.Apply(machine.OpAdd, sum, sum, sums[1][i])
-			}
-			storeDots(f, dots, sums[0], part)
-			f.Release(append(sums[0], sums[1]...)...)
+			sums := addUp(f, sets)
+			storeDots(f, dots, sums, part)
+			f.Release(sums...)
 			f.Advance(rows[0], rows[height-1], stride)
 			f.AddImmediate(dots, height*int(f.Precision))
 		})

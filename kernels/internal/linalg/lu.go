@@ -17,9 +17,7 @@ type LU[T float] struct {
 // Factorize replaces the matrix by its factors, with partial pivoting, and reports whether U is regular.
 func (f LU[T]) Factorize(e kernels.Engine[T]) bool {
 	steps := len(f.Pivots)
-	var w Workspace[T]
-	defer w.Release()
-	f.byHalves(e, span{0, steps}, w.Matrix(min(steps, luPanel), f.Rows))
+	f.byHalves(e, span{0, steps})
 	square, rest := cutCols(f.RowRange(0, steps), steps)
 	if rest.Cols > 0 {
 		unitLowerOf(square).Apply(e, rest)
@@ -29,49 +27,54 @@ func (f LU[T]) Factorize(e kernels.Engine[T]) bool {
 }
 
 // byHalves factorises some columns, which leaves nearly all of the work to large products (Toledo, 1997).
-func (f *LU[T]) byHalves(e engine[T], cols span, scratch matrix[T]) {
+func (f *LU[T]) byHalves(e engine[T], cols span) {
 	block := f.Block(cols.first, cols.first, f.Rows-cols.first, cols.length)
-	if cols.length <= luPanel {
-		turned := scratch.Block(0, 0, block.Cols, block.Rows)
-		kernels.Copy(turned, block.T())
-		f.factorizeTurned(cols.first, turned)
-		kernels.Copy(block, turned.T())
+	if cols.length <= luPanel || block.Rows <= luElements/block.Cols {
+		f.byCrout(cols.first, block)
 		return
 	}
 	h := halveInUnits(cols.length, luPanel)
 	left, right := cutCols(block, h)
 	l1, l2 := cutRows(left, h)
 	u2, rest := cutRows(right, h)
-	f.byHalves(e, span{cols.first, h}, scratch)
+	f.byHalves(e, span{cols.first, h})
 	unitLowerOf(l1).Apply(e, u2)
 	Gemm(e, -1, l2, u2, 1, rest)
-	f.byHalves(e, span{cols.first + h, cols.length - h}, scratch)
+	f.byHalves(e, span{cols.first + h, cols.length - h})
 }
 
-// factorizeTurned works on a panel whose rows are the columns from first on. It exchanges whole rows of the matrix too.
-func (f *LU[T]) factorizeTurned(first int, panel matrix[T]) {
+// byCrout factorises the block that starts on row and column first, and exchanges whole rows of the matrix.
+// It finishes a column of L and a row of U in turn. So that both lie as rows, L is made in a transposed copy.
+func (f *LU[T]) byCrout(first int, u matrix[T]) {
+	var w Workspace[T]
+	defer w.Release()
 	vectors := Vectors[T]()
-	data, stride := panel.Data, panel.Stride
-	for j := range panel.Rows {
-		column := panel.Row(j)
-		ofU, below := column[:j], column[j:]
-		for i, known := range ofU {
-			for r, l := range data[i*stride+i+1 : i*stride+j] {
-				ofU[i+1+r] -= l * known
-			}
-		}
-		vectors.AddRows(below, data[j:], stride, vec.Run(ofU), -1, 1)
+	l := w.Matrix(u.Cols, u.Rows)
+	kernels.Copy(l, u.T())
+	for j := range u.Cols {
+		column, row := l.Row(j), u.Row(j)[j+1:]
+		below := column[j:]
+		vectors.AddRows(below, l.Data[j:], l.Stride, vec.Factors[T]{First: &u.Data[j], Step: u.Stride, Count: j}, -1, 1)
 
 		pivot := j + vectors.ArgLargest(below)
 		f.Pivots[first+j] = first + pivot
-		for at := 0; at < panel.Rows*stride; at += stride {
-			data[at+j], data[at+pivot] = data[at+pivot], data[at+j]
+		SwapRows(vectors, &f.Matrix, first+j, first+pivot)
+		for at := 0; at < len(l.Data); at += l.Stride {
+			l.Data[at+j], l.Data[at+pivot] = l.Data[at+pivot], l.Data[at+j]
 		}
 		if below[0] != 0 {
 			divideAll(vectors, below[1:], below[0])
 		}
-		SwapRows(vectors, &f.Matrix, first+j, first+pivot)
+
+		if len(row) > 0 {
+			ofL := vec.Factors[T]{First: &l.Data[j], Step: l.Stride, Count: j}
+			vectors.AddRows(row, u.Data[j+1:], u.Stride, ofL, -1, 1)
+		}
+		for i := range j {
+			column[i] = u.Data[i*u.Stride+j]
+		}
 	}
+	kernels.Copy(u, l.T())
 }
 
 // Chain returns the solves with L and U.

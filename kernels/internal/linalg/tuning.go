@@ -77,6 +77,8 @@ const (
 	choleskyOrder = 64
 	// luPanel and qrLeaf are the most columns that are factorised one by one.
 	luPanel, qrLeaf = 16, 16
+	// luElements of a wider block stay in L1 too.
+	luElements = 64 * 64
 	// qrChunk is a task's share of a column of such a leaf, all of which stays in L2 between its two uses.
 	qrChunk = 2048
 )

@@ -7422,10 +7422,14 @@ shorter39:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
-	CMPQ R9, $1
+	CMPQ R9, $2
 	JLT done52
 loop51:
 	VBROADCASTSS 0(R8), Y2
@@ -7436,10 +7440,37 @@ loop51:
 	VFMADD231PS Y2, Y3, Y7
 	LEAQ (DI)(DX*4), DI
 	LEAQ (R8)(SI*4), R8
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y8
+	VFMADD231PS 32(DI), Y2, Y9
+	VFMADD231PS 64(DI), Y2, Y10
+	VMASKMOVPS 96(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y11
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	ADDQ $-2, R9
+	CMPQ R9, $2
 	JGE loop51
 done52:
+	CMPQ R9, $1
+	JLT done54
+loop53:
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y4
+	VFMADD231PS 32(DI), Y2, Y5
+	VFMADD231PS 64(DI), Y2, Y6
+	VMASKMOVPS 96(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y7
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop53
+done54:
+	VADDPS Y8, Y4, Y4
+	VADDPS Y9, Y5, Y5
+	VADDPS Y10, Y6, Y6
+	VADDPS Y11, Y7, Y7
 	VFMADD213PS 0(AX), Y0, Y4
 	VMULPS Y1, Y4, Y4
 	VMOVUPS Y4, 0(AX)
@@ -7454,57 +7485,57 @@ done52:
 	VMOVAPS Y3, Y7
 	VMULPS Y1, Y7, Y7
 	CMPQ R14, $32
-	JNE partial54
+	JNE partial56
 	VMOVUPS Y7, 96(AX)
-	JMP stored53
-partial54:
+	JMP stored55
+partial56:
 	CMPQ R14, $16
-	JGT longer55
-	CMPQ R14, $8
-	JGT longer56
-	CMPQ R14, $4
 	JGT longer57
-	VMOVSS X7, 96(AX)
-	JMP stored53
-longer57:
-	VMOVSD X7, 96(AX)
-	JMP stored53
-longer56:
-	CMPQ R14, $12
+	CMPQ R14, $8
 	JGT longer58
+	CMPQ R14, $4
+	JGT longer59
+	VMOVSS X7, 96(AX)
+	JMP stored55
+longer59:
+	VMOVSD X7, 96(AX)
+	JMP stored55
+longer58:
+	CMPQ R14, $12
+	JGT longer60
 	VMOVSD X7, 96(AX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 104(AX)
-	JMP stored53
-longer58:
+	JMP stored55
+longer60:
 	VMOVUPS X7, 96(AX)
-	JMP stored53
-longer55:
+	JMP stored55
+longer57:
 	CMPQ R14, $24
-	JGT longer59
+	JGT longer61
 	CMPQ R14, $20
-	JGT longer60
+	JGT longer62
 	VMOVUPS X7, 96(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSS X7, 112(AX)
-	JMP stored53
-longer60:
+	JMP stored55
+longer62:
 	VMOVUPS X7, 96(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 112(AX)
-	JMP stored53
-longer59:
+	JMP stored55
+longer61:
 	VMOVUPS X7, 96(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 112(AX)
 	VUNPCKHPD X7, X7, X7
 	VMOVSS X7, 120(AX)
-	JMP stored53
-stored53:
+	JMP stored55
+stored55:
 	JMP done5
 shorter50:
 	CMPQ BX, $17
-	JLT shorter61
+	JLT shorter63
 	ADDQ $-16, BX
 	LEAQ constants<>+136(SB), R14
 	NEGQ BX
@@ -7513,12 +7544,36 @@ shorter50:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
+	CMPQ R9, $2
+	JLT done65
+loop64:
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y4
+	VFMADD231PS 32(DI), Y2, Y5
+	VMASKMOVPS 64(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y6
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y7
+	VFMADD231PS 32(DI), Y2, Y8
+	VMASKMOVPS 64(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y9
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	ADDQ $-2, R9
+	CMPQ R9, $2
+	JGE loop64
+done65:
 	CMPQ R9, $1
-	JLT done63
-loop62:
+	JLT done67
+loop66:
 	VBROADCASTSS 0(R8), Y2
 	VFMADD231PS 0(DI), Y2, Y4
 	VFMADD231PS 32(DI), Y2, Y5
@@ -7528,8 +7583,11 @@ loop62:
 	LEAQ (R8)(SI*4), R8
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop62
-done63:
+	JGE loop66
+done67:
+	VADDPS Y7, Y4, Y4
+	VADDPS Y8, Y5, Y5
+	VADDPS Y9, Y6, Y6
 	VFMADD213PS 0(AX), Y0, Y4
 	VMULPS Y1, Y4, Y4
 	VMOVUPS Y4, 0(AX)
@@ -7541,57 +7599,57 @@ done63:
 	VMOVAPS Y3, Y6
 	VMULPS Y1, Y6, Y6
 	CMPQ R14, $32
-	JNE partial65
+	JNE partial69
 	VMOVUPS Y6, 64(AX)
-	JMP stored64
-partial65:
+	JMP stored68
+partial69:
 	CMPQ R14, $16
-	JGT longer66
+	JGT longer70
 	CMPQ R14, $8
-	JGT longer67
+	JGT longer71
 	CMPQ R14, $4
-	JGT longer68
+	JGT longer72
 	VMOVSS X6, 64(AX)
-	JMP stored64
-longer68:
+	JMP stored68
+longer72:
 	VMOVSD X6, 64(AX)
-	JMP stored64
-longer67:
+	JMP stored68
+longer71:
 	CMPQ R14, $12
-	JGT longer69
+	JGT longer73
 	VMOVSD X6, 64(AX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 72(AX)
-	JMP stored64
-longer69:
+	JMP stored68
+longer73:
 	VMOVUPS X6, 64(AX)
-	JMP stored64
-longer66:
+	JMP stored68
+longer70:
 	CMPQ R14, $24
-	JGT longer70
+	JGT longer74
 	CMPQ R14, $20
-	JGT longer71
+	JGT longer75
 	VMOVUPS X6, 64(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSS X6, 80(AX)
-	JMP stored64
-longer71:
+	JMP stored68
+longer75:
 	VMOVUPS X6, 64(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 80(AX)
-	JMP stored64
-longer70:
+	JMP stored68
+longer74:
 	VMOVUPS X6, 64(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 80(AX)
 	VUNPCKHPD X6, X6, X6
 	VMOVSS X6, 88(AX)
-	JMP stored64
-stored64:
+	JMP stored68
+stored68:
 	JMP done5
-shorter61:
+shorter63:
 	CMPQ BX, $9
-	JLT shorter72
+	JLT shorter76
 	ADDQ $-8, BX
 	LEAQ constants<>+136(SB), R14
 	NEGQ BX
@@ -7599,12 +7657,49 @@ shorter61:
 	IMUL3Q $-4, BX, R14
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
+	CMPQ R9, $4
+	JLT done78
+loop77:
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y4
+	VMASKMOVPS 32(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y5
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y6
+	VMASKMOVPS 32(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y7
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y8
+	VMASKMOVPS 32(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y9
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VFMADD231PS 0(DI), Y2, Y10
+	VMASKMOVPS 32(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y11
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop77
+done78:
 	CMPQ R9, $1
-	JLT done74
-loop73:
+	JLT done80
+loop79:
 	VBROADCASTSS 0(R8), Y2
 	VFMADD231PS 0(DI), Y2, Y4
 	VMASKMOVPS 32(DI), Y15, Y3
@@ -7613,8 +7708,14 @@ loop73:
 	LEAQ (R8)(SI*4), R8
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop73
-done74:
+	JGE loop79
+done80:
+	VADDPS Y6, Y4, Y4
+	VADDPS Y7, Y5, Y5
+	VADDPS Y8, Y4, Y4
+	VADDPS Y9, Y5, Y5
+	VADDPS Y10, Y4, Y4
+	VADDPS Y11, Y5, Y5
 	VFMADD213PS 0(AX), Y0, Y4
 	VMULPS Y1, Y4, Y4
 	VMOVUPS Y4, 0(AX)
@@ -7623,69 +7724,99 @@ done74:
 	VMOVAPS Y3, Y5
 	VMULPS Y1, Y5, Y5
 	CMPQ R14, $32
-	JNE partial76
+	JNE partial82
 	VMOVUPS Y5, 32(AX)
-	JMP stored75
-partial76:
+	JMP stored81
+partial82:
 	CMPQ R14, $16
-	JGT longer77
+	JGT longer83
 	CMPQ R14, $8
-	JGT longer78
+	JGT longer84
 	CMPQ R14, $4
-	JGT longer79
+	JGT longer85
 	VMOVSS X5, 32(AX)
-	JMP stored75
-longer79:
+	JMP stored81
+longer85:
 	VMOVSD X5, 32(AX)
-	JMP stored75
-longer78:
+	JMP stored81
+longer84:
 	CMPQ R14, $12
-	JGT longer80
+	JGT longer86
 	VMOVSD X5, 32(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 40(AX)
-	JMP stored75
-longer80:
+	JMP stored81
+longer86:
 	VMOVUPS X5, 32(AX)
-	JMP stored75
-longer77:
+	JMP stored81
+longer83:
 	CMPQ R14, $24
-	JGT longer81
+	JGT longer87
 	CMPQ R14, $20
-	JGT longer82
+	JGT longer88
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSS X5, 48(AX)
-	JMP stored75
-longer82:
+	JMP stored81
+longer88:
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(AX)
-	JMP stored75
-longer81:
+	JMP stored81
+longer87:
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(AX)
 	VUNPCKHPD X5, X5, X5
 	VMOVSS X5, 56(AX)
-	JMP stored75
-stored75:
+	JMP stored81
+stored81:
 	JMP done5
-shorter72:
+shorter76:
 	CMPQ BX, $1
-	JLT shorter83
+	JLT shorter89
 	ADDQ $0, BX
 	LEAQ constants<>+136(SB), R14
 	NEGQ BX
 	VMOVUPS (R14)(BX*4), Y15
 	IMUL3Q $-4, BX, R14
 	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
+	CMPQ R9, $4
+	JLT done91
+loop90:
+	VBROADCASTSS 0(R8), Y2
+	VMASKMOVPS 0(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y4
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VMASKMOVPS 0(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y5
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VMASKMOVPS 0(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y6
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	VBROADCASTSS 0(R8), Y2
+	VMASKMOVPS 0(DI), Y15, Y3
+	VFMADD231PS Y2, Y3, Y7
+	LEAQ (DI)(DX*4), DI
+	LEAQ (R8)(SI*4), R8
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop90
+done91:
 	CMPQ R9, $1
-	JLT done85
-loop84:
+	JLT done93
+loop92:
 	VBROADCASTSS 0(R8), Y2
 	VMASKMOVPS 0(DI), Y15, Y3
 	VFMADD231PS Y2, Y3, Y4
@@ -7693,62 +7824,65 @@ loop84:
 	LEAQ (R8)(SI*4), R8
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop84
-done85:
+	JGE loop92
+done93:
+	VADDPS Y5, Y4, Y4
+	VADDPS Y6, Y4, Y4
+	VADDPS Y7, Y4, Y4
 	VMASKMOVPS 0(AX), Y15, Y3
 	VFMADD231PS Y0, Y4, Y3
 	VMOVAPS Y3, Y4
 	VMULPS Y1, Y4, Y4
 	CMPQ R14, $32
-	JNE partial87
+	JNE partial95
 	VMOVUPS Y4, 0(AX)
-	JMP stored86
-partial87:
+	JMP stored94
+partial95:
 	CMPQ R14, $16
-	JGT longer88
+	JGT longer96
 	CMPQ R14, $8
-	JGT longer89
+	JGT longer97
 	CMPQ R14, $4
-	JGT longer90
+	JGT longer98
 	VMOVSS X4, 0(AX)
-	JMP stored86
-longer90:
+	JMP stored94
+longer98:
 	VMOVSD X4, 0(AX)
-	JMP stored86
-longer89:
+	JMP stored94
+longer97:
 	CMPQ R14, $12
-	JGT longer91
+	JGT longer99
 	VMOVSD X4, 0(AX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 8(AX)
-	JMP stored86
-longer91:
+	JMP stored94
+longer99:
 	VMOVUPS X4, 0(AX)
-	JMP stored86
-longer88:
+	JMP stored94
+longer96:
 	CMPQ R14, $24
-	JGT longer92
+	JGT longer100
 	CMPQ R14, $20
-	JGT longer93
+	JGT longer101
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSS X4, 16(AX)
-	JMP stored86
-longer93:
+	JMP stored94
+longer101:
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
-	JMP stored86
-longer92:
+	JMP stored94
+longer100:
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
 	VUNPCKHPD X4, X4, X4
 	VMOVSS X4, 24(AX)
-	JMP stored86
-stored86:
+	JMP stored94
+stored94:
 	JMP done5
-shorter83:
+shorter89:
 done5:
 	VZEROUPPER
 	RET
@@ -8513,10 +8647,14 @@ shorter27:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
-	CMPQ R9, $1
+	CMPQ R9, $2
 	JLT done36
 loop35:
 	VBROADCASTSD 0(R8), Y2
@@ -8527,10 +8665,37 @@ loop35:
 	VFMADD231PD Y2, Y3, Y7
 	LEAQ (DI)(DX*8), DI
 	LEAQ (R8)(SI*8), R8
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y8
+	VFMADD231PD 32(DI), Y2, Y9
+	VFMADD231PD 64(DI), Y2, Y10
+	VMASKMOVPD 96(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y11
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	ADDQ $-2, R9
+	CMPQ R9, $2
 	JGE loop35
 done36:
+	CMPQ R9, $1
+	JLT done38
+loop37:
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y4
+	VFMADD231PD 32(DI), Y2, Y5
+	VFMADD231PD 64(DI), Y2, Y6
+	VMASKMOVPD 96(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y7
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop37
+done38:
+	VADDPD Y8, Y4, Y4
+	VADDPD Y9, Y5, Y5
+	VADDPD Y10, Y6, Y6
+	VADDPD Y11, Y7, Y7
 	VFMADD213PD 0(AX), Y0, Y4
 	VMULPD Y1, Y4, Y4
 	VMOVUPS Y4, 0(AX)
@@ -8545,29 +8710,29 @@ done36:
 	VMOVAPS Y3, Y7
 	VMULPD Y1, Y7, Y7
 	CMPQ R14, $32
-	JNE partial38
+	JNE partial40
 	VMOVUPS Y7, 96(AX)
-	JMP stored37
-partial38:
+	JMP stored39
+partial40:
 	CMPQ R14, $16
-	JGT longer39
+	JGT longer41
 	CMPQ R14, $8
-	JGT longer40
+	JGT longer42
 	VMOVSD X7, 96(AX)
-	JMP stored37
-longer40:
+	JMP stored39
+longer42:
 	VMOVUPS X7, 96(AX)
-	JMP stored37
-longer39:
+	JMP stored39
+longer41:
 	VMOVUPS X7, 96(AX)
 	VEXTRACTF128 $1, Y7, X7
 	VMOVSD X7, 112(AX)
-	JMP stored37
-stored37:
+	JMP stored39
+stored39:
 	JMP done5
 shorter34:
 	CMPQ BX, $9
-	JLT shorter41
+	JLT shorter43
 	ADDQ $-8, BX
 	LEAQ constants<>+136(SB), R14
 	NEGQ BX
@@ -8576,12 +8741,36 @@ shorter34:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
+	CMPQ R9, $2
+	JLT done45
+loop44:
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y4
+	VFMADD231PD 32(DI), Y2, Y5
+	VMASKMOVPD 64(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y6
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y7
+	VFMADD231PD 32(DI), Y2, Y8
+	VMASKMOVPD 64(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y9
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	ADDQ $-2, R9
+	CMPQ R9, $2
+	JGE loop44
+done45:
 	CMPQ R9, $1
-	JLT done43
-loop42:
+	JLT done47
+loop46:
 	VBROADCASTSD 0(R8), Y2
 	VFMADD231PD 0(DI), Y2, Y4
 	VFMADD231PD 32(DI), Y2, Y5
@@ -8591,8 +8780,11 @@ loop42:
 	LEAQ (R8)(SI*8), R8
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop42
-done43:
+	JGE loop46
+done47:
+	VADDPD Y7, Y4, Y4
+	VADDPD Y8, Y5, Y5
+	VADDPD Y9, Y6, Y6
 	VFMADD213PD 0(AX), Y0, Y4
 	VMULPD Y1, Y4, Y4
 	VMOVUPS Y4, 0(AX)
@@ -8604,29 +8796,29 @@ done43:
 	VMOVAPS Y3, Y6
 	VMULPD Y1, Y6, Y6
 	CMPQ R14, $32
-	JNE partial45
+	JNE partial49
 	VMOVUPS Y6, 64(AX)
-	JMP stored44
-partial45:
+	JMP stored48
+partial49:
 	CMPQ R14, $16
-	JGT longer46
+	JGT longer50
 	CMPQ R14, $8
-	JGT longer47
+	JGT longer51
 	VMOVSD X6, 64(AX)
-	JMP stored44
-longer47:
+	JMP stored48
+longer51:
 	VMOVUPS X6, 64(AX)
-	JMP stored44
-longer46:
+	JMP stored48
+longer50:
 	VMOVUPS X6, 64(AX)
 	VEXTRACTF128 $1, Y6, X6
 	VMOVSD X6, 80(AX)
-	JMP stored44
-stored44:
+	JMP stored48
+stored48:
 	JMP done5
-shorter41:
+shorter43:
 	CMPQ BX, $5
-	JLT shorter48
+	JLT shorter52
 	ADDQ $-4, BX
 	LEAQ constants<>+136(SB), R14
 	NEGQ BX
@@ -8634,12 +8826,49 @@ shorter41:
 	IMUL3Q $-8, BX, R14
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
+	CMPQ R9, $4
+	JLT done54
+loop53:
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y4
+	VMASKMOVPD 32(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y5
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y6
+	VMASKMOVPD 32(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y7
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y8
+	VMASKMOVPD 32(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y9
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VFMADD231PD 0(DI), Y2, Y10
+	VMASKMOVPD 32(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y11
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop53
+done54:
 	CMPQ R9, $1
-	JLT done50
-loop49:
+	JLT done56
+loop55:
 	VBROADCASTSD 0(R8), Y2
 	VFMADD231PD 0(DI), Y2, Y4
 	VMASKMOVPD 32(DI), Y15, Y3
@@ -8648,8 +8877,14 @@ loop49:
 	LEAQ (R8)(SI*8), R8
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop49
-done50:
+	JGE loop55
+done56:
+	VADDPD Y6, Y4, Y4
+	VADDPD Y7, Y5, Y5
+	VADDPD Y8, Y4, Y4
+	VADDPD Y9, Y5, Y5
+	VADDPD Y10, Y4, Y4
+	VADDPD Y11, Y5, Y5
 	VFMADD213PD 0(AX), Y0, Y4
 	VMULPD Y1, Y4, Y4
 	VMOVUPS Y4, 0(AX)
@@ -8658,41 +8893,71 @@ done50:
 	VMOVAPS Y3, Y5
 	VMULPD Y1, Y5, Y5
 	CMPQ R14, $32
-	JNE partial52
+	JNE partial58
 	VMOVUPS Y5, 32(AX)
-	JMP stored51
-partial52:
+	JMP stored57
+partial58:
 	CMPQ R14, $16
-	JGT longer53
+	JGT longer59
 	CMPQ R14, $8
-	JGT longer54
+	JGT longer60
 	VMOVSD X5, 32(AX)
-	JMP stored51
-longer54:
+	JMP stored57
+longer60:
 	VMOVUPS X5, 32(AX)
-	JMP stored51
-longer53:
+	JMP stored57
+longer59:
 	VMOVUPS X5, 32(AX)
 	VEXTRACTF128 $1, Y5, X5
 	VMOVSD X5, 48(AX)
-	JMP stored51
-stored51:
+	JMP stored57
+stored57:
 	JMP done5
-shorter48:
+shorter52:
 	CMPQ BX, $1
-	JLT shorter55
+	JLT shorter61
 	ADDQ $0, BX
 	LEAQ constants<>+136(SB), R14
 	NEGQ BX
 	VMOVUPS (R14)(BX*8), Y15
 	IMUL3Q $-8, BX, R14
 	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
 	MOVQ CX, DI
 	MOVQ factors+40(FP), R8
 	MOVQ count+56(FP), R9
+	CMPQ R9, $4
+	JLT done63
+loop62:
+	VBROADCASTSD 0(R8), Y2
+	VMASKMOVPD 0(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y4
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VMASKMOVPD 0(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y5
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VMASKMOVPD 0(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y6
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	VBROADCASTSD 0(R8), Y2
+	VMASKMOVPD 0(DI), Y15, Y3
+	VFMADD231PD Y2, Y3, Y7
+	LEAQ (DI)(DX*8), DI
+	LEAQ (R8)(SI*8), R8
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop62
+done63:
 	CMPQ R9, $1
-	JLT done57
-loop56:
+	JLT done65
+loop64:
 	VBROADCASTSD 0(R8), Y2
 	VMASKMOVPD 0(DI), Y15, Y3
 	VFMADD231PD Y2, Y3, Y4
@@ -8700,34 +8965,37 @@ loop56:
 	LEAQ (R8)(SI*8), R8
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop56
-done57:
+	JGE loop64
+done65:
+	VADDPD Y5, Y4, Y4
+	VADDPD Y6, Y4, Y4
+	VADDPD Y7, Y4, Y4
 	VMASKMOVPD 0(AX), Y15, Y3
 	VFMADD231PD Y0, Y4, Y3
 	VMOVAPS Y3, Y4
 	VMULPD Y1, Y4, Y4
 	CMPQ R14, $32
-	JNE partial59
+	JNE partial67
 	VMOVUPS Y4, 0(AX)
-	JMP stored58
-partial59:
+	JMP stored66
+partial67:
 	CMPQ R14, $16
-	JGT longer60
+	JGT longer68
 	CMPQ R14, $8
-	JGT longer61
+	JGT longer69
 	VMOVSD X4, 0(AX)
-	JMP stored58
-longer61:
+	JMP stored66
+longer69:
 	VMOVUPS X4, 0(AX)
-	JMP stored58
-longer60:
+	JMP stored66
+longer68:
 	VMOVUPS X4, 0(AX)
 	VEXTRACTF128 $1, Y4, X4
 	VMOVSD X4, 16(AX)
-	JMP stored58
-stored58:
+	JMP stored66
+stored66:
 	JMP done5
-shorter55:
+shorter61:
 done5:
 	VZEROUPPER
 	RET

@@ -9148,10 +9148,14 @@ shorter42:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
+	CMP $2, R7
 	BLT done56
 loop55:
 	FMOVS 0(R6), F2
@@ -9177,10 +9181,67 @@ moved58:
 	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
 	ADD R3<<2, R5, R5
 	ADD R4<<2, R6, R6
-	SUB $1, R7
-	CMP $1, R7
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part60
+	FMOVQ 48(R5), F3
+	B moved61
+part60:
+	TBNZ $1, R19, pair62
+	FMOVS 48(R5), F3
+	B moved61
+pair62:
+	FMOVD 48(R5), F3
+	TBZ $0, R19, moved61
+	ADD $56, R5, R20
+	VLD1 (R20), V3.S[2]
+moved61:
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $2, R7
+	CMP $2, R7
 	BGE loop55
 done56:
+	CMP $1, R7
+	BLT done64
+loop63:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part65
+	FMOVQ 48(R5), F3
+	B moved66
+part65:
+	TBNZ $1, R19, pair67
+	FMOVS 48(R5), F3
+	B moved66
+pair67:
+	FMOVD 48(R5), F3
+	TBZ $0, R19, moved66
+	ADD $56, R5, R20
+	VLD1 (R20), V3.S[2]
+moved66:
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop63
+done64:
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	FMOVQ 0(R0), F3
 	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
 	VMOV V3.B16, V4.B16
@@ -9196,75 +9257,130 @@ done56:
 	VMOV V3.B16, V6.B16
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	FMOVQ F6, 32(R0)
-	TBZ $2, R19, part60
+	TBZ $2, R19, part68
 	FMOVQ 48(R0), F3
-	B moved61
-part60:
-	TBNZ $1, R19, pair62
+	B moved69
+part68:
+	TBNZ $1, R19, pair70
 	FMOVS 48(R0), F3
-	B moved61
-pair62:
+	B moved69
+pair70:
 	FMOVD 48(R0), F3
-	TBZ $0, R19, moved61
+	TBZ $0, R19, moved69
 	ADD $56, R0, R20
 	VLD1 (R20), V3.S[2]
-moved61:
+moved69:
 	WORD $0x4e20cce3 // fmla v3.4s, v7.4s, v0.4s
 	VMOV V3.B16, V7.B16
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	TBZ $2, R19, part63
+	TBZ $2, R19, part71
 	FMOVQ F7, 48(R0)
-	B moved64
-part63:
-	TBNZ $1, R19, pair65
+	B moved72
+part71:
+	TBNZ $1, R19, pair73
 	FMOVS F7, 48(R0)
-	B moved64
-pair65:
+	B moved72
+pair73:
 	FMOVD F7, 48(R0)
-	TBZ $0, R19, moved64
+	TBZ $0, R19, moved72
 	ADD $56, R0, R20
 	VST1 V7.S[2], (R20)
-moved64:
+moved72:
 	B done5
 shorter54:
 	CMP $9, R1
-	BLT shorter66
+	BLT shorter74
 	SUB $8, R1
 	MOVD R1, R19
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
-	BLT done68
-loop67:
+	CMP $2, R7
+	BLT done76
+loop75:
 	FMOVS 0(R6), F2
 	FMOVQ 0(R5), F3
 	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
 	FMOVQ 16(R5), F3
 	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
-	TBZ $2, R19, part69
+	TBZ $2, R19, part77
 	FMOVQ 32(R5), F3
-	B moved70
-part69:
-	TBNZ $1, R19, pair71
+	B moved78
+part77:
+	TBNZ $1, R19, pair79
 	FMOVS 32(R5), F3
-	B moved70
-pair71:
+	B moved78
+pair79:
 	FMOVD 32(R5), F3
-	TBZ $0, R19, moved70
+	TBZ $0, R19, moved78
 	ADD $40, R5, R20
 	VLD1 (R20), V3.S[2]
-moved70:
+moved78:
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part80
+	FMOVQ 32(R5), F3
+	B moved81
+part80:
+	TBNZ $1, R19, pair82
+	FMOVS 32(R5), F3
+	B moved81
+pair82:
+	FMOVD 32(R5), F3
+	TBZ $0, R19, moved81
+	ADD $40, R5, R20
+	VLD1 (R20), V3.S[2]
+moved81:
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $2, R7
+	CMP $2, R7
+	BGE loop75
+done76:
+	CMP $1, R7
+	BLT done84
+loop83:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part85
+	FMOVQ 32(R5), F3
+	B moved86
+part85:
+	TBNZ $1, R19, pair87
+	FMOVS 32(R5), F3
+	B moved86
+pair87:
+	FMOVD 32(R5), F3
+	TBZ $0, R19, moved86
+	ADD $40, R5, R20
+	VLD1 (R20), V3.S[2]
+moved86:
 	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
 	ADD R3<<2, R5, R5
 	ADD R4<<2, R6, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop67
-done68:
+	BGE loop83
+done84:
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	FMOVQ 0(R0), F3
 	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
 	VMOV V3.B16, V4.B16
@@ -9275,171 +9391,347 @@ done68:
 	VMOV V3.B16, V5.B16
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	FMOVQ F5, 16(R0)
-	TBZ $2, R19, part72
+	TBZ $2, R19, part88
 	FMOVQ 32(R0), F3
-	B moved73
-part72:
-	TBNZ $1, R19, pair74
+	B moved89
+part88:
+	TBNZ $1, R19, pair90
 	FMOVS 32(R0), F3
-	B moved73
-pair74:
+	B moved89
+pair90:
 	FMOVD 32(R0), F3
-	TBZ $0, R19, moved73
+	TBZ $0, R19, moved89
 	ADD $40, R0, R20
 	VLD1 (R20), V3.S[2]
-moved73:
+moved89:
 	WORD $0x4e20ccc3 // fmla v3.4s, v6.4s, v0.4s
 	VMOV V3.B16, V6.B16
 	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	TBZ $2, R19, part75
+	TBZ $2, R19, part91
 	FMOVQ F6, 32(R0)
-	B moved76
-part75:
-	TBNZ $1, R19, pair77
+	B moved92
+part91:
+	TBNZ $1, R19, pair93
 	FMOVS F6, 32(R0)
-	B moved76
-pair77:
+	B moved92
+pair93:
 	FMOVD F6, 32(R0)
-	TBZ $0, R19, moved76
+	TBZ $0, R19, moved92
 	ADD $40, R0, R20
 	VST1 V6.S[2], (R20)
-moved76:
+moved92:
 	B done5
-shorter66:
+shorter74:
 	CMP $5, R1
-	BLT shorter78
+	BLT shorter94
 	SUB $4, R1
 	MOVD R1, R19
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
-	BLT done80
-loop79:
+	CMP $4, R7
+	BLT done96
+loop95:
 	FMOVS 0(R6), F2
 	FMOVQ 0(R5), F3
 	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
-	TBZ $2, R19, part81
+	TBZ $2, R19, part97
 	FMOVQ 16(R5), F3
-	B moved82
-part81:
-	TBNZ $1, R19, pair83
+	B moved98
+part97:
+	TBNZ $1, R19, pair99
 	FMOVS 16(R5), F3
-	B moved82
-pair83:
+	B moved98
+pair99:
 	FMOVD 16(R5), F3
-	TBZ $0, R19, moved82
+	TBZ $0, R19, moved98
 	ADD $24, R5, R20
 	VLD1 (R20), V3.S[2]
-moved82:
+moved98:
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part100
+	FMOVQ 16(R5), F3
+	B moved101
+part100:
+	TBNZ $1, R19, pair102
+	FMOVS 16(R5), F3
+	B moved101
+pair102:
+	FMOVD 16(R5), F3
+	TBZ $0, R19, moved101
+	ADD $24, R5, R20
+	VLD1 (R20), V3.S[2]
+moved101:
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part103
+	FMOVQ 16(R5), F3
+	B moved104
+part103:
+	TBNZ $1, R19, pair105
+	FMOVS 16(R5), F3
+	B moved104
+pair105:
+	FMOVD 16(R5), F3
+	TBZ $0, R19, moved104
+	ADD $24, R5, R20
+	VLD1 (R20), V3.S[2]
+moved104:
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part106
+	FMOVQ 16(R5), F3
+	B moved107
+part106:
+	TBNZ $1, R19, pair108
+	FMOVS 16(R5), F3
+	B moved107
+pair108:
+	FMOVD 16(R5), F3
+	TBZ $0, R19, moved107
+	ADD $24, R5, R20
+	VLD1 (R20), V3.S[2]
+moved107:
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop95
+done96:
+	CMP $1, R7
+	BLT done110
+loop109:
+	FMOVS 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part111
+	FMOVQ 16(R5), F3
+	B moved112
+part111:
+	TBNZ $1, R19, pair113
+	FMOVS 16(R5), F3
+	B moved112
+pair113:
+	FMOVD 16(R5), F3
+	TBZ $0, R19, moved112
+	ADD $24, R5, R20
+	VLD1 (R20), V3.S[2]
+moved112:
 	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
 	ADD R3<<2, R5, R5
 	ADD R4<<2, R6, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop79
-done80:
+	BGE loop109
+done110:
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
 	FMOVQ 0(R0), F3
 	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
 	VMOV V3.B16, V4.B16
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	FMOVQ F4, 0(R0)
-	TBZ $2, R19, part84
+	TBZ $2, R19, part114
 	FMOVQ 16(R0), F3
-	B moved85
-part84:
-	TBNZ $1, R19, pair86
+	B moved115
+part114:
+	TBNZ $1, R19, pair116
 	FMOVS 16(R0), F3
-	B moved85
-pair86:
+	B moved115
+pair116:
 	FMOVD 16(R0), F3
-	TBZ $0, R19, moved85
+	TBZ $0, R19, moved115
 	ADD $24, R0, R20
 	VLD1 (R20), V3.S[2]
-moved85:
+moved115:
 	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
 	VMOV V3.B16, V5.B16
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	TBZ $2, R19, part87
+	TBZ $2, R19, part117
 	FMOVQ F5, 16(R0)
-	B moved88
-part87:
-	TBNZ $1, R19, pair89
+	B moved118
+part117:
+	TBNZ $1, R19, pair119
 	FMOVS F5, 16(R0)
-	B moved88
-pair89:
+	B moved118
+pair119:
 	FMOVD F5, 16(R0)
-	TBZ $0, R19, moved88
+	TBZ $0, R19, moved118
 	ADD $24, R0, R20
 	VST1 V5.S[2], (R20)
-moved88:
+moved118:
 	B done5
-shorter78:
+shorter94:
 	CMP $1, R1
-	BLT shorter90
+	BLT shorter120
 	ADD $0, R1
 	MOVD R1, R19
 	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
-	BLT done92
-loop91:
+	CMP $4, R7
+	BLT done122
+loop121:
 	FMOVS 0(R6), F2
-	TBZ $2, R19, part93
+	TBZ $2, R19, part123
 	FMOVQ 0(R5), F3
-	B moved94
-part93:
-	TBNZ $1, R19, pair95
+	B moved124
+part123:
+	TBNZ $1, R19, pair125
 	FMOVS 0(R5), F3
-	B moved94
-pair95:
+	B moved124
+pair125:
 	FMOVD 0(R5), F3
-	TBZ $0, R19, moved94
+	TBZ $0, R19, moved124
 	ADD $8, R5, R20
 	VLD1 (R20), V3.S[2]
-moved94:
+moved124:
+	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	TBZ $2, R19, part126
+	FMOVQ 0(R5), F3
+	B moved127
+part126:
+	TBNZ $1, R19, pair128
+	FMOVS 0(R5), F3
+	B moved127
+pair128:
+	FMOVD 0(R5), F3
+	TBZ $0, R19, moved127
+	ADD $8, R5, R20
+	VLD1 (R20), V3.S[2]
+moved127:
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	TBZ $2, R19, part129
+	FMOVQ 0(R5), F3
+	B moved130
+part129:
+	TBNZ $1, R19, pair131
+	FMOVS 0(R5), F3
+	B moved130
+pair131:
+	FMOVD 0(R5), F3
+	TBZ $0, R19, moved130
+	ADD $8, R5, R20
+	VLD1 (R20), V3.S[2]
+moved130:
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	FMOVS 0(R6), F2
+	TBZ $2, R19, part132
+	FMOVQ 0(R5), F3
+	B moved133
+part132:
+	TBNZ $1, R19, pair134
+	FMOVS 0(R5), F3
+	B moved133
+pair134:
+	FMOVD 0(R5), F3
+	TBZ $0, R19, moved133
+	ADD $8, R5, R20
+	VLD1 (R20), V3.S[2]
+moved133:
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R5, R5
+	ADD R4<<2, R6, R6
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop121
+done122:
+	CMP $1, R7
+	BLT done136
+loop135:
+	FMOVS 0(R6), F2
+	TBZ $2, R19, part137
+	FMOVQ 0(R5), F3
+	B moved138
+part137:
+	TBNZ $1, R19, pair139
+	FMOVS 0(R5), F3
+	B moved138
+pair139:
+	FMOVD 0(R5), F3
+	TBZ $0, R19, moved138
+	ADD $8, R5, R20
+	VLD1 (R20), V3.S[2]
+moved138:
 	WORD $0x4f821064 // fmla v4.4s, v3.4s, v2.s[0]
 	ADD R3<<2, R5, R5
 	ADD R4<<2, R6, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop91
-done92:
-	TBZ $2, R19, part96
+	BGE loop135
+done136:
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	TBZ $2, R19, part140
 	FMOVQ 0(R0), F3
-	B moved97
-part96:
-	TBNZ $1, R19, pair98
+	B moved141
+part140:
+	TBNZ $1, R19, pair142
 	FMOVS 0(R0), F3
-	B moved97
-pair98:
+	B moved141
+pair142:
 	FMOVD 0(R0), F3
-	TBZ $0, R19, moved97
+	TBZ $0, R19, moved141
 	ADD $8, R0, R20
 	VLD1 (R20), V3.S[2]
-moved97:
+moved141:
 	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
 	VMOV V3.B16, V4.B16
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	TBZ $2, R19, part99
+	TBZ $2, R19, part143
 	FMOVQ F4, 0(R0)
-	B moved100
-part99:
-	TBNZ $1, R19, pair101
+	B moved144
+part143:
+	TBNZ $1, R19, pair145
 	FMOVS F4, 0(R0)
-	B moved100
-pair101:
+	B moved144
+pair145:
 	FMOVD F4, 0(R0)
-	TBZ $0, R19, moved100
+	TBZ $0, R19, moved144
 	ADD $8, R0, R20
 	VST1 V4.S[2], (R20)
-moved100:
+moved144:
 	B done5
-shorter90:
+shorter120:
 done5:
 	RET
 
@@ -10350,10 +10642,14 @@ shorter33:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
+	CMP $2, R7
 	BLT done44
 loop43:
 	FMOVD 0(R6), F2
@@ -10372,10 +10668,53 @@ moved46:
 	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
 	ADD R3<<3, R5, R5
 	ADD R4<<3, R6, R6
-	SUB $1, R7
-	CMP $1, R7
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc2106a // fmla v10.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part47
+	FMOVQ 48(R5), F3
+	B moved48
+part47:
+	FMOVD 48(R5), F3
+moved48:
+	WORD $0x4fc2106b // fmla v11.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $2, R7
+	CMP $2, R7
 	BGE loop43
 done44:
+	CMP $1, R7
+	BLT done50
+loop49:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part51
+	FMOVQ 48(R5), F3
+	B moved52
+part51:
+	FMOVD 48(R5), F3
+moved52:
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop49
+done50:
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	FMOVQ 0(R0), F3
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	VMOV V3.B16, V4.B16
@@ -10391,54 +10730,95 @@ done44:
 	VMOV V3.B16, V6.B16
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
 	FMOVQ F6, 32(R0)
-	TBZ $1, R19, part47
+	TBZ $1, R19, part53
 	FMOVQ 48(R0), F3
-	B moved48
-part47:
+	B moved54
+part53:
 	FMOVD 48(R0), F3
-moved48:
+moved54:
 	WORD $0x4e60cce3 // fmla v3.2d, v7.2d, v0.2d
 	VMOV V3.B16, V7.B16
 	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
-	TBZ $1, R19, part49
+	TBZ $1, R19, part55
 	FMOVQ F7, 48(R0)
-	B moved50
-part49:
+	B moved56
+part55:
 	FMOVD F7, 48(R0)
-moved50:
+moved56:
 	B done5
 shorter42:
 	CMP $5, R1
-	BLT shorter51
+	BLT shorter57
 	SUB $4, R1
 	MOVD R1, R19
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
-	BLT done53
-loop52:
+	CMP $2, R7
+	BLT done59
+loop58:
 	FMOVD 0(R6), F2
 	FMOVQ 0(R5), F3
 	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
 	FMOVQ 16(R5), F3
 	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
-	TBZ $1, R19, part54
+	TBZ $1, R19, part60
 	FMOVQ 32(R5), F3
-	B moved55
-part54:
+	B moved61
+part60:
 	FMOVD 32(R5), F3
-moved55:
+moved61:
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part62
+	FMOVQ 32(R5), F3
+	B moved63
+part62:
+	FMOVD 32(R5), F3
+moved63:
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $2, R7
+	CMP $2, R7
+	BGE loop58
+done59:
+	CMP $1, R7
+	BLT done65
+loop64:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	FMOVQ 16(R5), F3
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part66
+	FMOVQ 32(R5), F3
+	B moved67
+part66:
+	FMOVD 32(R5), F3
+moved67:
 	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
 	ADD R3<<3, R5, R5
 	ADD R4<<3, R6, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop52
-done53:
+	BGE loop64
+done65:
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
 	FMOVQ 0(R0), F3
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	VMOV V3.B16, V4.B16
@@ -10449,115 +10829,235 @@ done53:
 	VMOV V3.B16, V5.B16
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
 	FMOVQ F5, 16(R0)
-	TBZ $1, R19, part56
+	TBZ $1, R19, part68
 	FMOVQ 32(R0), F3
-	B moved57
-part56:
+	B moved69
+part68:
 	FMOVD 32(R0), F3
-moved57:
+moved69:
 	WORD $0x4e60ccc3 // fmla v3.2d, v6.2d, v0.2d
 	VMOV V3.B16, V6.B16
 	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	TBZ $1, R19, part58
+	TBZ $1, R19, part70
 	FMOVQ F6, 32(R0)
-	B moved59
-part58:
+	B moved71
+part70:
 	FMOVD F6, 32(R0)
-moved59:
+moved71:
 	B done5
-shorter51:
+shorter57:
 	CMP $3, R1
-	BLT shorter60
+	BLT shorter72
 	SUB $2, R1
 	MOVD R1, R19
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
-	BLT done62
-loop61:
+	CMP $4, R7
+	BLT done74
+loop73:
 	FMOVD 0(R6), F2
 	FMOVQ 0(R5), F3
 	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
-	TBZ $1, R19, part63
+	TBZ $1, R19, part75
 	FMOVQ 16(R5), F3
-	B moved64
-part63:
+	B moved76
+part75:
 	FMOVD 16(R5), F3
-moved64:
+moved76:
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part77
+	FMOVQ 16(R5), F3
+	B moved78
+part77:
+	FMOVD 16(R5), F3
+moved78:
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21068 // fmla v8.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part79
+	FMOVQ 16(R5), F3
+	B moved80
+part79:
+	FMOVD 16(R5), F3
+moved80:
+	WORD $0x4fc21069 // fmla v9.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc2106a // fmla v10.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part81
+	FMOVQ 16(R5), F3
+	B moved82
+part81:
+	FMOVD 16(R5), F3
+moved82:
+	WORD $0x4fc2106b // fmla v11.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop73
+done74:
+	CMP $1, R7
+	BLT done84
+loop83:
+	FMOVD 0(R6), F2
+	FMOVQ 0(R5), F3
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	TBZ $1, R19, part85
+	FMOVQ 16(R5), F3
+	B moved86
+part85:
+	FMOVD 16(R5), F3
+moved86:
 	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
 	ADD R3<<3, R5, R5
 	ADD R4<<3, R6, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop61
-done62:
+	BGE loop83
+done84:
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
 	FMOVQ 0(R0), F3
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	VMOV V3.B16, V4.B16
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	FMOVQ F4, 0(R0)
-	TBZ $1, R19, part65
+	TBZ $1, R19, part87
 	FMOVQ 16(R0), F3
-	B moved66
-part65:
+	B moved88
+part87:
 	FMOVD 16(R0), F3
-moved66:
+moved88:
 	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
 	VMOV V3.B16, V5.B16
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	TBZ $1, R19, part67
+	TBZ $1, R19, part89
 	FMOVQ F5, 16(R0)
-	B moved68
-part67:
+	B moved90
+part89:
 	FMOVD F5, 16(R0)
-moved68:
+moved90:
 	B done5
-shorter60:
+shorter72:
 	CMP $1, R1
-	BLT shorter69
+	BLT shorter91
 	ADD $0, R1
 	MOVD R1, R19
 	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
 	MOVD R2, R5
 	MOVD factors+40(FP), R6
 	MOVD count+56(FP), R7
-	CMP $1, R7
-	BLT done71
-loop70:
+	CMP $4, R7
+	BLT done93
+loop92:
 	FMOVD 0(R6), F2
-	TBZ $1, R19, part72
+	TBZ $1, R19, part94
 	FMOVQ 0(R5), F3
-	B moved73
-part72:
+	B moved95
+part94:
 	FMOVD 0(R5), F3
-moved73:
+moved95:
+	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	TBZ $1, R19, part96
+	FMOVQ 0(R5), F3
+	B moved97
+part96:
+	FMOVD 0(R5), F3
+moved97:
+	WORD $0x4fc21065 // fmla v5.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	TBZ $1, R19, part98
+	FMOVQ 0(R5), F3
+	B moved99
+part98:
+	FMOVD 0(R5), F3
+moved99:
+	WORD $0x4fc21066 // fmla v6.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	FMOVD 0(R6), F2
+	TBZ $1, R19, part100
+	FMOVQ 0(R5), F3
+	B moved101
+part100:
+	FMOVD 0(R5), F3
+moved101:
+	WORD $0x4fc21067 // fmla v7.2d, v3.2d, v2.d[0]
+	ADD R3<<3, R5, R5
+	ADD R4<<3, R6, R6
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop92
+done93:
+	CMP $1, R7
+	BLT done103
+loop102:
+	FMOVD 0(R6), F2
+	TBZ $1, R19, part104
+	FMOVQ 0(R5), F3
+	B moved105
+part104:
+	FMOVD 0(R5), F3
+moved105:
 	WORD $0x4fc21064 // fmla v4.2d, v3.2d, v2.d[0]
 	ADD R3<<3, R5, R5
 	ADD R4<<3, R6, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop70
-done71:
-	TBZ $1, R19, part74
+	BGE loop102
+done103:
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	TBZ $1, R19, part106
 	FMOVQ 0(R0), F3
-	B moved75
-part74:
+	B moved107
+part106:
 	FMOVD 0(R0), F3
-moved75:
+moved107:
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	VMOV V3.B16, V4.B16
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	TBZ $1, R19, part76
+	TBZ $1, R19, part108
 	FMOVQ F4, 0(R0)
-	B moved77
-part76:
+	B moved109
+part108:
 	FMOVD F4, 0(R0)
-moved77:
+moved109:
 	B done5
-shorter69:
+shorter91:
 done5:
 	RET
 

@@ -68,17 +68,23 @@ func (r *reflector) applyToColumns(m *matrix, k, first, end int) {
 // Shifts are a complex pair, or two real numbers.
 type shifts [2]complex128
 
-// bulgeFor returns the reflector that starts a step with these shifts, in a block of at least three rows from row k.
-// It clears the first column of (h − one shift)·(h − the other).
-func (f *form) bulgeFor(s shifts, k int) reflector {
+// shiftedColumn returns a multiple of the first column of (h − one shift)·(h − the other),
+// for a block of at least three rows from row k.
+func (f *form) shiftedColumn(s shifts, k int) (x, y, z float64) {
 	h00, h01, h10, h11, h21 := f.at(k, k), f.at(k, k+1), f.at(k+1, k), f.at(k+1, k+1), f.at(k+2, k+1)
 	scale := size(complex(h00, 0)-s[1]) + math.Abs(h10)
 	if scale == 0 {
-		return reflector{length: 3}
+		return 0, 0, 0
 	}
 	h10 /= scale
-	x := h10*h01 + (h00-real(s[0]))*((h00-real(s[1]))/scale) - imag(s[0])*(imag(s[1])/scale)
-	r, _ := reflectorFor(3, x, h10*((h00-real(s[0]))+(h11-real(s[1]))), h10*h21)
+	x = h10*h01 + (h00-real(s[0]))*((h00-real(s[1]))/scale) - imag(s[0])*(imag(s[1])/scale)
+	return x, h10 * ((h00 - real(s[0])) + (h11 - real(s[1]))), h10 * h21
+}
+
+// bulgeFor returns the reflector that starts a step with these shifts at row k.
+func (f *form) bulgeFor(s shifts, k int) reflector {
+	x, y, z := f.shiftedColumn(s, k)
+	r, _ := reflectorFor(3, x, y, z)
 	return r
 }
 

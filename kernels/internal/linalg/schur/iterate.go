@@ -73,8 +73,12 @@ func (f *form) byDoubleSteps(first, end int) (missing int) {
 			s = f.oddShifts(end-1, end-1)
 		}
 		above, right := f.reach(top, end)
-		r := f.bulgeFor(s, top)
-		for k := top; k < end-1; k++ {
+		start := f.latestStart(s, top, end)
+		r := f.bulgeFor(s, start)
+		if start > top {
+			f.set(start, start-1, (1-r.tau)*f.at(start, start-1))
+		}
+		for k := start; k < end-1; k++ {
 			next := f.chase(&r, k, end, above, right)
 			if f.basis.Rows > 0 {
 				r.applyToRows(&f.basis, k, 0, f.basis.Cols)
@@ -83,6 +87,24 @@ func (f *form) byDoubleSteps(first, end int) (missing int) {
 		}
 	}
 	return 0
+}
+
+// latestStart returns the last row of a block at which a step can start, because two
+// small subdiagonal elements make what it would spill into the column before negligible.
+func (f *form) latestStart(s shifts, first, end int) int {
+	const worthALook = 0x1p-30
+	for k := end - 3; k > first; k-- {
+		joint := math.Abs(f.at(k, k-1))
+		around := math.Abs(f.at(k-1, k-1)) + math.Abs(f.at(k, k)) + math.Abs(f.at(k+1, k+1))
+		if joint*math.Abs(f.at(k+1, k)) > worthALook*around*around {
+			continue
+		}
+		x, y, z := f.shiftedColumn(s, k)
+		if joint*((math.Abs(y)+math.Abs(z))/math.Abs(x)) <= ulp*around {
+			return k
+		}
+	}
+	return first
 }
 
 // cornerShifts returns the values of the 2×2 block at row k. Of real ones, it takes that nearer the last element twice.
