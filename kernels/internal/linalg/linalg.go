@@ -120,6 +120,10 @@ func halveInUnits(n, unit int) int { return ceilDiv(n, unit) / 2 * unit }
 
 func withSign[T float](size, sign T) T { return T(math.Copysign(float64(size), float64(sign))) }
 
+func part[T float](m matrix[T], rows, cols span) matrix[T] {
+	return m.Block(rows.first, cols.first, rows.length, cols.length)
+}
+
 func cutRows[T float](m matrix[T], h int) (upper, lower matrix[T]) {
 	return m.RowRange(0, h), m.RowRange(h, m.Rows)
 }

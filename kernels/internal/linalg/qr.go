@@ -18,6 +18,10 @@ func QR[T float](e kernels.Engine[T], a kernels.Matrix[T], tau []T) Reflectors[T
 		count := min(width, len(tau)-first)
 		columns, later := cutCols(a.Block(first, first, a.Rows-first, a.Cols-first), count)
 		p := panel[T]{e, leaf, v.Block(0, 0, count, columns.Rows), r, s, tau[first:]}
+		if isTriangular(columns) {
+			clear(p.tau[:count])
+			continue
+		}
 		Copy(e, p.v, columns.T())
 		p.byHalves(span{0, count}, later.Cols > 0)
 		b := p.block(span{0, count})
@@ -28,6 +32,19 @@ func QR[T float](e kernels.Engine[T], a kernels.Matrix[T], tau []T) Reflectors[T
 		Copy(e, columns, p.v.T())
 	}
 	return Reflectors[T]{a.Block(0, 0, a.Rows, len(tau)), tau}
+}
+
+// isTriangular reports whether all is zero below the diagonal. Mostly the first element that it looks at tells.
+func isTriangular[T float](a matrix[T]) bool {
+	s := StridedOf(a)
+	for i := 1; i < a.Rows; i++ {
+		for j := range min(i, a.Cols) {
+			if *s.At(i, j) != 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // A panel is some columns turned into the rows of v. Each becomes its reflector's vector, with the zeros and

@@ -1,6 +1,10 @@
 package linalg
 
-import "github.com/quern/quern/kernels"
+import (
+	"slices"
+
+	"github.com/quern/quern/kernels"
+)
 
 // A Block is a product of reflectors, I − V·S⁻¹·Vᵀ. S is the upper triangle of Vᵀ·V with 1/tau on its diagonal,
 // so no inverse is ever formed (Joffrain and others, 2006). A tau of 0 gives an infinite divisor, as it should.
@@ -49,6 +53,11 @@ type Reflectors[T float] struct {
 	Tau []T
 }
 
+// AreIdentities reports whether reflectors with these taus change nothing, as those of a triangular matrix.
+func AreIdentities[T float](taus []T) bool {
+	return !slices.ContainsFunc(taus, func(tau T) bool { return tau != 0 })
+}
+
 // block returns the product of some of the reflectors, for the rows from the first of them. It only reads V.
 func (q *Reflectors[T]) block(e engine[T], w *Workspace[T], first, count int) Block[T] {
 	b := Block[T]{V: q.V.Block(first, first, q.V.Rows-first, count), S: w.Matrix(count, count)}
@@ -89,8 +98,10 @@ func (q *Reflectors[T]) eachBlock(cols int, inOrder bool, do func(w *Workspace[T
 // Apply multiplies c by Q or Qᵀ. For the right side, pass c's transpose and ask for the other.
 func (q Reflectors[T]) Apply(e kernels.Engine[T], transposed bool, c kernels.Matrix[T]) {
 	q.eachBlock(c.Cols, transposed, func(w *Workspace[T], first, count int) {
-		b := q.block(e, w, first, count)
-		b.Apply(e, transposed, c.RowRange(first, c.Rows))
+		if !AreIdentities(q.Tau[first : first+count]) {
+			b := q.block(e, w, first, count)
+			b.Apply(e, transposed, c.RowRange(first, c.Rows))
+		}
 	})
 }
 
@@ -109,25 +120,29 @@ func (q Reflectors[T]) Extend(e kernels.Engine[T], c kernels.Matrix[T]) {
 // Form sets c to the first columns of Q, at least one for each reflector. V may be c's own first columns.
 func (q Reflectors[T]) Form(e kernels.Engine[T], c kernels.Matrix[T]) {
 	k := len(q.Tau)
-	above, beyond := cutRows(c.Block(0, k, c.Rows, c.Cols-k), k)
-	Clear(above)
-	SetIdentity(beyond)
+	SetIdentity(c.Block(k, k, c.Rows-k, c.Cols-k))
 	q.eachBlock(c.Cols, false, func(w *Workspace[T], first, count int) {
+		changed := c.Block(first, first, c.Rows-first, c.Cols-first)
+		upper, lower := cutRows(changed, count)
+		own, later := cutCols(lower, count)
+		reset := func() {
+			SetIdentity(upper)
+			Clear(own)
+		}
+		if AreIdentities(q.Tau[first : first+count]) {
+			reset()
+			return
+		}
 		b := q.block(e, w, first, count)
 		kept := w.MatrixLike(b.V, b.V.Rows, count)
 		Copy(e, kept, b.V)
 		b.V = kept
-		Clear(c.Block(0, first, first, count))
-		part := c.Block(first, first, c.Rows-first, c.Cols-first)
-		upper, lower := cutRows(part, count)
-		own, later := cutCols(lower, count)
-		SetIdentity(upper)
-		Clear(own)
+		reset()
 
-		shares := w.MatrixLike(c, count, part.Cols)
+		shares := w.MatrixLike(c, count, changed.Cols)
 		ownShares, laterShares := cutCols(shares, count)
 		kernels.Copy(ownShares, b.top.T())
 		Gemm(e, 1, kept.RowRange(count, kept.Rows).T(), later, 0, laterShares)
-		b.subtract(e, false, shares, 1, part)
+		b.subtract(e, false, shares, 1, changed)
 	})
 }

@@ -58,13 +58,13 @@ func (s *RowSweep[T]) Do(part int) {
 		sum = s.sums.Row(part - 1)[:len(sum)]
 	}
 	clear(sum)
-	turns := ceilDiv(ceilDiv(s.rows, sweptBandRows)-part, s.parts)
+	turns := ceilDiv(ceilDiv(s.rows, SweptBandRows)-part, s.parts)
 	for turn := range turns {
 		if s.backwards {
 			turn = turns - 1 - turn
 		}
-		end := s.rows - (turn*s.parts+part)*sweptBandRows
-		s.band(max(0, end-sweptBandRows), end, sum)
+		end := s.rows - (turn*s.parts+part)*SweptBandRows
+		s.band(max(0, end-SweptBandRows), end, sum)
 	}
 }
 

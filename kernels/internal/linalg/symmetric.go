@@ -41,21 +41,32 @@ func (s Symmetric[T]) Largest() (top T) {
 
 // Update sets the triangle to that of alpha·a·b + beta·s.
 func (s Symmetric[T]) Update(e kernels.Engine[T], alpha T, a, b kernels.Matrix[T], beta T) {
-	if s.Rows <= wholeUpdateOrder {
+	n, k := s.Rows, a.Cols
+	alone := e
+	alone.Threads = 1
+	if n <= wholeUpdateOrder {
+		if k <= shortUpdateDepth {
+			e = alone // as fetching another thread's half would take as long as computing it
+		}
 		s.updateAsSquare(e, alpha, a, b, beta)
 		return
 	}
-	h := halve(s.Rows)
-	first, second, corner := s.split(h)
-	a1, a2 := cutRows(a, h)
-	b1, b2 := cutCols(b, h)
-	first.Update(e, alpha, a1, b1, beta)
-	if s.Lower {
-		Gemm(e, alpha, a2, b1, beta, corner)
-	} else {
-		Gemm(e, alpha, a1, b2, beta, corner)
+	// The halves are the same on any team. All threads share the large corners, and then each has a triangle.
+	shape := Triangle[T]{Lower: s.Lower}
+	update := func(e engine[T], whole span, order int, leaf func(span)) {
+		shape.divide(whole, order, leaf, func(cols, rows span) {
+			Gemm(e, alpha, part(a, rows, span{0, k}), part(b, span{0, k}, cols), beta, part(s.Matrix, rows, cols))
+		})
 	}
-	second.Update(e, alpha, a2, b2, beta)
+	team := TeamForTerms(e, n, n/2, k)
+	var triangles []span
+	update(e, span{0, n}, max(wholeUpdateOrder, n/team+halvingUnit), func(t span) { triangles = append(triangles, t) })
+	Share(team, len(triangles), 1, func(task, _ int) {
+		update(alone, triangles[task], wholeUpdateOrder, func(t span) {
+			block := Symmetric[T]{part(s.Matrix, t, t), s.Lower}
+			block.updateAsSquare(alone, alpha, part(a, t, span{0, k}), part(b, span{0, k}, t), beta)
+		})
+	})
 }
 
 func (s *Symmetric[T]) updateAsSquare(e engine[T], alpha T, a, b matrix[T], beta T) {

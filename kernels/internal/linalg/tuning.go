@@ -17,8 +17,8 @@ const (
 const (
 	// sweptPartRows are the least that repay a sum of their own, and mostSweptParts bounds the work of adding those up.
 	sweptPartRows, mostSweptParts = 96, 16
-	// sweptBandRows are dealt out at a time.
-	sweptBandRows = 16
+	// SweptBandRows are dealt out at a time: whole groups of rows, and whole stripes of a product.
+	SweptBandRows = 24
 )
 
 // Products with mostly zeros.
@@ -33,6 +33,8 @@ const (
 const (
 	// wholeUpdateOrder is the largest triangle that is updated as a square, which wastes less than more calls would.
 	wholeUpdateOrder = 64
+	// shortUpdateDepth is the longest k for which such a square has one thread.
+	shortUpdateDepth = 256
 	// mirroredOrder and mirroredDepth are the least for which mirroring an element is quicker than summing its terms.
 	mirroredOrder, mirroredDepth = 96, 64
 	// filledOrder is the largest diagonal block that is filled in for a product, which keeps it in L2.

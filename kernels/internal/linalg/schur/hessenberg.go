@@ -28,6 +28,9 @@ func toHessenberg(e engine, w *workspace, h matrix, first, end int) linalg.Refle
 			done:   done.Block(0, 0, count, count),
 		}
 		p.reduce(tau[step:], w.Vector(count))
+		if linalg.AreIdentities(tau[step : step+count]) {
+			continue
+		}
 
 		later := p.a.Cols - count
 		linalg.Gemm(e, -1, p.y.T(), p.v.Block(0, count-1, count, later), 1, p.a.Block(0, count, p.a.Rows, later))

@@ -19,6 +19,7 @@ type bidiagonalization struct {
 	start    int       // the column, on a whole vector, from which passes read
 	v        []float64 // the right reflector, after zeros
 	tau      float64   // of that
+	fused    bool      // whether y has the rows below the diagonal times the step's column
 	x, y     []float64 // the terms that go with the right and the left reflector
 	fuseBand func(first, end int, sum []float64)
 }
@@ -45,8 +46,7 @@ func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right reflec
 		r.step = j
 		b.diagonal[j], left.Tau[j] = r.reflectColumn()
 		if (j+1)%panelSteps == 0 {
-			factor, other := r.updates.take(m-j, n-j-1)
-			linalg.Gemm(e, -1, factor, other, 1, a.Block(j, j+1, m-j, n-j-1))
+			r.updates.apply(e, r.sweep, a, m-j, n-j-1, false)
 		}
 		b.beside[j], right.Tau[j] = r.reflectRow()
 	}
@@ -54,11 +54,11 @@ func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right reflec
 	return b, left, right
 }
 
-// reflectColumn clears the step's column. After the first step, y has the rows below the diagonal times that column.
+// reflectColumn clears the step's column.
 func (r *bidiagonalization) reflectColumn() (beta, tau float64) {
 	j, p := r.step, &r.updates
 	u, y := r.columns.Row(j)[j:], r.y[j+1:]
-	if squares := vectors.Dot(u[1:], u[1:]); j > 0 && linalg.Plain(u[0], squares) {
+	if squares := vectors.Dot(u[1:], u[1:]); r.fused && linalg.Plain(u[0], squares) {
 		reflector := linalg.ReflectorOf(u[0], squares)
 		beta, tau = reflector.Beta, reflector.Tau
 		vectors.Scale(u, reflector.Gain)
@@ -88,10 +88,17 @@ func (r *bidiagonalization) reflectRow() (beta, tau float64) {
 	copy(r.v[j+1:], v)
 	r.start = (j + 1) / vec.GroupRows * vec.GroupRows
 
-	clear(x)
-	p.correctProduct(x, v, 1, &p.left, &p.right)
 	clear(column)
 	p.correctLine(column, j+1, &p.left, &p.right)
+	r.fused = r.tau != 0
+	if !r.fused {
+		for i := range column {
+			column[i] += r.a.Data[(j+1+i)*r.a.Stride+j+1]
+		}
+		return beta, 0
+	}
+	clear(x)
+	p.correctProduct(x, v, 1, &p.left, &p.right)
 	r.sweep.Run(r.y[r.start:], len(x), 2*len(x)*len(v), r.fuseBand)
 	p.add(x, v)
 	return beta, r.tau

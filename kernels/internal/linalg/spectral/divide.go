@@ -24,9 +24,13 @@ type problem struct {
 	failed   atomic.Bool
 }
 
-// A part is the rows from first up to end. One of a bidiagonal matrix has the next column too, if there is one.
-// Its right vectors are then one longer, and the row after them has its null vector.
-type part struct{ first, end int }
+// A part is the rows from first up to end.
+type part struct {
+	first, end int
+	// wide is whether a bidiagonal part has an element in the next column too.
+	// Its right vectors are then one longer, and the row after them has its null vector.
+	wide bool
+}
 
 func (s part) size() int { return s.end - s.first }
 
@@ -34,47 +38,58 @@ func (s part) size() int { return s.end - s.first }
 func (p *problem) halves(s part) (upper, lower part) {
 	middle := s.first + s.size()/2
 	if p.singular {
-		return part{s.first, middle}, part{middle + 1, s.end}
+		return part{s.first, middle, true}, part{middle + 1, s.end, s.wide}
 	}
-	return part{s.first, middle}, part{middle, s.end}
+	return part{first: s.first, end: middle}, part{first: middle, end: s.end}
 }
 
-// width returns the length of a part's right vectors.
-func (p *problem) width(s part) int {
-	if p.singular && s.end < len(p.diagonal) {
-		return s.size() + 1
+// independentParts cuts the band wherever an element beside the diagonal is negligible.
+func (p *problem) independentParts() (parts []part) {
+	d, first := p.diagonal, 0
+	for i := range d {
+		if i+1 == len(d) || math.Abs(p.beside[i]) <= roundoff*min(math.Abs(d[i]), math.Abs(d[i+1])) {
+			parts = append(parts, part{first: first, end: i + 1})
+			first = i + 1
+		}
 	}
-	return s.size()
+	return parts
 }
 
 func (p *problem) solve(e engine) bool {
 	n := len(p.diagonal)
 	linalg.SetIdentity(p.right)
 	linalg.SetIdentity(p.left)
-	whole := part{0, n}
 	if n <= leafOrder {
-		p.solveLeaf(whole)
+		p.solveLeaf(part{end: n})
 		return !p.failed.Load()
 	}
-	if !p.singular {
-		// Tearing takes a matrix of rank one out of each place where two halves meet.
-		p.walk(whole, leafOrder, func(part) {}, func(s part) {
-			_, lower := p.halves(s)
-			tear := math.Abs(p.beside[lower.first-1])
-			p.diagonal[lower.first-1] -= tear
-			p.diagonal[lower.first] -= tear
-		})
+	parts, order := p.independentParts(), max(leafOrder, min(taskOrder, (n+1)/2))
+	tasks := make([]part, 0, 2*len(parts))
+	for _, s := range parts {
+		if !p.singular {
+			p.walk(s, leafOrder, nothing, p.tear)
+		}
+		p.walk(s, order, func(s part) { tasks = append(tasks, s) }, nothing)
 	}
-	var tasks []part
-	order := max(leafOrder, min(taskOrder, (n+1)/2))
-	p.walk(whole, order, func(s part) { tasks = append(tasks, s) }, func(part) {})
 	alone := e
 	alone.Threads = 1
-	linalg.Share(linalg.Team(e, float64(n)*elementsPerLeafRow), len(tasks), 1, func(task, _ int) {
+	linalg.Share(linalg.Team(e, float64(n-len(parts))*elementsPerLeafRow), len(tasks), 1, func(task, _ int) {
 		p.walk(tasks[task], leafOrder, p.solveLeaf, func(s part) { p.merge(alone, s) })
 	})
-	p.walk(whole, order, func(part) {}, func(s part) { p.merge(e, s) })
+	for _, s := range parts {
+		p.walk(s, order, nothing, func(s part) { p.merge(e, s) })
+	}
 	return !p.failed.Load()
+}
+
+func nothing(part) {}
+
+// tear takes a matrix of rank one out of a tridiagonal part, so that its halves no longer meet.
+func (p *problem) tear(s part) {
+	_, lower := p.halves(s)
+	size := math.Abs(p.beside[lower.first-1])
+	p.diagonal[lower.first-1] -= size
+	p.diagonal[lower.first] -= size
 }
 
 // walk halves a part until it is no larger than the order, and calls join for each part after its halves.
@@ -94,18 +109,25 @@ func (p *problem) blocks(s part) (left, right matrix) {
 	if p.left.Rows > 0 {
 		left = p.left.Block(s.first, s.first, s.size(), s.size())
 	}
-	return left, p.right.Block(s.first, s.first, p.width(s), p.width(s))
+	width := s.size()
+	if s.wide {
+		width++
+	}
+	return left, p.right.Block(s.first, s.first, width, width)
 }
 
 func (p *problem) solveLeaf(s part) {
+	n := s.size()
+	if n == 1 && (!p.singular || p.diagonal[s.first] > 0) {
+		return
+	}
 	var w workspace
 	defer w.Release()
-	n := s.size()
 	d, beside, work := p.diagonal[s.first:s.end], p.beside[s.first:s.end], w.Vector(4*n)
 	left, right := p.blocks(s)
 	var ok bool
 	if p.singular {
-		if right.Rows > n {
+		if s.wide {
 			dropLastColumn(band{d, beside}, right)
 		}
 		triangle := blas.Upper

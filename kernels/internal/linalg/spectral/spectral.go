@@ -69,10 +69,23 @@ func (p *pending) correctProduct(product, x []float64, gain float64, own, other 
 	vectors.AddRows(product, own.Data[own.Cols-len(product):], own.Stride, vec.Run(dots), -1, gain)
 }
 
-// take returns the factors of the update to the last rows and columns, and forgets the terms.
-func (p *pending) take(rows, cols int) (left, right matrix) {
-	left = p.left.Block(0, p.left.Cols-rows, p.count, rows).T()
-	right = p.right.Block(0, p.right.Cols-cols, p.count, cols)
+// apply updates the last rows and columns of a, or of its upper triangle and a little more, and forgets the terms.
+// Each thread takes the rows that it has in the sweeps, and so in its cache.
+func (p *pending) apply(e engine, sweep *linalg.RowSweep[float64], a matrix, rows, cols int, triangular bool) {
+	if p.count == 0 {
+		return
+	}
+	e.Threads = 1
+	top := a.Rows - rows
+	sweep.Run(nil, rows, rows*cols*p.count/8, func(first, end int, _ []float64) {
+		for i := top + first; i < top+end; i += linalg.SweptBandRows {
+			height, j := min(linalg.SweptBandRows, top+end-i), a.Cols-cols
+			if triangular {
+				j = i
+			}
+			left, right := p.left.Block(0, i, p.count, height), p.right.Block(0, j, p.count, a.Cols-j)
+			e.Gemm(-1, left.T(), right, 1, a.Block(i, j, height, a.Cols-j))
+		}
+	})
 	p.count = 0
-	return left, right
 }

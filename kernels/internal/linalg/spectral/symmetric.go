@@ -73,6 +73,7 @@ func load(e engine, w *workspace, s linalg.Symmetric[float64], scale float64) ma
 				at += step * s.Stride
 			}
 			clear(row[n:])
+			clear(row[max(0, i-linalg.SweptBandRows):i]) // which updates will go through
 		}
 	})
 	return a
@@ -112,9 +113,8 @@ func tridiagonalize(e engine, w *workspace, a matrix, n int) (band, reflectors) 
 			updates.add(v, change)
 			updates.add(change, v)
 		}
-		if (j+1)%panelSteps == 0 && updates.count > 0 {
-			left, right := updates.take(len(v), len(v))
-			linalg.Symmetric[float64]{Matrix: a.Block(j+1, j+1, len(v), len(v))}.Update(e, -1, left, right, 1)
+		if (j+1)%panelSteps == 0 {
+			updates.apply(e, sweep, a, len(v), len(v), true)
 		}
 	}
 	return t, reflectors{V: a.Block(0, 1, n-1, n-1).T(), Tau: tau}
