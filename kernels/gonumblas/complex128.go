@@ -41,7 +41,7 @@ func (impl Implementation) Zhemm(s blas.Side, ul blas.Uplo, m, n int,
 func (impl Implementation) Zsyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha complex128, a []complex128, lda int, beta complex128, c []complex128, ldc int) {
 	factor := float64Parts(a)
-	if smallComplexUpdate(n, k) || !complexRankUpdate(symmetric, false, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(symmetric, false, ul, tA, n, k,
 		widen(alpha), factor, lda, factor, lda, widen(beta), float64Parts(c), ldc) {
 		impl.Implementation.Zsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
@@ -51,7 +51,7 @@ func (impl Implementation) Zsyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 func (impl Implementation) Zherk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float64, a []complex128, lda int, beta float64, c []complex128, ldc int) {
 	factor := float64Parts(a)
-	if smallComplexUpdate(n, k) || !complexRankUpdate(hermitian, false, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(hermitian, false, ul, tA, n, k,
 		widen(complex(alpha, 0)), factor, lda, factor, lda, widen(complex(beta, 0)), float64Parts(c), ldc) {
 		impl.Implementation.Zherk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
@@ -60,7 +60,7 @@ func (impl Implementation) Zherk(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Zsyr2k sets a triangle of C = X + Xᵀ + beta·C, where X = alpha·op(A)·op(B)ᵀ.
 func (impl Implementation) Zsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta complex128, c []complex128, ldc int) {
-	if smallComplexUpdate(n, k) || !complexRankUpdate(symmetric, true, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(symmetric, true, ul, tA, n, k,
 		widen(alpha), float64Parts(a), lda, float64Parts(b), ldb, widen(beta), float64Parts(c), ldc) {
 		impl.Implementation.Zsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
@@ -69,7 +69,7 @@ func (impl Implementation) Zsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Zher2k sets a triangle of C = X + Xᴴ + beta·C, where X = alpha·op(A)·op(B)ᴴ.
 func (impl Implementation) Zher2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha complex128, a []complex128, lda int, b []complex128, ldb int, beta float64, c []complex128, ldc int) {
-	if smallComplexUpdate(n, k) || !complexRankUpdate(hermitian, true, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(hermitian, true, ul, tA, n, k,
 		widen(alpha), float64Parts(a), lda, float64Parts(b), ldb, widen(complex(beta, 0)), float64Parts(c), ldc) {
 		impl.Implementation.Zher2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}

@@ -41,7 +41,7 @@ func (impl Implementation) Chemm(s blas.Side, ul blas.Uplo, m, n int,
 func (impl Implementation) Csyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha complex64, a []complex64, lda int, beta complex64, c []complex64, ldc int) {
 	factor := float32Parts(a)
-	if smallComplexUpdate(n, k) || !complexRankUpdate(symmetric, false, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(symmetric, false, ul, tA, n, k,
 		widen(alpha), factor, lda, factor, lda, widen(beta), float32Parts(c), ldc) {
 		impl.Implementation.Csyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
@@ -51,7 +51,7 @@ func (impl Implementation) Csyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 func (impl Implementation) Cherk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float32, a []complex64, lda int, beta float32, c []complex64, ldc int) {
 	factor := float32Parts(a)
-	if smallComplexUpdate(n, k) || !complexRankUpdate(hermitian, false, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(hermitian, false, ul, tA, n, k,
 		widen(complex(alpha, 0)), factor, lda, factor, lda, widen(complex(beta, 0)), float32Parts(c), ldc) {
 		impl.Implementation.Cherk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
@@ -60,7 +60,7 @@ func (impl Implementation) Cherk(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Csyr2k sets a triangle of C = X + Xᵀ + beta·C, where X = alpha·op(A)·op(B)ᵀ.
 func (impl Implementation) Csyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta complex64, c []complex64, ldc int) {
-	if smallComplexUpdate(n, k) || !complexRankUpdate(symmetric, true, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(symmetric, true, ul, tA, n, k,
 		widen(alpha), float32Parts(a), lda, float32Parts(b), ldb, widen(beta), float32Parts(c), ldc) {
 		impl.Implementation.Csyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
@@ -69,7 +69,7 @@ func (impl Implementation) Csyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Cher2k sets a triangle of C = X + Xᴴ + beta·C, where X = alpha·op(A)·op(B)ᴴ.
 func (impl Implementation) Cher2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha complex64, a []complex64, lda int, b []complex64, ldb int, beta float32, c []complex64, ldc int) {
-	if smallComplexUpdate(n, k) || !complexRankUpdate(hermitian, true, ul, tA, n, k,
+	if n < smallest.complexOrder || !complexRankUpdate(hermitian, true, ul, tA, n, k,
 		widen(alpha), float32Parts(a), lda, float32Parts(b), ldb, widen(complex(beta, 0)), float32Parts(c), ldc) {
 		impl.Implementation.Cher2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}

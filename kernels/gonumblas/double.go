@@ -55,10 +55,46 @@ func (impl Implementation) Dswap(n int, x []float64, incX int, y []float64, incY
 	}
 }
 
+// Dcopy sets y to x.
+func (impl Implementation) Dcopy(n int, x []float64, incX int, y []float64, incY int) {
+	if n < smallest.stridedCopy || !stridedCopy(n, x, incX, y, incY) {
+		impl.Implementation.Dcopy(n, x, incX, y, incY)
+	}
+}
+
+// Drot sets x = c·x + s·y and y = c·y − s·x.
+func (impl Implementation) Drot(n int, x []float64, incX int, y []float64, incY int, c, s float64) {
+	if n < smallest.scalarLoop || !rot(n, x, incX, y, incY, c, s) {
+		impl.Implementation.Drot(n, x, incX, y, incY, c, s)
+	}
+}
+
+// Dasum returns the sum of |x[i]|.
+func (impl Implementation) Dasum(n int, x []float64, incX int) float64 {
+	if n < smallest.scalarLoop || !isRun(n, x, incX) {
+		return impl.Implementation.Dasum(n, x, incX)
+	}
+	return linalg.Vectors[float64]().SumMagnitudes(toRead(x[:n]))
+}
+
+// Idamax returns the position of the first element of x that has the largest magnitude.
+func (impl Implementation) Idamax(n int, x []float64, incX int) int {
+	if n < smallest.vector || !isRun(n, x, incX) {
+		return impl.Implementation.Idamax(n, x, incX)
+	}
+	return linalg.Vectors[float64]().ArgLargest(toRead(x[:n]))
+}
+
 // Dgemv sets y = alpha·op(A)·x + beta·y.
 func (impl Implementation) Dgemv(tA blas.Transpose, m, n int,
 	alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	thin := tA == blas.NoTrans && n < smallest.gemvRow
+	if thin && m*n >= smallest.banded && inBands(m, n, a, lda, y, incY, x, incX, func(rows int, a, y []float64) {
+		impl.Implementation.Dgemv(tA, rows, n, alpha, a, lda, x, incX, beta, y, incY)
+	}) {
+		return
+	}
+	if thin || m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, gemvResult(tA, n, y, incY), incY)
 	}
 }
@@ -66,6 +102,12 @@ func (impl Implementation) Dgemv(tA blas.Transpose, m, n int,
 // Dger adds alpha·x·yᵀ to A.
 func (impl Implementation) Dger(m, n int,
 	alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
+	thin := n < smallest.gerRow
+	if thin && m*n >= smallest.banded && inBands(m, n, a, lda, x, incX, y, incY, func(rows int, a, x []float64) {
+		impl.Implementation.Dger(rows, n, alpha, x, incX, y, incY, a, lda)
+	}) {
+		return
+	}
 	if smallGer(m, n, incX, incY) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
@@ -106,7 +148,9 @@ func (impl Implementation) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n
 // Dgemm sets C = alpha·op(A)·op(B) + beta·C.
 func (impl Implementation) Dgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if tiny.Suits(m, n, k, tB != blas.NoTrans) && isPlainOrTransposed(tA) && isPlainOrTransposed(tB) && alpha != 0 {
+	byDots := tB != blas.NoTrans && tA == blas.NoTrans && linalg.SuitsDots(m, n, k)
+	known := isPlainOrTransposed(tA) && isPlainOrTransposed(tB)
+	if tiny.Suits(m, n, k, tB != blas.NoTrans) && known && !byDots && alpha != 0 {
 		// A call with all these arguments would take as long as the product, so this is spelled out.
 		var p tiny.Product[float64]
 		var sizeA, sizeB, sizeC uint64
@@ -123,7 +167,7 @@ func (impl Implementation) Dgemm(tA, tB blas.Transpose, m, n, k int,
 			}
 		}
 	}
-	if !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if byDots && smallDots(m, n, k, a, b, c) || !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }

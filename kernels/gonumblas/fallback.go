@@ -7,6 +7,7 @@ import (
 
 	"github.com/quern/quern/kernels/internal/gonumargs"
 	"github.com/quern/quern/kernels/internal/linalg"
+	"github.com/quern/quern/kernels/internal/mem"
 )
 
 // This file decides which calls are left to gonum: small ones, unless it would get them wrong.
@@ -14,7 +15,9 @@ import (
 func isTinyOrLong(n int) bool { return n <= tinyVector || n >= smallest.vector }
 
 // smallGer keeps negative increments from gonum, whose assembly then strays outside the vectors.
-func smallGer(m, n, incX, incY int) bool { return m*n < smallest.ger && incX > 0 && incY > 0 }
+func smallGer(m, n, incX, incY int) bool {
+	return (m*n < smallest.ger || n < smallest.gerRow) && incX > 0 && incY > 0
+}
 
 // gemvResult cuts y after its last element, because gonum's transposed gemv clears all of the slice.
 func gemvResult[T float](tA blas.Transpose, n int, y []T, incY int) []T {
@@ -27,7 +30,10 @@ func gemvResult[T float](tA blas.Transpose, n int, y []T, incY int) []T {
 // smallRankUpdate is for syrk and each factor of syr2k. With a transposed factor, gonum
 // skips its zeros, and may read C although beta is 0.
 func smallRankUpdate[T float](tA blas.Transpose, n, k int, a []T, lda int, beta T) bool {
-	return n*(n+k) < smallest.rankUpdate && (tA == blas.NoTrans || beta != 0 && allFinite(k, n, a, lda))
+	if terms(n, n, k+dotOverhead) >= smallest.rankUpdate {
+		return false
+	}
+	return tA == blas.NoTrans || k < dotOverhead && beta != 0 && allFinite(k, n, a, lda)
 }
 
 // unlessEmpty makes a syrk of no terms one with alpha = 0, for which gonum heeds beta = 0.
@@ -56,18 +62,25 @@ func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d bl
 	}
 }
 
-func smallComplex(m, n, k int) bool { return float64(m)*float64(n)*float64(k) < smallest.complexTerms }
+func terms(m, n, k int) float64 { return float64(m) * float64(n) * float64(k) }
 
-// smallComplexSquare is for a symmetric or triangular factor, which has to be copied whatever the other's size.
-func smallComplexSquare(s blas.Side, m, n int) bool {
-	if s == blas.Right {
-		m, n = n, m
-	}
-	return min(m, n) < smallest.complexSide || smallComplex(m/2+1, m, n)
+// smallDots is for a product that [linalg.SuitsDots]. gonum takes the same way, but does not copy what C overlaps.
+func smallDots[T float](m, n, k int, a, b, c []T) bool {
+	return terms(m, n, k) < smallest.dots && len(a) > 0 && len(b) > 0 && len(c) > 0 && !mem.Cross(c, a) && !mem.Cross(c, b)
 }
 
-func smallComplexUpdate(n, k int) bool {
-	return min(n, k) < smallest.complexSide || smallComplex(n/2+1, n, k)
+// smallComplex asks for two long sides too, as else preparing a factor costs as much as the product.
+func smallComplex(m, n, k int) bool {
+	middle := max(min(m, n), min(max(m, n), k))
+	return middle < smallest.complexSide || terms(m, n, k) < smallest.complexTerms
+}
+
+// smallComplexSquare is for a symmetric or triangular factor. On the right, a few rows would have it copied.
+func smallComplexSquare(s blas.Side, m, n int) bool {
+	if s == blas.Right {
+		return n < smallest.complexOrder || m < 2*smallest.complexSide
+	}
+	return m < smallest.complexOrder
 }
 
 // The next three report false for a matrix that does not fit its slice, which then goes on to the argument checks.

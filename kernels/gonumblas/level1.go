@@ -7,15 +7,27 @@ import (
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
-// A long, strided dot, axpy, scal or swap waits on memory alone,
-// so gathering its elements for the vector units gains nothing.
+// A long, strided vector waits on memory alone, so gathering its elements for the vector units gains nothing.
 
 func isVector(n, increment, length int) bool { return gonumargs.Fits(n, 1, increment, length) }
 
+func isRun[T float](n int, x []T, increment int) bool { return n > 0 && increment == 1 && len(x) >= n }
+
+// toRead and toWrite tell the race detector what assembly is about to do.
+func toRead[T float](x []T) []T {
+	mem.NoteRead(x)
+	return x
+}
+
+func toWrite[T float](x []T) []T {
+	mem.NoteWrite(x)
+	return x
+}
+
 // areSeparateRuns reports whether two vectors are contiguous and share no memory. Where they
-// do share it, axpy and swap depend on the order of the work, and so are left to gonum.
+// do share it, axpy, swap and rot depend on the order of the work, and so are left to gonum.
 func areSeparateRuns[T float](n int, x []T, incX int, y []T, incY int) bool {
-	return n > 0 && incX == 1 && incY == 1 && len(x) >= n && len(y) >= n && !mem.Cross(x[:n], y[:n])
+	return isRun(n, x, incX) && isRun(n, y, incY) && !mem.Cross(x[:n], y[:n])
 }
 
 func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
@@ -59,10 +71,32 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 	if !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
-	mem.NoteWrite(x[:n])
-	mem.NoteWrite(y[:n])
-	linalg.Vectors[T]().Swap(x[:n], y[:n])
+	linalg.Vectors[T]().Swap(toWrite(x[:n]), toWrite(y[:n]))
 	return true
+}
+
+func rot[T float](n int, x []T, incX int, y []T, incY int, c, s T) bool {
+	if !areSeparateRuns(n, x, incX, y, incY) {
+		return false
+	}
+	linalg.Vectors[T]().Rotate(toWrite(x[:n]), toWrite(y[:n]), c, s)
+	return true
+}
+
+// stridedCopy declines unless it gets more than one thread.
+func stridedCopy[T float](n int, x []T, incX int, y []T, incY int) bool {
+	var args gonumargs.Call[T]
+	src, dst := args.Vector(n, x, incX), args.Vector(n, y, incY)
+	args.Apart(&dst.Matrix, &src.Matrix)
+	if args.Declined || incX == 1 && incY == 1 {
+		return false
+	}
+	fetched := min(max(dst.Stride, src.Stride), mem.PerLine[T]())
+	team := linalg.Team(engine[T]{}, 2*float64(fetched)*float64(n))
+	if team > 1 {
+		linalg.CopyVector(team, &dst, &src)
+	}
+	return team > 1
 }
 
 // nrm2 sums plain squares, and declines if they may have overflowed or underflowed.

@@ -7,6 +7,22 @@ import (
 	"github.com/quern/quern/kernels/internal/linalg"
 )
 
+// inBands has threads share the rows of a thin matrix, for gonum's loops: rows that short leave
+// the vector units nothing to gain. It declines unless the matrix and its two vectors are apart.
+func inBands[T float](m, n int, a []T, lda int, down []T, incDown int, across []T, incAcross int,
+	band func(rows int, a, down []T)) bool {
+	var args gonumargs.Call[T]
+	whole, long, short := args.Matrix(m, n, a, lda), args.Matrix(m, 1, down, incDown), args.Matrix(n, 1, across, incAcross)
+	args.Apart(&whole, &long, &short)
+	args.Apart(&long, &short)
+	if args.Declined {
+		return false
+	}
+	team := linalg.Team(engine[T]{}, float64(m)*float64(n))
+	linalg.Share(team, m, bandElements/n, func(first, end int) { band(end-first, a[first*lda:], down[first*incDown:]) })
+	return true
+}
+
 func gemv[T float](tA blas.Transpose, m, n int, alpha T, a []T, lda int,
 	x []T, incX int, beta T, y []T, incY int) bool {
 	if tA != blas.NoTrans {

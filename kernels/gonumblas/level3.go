@@ -117,9 +117,15 @@ func triangularMatrix[T float](op linalg.Operation, s blas.Side, ul blas.Uplo, t
 	if alpha != 1 {
 		linalg.Scale(alpha, result)
 	}
-	if side == linalg.Left {
+	switch isTiny := max(m, n) <= linalg.TinyOrder; {
+	case isTiny && side == linalg.Left:
+		t.ApplyToTiny(linalg.Strided[T]{Data: b, RowStep: ldb, ColStep: 1}, n)
+	case side == linalg.Left:
 		t.Apply(engine[T]{}, result)
-	} else {
+	case isTiny:
+		turned := t.Transposed()
+		turned.ApplyToTiny(linalg.Strided[T]{Data: b, RowStep: 1, ColStep: ldb}, m)
+	default:
 		t.Transposed().Apply(engine[T]{}, result.T())
 	}
 	return true

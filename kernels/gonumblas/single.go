@@ -54,10 +54,46 @@ func (impl Implementation) Sswap(n int, x []float32, incX int, y []float32, incY
 	}
 }
 
+// Scopy sets y to x.
+func (impl Implementation) Scopy(n int, x []float32, incX int, y []float32, incY int) {
+	if n < smallest.stridedCopy || !stridedCopy(n, x, incX, y, incY) {
+		impl.Implementation.Scopy(n, x, incX, y, incY)
+	}
+}
+
+// Srot sets x = c·x + s·y and y = c·y − s·x.
+func (impl Implementation) Srot(n int, x []float32, incX int, y []float32, incY int, c, s float32) {
+	if n < smallest.scalarLoop || !rot(n, x, incX, y, incY, c, s) {
+		impl.Implementation.Srot(n, x, incX, y, incY, c, s)
+	}
+}
+
+// Sasum returns the sum of |x[i]|.
+func (impl Implementation) Sasum(n int, x []float32, incX int) float32 {
+	if n < smallest.scalarLoop || !isRun(n, x, incX) {
+		return impl.Implementation.Sasum(n, x, incX)
+	}
+	return linalg.Vectors[float32]().SumMagnitudes(toRead(x[:n]))
+}
+
+// Isamax returns the position of the first element of x that has the largest magnitude.
+func (impl Implementation) Isamax(n int, x []float32, incX int) int {
+	if n < smallest.vector || !isRun(n, x, incX) {
+		return impl.Implementation.Isamax(n, x, incX)
+	}
+	return linalg.Vectors[float32]().ArgLargest(toRead(x[:n]))
+}
+
 // Sgemv sets y = alpha·op(A)·x + beta·y.
 func (impl Implementation) Sgemv(tA blas.Transpose, m, n int,
 	alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
-	if m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	thin := tA == blas.NoTrans && n < smallest.gemvRow
+	if thin && m*n >= smallest.banded && inBands(m, n, a, lda, y, incY, x, incX, func(rows int, a, y []float32) {
+		impl.Implementation.Sgemv(tA, rows, n, alpha, a, lda, x, incX, beta, y, incY)
+	}) {
+		return
+	}
+	if thin || m*n < smallest.gemv || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, gemvResult(tA, n, y, incY), incY)
 	}
 }
@@ -65,6 +101,12 @@ func (impl Implementation) Sgemv(tA blas.Transpose, m, n int,
 // Sger adds alpha·x·yᵀ to A.
 func (impl Implementation) Sger(m, n int,
 	alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
+	thin := n < smallest.gerRow
+	if thin && m*n >= smallest.banded && inBands(m, n, a, lda, x, incX, y, incY, func(rows int, a, x []float32) {
+		impl.Implementation.Sger(rows, n, alpha, x, incX, y, incY, a, lda)
+	}) {
+		return
+	}
 	if smallGer(m, n, incX, incY) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
@@ -105,7 +147,9 @@ func (impl Implementation) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n
 // Sgemm sets C = alpha·op(A)·op(B) + beta·C.
 func (impl Implementation) Sgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if tiny.Suits(m, n, k, tB != blas.NoTrans) && isPlainOrTransposed(tA) && isPlainOrTransposed(tB) && alpha != 0 {
+	byDots := tB != blas.NoTrans && tA == blas.NoTrans && linalg.SuitsDots(m, n, k)
+	known := isPlainOrTransposed(tA) && isPlainOrTransposed(tB)
+	if tiny.Suits(m, n, k, tB != blas.NoTrans) && known && !byDots && alpha != 0 {
 		// A call with all these arguments would take as long as the product, so this is spelled out.
 		var p tiny.Product[float32]
 		var sizeA, sizeB, sizeC uint64
@@ -122,7 +166,7 @@ func (impl Implementation) Sgemm(tA, tB blas.Transpose, m, n, k int,
 			}
 		}
 	}
-	if !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if byDots && smallDots(m, n, k, a, b, c) || !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }

@@ -5,31 +5,45 @@ package gonumblas
 // thresholds are the sizes below which gonum's plain loops win, as BenchmarkCrossover shows.
 type thresholds struct {
 	vector, symv, syr2, trmv, trsv int // n
+	scalarLoop, stridedCopy        int // n; the first is for rot and asum
+	gemvRow, gerRow                int // n, under which A is thin
 	gemv, ger, symm, triangular    int // m·n
-	rankUpdate                     int // n·(n + k)
-	complexSide                    int // the shortest, where a matrix is symmetric or triangular
-	complexTerms                   float64
+	banded                         int // m·n, from which threads share a thin A
+	complexSide, complexOrder      int // the middle side of a product; that of a symmetric or triangular matrix
+
+	rankUpdate, dots, complexTerms float64 // multiplications
 }
 
 var smallest = thresholds{
-	vector:     96,
-	symv:       192,
-	syr2:       128,
-	trmv:       320,
-	trsv:       64,
-	gemv:       80 * 80,
-	ger:        300 * 300,
-	symm:       10 * 10,
-	triangular: 48 * 48,
-	rankUpdate: 14 * 28,
-
-	complexSide:  4,
-	complexTerms: 512,
+	vector:       96,
+	symv:         32,
+	syr2:         128,
+	trmv:         160,
+	trsv:         28,
+	scalarLoop:   24,
+	stridedCopy:  4096,
+	gemvRow:      24,
+	gerRow:       48,
+	gemv:         56 * 56,
+	ger:          300 * 300,
+	symm:         10 * 10,
+	triangular:   32 * 32,
+	banded:       1 << 17,
+	complexSide:  5,
+	complexOrder: 24,
+	rankUpdate:   5000,
+	dots:         1500,
+	complexTerms: 1000,
 }
 
-// gonum's trmm and trsm make a call for each element of a triangle on the left, and for each of B with one on
-// the right. So within smallest.triangular they still win only with up to this many rows of B.
-const gonumRowsLeft, gonumRowsRight = 24, 3
-
-// tinyVector is the length up to which a plain loop is over before gonum has checked its arguments again.
-const tinyVector = 8
+const (
+	// gonum's trmm and trsm make a call for each element of a triangle on the left, and for each of B with one on
+	// the right. So within smallest.triangular they still win only with up to this many rows of B.
+	gonumRowsLeft, gonumRowsRight = 10, 4
+	// dotOverhead is what each call in gonum's syrk costs, in multiplications.
+	dotOverhead = 24
+	// tinyVector is the length up to which a plain loop is over before gonum has checked its arguments again.
+	tinyVector = 8
+	// bandElements of a thin matrix are a task.
+	bandElements = 1 << 14
+)

@@ -15,7 +15,7 @@ func (impl Implementation) Dgeqrf(m, n int, a []float64, lda int, tau, work []fl
 	var c call
 	general := c.Matrix(m, n, a, lda)
 	c.work(work, lwork, n)
-	if c.Declined || m*n < smallest.qr || len(tau) != min(m, n) {
+	if c.Declined || m*n < smallest.reflectors || len(tau) != min(m, n) {
 		impl.Implementation.Dgeqrf(m, n, a, lda, tau, work, lwork)
 		return
 	}
@@ -28,7 +28,7 @@ func (impl Implementation) Dgelqf(m, n int, a []float64, lda int, tau, work []fl
 	var c call
 	general := c.Matrix(m, n, a, lda)
 	c.work(work, lwork, m)
-	if c.Declined || m*n < smallest.qr || len(tau) < min(m, n) {
+	if c.Declined || m*n < smallest.reflectors || len(tau) < min(m, n) {
 		impl.Implementation.Dgelqf(m, n, a, lda, tau, work, lwork)
 		return
 	}
@@ -41,7 +41,7 @@ func (impl Implementation) Dorgqr(m, n, k int, a []float64, lda int, tau, work [
 	var c call
 	q := c.Matrix(m, n, a, lda)
 	c.work(work, lwork, n)
-	if c.Declined || m*n < smallest.formQ || len(tau) != k {
+	if c.Declined || m*n < smallest.reflectors || len(tau) != k {
 		impl.Implementation.Dorgqr(m, n, k, a, lda, tau, work, lwork)
 		return
 	}
@@ -54,7 +54,7 @@ func (impl Implementation) Dorglq(m, n, k int, a []float64, lda int, tau, work [
 	var c call
 	q := c.Matrix(m, n, a, lda)
 	c.work(work, lwork, m)
-	if c.Declined || m*n < smallest.formQ || len(tau) < k {
+	if c.Declined || m*n < smallest.reflectors || len(tau) < k {
 		impl.Implementation.Dorglq(m, n, k, a, lda, tau, work, lwork)
 		return
 	}
@@ -79,7 +79,7 @@ func (impl Implementation) Dormqr(side blas.Side, trans blas.Transpose, m, n, k 
 	v := args.Matrix(x.Rows, k, a, lda)
 	args.work(work, lwork, x.Cols)
 	args.Apart(&x, &v)
-	if args.Declined || x.Rows*max(k, x.Cols) < smallest.applyQ || len(tau) != k {
+	if args.Declined || x.Rows*max(k, x.Cols) < smallest.reflectors || len(tau) != k {
 		impl.Implementation.Dormqr(side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork)
 		return
 	}
@@ -95,7 +95,7 @@ func (impl Implementation) Dormlq(side blas.Side, trans blas.Transpose, m, n, k 
 	v := args.Matrix(k, x.Rows, a, lda)
 	args.work(work, lwork, x.Cols)
 	args.Apart(&x, &v)
-	if args.Declined || x.Rows*max(k, x.Cols) < smallest.applyQ || len(tau) < k {
+	if args.Declined || x.Rows*max(k, x.Cols) < smallest.reflectors || len(tau) < k {
 		impl.Implementation.Dormlq(side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork)
 		return
 	}
@@ -114,7 +114,7 @@ func (impl Implementation) Dgels(trans blas.Transpose, m, n, nrhs int, a []float
 	if transposed {
 		given = n
 	}
-	if c.Declined || m*n < smallest.qr || needsScaling(general) || needsScaling(x.RowRange(0, given)) {
+	if c.Declined || m*n < smallest.reflectors || needsScaling(general) || needsScaling(x.RowRange(0, given)) {
 		return impl.Implementation.Dgels(trans, m, n, nrhs, a, lda, b, ldb, work, lwork)
 	}
 	impl.Implementation.Dgels(trans, m, n, nrhs, a, lda, b, ldb, work, query)

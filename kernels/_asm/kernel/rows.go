@@ -17,7 +17,8 @@ const (
 func rowKernels(t *target) {
 	t.routine("addRows", addRows)
 	t.routine("dotRows", dotRows)
-	t.routine("dotAndAddRows", dotAndAddRows)
+	t.routine("dotAndAddRows", func(f *machine.Function) { dotAndAddRows(f, false) })
+	t.routine("dotAndAddEarlier", func(f *machine.Function) { dotAndAddRows(f, true) })
 }
 
 // addRows goes down all the rows for each stretch of dst, whose sums stay in registers.
@@ -143,10 +144,14 @@ func dotRows(f *machine.Function) {
 	}
 }
 
-// dotAndAddRows uses each element of a group of rows twice, and loads it once.
-func dotAndAddRows(f *machine.Function) {
+// dotAndAddRows uses each element of a group of rows twice and loads it once, unless it is to add the group before.
+func dotAndAddRows(f *machine.Function, addsEarlier bool) {
 	along, left, y := f.NewGPR(), f.NewGPR(), f.Arg("y")
 	rows := machine.Several(groupRows, f.NewGPR)
+	if addsEarlier {
+		rows = append(rows, machine.Several(groupRows, f.NewGPR)...)
+	}
+	added, dotted := rows[:groupRows], rows[len(rows)-groupRows:]
 	f.PointAtRows(rows, "rows", "stride", along)
 	f.LoadArg(along, f.Param("factors"))
 	factors := machine.Several(groupRows, f.NewVec)
@@ -157,9 +162,12 @@ func dotAndAddRows(f *machine.Function) {
 	part, total := f.NewVec(), f.NewVec()
 	alongRows(f, along, left, 2, func(x machine.Vec, _ int, tail bool) {
 		f.LoadPart(total, machine.At(y, 0), tail)
-		for i, row := range rows {
+		for i, row := range dotted {
 			f.LoadPart(part, machine.Indexed(row, along), tail)
 			f.MulAdd(sums[i], part, x)
+			if addsEarlier {
+				f.LoadPart(part, machine.Indexed(added[i], along), tail)
+			}
 			f.MulAddFactor(total, part, factors[i])
 		}
 		f.Storing(tail, func() { f.StorePart(machine.At(y, 0), total, tail) })

@@ -115,7 +115,7 @@ func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T]
 	_, n := b.dims()
 	fewRows := 2*m < k
 	switch {
-	case fewRows && !b.Transposed:
+	case !b.Transposed && (fewRows || a.Transposed && 2*n < k):
 		bySplitRows(e, &w, alpha, a, b, beta, c)
 	case fewRows && 2*m < n:
 		turned := w.complexMatrix(n, m)

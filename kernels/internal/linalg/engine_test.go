@@ -25,11 +25,9 @@ func TestProductsGoToTheGivenEngine(t *testing.T) {
 		}
 	}
 	a, b := random(n, n), random(n, n)
-	x := &Vector[float64]{Matrix: random(n, 1)}
 	for name, call := range map[string]func(c matrix[float64]){
 		"Times":             func(c matrix[float64]) { Symmetric[float64]{a, true}.Times(e, Left, 1, b, 0, c) },
 		"TimesOwnTranspose": func(c matrix[float64]) { TimesOwnTranspose(e, 1, a, c) },
-		"AddOuter":          func(c matrix[float64]) { AddOuter(e, 1, x, x, c) },
 		"Update": func(c matrix[float64]) {
 			Symmetric[float64]{c, true}.Update(e, 1, a, b, 0)
 			Symmetric[float64]{c, false}.Update(e, 1, a, b, 0)

@@ -13,6 +13,13 @@ func Gemm[T float](e kernels.Engine[T], alpha T, a, b kernels.Matrix[T], beta T,
 	if c.IsTransposed() {
 		a, b, c = b.T(), a.T(), c.T()
 	}
+	if alpha != 0 && !a.IsTransposed() && b.IsTransposed() && SuitsDots(c.Rows, c.Cols, a.Cols) {
+		rows := b.T()
+		for i := range c.Rows {
+			blendDots(e, alpha, &rows, a.Row(i), beta, c.Row(i), 0, 1)
+		}
+		return
+	}
 	if alpha == 0 || min(c.Rows, c.Cols, a.Cols) < probedSide || !seemsEmpty(plain(a)) {
 		e.Gemm(alpha, a, b, beta, c)
 		return
@@ -27,6 +34,11 @@ func Gemm[T float](e kernels.Engine[T], alpha T, a, b kernels.Matrix[T], beta T,
 	}
 	e.Gemm(alpha, a, b, beta, c)
 	mem.Put[T](&indexes, index)
+}
+
+// SuitsDots reports whether a product of rows by rows is so few inner products that a plan or a copy would cost more.
+func SuitsDots(m, n, k int) bool {
+	return uint(m-1)|uint(n-1) < dottedSide && k >= dottedDepth*m && (k <= unplannedElements/dottedSide || m*n == 1)
 }
 
 // seemsEmpty reports whether nearly all of some scattered elements are zero.

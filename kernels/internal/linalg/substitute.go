@@ -146,7 +146,7 @@ type strips[T float] struct {
 
 // width returns the columns of a strip. A low one is wider, so that its calls count for little.
 func (s *strips[T]) width() int {
-	return stripVectors * max(1, rowOrder/s.part.length)
+	return stripVectors * max(1, stripOrder/s.part.length)
 }
 
 func (s strips[T]) run() {

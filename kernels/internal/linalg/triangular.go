@@ -56,7 +56,7 @@ func (t *Triangle[T]) diagonal(i int) T {
 func (t Triangle[T]) Apply(e kernels.Engine[T], b kernels.Matrix[T]) {
 	switch {
 	case max(b.Rows, b.Cols) <= TinyOrder:
-		t.byElements(t.whole(), StridedOf(b), b.Cols)
+		t.ApplyToTiny(StridedOf(b), b.Cols)
 	case b.Cols == 1 || b.Cols <= fewVectors && b.IsTransposed():
 		t.applyToFew(e, b)
 	default:
@@ -64,6 +64,9 @@ func (t Triangle[T]) Apply(e kernels.Engine[T], b kernels.Matrix[T]) {
 		t.divide(t.whole(), stripOrder, leaf, t.couplingIn(e, b, 0))
 	}
 }
+
+// ApplyToTiny is Apply by plain loops, for the first columns of b.
+func (t *Triangle[T]) ApplyToTiny(b Strided[T], cols int) { t.byElements(t.whole(), b, cols) }
 
 // ApplyToVector multiplies x by the triangle or its inverse.
 func (t *Triangle[T]) ApplyToVector(e kernels.Engine[T], x *Vector[T]) {

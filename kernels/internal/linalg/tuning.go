@@ -13,6 +13,19 @@ const (
 	sharedElements, copiedRows = 1 << 14, 32
 )
 
+// Vectors.
+const (
+	// copiedElements of a strided vector are a task.
+	copiedElements = 2048
+	// A matrix of up to unplannedElements has multiplied a vector in not much more than the time
+	// for a product's plan, unless its rows are under shortestRow.
+	unplannedElements, shortestRow = 1 << 15, 8
+	// A result up to dottedSide is found by inner products, if they have dottedDepth for each of its rows.
+	dottedSide, dottedDepth = 4, 10
+	// sharedOuterElements are more than stay in L2, where another thread would first have to fetch them.
+	sharedOuterElements = 1 << 17
+)
+
 // Sweeps of rows.
 const (
 	// sweptPartRows are the least that repay a sum of their own, and mostSweptParts bounds the work of adding those up.
@@ -89,7 +102,7 @@ const (
 // A wider block makes faster products, but costs more to set up.
 func reflectorsPerBlock(cols int) int {
 	switch {
-	case cols <= 64:
+	case cols <= 128:
 		return 16
 	case cols <= 400:
 		return 32

@@ -41,9 +41,11 @@ func genericKernels[T mem.Float]() *Kernels[T] {
 		largestMagnitude: largestMagnitudeGeneric[T],
 		addMagnitudes:    addMagnitudesGeneric[T],
 
-		addRows:       addRowsGeneric[T],
-		dotRows:       dotRowsGeneric[T],
-		dotAndAddRows: dotAndAddRowsGeneric[T],
+		addRows: addRowsGeneric[T],
+		dotRows: dotRowsGeneric[T],
+
+		dotAndAddRows:    dotAndAddRowsGeneric[T],
+		dotAndAddEarlier: dotAndAddEarlierGeneric[T],
 
 		subtractSign: subtractSignGeneric[T],
 		momentum:     momentumGeneric[T],

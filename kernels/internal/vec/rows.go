@@ -63,6 +63,12 @@ func (k *Kernels[T]) DotAndAddRows(x, y, rows []T, stride int, factors, dots *[G
 	k.dotAndAddRows(x, &y[0], &rows[0], stride, mem.OnStack(&factors[0]), mem.OnStack(&dots[0]))
 }
 
+// DotAndAddEarlier is DotAndAddRows, but its dots are those of the next group of rows. While
+// those arrive, the sum goes on with rows that are in the cache from the call before.
+func (k *Kernels[T]) DotAndAddEarlier(x, y, rows []T, stride int, factors, dots *[GroupRows]T) {
+	k.dotAndAddEarlier(x, &y[0], &rows[0], stride, mem.OnStack(&factors[0]), mem.OnStack(&dots[0]))
+}
+
 func addRowsGeneric[T mem.Float](dst []T, rows *T, stride int, factors *T, step, count int, alpha, gain T) {
 	if count == 0 {
 		scaleGeneric(dst, gain)
@@ -114,4 +120,9 @@ func dotAndAddRowsGeneric[T mem.Float](x []T, y, rows *T, stride int, factors, d
 		total[j] += (f[0]*r0[j] + f[1]*r1[j]) + (f[2]*r2[j] + f[3]*r3[j])
 	}
 	copy(mem.At(dots, 0, GroupRows), []T{s0, s1, s2, s3})
+}
+
+func dotAndAddEarlierGeneric[T mem.Float](x []T, y, rows *T, stride int, factors, dots *T) {
+	addRowsGeneric(mem.At(y, 0, len(x)), rows, stride, factors, 1, GroupRows, 1, 1)
+	dotRowsGeneric(dots, GroupRows, &mem.At(rows, GroupRows*stride, 1)[0], stride, x)
 }

@@ -1,7 +1,6 @@
 package vec
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/quern/quern/internal/guard"
@@ -12,7 +11,7 @@ import (
 func TestRows(t *testing.T) { eachTable(t, testRows, testRows) }
 
 func testRows[T mem.Float](t *testing.T, k *Kernels[T]) {
-	const count, longest = 6, 150
+	const count, longest = 10, 150
 	rng := kerneltest.NewRand()
 	pages, stride := guard.Rows[T](t, count, longest, guard.End)
 	for i := range count {
@@ -61,10 +60,15 @@ func checkRows[T mem.Float](t *testing.T, k *Kernels[T], x, y, rows []T, stride 
 			t.Fatalf("AddRows is wrong for %d rows of %d elements", count, n)
 		}
 	}
-	want := added(GroupRows, 1, 1, 1)
-	var group [GroupRows]T
-	k.DotAndAddRows(x, y, rows, stride, (*[GroupRows]T)(slices.Clone(factors)), &group)
-	if !allNear(y, want, 16*kerneltest.Epsilon[T]()) || !allNear(group[:], wantDots[:GroupRows], tolerance) {
-		t.Fatalf("DotAndAddRows is wrong for %d elements", n)
+	for i, both := range []func(x, y, rows []T, stride int, factors, dots *[GroupRows]T){
+		k.DotAndAddRows, k.DotAndAddEarlier,
+	} {
+		want := added(GroupRows, 1, 1, 1)
+		var group [GroupRows]T
+		both(x, y, rows, stride, (*[GroupRows]T)(factors), &group)
+		dotted := wantDots[i*GroupRows:][:GroupRows]
+		if !allNear(y, want, 16*kerneltest.Epsilon[T]()) || !allNear(group[:], dotted, tolerance) {
+			t.Fatalf("adding and dotting group %d is wrong for %d elements", i, n)
+		}
 	}
 }

@@ -37,9 +37,10 @@ type Kernels[T mem.Float] struct {
 	sumMagnitudes, largestMagnitude func(x []T) T
 	addMagnitudes                   func(sums, x []T) T
 
-	addRows       func(dst []T, rows *T, stride int, factors *T, step, count int, alpha, gain T)
-	dotRows       func(dots *T, count int, rows *T, stride int, x []T)
-	dotAndAddRows func(x []T, y, rows *T, stride int, factors, dots *T)
+	addRows func(dst []T, rows *T, stride int, factors *T, step, count int, alpha, gain T)
+	dotRows func(dots *T, count int, rows *T, stride int, x []T)
+
+	dotAndAddRows, dotAndAddEarlier func(x []T, y, rows *T, stride int, factors, dots *T)
 
 	subtractSign func(w []T, step T)
 	momentum     func(w, velocity []T, decay T)

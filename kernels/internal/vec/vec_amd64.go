@@ -35,6 +35,7 @@ var avx2Float32 = Kernels[float32]{
 	addRows:          addRowsF32AVX2,
 	dotRows:          dotRowsF32AVX2,
 	dotAndAddRows:    dotAndAddRowsF32AVX2,
+	dotAndAddEarlier: dotAndAddEarlierF32AVX2,
 	sumMagnitudes:    sumMagnitudesF32AVX2,
 	addMagnitudes:    addMagnitudesF32AVX2,
 	largestMagnitude: largestMagnitudeF32AVX2,
@@ -72,6 +73,7 @@ var avx2Float64 = Kernels[float64]{
 	addRows:          addRowsF64AVX2,
 	dotRows:          dotRowsF64AVX2,
 	dotAndAddRows:    dotAndAddRowsF64AVX2,
+	dotAndAddEarlier: dotAndAddEarlierF64AVX2,
 	sumMagnitudes:    sumMagnitudesF64AVX2,
 	addMagnitudes:    addMagnitudesF64AVX2,
 	largestMagnitude: largestMagnitudeF64AVX2,
@@ -223,6 +225,9 @@ func dotRowsF32AVX2(dots *float32, count int, rows *float32, stride int, x []flo
 func dotAndAddRowsF32AVX2(x []float32, y, rows *float32, stride int, factors, dots *float32)
 
 //go:noescape
+func dotAndAddEarlierF32AVX2(x []float32, y, rows *float32, stride int, factors, dots *float32)
+
+//go:noescape
 func addRowsF64AVX2(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
 
 //go:noescape
@@ -230,6 +235,9 @@ func dotRowsF64AVX2(dots *float64, count int, rows *float64, stride int, x []flo
 
 //go:noescape
 func dotAndAddRowsF64AVX2(x []float64, y, rows *float64, stride int, factors, dots *float64)
+
+//go:noescape
+func dotAndAddEarlierF64AVX2(x []float64, y, rows *float64, stride int, factors, dots *float64)
 
 //go:noescape
 func sumMagnitudesF32AVX2(x []float32) float32

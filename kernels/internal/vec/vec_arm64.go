@@ -35,6 +35,7 @@ var neonFloat32 = Kernels[float32]{
 	addRows:          addRowsF32NEON,
 	dotRows:          dotRowsF32NEON,
 	dotAndAddRows:    dotAndAddRowsF32NEON,
+	dotAndAddEarlier: dotAndAddEarlierF32NEON,
 	sumMagnitudes:    sumMagnitudesF32NEON,
 	addMagnitudes:    addMagnitudesF32NEON,
 	largestMagnitude: largestMagnitudeF32NEON,
@@ -72,6 +73,7 @@ var neonFloat64 = Kernels[float64]{
 	addRows:          addRowsF64NEON,
 	dotRows:          dotRowsF64NEON,
 	dotAndAddRows:    dotAndAddRowsF64NEON,
+	dotAndAddEarlier: dotAndAddEarlierF64NEON,
 	sumMagnitudes:    sumMagnitudesF64NEON,
 	addMagnitudes:    addMagnitudesF64NEON,
 	largestMagnitude: largestMagnitudeF64NEON,
@@ -223,6 +225,9 @@ func dotRowsF32NEON(dots *float32, count int, rows *float32, stride int, x []flo
 func dotAndAddRowsF32NEON(x []float32, y, rows *float32, stride int, factors, dots *float32)
 
 //go:noescape
+func dotAndAddEarlierF32NEON(x []float32, y, rows *float32, stride int, factors, dots *float32)
+
+//go:noescape
 func addRowsF64NEON(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
 
 //go:noescape
@@ -230,6 +235,9 @@ func dotRowsF64NEON(dots *float64, count int, rows *float64, stride int, x []flo
 
 //go:noescape
 func dotAndAddRowsF64NEON(x []float64, y, rows *float64, stride int, factors, dots *float64)
+
+//go:noescape
+func dotAndAddEarlierF64NEON(x []float64, y, rows *float64, stride int, factors, dots *float64)
 
 //go:noescape
 func sumMagnitudesF32NEON(x []float32) float32

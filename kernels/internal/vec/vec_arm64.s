@@ -10193,6 +10193,288 @@ skip5:
 	FMOVS F7, 12(R0)
 	RET
 
+// func dotAndAddEarlierF32NEON(x []float32, y, rows *float32, stride int, factors, dots *float32)
+TEXT ·dotAndAddEarlierF32NEON(SB), NOSPLIT, $0-64
+	MOVD y+24(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD stride+40(FP), R0
+	ADD R0<<2, R3, R4
+	ADD R0<<2, R4, R5
+	ADD R0<<2, R5, R6
+	ADD R0<<2, R6, R7
+	ADD R0<<2, R7, R8
+	ADD R0<<2, R8, R9
+	ADD R0<<2, R9, R10
+	MOVD factors+48(FP), R0
+	FMOVS 0(R0), F0
+	FMOVS 4(R0), F1
+	FMOVS 8(R0), F2
+	FMOVS 12(R0), F3
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD x_base+0(FP), R11
+	MOVD $0, R0
+	MOVD x_len+8(FP), R1
+	CMP $8, R1
+	BLT done2
+loop1:
+	WORD $0x3ce0696a // ldr q10, [x11,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce068e8 // ldr q8, [x7,x0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	WORD $0x3ce06908 // ldr q8, [x8,x0]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	WORD $0x3ce06928 // ldr q8, [x9,x0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	WORD $0x3ce06948 // ldr q8, [x10,x0]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	WORD $0x3ce0696a // ldr q10, [x11,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce068e8 // ldr q8, [x7,x0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	WORD $0x3ce06908 // ldr q8, [x8,x0]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	WORD $0x3ce06928 // ldr q8, [x9,x0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	WORD $0x3ce06948 // ldr q8, [x10,x0]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop1
+done2:
+	CMP $4, R1
+	BLT done4
+loop3:
+	WORD $0x3ce0696a // ldr q10, [x11,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce068e8 // ldr q8, [x7,x0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	WORD $0x3ce06908 // ldr q8, [x8,x0]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	WORD $0x3ce06928 // ldr q8, [x9,x0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	WORD $0x3ce06948 // ldr q8, [x10,x0]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R11, R20
+	TBZ $2, R19, part6
+	FMOVQ 0(R20), F10
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R20), F10
+	B moved7
+pair8:
+	FMOVD 0(R20), F10
+	TBZ $0, R19, moved7
+	ADD $8, R20, R20
+	VLD1 (R20), V10.S[2]
+moved7:
+	TBZ $2, R19, part9
+	FMOVQ 0(R2), F9
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R2), F9
+	B moved10
+pair11:
+	FMOVD 0(R2), F9
+	TBZ $0, R19, moved10
+	ADD $8, R2, R20
+	VLD1 (R20), V9.S[2]
+moved10:
+	ADD R0, R7, R20
+	TBZ $2, R19, part12
+	FMOVQ 0(R20), F8
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R20), F8
+	B moved13
+pair14:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved13
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved13:
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD R0, R3, R20
+	TBZ $2, R19, part15
+	FMOVQ 0(R20), F8
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R20), F8
+	B moved16
+pair17:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved16
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved16:
+	WORD $0x4f801109 // fmla v9.4s, v8.4s, v0.s[0]
+	ADD R0, R8, R20
+	TBZ $2, R19, part18
+	FMOVQ 0(R20), F8
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R20), F8
+	B moved19
+pair20:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved19
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved19:
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD R0, R4, R20
+	TBZ $2, R19, part21
+	FMOVQ 0(R20), F8
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R20), F8
+	B moved22
+pair23:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved22
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved22:
+	WORD $0x4f811109 // fmla v9.4s, v8.4s, v1.s[0]
+	ADD R0, R9, R20
+	TBZ $2, R19, part24
+	FMOVQ 0(R20), F8
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R20), F8
+	B moved25
+pair26:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved25
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved25:
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	ADD R0, R5, R20
+	TBZ $2, R19, part27
+	FMOVQ 0(R20), F8
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R20), F8
+	B moved28
+pair29:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved28
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved28:
+	WORD $0x4f821109 // fmla v9.4s, v8.4s, v2.s[0]
+	ADD R0, R10, R20
+	TBZ $2, R19, part30
+	FMOVQ 0(R20), F8
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS 0(R20), F8
+	B moved31
+pair32:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved31
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved31:
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD R0, R6, R20
+	TBZ $2, R19, part33
+	FMOVQ 0(R20), F8
+	B moved34
+part33:
+	TBNZ $1, R19, pair35
+	FMOVS 0(R20), F8
+	B moved34
+pair35:
+	FMOVD 0(R20), F8
+	TBZ $0, R19, moved34
+	ADD $8, R20, R20
+	VLD1 (R20), V8.S[2]
+moved34:
+	WORD $0x4f831109 // fmla v9.4s, v8.4s, v3.s[0]
+	TBZ $2, R19, part36
+	FMOVQ F9, 0(R2)
+	B moved37
+part36:
+	TBNZ $1, R19, pair38
+	FMOVS F9, 0(R2)
+	B moved37
+pair38:
+	FMOVD F9, 0(R2)
+	TBZ $0, R19, moved37
+	ADD $8, R2, R20
+	VST1 V9.S[2], (R20)
+moved37:
+	ADD $16, R2
+	ADD $16, R0
+skip5:
+	MOVD dots+56(FP), R0
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	FMOVS F4, 0(R0)
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	FMOVS F5, 4(R0)
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	FMOVS F6, 8(R0)
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	FMOVS F7, 12(R0)
+	RET
+
 // func addRowsF64NEON(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
 TEXT ·addRowsF64NEON(SB), NOSPLIT, $0-80
 	MOVD dst_base+0(FP), R0
@@ -11398,6 +11680,207 @@ moved17:
 part18:
 	FMOVD F9, 0(R2)
 moved19:
+	ADD $16, R2
+	ADD $16, R0
+skip5:
+	MOVD dots+56(FP), R0
+	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
+	FMOVD F4, 0(R0)
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	FMOVD F5, 8(R0)
+	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
+	FMOVD F6, 16(R0)
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	FMOVD F7, 24(R0)
+	RET
+
+// func dotAndAddEarlierF64NEON(x []float64, y, rows *float64, stride int, factors, dots *float64)
+TEXT ·dotAndAddEarlierF64NEON(SB), NOSPLIT, $0-64
+	MOVD y+24(FP), R2
+	MOVD rows+32(FP), R3
+	MOVD stride+40(FP), R0
+	ADD R0<<3, R3, R4
+	ADD R0<<3, R4, R5
+	ADD R0<<3, R5, R6
+	ADD R0<<3, R6, R7
+	ADD R0<<3, R7, R8
+	ADD R0<<3, R8, R9
+	ADD R0<<3, R9, R10
+	MOVD factors+48(FP), R0
+	FMOVD 0(R0), F0
+	FMOVD 8(R0), F1
+	FMOVD 16(R0), F2
+	FMOVD 24(R0), F3
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD x_base+0(FP), R11
+	MOVD $0, R0
+	MOVD x_len+8(FP), R1
+	CMP $4, R1
+	BLT done2
+loop1:
+	WORD $0x3ce0696a // ldr q10, [x11,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce068e8 // ldr q8, [x7,x0]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	WORD $0x3ce06908 // ldr q8, [x8,x0]
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	WORD $0x3ce06928 // ldr q8, [x9,x0]
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	WORD $0x3ce06948 // ldr q8, [x10,x0]
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	WORD $0x3ce0696a // ldr q10, [x11,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce068e8 // ldr q8, [x7,x0]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	WORD $0x3ce06908 // ldr q8, [x8,x0]
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	WORD $0x3ce06928 // ldr q8, [x9,x0]
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	WORD $0x3ce06948 // ldr q8, [x10,x0]
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop1
+done2:
+	CMP $2, R1
+	BLT done4
+loop3:
+	WORD $0x3ce0696a // ldr q10, [x11,x0]
+	FMOVQ 0(R2), F9
+	WORD $0x3ce068e8 // ldr q8, [x7,x0]
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	WORD $0x3ce06868 // ldr q8, [x3,x0]
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	WORD $0x3ce06908 // ldr q8, [x8,x0]
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	WORD $0x3ce06888 // ldr q8, [x4,x0]
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	WORD $0x3ce06928 // ldr q8, [x9,x0]
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD $0x3ce068a8 // ldr q8, [x5,x0]
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	WORD $0x3ce06948 // ldr q8, [x10,x0]
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	WORD $0x3ce068c8 // ldr q8, [x6,x0]
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	FMOVQ F9, 0(R2)
+	ADD $16, R2
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop3
+done4:
+	CMP $1, R1
+	BLT skip5
+	MOVD R1, R19
+	ADD R0, R11, R20
+	TBZ $1, R19, part6
+	FMOVQ 0(R20), F10
+	B moved7
+part6:
+	FMOVD 0(R20), F10
+moved7:
+	TBZ $1, R19, part8
+	FMOVQ 0(R2), F9
+	B moved9
+part8:
+	FMOVD 0(R2), F9
+moved9:
+	ADD R0, R7, R20
+	TBZ $1, R19, part10
+	FMOVQ 0(R20), F8
+	B moved11
+part10:
+	FMOVD 0(R20), F8
+moved11:
+	WORD $0x4e6acd04 // fmla v4.2d, v8.2d, v10.2d
+	ADD R0, R3, R20
+	TBZ $1, R19, part12
+	FMOVQ 0(R20), F8
+	B moved13
+part12:
+	FMOVD 0(R20), F8
+moved13:
+	WORD $0x4fc01109 // fmla v9.2d, v8.2d, v0.d[0]
+	ADD R0, R8, R20
+	TBZ $1, R19, part14
+	FMOVQ 0(R20), F8
+	B moved15
+part14:
+	FMOVD 0(R20), F8
+moved15:
+	WORD $0x4e6acd05 // fmla v5.2d, v8.2d, v10.2d
+	ADD R0, R4, R20
+	TBZ $1, R19, part16
+	FMOVQ 0(R20), F8
+	B moved17
+part16:
+	FMOVD 0(R20), F8
+moved17:
+	WORD $0x4fc11109 // fmla v9.2d, v8.2d, v1.d[0]
+	ADD R0, R9, R20
+	TBZ $1, R19, part18
+	FMOVQ 0(R20), F8
+	B moved19
+part18:
+	FMOVD 0(R20), F8
+moved19:
+	WORD $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	ADD R0, R5, R20
+	TBZ $1, R19, part20
+	FMOVQ 0(R20), F8
+	B moved21
+part20:
+	FMOVD 0(R20), F8
+moved21:
+	WORD $0x4fc21109 // fmla v9.2d, v8.2d, v2.d[0]
+	ADD R0, R10, R20
+	TBZ $1, R19, part22
+	FMOVQ 0(R20), F8
+	B moved23
+part22:
+	FMOVD 0(R20), F8
+moved23:
+	WORD $0x4e6acd07 // fmla v7.2d, v8.2d, v10.2d
+	ADD R0, R6, R20
+	TBZ $1, R19, part24
+	FMOVQ 0(R20), F8
+	B moved25
+part24:
+	FMOVD 0(R20), F8
+moved25:
+	WORD $0x4fc31109 // fmla v9.2d, v8.2d, v3.d[0]
+	TBZ $1, R19, part26
+	FMOVQ F9, 0(R2)
+	B moved27
+part26:
+	FMOVD F9, 0(R2)
+moved27:
 	ADD $16, R2
 	ADD $16, R0
 skip5:

@@ -35,6 +35,7 @@ var avx512Float32 = Kernels[float32]{
 	addRows:          addRowsF32AVX512,
 	dotRows:          dotRowsF32AVX512,
 	dotAndAddRows:    dotAndAddRowsF32AVX512,
+	dotAndAddEarlier: dotAndAddEarlierF32AVX512,
 	sumMagnitudes:    sumMagnitudesF32AVX512,
 	addMagnitudes:    addMagnitudesF32AVX512,
 	largestMagnitude: largestMagnitudeF32AVX512,
@@ -72,6 +73,7 @@ var avx512Float64 = Kernels[float64]{
 	addRows:          addRowsF64AVX512,
 	dotRows:          dotRowsF64AVX512,
 	dotAndAddRows:    dotAndAddRowsF64AVX512,
+	dotAndAddEarlier: dotAndAddEarlierF64AVX512,
 	sumMagnitudes:    sumMagnitudesF64AVX512,
 	addMagnitudes:    addMagnitudesF64AVX512,
 	largestMagnitude: largestMagnitudeF64AVX512,
@@ -223,6 +225,9 @@ func dotRowsF32AVX512(dots *float32, count int, rows *float32, stride int, x []f
 func dotAndAddRowsF32AVX512(x []float32, y, rows *float32, stride int, factors, dots *float32)
 
 //go:noescape
+func dotAndAddEarlierF32AVX512(x []float32, y, rows *float32, stride int, factors, dots *float32)
+
+//go:noescape
 func addRowsF64AVX512(dst []float64, rows *float64, stride int, factors *float64, step, count int, alpha, gain float64)
 
 //go:noescape
@@ -230,6 +235,9 @@ func dotRowsF64AVX512(dots *float64, count int, rows *float64, stride int, x []f
 
 //go:noescape
 func dotAndAddRowsF64AVX512(x []float64, y, rows *float64, stride int, factors, dots *float64)
+
+//go:noescape
+func dotAndAddEarlierF64AVX512(x []float64, y, rows *float64, stride int, factors, dots *float64)
 
 //go:noescape
 func sumMagnitudesF32AVX512(x []float32) float32

@@ -81,8 +81,10 @@ const WordBits = 64
 // MarkNonzeros sets bit i of masks[w] if x[64w + i] is not zero, and perhaps if it is −0. masks just covers x.
 func (k *Kernels[T]) MarkNonzeros(masks []uint64, x []T) {
 	whole, rest := len(x)/WordBits, len(x)%WordBits
-	if whole == 0 {
-		markNonzerosGeneric(masks, x)
+	if whole == 0 && rest > 0 {
+		var word [WordBits]T
+		copy(word[:], x)
+		k.markNonzeros(masks, mem.OnStack(&word)[:])
 		return
 	}
 	for start, end := range Sweeps(whole * WordBits) {

@@ -6,9 +6,9 @@ const (
 	// panelSteps are the steps of the Hessenberg reduction whose updates are applied together.
 	panelSteps = 32
 	// smallOrder is the largest block that takes one bulge at a time, without early deflation.
-	smallOrder = 100
+	smallOrder = 160
 	// enoughDeflated is the share of a window after whose deflation another window pays more than a sweep.
-	enoughDeflated = 0.14
+	enoughDeflated = 0.25
 	// updatedLines are the rows or columns beside a window that one task multiplies, within L2.
 	updatedLines = 96
 	// stripVectors are solved for together, blockRows at a time.
@@ -20,7 +20,7 @@ const (
 func sizesFor(order int) (bulges, window int) {
 	switch {
 	case order <= 300:
-		return 10, 28
+		return 12, 28
 	case order <= 700:
 		return 16, 48
 	case order <= 1500:

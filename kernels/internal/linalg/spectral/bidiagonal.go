@@ -106,23 +106,34 @@ func (r *bidiagonalization) reflectRow() (beta, tau float64) {
 
 // fuse completes x and the next column in some of the rows below the step's, and adds those rows times that column.
 func (r *bidiagonalization) fuse(first, end int, sum []float64) {
+	const group = vec.GroupRows
 	next, stride := r.step+1, r.a.Stride
 	v, column := r.v[r.start:], r.columns.Row(next)
-	var group [2][vec.GroupRows]float64
-	for i := next + first; i < next+end; i += vec.GroupRows {
-		count := min(vec.GroupRows, next+end-i)
-		dots, factors := group[0][:count], group[1][:count]
-		rows := r.a.Data[i*stride+r.start:]
-		vectors.DotRows(dots, rows, stride, v)
-		for k, dot := range dots {
+	rowsFrom := func(i int) []float64 { return r.a.Data[i*stride+r.start:] }
+	var dots, factors [group]float64
+	waiting := 0 // rows that have their factors, and are yet to be added
+	for i := next + first; ; i += waiting {
+		count := min(group, next+end-i)
+		if waiting == group && count == group {
+			vectors.DotAndAddEarlier(v, sum, rowsFrom(i-group), stride, &factors, &dots)
+		} else {
+			if waiting > 0 {
+				vectors.AddRows(sum, rowsFrom(i-waiting), stride, vec.Run(factors[:waiting]), 1, 1)
+			}
+			if count == 0 {
+				return
+			}
+			vectors.DotRows(dots[:count], rowsFrom(i), stride, v)
+		}
+		for k, dot := range dots[:count] {
 			x := r.tau * (r.x[i+k] + dot)
 			r.x[i+k] = x
 			column[i+k] += r.a.Data[(i+k)*stride+next] - x
 			factors[k] = column[i+k]
 		}
 		if i == next {
-			factors[0] = 0
+			factors[0] = 0 // the next diagonal element is no part of the reflector's tail
 		}
-		vectors.AddRows(sum, rows, stride, vec.Run(factors), 1, 1)
+		waiting = count
 	}
 }
