@@ -57,7 +57,7 @@ func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d bl
 		return m <= gonumRowsLeft && invertibleDiagonal(d, m, a, lda) &&
 			(!zeroBesideDiagonal(ul, m, a, lda) || allFinite(m, n, b, ldb))
 	default:
-		return m <= gonumRowsRight &&
+		return m <= gonumRowsRight && n <= gonumOrderRight &&
 			(tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && noZero(m, n, b, ldb))
 	}
 }
@@ -101,17 +101,7 @@ func invertibleDiagonal[T float](d blas.Diag, n int, a []T, lda int) bool {
 }
 
 func allFinite[T float](rows, cols int, a []T, lda int) bool {
-	if !gonumargs.Fits(rows, cols, lda, len(a)) {
-		return false
-	}
-	for i := range rows {
-		for _, x := range a[i*lda:][:cols] {
-			if x*0 != 0 {
-				return false
-			}
-		}
-	}
-	return true
+	return gonumargs.Fits(rows, cols, lda, len(a)) && linalg.AllFinite(rows, cols, a, lda)
 }
 
 func noZero[T float](rows, cols int, a []T, lda int) bool {

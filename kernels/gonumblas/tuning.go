@@ -23,7 +23,7 @@ var smallest = thresholds{
 	scalarLoop:   24,
 	stridedCopy:  4096,
 	gemvRow:      24,
-	gerRow:       48,
+	gerRow:       128,
 	gemv:         56 * 56,
 	ger:          300 * 300,
 	symm:         10 * 10,
@@ -39,7 +39,9 @@ var smallest = thresholds{
 const (
 	// gonum's trmm and trsm make a call for each element of a triangle on the left, and for each of B with one on
 	// the right. So within smallest.triangular they still win only with up to this many rows of B.
-	gonumRowsLeft, gonumRowsRight = 10, 4
+	gonumRowsLeft, gonumRowsRight = 8, 4
+	// gonumOrderRight is the largest triangle on the right for which they do.
+	gonumOrderRight = 96
 	// dotOverhead is what each call in gonum's syrk costs, in multiplications.
 	dotOverhead = 24
 	// tinyVector is the length up to which a plain loop is over before gonum has checked its arguments again.

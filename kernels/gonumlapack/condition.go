@@ -15,54 +15,60 @@ func (c *call) norm(norm lapack.MatrixNorm) linalg.Norm {
 
 // Dlange returns a norm of A.
 func (impl Implementation) Dlange(norm lapack.MatrixNorm, m, n int, a []float64, lda int, work []float64) float64 {
-	var c call
-	kind, general := c.norm(norm), c.Matrix(m, n, a, lda)
-	if c.Declined || n < smallest.norm || kind == linalg.ColumnSums && len(work) < n {
-		return impl.Implementation.Dlange(norm, m, n, a, lda, work)
+	if n >= smallest.norm {
+		var c call
+		kind, general := c.norm(norm), c.Matrix(m, n, a, lda)
+		if !c.Declined && (kind == linalg.RowSums || len(work) >= n) {
+			return linalg.NormOf(kind, general)
+		}
 	}
-	return linalg.NormOf(kind, general)
+	return impl.Implementation.Dlange(norm, m, n, a, lda, work)
 }
 
 // Dlansy returns a norm of a symmetric A.
 func (impl Implementation) Dlansy(norm lapack.MatrixNorm, ul blas.Uplo, n int, a []float64, lda int,
 	work []float64) float64 {
-	var c call
-	c.norm(norm)
-	s := c.Symmetric(ul, n, a, lda)
-	if c.Declined || n < 2*smallest.norm || len(work) < n {
-		return impl.Implementation.Dlansy(norm, ul, n, a, lda, work)
+	if n >= smallest.triangleNorm && len(work) >= n {
+		var c call
+		c.norm(norm)
+		s := c.Symmetric(ul, n, a, lda)
+		if !c.Declined {
+			return s.Norm()
+		}
 	}
-	return s.Norm()
+	return impl.Implementation.Dlansy(norm, ul, n, a, lda, work)
 }
 
 // Dlantr returns a norm of a triangular or trapezoidal A.
 func (impl Implementation) Dlantr(norm lapack.MatrixNorm, ul blas.Uplo, diag blas.Diag, m, n int,
 	a []float64, lda int, work []float64) float64 {
-	var c call
-	kind, t := c.norm(norm), c.triangle(ul, blas.NoTrans, diag, n, a, lda)
-	if c.Declined || m != n || n < 2*smallest.norm || kind == linalg.ColumnSums && len(work) < n {
-		return impl.Implementation.Dlantr(norm, ul, diag, m, n, a, lda, work)
+	if n >= smallest.triangleNorm && m == n {
+		var c call
+		kind, t := c.norm(norm), c.triangle(ul, blas.NoTrans, diag, n, a, lda)
+		if !c.Declined && (kind == linalg.RowSums || len(work) >= n) {
+			return t.Norm(kind)
+		}
 	}
-	return t.Norm(kind)
+	return impl.Implementation.Dlantr(norm, ul, diag, m, n, a, lda, work)
 }
 
 // reciprocalCondition reports false where a number is zero or not finite. gonum's solves, which scale as they go,
 // then decide.
-func reciprocalCondition(chain linalg.Chain[float64], kind linalg.Norm, norm float64) (rcond float64, ok bool) {
-	if !(norm > 0) || !linalg.IsFinite(norm) {
+func (c *call) reciprocalCondition(chain linalg.Chain[float64], kind linalg.Norm, norm float64) (float64, bool) {
+	if c.Declined || !(norm > 0) || !linalg.IsFinite(norm) {
 		return 0, false
 	}
-	rcond = 1 / chain.InverseNorm(engine, kind) / norm
+	rcond := 1 / chain.InverseNorm(engine, kind) / norm
 	return rcond, rcond > 0 && linalg.IsFinite(rcond)
 }
 
 // Dgecon estimates the reciprocal of A's condition number, given its LU factors and its norm.
 func (impl Implementation) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm float64,
 	work []float64, iwork []int) float64 {
-	var c call
-	kind, f := c.norm(norm), linalg.LU[float64]{Matrix: c.Matrix(n, n, a, lda)}
-	if !c.Declined && n >= smallest.condition && len(work) >= 4*n && len(iwork) >= n {
-		if rcond, ok := reciprocalCondition(f.Chain(), kind, anorm); ok {
+	if n >= smallest.condition && len(work) >= 4*n && len(iwork) >= n {
+		var c call
+		kind, f := c.norm(norm), linalg.LU[float64]{Matrix: c.Matrix(n, n, a, lda)}
+		if rcond, ok := c.reciprocalCondition(f.Chain(), kind, anorm); ok {
 			return rcond
 		}
 	}
@@ -72,10 +78,10 @@ func (impl Implementation) Dgecon(norm lapack.MatrixNorm, n int, a []float64, ld
 // Dpocon estimates the reciprocal of A's condition number, given its Cholesky factor and its norm.
 func (impl Implementation) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float64,
 	work []float64, iwork []int) float64 {
-	var c call
-	s := c.Symmetric(ul, n, a, lda)
-	if !c.Declined && n >= smallest.condition && len(work) >= 3*n && len(iwork) >= n {
-		if rcond, ok := reciprocalCondition(s.CholeskyChain(), linalg.ColumnSums, anorm); ok {
+	if n >= smallest.condition && len(work) >= 3*n && len(iwork) >= n {
+		var c call
+		s := c.Symmetric(ul, n, a, lda)
+		if rcond, ok := c.reciprocalCondition(s.CholeskyChain(), linalg.ColumnSums, anorm); ok {
 			return rcond
 		}
 	}
@@ -85,12 +91,14 @@ func (impl Implementation) Dpocon(ul blas.Uplo, n int, a []float64, lda int, ano
 // Dtrcon estimates the reciprocal of a triangular A's condition number.
 func (impl Implementation) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, diag blas.Diag, n int, a []float64, lda int,
 	work []float64, iwork []int) float64 {
-	var c call
-	kind, t := c.norm(norm), c.triangle(ul, blas.NoTrans, diag, n, a, lda)
-	if !c.Declined && n >= smallest.condition && len(work) >= 3*n && len(iwork) >= n {
-		anorm := impl.Dlantr(norm, ul, diag, n, n, a, lda, work)
-		if rcond, ok := reciprocalCondition(linalg.Chain[float64]{t}, kind, anorm); ok {
-			return rcond
+	if n >= smallest.condition && len(work) >= 3*n && len(iwork) >= n {
+		var c call
+		kind, t := c.norm(norm), c.triangle(ul, blas.NoTrans, diag, n, a, lda)
+		if !c.Declined {
+			anorm := impl.Dlantr(norm, ul, diag, n, n, a, lda, work)
+			if rcond, ok := c.reciprocalCondition(linalg.Chain[float64]{t}, kind, anorm); ok {
+				return rcond
+			}
 		}
 	}
 	return impl.Implementation.Dtrcon(norm, ul, diag, n, a, lda, work, iwork)

@@ -19,7 +19,8 @@ type matrix = kernels.Matrix[float64]
 
 var engine kernels.Engine[float64]
 
-// A call is one that Quern takes, unless it is declined.
+// A call is one that Quern takes, unless it is declined. Each method
+// looks at the size first, so that a small call pays for nothing else.
 type call struct{ gonumargs.Call[float64] }
 
 // query is the length of work that asks for the best one. Each method with a work length asks gonum so before it

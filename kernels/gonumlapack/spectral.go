@@ -4,27 +4,34 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack"
 
+	"github.com/quern/quern/kernels/internal/gonumargs"
 	"github.com/quern/quern/kernels/internal/linalg"
 	"github.com/quern/quern/kernels/internal/linalg/schur"
 	"github.com/quern/quern/kernels/internal/linalg/spectral"
 )
 
-// A matrix with a NaN or Inf is never left to gonum, whose iterations may not end on it.
-
-func isFinite(m matrix) bool { return linalg.IsFinite(linalg.Largest(engine, m)) }
+// isOurs reports whether a call that is no query is large, or has a NaN or Inf, on which gonum may never end.
+func isOurs(large bool, m, n int, a []float64, lda, lwork int) bool {
+	if lwork == query || !gonumargs.Fits(m, n, lda, len(a)) {
+		return false
+	}
+	return large || !linalg.AllFinite(m, n, a, lda)
+}
 
 // Dsyev finds the eigenvalues of a symmetric A in rising order, and may replace A by the vectors.
 // It reports false if A is not finite.
 func (impl Implementation) Dsyev(jobz lapack.EVJob, ul blas.Uplo, n int, a []float64, lda int,
 	w, work []float64, lwork int) (ok bool) {
-	var c call
-	s := c.Symmetric(ul, n, a, lda)
-	c.work(work, lwork, 3*n-1)
-	if c.Declined || len(w) < n || n < smallest.symmetric && linalg.IsFinite(s.Largest()) {
-		return impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
+	if isOurs(n >= smallest.symmetric, n, n, a, lda, lwork) {
+		var c call
+		s := c.Symmetric(ul, n, a, lda)
+		c.work(work, lwork, 3*n-1)
+		if !c.Declined && len(w) >= n {
+			impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, query)
+			return spectral.Symmetric(engine, s, w[:n], jobz == lapack.EVCompute)
+		}
 	}
-	impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, query)
-	return spectral.Symmetric(engine, s, w[:n], jobz == lapack.EVCompute)
+	return impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
 }
 
 // singularVectors returns op(data) with the columns that a job asks for, of this length.
@@ -44,37 +51,39 @@ func (c *call) singularVectors(job lapack.SVDJob, t blas.Transpose, length, valu
 // It spoils A, and reports false if that is not finite.
 func (impl Implementation) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int,
 	s, u []float64, ldu int, vt []float64, ldvt int, work []float64, lwork int) (ok bool) {
-	var c call
-	count := min(m, n)
-	general := c.Matrix(m, n, a, lda)
-	left := c.singularVectors(jobU, blas.NoTrans, m, count, u, ldu)
-	right := c.singularVectors(jobVT, blas.Trans, n, count, vt, ldvt)
-	c.work(work, lwork, max(3*count+max(m, n), 5*count))
-	if c.Declined || len(s) < count || m*n < smallest.svd && isFinite(general) {
-		return impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
+	if isOurs(m*n >= smallest.svd, m, n, a, lda, lwork) {
+		var c call
+		count := min(m, n)
+		left := c.singularVectors(jobU, blas.NoTrans, m, count, u, ldu)
+		right := c.singularVectors(jobVT, blas.Trans, n, count, vt, ldvt)
+		c.work(work, lwork, max(3*count+max(m, n), 5*count))
+		if !c.Declined && len(s) >= count {
+			impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, query)
+			return spectral.SVD(engine, c.Matrix(m, n, a, lda), s[:count], left, right)
+		}
 	}
-	impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, query)
-	return spectral.SVD(engine, general, s[:count], left, right)
+	return impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
 }
 
 // Dgeev finds the eigenvalues of A, and the vectors that the jobs ask for. It spoils A,
 // and returns the index of the first value that it has found: n, if A is not finite.
 func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob, n int, a []float64, lda int,
 	wr, wi, vl []float64, ldvl int, vr []float64, ldvr int, work []float64, lwork int) (first int) {
-	var c call
-	general := c.Matrix(n, n, a, lda)
-	var left, right matrix
-	leastWork := 3 * n
-	if jobvl == lapack.LeftEVCompute {
-		left, leastWork = c.Matrix(n, n, vl, ldvl), 4*n
+	if isOurs(n >= smallest.general, n, n, a, lda, lwork) {
+		var c call
+		var left, right matrix
+		leastWork := 3 * n
+		if jobvl == lapack.LeftEVCompute {
+			left, leastWork = c.Matrix(n, n, vl, ldvl), 4*n
+		}
+		if jobvr == lapack.RightEVCompute {
+			right, leastWork = c.Matrix(n, n, vr, ldvr), 4*n
+		}
+		c.work(work, lwork, leastWork)
+		if !c.Declined && len(wr) == n && len(wi) == n {
+			impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, query)
+			return schur.Eigen(engine, c.Matrix(n, n, a, lda), wr, wi, left, right)
+		}
 	}
-	if jobvr == lapack.RightEVCompute {
-		right, leastWork = c.Matrix(n, n, vr, ldvr), 4*n
-	}
-	c.work(work, lwork, leastWork)
-	if c.Declined || len(wr) != n || len(wi) != n || n < smallest.general && isFinite(general) {
-		return impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
-	}
-	impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, query)
-	return schur.Eigen(engine, general, wr, wi, left, right)
+	return impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, lwork)
 }

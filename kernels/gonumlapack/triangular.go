@@ -16,23 +16,27 @@ func (c *call) triangle(ul blas.Uplo, trans blas.Transpose, diag blas.Diag,
 // Dtrtrs solves op(A)·X = B for a triangular A, and reports whether that is regular.
 func (impl Implementation) Dtrtrs(ul blas.Uplo, trans blas.Transpose, diag blas.Diag, n, nrhs int,
 	a []float64, lda int, b []float64, ldb int) (ok bool) {
-	var c call
-	t, square, x := c.triangle(ul, trans, diag, n, a, lda), c.Matrix(n, n, a, lda), c.Matrix(n, nrhs, b, ldb)
-	c.Apart(&x, &square)
-	if c.Declined || n < smallest.solve || t.IsSingular() {
-		return impl.Implementation.Dtrtrs(ul, trans, diag, n, nrhs, a, lda, b, ldb)
+	if n >= smallest.solve {
+		var c call
+		t, square, x := c.triangle(ul, trans, diag, n, a, lda), c.Matrix(n, n, a, lda), c.Matrix(n, nrhs, b, ldb)
+		c.Apart(&x, &square)
+		if !c.Declined && !t.IsSingular() {
+			t.Apply(engine, x)
+			return true
+		}
 	}
-	t.Apply(engine, x)
-	return true
+	return impl.Implementation.Dtrtrs(ul, trans, diag, n, nrhs, a, lda, b, ldb)
 }
 
 // Dtrtri replaces a triangular A by its inverse, and reports whether there is one.
 func (impl Implementation) Dtrtri(ul blas.Uplo, diag blas.Diag, n int, a []float64, lda int) (ok bool) {
-	var c call
-	t := c.triangle(ul, blas.NoTrans, diag, n, a, lda)
-	if c.Declined || n < smallest.inverse || t.IsSingular() {
-		return impl.Implementation.Dtrtri(ul, diag, n, a, lda)
+	if n >= smallest.inverse {
+		var c call
+		t := c.triangle(ul, blas.NoTrans, diag, n, a, lda)
+		if !c.Declined && !t.IsSingular() {
+			t.Invert(engine)
+			return true
+		}
 	}
-	t.Invert(engine)
-	return true
+	return impl.Implementation.Dtrtri(ul, diag, n, a, lda)
 }

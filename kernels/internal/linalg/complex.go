@@ -113,6 +113,9 @@ func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T]
 	defer w.Release()
 	m, k := a.dims()
 	_, n := b.dims()
+	if float64(m)*float64(n)*float64(k) < sharedComplexTerms {
+		e.Threads = 1
+	}
 	fewRows := 2*m < k
 	switch {
 	case !b.Transposed && (fewRows || a.Transposed && 2*n < k):

@@ -17,8 +17,8 @@ func (c Chain[T]) Solve(e kernels.Engine[T], b kernels.Matrix[T]) {
 	}
 }
 
-// SolveTransposed multiplies b by the inverse of the product's transpose.
-func (c Chain[T]) SolveTransposed(e kernels.Engine[T], b kernels.Matrix[T]) {
+// solveTransposed multiplies b by the inverse of the product's transpose.
+func (c Chain[T]) solveTransposed(e kernels.Engine[T], b kernels.Matrix[T]) {
 	for i := range slices.Backward(c) {
 		c[i].Transposed().Apply(e, b)
 	}
@@ -32,7 +32,7 @@ const mostGuesses = 4
 func (c Chain[T]) InverseNorm(e kernels.Engine[T], norm Norm) T {
 	solve := func(x matrix[T], transposed bool) {
 		if transposed != (norm == RowSums) {
-			c.SolveTransposed(e, x.T())
+			c.solveTransposed(e, x.T())
 		} else {
 			c.Solve(e, x.T())
 		}

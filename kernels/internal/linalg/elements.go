@@ -128,8 +128,8 @@ func SafeScale(top float64) float64 {
 	}
 }
 
-// SwapRows exchanges two rows of a plain matrix, which may be the same.
-func SwapRows[T float](vectors *vec.Kernels[T], m *kernels.Matrix[T], i, j int) {
+// swapRows exchanges two rows of a plain matrix, which may be the same.
+func swapRows[T float](vectors *vec.Kernels[T], m *kernels.Matrix[T], i, j int) {
 	switch {
 	case i == j:
 	case m.Cols == 1:

@@ -58,7 +58,7 @@ func (f *LU[T]) byCrout(first int, u matrix[T]) {
 
 		pivot := j + vectors.ArgLargest(below)
 		f.Pivots[first+j] = first + pivot
-		SwapRows(vectors, &f.Matrix, first+j, first+pivot)
+		swapRows(vectors, &f.Matrix, first+j, first+pivot)
 		for at := 0; at < len(l.Data); at += l.Stride {
 			l.Data[at+j], l.Data[at+pivot] = l.Data[at+pivot], l.Data[at+j]
 		}
@@ -80,24 +80,23 @@ func (f *LU[T]) byCrout(first int, u matrix[T]) {
 // Chain returns the solves with L and U.
 func (f LU[T]) Chain() Chain[T] { return Chain[T]{unitLowerOf(f.Matrix), TriangleOf(f.Matrix)} }
 
-// Solve multiplies a plain b by the inverse of the original.
-func (f LU[T]) Solve(e kernels.Engine[T], b kernels.Matrix[T]) {
+// Solve multiplies a plain b by the inverse of the original, or of its transpose.
+func (f LU[T]) Solve(e kernels.Engine[T], transposed bool, b kernels.Matrix[T]) {
+	if transposed {
+		f.Chain().solveTransposed(e, b)
+		f.undoExchanges(b)
+		return
+	}
 	vectors := Vectors[T]()
 	for i, pivot := range f.Pivots {
-		SwapRows(vectors, &b, i, pivot)
+		swapRows(vectors, &b, i, pivot)
 	}
 	f.Chain().Solve(e, b)
-}
-
-// SolveTransposed multiplies a plain b by the inverse of the original's transpose.
-func (f LU[T]) SolveTransposed(e kernels.Engine[T], b kernels.Matrix[T]) {
-	f.Chain().SolveTransposed(e, b)
-	f.undoExchanges(b)
 }
 
 func (f *LU[T]) undoExchanges(b matrix[T]) {
 	vectors := Vectors[T]()
 	for i, pivot := range slices.Backward(f.Pivots) {
-		SwapRows(vectors, &b, i, pivot)
+		swapRows(vectors, &b, i, pivot)
 	}
 }

@@ -37,3 +37,15 @@ func StridedScale[T float](n int, alpha T, x []T, step int) {
 		x[i*step] *= alpha
 	}
 }
+
+// AllFinite reports whether a matrix has neither NaN nor Inf.
+func AllFinite[T float](rows, cols int, a []T, stride int) bool {
+	for i := range rows {
+		for _, x := range a[i*stride:][:cols] {
+			if x*0 != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}

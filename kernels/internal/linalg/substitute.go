@@ -34,33 +34,34 @@ func besideIn(block, rows span, before bool) span {
 func (t *Triangle[T]) byElements(block span, x Strided[T], count int) {
 	a, rowStep, colStep := t.Data, t.RowStep, t.ColStep
 	data, along, across := x.Data, x.RowStep, x.ColStep
-	op := t.Op
+	solves := t.Op == Solve
 	for step := range block.length {
 		row, others := t.rowsAt(block, step, 1)
-		i, diagonal := row.first, t.diagonal(row.first)
-		finish := func(at int, sum T) {
-			if op == Solve {
-				data[at] = (data[at] - sum) / diagonal
-			} else {
-				data[at] = data[at]*diagonal + sum
-			}
-		}
-		firstFactor := i*rowStep + others.first*colStep
-		v := 0
-		for ; v+4 <= count; v += 4 {
-			firstOther := others.first*along + v*across
+		diagonal, firstFactor := t.diagonal(row.first), row.first*rowStep+others.first*colStep
+		at, firstOther := row.first*along, others.first*along
+		left := count
+		for ; left >= 4; left -= 4 {
 			s0, s1, s2, s3 := fourSums(a, firstFactor, colStep, data, firstOther, along, across, others.length)
-			at := i*along + v*across
-			finish(at, s0)
-			finish(at+across, s1)
-			finish(at+2*across, s2)
-			finish(at+3*across, s3)
+			finish(&data[at], s0, diagonal, solves)
+			finish(&data[at+across], s1, diagonal, solves)
+			finish(&data[at+2*across], s2, diagonal, solves)
+			finish(&data[at+3*across], s3, diagonal, solves)
+			at += 4 * across
+			firstOther += 4 * across
 		}
-		for ; v < count; v++ {
-			firstOther := others.first*along + v*across
-			sum := StridedDot(others.length, a, firstFactor, colStep, data, firstOther, along)
-			finish(i*along+v*across, sum)
+		for range left {
+			finish(&data[at], StridedDot(others.length, a, firstFactor, colStep, data, firstOther, along), diagonal, solves)
+			at += across
+			firstOther += across
 		}
+	}
+}
+
+func finish[T float](x *T, sum, diagonal T, solves bool) {
+	if solves {
+		*x = (*x - sum) / diagonal
+	} else {
+		*x = *x*diagonal + sum
 	}
 }
 

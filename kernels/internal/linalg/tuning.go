@@ -80,6 +80,8 @@ const (
 const (
 	// A factor is written out as a real one in blocks of expandedSide squared elements, or about as many.
 	expandedSide = 512
+	// sharedComplexTerms are the least that repay another thread for fetching what this one has just prepared.
+	sharedComplexTerms = 100_000
 	// complexOrder is the largest triangle that is updated as a square, or applied row by row.
 	complexOrder = 32
 	// turnedRows are filled together from a transposed matrix, so that each of its cache lines is fetched once.
