@@ -31,12 +31,12 @@ var impl Implementation
 func eachHard(t *testing.T, test func(t *testing.T, a *mat.Dense, symmetric bool)) {
 	withoutThresholds(t)
 	for _, k := range kinds {
-		orders := []int{1, 2, 5, 18, 67, 135}
+		orders := []int{1, 2, 5, 18, 67}
 		switch {
 		case *long:
-			orders = append(orders, 203, 430, 1000)
+			orders = append(orders, 135, 203, 430, 1000)
 		case !testing.Short():
-			orders = append(orders, 203)
+			orders = append(orders, 135, 203)
 		}
 		for _, n := range orders {
 			t.Run(fmt.Sprintf("%s/%d", k.name, n), func(t *testing.T) { test(t, k.make(n), k.symmetric) })

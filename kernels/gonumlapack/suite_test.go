@@ -14,6 +14,9 @@ func withoutThresholds(t *testing.T) {
 }
 
 func TestGonumSuite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes 20 seconds, and far longer with the race detector")
+	}
 	for name, test := range map[string]func(*testing.T){
 		"Dpotrf": func(t *testing.T) { testlapack.DpotrfTest(t, impl) },
 		"Dpotrs": func(t *testing.T) { testlapack.DpotrsTest(t, impl) },

@@ -122,54 +122,88 @@ func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T]
 		bySplitRows(e, &w, alpha, a, b, beta, c)
 	case fewRows && 2*m < n:
 		turned := w.complexMatrix(n, m)
-		byExpanding(e, &w, alpha, b.turned(), a.turned(), 0, turned)
+		byExpanding(e, alpha, b.turned(), a.turned(), 0, turned)
 		c.setTo(e, 1, turned.turned(), beta)
 	default:
-		byExpanding(e, &w, alpha, a, b, beta, c)
+		byExpanding(e, alpha, a, b, beta, c)
 	}
 }
 
-// byExpanding writes each element x of alpha·b as two real rows, for x and i·x, which
-// the parts of an element of a multiply. This is Van Zee's 1m method (2020).
-func byExpanding[T float](e engine[T], w *Workspace[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+// byExpanding writes each element x of alpha·b as two real rows, for x and i·x, which the parts of an element of a
+// multiply. This is Van Zee's 1m method (2020). Each thread expands what it needs itself, and so has that in its cache.
+func byExpanding[T float](e engine[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+	m, k := a.dims()
+	_, n := b.dims()
+	height, width := complexBlock(m, n, k)
+	down, across := ceilDiv(m, height), ceilDiv(n, width)
+	if down*across == 1 {
+		expandAndMultiply(e, alpha, a, b, beta, c)
+		return
+	}
+	team := TeamForTerms(e, 2*m, 2*n, k)
+	e.Threads = 1
+	Share(team, down*across, 1, func(task, _ int) {
+		i, j := task/across*height, task%across*width
+		rows, cols, terms := span{i, min(height, m-i)}, span{j, min(width, n-j)}, span{0, k}
+		expandAndMultiply(e, alpha, a.block(rows, terms), b.block(terms, cols), beta, c.block(rows, cols))
+	})
+}
+
+// complexBlock returns the sides of a task. They fix the order of sums, so they do not follow the threads.
+func complexBlock(m, n, k int) (height, width int) {
+	down, across := 1, 1
+	for terms := float64(m) * float64(n) * float64(k); terms >= sharedComplexTerms; terms /= complexTaskGrowth {
+		if rows, cols := m/down, n/across; rows > 4*cols {
+			down *= 2
+		} else if cols >= halvingUnit {
+			across *= 2
+		}
+	}
+	return ceilDiv(m, down), min(widestExpanded, ceilDiv(ceilDiv(n, across), 4)*4)
+}
+
+func expandAndMultiply[T float](e engine[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+	var w Workspace[T]
+	defer w.Release()
 	m, k := a.dims()
 	_, n := b.dims()
 	if imag(beta) != 0 {
 		c.setTo(e, beta, c, 0)
 		beta = 1
 	}
+	depth := ceilDiv(k, ceilDiv(k, max(expandedDepth, expandedElements/n)))
+	room := w.Matrix(2*depth, 2*n)
+	var turned Complex[T]
 	if a.Transposed {
-		copied := w.complexMatrix(m, k)
-		copied.setTo(e, 1, a, 0)
-		a = copied
+		turned = w.complexMatrix(m, depth)
 	}
-	signOfA := a.row(0).sign
-	depth := min(k, max(expandedSide, expandedSide*expandedSide/n))
-	width := min(n, 4*expandedSide*expandedSide/depth)
-	room := w.Matrix(2*depth, 2*width)
-	for cols := range spans(n, width) {
-		keep := T(real(beta))
-		for terms := range spans(k, depth) {
-			part, expanded := b.block(terms, cols), room.Block(0, 0, 2*terms.length, 2*cols.length)
-			eachRow(e, terms.length, cols.length, func(i int) {
-				expandRow(expanded.Row(2*i), expanded.Row(2*i+1), alpha, part.row(i), signOfA)
-			})
-			e.Gemm(1, a.block(span{0, m}, terms).Parts, expanded, keep, c.block(span{0, m}, cols).Parts)
-			keep = 1
+	for terms := range spans(k, depth) {
+		left, right := a.block(span{0, m}, terms), b.block(terms, span{0, n})
+		if a.Transposed {
+			copied := turned.block(span{0, m}, span{0, terms.length})
+			copied.setTo(e, 1, left, 0)
+			left = copied
 		}
+		sign := left.row(0).sign
+		for i := range terms.length {
+			expandRow(room.Row(2*i), room.Row(2*i+1), alpha, right.row(i), sign)
+		}
+		e.Gemm(1, left.Parts, room.RowRange(0, 2*terms.length), T(real(beta)), c.Parts)
+		beta = 1
 	}
 }
 
 func expandRow[T float](forReal, forImaginary []T, alpha complex128, src complexRow[T], sign T) {
 	alphaRe, alphaIm, scales := T(real(alpha)), T(imag(alpha)), alpha != 1
 	forImaginary = forImaginary[:len(forReal)]
-	for j := 0; j+1 < len(forReal); j += 2 {
-		re, im := src.parts(j / 2)
+	data, step, ownSign := src.data, src.step, src.sign
+	for j, at := 1, 0; j < len(forReal); j, at = j+2, at+step {
+		im, re := ownSign*data[at+1], data[at]
 		if scales {
 			re, im = alphaRe*re-alphaIm*im, alphaRe*im+alphaIm*re
 		}
-		forReal[j], forReal[j+1] = re, im
-		forImaginary[j], forImaginary[j+1] = -sign*im, sign*re
+		forReal[j-1], forReal[j] = re, im
+		forImaginary[j-1], forImaginary[j] = -sign*im, sign*re
 	}
 }
 

@@ -69,20 +69,37 @@ func (s Symmetric[T]) Update(e kernels.Engine[T], alpha T, a, b kernels.Matrix[T
 	})
 }
 
+// updateAsSquare computes more than the triangle, aside. With a short k that is a staircase, and else the whole square.
 func (s *Symmetric[T]) updateAsSquare(e engine[T], alpha T, a, b matrix[T], beta T) {
 	var w Workspace[T]
-	square := w.Matrix(s.Rows, s.Rows)
-	Gemm(e, alpha, a, b, 0, square)
+	defer w.Release()
+	n, terms := s.Rows, span{0, a.Cols}
+	square, height := w.Matrix(n, n), n
+	if n > 2*stairRows && terms.length <= shortUpdateDepth {
+		height = stairRows
+		if b.IsTransposed() {
+			turned := w.Matrix(b.Rows, n)
+			kernels.Copy(turned, b)
+			b = turned
+		}
+	}
+	for rows := range spans(n, height) {
+		cols := span{rows.first, n - rows.first}
+		if s.Lower {
+			cols = span{0, rows.end()}
+		}
+		Gemm(e, alpha, part(a, rows, terms), part(b, terms, cols), 0, part(square, rows, cols))
+	}
 	vectors := Vectors[T]()
-	for i := range s.Rows {
+	for i := range n {
 		row, product := s.stored(&s.Matrix, i), s.stored(&square, i)
+		mem.NoteWrite(row)
 		if beta == 0 {
 			copy(row, product)
 		} else {
 			vectors.AddScaledPiece(row, product, beta, row)
 		}
 	}
-	w.Release()
 }
 
 // AddOuters adds alpha·(x·yᵀ + y·xᵀ) to s.

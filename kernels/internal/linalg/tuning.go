@@ -46,8 +46,8 @@ const (
 const (
 	// wholeUpdateOrder is the largest triangle that is updated as a square, which wastes less than more calls would.
 	wholeUpdateOrder = 64
-	// shortUpdateDepth is the longest k for which such a square has one thread.
-	shortUpdateDepth = 256
+	// shortUpdateDepth is the longest k for which such a square has one thread, and goes in stairs of stairRows.
+	shortUpdateDepth, stairRows = 256, 24
 	// mirroredOrder and mirroredDepth are the least for which mirroring an element is quicker than summing its terms.
 	mirroredOrder, mirroredDepth = 96, 64
 	// filledOrder is the largest diagonal block that is filled in for a product, which keeps it in L2.
@@ -78,10 +78,11 @@ const (
 
 // Complex matrices.
 const (
-	// A factor is written out as a real one in blocks of expandedSide squared elements, or about as many.
-	expandedSide = 512
-	// sharedComplexTerms are the least that repay another thread for fetching what this one has just prepared.
-	sharedComplexTerms = 100_000
+	// A factor is written out as a real one expandedDepth rows at a time, or more while they have under
+	// expandedElements. A task has at most widestExpanded columns of it.
+	expandedDepth, expandedElements, widestExpanded = 128, 4096, 256
+	// sharedComplexTerms are the least for two tasks. Each complexTaskGrowth times as many double the tasks.
+	sharedComplexTerms, complexTaskGrowth = 64_000, 16
 	// complexOrder is the largest triangle that is updated as a square, or applied row by row.
 	complexOrder = 32
 	// turnedRows are filled together from a transposed matrix, so that each of its cache lines is fetched once.
