@@ -2,16 +2,19 @@ CACHE    ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/quern
 LINT      = $(CACHE)/bin/golangci-lint
 PEERS     = $(CACHE)/peers
 PYTHON    = $(CACHE)/python/bin/python
+NUMPY     = $(CACHE)/numpy
 OUT      ?= $(CACHE)/reproduce
 TESTERS  ?= /usr/lib/$(shell $(CC) -print-multiarch)/blas
 MODULES   = . kernels/_asm bench/gorgonia
 RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PORTABLE  = linux/386 linux/riscv64 js/wasm
+TALL      = 20x2,100x3,1000x8,10000x100,100000x1,200000x2,200000x20
+WIDE      = 2x20,3x100,8x1000,100x10000,1x100000,2x200000,20x200000
 FUZZING   = -fuzztime 60s -fuzzminimizetime 10x
 KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
 SKIPPED   = gonum,generic,activations$(shell bin/mnistbench info | grep -q 'Kernels: *avx512' && echo ,avx2)
 
-.PHONY: build train test test-builds test-instruction-sets reference-blas exhaustive long fuzz interop model lint generated cross \
+.PHONY: build train test test-builds test-instruction-sets reference-blas gonum-tests exhaustive long fuzz interop model lint generated cross \
 	bench bench-gemm bench-tiny bench-scaling bench-jobs bench-gonum small-sets reproduce dist
 
 build:
@@ -38,12 +41,17 @@ test-instruction-sets:
 reference-blas:
 	go test ./kernels/gonumblas -run ReferenceTesters -count 1 -v -testers $(TESTERS)
 
+# The tests of gonum's mat and stat on the drop-in.
+gonum-tests:
+	go test ./kernels/gonumblas -run GonumsOwnTests -count 1 -v -gonum
+
 # Sigmoid and tanh on all 2^32 inputs.
 exhaustive:
 	go test ./kernels/internal/vec -run EveryFloat32 -v -timeout 2h -exhaustive
 
-# Short dbn and autoencoder runs against the original code's figures.
+# Every kind of hard matrix up to n = 1000, and short dbn and autoencoder runs against the original code's figures.
 long:
+	go test ./kernels/gonumlapack -run Ratios -timeout 2h -long
 	go test ./cmd/mnistbench -run OriginalCode -v -timeout 2h -long
 
 fuzz:
@@ -95,9 +103,10 @@ bench-scaling:
 bench-jobs: build $(PYTHON)
 	$(PYTHON) bench/peers/jobs.py bin/mnistbench
 
-bench-gonum:
-	go run -tags openblas ./bench/gonum
-	go run ./bench/gonum -sizes 2,4,8,16,32,64,128,256,512,2000 -rounds 5
+bench-gonum: $(NUMPY)-openblas $(NUMPY)-mkl
+	go run ./bench/gonum -pythons $(NUMPY)-openblas/bin/python,$(NUMPY)-mkl/bin/python
+	go run ./bench/gonum -turn 10ms -sizes 2,3,4,6,8,12,16,24,32,50,100,200,500,1000,2000
+	go run ./bench/gonum -turn 10ms -sizes $(TALL),$(WIDE)
 	go test -C bench/gorgonia -run none -bench . -count 3
 
 # quick beside scikit-learn, for docs/results.md.
@@ -125,3 +134,6 @@ $(PEERS):
 
 $(PYTHON):
 	micromamba create -y -p $(CACHE)/python -c conda-forge pytorch-cpu 'onnxruntime=*=*cpu*' onnx safetensors numpy scikit-learn pandas
+
+$(NUMPY)-%:
+	micromamba create -y -p $@ -c conda-forge numpy scipy 'libblas=*=*$*'

@@ -102,11 +102,12 @@ func listsFor(size string) ([]list, error) {
 		sides = append(sides, n)
 	}
 	n := sides[0]
+	forAnyPeer := []list{{"usual", matjobs.Usual(n)}, {"lighter", matjobs.Lighter(n)}}
 	switch {
 	case len(sides) == 1 && *pythons != "":
-		return []list{{"usual", matjobs.Usual(n)}, {"lighter", matjobs.Lighter(n)}}, nil
+		return forAnyPeer, nil
 	case len(sides) == 1:
-		return []list{{"usual", matjobs.Usual(n)}, {"lighter", matjobs.Lighter(n)}, {"special", matjobs.Special(n)}}, nil
+		return append(forAnyPeer, list{"special", matjobs.Special(n)}), nil
 	case len(sides) == 2 && *pythons == "":
 		return []list{{"lopsided", matjobs.Lopsided(n, sides[1])}}, nil
 	default:
@@ -160,6 +161,6 @@ func summarize(ratios map[string][]float64) {
 			logs += math.Log(ratio)
 		}
 		mean := math.Exp(logs / float64(len(ratios[name])))
-		fmt.Printf("The %s jobs: %.2f× in geometric mean, and %.2f× at the least\n", name, mean, slices.Min(ratios[name]))
+		fmt.Printf("The %s jobs: %.2f× in geometric mean, at least %.2f×\n", name, mean, slices.Min(ratios[name]))
 	}
 }

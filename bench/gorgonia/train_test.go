@@ -95,3 +95,15 @@ func BenchmarkStep(b *testing.B) {
 		})
 	}
 }
+
+func TestTensorTakesALineOfItsOwn(t *testing.T) {
+	calls := 0
+	ones := tensor.Ones(tensor.Float32, 3, 3)
+	tensor.Use(counting{calls: &calls})
+	defer tensor.Use(gonum.Implementation{})
+	gonumblas.Use() // which must not undo that
+	product, err := ones.MatMul(ones)
+	if err != nil || calls != 1 || product.Float32s()[0] != 3 {
+		t.Errorf("%d calls of Quern give %v, with the error %v", calls, product, err)
+	}
+}

@@ -49,8 +49,9 @@ func list(t *testing.T, format string, args ...string) []string {
 func TestImportersGetFewModules(t *testing.T) {
 	forKernels := []string{"github.com/klauspost/cpuid/v2", module, "golang.org/x/sys"}
 	for imported, allowed := range map[string][]string{
-		"./kernels":           forKernels,
-		"./kernels/gonumblas": append(forKernels, "gonum.org/v1/gonum"),
+		"./kernels":             forKernels,
+		"./kernels/gonumblas":   append(forKernels, "gonum.org/v1/gonum"),
+		"./kernels/gonumlapack": append(forKernels, "gonum.org/v1/gonum"),
 	} {
 		linked := list(t, "{{if .Module}}{{.ImportPath}}{{end}}", "-deps", imported)
 		withTests := append([]string{"-deps", "-test"}, linked...)
@@ -77,7 +78,7 @@ var layers = [][]string{
 	{"rbm"},
 	{"mnist"},
 	{"bench", "internal/mnisttest"},
-	{"cmd"},
+	{"cmd", "examples"},
 }
 
 func placeOf(importPath string) (folder string, layer int) {

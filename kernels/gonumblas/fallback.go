@@ -66,7 +66,7 @@ func terms(m, n, k int) float64 { return float64(m) * float64(n) * float64(k) }
 
 // smallDots is for a product that [linalg.SuitsDots]. gonum takes the same way, but does not copy what C overlaps.
 func smallDots[T float](m, n, k int, a, b, c []T) bool {
-	return terms(m, n, k) < smallest.dots && len(a) > 0 && len(b) > 0 && len(c) > 0 && !mem.Cross(c, a) && !mem.Cross(c, b)
+	return terms(m, n, k) < smallest.dots && !mem.Cross(c, a) && !mem.Cross(c, b)
 }
 
 // smallComplex asks for two long sides too, as else preparing a factor costs as much as the product.

@@ -12,7 +12,8 @@ import (
 func inBands[T float](m, n int, a []T, lda int, down []T, incDown int, across []T, incAcross int,
 	band func(rows int, a, down []T)) bool {
 	var args gonumargs.Call[T]
-	whole, long, short := args.Matrix(m, n, a, lda), args.Matrix(m, 1, down, incDown), args.Matrix(n, 1, across, incAcross)
+	whole := args.Matrix(m, n, a, lda)
+	long, short := args.Matrix(m, 1, down, incDown), args.Matrix(n, 1, across, incAcross)
 	args.Apart(&whole, &long, &short)
 	args.Apart(&long, &short)
 	if args.Declined {

@@ -82,7 +82,8 @@ func TestGonumsOwnTests(t *testing.T) {
 		t.Logf("%s: %s", mode, output)
 	}
 	run("setting up", "work", "init", root, "gonum")
-	for _, mode := range []string{"usual", "eager"} {
-		run(mode, "test", "-count=1", "-vet=off", "-overlay", eagerOverlay(t), "./gonum/mat", "./gonum/stat")
-	}
+	test := []string{"test", "-count=1", "-vet=off", "-overlay", eagerOverlay(t), "./gonum/mat", "./gonum/stat"}
+	run("usual", test...)
+	// This example prints 16 digits from a 5×3 matrix, and so takes gonum's very order of operations.
+	run("eager", append(test, "-skip", "ExampleSVD_SolveTo")...)
 }

@@ -72,7 +72,8 @@ func geev(impl lapack.Float64, jobLeft lapack.LeftEVJob, jobRight lapack.RightEV
 	left, leftData, _ := padded(a)
 	right, rightData, _ := padded(a)
 	re, im, work := make([]float64, n), make([]float64, n), ample(a)
-	first := impl.Dgeev(jobLeft, jobRight, n, data, stride, re, im, leftData, stride, rightData, stride, work, len(work))
+	first := impl.Dgeev(jobLeft, jobRight, n, data, stride, re, im,
+		leftData, stride, rightData, stride, work, len(work))
 	return decomposition{re, im, left, right, first == 0}
 }
 

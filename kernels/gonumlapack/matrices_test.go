@@ -139,8 +139,12 @@ var kinds = slices.Concat(
 		{"ones", true, byElement(func(int, int, int) float64 { return 1 })},
 		{"Hilbert", true, byElement(func(i, j, _ int) float64 { return 1 / float64(i+j+1) })},
 		{"cyclic", false, byElement(func(i, j, n int) float64 { return indicator(i == (j+1)%n) })},
-		{"Grcar", false, byElement(func(i, j, _ int) float64 { return indicator(j >= i && j <= i+3) - indicator(i == j+1) })},
-		{"Jordan", false, func(n int) *mat.Dense { return mixed(1, mixed(1, banded(constant(1), constant(1), nil)(n))) }},
+		{"Grcar", false, byElement(func(i, j, _ int) float64 {
+			return indicator(j >= i && j <= i+3) - indicator(i == j+1)
+		})},
+		{"Jordan", false, func(n int) *mat.Dense {
+			return mixed(1, mixed(1, banded(constant(1), constant(1), nil)(n)))
+		}},
 		{"equal rotations", false, byElement(func(i, j, _ int) float64 {
 			return indicator(j > i) - indicator(i == j+1 && i%2 == 1)
 		})},

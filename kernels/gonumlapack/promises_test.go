@@ -47,9 +47,9 @@ var factorisations = map[string]func(*mat.Dense) []float64{
 	"LQ": func(a *mat.Dense) []float64 { return flatten(qr(impl, a, true)) },
 	"LU": func(a *mat.Dense) []float64 {
 		packed, pivots, _ := getrf(impl, square(a))
-		f, work := packed.RawMatrix(), ample(a)
-		rcond := impl.Dgecon(lapack.MaxRowSum, f.Rows, f.Data, f.Stride, 1, work, make([]int, f.Rows))
-		upper := impl.Dtrcon(lapack.MaxRowSum, blas.Upper, blas.NonUnit, f.Rows, f.Data, f.Stride, work, make([]int, f.Rows))
+		f, work, ints := packed.RawMatrix(), ample(a), make([]int, len(pivots))
+		rcond := impl.Dgecon(lapack.MaxRowSum, f.Rows, f.Data, f.Stride, 1, work, ints)
+		upper := impl.Dtrcon(lapack.MaxRowSum, blas.Upper, blas.NonUnit, f.Rows, f.Data, f.Stride, work, ints)
 		impl.Dgetri(f.Rows, f.Data, f.Stride, pivots, work, len(work))
 		return append(flatten(packed), rcond, upper)
 	},
@@ -127,7 +127,7 @@ func TestSmallProblemsKeepGonumsSigns(t *testing.T) {
 			a := random(uint64(m), m, n)
 			for name, routine := range spectra {
 				if name == "Dgeev" {
-					continue // its order of values follows rounding errors, from about n = 5
+					continue // its signs and order follow the number of steps, which rounding may change
 				}
 				got, want := routine(impl, a).flatten(), routine(gonum.Implementation{}, a).flatten()
 				if !slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) < 1e-9 }) {

@@ -109,8 +109,6 @@ func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T]
 	if c.Transposed {
 		a, b, c = b.turned(), a.turned(), c.turned()
 	}
-	var w Workspace[T]
-	defer w.Release()
 	m, k := a.dims()
 	_, n := b.dims()
 	if float64(m)*float64(n)*float64(k) < sharedComplexTerms {
@@ -119,8 +117,10 @@ func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T]
 	fewRows := 2*m < k
 	switch {
 	case !b.Transposed && (fewRows || a.Transposed && 2*n < k):
-		bySplitRows(e, &w, alpha, a, b, beta, c)
+		bySplitRows(e, alpha, a, b, beta, c)
 	case fewRows && 2*m < n:
+		var w Workspace[T]
+		defer w.Release()
 		turned := w.complexMatrix(n, m)
 		byExpanding(e, alpha, b.turned(), a.turned(), 0, turned)
 		c.setTo(e, 1, turned.turned(), beta)
@@ -208,7 +208,9 @@ func expandRow[T float](forReal, forImaginary []T, alpha complex128, src complex
 }
 
 // bySplitRows multiplies b, which is not transposed, by the real and the imaginary parts of a's rows apart.
-func bySplitRows[T float](e engine[T], w *Workspace[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+func bySplitRows[T float](e engine[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
+	var w Workspace[T]
+	defer w.Release()
 	m, k := a.dims()
 	_, n := b.dims()
 	split, signOfA, signOfB := a.Parts.T(), float64(a.row(0).sign), float64(b.row(0).sign)

@@ -50,7 +50,8 @@ func (t *Triangle[T]) byElements(block span, x Strided[T], count int) {
 			firstOther += 4 * across
 		}
 		for range left {
-			finish(&data[at], StridedDot(others.length, a, firstFactor, colStep, data, firstOther, along), diagonal, solves)
+			sum := StridedDot(others.length, a, firstFactor, colStep, data, firstOther, along)
+			finish(&data[at], sum, diagonal, solves)
 			at += across
 			firstOther += across
 		}

@@ -43,3 +43,21 @@ func TestCross(t *testing.T) {
 		t.Error("slices cross exactly when they have an element in common")
 	}
 }
+
+func TestArenaKeepsVectorsApart(t *testing.T) {
+	var arena Arena[float64]
+	defer arena.Release()
+	var vectors [][]float64
+	for _, n := range []int{3, 5000, 1, 5000, 20000, 8190, 7} {
+		v := arena.Vector(n)
+		if len(v) != n || Distance(nil, v)%uintptr(PerLine[float64]()) != 0 {
+			t.Errorf("a vector of %d has %d elements, or starts inside a cache line", n, len(v))
+		}
+		for _, earlier := range vectors {
+			if Cross(v, earlier) {
+				t.Errorf("vectors of %d and %d share memory", n, len(earlier))
+			}
+		}
+		vectors = append(vectors, v)
+	}
+}

@@ -44,7 +44,7 @@ func TestPoles(t *testing.T) {
 			var wantQuotients, wantProducts []float64
 			for i, x := range d {
 				value += z[i] * z[i] / (x*x - 4.5)
-				derivative += math.Pow(z[i]/(x*x-4.5), 2)
+				derivative += z[i] * z[i] / (x*x - 4.5) / (x*x - 4.5)
 				wantQuotients = append(wantQuotients, z[i]/(x*x-4.5))
 				wantProducts = append(wantProducts, products[i]*(x*x-4.5)/(x*x-9))
 			}

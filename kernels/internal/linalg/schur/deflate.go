@@ -46,7 +46,7 @@ func (f *form) deflateEarly(first, end, n int) (deflated int, others []shifts) {
 	return n - kept, others
 }
 
-// sinkConverged reorders a window's Schur form so that the values that are found come last. It returns where they start.
+// sinkConverged reorders a window's Schur form so that the found values come last, and returns where they start.
 func (f *form) sinkConverged(joint float64) int {
 	checked, end := 0, f.h.Rows
 	for checked < end {

@@ -99,7 +99,8 @@ func (s *strip) solve(e engine) {
 	}
 	for bottom := end; bottom > 0; {
 		top := s.edge(max(0, bottom-blockRows))
-		e.Gemm(-1, s.h.Block(top, bottom, bottom-top, end-bottom), s.x.RowRange(bottom, end), 0, s.x.RowRange(top, bottom))
+		beside := s.h.Block(top, bottom, bottom-top, end-bottom)
+		e.Gemm(-1, beside, s.x.RowRange(bottom, end), 0, s.x.RowRange(top, bottom))
 		for known := bottom; known > top; {
 			i := known - s.blockUpTo(known)
 			if known < bottom {
@@ -198,7 +199,7 @@ func eliminate(a, b, c, d, x, y complex128, least float64) (complex128, complex1
 	return x*inverse - b*inverse*y, y
 }
 
-// normalize undoes the balancing of one vector, in one row or two. It gives it the length 1, and a real largest element.
+// normalize undoes the balancing of a vector in one row or two, and gives it the length 1 and a real largest element.
 func normalize(parts matrix, b balancing, left bool) {
 	bringNearOne := func() { linalg.Scale(linalg.UnitScale(linalg.Largest(engine{Threads: 1}, parts)), parts) }
 	bringNearOne()
