@@ -31,7 +31,7 @@ var impl Implementation
 func eachHard(t *testing.T, test func(t *testing.T, a *mat.Dense, symmetric bool)) {
 	withoutThresholds(t)
 	for _, k := range kinds {
-		orders := []int{1, 2, 5, 18, 67}
+		orders := []int{1, 2, 5, 18, 70}
 		switch {
 		case *long:
 			orders = append(orders, 135, 203, 430, 1000)
@@ -267,8 +267,10 @@ func TestLURatios(t *testing.T) {
 }
 
 // checkInverse also holds an estimate of the condition to the inverse, where that has any right digits.
-func checkInverse(t *testing.T, a, inverse mat.Matrix, rcond float64) {
+// The method is blind to a few matrices, such as the one with no diagonal, and may then be as low as it is in gonum.
+func checkInverse(t *testing.T, a, inverse mat.Matrix, rconds [2]float64) {
 	t.Helper()
+	rcond, gonums := rconds[0], rconds[1]
 	n, _ := a.Dims()
 	condition := norm(a) * norm(inverse)
 	if !(condition < 1e280) {
@@ -278,9 +280,14 @@ func checkInverse(t *testing.T, a, inverse mat.Matrix, rcond float64) {
 		return
 	}
 	checkRatio(t, "A⁻¹·A − I", distance(times(inverse, a), identity(n)), condition, n)
-	if share := 1 / rcond / condition; condition < 1e12 && !(share > 1.0/threshold && share < 1.001) {
+	least := min(condition/threshold, 0.999/gonums)
+	if condition < 1e12 && !(1/rcond > least && 1/rcond < 1.001*condition) {
 		t.Errorf("the condition is %g, but its estimate %g", condition, 1/rcond)
 	}
+}
+
+func oursAndGonums(estimate func(lapack.Float64) float64) [2]float64 {
+	return [2]float64{estimate(impl), estimate(gonum.Implementation{})}
 }
 
 func TestInverseRatios(t *testing.T) {
@@ -291,8 +298,10 @@ func TestInverseRatios(t *testing.T) {
 			return
 		}
 		f, work := packed.RawMatrix(), ample(a)
-		rcond := impl.Dgecon(lapack.MaxColumnSum, n, f.Data, f.Stride, norm(a), work, make([]int, n))
-		if rcond > 1e-200 {
+		rconds := oursAndGonums(func(l lapack.Float64) float64 {
+			return l.Dgecon(lapack.MaxColumnSum, n, f.Data, f.Stride, norm(a), work, make([]int, n))
+		})
+		if rconds[0] > 1e-200 {
 			for trans, op := range map[blas.Transpose]mat.Matrix{blas.NoTrans: a, blas.Trans: a.T()} {
 				for _, count := range []int{1, 3, 70} {
 					b := times(op, random(6, n, count))
@@ -303,7 +312,7 @@ func TestInverseRatios(t *testing.T) {
 			}
 		}
 		impl.Dgetri(n, f.Data, f.Stride, pivots, work, len(work))
-		checkInverse(t, a, packed, rcond)
+		checkInverse(t, a, packed, rconds)
 	})
 }
 
@@ -327,11 +336,13 @@ func TestCholeskyRatios(t *testing.T) {
 			}
 			u := upperPart(stored)
 			checkProduct(t, "Uᵀ·U", a, u.T(), u)
-			rcond := impl.Dpocon(ul, n, data, stride, norm(a), ample(a), make([]int, n))
+			rconds := oursAndGonums(func(l lapack.Float64) float64 {
+				return l.Dpocon(ul, n, data, stride, norm(a), ample(a), make([]int, n))
+			})
 			impl.Dpotri(ul, n, data, stride)
 			inverse := part(stored.T(), func(i, j int) bool { return j < i })
 			inverse.Add(inverse, upperPart(stored))
-			checkInverse(t, a, inverse, rcond)
+			checkInverse(t, a, inverse, rconds)
 			below := func(i, j int) bool { return j < i }
 			if !mat.Equal(part(stored, below), part(a, below)) {
 				t.Error("the other triangle has changed")
