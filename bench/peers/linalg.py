@@ -18,7 +18,9 @@ def both(numpy_way, scipy_way, **options):
 
 
 def cholesky_solve(a, b):
-    return [partial(sl.cho_solve, sl.cho_factor(a), b[:, 0], **unchecked)]
+    u = np.asfortranarray(sl.cholesky(a))  # which SciPy would otherwise copy in every call
+    by_u = partial(sl.solve_triangular, u, **unchecked)
+    return [partial(sl.cho_solve, (u, False), b[:, 0], **unchecked), lambda: by_u(by_u(b[:, 0], trans="T"))]
 
 
 def least_squares(a, b):

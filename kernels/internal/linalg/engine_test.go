@@ -8,7 +8,7 @@ import (
 	"github.com/quern/quern/kernels/internal/kerneltest"
 )
 
-// The values are tested through gonumblas, by gonum's suite and the reference BLAS's.
+// The values are tested through gonumblas and gonumlapack.
 
 // A Backend that only clears C leaves its mark wherever it is used, and so shows each call that takes another Engine.
 func TestProductsGoToTheGivenEngine(t *testing.T) {

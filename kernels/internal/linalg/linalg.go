@@ -1,8 +1,8 @@
 // Package linalg is the linear algebra that is built on GEMM: triangular, symmetric and complex matrices, strided
 // vectors, and the Cholesky, LU and QR factorisations. The eigenproblems are in the packages under it.
 //
-// It works on the Engine that it is given, and checks nothing. Operands are not empty, and a result
-// overlaps none of them unless a function says that it may.
+// It works on the Engine that it is given, and checks nothing. Operands are not empty, and a result overlaps none of
+// them, unless a function says that it may. Whatever fixes the order of a sum follows from the shapes, not the threads.
 package linalg
 
 import (

@@ -16,6 +16,18 @@ type Block[T float] struct {
 
 // Apply multiplies c by the block or its transpose.
 func (b *Block[T]) Apply(e kernels.Engine[T], transposed bool, c kernels.Matrix[T]) {
+	if !suitsStrips(c) {
+		b.applyAtOnce(e, transposed, c)
+		return
+	}
+	team := TeamForTerms(e, c.Rows, c.Cols, 2*b.V.Cols)
+	e.Threads = 1
+	Share(team, c.Cols, stripWidth(c.Cols), func(first, end int) {
+		b.applyAtOnce(e, transposed, c.Block(0, first, c.Rows, end-first))
+	})
+}
+
+func (b *Block[T]) applyAtOnce(e engine[T], transposed bool, c matrix[T]) {
 	if c.Cols == 0 {
 		return
 	}
@@ -82,7 +94,7 @@ func (q *Reflectors[T]) block(e engine[T], w *Workspace[T], first, count int) Bl
 
 // eachBlock calls do with the place of each block of reflectors, in order or backwards, and scratch memory for it.
 func (q *Reflectors[T]) eachBlock(cols int, inOrder bool, do func(w *Workspace[T], first, count int)) {
-	size := reflectorsPerBlock(cols)
+	size := reflectorsPerBlock(q.V.Rows, cols)
 	blocks := ceilDiv(len(q.Tau), size)
 	var w Workspace[T]
 	for i := range blocks {

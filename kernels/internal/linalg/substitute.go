@@ -3,9 +3,6 @@ package linalg
 import (
 	"math"
 
-	"github.com/quern/quern/internal/pool"
-	"github.com/quern/quern/kernels"
-	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/vec"
 )
 
@@ -136,80 +133,6 @@ func (t *Triangle[T]) applyGroup(group span, x []T) {
 		x3 = (x3 - a[r3]*x0 - a[r3+right]*x1 - a[r3+2*right]*x2) / a[r3+3*right]
 	}
 	x[i], x[i+step], x[i+2*step], x[i+3*step] = x0, x1, x2, x3
-}
-
-// strips is the job of applying a diagonal block to that part of each column of b, which may be a transposed view.
-type strips[T float] struct {
-	Triangle[T]
-	engine engine[T]
-	part   span
-	b      matrix[T]
-}
-
-// width returns the columns of a strip. A low one is wider, so that its calls count for little.
-func (s *strips[T]) width() int {
-	return stripVectors * max(1, stripOrder/s.part.length)
-}
-
-func (s strips[T]) run() {
-	whole := s.engine
-	s.engine.Threads = 1 // for each strip
-	if s.b.Cols <= s.width() {
-		s.Do(0)
-		return
-	}
-	elements := float64(s.part.length) * float64(s.b.Cols)
-	team := Team(whole, elements*(1+float64(s.part.length)/termsPerElement))
-	pool.Run(new(s), ceilDiv(s.b.Cols, s.width()), team)
-}
-
-// Do works on one strip of columns. If they lie as rows it turns them over,
-// so that the vector units can work across them.
-func (s *strips[T]) Do(task int) {
-	first := task * s.width()
-	strip := s.b.Block(s.part.first, first, s.part.length, min(s.width(), s.b.Cols-first))
-	if !strip.IsTransposed() {
-		s.byRows(strip)
-		return
-	}
-	var w Workspace[T]
-	turned := w.Matrix(strip.Rows, strip.Cols)
-	kernels.Copy(turned, strip)
-	s.byRows(turned)
-	kernels.Copy(strip, turned)
-	w.Release()
-}
-
-// byRows works on a strip that holds just the block's rows.
-func (s *strips[T]) byRows(strip matrix[T]) {
-	vectors, sign := Vectors[T](), s.sign()
-	from := func(i int) []T { return strip.Data[(i-s.part.first)*strip.Stride:] }
-	leaf := func(block span) {
-		for step := range block.length {
-			row, others := s.rowsAt(block, step, 1)
-			x, diagonal := from(row.first)[:strip.Cols], s.diagonal(row.first)
-			mem.NoteWrite(x)
-			gain := T(1)
-			switch {
-			case s.Op == Multiply:
-				vectors.Scale(x, diagonal)
-			case Invertible(diagonal):
-				gain = 1 / diagonal
-			}
-			if others.length > 0 {
-				factors := vec.Factors[T]{First: s.At(row.first, others.first), Step: s.ColStep, Count: others.length}
-				vectors.AddRows(x, from(others.first), strip.Stride, factors, sign, gain)
-			}
-			if s.Op == Solve && (others.length == 0 || !Invertible(diagonal)) {
-				divideAll(vectors, x, diagonal)
-			}
-		}
-	}
-	order := rowOrder
-	if strip.Cols < narrowStrip {
-		order = narrowRowOrder
-	}
-	s.divide(s.part, order, leaf, s.couplingIn(s.engine, strip, s.part.first))
 }
 
 // Invertible reports whether 1/x has all its digits, in either precision.

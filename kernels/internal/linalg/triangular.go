@@ -59,8 +59,11 @@ func (t Triangle[T]) Apply(e kernels.Engine[T], b kernels.Matrix[T]) {
 		t.ApplyToTiny(StridedOf(b), b.Cols)
 	case b.Cols == 1 || b.Cols <= fewVectors && b.IsTransposed():
 		t.applyToFew(e, b)
+	case t.Order > stripOrder && suitsStrips(b):
+		strips[T]{t, e, t.whole(), b, stripWidth(b.Cols)}.run()
 	default:
-		leaf := func(s span) { strips[T]{t, e, s, b}.run() }
+		// A low strip is wider, so that its calls count for little.
+		leaf := func(s span) { strips[T]{t, e, s, b, stripVectors * (stripOrder / s.length)}.run() }
 		t.divide(t.whole(), stripOrder, leaf, t.couplingIn(e, b, 0))
 	}
 }

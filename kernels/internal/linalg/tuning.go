@@ -13,6 +13,14 @@ const (
 	sharedElements, copiedRows = 1 << 14, 32
 )
 
+// Strips of columns.
+const (
+	// A matrix is cut into strips from leastStripped columns, unless it has more than strippedAspect rows for each.
+	leastStripped, strippedAspect = 96, 4
+	// There are wantedStrips, as long as that leaves them from narrowestStrip to widestStrip columns.
+	wantedStrips, narrowestStrip, widestStrip = 8, 96, 256
+)
+
 // Vectors.
 const (
 	// copiedElements of a strided vector are a task.
@@ -101,17 +109,18 @@ const (
 	qrChunk = 2048
 )
 
-// reflectorsPerBlock returns how many are applied together to so many columns.
-// A wider block makes faster products, but costs more to set up.
-func reflectorsPerBlock(cols int) int {
+// reflectorsPerBlock returns how many are applied together to a matrix. A wider block costs
+// more to set up, but makes faster products, and fewer passes over a matrix that is not in the cache.
+func reflectorsPerBlock(rows, cols int) int {
+	const cachedElements = 1 << 20
 	switch {
-	case cols <= 128:
+	case cols <= 32, cols <= 128 && rows <= cachedElements/cols:
 		return 16
-	case cols <= 400:
+	case cols <= 300:
 		return 32
-	case cols <= 1500:
-		return 64
+	case cols <= 1200:
+		return 48
 	default:
-		return 128
+		return 96
 	}
 }

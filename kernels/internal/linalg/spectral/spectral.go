@@ -38,7 +38,7 @@ func newBand(w *workspace, n int) band {
 }
 
 // pending holds updates that a matrix has yet to get: it stands for itself less the sum of left[t]ᵀ·right[t].
-// The rows of left and right are indexed as the matrix's columns and rows are.
+// The rows of left and right are indexed as the matrix's rows and columns are.
 type pending struct {
 	left, right matrix
 	count       int

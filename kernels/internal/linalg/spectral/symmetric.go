@@ -65,7 +65,7 @@ func load(e engine, w *workspace, s linalg.Symmetric[float64], scale float64) ma
 	if !s.Lower {
 		origin, step = (n-1)*(s.Stride+1), -1
 	}
-	linalg.Share(linalg.Team(e, float64(n)*float64(n)), n, rootsPerTask, func(first, end int) {
+	linalg.Share(linalg.Team(e, float64(n)*float64(n)), n, loadedRows, func(first, end int) {
 		for i := first; i < end; i++ {
 			row, at := a.Row(i), origin+step*i*(s.Stride+1)
 			for j := i; j < n; j++ {

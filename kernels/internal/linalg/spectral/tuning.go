@@ -6,6 +6,8 @@ const (
 	// panelSteps are the steps of a reduction whose updates are applied together. More make faster products, but each
 	// step has to correct for them on one thread. It is a whole number of cache lines.
 	panelSteps = 16
+	// loadedRows of a symmetric matrix are a task of its copy.
+	loadedRows = 32
 	// leafOrder is the largest block that is not divided.
 	leafOrder = 16
 	// A block up to taskOrder is conquered by one thread, beside others.
