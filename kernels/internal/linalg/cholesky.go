@@ -74,7 +74,7 @@ func copyUpper[T float](dst, src matrix[T]) {
 		copyUpper(dst.Block(h, h, n-h, n-h), src.Block(h, h, n-h, n-h))
 		return
 	}
-	to, from := StridedOf(dst), StridedOf(src)
+	to, from := stridedOf(dst), stridedOf(src)
 	for i := range dst.Rows {
 		for j := i; j < dst.Cols; j++ {
 			*to.At(i, j) = *from.At(i, j)

@@ -32,7 +32,7 @@ func QR[T float](e kernels.Engine[T], a kernels.Matrix[T], tau []T) Reflectors[T
 
 // isTriangular reports whether all is zero below the diagonal. Mostly the first element that it looks at tells.
 func isTriangular[T float](a matrix[T]) bool {
-	s := StridedOf(a)
+	s := stridedOf(a)
 	for i := 1; i < a.Rows; i++ {
 		for j := range min(i, a.Cols) {
 			if *s.At(i, j) != 0 {

@@ -10,8 +10,8 @@ type Strided[T float] struct {
 	RowStep, ColStep int
 }
 
-// StridedOf returns m's elements, which may be those of a transposed view.
-func StridedOf[T float](m kernels.Matrix[T]) Strided[T] {
+// stridedOf returns m's elements, which may be those of a transposed view.
+func stridedOf[T float](m kernels.Matrix[T]) Strided[T] {
 	if m.IsTransposed() {
 		return Strided[T]{m.Data, 1, m.Stride}
 	}

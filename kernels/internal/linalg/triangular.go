@@ -22,7 +22,7 @@ type Triangle[T float] struct {
 
 // TriangleOf returns the upper triangle of a square matrix, which may be a transposed view, for solving.
 func TriangleOf[T float](m kernels.Matrix[T]) Triangle[T] {
-	return Triangle[T]{Strided: StridedOf(m), Order: m.Rows, Op: Solve}
+	return Triangle[T]{Strided: stridedOf(m), Order: m.Rows, Op: Solve}
 }
 
 // unitLowerOf returns the L of an LU factorisation, for solving.
@@ -56,7 +56,7 @@ func (t *Triangle[T]) diagonal(i int) T {
 func (t Triangle[T]) Apply(e kernels.Engine[T], b kernels.Matrix[T]) {
 	switch {
 	case max(b.Rows, b.Cols) <= TinyOrder:
-		t.ApplyToTiny(StridedOf(b), b.Cols)
+		t.ApplyToTiny(stridedOf(b), b.Cols)
 	case b.Cols == 1 || b.Cols <= fewVectors && b.IsTransposed():
 		t.applyToFew(e, b)
 	case t.Order > stripOrder && suitsStrips(b):
