@@ -116,7 +116,7 @@ func ComplexGemm[T float](e kernels.Engine[T], alpha complex128, a, b Complex[T]
 	}
 	fewRows := 2*m < k
 	switch {
-	case !b.Transposed && (fewRows || a.Transposed && 2*n < k):
+	case !b.Transposed && !b.Conjugated && (fewRows || a.Transposed && 2*n < k):
 		bySplitRows(e, alpha, a, b, beta, c)
 	case fewRows && 2*m < n:
 		var w Workspace[T]
@@ -207,15 +207,15 @@ func expandRow[T float](forReal, forImaginary []T, alpha complex128, src complex
 	}
 }
 
-// bySplitRows multiplies b, which is not transposed, by the real and the imaginary parts of a's rows apart.
+// bySplitRows multiplies a plain b by the real and the imaginary parts of a's rows apart.
 func bySplitRows[T float](e engine[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {
 	var w Workspace[T]
 	defer w.Release()
 	m, k := a.dims()
 	_, n := b.dims()
-	split, signOfA, signOfB := a.Parts.T(), float64(a.row(0).sign), float64(b.row(0).sign)
+	split, sign := a.Parts.T(), float64(a.row(0).sign)
 	if !a.Transposed {
-		split, signOfA = w.Matrix(2*m, k), 1
+		split, sign = w.Matrix(2*m, k), 1
 		eachRow(e, m, k, func(i int) { splitRow(split.Row(2*i), split.Row(2*i+1), a.row(i)) })
 	}
 	products := w.complexMatrix(2*m, n)
@@ -224,7 +224,7 @@ func bySplitRows[T float](e engine[T], alpha complex128, a, b Complex[T], beta c
 		to, byReal, byImaginary := c.row(i), products.row(2*i), products.row(2*i+1)
 		for j := range n {
 			x, y := byReal.at(j), byImaginary.at(j)
-			sum := complex(real(x)-signOfA*signOfB*imag(y), signOfB*imag(x)+signOfA*real(y))
+			sum := complex(real(x)-sign*imag(y), imag(x)+sign*real(y))
 			to.blend(j, times(alpha, sum), beta)
 		}
 	})
