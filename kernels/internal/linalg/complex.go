@@ -149,17 +149,17 @@ func byExpanding[T float](e engine[T], alpha complex128, a, b Complex[T], beta c
 	})
 }
 
-// complexBlock returns the sides of a task. They fix the order of sums, so they do not follow the threads.
+// complexBlock returns the sides of a task.
 func complexBlock(m, n, k int) (height, width int) {
-	down, across := 1, 1
-	for terms := float64(m) * float64(n) * float64(k); terms >= sharedComplexTerms; terms /= complexTaskGrowth {
-		if rows, cols := m/down, n/across; rows > 4*cols {
-			down *= 2
-		} else if cols >= halvingUnit {
-			across *= 2
-		}
+	const tileRows, tileCols = 6, 4
+	switch {
+	case float64(m)*float64(n)*float64(k) < sharedComplexTerms:
+		return m, min(n, widestStrip)
+	case m > strippedAspect*n:
+		return stripWidth(m, tileRows), min(n, widestStrip)
+	default:
+		return m, stripWidth(n, tileCols)
 	}
-	return ceilDiv(m, down), min(widestExpanded, ceilDiv(ceilDiv(n, across), 4)*4)
 }
 
 func expandAndMultiply[T float](e engine[T], alpha complex128, a, b Complex[T], beta complex128, c Complex[T]) {

@@ -8,10 +8,14 @@ func (t *Triangle[T]) inverseOfLower(e engine[T], w *Workspace[T]) matrix[T] {
 	inverse := w.Matrix(n, n)
 	alone := e
 	alone.Threads = 1
+	width := invertedCols
+	if n < wantedStrips*width {
+		width /= 2
+	}
 	// Each strip of columns is a solve that starts where its zeros end.
-	ShareUneven(TeamForTerms(e, n, n, n/3), ceilDiv(n, invertedCols), func(strip int) {
-		first := strip * invertedCols
-		above, below := cutRows(inverse.Block(0, first, n, min(invertedCols, n-first)), first)
+	ShareUneven(TeamForTerms(e, n, n, n/3), ceilDiv(n, width), func(strip int) {
+		first := strip * width
+		above, below := cutRows(inverse.Block(0, first, n, min(width, n-first)), first)
 		Clear(above)
 		SetIdentity(below)
 		t.from(first).Apply(alone, below)

@@ -22,7 +22,7 @@ func (b *Block[T]) Apply(e kernels.Engine[T], transposed bool, c kernels.Matrix[
 	}
 	team := TeamForTerms(e, c.Rows, c.Cols, 2*b.V.Cols)
 	e.Threads = 1
-	Share(team, c.Cols, stripWidth(c.Cols), func(first, end int) {
+	Share(team, c.Cols, stripWidth(c.Cols, stripUnit), func(first, end int) {
 		b.applyAtOnce(e, transposed, c.Block(0, first, c.Rows, end-first))
 	})
 }

@@ -15,11 +15,11 @@ func suitsStrips[T float](c matrix[T]) bool {
 	return c.Cols >= leastStripped && c.Rows <= strippedAspect*c.Cols
 }
 
-// stripWidth cuts so many columns into an even number of strips. It fixes the order of sums, so it ignores the threads.
-func stripWidth(cols int) int {
-	const line = 8
+// stripWidth cuts so many columns into an even number of strips, in whole units.
+// It fixes the order of sums, so it ignores the threads.
+func stripWidth(cols, unit int) int {
 	pairs := ceilDiv(cols, 2*min(widestStrip, max(narrowestStrip, cols/wantedStrips)))
-	return ceilDiv(cols, 2*pairs*line) * line
+	return ceilDiv(cols, 2*pairs*unit) * unit
 }
 
 // aside hands work a plain copy of a strip, and copies the result back. In place, the hardware

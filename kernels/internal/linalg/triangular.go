@@ -60,7 +60,7 @@ func (t Triangle[T]) Apply(e kernels.Engine[T], b kernels.Matrix[T]) {
 	case b.Cols == 1 || b.Cols <= fewVectors && b.IsTransposed():
 		t.applyToFew(e, b)
 	case t.Order > stripOrder && suitsStrips(b):
-		strips[T]{t, e, t.whole(), b, stripWidth(b.Cols)}.run()
+		strips[T]{t, e, t.whole(), b, stripWidth(b.Cols, stripUnit)}.run()
 	default:
 		// A low strip is wider, so that its calls count for little.
 		leaf := func(s span) { strips[T]{t, e, s, b, stripVectors * (stripOrder / s.length)}.run() }

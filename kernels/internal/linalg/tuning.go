@@ -18,7 +18,9 @@ const (
 	// A matrix is cut into strips from leastStripped columns, unless it has more than strippedAspect rows for each.
 	leastStripped, strippedAspect = 96, 4
 	// There are wantedStrips, as long as that leaves them from narrowestStrip to widestStrip columns.
-	wantedStrips, narrowestStrip, widestStrip = 8, 96, 256
+	wantedStrips, narrowestStrip, widestStrip = 8, 128, 256
+	// stripUnit is a cache line of float64.
+	stripUnit = 8
 )
 
 // Vectors.
@@ -80,17 +82,16 @@ const (
 	groupedOrder, groupOrder = 256, 4
 	// elementOrder is the largest triangle that is copied element by element.
 	elementOrder = 16
-	// invertedCols of an inverse are solved for together.
+	// invertedCols of an inverse are solved for together, or half as many where strips would be too few.
 	invertedCols = 64
 )
 
 // Complex matrices.
 const (
-	// A factor is written out as a real one expandedDepth rows at a time, or more while they have under
-	// expandedElements. A task has at most widestExpanded columns of it.
-	expandedDepth, expandedElements, widestExpanded = 128, 4096, 256
-	// sharedComplexTerms are the least for two tasks. Each complexTaskGrowth times as many double the tasks.
-	sharedComplexTerms, complexTaskGrowth = 64_000, 16
+	// A factor is written out as a real one expandedDepth rows at a time, or more up to expandedElements.
+	expandedDepth, expandedElements = 128, 4096
+	// sharedComplexTerms are the least that repay a second thread.
+	sharedComplexTerms = 64_000
 	// complexOrder is the largest triangle that is updated as a square, or applied row by row.
 	complexOrder = 32
 	// turnedRows are filled together from a transposed matrix, so that each of its cache lines is fetched once.
