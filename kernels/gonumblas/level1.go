@@ -83,16 +83,15 @@ func rot[T float](n int, x []T, incX int, y []T, incY int, c, s T) bool {
 	return true
 }
 
-// stridedCopy declines unless it gets more than one thread.
+// stridedCopy declines unless each element has a cache line to itself, and there is more than one thread.
 func stridedCopy[T float](n int, x []T, incX int, y []T, incY int) bool {
 	var args gonumargs.Call[T]
 	src, dst := args.Vector(n, x, incX), args.Vector(n, y, incY)
 	args.Apart(&dst.Matrix, &src.Matrix)
-	if args.Declined || incX == 1 && incY == 1 {
+	if args.Declined || max(dst.Stride, src.Stride) < mem.PerLine[T]() {
 		return false
 	}
-	fetched := min(max(dst.Stride, src.Stride), mem.PerLine[T]())
-	team := linalg.Team(engine[T]{}, 2*float64(fetched)*float64(n))
+	team := linalg.Team(engine[T]{}, 2*float64(mem.PerLine[T]())*float64(n))
 	if team > 1 {
 		linalg.CopyVector(team, &dst, &src)
 	}

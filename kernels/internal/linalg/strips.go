@@ -50,7 +50,10 @@ func (s strips[T]) run() {
 		return
 	}
 	elements := float64(s.part.length) * float64(s.b.Cols)
-	team := Team(whole, elements*(1+float64(s.part.length)/termsPerElement))
+	team := 1
+	if s.part.length >= termsPerElement || elements > cachedElements {
+		team = Team(whole, elements*(1+float64(s.part.length)/termsPerElement))
+	}
 	pool.Run(new(s), ceilDiv(s.b.Cols, s.width), team)
 }
 
@@ -59,7 +62,7 @@ func (s strips[T]) run() {
 func (s *strips[T]) Do(task int) {
 	first := task * s.width
 	strip := s.b.Block(s.part.first, first, s.part.length, min(s.width, s.b.Cols-first))
-	if strip.IsTransposed() || strip.Rows > rowOrder && strip.Cols < s.b.Cols {
+	if strip.IsTransposed() || strip.Rows > stripOrder {
 		aside(strip, s.byRows)
 	} else {
 		s.byRows(strip)

@@ -9,6 +9,8 @@ const (
 	// elementsPerNanosecond is about how fast a thread goes through a matrix. It does termsPerElement
 	// times as many multiplications, if it meets each element often. These decide the threads.
 	elementsPerNanosecond, termsPerElement = 4, 8
+	// Up to cachedElements may be in L2, and fetching them from there would cost another thread more than one pass.
+	cachedElements = 1 << 17
 	// sharedElements are a task of a pass over a matrix. A copy takes at least copiedRows, to use whole cache lines.
 	sharedElements, copiedRows = 1 << 14, 32
 )
@@ -32,8 +34,6 @@ const (
 	unplannedElements, shortestRow = 1 << 15, 8
 	// A result up to dottedSide is found by inner products, if they have dottedDepth for each of its rows.
 	dottedSide, dottedDepth = 4, 10
-	// sharedOuterElements are more than stay in L2, where another thread would first have to fetch them.
-	sharedOuterElements = 1 << 17
 )
 
 // Sweeps of rows.
@@ -113,9 +113,9 @@ const (
 // reflectorsPerBlock returns how many are applied together to a matrix. A wider block costs
 // more to set up, but makes faster products, and fewer passes over a matrix that is not in the cache.
 func reflectorsPerBlock(rows, cols int) int {
-	const cachedElements = 1 << 20
+	const nearElements = 1 << 20
 	switch {
-	case cols <= 32, cols <= 128 && rows <= cachedElements/cols:
+	case cols <= 32, cols <= 128 && rows <= nearElements/cols:
 		return 16
 	case cols <= 300:
 		return 32

@@ -147,6 +147,9 @@ func addRowsTo[T float](y []T, beta, alpha T, rows *matrix[T], x []T) {
 // blendDots sets y[at + i·step] to alpha·row[i]·x plus beta times itself.
 func blendDots[T float](e engine[T], alpha T, rows *matrix[T], x []T, beta T, y []T, at, step int) {
 	if rows.Rows == 1 {
+		if len(x) <= cachedElements {
+			e.Threads = 1
+		}
 		mem.Blend(&y[at], alpha, T(e.Dot(rows.Data[:len(x)], x)), beta)
 		return
 	}
@@ -190,7 +193,7 @@ func addOuterByRows[T float](e engine[T], alpha T, column matrix[T], y []T, a ma
 		}
 	}
 	team := 1
-	if a.Rows*a.Cols > sharedOuterElements {
+	if a.Rows*a.Cols > cachedElements {
 		team = Team(e, float64(a.Rows*a.Cols))
 	}
 	Share(team, a.Rows*pieces, max(1, sharedElements/a.Cols), add)
