@@ -117,6 +117,10 @@ func (s Symmetric[T]) AddOuters(e kernels.Engine[T], alpha T, x, y *Vector[T]) {
 // TimesOwnTranspose sets c = alpha·a·aᵀ. It computes the blocks on and below the diagonal, and mirrors those below.
 func TimesOwnTranspose[T float](e kernels.Engine[T], alpha T, a, c kernels.Matrix[T]) {
 	n := a.Rows
+	if SuitsDots(n, n, a.Cols) {
+		Gemm(e, alpha, a, a.T(), 0, c)
+		return
+	}
 	if n < mirroredOrder || a.Cols < mirroredDepth {
 		e.Gemm(alpha, a, a.T(), 0, c) // which is exactly symmetric too
 		return
