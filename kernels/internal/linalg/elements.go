@@ -128,6 +128,19 @@ func SafeScale(top float64) float64 {
 	}
 }
 
+// MakeSafe multiplies m by its [SafeScale] and returns that, unless m is not finite.
+func MakeSafe(e kernels.Engine[float64], m kernels.Matrix[float64]) (scale float64, finite bool) {
+	top := Largest(e, m)
+	if !IsFinite(top) {
+		return 0, false
+	}
+	scale = SafeScale(top)
+	if scale != 1 {
+		Scale(scale, m)
+	}
+	return scale, true
+}
+
 // swapRows exchanges two rows of a plain matrix, which may be the same.
 func swapRows[T float](vectors *vec.Kernels[T], m *kernels.Matrix[T], i, j int) {
 	switch {

@@ -40,7 +40,7 @@ var (
 // It returns how many of the first values it has not found: all, if a is not finite. There are no vectors then.
 func Eigen(e engine, a matrix, re, im []float64, left, right matrix) (missing int) {
 	n := a.Rows
-	scale, finite := makeSafe(e, a)
+	scale, finite := linalg.MakeSafe(e, a)
 	if !finite {
 		linalg.FillNaN(re)
 		linalg.FillNaN(im)
@@ -51,7 +51,7 @@ func Eigen(e engine, a matrix, re, im []float64, left, right matrix) (missing in
 	b := balance(&w, a)
 	f := form{engine: e, h: w.Matrix(n, n)}
 	linalg.Copy(e, f.h, a)
-	secondScale, _ := makeSafe(e, f.h)
+	secondScale, _ := linalg.MakeSafe(e, f.h)
 
 	q := toHessenberg(e, &w, f.h, b.first, b.end)
 	if left.Rows > 0 || right.Rows > 0 {
@@ -69,18 +69,6 @@ func Eigen(e engine, a matrix, re, im []float64, left, right matrix) (missing in
 		f.eigenvectors(b, left, right)
 	}
 	return missing
-}
-
-func makeSafe(e engine, a matrix) (scale float64, finite bool) {
-	top := linalg.Largest(e, a)
-	if !linalg.IsFinite(top) {
-		return 0, false
-	}
-	scale = linalg.SafeScale(top)
-	if scale != 1 {
-		linalg.Scale(scale, a)
-	}
-	return scale, true
 }
 
 // A balancing has permuted a matrix to be triangular outside the rows from first up to end, and scaled those.

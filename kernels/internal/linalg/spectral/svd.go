@@ -12,14 +12,10 @@ import (
 // get the left and right vectors as columns: none, one for each value, or a whole basis, as their widths say.
 // It reports false if a is not finite, or an iteration fails.
 func SVD(e engine, a matrix, values []float64, u, v matrix) bool {
-	top := linalg.Largest(e, a)
-	if !linalg.IsFinite(top) {
+	scale, finite := linalg.MakeSafe(e, a)
+	if !finite {
 		linalg.FillNaN(values)
 		return false
-	}
-	scale := linalg.SafeScale(top)
-	if scale != 1 {
-		linalg.Scale(scale, a)
 	}
 	defer vectors.Scale(values, 1/scale)
 	wide := a.Rows < a.Cols
