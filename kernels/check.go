@@ -62,10 +62,15 @@ func (m *Matrix[T]) checkPlain(name string, rows, cols int) {
 func checkProduct[T Float](a, b, c *Matrix[T]) {
 	a.check("a")
 	b.check("b")
-	if a.Cols != b.Rows {
-		panic(fmt.Sprintf("kernels: a has %d columns, but b has %d rows", a.Cols, b.Rows))
+	checkShapes(a, b.Rows, b.Cols, c)
+}
+
+// checkShapes is the rest of checkProduct, for a b of so many rows and columns.
+func checkShapes[T Float](a *Matrix[T], rows, cols int, c *Matrix[T]) {
+	if a.Cols != rows {
+		panic(fmt.Sprintf("kernels: a has %d columns, but b has %d rows", a.Cols, rows))
 	}
-	c.checkPlain("c", a.Rows, b.Cols)
+	c.checkPlain("c", a.Rows, cols)
 }
 
 // checkElementwise is for work that sets each element of dst from that of src, which has been checked.

@@ -29,6 +29,12 @@ func (r *routines[T]) link(set cpu.Set) {
 	r.tuning = tunings[set]
 	r.vec = vec.For[T](set)
 	r.tiny = tiny.For[T](set)
+	for i := range r.multipliers {
+		// Go's own are the contract, and slower than its floats.
+		if m := &r.multipliers[i]; set != cpu.Generic && (cpu.HasDots || !m.needsDots) {
+			r.integers[m.precision()] = m
+		}
+	}
 }
 
 func routinesOf[T Float](set *instructionSet) *routines[T] {

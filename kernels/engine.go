@@ -12,6 +12,8 @@ type Engine[T Float] struct {
 	Threads int
 	// Backend, if set, does the multiplying; whatever is fused into a product is applied afterwards.
 	Backend Backend[T]
+	// Precision lets float32 products run in integers, where the CPU and the shape gain by it and there is no Backend.
+	Precision Precision
 
 	set *instructionSet // tests choose one; nil means the one dispatch chose
 }
@@ -79,14 +81,26 @@ func (e Engine[T]) Forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Act
 
 func (e *Engine[T]) forward(c Matrix[T], alpha T, a, b Matrix[T], bias []T, f Activation) (p product[T]) {
 	checkProduct(&a, &b, &c)
-	if bias != nil {
-		checkLength("bias", len(bias), c.Cols)
-	}
-	f.check()
 	p.routines = e.routines()
 	p.alpha, p.a, p.b, p.c = alpha, a, b, c
-	p.after = epilogue[T]{kind: activate, curve: p.curve(f), bias: bias}
+	p.thenActivate(bias, f)
 	return p
+}
+
+func (p *product[T]) thenActivate(bias []T, f Activation) {
+	if bias != nil {
+		checkLength("bias", len(bias), p.c.Cols)
+	}
+	f.check()
+	p.after = epilogue[T]{kind: activate, curve: p.curve(f), bias: bias}
+}
+
+// ForwardPacked is [Engine.Forward] for a packed b, which it takes as [Engine.GemmPacked] does.
+func (e Engine[T]) ForwardPacked(c Matrix[T], alpha T, a Matrix[T], b Packed[T], bias []T, f Activation) {
+	e.checkPacked(&a, &b, &c)
+	p := product[T]{routines: e.routines(), alpha: alpha, a: a, c: c}
+	p.thenActivate(bias, f)
+	e.runPacked(&p, &b)
 }
 
 // Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.

@@ -103,6 +103,64 @@ var avx2Float32 = routines[float32]{
 		sparse64F32AVX2,
 	},
 	peak: peakF32AVX2,
+	multipliers: []multiplier[float32]{
+		{
+			coding:       coding{terms: 2, stepWords: 1, lowest: -2047, highest: 2047, limit: 2047},
+			needsDots:    false,
+			quantiseRows: quantiseRowsInt16F32AVX2,
+			quantiseCols: quantiseColsInt16F32AVX2,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x8Int16F32AVX2,
+					tile1x16Int16F32AVX2,
+				},
+				{
+					tile2x8Int16F32AVX2,
+					tile2x16Int16F32AVX2,
+				},
+				{
+					tile3x8Int16F32AVX2,
+					tile3x16Int16F32AVX2,
+				},
+				{
+					tile4x8Int16F32AVX2,
+					tile4x16Int16F32AVX2,
+				},
+				{
+					tile5x8Int16F32AVX2,
+					tile5x16Int16F32AVX2,
+				},
+				{
+					tile6x8Int16F32AVX2,
+					tile6x16Int16F32AVX2,
+				},
+			},
+		},
+		{
+			coding:       coding{terms: 4, stepWords: 2, lowest: 0, highest: 127, limit: 64},
+			needsDots:    false,
+			quantiseRows: quantiseRowsInt8F32AVX2,
+			quantiseCols: quantiseColsInt8F32AVX2,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x8Int8F32AVX2,
+					tile1x16Int8F32AVX2,
+				},
+				{
+					tile2x8Int8F32AVX2,
+					tile2x16Int8F32AVX2,
+				},
+				{
+					tile3x8Int8F32AVX2,
+					tile3x16Int8F32AVX2,
+				},
+				{
+					tile4x8Int8F32AVX2,
+					tile4x16Int8F32AVX2,
+				},
+			},
+		},
+	},
 }
 
 var avx2Float64 = routines[float64]{
@@ -561,3 +619,75 @@ func peakF32AVX2(rounds int)
 
 //go:noescape
 func peakF64AVX2(rounds int)
+
+//go:noescape
+func quantiseRowsInt16F32AVX2(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt16F32AVX2(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x8Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile1x16Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile2x8Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile3x8Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile4x8Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile5x8Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile5x16Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile6x8Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile6x16Int16F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func quantiseRowsInt8F32AVX2(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt8F32AVX2(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x8Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile1x16Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile2x8Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile3x8Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile4x8Int8F32AVX2(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int8F32AVX2(args *tileArgs[float32])

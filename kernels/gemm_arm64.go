@@ -121,6 +121,52 @@ var neonFloat32 = routines[float32]{
 		sparse32F32NEON,
 	},
 	peak: peakF32NEON,
+	multipliers: []multiplier[float32]{
+		{
+			coding:       coding{terms: 4, stepWords: 1, lowest: -128, highest: 127, limit: 127},
+			needsDots:    true,
+			quantiseRows: quantiseRowsInt8F32NEON,
+			quantiseCols: quantiseColsInt8F32NEON,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x4Int8F32NEON,
+					tile1x8Int8F32NEON,
+					tile1x12Int8F32NEON,
+					tile1x16Int8F32NEON,
+				},
+				{
+					tile2x4Int8F32NEON,
+					tile2x8Int8F32NEON,
+					tile2x12Int8F32NEON,
+					tile2x16Int8F32NEON,
+				},
+				{
+					tile3x4Int8F32NEON,
+					tile3x8Int8F32NEON,
+					tile3x12Int8F32NEON,
+					tile3x16Int8F32NEON,
+				},
+				{
+					tile4x4Int8F32NEON,
+					tile4x8Int8F32NEON,
+					tile4x12Int8F32NEON,
+					tile4x16Int8F32NEON,
+				},
+				{
+					tile5x4Int8F32NEON,
+					tile5x8Int8F32NEON,
+					tile5x12Int8F32NEON,
+					tile5x16Int8F32NEON,
+				},
+				{
+					tile6x4Int8F32NEON,
+					tile6x8Int8F32NEON,
+					tile6x12Int8F32NEON,
+					tile6x16Int8F32NEON,
+				},
+			},
+		},
+	},
 }
 
 var neonFloat64 = routines[float64]{
@@ -705,3 +751,81 @@ func peakF32NEON(rounds int)
 
 //go:noescape
 func peakF64NEON(rounds int)
+
+//go:noescape
+func quantiseRowsInt8F32NEON(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt8F32NEON(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x4Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile1x8Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile1x12Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile1x16Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile2x4Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile2x8Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile2x12Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile3x4Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile3x8Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile3x12Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile4x4Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile4x8Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile4x12Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile5x4Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile5x8Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile5x12Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile5x16Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile6x4Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile6x8Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile6x12Int8F32NEON(args *tileArgs[float32])
+
+//go:noescape
+func tile6x16Int8F32NEON(args *tileArgs[float32])

@@ -48702,3 +48702,10493 @@ round1:
 	SUBS $1, R0
 	BNE round1
 	RET
+
+// func quantiseRowsInt8F32NEON(args *quantiseArgs[float32])
+TEXT ·quantiseRowsInt8F32NEON(SB), NOSPLIT, $104-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+step1:
+	MOVD depth-48(SP), R1
+	MOVD src_base-80(SP), R3
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	CMP $16, R1
+	BLT short3
+	VLD1R (R0), [V11.S4]
+	CMP $16, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	WORD $0x4ea36583 // smax v3.4s, v12.4s, v3.4s
+	WORD $0x4ea465a4 // smax v4.4s, v13.4s, v4.4s
+	WORD $0x4ea565c5 // smax v5.4s, v14.4s, v5.4s
+	WORD $0x4ea665e6 // smax v6.4s, v15.4s, v6.4s
+	WORD $0x6e2b1d8c // eor v12.16b, v12.16b, v11.16b
+	WORD $0x6e2b1dad // eor v13.16b, v13.16b, v11.16b
+	WORD $0x6e2b1dce // eor v14.16b, v14.16b, v11.16b
+	WORD $0x6e2b1def // eor v15.16b, v15.16b, v11.16b
+	WORD $0x4ea76587 // smax v7.4s, v12.4s, v7.4s
+	WORD $0x4ea865a8 // smax v8.4s, v13.4s, v8.4s
+	WORD $0x4ea965c9 // smax v9.4s, v14.4s, v9.4s
+	WORD $0x4eaa65ea // smax v10.4s, v15.4s, v10.4s
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop4
+done5:
+short3:
+	CMP $4, R1
+	BLT done7
+loop6:
+	FMOVQ 0(R3), F11
+	WORD $0x4ea36563 // smax v3.4s, v11.4s, v3.4s
+	VLD1R (R0), [V12.S4]
+	WORD $0x6e2c1d6b // eor v11.16b, v11.16b, v12.16b
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop6
+done7:
+	CMP $1, R1
+	BLT skip8
+	MOVD R1, R19
+	TBZ $2, R19, part9
+	FMOVQ 0(R3), F11
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R3), F11
+	B moved10
+pair11:
+	FMOVD 0(R3), F11
+	TBZ $0, R19, moved10
+	ADD $8, R3, R20
+	VLD1 (R20), V11.S[2]
+moved10:
+	WORD $0x4ea36563 // smax v3.4s, v11.4s, v3.4s
+	VLD1R (R0), [V12.S4]
+	WORD $0x6e2c1d6b // eor v11.16b, v11.16b, v12.16b
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+skip8:
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	WORD $0x4ea66463 // smax v3.4s, v3.4s, v6.4s
+	WORD $0x4ea3a463 // smaxp v3.4s, v3.4s, v3.4s
+	WORD $0x4ea3a463 // smaxp v3.4s, v3.4s, v3.4s
+	VDUP V3.S[0], V3.S4
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
+	WORD $0x4eaa64e7 // smax v7.4s, v7.4s, v10.4s
+	WORD $0x4ea7a4e7 // smaxp v7.4s, v7.4s, v7.4s
+	WORD $0x4ea7a4e7 // smaxp v7.4s, v7.4s, v7.4s
+	VDUP V7.S[0], V7.S4
+	ADD $8, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0x6e24dce6 // fmul v6.4s, v7.4s, v4.4s
+	WORD $0x4e26d4a0 // fadd v0.4s, v5.4s, v6.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x4e20f485 // fmax v5.4s, v4.4s, v0.4s
+	ADD $24, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e25fc81 // fdiv v1.4s, v4.4s, v5.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V4.B16, V2.B16
+	WORD $0x4e21cce2 // fmla v2.4s, v7.4s, v1.4s
+	MOVD src_base-80(SP), R3
+	MOVD words-56(SP), R1
+	ADD R1<<2, R3, R4
+	ADD R1<<2, R4, R5
+	ADD R1<<2, R5, R6
+	MOVD dst_base-104(SP), R2
+	CMP $16, R1
+	BLT short12
+	ADD $40, R0, R20
+	VLD1R (R20), [V3.S4]
+	CMP $16, R1
+	BLT done14
+loop13:
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	VMOV V2.B16, V8.B16
+	WORD $0x4e21cc88 // fmla v8.4s, v4.4s, v1.4s
+	VMOV V2.B16, V4.B16
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	VMOV V2.B16, V5.B16
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	VMOV V2.B16, V6.B16
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	FMOVQ 0(R4), F7
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	VMOV V2.B16, V12.B16
+	WORD $0x4e21ccec // fmla v12.4s, v7.4s, v1.4s
+	VMOV V2.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	VMOV V2.B16, V9.B16
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	VMOV V2.B16, V10.B16
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	VSHL $8, V12.S4, V12.S4
+	VSHL $8, V7.S4, V7.S4
+	VSHL $8, V9.S4, V9.S4
+	VSHL $8, V10.S4, V10.S4
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
+	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	FMOVQ 0(R5), F7
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	VMOV V2.B16, V12.B16
+	WORD $0x4e21ccec // fmla v12.4s, v7.4s, v1.4s
+	VMOV V2.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	VMOV V2.B16, V9.B16
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	VMOV V2.B16, V10.B16
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	VSHL $16, V12.S4, V12.S4
+	VSHL $16, V7.S4, V7.S4
+	VSHL $16, V9.S4, V9.S4
+	VSHL $16, V10.S4, V10.S4
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
+	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	VMOV V2.B16, V12.B16
+	WORD $0x4e21ccec // fmla v12.4s, v7.4s, v1.4s
+	VMOV V2.B16, V7.B16
+	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
+	VMOV V2.B16, V9.B16
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	VMOV V2.B16, V10.B16
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	VSHL $24, V12.S4, V12.S4
+	VSHL $24, V7.S4, V7.S4
+	VSHL $24, V9.S4, V9.S4
+	VSHL $24, V10.S4, V10.S4
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
+	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	FMOVQ F8, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop13
+done14:
+short12:
+	CMP $4, R1
+	BLT done16
+loop15:
+	FMOVQ 0(R3), F3
+	VMOV V2.B16, V4.B16
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	FMOVQ 0(R4), F5
+	VMOV V2.B16, V6.B16
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	VSHL $8, V6.S4, V6.S4
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	FMOVQ 0(R5), F5
+	VMOV V2.B16, V6.B16
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	VSHL $16, V6.S4, V6.S4
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	FMOVQ 0(R6), F3
+	VMOV V2.B16, V5.B16
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	VSHL $24, V5.S4, V5.S4
+	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ F4, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop15
+done16:
+	CMP $1, R1
+	BLT skip17
+	MOVD R1, R19
+	TBZ $2, R19, part18
+	FMOVQ 0(R3), F3
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R3), F3
+	B moved19
+pair20:
+	FMOVD 0(R3), F3
+	TBZ $0, R19, moved19
+	ADD $8, R3, R20
+	VLD1 (R20), V3.S[2]
+moved19:
+	VMOV V2.B16, V4.B16
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	TBZ $2, R19, part21
+	FMOVQ 0(R4), F5
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R4), F5
+	B moved22
+pair23:
+	FMOVD 0(R4), F5
+	TBZ $0, R19, moved22
+	ADD $8, R4, R20
+	VLD1 (R20), V5.S[2]
+moved22:
+	VMOV V2.B16, V6.B16
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	VSHL $8, V6.S4, V6.S4
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	TBZ $2, R19, part24
+	FMOVQ 0(R5), F5
+	B moved25
+part24:
+	TBNZ $1, R19, pair26
+	FMOVS 0(R5), F5
+	B moved25
+pair26:
+	FMOVD 0(R5), F5
+	TBZ $0, R19, moved25
+	ADD $8, R5, R20
+	VLD1 (R20), V5.S[2]
+moved25:
+	VMOV V2.B16, V6.B16
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	VSHL $16, V6.S4, V6.S4
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	TBZ $2, R19, part27
+	FMOVQ 0(R6), F3
+	B moved28
+part27:
+	TBNZ $1, R19, pair29
+	FMOVS 0(R6), F3
+	B moved28
+pair29:
+	FMOVD 0(R6), F3
+	TBZ $0, R19, moved28
+	ADD $8, R6, R20
+	VLD1 (R20), V3.S[2]
+moved28:
+	VMOV V2.B16, V5.B16
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	VSHL $24, V5.S4, V5.S4
+	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	TBZ $2, R19, part30
+	FMOVQ F4, 0(R2)
+	B moved31
+part30:
+	TBNZ $1, R19, pair32
+	FMOVS F4, 0(R2)
+	B moved31
+pair32:
+	FMOVD F4, 0(R2)
+	TBZ $0, R19, moved31
+	ADD $8, R2, R20
+	VST1 V4.S[2], (R20)
+moved31:
+skip17:
+	MOVD dst_base-104(SP), R2
+	MOVD words-56(SP), R1
+	ADD R1<<2, R2, R2
+	ADD $48, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V0.B16, V1.B16
+	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	FMOVS F1, 0(R2)
+	ADD $56, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x4ea2d460 // fsub v0.4s, v3.4s, v2.4s
+	FMOVS F0, 4(R2)
+	MOVD count-24(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-24(SP)
+	MOVD dst_base-104(SP), R1
+	MOVD dstStep-16(SP), R2
+	ADD R2<<2, R1, R1
+	MOVD R1, dst_base-104(SP)
+	MOVD src_base-80(SP), R1
+	MOVD srcStep-8(SP), R2
+	ADD R2<<2, R1, R1
+	MOVD R1, src_base-80(SP)
+	B step1
+done2:
+	RET
+
+// func quantiseColsInt8F32NEON(args *quantiseArgs[float32])
+TEXT ·quantiseColsInt8F32NEON(SB), NOSPLIT, $104-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 56(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 64(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 80(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 88(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD srcRow-40(SP), R3
+step1:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD dst_base-104(SP), R2
+	MOVD src_base-80(SP), R4
+	MOVD termStep-32(SP), R1
+	ADD R1<<2, R4, R5
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	MOVD words-56(SP), R1
+word3:
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	ADD $64, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	ADD $64, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $64, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
+	ADD $64, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4ea06480 // smax v0.4s, v4.4s, v0.4s
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x4ea264c2 // smax v2.4s, v6.4s, v2.4s
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	ADD $64, R2
+	ADD R3<<2, R4, R4
+	ADD R3<<2, R5, R5
+	ADD R3<<2, R6, R6
+	ADD R3<<2, R7, R7
+	SUBS $1, R1
+	BNE word3
+	ADD $72, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
+	WORD $0x6e24dc47 // fmul v7.4s, v2.4s, v4.4s
+	WORD $0x6e24dc68 // fmul v8.4s, v3.4s, v4.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V5.B16, V9.B16
+	WORD $0x4e24cca9 // fmla v9.4s, v5.4s, v4.4s
+	VMOV V6.B16, V10.B16
+	WORD $0x4e24ccca // fmla v10.4s, v6.4s, v4.4s
+	VMOV V7.B16, V11.B16
+	WORD $0x4e24cceb // fmla v11.4s, v7.4s, v4.4s
+	VMOV V8.B16, V12.B16
+	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x4e25f485 // fmax v5.4s, v4.4s, v5.4s
+	WORD $0x4e26f486 // fmax v6.4s, v4.4s, v6.4s
+	WORD $0x4e27f487 // fmax v7.4s, v4.4s, v7.4s
+	WORD $0x4e28f488 // fmax v8.4s, v4.4s, v8.4s
+	ADD $24, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e25fc80 // fdiv v0.4s, v4.4s, v5.4s
+	WORD $0x6e26fc81 // fdiv v1.4s, v4.4s, v6.4s
+	WORD $0x6e27fc82 // fdiv v2.4s, v4.4s, v7.4s
+	WORD $0x6e28fc83 // fdiv v3.4s, v4.4s, v8.4s
+	FMOVQ F9, 0(R2)
+	FMOVQ F10, 16(R2)
+	FMOVQ F11, 32(R2)
+	FMOVQ F12, 48(R2)
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD dst_base-104(SP), R2
+	MOVD src_base-80(SP), R4
+	MOVD termStep-32(SP), R1
+	ADD R1<<2, R4, R5
+	ADD R1<<2, R5, R6
+	ADD R1<<2, R6, R7
+	MOVD words-56(SP), R1
+word4:
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	ADD $56, R0, R20
+	VLD1R (R20), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cd0d // fmla v13.4s, v8.4s, v0.4s
+	VMOV V12.B16, V8.B16
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	VMOV V12.B16, V9.B16
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	VMOV V12.B16, V10.B16
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x4e2b1dad // and v13.16b, v13.16b, v11.16b
+	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	FMOVQ 0(R5), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 32(R5), F16
+	FMOVQ 48(R5), F17
+	VMOV V12.B16, V18.B16
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e22ce0f // fmla v15.4s, v16.4s, v2.4s
+	VMOV V12.B16, V16.B16
+	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
+	WORD $0x4e2b1e52 // and v18.16b, v18.16b, v11.16b
+	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
+	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
+	WORD $0x4e2b1e10 // and v16.16b, v16.16b, v11.16b
+	VSHL $8, V18.S4, V18.S4
+	VSHL $8, V14.S4, V14.S4
+	VSHL $8, V15.S4, V15.S4
+	VSHL $8, V16.S4, V16.S4
+	WORD $0x4eb21dad // orr v13.16b, v13.16b, v18.16b
+	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
+	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
+	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	FMOVQ 32(R6), F16
+	FMOVQ 48(R6), F17
+	VMOV V12.B16, V18.B16
+	WORD $0x4e20cdd2 // fmla v18.4s, v14.4s, v0.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e22ce0f // fmla v15.4s, v16.4s, v2.4s
+	VMOV V12.B16, V16.B16
+	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
+	WORD $0x4e2b1e52 // and v18.16b, v18.16b, v11.16b
+	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
+	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
+	WORD $0x4e2b1e10 // and v16.16b, v16.16b, v11.16b
+	VSHL $16, V18.S4, V18.S4
+	VSHL $16, V14.S4, V14.S4
+	VSHL $16, V15.S4, V15.S4
+	VSHL $16, V16.S4, V16.S4
+	WORD $0x4eb21dad // orr v13.16b, v13.16b, v18.16b
+	WORD $0x4eae1d08 // orr v8.16b, v8.16b, v14.16b
+	WORD $0x4eaf1d29 // orr v9.16b, v9.16b, v15.16b
+	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
+	FMOVQ 0(R7), F11
+	FMOVQ 16(R7), F14
+	FMOVQ 32(R7), F15
+	FMOVQ 48(R7), F16
+	VMOV V12.B16, V17.B16
+	WORD $0x4e20cd71 // fmla v17.4s, v11.4s, v0.4s
+	VMOV V12.B16, V11.B16
+	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
+	VSHL $24, V17.S4, V17.S4
+	VSHL $24, V11.S4, V11.S4
+	VSHL $24, V14.S4, V14.S4
+	VSHL $24, V15.S4, V15.S4
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4eab1d08 // orr v8.16b, v8.16b, v11.16b
+	WORD $0x4eae1d29 // orr v9.16b, v9.16b, v14.16b
+	WORD $0x4eaf1d4a // orr v10.16b, v10.16b, v15.16b
+	FMOVQ F13, 0(R2)
+	FMOVQ F8, 16(R2)
+	FMOVQ F9, 32(R2)
+	FMOVQ F10, 48(R2)
+	FMOVQ 0(R4), F8
+	FMOVQ 16(R4), F9
+	FMOVQ 32(R4), F10
+	FMOVQ 48(R4), F11
+	ADD $56, R0, R20
+	VLD1R (R20), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e20cd0d // fmla v13.4s, v8.4s, v0.4s
+	VMOV V12.B16, V8.B16
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	VMOV V12.B16, V9.B16
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	VMOV V12.B16, V10.B16
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4e2dd48d // fadd v13.4s, v4.4s, v13.4s
+	WORD $0x4e28d4a8 // fadd v8.4s, v5.4s, v8.4s
+	WORD $0x4e29d4c9 // fadd v9.4s, v6.4s, v9.4s
+	WORD $0x4e2ad4ea // fadd v10.4s, v7.4s, v10.4s
+	FMOVQ 0(R5), F11
+	FMOVQ 16(R5), F14
+	FMOVQ 32(R5), F15
+	FMOVQ 48(R5), F16
+	VMOV V12.B16, V17.B16
+	WORD $0x4e20cd71 // fmla v17.4s, v11.4s, v0.4s
+	VMOV V12.B16, V11.B16
+	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
+	WORD $0x4eacd5ef // fsub v15.4s, v15.4s, v12.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
+	FMOVQ 0(R6), F11
+	FMOVQ 16(R6), F14
+	FMOVQ 32(R6), F15
+	FMOVQ 48(R6), F16
+	VMOV V12.B16, V17.B16
+	WORD $0x4e20cd71 // fmla v17.4s, v11.4s, v0.4s
+	VMOV V12.B16, V11.B16
+	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
+	WORD $0x4eacd5ef // fsub v15.4s, v15.4s, v12.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
+	FMOVQ 0(R7), F11
+	FMOVQ 16(R7), F14
+	FMOVQ 32(R7), F15
+	FMOVQ 48(R7), F16
+	VMOV V12.B16, V17.B16
+	WORD $0x4e20cd71 // fmla v17.4s, v11.4s, v0.4s
+	VMOV V12.B16, V11.B16
+	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
+	VMOV V12.B16, V15.B16
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4eacd5ce // fsub v14.4s, v14.4s, v12.4s
+	WORD $0x4eacd5ef // fsub v15.4s, v15.4s, v12.4s
+	WORD $0x4e31d5a4 // fadd v4.4s, v13.4s, v17.4s
+	WORD $0x4e2bd505 // fadd v5.4s, v8.4s, v11.4s
+	WORD $0x4e2ed526 // fadd v6.4s, v9.4s, v14.4s
+	WORD $0x4e2fd547 // fadd v7.4s, v10.4s, v15.4s
+	ADD $64, R2
+	ADD R3<<2, R4, R4
+	ADD R3<<2, R5, R5
+	ADD R3<<2, R6, R6
+	ADD R3<<2, R7, R7
+	SUBS $1, R1
+	BNE word4
+	ADD $64, R2
+	FMOVQ F4, 0(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 48(R2)
+	MOVD count-24(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-24(SP)
+	MOVD dst_base-104(SP), R1
+	MOVD dstStep-16(SP), R2
+	ADD R2<<2, R1, R1
+	MOVD R1, dst_base-104(SP)
+	MOVD src_base-80(SP), R1
+	MOVD srcStep-8(SP), R2
+	ADD R2<<2, R1, R1
+	MOVD R1, src_base-80(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x4Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile1x4Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F1
+	FMOVS (R6)(R3), F2
+	WORD $0x4f82e020 // sdot v0.4s, v1.16b, v2.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 64(R1), F2
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 0(R1), F2
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part6
+	FMOVQ 0(R1), F2
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R1), F2
+	B moved7
+pair8:
+	FMOVD 0(R1), F2
+	TBZ $0, R19, moved7
+	ADD $8, R1, R20
+	VLD1 (R20), V2.S[2]
+moved7:
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	VMOV V2.B16, V0.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F1
+	VDUP V1.S[0], V1.S4
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip10
+	FMOVS blend_beta-12(SP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part11
+	FMOVQ 0(R1), F2
+	B moved12
+part11:
+	TBNZ $1, R19, pair13
+	FMOVS 0(R1), F2
+	B moved12
+pair13:
+	FMOVD 0(R1), F2
+	TBZ $0, R19, moved12
+	ADD $8, R1, R20
+	VLD1 (R20), V2.S[2]
+moved12:
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+skip10:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part14
+	FMOVQ F0, 0(R1)
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS F0, 0(R1)
+	B moved15
+pair16:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved15
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved15:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x8Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile1x8Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F2
+	FMOVQ 16(R1), F3
+	FMOVS (R6)(R3), F4
+	WORD $0x4f84e040 // sdot v0.4s, v2.16b, v4.4b[0]
+	WORD $0x4f84e061 // sdot v1.4s, v3.16b, v4.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V2.S4]
+	FMOVQ 64(R1), F3
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	FMOVQ 80(R1), F3
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V2.S4]
+	FMOVQ 0(R1), F3
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	FMOVQ 16(R1), F3
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	TBZ $2, R19, part6
+	FMOVQ 16(R1), F3
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 16(R1), F3
+	B moved7
+pair8:
+	FMOVD 16(R1), F3
+	TBZ $0, R19, moved7
+	ADD $24, R1, R20
+	VLD1 (R20), V3.S[2]
+moved7:
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip10
+	FMOVS blend_beta-12(SP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F3
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	TBZ $2, R19, part11
+	FMOVQ 16(R1), F3
+	B moved12
+part11:
+	TBNZ $1, R19, pair13
+	FMOVS 16(R1), F3
+	B moved12
+pair13:
+	FMOVD 16(R1), F3
+	TBZ $0, R19, moved12
+	ADD $24, R1, R20
+	VLD1 (R20), V3.S[2]
+moved12:
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+skip10:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	TBZ $2, R19, part14
+	FMOVQ F1, 16(R1)
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS F1, 16(R1)
+	B moved15
+pair16:
+	FMOVD F1, 16(R1)
+	TBZ $0, R19, moved15
+	ADD $24, R1, R20
+	VST1 V1.S[2], (R20)
+moved15:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x12Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile1x12Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F3
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F5
+	FMOVS (R6)(R3), F6
+	WORD $0x4f86e060 // sdot v0.4s, v3.16b, v6.4b[0]
+	WORD $0x4f86e081 // sdot v1.4s, v4.16b, v6.4b[0]
+	WORD $0x4f86e0a2 // sdot v2.4s, v5.16b, v6.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 64(R1), F4
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	FMOVQ 80(R1), F4
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	FMOVQ 96(R1), F4
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 0(R1), F4
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	FMOVQ 16(R1), F4
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	FMOVQ 32(R1), F4
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F4
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R1), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	TBZ $2, R19, part6
+	FMOVQ 32(R1), F4
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 32(R1), F4
+	B moved7
+pair8:
+	FMOVD 32(R1), F4
+	TBZ $0, R19, moved7
+	ADD $40, R1, R20
+	VLD1 (R20), V4.S[2]
+moved7:
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip10
+	FMOVS blend_beta-12(SP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F4
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	FMOVQ 16(R1), F4
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	TBZ $2, R19, part11
+	FMOVQ 32(R1), F4
+	B moved12
+part11:
+	TBNZ $1, R19, pair13
+	FMOVS 32(R1), F4
+	B moved12
+pair13:
+	FMOVD 32(R1), F4
+	TBZ $0, R19, moved12
+	ADD $40, R1, R20
+	VLD1 (R20), V4.S[2]
+moved12:
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+skip10:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	TBZ $2, R19, part14
+	FMOVQ F2, 32(R1)
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS F2, 32(R1)
+	B moved15
+pair16:
+	FMOVD F2, 32(R1)
+	TBZ $0, R19, moved15
+	ADD $40, R1, R20
+	VST1 V2.S[2], (R20)
+moved15:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile1x16Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile1x16Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	FMOVS (R6)(R3), F8
+	WORD $0x4f88e080 // sdot v0.4s, v4.16b, v8.4b[0]
+	WORD $0x4f88e0a1 // sdot v1.4s, v5.16b, v8.4b[0]
+	WORD $0x4f88e0c2 // sdot v2.4s, v6.16b, v8.4b[0]
+	WORD $0x4f88e0e3 // sdot v3.4s, v7.16b, v8.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 80(R1), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 96(R1), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 112(R1), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	FMOVQ 16(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	FMOVQ 32(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	FMOVQ 48(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	FMOVQ 16(R1), F5
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	FMOVQ 32(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	TBZ $2, R19, part6
+	FMOVQ 48(R1), F5
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 48(R1), F5
+	B moved7
+pair8:
+	FMOVD 48(R1), F5
+	TBZ $0, R19, moved7
+	ADD $56, R1, R20
+	VLD1 (R20), V5.S[2]
+moved7:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip9
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip9:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip10
+	FMOVS blend_beta-12(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 16(R1), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVQ 32(R1), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part11
+	FMOVQ 48(R1), F5
+	B moved12
+part11:
+	TBNZ $1, R19, pair13
+	FMOVS 48(R1), F5
+	B moved12
+pair13:
+	FMOVD 48(R1), F5
+	TBZ $0, R19, moved12
+	ADD $56, R1, R20
+	VLD1 (R20), V5.S[2]
+moved12:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip10:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	TBZ $2, R19, part14
+	FMOVQ F3, 48(R1)
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS F3, 48(R1)
+	B moved15
+pair16:
+	FMOVD F3, 48(R1)
+	TBZ $0, R19, moved15
+	ADD $56, R1, R20
+	VST1 V3.S[2], (R20)
+moved15:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x4Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile2x4Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F2
+	FMOVS (R6)(R3), F3
+	WORD $0x4f83e040 // sdot v0.4s, v2.16b, v3.4b[0]
+	FMOVS (R7)(R3), F3
+	WORD $0x4f83e041 // sdot v1.4s, v2.16b, v3.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V2.S4]
+	FMOVQ 64(R1), F3
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V2.S4]
+	FMOVQ 64(R1), F3
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V2.S4]
+	FMOVQ 0(R1), F3
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V2.S4]
+	FMOVQ 0(R1), F3
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part6
+	FMOVQ 0(R1), F3
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R1), F3
+	B moved7
+pair8:
+	FMOVD 0(R1), F3
+	TBZ $0, R19, moved7
+	ADD $8, R1, R20
+	VLD1 (R20), V3.S[2]
+moved7:
+	WORD $0x4e22cc03 // fmla v3.4s, v0.4s, v2.4s
+	VMOV V3.B16, V0.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R1), F3
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R1), F3
+	B moved10
+pair11:
+	FMOVD 0(R1), F3
+	TBZ $0, R19, moved10
+	ADD $8, R1, R20
+	VLD1 (R20), V3.S[2]
+moved10:
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	VMOV V3.B16, V1.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS blend_alpha-16(SP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+skip12:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS blend_beta-12(SP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part14
+	FMOVQ 0(R1), F3
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 0(R1), F3
+	B moved15
+pair16:
+	FMOVD 0(R1), F3
+	TBZ $0, R19, moved15
+	ADD $8, R1, R20
+	VLD1 (R20), V3.S[2]
+moved15:
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part17
+	FMOVQ 0(R1), F3
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 0(R1), F3
+	B moved18
+pair19:
+	FMOVD 0(R1), F3
+	TBZ $0, R19, moved18
+	ADD $8, R1, R20
+	VLD1 (R20), V3.S[2]
+moved18:
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+skip13:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part20
+	FMOVQ F0, 0(R1)
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS F0, 0(R1)
+	B moved21
+pair22:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved21
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved21:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part23
+	FMOVQ F1, 0(R1)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F1, 0(R1)
+	B moved24
+pair25:
+	FMOVD F1, 0(R1)
+	TBZ $0, R19, moved24
+	ADD $8, R1, R20
+	VST1 V1.S[2], (R20)
+moved24:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x8Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile2x8Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVS (R6)(R3), F6
+	WORD $0x4f86e080 // sdot v0.4s, v4.16b, v6.4b[0]
+	WORD $0x4f86e0a1 // sdot v1.4s, v5.16b, v6.4b[0]
+	FMOVS (R7)(R3), F6
+	WORD $0x4f86e082 // sdot v2.4s, v4.16b, v6.4b[0]
+	WORD $0x4f86e0a3 // sdot v3.4s, v5.16b, v6.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVQ 80(R1), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVQ 80(R1), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	FMOVQ 16(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	FMOVQ 16(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	TBZ $2, R19, part6
+	FMOVQ 16(R1), F5
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 16(R1), F5
+	B moved7
+pair8:
+	FMOVD 16(R1), F5
+	TBZ $0, R19, moved7
+	ADD $24, R1, R20
+	VLD1 (R20), V5.S[2]
+moved7:
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R1), F5
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R1), F5
+	B moved10
+pair11:
+	FMOVD 16(R1), F5
+	TBZ $0, R19, moved10
+	ADD $24, R1, R20
+	VLD1 (R20), V5.S[2]
+moved10:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip12:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS blend_beta-12(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part14
+	FMOVQ 16(R1), F5
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 16(R1), F5
+	B moved15
+pair16:
+	FMOVD 16(R1), F5
+	TBZ $0, R19, moved15
+	ADD $24, R1, R20
+	VLD1 (R20), V5.S[2]
+moved15:
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 16(R1), F5
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 16(R1), F5
+	B moved18
+pair19:
+	FMOVD 16(R1), F5
+	TBZ $0, R19, moved18
+	ADD $24, R1, R20
+	VLD1 (R20), V5.S[2]
+moved18:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip13:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	TBZ $2, R19, part20
+	FMOVQ F1, 16(R1)
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS F1, 16(R1)
+	B moved21
+pair22:
+	FMOVD F1, 16(R1)
+	TBZ $0, R19, moved21
+	ADD $24, R1, R20
+	VST1 V1.S[2], (R20)
+moved21:
+	ADD R3<<2, R1, R1
+	FMOVQ F2, 0(R1)
+	TBZ $2, R19, part23
+	FMOVQ F3, 16(R1)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F3, 16(R1)
+	B moved24
+pair25:
+	FMOVD F3, 16(R1)
+	TBZ $0, R19, moved24
+	ADD $24, R1, R20
+	VST1 V3.S[2], (R20)
+moved24:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x12Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile2x12Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F6
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F8
+	FMOVS (R6)(R3), F9
+	WORD $0x4f89e0c0 // sdot v0.4s, v6.16b, v9.4b[0]
+	WORD $0x4f89e0e1 // sdot v1.4s, v7.16b, v9.4b[0]
+	WORD $0x4f89e102 // sdot v2.4s, v8.16b, v9.4b[0]
+	FMOVS (R7)(R3), F9
+	WORD $0x4f89e0c3 // sdot v3.4s, v6.16b, v9.4b[0]
+	WORD $0x4f89e0e4 // sdot v4.4s, v7.16b, v9.4b[0]
+	WORD $0x4f89e105 // sdot v5.4s, v8.16b, v9.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	FMOVQ 80(R1), F7
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	FMOVQ 96(R1), F7
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	FMOVQ 80(R1), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	FMOVQ 96(R1), F7
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	FMOVQ 16(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	FMOVQ 32(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	FMOVQ 16(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 32(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	TBZ $2, R19, part6
+	FMOVQ 32(R1), F7
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 32(R1), F7
+	B moved7
+pair8:
+	FMOVD 32(R1), F7
+	TBZ $0, R19, moved7
+	ADD $40, R1, R20
+	VLD1 (R20), V7.S[2]
+moved7:
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	FMOVQ 16(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R1), F7
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R1), F7
+	B moved10
+pair11:
+	FMOVD 32(R1), F7
+	TBZ $0, R19, moved10
+	ADD $40, R1, R20
+	VLD1 (R20), V7.S[2]
+moved10:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS blend_alpha-16(SP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip12:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS blend_beta-12(SP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	FMOVQ 16(R1), F7
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part14
+	FMOVQ 32(R1), F7
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 32(R1), F7
+	B moved15
+pair16:
+	FMOVD 32(R1), F7
+	TBZ $0, R19, moved15
+	ADD $40, R1, R20
+	VLD1 (R20), V7.S[2]
+moved15:
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	FMOVQ 16(R1), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 32(R1), F7
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 32(R1), F7
+	B moved18
+pair19:
+	FMOVD 32(R1), F7
+	TBZ $0, R19, moved18
+	ADD $40, R1, R20
+	VLD1 (R20), V7.S[2]
+moved18:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+skip13:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	TBZ $2, R19, part20
+	FMOVQ F2, 32(R1)
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS F2, 32(R1)
+	B moved21
+pair22:
+	FMOVD F2, 32(R1)
+	TBZ $0, R19, moved21
+	ADD $40, R1, R20
+	VST1 V2.S[2], (R20)
+moved21:
+	ADD R3<<2, R1, R1
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	TBZ $2, R19, part23
+	FMOVQ F5, 32(R1)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F5, 32(R1)
+	B moved24
+pair25:
+	FMOVD F5, 32(R1)
+	TBZ $0, R19, moved24
+	ADD $40, R1, R20
+	VST1 V5.S[2], (R20)
+moved24:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile2x16Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile2x16Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	FMOVS (R6)(R3), F12
+	WORD $0x4f8ce100 // sdot v0.4s, v8.16b, v12.4b[0]
+	WORD $0x4f8ce121 // sdot v1.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce142 // sdot v2.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce163 // sdot v3.4s, v11.16b, v12.4b[0]
+	FMOVS (R7)(R3), F12
+	WORD $0x4f8ce104 // sdot v4.4s, v8.16b, v12.4b[0]
+	WORD $0x4f8ce125 // sdot v5.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce146 // sdot v6.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce167 // sdot v7.4s, v11.16b, v12.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 64(R1), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R1), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	FMOVQ 96(R1), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	FMOVQ 112(R1), F9
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 64(R1), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R1), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVQ 96(R1), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	FMOVQ 112(R1), F9
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 0(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	FMOVQ 16(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	FMOVQ 32(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	FMOVQ 48(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 0(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	FMOVQ 16(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	FMOVQ 32(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	FMOVQ 48(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	TBZ $2, R19, part6
+	FMOVQ 48(R1), F9
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 48(R1), F9
+	B moved7
+pair8:
+	FMOVD 48(R1), F9
+	TBZ $0, R19, moved7
+	ADD $56, R1, R20
+	VLD1 (R20), V9.S[2]
+moved7:
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	FMOVQ 16(R1), F9
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	FMOVQ 32(R1), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R1), F9
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R1), F9
+	B moved10
+pair11:
+	FMOVD 48(R1), F9
+	TBZ $0, R19, moved10
+	ADD $56, R1, R20
+	VLD1 (R20), V9.S[2]
+moved10:
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip12
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip12:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip13
+	FMOVS blend_beta-12(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R1), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R1), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part14
+	FMOVQ 48(R1), F9
+	B moved15
+part14:
+	TBNZ $1, R19, pair16
+	FMOVS 48(R1), F9
+	B moved15
+pair16:
+	FMOVD 48(R1), F9
+	TBZ $0, R19, moved15
+	ADD $56, R1, R20
+	VLD1 (R20), V9.S[2]
+moved15:
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 16(R1), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	FMOVQ 32(R1), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 48(R1), F9
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 48(R1), F9
+	B moved18
+pair19:
+	FMOVD 48(R1), F9
+	TBZ $0, R19, moved18
+	ADD $56, R1, R20
+	VLD1 (R20), V9.S[2]
+moved18:
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip13:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	TBZ $2, R19, part20
+	FMOVQ F3, 48(R1)
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS F3, 48(R1)
+	B moved21
+pair22:
+	FMOVD F3, 48(R1)
+	TBZ $0, R19, moved21
+	ADD $56, R1, R20
+	VST1 V3.S[2], (R20)
+moved21:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	TBZ $2, R19, part23
+	FMOVQ F7, 48(R1)
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS F7, 48(R1)
+	B moved24
+pair25:
+	FMOVD F7, 48(R1)
+	TBZ $0, R19, moved24
+	ADD $56, R1, R20
+	VST1 V7.S[2], (R20)
+moved24:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x4Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile3x4Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F3
+	FMOVS (R6)(R3), F4
+	WORD $0x4f84e060 // sdot v0.4s, v3.16b, v4.4b[0]
+	FMOVS (R7)(R3), F4
+	WORD $0x4f84e061 // sdot v1.4s, v3.16b, v4.4b[0]
+	FMOVS (R8)(R3), F4
+	WORD $0x4f84e062 // sdot v2.4s, v3.16b, v4.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 64(R1), F4
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 64(R1), F4
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 64(R1), F4
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 0(R1), F4
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 0(R1), F4
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 0(R1), F4
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part6
+	FMOVQ 0(R1), F4
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R1), F4
+	B moved7
+pair8:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved7
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved7:
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	VMOV V4.B16, V0.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R1), F4
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R1), F4
+	B moved10
+pair11:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved10
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved10:
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	VMOV V4.B16, V1.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part12
+	FMOVQ 0(R1), F4
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R1), F4
+	B moved13
+pair14:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved13
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved13:
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	VMOV V4.B16, V2.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip15
+	FMOVS blend_alpha-16(SP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+skip15:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip16
+	FMOVS blend_beta-12(SP), F3
+	VDUP V3.S[0], V3.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part17
+	FMOVQ 0(R1), F4
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 0(R1), F4
+	B moved18
+pair19:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved18
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved18:
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part20
+	FMOVQ 0(R1), F4
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R1), F4
+	B moved21
+pair22:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved21
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved21:
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part23
+	FMOVQ 0(R1), F4
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 0(R1), F4
+	B moved24
+pair25:
+	FMOVD 0(R1), F4
+	TBZ $0, R19, moved24
+	ADD $8, R1, R20
+	VLD1 (R20), V4.S[2]
+moved24:
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+skip16:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part26
+	FMOVQ F0, 0(R1)
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS F0, 0(R1)
+	B moved27
+pair28:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved27
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved27:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part29
+	FMOVQ F1, 0(R1)
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS F1, 0(R1)
+	B moved30
+pair31:
+	FMOVD F1, 0(R1)
+	TBZ $0, R19, moved30
+	ADD $8, R1, R20
+	VST1 V1.S[2], (R20)
+moved30:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part32
+	FMOVQ F2, 0(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F2, 0(R1)
+	B moved33
+pair34:
+	FMOVD F2, 0(R1)
+	TBZ $0, R19, moved33
+	ADD $8, R1, R20
+	VST1 V2.S[2], (R20)
+moved33:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x8Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile3x8Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F6
+	FMOVQ 16(R1), F7
+	FMOVS (R6)(R3), F8
+	WORD $0x4f88e0c0 // sdot v0.4s, v6.16b, v8.4b[0]
+	WORD $0x4f88e0e1 // sdot v1.4s, v7.16b, v8.4b[0]
+	FMOVS (R7)(R3), F8
+	WORD $0x4f88e0c2 // sdot v2.4s, v6.16b, v8.4b[0]
+	WORD $0x4f88e0e3 // sdot v3.4s, v7.16b, v8.4b[0]
+	FMOVS (R8)(R3), F8
+	WORD $0x4f88e0c4 // sdot v4.4s, v6.16b, v8.4b[0]
+	WORD $0x4f88e0e5 // sdot v5.4s, v7.16b, v8.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	FMOVQ 80(R1), F7
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	FMOVQ 80(R1), F7
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	FMOVQ 80(R1), F7
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	FMOVQ 16(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	FMOVQ 16(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 16(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	TBZ $2, R19, part6
+	FMOVQ 16(R1), F7
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 16(R1), F7
+	B moved7
+pair8:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved7
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved7:
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R1), F7
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R1), F7
+	B moved10
+pair11:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved10
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved10:
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R1), F7
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R1), F7
+	B moved13
+pair14:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved13
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved13:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip15
+	FMOVS blend_alpha-16(SP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip15:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip16
+	FMOVS blend_beta-12(SP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 16(R1), F7
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 16(R1), F7
+	B moved18
+pair19:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved18
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved18:
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 16(R1), F7
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 16(R1), F7
+	B moved21
+pair22:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved21
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved21:
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 16(R1), F7
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 16(R1), F7
+	B moved24
+pair25:
+	FMOVD 16(R1), F7
+	TBZ $0, R19, moved24
+	ADD $24, R1, R20
+	VLD1 (R20), V7.S[2]
+moved24:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+skip16:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	TBZ $2, R19, part26
+	FMOVQ F1, 16(R1)
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS F1, 16(R1)
+	B moved27
+pair28:
+	FMOVD F1, 16(R1)
+	TBZ $0, R19, moved27
+	ADD $24, R1, R20
+	VST1 V1.S[2], (R20)
+moved27:
+	ADD R3<<2, R1, R1
+	FMOVQ F2, 0(R1)
+	TBZ $2, R19, part29
+	FMOVQ F3, 16(R1)
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS F3, 16(R1)
+	B moved30
+pair31:
+	FMOVD F3, 16(R1)
+	TBZ $0, R19, moved30
+	ADD $24, R1, R20
+	VST1 V3.S[2], (R20)
+moved30:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	TBZ $2, R19, part32
+	FMOVQ F5, 16(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F5, 16(R1)
+	B moved33
+pair34:
+	FMOVD F5, 16(R1)
+	TBZ $0, R19, moved33
+	ADD $24, R1, R20
+	VST1 V5.S[2], (R20)
+moved33:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x12Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile3x12Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F9
+	FMOVQ 16(R1), F10
+	FMOVQ 32(R1), F11
+	FMOVS (R6)(R3), F12
+	WORD $0x4f8ce120 // sdot v0.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce141 // sdot v1.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce162 // sdot v2.4s, v11.16b, v12.4b[0]
+	FMOVS (R7)(R3), F12
+	WORD $0x4f8ce123 // sdot v3.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce144 // sdot v4.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce165 // sdot v5.4s, v11.16b, v12.4b[0]
+	FMOVS (R8)(R3), F12
+	WORD $0x4f8ce126 // sdot v6.4s, v9.16b, v12.4b[0]
+	WORD $0x4f8ce147 // sdot v7.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce168 // sdot v8.4s, v11.16b, v12.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V9.S4]
+	FMOVQ 64(R1), F10
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	FMOVQ 80(R1), F10
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
+	FMOVQ 96(R1), F10
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V9.S4]
+	FMOVQ 64(R1), F10
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
+	FMOVQ 80(R1), F10
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	FMOVQ 96(R1), F10
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V9.S4]
+	FMOVQ 64(R1), F10
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
+	FMOVQ 80(R1), F10
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
+	FMOVQ 96(R1), F10
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V9.S4]
+	FMOVQ 0(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	FMOVQ 16(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	FMOVQ 32(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V9.S4]
+	FMOVQ 0(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	FMOVQ 16(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	FMOVQ 32(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V9.S4]
+	FMOVQ 0(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	FMOVQ 16(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	FMOVQ 32(R1), F10
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F9
+	VDUP V9.S[0], V9.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F10
+	WORD $0x4e29cc0a // fmla v10.4s, v0.4s, v9.4s
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29cc2a // fmla v10.4s, v1.4s, v9.4s
+	VMOV V10.B16, V1.B16
+	TBZ $2, R19, part6
+	FMOVQ 32(R1), F10
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 32(R1), F10
+	B moved7
+pair8:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved7
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved7:
+	WORD $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	VMOV V10.B16, V2.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
+	VMOV V10.B16, V4.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R1), F10
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R1), F10
+	B moved10
+pair11:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved10
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved10:
+	WORD $0x4e29ccaa // fmla v10.4s, v5.4s, v9.4s
+	VMOV V10.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4e29ccca // fmla v10.4s, v6.4s, v9.4s
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R1), F10
+	WORD $0x4e29ccea // fmla v10.4s, v7.4s, v9.4s
+	VMOV V10.B16, V7.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R1), F10
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R1), F10
+	B moved13
+pair14:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved13
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved13:
+	WORD $0x4e29cd0a // fmla v10.4s, v8.4s, v9.4s
+	VMOV V10.B16, V8.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip15
+	FMOVS blend_alpha-16(SP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+skip15:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip16
+	FMOVS blend_beta-12(SP), F9
+	VDUP V9.S[0], V9.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F10
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	FMOVQ 16(R1), F10
+	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 32(R1), F10
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 32(R1), F10
+	B moved18
+pair19:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved18
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved18:
+	WORD $0x4f891142 // fmla v2.4s, v10.4s, v9.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
+	FMOVQ 16(R1), F10
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 32(R1), F10
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 32(R1), F10
+	B moved21
+pair22:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved21
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved21:
+	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F10
+	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
+	FMOVQ 16(R1), F10
+	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 32(R1), F10
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 32(R1), F10
+	B moved24
+pair25:
+	FMOVD 32(R1), F10
+	TBZ $0, R19, moved24
+	ADD $40, R1, R20
+	VLD1 (R20), V10.S[2]
+moved24:
+	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
+skip16:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	TBZ $2, R19, part26
+	FMOVQ F2, 32(R1)
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS F2, 32(R1)
+	B moved27
+pair28:
+	FMOVD F2, 32(R1)
+	TBZ $0, R19, moved27
+	ADD $40, R1, R20
+	VST1 V2.S[2], (R20)
+moved27:
+	ADD R3<<2, R1, R1
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	TBZ $2, R19, part29
+	FMOVQ F5, 32(R1)
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS F5, 32(R1)
+	B moved30
+pair31:
+	FMOVD F5, 32(R1)
+	TBZ $0, R19, moved30
+	ADD $40, R1, R20
+	VST1 V5.S[2], (R20)
+moved30:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	TBZ $2, R19, part32
+	FMOVQ F8, 32(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F8, 32(R1)
+	B moved33
+pair34:
+	FMOVD F8, 32(R1)
+	TBZ $0, R19, moved33
+	ADD $40, R1, R20
+	VST1 V8.S[2], (R20)
+moved33:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile3x16Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile3x16Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	FMOVS (R6)(R3), F16
+	WORD $0x4f90e180 // sdot v0.4s, v12.16b, v16.4b[0]
+	WORD $0x4f90e1a1 // sdot v1.4s, v13.16b, v16.4b[0]
+	WORD $0x4f90e1c2 // sdot v2.4s, v14.16b, v16.4b[0]
+	WORD $0x4f90e1e3 // sdot v3.4s, v15.16b, v16.4b[0]
+	FMOVS (R7)(R3), F16
+	WORD $0x4f90e184 // sdot v4.4s, v12.16b, v16.4b[0]
+	WORD $0x4f90e1a5 // sdot v5.4s, v13.16b, v16.4b[0]
+	WORD $0x4f90e1c6 // sdot v6.4s, v14.16b, v16.4b[0]
+	WORD $0x4f90e1e7 // sdot v7.4s, v15.16b, v16.4b[0]
+	FMOVS (R8)(R3), F16
+	WORD $0x4f90e188 // sdot v8.4s, v12.16b, v16.4b[0]
+	WORD $0x4f90e1a9 // sdot v9.4s, v13.16b, v16.4b[0]
+	WORD $0x4f90e1ca // sdot v10.4s, v14.16b, v16.4b[0]
+	WORD $0x4f90e1eb // sdot v11.4s, v15.16b, v16.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	FMOVQ 112(R1), F13
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	FMOVQ 112(R1), F13
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	FMOVQ 112(R1), F13
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	FMOVQ 48(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	FMOVQ 48(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	FMOVQ 48(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	TBZ $2, R19, part6
+	FMOVQ 48(R1), F13
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 48(R1), F13
+	B moved7
+pair8:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved7
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved7:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R1), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R1), F13
+	B moved10
+pair11:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved10
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 32(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R1), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R1), F13
+	B moved13
+pair14:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved13
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip15
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+skip15:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip16
+	FMOVS blend_beta-12(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R1), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part17
+	FMOVQ 48(R1), F13
+	B moved18
+part17:
+	TBNZ $1, R19, pair19
+	FMOVS 48(R1), F13
+	B moved18
+pair19:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved18
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved18:
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R1), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 48(R1), F13
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 48(R1), F13
+	B moved21
+pair22:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved21
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved21:
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	FMOVQ 32(R1), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 48(R1), F13
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 48(R1), F13
+	B moved24
+pair25:
+	FMOVD 48(R1), F13
+	TBZ $0, R19, moved24
+	ADD $56, R1, R20
+	VLD1 (R20), V13.S[2]
+moved24:
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+skip16:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	TBZ $2, R19, part26
+	FMOVQ F3, 48(R1)
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS F3, 48(R1)
+	B moved27
+pair28:
+	FMOVD F3, 48(R1)
+	TBZ $0, R19, moved27
+	ADD $56, R1, R20
+	VST1 V3.S[2], (R20)
+moved27:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	TBZ $2, R19, part29
+	FMOVQ F7, 48(R1)
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS F7, 48(R1)
+	B moved30
+pair31:
+	FMOVD F7, 48(R1)
+	TBZ $0, R19, moved30
+	ADD $56, R1, R20
+	VST1 V7.S[2], (R20)
+moved30:
+	ADD R3<<2, R1, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	TBZ $2, R19, part32
+	FMOVQ F11, 48(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F11, 48(R1)
+	B moved33
+pair34:
+	FMOVD F11, 48(R1)
+	TBZ $0, R19, moved33
+	ADD $56, R1, R20
+	VST1 V11.S[2], (R20)
+moved33:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x4Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile4x4Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F4
+	FMOVS (R6)(R3), F5
+	WORD $0x4f85e080 // sdot v0.4s, v4.16b, v5.4b[0]
+	FMOVS (R7)(R3), F5
+	WORD $0x4f85e081 // sdot v1.4s, v4.16b, v5.4b[0]
+	FMOVS (R8)(R3), F5
+	WORD $0x4f85e082 // sdot v2.4s, v4.16b, v5.4b[0]
+	FMOVS (R9)(R3), F5
+	WORD $0x4f85e083 // sdot v3.4s, v4.16b, v5.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 64(R1), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V4.S4]
+	FMOVQ 0(R1), F5
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part6
+	FMOVQ 0(R1), F5
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R1), F5
+	B moved7
+pair8:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved7
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved7:
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	VMOV V5.B16, V0.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R1), F5
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R1), F5
+	B moved10
+pair11:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved10
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved10:
+	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	VMOV V5.B16, V1.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part12
+	FMOVQ 0(R1), F5
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R1), F5
+	B moved13
+pair14:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved13
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved13:
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	VMOV V5.B16, V2.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part15
+	FMOVQ 0(R1), F5
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R1), F5
+	B moved16
+pair17:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved16
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved16:
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	VMOV V5.B16, V3.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip18
+	FMOVS blend_alpha-16(SP), F4
+	VDUP V4.S[0], V4.S4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+skip18:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip19
+	FMOVS blend_beta-12(SP), F4
+	VDUP V4.S[0], V4.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part20
+	FMOVQ 0(R1), F5
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 0(R1), F5
+	B moved21
+pair22:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved21
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved21:
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part23
+	FMOVQ 0(R1), F5
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 0(R1), F5
+	B moved24
+pair25:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved24
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved24:
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part26
+	FMOVQ 0(R1), F5
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R1), F5
+	B moved27
+pair28:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved27
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved27:
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part29
+	FMOVQ 0(R1), F5
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R1), F5
+	B moved30
+pair31:
+	FMOVD 0(R1), F5
+	TBZ $0, R19, moved30
+	ADD $8, R1, R20
+	VLD1 (R20), V5.S[2]
+moved30:
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+skip19:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part32
+	FMOVQ F0, 0(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F0, 0(R1)
+	B moved33
+pair34:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved33
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved33:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part35
+	FMOVQ F1, 0(R1)
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS F1, 0(R1)
+	B moved36
+pair37:
+	FMOVD F1, 0(R1)
+	TBZ $0, R19, moved36
+	ADD $8, R1, R20
+	VST1 V1.S[2], (R20)
+moved36:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part38
+	FMOVQ F2, 0(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F2, 0(R1)
+	B moved39
+pair40:
+	FMOVD F2, 0(R1)
+	TBZ $0, R19, moved39
+	ADD $8, R1, R20
+	VST1 V2.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part41
+	FMOVQ F3, 0(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F3, 0(R1)
+	B moved42
+pair43:
+	FMOVD F3, 0(R1)
+	TBZ $0, R19, moved42
+	ADD $8, R1, R20
+	VST1 V3.S[2], (R20)
+moved42:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x8Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile4x8Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVS (R6)(R3), F10
+	WORD $0x4f8ae100 // sdot v0.4s, v8.16b, v10.4b[0]
+	WORD $0x4f8ae121 // sdot v1.4s, v9.16b, v10.4b[0]
+	FMOVS (R7)(R3), F10
+	WORD $0x4f8ae102 // sdot v2.4s, v8.16b, v10.4b[0]
+	WORD $0x4f8ae123 // sdot v3.4s, v9.16b, v10.4b[0]
+	FMOVS (R8)(R3), F10
+	WORD $0x4f8ae104 // sdot v4.4s, v8.16b, v10.4b[0]
+	WORD $0x4f8ae125 // sdot v5.4s, v9.16b, v10.4b[0]
+	FMOVS (R9)(R3), F10
+	WORD $0x4f8ae106 // sdot v6.4s, v8.16b, v10.4b[0]
+	WORD $0x4f8ae127 // sdot v7.4s, v9.16b, v10.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 64(R1), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R1), F9
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 64(R1), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R1), F9
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 64(R1), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R1), F9
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 64(R1), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	FMOVQ 80(R1), F9
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 0(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	FMOVQ 16(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 0(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	FMOVQ 16(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 0(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	FMOVQ 16(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V8.S4]
+	FMOVQ 0(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	FMOVQ 16(R1), F9
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
+	VMOV V9.B16, V0.B16
+	TBZ $2, R19, part6
+	FMOVQ 16(R1), F9
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 16(R1), F9
+	B moved7
+pair8:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved7
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved7:
+	WORD $0x4e28cc29 // fmla v9.4s, v1.4s, v8.4s
+	VMOV V9.B16, V1.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	VMOV V9.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R1), F9
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R1), F9
+	B moved10
+pair11:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved10
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved10:
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	VMOV V9.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	VMOV V9.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R1), F9
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R1), F9
+	B moved13
+pair14:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved13
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved13:
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	VMOV V9.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	VMOV V9.B16, V6.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R1), F9
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R1), F9
+	B moved16
+pair17:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved16
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved16:
+	WORD $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	VMOV V9.B16, V7.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip18
+	FMOVS blend_alpha-16(SP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+skip18:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip19
+	FMOVS blend_beta-12(SP), F8
+	VDUP V8.S[0], V8.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F9
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 16(R1), F9
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 16(R1), F9
+	B moved21
+pair22:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved21
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved21:
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 16(R1), F9
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 16(R1), F9
+	B moved24
+pair25:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved24
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved24:
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 16(R1), F9
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 16(R1), F9
+	B moved27
+pair28:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved27
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved27:
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 16(R1), F9
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 16(R1), F9
+	B moved30
+pair31:
+	FMOVD 16(R1), F9
+	TBZ $0, R19, moved30
+	ADD $24, R1, R20
+	VLD1 (R20), V9.S[2]
+moved30:
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+skip19:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	TBZ $2, R19, part32
+	FMOVQ F1, 16(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F1, 16(R1)
+	B moved33
+pair34:
+	FMOVD F1, 16(R1)
+	TBZ $0, R19, moved33
+	ADD $24, R1, R20
+	VST1 V1.S[2], (R20)
+moved33:
+	ADD R3<<2, R1, R1
+	FMOVQ F2, 0(R1)
+	TBZ $2, R19, part35
+	FMOVQ F3, 16(R1)
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS F3, 16(R1)
+	B moved36
+pair37:
+	FMOVD F3, 16(R1)
+	TBZ $0, R19, moved36
+	ADD $24, R1, R20
+	VST1 V3.S[2], (R20)
+moved36:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	TBZ $2, R19, part38
+	FMOVQ F5, 16(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F5, 16(R1)
+	B moved39
+pair40:
+	FMOVD F5, 16(R1)
+	TBZ $0, R19, moved39
+	ADD $24, R1, R20
+	VST1 V5.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	TBZ $2, R19, part41
+	FMOVQ F7, 16(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F7, 16(R1)
+	B moved42
+pair43:
+	FMOVD F7, 16(R1)
+	TBZ $0, R19, moved42
+	ADD $24, R1, R20
+	VST1 V7.S[2], (R20)
+moved42:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x12Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile4x12Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVS (R6)(R3), F15
+	WORD $0x4f8fe180 // sdot v0.4s, v12.16b, v15.4b[0]
+	WORD $0x4f8fe1a1 // sdot v1.4s, v13.16b, v15.4b[0]
+	WORD $0x4f8fe1c2 // sdot v2.4s, v14.16b, v15.4b[0]
+	FMOVS (R7)(R3), F15
+	WORD $0x4f8fe183 // sdot v3.4s, v12.16b, v15.4b[0]
+	WORD $0x4f8fe1a4 // sdot v4.4s, v13.16b, v15.4b[0]
+	WORD $0x4f8fe1c5 // sdot v5.4s, v14.16b, v15.4b[0]
+	FMOVS (R8)(R3), F15
+	WORD $0x4f8fe186 // sdot v6.4s, v12.16b, v15.4b[0]
+	WORD $0x4f8fe1a7 // sdot v7.4s, v13.16b, v15.4b[0]
+	WORD $0x4f8fe1c8 // sdot v8.4s, v14.16b, v15.4b[0]
+	FMOVS (R9)(R3), F15
+	WORD $0x4f8fe189 // sdot v9.4s, v12.16b, v15.4b[0]
+	WORD $0x4f8fe1aa // sdot v10.4s, v13.16b, v15.4b[0]
+	WORD $0x4f8fe1cb // sdot v11.4s, v14.16b, v15.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	FMOVQ 96(R1), F13
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	FMOVQ 32(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	TBZ $2, R19, part6
+	FMOVQ 32(R1), F13
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 32(R1), F13
+	B moved7
+pair8:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved7
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved7:
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R1), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R1), F13
+	B moved10
+pair11:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved10
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R1), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R1), F13
+	B moved13
+pair14:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved13
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	FMOVQ 16(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R1), F13
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R1), F13
+	B moved16
+pair17:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved16
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved16:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip18
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+skip18:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip19
+	FMOVS blend_beta-12(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 32(R1), F13
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 32(R1), F13
+	B moved21
+pair22:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved21
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved21:
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 32(R1), F13
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 32(R1), F13
+	B moved24
+pair25:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved24
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved24:
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 32(R1), F13
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 32(R1), F13
+	B moved27
+pair28:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved27
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved27:
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	FMOVQ 16(R1), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 32(R1), F13
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 32(R1), F13
+	B moved30
+pair31:
+	FMOVD 32(R1), F13
+	TBZ $0, R19, moved30
+	ADD $40, R1, R20
+	VLD1 (R20), V13.S[2]
+moved30:
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+skip19:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	TBZ $2, R19, part32
+	FMOVQ F2, 32(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F2, 32(R1)
+	B moved33
+pair34:
+	FMOVD F2, 32(R1)
+	TBZ $0, R19, moved33
+	ADD $40, R1, R20
+	VST1 V2.S[2], (R20)
+moved33:
+	ADD R3<<2, R1, R1
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	TBZ $2, R19, part35
+	FMOVQ F5, 32(R1)
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS F5, 32(R1)
+	B moved36
+pair37:
+	FMOVD F5, 32(R1)
+	TBZ $0, R19, moved36
+	ADD $40, R1, R20
+	VST1 V5.S[2], (R20)
+moved36:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	TBZ $2, R19, part38
+	FMOVQ F8, 32(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F8, 32(R1)
+	B moved39
+pair40:
+	FMOVD F8, 32(R1)
+	TBZ $0, R19, moved39
+	ADD $40, R1, R20
+	VST1 V8.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	FMOVQ F9, 0(R1)
+	FMOVQ F10, 16(R1)
+	TBZ $2, R19, part41
+	FMOVQ F11, 32(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F11, 32(R1)
+	B moved42
+pair43:
+	FMOVD F11, 32(R1)
+	TBZ $0, R19, moved42
+	ADD $40, R1, R20
+	VST1 V11.S[2], (R20)
+moved42:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile4x16Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile4x16Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F17
+	FMOVQ 32(R1), F18
+	FMOVQ 48(R1), F19
+	FMOVS (R6)(R3), F20
+	WORD $0x4f94e200 // sdot v0.4s, v16.16b, v20.4b[0]
+	WORD $0x4f94e221 // sdot v1.4s, v17.16b, v20.4b[0]
+	WORD $0x4f94e242 // sdot v2.4s, v18.16b, v20.4b[0]
+	WORD $0x4f94e263 // sdot v3.4s, v19.16b, v20.4b[0]
+	FMOVS (R7)(R3), F20
+	WORD $0x4f94e204 // sdot v4.4s, v16.16b, v20.4b[0]
+	WORD $0x4f94e225 // sdot v5.4s, v17.16b, v20.4b[0]
+	WORD $0x4f94e246 // sdot v6.4s, v18.16b, v20.4b[0]
+	WORD $0x4f94e267 // sdot v7.4s, v19.16b, v20.4b[0]
+	FMOVS (R8)(R3), F20
+	WORD $0x4f94e208 // sdot v8.4s, v16.16b, v20.4b[0]
+	WORD $0x4f94e229 // sdot v9.4s, v17.16b, v20.4b[0]
+	WORD $0x4f94e24a // sdot v10.4s, v18.16b, v20.4b[0]
+	WORD $0x4f94e26b // sdot v11.4s, v19.16b, v20.4b[0]
+	FMOVS (R9)(R3), F20
+	WORD $0x4f94e20c // sdot v12.4s, v16.16b, v20.4b[0]
+	WORD $0x4f94e22d // sdot v13.4s, v17.16b, v20.4b[0]
+	WORD $0x4f94e24e // sdot v14.4s, v18.16b, v20.4b[0]
+	WORD $0x4f94e26f // sdot v15.4s, v19.16b, v20.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 64(R1), F17
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	FMOVQ 80(R1), F17
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
+	FMOVQ 96(R1), F17
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	FMOVQ 112(R1), F17
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 64(R1), F17
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVQ 80(R1), F17
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
+	FMOVQ 96(R1), F17
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
+	FMOVQ 112(R1), F17
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 64(R1), F17
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	FMOVQ 80(R1), F17
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
+	FMOVQ 96(R1), F17
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
+	FMOVQ 112(R1), F17
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 64(R1), F17
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	FMOVQ 80(R1), F17
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
+	FMOVQ 96(R1), F17
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
+	FMOVQ 112(R1), F17
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 0(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	FMOVQ 16(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
+	FMOVQ 32(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
+	FMOVQ 48(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 0(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	FMOVQ 16(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	FMOVQ 32(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	FMOVQ 48(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 0(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
+	FMOVQ 16(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	FMOVQ 32(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	FMOVQ 48(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 0(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
+	FMOVQ 16(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	FMOVQ 32(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	FMOVQ 48(R1), F17
+	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V17.B16, V0.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cc31 // fmla v17.4s, v1.4s, v16.4s
+	VMOV V17.B16, V1.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V17.B16, V2.B16
+	TBZ $2, R19, part6
+	FMOVQ 48(R1), F17
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 48(R1), F17
+	B moved7
+pair8:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved7
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved7:
+	WORD $0x4e30cc71 // fmla v17.4s, v3.4s, v16.4s
+	VMOV V17.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cc91 // fmla v17.4s, v4.4s, v16.4s
+	VMOV V17.B16, V4.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
+	VMOV V17.B16, V5.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V17.B16, V6.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R1), F17
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R1), F17
+	B moved10
+pair11:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved10
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved10:
+	WORD $0x4e30ccf1 // fmla v17.4s, v7.4s, v16.4s
+	VMOV V17.B16, V7.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cd11 // fmla v17.4s, v8.4s, v16.4s
+	VMOV V17.B16, V8.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cd31 // fmla v17.4s, v9.4s, v16.4s
+	VMOV V17.B16, V9.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cd51 // fmla v17.4s, v10.4s, v16.4s
+	VMOV V17.B16, V10.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R1), F17
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R1), F17
+	B moved13
+pair14:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved13
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved13:
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	VMOV V17.B16, V11.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4e30cd91 // fmla v17.4s, v12.4s, v16.4s
+	VMOV V17.B16, V12.B16
+	FMOVQ 16(R1), F17
+	WORD $0x4e30cdb1 // fmla v17.4s, v13.4s, v16.4s
+	VMOV V17.B16, V13.B16
+	FMOVQ 32(R1), F17
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R1), F17
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R1), F17
+	B moved16
+pair17:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved16
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved16:
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	VMOV V17.B16, V15.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip18
+	FMOVS blend_alpha-16(SP), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+skip18:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip19
+	FMOVS blend_beta-12(SP), F16
+	VDUP V16.S[0], V16.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F17
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R1), F17
+	WORD $0x4f901221 // fmla v1.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R1), F17
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part20
+	FMOVQ 48(R1), F17
+	B moved21
+part20:
+	TBNZ $1, R19, pair22
+	FMOVS 48(R1), F17
+	B moved21
+pair22:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved21
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved21:
+	WORD $0x4f901223 // fmla v3.4s, v17.4s, v16.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R1), F17
+	WORD $0x4f901225 // fmla v5.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R1), F17
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 48(R1), F17
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 48(R1), F17
+	B moved24
+pair25:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved24
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved24:
+	WORD $0x4f901227 // fmla v7.4s, v17.4s, v16.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R1), F17
+	WORD $0x4f901229 // fmla v9.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R1), F17
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 48(R1), F17
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 48(R1), F17
+	B moved27
+pair28:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved27
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved27:
+	WORD $0x4f90122b // fmla v11.4s, v17.4s, v16.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	FMOVQ 16(R1), F17
+	WORD $0x4f90122d // fmla v13.4s, v17.4s, v16.s[0]
+	FMOVQ 32(R1), F17
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 48(R1), F17
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 48(R1), F17
+	B moved30
+pair31:
+	FMOVD 48(R1), F17
+	TBZ $0, R19, moved30
+	ADD $56, R1, R20
+	VLD1 (R20), V17.S[2]
+moved30:
+	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
+skip19:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	TBZ $2, R19, part32
+	FMOVQ F3, 48(R1)
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS F3, 48(R1)
+	B moved33
+pair34:
+	FMOVD F3, 48(R1)
+	TBZ $0, R19, moved33
+	ADD $56, R1, R20
+	VST1 V3.S[2], (R20)
+moved33:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	TBZ $2, R19, part35
+	FMOVQ F7, 48(R1)
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS F7, 48(R1)
+	B moved36
+pair37:
+	FMOVD F7, 48(R1)
+	TBZ $0, R19, moved36
+	ADD $56, R1, R20
+	VST1 V7.S[2], (R20)
+moved36:
+	ADD R3<<2, R1, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	TBZ $2, R19, part38
+	FMOVQ F11, 48(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F11, 48(R1)
+	B moved39
+pair40:
+	FMOVD F11, 48(R1)
+	TBZ $0, R19, moved39
+	ADD $56, R1, R20
+	VST1 V11.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	TBZ $2, R19, part41
+	FMOVQ F15, 48(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F15, 48(R1)
+	B moved42
+pair43:
+	FMOVD F15, 48(R1)
+	TBZ $0, R19, moved42
+	ADD $56, R1, R20
+	VST1 V15.S[2], (R20)
+moved42:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x4Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile5x4Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F5
+	FMOVS (R6)(R3), F6
+	WORD $0x4f86e0a0 // sdot v0.4s, v5.16b, v6.4b[0]
+	FMOVS (R7)(R3), F6
+	WORD $0x4f86e0a1 // sdot v1.4s, v5.16b, v6.4b[0]
+	FMOVS (R8)(R3), F6
+	WORD $0x4f86e0a2 // sdot v2.4s, v5.16b, v6.4b[0]
+	FMOVS (R9)(R3), F6
+	WORD $0x4f86e0a3 // sdot v3.4s, v5.16b, v6.4b[0]
+	FMOVS (R10)(R3), F6
+	WORD $0x4f86e0a4 // sdot v4.4s, v5.16b, v6.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 64(R1), F6
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 64(R1), F6
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 64(R1), F6
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 64(R1), F6
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 64(R1), F6
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 0(R1), F6
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 0(R1), F6
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 0(R1), F6
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 0(R1), F6
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 0(R1), F6
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F5
+	VDUP V5.S[0], V5.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part6
+	FMOVQ 0(R1), F6
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R1), F6
+	B moved7
+pair8:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved7
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved7:
+	WORD $0x4e25cc06 // fmla v6.4s, v0.4s, v5.4s
+	VMOV V6.B16, V0.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R1), F6
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R1), F6
+	B moved10
+pair11:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved10
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved10:
+	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VMOV V6.B16, V1.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part12
+	FMOVQ 0(R1), F6
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R1), F6
+	B moved13
+pair14:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved13
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved13:
+	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV V6.B16, V2.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part15
+	FMOVQ 0(R1), F6
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R1), F6
+	B moved16
+pair17:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved16
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved16:
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	VMOV V6.B16, V3.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part18
+	FMOVQ 0(R1), F6
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R1), F6
+	B moved19
+pair20:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved19
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved19:
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	VMOV V6.B16, V4.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip21
+	FMOVS blend_alpha-16(SP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+skip21:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip22
+	FMOVS blend_beta-12(SP), F5
+	VDUP V5.S[0], V5.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part23
+	FMOVQ 0(R1), F6
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 0(R1), F6
+	B moved24
+pair25:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved24
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved24:
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part26
+	FMOVQ 0(R1), F6
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R1), F6
+	B moved27
+pair28:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved27
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved27:
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part29
+	FMOVQ 0(R1), F6
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R1), F6
+	B moved30
+pair31:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved30
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved30:
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part32
+	FMOVQ 0(R1), F6
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 0(R1), F6
+	B moved33
+pair34:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved33
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved33:
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part35
+	FMOVQ 0(R1), F6
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 0(R1), F6
+	B moved36
+pair37:
+	FMOVD 0(R1), F6
+	TBZ $0, R19, moved36
+	ADD $8, R1, R20
+	VLD1 (R20), V6.S[2]
+moved36:
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+skip22:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part38
+	FMOVQ F0, 0(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F0, 0(R1)
+	B moved39
+pair40:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved39
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part41
+	FMOVQ F1, 0(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F1, 0(R1)
+	B moved42
+pair43:
+	FMOVD F1, 0(R1)
+	TBZ $0, R19, moved42
+	ADD $8, R1, R20
+	VST1 V1.S[2], (R20)
+moved42:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part44
+	FMOVQ F2, 0(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F2, 0(R1)
+	B moved45
+pair46:
+	FMOVD F2, 0(R1)
+	TBZ $0, R19, moved45
+	ADD $8, R1, R20
+	VST1 V2.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part47
+	FMOVQ F3, 0(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F3, 0(R1)
+	B moved48
+pair49:
+	FMOVD F3, 0(R1)
+	TBZ $0, R19, moved48
+	ADD $8, R1, R20
+	VST1 V3.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part50
+	FMOVQ F4, 0(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F4, 0(R1)
+	B moved51
+pair52:
+	FMOVD F4, 0(R1)
+	TBZ $0, R19, moved51
+	ADD $8, R1, R20
+	VST1 V4.S[2], (R20)
+moved51:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x8Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile5x8Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F10
+	FMOVQ 16(R1), F11
+	FMOVS (R6)(R3), F12
+	WORD $0x4f8ce140 // sdot v0.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce161 // sdot v1.4s, v11.16b, v12.4b[0]
+	FMOVS (R7)(R3), F12
+	WORD $0x4f8ce142 // sdot v2.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce163 // sdot v3.4s, v11.16b, v12.4b[0]
+	FMOVS (R8)(R3), F12
+	WORD $0x4f8ce144 // sdot v4.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce165 // sdot v5.4s, v11.16b, v12.4b[0]
+	FMOVS (R9)(R3), F12
+	WORD $0x4f8ce146 // sdot v6.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce167 // sdot v7.4s, v11.16b, v12.4b[0]
+	FMOVS (R10)(R3), F12
+	WORD $0x4f8ce148 // sdot v8.4s, v10.16b, v12.4b[0]
+	WORD $0x4f8ce169 // sdot v9.4s, v11.16b, v12.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 64(R1), F11
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	FMOVQ 80(R1), F11
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 64(R1), F11
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	FMOVQ 80(R1), F11
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 64(R1), F11
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
+	FMOVQ 80(R1), F11
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 64(R1), F11
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
+	FMOVQ 80(R1), F11
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 64(R1), F11
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
+	FMOVQ 80(R1), F11
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 0(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	FMOVQ 16(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 0(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	FMOVQ 16(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 0(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	FMOVQ 16(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 0(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	FMOVQ 16(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V10.S4]
+	FMOVQ 0(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ 16(R1), F11
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F10
+	VDUP V10.S[0], V10.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc0b // fmla v11.4s, v0.4s, v10.4s
+	VMOV V11.B16, V0.B16
+	TBZ $2, R19, part6
+	FMOVQ 16(R1), F11
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 16(R1), F11
+	B moved7
+pair8:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved7
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved7:
+	WORD $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	VMOV V11.B16, V1.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
+	VMOV V11.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R1), F11
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R1), F11
+	B moved10
+pair11:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved10
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved10:
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	VMOV V11.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	VMOV V11.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R1), F11
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R1), F11
+	B moved13
+pair14:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved13
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved13:
+	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
+	VMOV V11.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	VMOV V11.B16, V6.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R1), F11
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R1), F11
+	B moved16
+pair17:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved16
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved16:
+	WORD $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	VMOV V11.B16, V7.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4e2acd0b // fmla v11.4s, v8.4s, v10.4s
+	VMOV V11.B16, V8.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R1), F11
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R1), F11
+	B moved19
+pair20:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved19
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved19:
+	WORD $0x4e2acd2b // fmla v11.4s, v9.4s, v10.4s
+	VMOV V11.B16, V9.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip21
+	FMOVS blend_alpha-16(SP), F10
+	VDUP V10.S[0], V10.S4
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+skip21:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip22
+	FMOVS blend_beta-12(SP), F10
+	VDUP V10.S[0], V10.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F11
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 16(R1), F11
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 16(R1), F11
+	B moved24
+pair25:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved24
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved24:
+	WORD $0x4f8a1161 // fmla v1.4s, v11.4s, v10.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4f8a1162 // fmla v2.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 16(R1), F11
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 16(R1), F11
+	B moved27
+pair28:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved27
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved27:
+	WORD $0x4f8a1163 // fmla v3.4s, v11.4s, v10.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4f8a1164 // fmla v4.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 16(R1), F11
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 16(R1), F11
+	B moved30
+pair31:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved30
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved30:
+	WORD $0x4f8a1165 // fmla v5.4s, v11.4s, v10.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4f8a1166 // fmla v6.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 16(R1), F11
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 16(R1), F11
+	B moved33
+pair34:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved33
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved33:
+	WORD $0x4f8a1167 // fmla v7.4s, v11.4s, v10.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F11
+	WORD $0x4f8a1168 // fmla v8.4s, v11.4s, v10.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 16(R1), F11
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 16(R1), F11
+	B moved36
+pair37:
+	FMOVD 16(R1), F11
+	TBZ $0, R19, moved36
+	ADD $24, R1, R20
+	VLD1 (R20), V11.S[2]
+moved36:
+	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
+skip22:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	TBZ $2, R19, part38
+	FMOVQ F1, 16(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F1, 16(R1)
+	B moved39
+pair40:
+	FMOVD F1, 16(R1)
+	TBZ $0, R19, moved39
+	ADD $24, R1, R20
+	VST1 V1.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	FMOVQ F2, 0(R1)
+	TBZ $2, R19, part41
+	FMOVQ F3, 16(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F3, 16(R1)
+	B moved42
+pair43:
+	FMOVD F3, 16(R1)
+	TBZ $0, R19, moved42
+	ADD $24, R1, R20
+	VST1 V3.S[2], (R20)
+moved42:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	TBZ $2, R19, part44
+	FMOVQ F5, 16(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F5, 16(R1)
+	B moved45
+pair46:
+	FMOVD F5, 16(R1)
+	TBZ $0, R19, moved45
+	ADD $24, R1, R20
+	VST1 V5.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	TBZ $2, R19, part47
+	FMOVQ F7, 16(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F7, 16(R1)
+	B moved48
+pair49:
+	FMOVD F7, 16(R1)
+	TBZ $0, R19, moved48
+	ADD $24, R1, R20
+	VST1 V7.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	FMOVQ F8, 0(R1)
+	TBZ $2, R19, part50
+	FMOVQ F9, 16(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F9, 16(R1)
+	B moved51
+pair52:
+	FMOVD F9, 16(R1)
+	TBZ $0, R19, moved51
+	ADD $24, R1, R20
+	VST1 V9.S[2], (R20)
+moved51:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x12Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile5x12Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F15
+	FMOVQ 16(R1), F16
+	FMOVQ 32(R1), F17
+	FMOVS (R6)(R3), F18
+	WORD $0x4f92e1e0 // sdot v0.4s, v15.16b, v18.4b[0]
+	WORD $0x4f92e201 // sdot v1.4s, v16.16b, v18.4b[0]
+	WORD $0x4f92e222 // sdot v2.4s, v17.16b, v18.4b[0]
+	FMOVS (R7)(R3), F18
+	WORD $0x4f92e1e3 // sdot v3.4s, v15.16b, v18.4b[0]
+	WORD $0x4f92e204 // sdot v4.4s, v16.16b, v18.4b[0]
+	WORD $0x4f92e225 // sdot v5.4s, v17.16b, v18.4b[0]
+	FMOVS (R8)(R3), F18
+	WORD $0x4f92e1e6 // sdot v6.4s, v15.16b, v18.4b[0]
+	WORD $0x4f92e207 // sdot v7.4s, v16.16b, v18.4b[0]
+	WORD $0x4f92e228 // sdot v8.4s, v17.16b, v18.4b[0]
+	FMOVS (R9)(R3), F18
+	WORD $0x4f92e1e9 // sdot v9.4s, v15.16b, v18.4b[0]
+	WORD $0x4f92e20a // sdot v10.4s, v16.16b, v18.4b[0]
+	WORD $0x4f92e22b // sdot v11.4s, v17.16b, v18.4b[0]
+	FMOVS (R10)(R3), F18
+	WORD $0x4f92e1ec // sdot v12.4s, v15.16b, v18.4b[0]
+	WORD $0x4f92e20d // sdot v13.4s, v16.16b, v18.4b[0]
+	WORD $0x4f92e22e // sdot v14.4s, v17.16b, v18.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 64(R1), F16
+	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
+	FMOVQ 80(R1), F16
+	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
+	FMOVQ 96(R1), F16
+	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 64(R1), F16
+	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
+	FMOVQ 80(R1), F16
+	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
+	FMOVQ 96(R1), F16
+	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 64(R1), F16
+	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
+	FMOVQ 80(R1), F16
+	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
+	FMOVQ 96(R1), F16
+	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 64(R1), F16
+	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
+	FMOVQ 80(R1), F16
+	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
+	FMOVQ 96(R1), F16
+	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 64(R1), F16
+	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
+	FMOVQ 80(R1), F16
+	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
+	FMOVQ 96(R1), F16
+	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	FMOVQ 16(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	FMOVQ 32(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	FMOVQ 16(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	FMOVQ 32(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	FMOVQ 16(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	FMOVQ 32(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	FMOVQ 16(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	FMOVQ 32(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	FMOVQ 16(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	FMOVQ 32(R1), F16
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F15
+	VDUP V15.S[0], V15.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcc30 // fmla v16.4s, v1.4s, v15.4s
+	VMOV V16.B16, V1.B16
+	TBZ $2, R19, part6
+	FMOVQ 32(R1), F16
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 32(R1), F16
+	B moved7
+pair8:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved7
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved7:
+	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
+	VMOV V16.B16, V2.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcc70 // fmla v16.4s, v3.4s, v15.4s
+	VMOV V16.B16, V3.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcc90 // fmla v16.4s, v4.4s, v15.4s
+	VMOV V16.B16, V4.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R1), F16
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R1), F16
+	B moved10
+pair11:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved10
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved10:
+	WORD $0x4e2fccb0 // fmla v16.4s, v5.4s, v15.4s
+	VMOV V16.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fccd0 // fmla v16.4s, v6.4s, v15.4s
+	VMOV V16.B16, V6.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fccf0 // fmla v16.4s, v7.4s, v15.4s
+	VMOV V16.B16, V7.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R1), F16
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R1), F16
+	B moved13
+pair14:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved13
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved13:
+	WORD $0x4e2fcd10 // fmla v16.4s, v8.4s, v15.4s
+	VMOV V16.B16, V8.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcd30 // fmla v16.4s, v9.4s, v15.4s
+	VMOV V16.B16, V9.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcd50 // fmla v16.4s, v10.4s, v15.4s
+	VMOV V16.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R1), F16
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R1), F16
+	B moved16
+pair17:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved16
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved16:
+	WORD $0x4e2fcd70 // fmla v16.4s, v11.4s, v15.4s
+	VMOV V16.B16, V11.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4e2fcd90 // fmla v16.4s, v12.4s, v15.4s
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R1), F16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VMOV V16.B16, V13.B16
+	TBZ $2, R19, part18
+	FMOVQ 32(R1), F16
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 32(R1), F16
+	B moved19
+pair20:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved19
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved19:
+	WORD $0x4e2fcdd0 // fmla v16.4s, v14.4s, v15.4s
+	VMOV V16.B16, V14.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip21
+	FMOVS blend_alpha-16(SP), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
+	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
+skip21:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip22
+	FMOVS blend_beta-12(SP), F15
+	VDUP V15.S[0], V15.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F16
+	WORD $0x4f8f1200 // fmla v0.4s, v16.4s, v15.s[0]
+	FMOVQ 16(R1), F16
+	WORD $0x4f8f1201 // fmla v1.4s, v16.4s, v15.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 32(R1), F16
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 32(R1), F16
+	B moved24
+pair25:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved24
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved24:
+	WORD $0x4f8f1202 // fmla v2.4s, v16.4s, v15.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4f8f1203 // fmla v3.4s, v16.4s, v15.s[0]
+	FMOVQ 16(R1), F16
+	WORD $0x4f8f1204 // fmla v4.4s, v16.4s, v15.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 32(R1), F16
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 32(R1), F16
+	B moved27
+pair28:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved27
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved27:
+	WORD $0x4f8f1205 // fmla v5.4s, v16.4s, v15.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4f8f1206 // fmla v6.4s, v16.4s, v15.s[0]
+	FMOVQ 16(R1), F16
+	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 32(R1), F16
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 32(R1), F16
+	B moved30
+pair31:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved30
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved30:
+	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4f8f1209 // fmla v9.4s, v16.4s, v15.s[0]
+	FMOVQ 16(R1), F16
+	WORD $0x4f8f120a // fmla v10.4s, v16.4s, v15.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 32(R1), F16
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 32(R1), F16
+	B moved33
+pair34:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved33
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved33:
+	WORD $0x4f8f120b // fmla v11.4s, v16.4s, v15.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F16
+	WORD $0x4f8f120c // fmla v12.4s, v16.4s, v15.s[0]
+	FMOVQ 16(R1), F16
+	WORD $0x4f8f120d // fmla v13.4s, v16.4s, v15.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 32(R1), F16
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 32(R1), F16
+	B moved36
+pair37:
+	FMOVD 32(R1), F16
+	TBZ $0, R19, moved36
+	ADD $40, R1, R20
+	VLD1 (R20), V16.S[2]
+moved36:
+	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
+skip22:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	TBZ $2, R19, part38
+	FMOVQ F2, 32(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F2, 32(R1)
+	B moved39
+pair40:
+	FMOVD F2, 32(R1)
+	TBZ $0, R19, moved39
+	ADD $40, R1, R20
+	VST1 V2.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	TBZ $2, R19, part41
+	FMOVQ F5, 32(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F5, 32(R1)
+	B moved42
+pair43:
+	FMOVD F5, 32(R1)
+	TBZ $0, R19, moved42
+	ADD $40, R1, R20
+	VST1 V5.S[2], (R20)
+moved42:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	TBZ $2, R19, part44
+	FMOVQ F8, 32(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F8, 32(R1)
+	B moved45
+pair46:
+	FMOVD F8, 32(R1)
+	TBZ $0, R19, moved45
+	ADD $40, R1, R20
+	VST1 V8.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	FMOVQ F9, 0(R1)
+	FMOVQ F10, 16(R1)
+	TBZ $2, R19, part47
+	FMOVQ F11, 32(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F11, 32(R1)
+	B moved48
+pair49:
+	FMOVD F11, 32(R1)
+	TBZ $0, R19, moved48
+	ADD $40, R1, R20
+	VST1 V11.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	TBZ $2, R19, part50
+	FMOVQ F14, 32(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F14, 32(R1)
+	B moved51
+pair52:
+	FMOVD F14, 32(R1)
+	TBZ $0, R19, moved51
+	ADD $40, R1, R20
+	VST1 V14.S[2], (R20)
+moved51:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile5x16Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile5x16Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F20
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	FMOVS (R6)(R3), F24
+	WORD $0x4f98e280 // sdot v0.4s, v20.16b, v24.4b[0]
+	WORD $0x4f98e2a1 // sdot v1.4s, v21.16b, v24.4b[0]
+	WORD $0x4f98e2c2 // sdot v2.4s, v22.16b, v24.4b[0]
+	WORD $0x4f98e2e3 // sdot v3.4s, v23.16b, v24.4b[0]
+	FMOVS (R7)(R3), F24
+	WORD $0x4f98e284 // sdot v4.4s, v20.16b, v24.4b[0]
+	WORD $0x4f98e2a5 // sdot v5.4s, v21.16b, v24.4b[0]
+	WORD $0x4f98e2c6 // sdot v6.4s, v22.16b, v24.4b[0]
+	WORD $0x4f98e2e7 // sdot v7.4s, v23.16b, v24.4b[0]
+	FMOVS (R8)(R3), F24
+	WORD $0x4f98e288 // sdot v8.4s, v20.16b, v24.4b[0]
+	WORD $0x4f98e2a9 // sdot v9.4s, v21.16b, v24.4b[0]
+	WORD $0x4f98e2ca // sdot v10.4s, v22.16b, v24.4b[0]
+	WORD $0x4f98e2eb // sdot v11.4s, v23.16b, v24.4b[0]
+	FMOVS (R9)(R3), F24
+	WORD $0x4f98e28c // sdot v12.4s, v20.16b, v24.4b[0]
+	WORD $0x4f98e2ad // sdot v13.4s, v21.16b, v24.4b[0]
+	WORD $0x4f98e2ce // sdot v14.4s, v22.16b, v24.4b[0]
+	WORD $0x4f98e2ef // sdot v15.4s, v23.16b, v24.4b[0]
+	FMOVS (R10)(R3), F24
+	WORD $0x4f98e290 // sdot v16.4s, v20.16b, v24.4b[0]
+	WORD $0x4f98e2b1 // sdot v17.4s, v21.16b, v24.4b[0]
+	WORD $0x4f98e2d2 // sdot v18.4s, v22.16b, v24.4b[0]
+	WORD $0x4f98e2f3 // sdot v19.4s, v23.16b, v24.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 64(R1), F21
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
+	FMOVQ 80(R1), F21
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
+	FMOVQ 96(R1), F21
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
+	FMOVQ 112(R1), F21
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 64(R1), F21
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
+	FMOVQ 80(R1), F21
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
+	FMOVQ 96(R1), F21
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
+	FMOVQ 112(R1), F21
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 64(R1), F21
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
+	FMOVQ 80(R1), F21
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
+	FMOVQ 96(R1), F21
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
+	FMOVQ 112(R1), F21
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 64(R1), F21
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
+	FMOVQ 80(R1), F21
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
+	FMOVQ 96(R1), F21
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
+	FMOVQ 112(R1), F21
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 64(R1), F21
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
+	FMOVQ 80(R1), F21
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
+	FMOVQ 96(R1), F21
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
+	FMOVQ 112(R1), F21
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 0(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	FMOVQ 16(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
+	FMOVQ 32(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dc42 // fmul v2.4s, v2.4s, v21.4s
+	FMOVQ 48(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 0(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
+	FMOVQ 16(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
+	FMOVQ 32(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
+	FMOVQ 48(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 0(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
+	FMOVQ 16(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
+	FMOVQ 32(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	FMOVQ 48(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 0(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
+	FMOVQ 16(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	FMOVQ 32(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	FMOVQ 48(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V20.S4]
+	FMOVQ 0(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	FMOVQ 16(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	FMOVQ 32(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
+	FMOVQ 48(R1), F21
+	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cc15 // fmla v21.4s, v0.4s, v20.4s
+	VMOV V21.B16, V0.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
+	VMOV V21.B16, V1.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cc55 // fmla v21.4s, v2.4s, v20.4s
+	VMOV V21.B16, V2.B16
+	TBZ $2, R19, part6
+	FMOVQ 48(R1), F21
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 48(R1), F21
+	B moved7
+pair8:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved7
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved7:
+	WORD $0x4e34cc75 // fmla v21.4s, v3.4s, v20.4s
+	VMOV V21.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cc95 // fmla v21.4s, v4.4s, v20.4s
+	VMOV V21.B16, V4.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34ccb5 // fmla v21.4s, v5.4s, v20.4s
+	VMOV V21.B16, V5.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34ccd5 // fmla v21.4s, v6.4s, v20.4s
+	VMOV V21.B16, V6.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R1), F21
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R1), F21
+	B moved10
+pair11:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved10
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved10:
+	WORD $0x4e34ccf5 // fmla v21.4s, v7.4s, v20.4s
+	VMOV V21.B16, V7.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
+	VMOV V21.B16, V8.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
+	VMOV V21.B16, V9.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cd55 // fmla v21.4s, v10.4s, v20.4s
+	VMOV V21.B16, V10.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R1), F21
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R1), F21
+	B moved13
+pair14:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved13
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved13:
+	WORD $0x4e34cd75 // fmla v21.4s, v11.4s, v20.4s
+	VMOV V21.B16, V11.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34cd95 // fmla v21.4s, v12.4s, v20.4s
+	VMOV V21.B16, V12.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34cdb5 // fmla v21.4s, v13.4s, v20.4s
+	VMOV V21.B16, V13.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34cdd5 // fmla v21.4s, v14.4s, v20.4s
+	VMOV V21.B16, V14.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R1), F21
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R1), F21
+	B moved16
+pair17:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved16
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved16:
+	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
+	VMOV V21.B16, V15.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
+	VMOV V21.B16, V16.B16
+	FMOVQ 16(R1), F21
+	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
+	VMOV V21.B16, V17.B16
+	FMOVQ 32(R1), F21
+	WORD $0x4e34ce55 // fmla v21.4s, v18.4s, v20.4s
+	VMOV V21.B16, V18.B16
+	TBZ $2, R19, part18
+	FMOVQ 48(R1), F21
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 48(R1), F21
+	B moved19
+pair20:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved19
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved19:
+	WORD $0x4e34ce75 // fmla v21.4s, v19.4s, v20.4s
+	VMOV V21.B16, V19.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip21
+	FMOVS blend_alpha-16(SP), F20
+	VDUP V20.S[0], V20.S4
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+skip21:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip22
+	FMOVS blend_beta-12(SP), F20
+	VDUP V20.S[0], V20.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F21
+	WORD $0x4f9412a0 // fmla v0.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R1), F21
+	WORD $0x4f9412a1 // fmla v1.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R1), F21
+	WORD $0x4f9412a2 // fmla v2.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part23
+	FMOVQ 48(R1), F21
+	B moved24
+part23:
+	TBNZ $1, R19, pair25
+	FMOVS 48(R1), F21
+	B moved24
+pair25:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved24
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved24:
+	WORD $0x4f9412a3 // fmla v3.4s, v21.4s, v20.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4f9412a4 // fmla v4.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R1), F21
+	WORD $0x4f9412a5 // fmla v5.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R1), F21
+	WORD $0x4f9412a6 // fmla v6.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 48(R1), F21
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 48(R1), F21
+	B moved27
+pair28:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved27
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved27:
+	WORD $0x4f9412a7 // fmla v7.4s, v21.4s, v20.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4f9412a8 // fmla v8.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R1), F21
+	WORD $0x4f9412a9 // fmla v9.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R1), F21
+	WORD $0x4f9412aa // fmla v10.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 48(R1), F21
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 48(R1), F21
+	B moved30
+pair31:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved30
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved30:
+	WORD $0x4f9412ab // fmla v11.4s, v21.4s, v20.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4f9412ac // fmla v12.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R1), F21
+	WORD $0x4f9412ad // fmla v13.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R1), F21
+	WORD $0x4f9412ae // fmla v14.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 48(R1), F21
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 48(R1), F21
+	B moved33
+pair34:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved33
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved33:
+	WORD $0x4f9412af // fmla v15.4s, v21.4s, v20.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F21
+	WORD $0x4f9412b0 // fmla v16.4s, v21.4s, v20.s[0]
+	FMOVQ 16(R1), F21
+	WORD $0x4f9412b1 // fmla v17.4s, v21.4s, v20.s[0]
+	FMOVQ 32(R1), F21
+	WORD $0x4f9412b2 // fmla v18.4s, v21.4s, v20.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 48(R1), F21
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 48(R1), F21
+	B moved36
+pair37:
+	FMOVD 48(R1), F21
+	TBZ $0, R19, moved36
+	ADD $56, R1, R20
+	VLD1 (R20), V21.S[2]
+moved36:
+	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
+skip22:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	TBZ $2, R19, part38
+	FMOVQ F3, 48(R1)
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS F3, 48(R1)
+	B moved39
+pair40:
+	FMOVD F3, 48(R1)
+	TBZ $0, R19, moved39
+	ADD $56, R1, R20
+	VST1 V3.S[2], (R20)
+moved39:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	TBZ $2, R19, part41
+	FMOVQ F7, 48(R1)
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS F7, 48(R1)
+	B moved42
+pair43:
+	FMOVD F7, 48(R1)
+	TBZ $0, R19, moved42
+	ADD $56, R1, R20
+	VST1 V7.S[2], (R20)
+moved42:
+	ADD R3<<2, R1, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	TBZ $2, R19, part44
+	FMOVQ F11, 48(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F11, 48(R1)
+	B moved45
+pair46:
+	FMOVD F11, 48(R1)
+	TBZ $0, R19, moved45
+	ADD $56, R1, R20
+	VST1 V11.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	TBZ $2, R19, part47
+	FMOVQ F15, 48(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F15, 48(R1)
+	B moved48
+pair49:
+	FMOVD F15, 48(R1)
+	TBZ $0, R19, moved48
+	ADD $56, R1, R20
+	VST1 V15.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F18, 32(R1)
+	TBZ $2, R19, part50
+	FMOVQ F19, 48(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F19, 48(R1)
+	B moved51
+pair52:
+	FMOVD F19, 48(R1)
+	TBZ $0, R19, moved51
+	ADD $56, R1, R20
+	VST1 V19.S[2], (R20)
+moved51:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x4Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile6x4Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	ADD R3<<2, R10, R11
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F6
+	FMOVS (R6)(R3), F7
+	WORD $0x4f87e0c0 // sdot v0.4s, v6.16b, v7.4b[0]
+	FMOVS (R7)(R3), F7
+	WORD $0x4f87e0c1 // sdot v1.4s, v6.16b, v7.4b[0]
+	FMOVS (R8)(R3), F7
+	WORD $0x4f87e0c2 // sdot v2.4s, v6.16b, v7.4b[0]
+	FMOVS (R9)(R3), F7
+	WORD $0x4f87e0c3 // sdot v3.4s, v6.16b, v7.4b[0]
+	FMOVS (R10)(R3), F7
+	WORD $0x4f87e0c4 // sdot v4.4s, v6.16b, v7.4b[0]
+	FMOVS (R11)(R3), F7
+	WORD $0x4f87e0c5 // sdot v5.4s, v6.16b, v7.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	ADD R3, R11, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 64(R1), F7
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	ADD R3, R11, R20
+	VLD1R (R20), [V6.S4]
+	FMOVQ 0(R1), F7
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part6
+	FMOVQ 0(R1), F7
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 0(R1), F7
+	B moved7
+pair8:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved7
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved7:
+	WORD $0x4e26cc07 // fmla v7.4s, v0.4s, v6.4s
+	VMOV V7.B16, V0.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part9
+	FMOVQ 0(R1), F7
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 0(R1), F7
+	B moved10
+pair11:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved10
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved10:
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VMOV V7.B16, V1.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part12
+	FMOVQ 0(R1), F7
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 0(R1), F7
+	B moved13
+pair14:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved13
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved13:
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	VMOV V7.B16, V2.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part15
+	FMOVQ 0(R1), F7
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 0(R1), F7
+	B moved16
+pair17:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved16
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved16:
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	VMOV V7.B16, V3.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part18
+	FMOVQ 0(R1), F7
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 0(R1), F7
+	B moved19
+pair20:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved19
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved19:
+	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	VMOV V7.B16, V4.B16
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part21
+	FMOVQ 0(R1), F7
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 0(R1), F7
+	B moved22
+pair23:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved22
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved22:
+	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	VMOV V7.B16, V5.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip24
+	FMOVS blend_alpha-16(SP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+skip24:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip25
+	FMOVS blend_beta-12(SP), F6
+	VDUP V6.S[0], V6.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part26
+	FMOVQ 0(R1), F7
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 0(R1), F7
+	B moved27
+pair28:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved27
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved27:
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part29
+	FMOVQ 0(R1), F7
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 0(R1), F7
+	B moved30
+pair31:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved30
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved30:
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part32
+	FMOVQ 0(R1), F7
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 0(R1), F7
+	B moved33
+pair34:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved33
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved33:
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part35
+	FMOVQ 0(R1), F7
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 0(R1), F7
+	B moved36
+pair37:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved36
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved36:
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part38
+	FMOVQ 0(R1), F7
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 0(R1), F7
+	B moved39
+pair40:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved39
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved39:
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part41
+	FMOVQ 0(R1), F7
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 0(R1), F7
+	B moved42
+pair43:
+	FMOVD 0(R1), F7
+	TBZ $0, R19, moved42
+	ADD $8, R1, R20
+	VLD1 (R20), V7.S[2]
+moved42:
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+skip25:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	TBZ $2, R19, part44
+	FMOVQ F0, 0(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F0, 0(R1)
+	B moved45
+pair46:
+	FMOVD F0, 0(R1)
+	TBZ $0, R19, moved45
+	ADD $8, R1, R20
+	VST1 V0.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part47
+	FMOVQ F1, 0(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F1, 0(R1)
+	B moved48
+pair49:
+	FMOVD F1, 0(R1)
+	TBZ $0, R19, moved48
+	ADD $8, R1, R20
+	VST1 V1.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part50
+	FMOVQ F2, 0(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F2, 0(R1)
+	B moved51
+pair52:
+	FMOVD F2, 0(R1)
+	TBZ $0, R19, moved51
+	ADD $8, R1, R20
+	VST1 V2.S[2], (R20)
+moved51:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part53
+	FMOVQ F3, 0(R1)
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS F3, 0(R1)
+	B moved54
+pair55:
+	FMOVD F3, 0(R1)
+	TBZ $0, R19, moved54
+	ADD $8, R1, R20
+	VST1 V3.S[2], (R20)
+moved54:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part56
+	FMOVQ F4, 0(R1)
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS F4, 0(R1)
+	B moved57
+pair58:
+	FMOVD F4, 0(R1)
+	TBZ $0, R19, moved57
+	ADD $8, R1, R20
+	VST1 V4.S[2], (R20)
+moved57:
+	ADD R3<<2, R1, R1
+	TBZ $2, R19, part59
+	FMOVQ F5, 0(R1)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F5, 0(R1)
+	B moved60
+pair61:
+	FMOVD F5, 0(R1)
+	TBZ $0, R19, moved60
+	ADD $8, R1, R20
+	VST1 V5.S[2], (R20)
+moved60:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x8Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile6x8Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	ADD R3<<2, R10, R11
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVS (R6)(R3), F14
+	WORD $0x4f8ee180 // sdot v0.4s, v12.16b, v14.4b[0]
+	WORD $0x4f8ee1a1 // sdot v1.4s, v13.16b, v14.4b[0]
+	FMOVS (R7)(R3), F14
+	WORD $0x4f8ee182 // sdot v2.4s, v12.16b, v14.4b[0]
+	WORD $0x4f8ee1a3 // sdot v3.4s, v13.16b, v14.4b[0]
+	FMOVS (R8)(R3), F14
+	WORD $0x4f8ee184 // sdot v4.4s, v12.16b, v14.4b[0]
+	WORD $0x4f8ee1a5 // sdot v5.4s, v13.16b, v14.4b[0]
+	FMOVS (R9)(R3), F14
+	WORD $0x4f8ee186 // sdot v6.4s, v12.16b, v14.4b[0]
+	WORD $0x4f8ee1a7 // sdot v7.4s, v13.16b, v14.4b[0]
+	FMOVS (R10)(R3), F14
+	WORD $0x4f8ee188 // sdot v8.4s, v12.16b, v14.4b[0]
+	WORD $0x4f8ee1a9 // sdot v9.4s, v13.16b, v14.4b[0]
+	FMOVS (R11)(R3), F14
+	WORD $0x4f8ee18a // sdot v10.4s, v12.16b, v14.4b[0]
+	WORD $0x4f8ee1ab // sdot v11.4s, v13.16b, v14.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	ADD R3, R11, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 64(R1), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	FMOVQ 80(R1), F13
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	ADD R3, R11, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	FMOVQ 16(R1), F13
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc0d // fmla v13.4s, v0.4s, v12.4s
+	VMOV V13.B16, V0.B16
+	TBZ $2, R19, part6
+	FMOVQ 16(R1), F13
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 16(R1), F13
+	B moved7
+pair8:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved7
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved7:
+	WORD $0x4e2ccc2d // fmla v13.4s, v1.4s, v12.4s
+	VMOV V13.B16, V1.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc4d // fmla v13.4s, v2.4s, v12.4s
+	VMOV V13.B16, V2.B16
+	TBZ $2, R19, part9
+	FMOVQ 16(R1), F13
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 16(R1), F13
+	B moved10
+pair11:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved10
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved10:
+	WORD $0x4e2ccc6d // fmla v13.4s, v3.4s, v12.4s
+	VMOV V13.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
+	VMOV V13.B16, V4.B16
+	TBZ $2, R19, part12
+	FMOVQ 16(R1), F13
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 16(R1), F13
+	B moved13
+pair14:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved13
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved13:
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	VMOV V13.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccccd // fmla v13.4s, v6.4s, v12.4s
+	VMOV V13.B16, V6.B16
+	TBZ $2, R19, part15
+	FMOVQ 16(R1), F13
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 16(R1), F13
+	B moved16
+pair17:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved16
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved16:
+	WORD $0x4e2ccced // fmla v13.4s, v7.4s, v12.4s
+	VMOV V13.B16, V7.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd0d // fmla v13.4s, v8.4s, v12.4s
+	VMOV V13.B16, V8.B16
+	TBZ $2, R19, part18
+	FMOVQ 16(R1), F13
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 16(R1), F13
+	B moved19
+pair20:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved19
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved19:
+	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
+	VMOV V13.B16, V9.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	VMOV V13.B16, V10.B16
+	TBZ $2, R19, part21
+	FMOVQ 16(R1), F13
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 16(R1), F13
+	B moved22
+pair23:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved22
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved22:
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	VMOV V13.B16, V11.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip24
+	FMOVS blend_alpha-16(SP), F12
+	VDUP V12.S[0], V12.S4
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+skip24:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip25
+	FMOVS blend_beta-12(SP), F12
+	VDUP V12.S[0], V12.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 16(R1), F13
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 16(R1), F13
+	B moved27
+pair28:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved27
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved27:
+	WORD $0x4f8c11a1 // fmla v1.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a2 // fmla v2.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 16(R1), F13
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 16(R1), F13
+	B moved30
+pair31:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved30
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved30:
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a4 // fmla v4.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 16(R1), F13
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 16(R1), F13
+	B moved33
+pair34:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved33
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved33:
+	WORD $0x4f8c11a5 // fmla v5.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 16(R1), F13
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 16(R1), F13
+	B moved36
+pair37:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved36
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved36:
+	WORD $0x4f8c11a7 // fmla v7.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11a8 // fmla v8.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 16(R1), F13
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 16(R1), F13
+	B moved39
+pair40:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved39
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved39:
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD $0x4f8c11aa // fmla v10.4s, v13.4s, v12.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 16(R1), F13
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 16(R1), F13
+	B moved42
+pair43:
+	FMOVD 16(R1), F13
+	TBZ $0, R19, moved42
+	ADD $24, R1, R20
+	VLD1 (R20), V13.S[2]
+moved42:
+	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
+skip25:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	TBZ $2, R19, part44
+	FMOVQ F1, 16(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F1, 16(R1)
+	B moved45
+pair46:
+	FMOVD F1, 16(R1)
+	TBZ $0, R19, moved45
+	ADD $24, R1, R20
+	VST1 V1.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	FMOVQ F2, 0(R1)
+	TBZ $2, R19, part47
+	FMOVQ F3, 16(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F3, 16(R1)
+	B moved48
+pair49:
+	FMOVD F3, 16(R1)
+	TBZ $0, R19, moved48
+	ADD $24, R1, R20
+	VST1 V3.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	TBZ $2, R19, part50
+	FMOVQ F5, 16(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F5, 16(R1)
+	B moved51
+pair52:
+	FMOVD F5, 16(R1)
+	TBZ $0, R19, moved51
+	ADD $24, R1, R20
+	VST1 V5.S[2], (R20)
+moved51:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	TBZ $2, R19, part53
+	FMOVQ F7, 16(R1)
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS F7, 16(R1)
+	B moved54
+pair55:
+	FMOVD F7, 16(R1)
+	TBZ $0, R19, moved54
+	ADD $24, R1, R20
+	VST1 V7.S[2], (R20)
+moved54:
+	ADD R3<<2, R1, R1
+	FMOVQ F8, 0(R1)
+	TBZ $2, R19, part56
+	FMOVQ F9, 16(R1)
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS F9, 16(R1)
+	B moved57
+pair58:
+	FMOVD F9, 16(R1)
+	TBZ $0, R19, moved57
+	ADD $24, R1, R20
+	VST1 V9.S[2], (R20)
+moved57:
+	ADD R3<<2, R1, R1
+	FMOVQ F10, 0(R1)
+	TBZ $2, R19, part59
+	FMOVQ F11, 16(R1)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F11, 16(R1)
+	B moved60
+pair61:
+	FMOVD F11, 16(R1)
+	TBZ $0, R19, moved60
+	ADD $24, R1, R20
+	VST1 V11.S[2], (R20)
+moved60:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x12Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile6x12Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	ADD R3<<2, R10, R11
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F18
+	FMOVQ 16(R1), F19
+	FMOVQ 32(R1), F20
+	FMOVS (R6)(R3), F21
+	WORD $0x4f95e240 // sdot v0.4s, v18.16b, v21.4b[0]
+	WORD $0x4f95e261 // sdot v1.4s, v19.16b, v21.4b[0]
+	WORD $0x4f95e282 // sdot v2.4s, v20.16b, v21.4b[0]
+	FMOVS (R7)(R3), F21
+	WORD $0x4f95e243 // sdot v3.4s, v18.16b, v21.4b[0]
+	WORD $0x4f95e264 // sdot v4.4s, v19.16b, v21.4b[0]
+	WORD $0x4f95e285 // sdot v5.4s, v20.16b, v21.4b[0]
+	FMOVS (R8)(R3), F21
+	WORD $0x4f95e246 // sdot v6.4s, v18.16b, v21.4b[0]
+	WORD $0x4f95e267 // sdot v7.4s, v19.16b, v21.4b[0]
+	WORD $0x4f95e288 // sdot v8.4s, v20.16b, v21.4b[0]
+	FMOVS (R9)(R3), F21
+	WORD $0x4f95e249 // sdot v9.4s, v18.16b, v21.4b[0]
+	WORD $0x4f95e26a // sdot v10.4s, v19.16b, v21.4b[0]
+	WORD $0x4f95e28b // sdot v11.4s, v20.16b, v21.4b[0]
+	FMOVS (R10)(R3), F21
+	WORD $0x4f95e24c // sdot v12.4s, v18.16b, v21.4b[0]
+	WORD $0x4f95e26d // sdot v13.4s, v19.16b, v21.4b[0]
+	WORD $0x4f95e28e // sdot v14.4s, v20.16b, v21.4b[0]
+	FMOVS (R11)(R3), F21
+	WORD $0x4f95e24f // sdot v15.4s, v18.16b, v21.4b[0]
+	WORD $0x4f95e270 // sdot v16.4s, v19.16b, v21.4b[0]
+	WORD $0x4f95e291 // sdot v17.4s, v20.16b, v21.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 64(R1), F19
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
+	FMOVQ 80(R1), F19
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
+	FMOVQ 96(R1), F19
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 64(R1), F19
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
+	FMOVQ 80(R1), F19
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
+	FMOVQ 96(R1), F19
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 64(R1), F19
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
+	FMOVQ 80(R1), F19
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
+	FMOVQ 96(R1), F19
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 64(R1), F19
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
+	FMOVQ 80(R1), F19
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
+	FMOVQ 96(R1), F19
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 64(R1), F19
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
+	FMOVQ 80(R1), F19
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
+	FMOVQ 96(R1), F19
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	ADD R3, R11, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 64(R1), F19
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
+	FMOVQ 80(R1), F19
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
+	FMOVQ 96(R1), F19
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
+	ADD R3, R11, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F18
+	VDUP V18.S[0], V18.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V19.B16, V0.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cc33 // fmla v19.4s, v1.4s, v18.4s
+	VMOV V19.B16, V1.B16
+	TBZ $2, R19, part6
+	FMOVQ 32(R1), F19
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 32(R1), F19
+	B moved7
+pair8:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved7
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved7:
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V19.B16, V2.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cc73 // fmla v19.4s, v3.4s, v18.4s
+	VMOV V19.B16, V3.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V19.B16, V4.B16
+	TBZ $2, R19, part9
+	FMOVQ 32(R1), F19
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 32(R1), F19
+	B moved10
+pair11:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved10
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved10:
+	WORD $0x4e32ccb3 // fmla v19.4s, v5.4s, v18.4s
+	VMOV V19.B16, V5.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
+	VMOV V19.B16, V6.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32ccf3 // fmla v19.4s, v7.4s, v18.4s
+	VMOV V19.B16, V7.B16
+	TBZ $2, R19, part12
+	FMOVQ 32(R1), F19
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 32(R1), F19
+	B moved13
+pair14:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved13
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved13:
+	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
+	VMOV V19.B16, V8.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
+	VMOV V19.B16, V9.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
+	VMOV V19.B16, V10.B16
+	TBZ $2, R19, part15
+	FMOVQ 32(R1), F19
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 32(R1), F19
+	B moved16
+pair17:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved16
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved16:
+	WORD $0x4e32cd73 // fmla v19.4s, v11.4s, v18.4s
+	VMOV V19.B16, V11.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
+	VMOV V19.B16, V12.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	VMOV V19.B16, V13.B16
+	TBZ $2, R19, part18
+	FMOVQ 32(R1), F19
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 32(R1), F19
+	B moved19
+pair20:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved19
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved19:
+	WORD $0x4e32cdd3 // fmla v19.4s, v14.4s, v18.4s
+	VMOV V19.B16, V14.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4e32cdf3 // fmla v19.4s, v15.4s, v18.4s
+	VMOV V19.B16, V15.B16
+	FMOVQ 16(R1), F19
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	VMOV V19.B16, V16.B16
+	TBZ $2, R19, part21
+	FMOVQ 32(R1), F19
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 32(R1), F19
+	B moved22
+pair23:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved22
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved22:
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	VMOV V19.B16, V17.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip24
+	FMOVS blend_alpha-16(SP), F18
+	VDUP V18.S[0], V18.S4
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+skip24:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip25
+	FMOVS blend_beta-12(SP), F18
+	VDUP V18.S[0], V18.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F19
+	WORD $0x4f921260 // fmla v0.4s, v19.4s, v18.s[0]
+	FMOVQ 16(R1), F19
+	WORD $0x4f921261 // fmla v1.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 32(R1), F19
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 32(R1), F19
+	B moved27
+pair28:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved27
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved27:
+	WORD $0x4f921262 // fmla v2.4s, v19.4s, v18.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4f921263 // fmla v3.4s, v19.4s, v18.s[0]
+	FMOVQ 16(R1), F19
+	WORD $0x4f921264 // fmla v4.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 32(R1), F19
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 32(R1), F19
+	B moved30
+pair31:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved30
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved30:
+	WORD $0x4f921265 // fmla v5.4s, v19.4s, v18.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4f921266 // fmla v6.4s, v19.4s, v18.s[0]
+	FMOVQ 16(R1), F19
+	WORD $0x4f921267 // fmla v7.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 32(R1), F19
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 32(R1), F19
+	B moved33
+pair34:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved33
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved33:
+	WORD $0x4f921268 // fmla v8.4s, v19.4s, v18.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4f921269 // fmla v9.4s, v19.4s, v18.s[0]
+	FMOVQ 16(R1), F19
+	WORD $0x4f92126a // fmla v10.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 32(R1), F19
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 32(R1), F19
+	B moved36
+pair37:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved36
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved36:
+	WORD $0x4f92126b // fmla v11.4s, v19.4s, v18.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4f92126c // fmla v12.4s, v19.4s, v18.s[0]
+	FMOVQ 16(R1), F19
+	WORD $0x4f92126d // fmla v13.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 32(R1), F19
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 32(R1), F19
+	B moved39
+pair40:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved39
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved39:
+	WORD $0x4f92126e // fmla v14.4s, v19.4s, v18.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD $0x4f92126f // fmla v15.4s, v19.4s, v18.s[0]
+	FMOVQ 16(R1), F19
+	WORD $0x4f921270 // fmla v16.4s, v19.4s, v18.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 32(R1), F19
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 32(R1), F19
+	B moved42
+pair43:
+	FMOVD 32(R1), F19
+	TBZ $0, R19, moved42
+	ADD $40, R1, R20
+	VLD1 (R20), V19.S[2]
+moved42:
+	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
+skip25:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	TBZ $2, R19, part44
+	FMOVQ F2, 32(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F2, 32(R1)
+	B moved45
+pair46:
+	FMOVD F2, 32(R1)
+	TBZ $0, R19, moved45
+	ADD $40, R1, R20
+	VST1 V2.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	TBZ $2, R19, part47
+	FMOVQ F5, 32(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F5, 32(R1)
+	B moved48
+pair49:
+	FMOVD F5, 32(R1)
+	TBZ $0, R19, moved48
+	ADD $40, R1, R20
+	VST1 V5.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	TBZ $2, R19, part50
+	FMOVQ F8, 32(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F8, 32(R1)
+	B moved51
+pair52:
+	FMOVD F8, 32(R1)
+	TBZ $0, R19, moved51
+	ADD $40, R1, R20
+	VST1 V8.S[2], (R20)
+moved51:
+	ADD R3<<2, R1, R1
+	FMOVQ F9, 0(R1)
+	FMOVQ F10, 16(R1)
+	TBZ $2, R19, part53
+	FMOVQ F11, 32(R1)
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS F11, 32(R1)
+	B moved54
+pair55:
+	FMOVD F11, 32(R1)
+	TBZ $0, R19, moved54
+	ADD $40, R1, R20
+	VST1 V11.S[2], (R20)
+moved54:
+	ADD R3<<2, R1, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	TBZ $2, R19, part56
+	FMOVQ F14, 32(R1)
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS F14, 32(R1)
+	B moved57
+pair58:
+	FMOVD F14, 32(R1)
+	TBZ $0, R19, moved57
+	ADD $40, R1, R20
+	VST1 V14.S[2], (R20)
+moved57:
+	ADD R3<<2, R1, R1
+	FMOVQ F15, 0(R1)
+	FMOVQ F16, 16(R1)
+	TBZ $2, R19, part59
+	FMOVQ F17, 32(R1)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F17, 32(R1)
+	B moved60
+pair61:
+	FMOVD F17, 32(R1)
+	TBZ $0, R19, moved60
+	ADD $40, R1, R20
+	VST1 V17.S[2], (R20)
+moved60:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+// func tile6x16Int8F32NEON(args *tileArgs[float32])
+TEXT ·tile6x16Int8F32NEON(SB), NOSPLIT, $208-8
+	MOVD args+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD R1, word-208(SP)
+	MOVD 24(R0), R1
+	MOVD R1, word-184(SP)
+	MOVD 48(R0), R1
+	MOVD R1, word-160(SP)
+	MOVD 72(R0), R1
+	MOVD R1, word-136(SP)
+	MOVD 96(R0), R1
+	MOVD R1, word-112(SP)
+	MOVD 104(R0), R1
+	MOVD R1, word-104(SP)
+	MOVD 112(R0), R1
+	MOVD R1, word-96(SP)
+	MOVD 120(R0), R1
+	MOVD R1, word-88(SP)
+	MOVD 128(R0), R1
+	MOVD R1, word-80(SP)
+	MOVD 136(R0), R1
+	MOVD R1, word-72(SP)
+	MOVD 144(R0), R1
+	MOVD R1, word-64(SP)
+	MOVD 152(R0), R1
+	MOVD R1, word-56(SP)
+	MOVD 160(R0), R1
+	MOVD R1, word-48(SP)
+	MOVD 168(R0), R1
+	MOVD R1, word-40(SP)
+	MOVD 176(R0), R1
+	MOVD R1, word-32(SP)
+	MOVD 184(R0), R1
+	MOVD R1, word-24(SP)
+	MOVD 192(R0), R1
+	MOVD R1, word-16(SP)
+	MOVD 200(R0), R1
+	MOVD R1, word-8(SP)
+	MOVD $constants<>(SB), R0
+	MOVD aheadRow-72(SP), R5
+step1:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	ADD R3<<2, R1, R1
+	PRFM 0(R1), PLDL1KEEP
+	MOVD a_base-208(SP), R6
+	MOVD aRow-104(SP), R3
+	ADD R3<<2, R6, R7
+	ADD R3<<2, R7, R8
+	ADD R3<<2, R8, R9
+	ADD R3<<2, R9, R10
+	ADD R3<<2, R10, R11
+	MOVD b_base-184(SP), R1
+	MOVD ahead_base-136(SP), R2
+	MOVD k-112(SP), R4
+	MOVD $0, R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	PCALIGN $32
+product3:
+	FMOVQ 0(R1), F24
+	FMOVQ 16(R1), F25
+	FMOVQ 32(R1), F26
+	FMOVQ 48(R1), F27
+	FMOVS (R6)(R3), F28
+	WORD $0x4f9ce300 // sdot v0.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce321 // sdot v1.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce342 // sdot v2.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce363 // sdot v3.4s, v27.16b, v28.4b[0]
+	FMOVS (R7)(R3), F28
+	WORD $0x4f9ce304 // sdot v4.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce325 // sdot v5.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce346 // sdot v6.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce367 // sdot v7.4s, v27.16b, v28.4b[0]
+	FMOVS (R8)(R3), F28
+	WORD $0x4f9ce308 // sdot v8.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce329 // sdot v9.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce34a // sdot v10.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce36b // sdot v11.4s, v27.16b, v28.4b[0]
+	FMOVS (R9)(R3), F28
+	WORD $0x4f9ce30c // sdot v12.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce32d // sdot v13.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce34e // sdot v14.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce36f // sdot v15.4s, v27.16b, v28.4b[0]
+	FMOVS (R10)(R3), F28
+	WORD $0x4f9ce310 // sdot v16.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce331 // sdot v17.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce352 // sdot v18.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce373 // sdot v19.4s, v27.16b, v28.4b[0]
+	FMOVS (R11)(R3), F28
+	WORD $0x4f9ce314 // sdot v20.4s, v24.16b, v28.4b[0]
+	WORD $0x4f9ce335 // sdot v21.4s, v25.16b, v28.4b[0]
+	WORD $0x4f9ce356 // sdot v22.4s, v26.16b, v28.4b[0]
+	WORD $0x4f9ce377 // sdot v23.4s, v27.16b, v28.4b[0]
+	PRFM 0(R2), PLDL1KEEP
+	ADD R5<<2, R2, R2
+	ADD $4, R3
+	ADD $64, R1
+	SUBS $1, R4
+	BNE product3
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	ADD $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 64(R1), F25
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	FMOVQ 80(R1), F25
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
+	FMOVQ 96(R1), F25
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	FMOVQ 112(R1), F25
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
+	ADD R3, R7, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 64(R1), F25
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	FMOVQ 80(R1), F25
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
+	FMOVQ 96(R1), F25
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	FMOVQ 112(R1), F25
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
+	ADD R3, R8, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 64(R1), F25
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	FMOVQ 80(R1), F25
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
+	FMOVQ 96(R1), F25
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	FMOVQ 112(R1), F25
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
+	ADD R3, R9, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 64(R1), F25
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
+	FMOVQ 80(R1), F25
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
+	FMOVQ 96(R1), F25
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	FMOVQ 112(R1), F25
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
+	ADD R3, R10, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 64(R1), F25
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
+	FMOVQ 80(R1), F25
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
+	FMOVQ 96(R1), F25
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
+	FMOVQ 112(R1), F25
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
+	ADD R3, R11, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 64(R1), F25
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	FMOVQ 80(R1), F25
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
+	FMOVQ 96(R1), F25
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
+	FMOVQ 112(R1), F25
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
+	SUB $4, R3
+	ADD R3, R6, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 0(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	FMOVQ 16(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
+	FMOVQ 32(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
+	FMOVQ 48(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
+	ADD R3, R7, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 0(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dc84 // fmul v4.4s, v4.4s, v25.4s
+	FMOVQ 16(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
+	FMOVQ 32(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	FMOVQ 48(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
+	ADD R3, R8, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 0(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dd08 // fmul v8.4s, v8.4s, v25.4s
+	FMOVQ 16(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	FMOVQ 32(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
+	FMOVQ 48(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
+	ADD R3, R9, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 0(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
+	FMOVQ 16(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	FMOVQ 32(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39ddce // fmul v14.4s, v14.4s, v25.4s
+	FMOVQ 48(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
+	ADD R3, R10, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 0(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
+	FMOVQ 16(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	FMOVQ 32(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39de52 // fmul v18.4s, v18.4s, v25.4s
+	FMOVQ 48(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
+	ADD R3, R11, R20
+	VLD1R (R20), [V24.S4]
+	FMOVQ 0(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	FMOVQ 16(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	FMOVQ 32(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
+	FMOVQ 48(R1), F25
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	MOVD tail-24(SP), R3
+	MOVD R3, R19
+	MOVBU blend_adds-6(SP), R3
+	CMP $1, R3
+	BLT skip5
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cc19 // fmla v25.4s, v0.4s, v24.4s
+	VMOV V25.B16, V0.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	VMOV V25.B16, V1.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cc59 // fmla v25.4s, v2.4s, v24.4s
+	VMOV V25.B16, V2.B16
+	TBZ $2, R19, part6
+	FMOVQ 48(R1), F25
+	B moved7
+part6:
+	TBNZ $1, R19, pair8
+	FMOVS 48(R1), F25
+	B moved7
+pair8:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved7
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved7:
+	WORD $0x4e38cc79 // fmla v25.4s, v3.4s, v24.4s
+	VMOV V25.B16, V3.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cc99 // fmla v25.4s, v4.4s, v24.4s
+	VMOV V25.B16, V4.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ccb9 // fmla v25.4s, v5.4s, v24.4s
+	VMOV V25.B16, V5.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ccd9 // fmla v25.4s, v6.4s, v24.4s
+	VMOV V25.B16, V6.B16
+	TBZ $2, R19, part9
+	FMOVQ 48(R1), F25
+	B moved10
+part9:
+	TBNZ $1, R19, pair11
+	FMOVS 48(R1), F25
+	B moved10
+pair11:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved10
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved10:
+	WORD $0x4e38ccf9 // fmla v25.4s, v7.4s, v24.4s
+	VMOV V25.B16, V7.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cd19 // fmla v25.4s, v8.4s, v24.4s
+	VMOV V25.B16, V8.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cd39 // fmla v25.4s, v9.4s, v24.4s
+	VMOV V25.B16, V9.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
+	VMOV V25.B16, V10.B16
+	TBZ $2, R19, part12
+	FMOVQ 48(R1), F25
+	B moved13
+part12:
+	TBNZ $1, R19, pair14
+	FMOVS 48(R1), F25
+	B moved13
+pair14:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved13
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved13:
+	WORD $0x4e38cd79 // fmla v25.4s, v11.4s, v24.4s
+	VMOV V25.B16, V11.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38cd99 // fmla v25.4s, v12.4s, v24.4s
+	VMOV V25.B16, V12.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38cdb9 // fmla v25.4s, v13.4s, v24.4s
+	VMOV V25.B16, V13.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38cdd9 // fmla v25.4s, v14.4s, v24.4s
+	VMOV V25.B16, V14.B16
+	TBZ $2, R19, part15
+	FMOVQ 48(R1), F25
+	B moved16
+part15:
+	TBNZ $1, R19, pair17
+	FMOVS 48(R1), F25
+	B moved16
+pair17:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved16
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved16:
+	WORD $0x4e38cdf9 // fmla v25.4s, v15.4s, v24.4s
+	VMOV V25.B16, V15.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38ce19 // fmla v25.4s, v16.4s, v24.4s
+	VMOV V25.B16, V16.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ce39 // fmla v25.4s, v17.4s, v24.4s
+	VMOV V25.B16, V17.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ce59 // fmla v25.4s, v18.4s, v24.4s
+	VMOV V25.B16, V18.B16
+	TBZ $2, R19, part18
+	FMOVQ 48(R1), F25
+	B moved19
+part18:
+	TBNZ $1, R19, pair20
+	FMOVS 48(R1), F25
+	B moved19
+pair20:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved19
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved19:
+	WORD $0x4e38ce79 // fmla v25.4s, v19.4s, v24.4s
+	VMOV V25.B16, V19.B16
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4e38ce99 // fmla v25.4s, v20.4s, v24.4s
+	VMOV V25.B16, V20.B16
+	FMOVQ 16(R1), F25
+	WORD $0x4e38ceb9 // fmla v25.4s, v21.4s, v24.4s
+	VMOV V25.B16, V21.B16
+	FMOVQ 32(R1), F25
+	WORD $0x4e38ced9 // fmla v25.4s, v22.4s, v24.4s
+	VMOV V25.B16, V22.B16
+	TBZ $2, R19, part21
+	FMOVQ 48(R1), F25
+	B moved22
+part21:
+	TBNZ $1, R19, pair23
+	FMOVS 48(R1), F25
+	B moved22
+pair23:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved22
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved22:
+	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	VMOV V25.B16, V23.B16
+	B store4
+skip5:
+	MOVBU blend_scales-8(SP), R3
+	CMP $1, R3
+	BLT skip24
+	FMOVS blend_alpha-16(SP), F24
+	VDUP V24.S[0], V24.S4
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
+	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+skip24:
+	MOVBU blend_accumulates-7(SP), R3
+	CMP $1, R3
+	BLT skip25
+	FMOVS blend_beta-12(SP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ 0(R1), F25
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R1), F25
+	WORD $0x4f981321 // fmla v1.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R1), F25
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part26
+	FMOVQ 48(R1), F25
+	B moved27
+part26:
+	TBNZ $1, R19, pair28
+	FMOVS 48(R1), F25
+	B moved27
+pair28:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved27
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved27:
+	WORD $0x4f981323 // fmla v3.4s, v25.4s, v24.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R1), F25
+	WORD $0x4f981325 // fmla v5.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R1), F25
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part29
+	FMOVQ 48(R1), F25
+	B moved30
+part29:
+	TBNZ $1, R19, pair31
+	FMOVS 48(R1), F25
+	B moved30
+pair31:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved30
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved30:
+	WORD $0x4f981327 // fmla v7.4s, v25.4s, v24.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R1), F25
+	WORD $0x4f981329 // fmla v9.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R1), F25
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part32
+	FMOVQ 48(R1), F25
+	B moved33
+part32:
+	TBNZ $1, R19, pair34
+	FMOVS 48(R1), F25
+	B moved33
+pair34:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved33
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved33:
+	WORD $0x4f98132b // fmla v11.4s, v25.4s, v24.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4f98132c // fmla v12.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R1), F25
+	WORD $0x4f98132d // fmla v13.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R1), F25
+	WORD $0x4f98132e // fmla v14.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part35
+	FMOVQ 48(R1), F25
+	B moved36
+part35:
+	TBNZ $1, R19, pair37
+	FMOVS 48(R1), F25
+	B moved36
+pair37:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved36
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved36:
+	WORD $0x4f98132f // fmla v15.4s, v25.4s, v24.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R1), F25
+	WORD $0x4f981331 // fmla v17.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R1), F25
+	WORD $0x4f981332 // fmla v18.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part38
+	FMOVQ 48(R1), F25
+	B moved39
+part38:
+	TBNZ $1, R19, pair40
+	FMOVS 48(R1), F25
+	B moved39
+pair40:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved39
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved39:
+	WORD $0x4f981333 // fmla v19.4s, v25.4s, v24.s[0]
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD $0x4f981334 // fmla v20.4s, v25.4s, v24.s[0]
+	FMOVQ 16(R1), F25
+	WORD $0x4f981335 // fmla v21.4s, v25.4s, v24.s[0]
+	FMOVQ 32(R1), F25
+	WORD $0x4f981336 // fmla v22.4s, v25.4s, v24.s[0]
+	TBZ $2, R19, part41
+	FMOVQ 48(R1), F25
+	B moved42
+part41:
+	TBNZ $1, R19, pair43
+	FMOVS 48(R1), F25
+	B moved42
+pair43:
+	FMOVD 48(R1), F25
+	TBZ $0, R19, moved42
+	ADD $56, R1, R20
+	VLD1 (R20), V25.S[2]
+moved42:
+	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
+skip25:
+store4:
+	MOVD c_base-160(SP), R1
+	MOVD cRow-80(SP), R3
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	TBZ $2, R19, part44
+	FMOVQ F3, 48(R1)
+	B moved45
+part44:
+	TBNZ $1, R19, pair46
+	FMOVS F3, 48(R1)
+	B moved45
+pair46:
+	FMOVD F3, 48(R1)
+	TBZ $0, R19, moved45
+	ADD $56, R1, R20
+	VST1 V3.S[2], (R20)
+moved45:
+	ADD R3<<2, R1, R1
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	TBZ $2, R19, part47
+	FMOVQ F7, 48(R1)
+	B moved48
+part47:
+	TBNZ $1, R19, pair49
+	FMOVS F7, 48(R1)
+	B moved48
+pair49:
+	FMOVD F7, 48(R1)
+	TBZ $0, R19, moved48
+	ADD $56, R1, R20
+	VST1 V7.S[2], (R20)
+moved48:
+	ADD R3<<2, R1, R1
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	TBZ $2, R19, part50
+	FMOVQ F11, 48(R1)
+	B moved51
+part50:
+	TBNZ $1, R19, pair52
+	FMOVS F11, 48(R1)
+	B moved51
+pair52:
+	FMOVD F11, 48(R1)
+	TBZ $0, R19, moved51
+	ADD $56, R1, R20
+	VST1 V11.S[2], (R20)
+moved51:
+	ADD R3<<2, R1, R1
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F14, 32(R1)
+	TBZ $2, R19, part53
+	FMOVQ F15, 48(R1)
+	B moved54
+part53:
+	TBNZ $1, R19, pair55
+	FMOVS F15, 48(R1)
+	B moved54
+pair55:
+	FMOVD F15, 48(R1)
+	TBZ $0, R19, moved54
+	ADD $56, R1, R20
+	VST1 V15.S[2], (R20)
+moved54:
+	ADD R3<<2, R1, R1
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 16(R1)
+	FMOVQ F18, 32(R1)
+	TBZ $2, R19, part56
+	FMOVQ F19, 48(R1)
+	B moved57
+part56:
+	TBNZ $1, R19, pair58
+	FMOVS F19, 48(R1)
+	B moved57
+pair58:
+	FMOVD F19, 48(R1)
+	TBZ $0, R19, moved57
+	ADD $56, R1, R20
+	VST1 V19.S[2], (R20)
+moved57:
+	ADD R3<<2, R1, R1
+	FMOVQ F20, 0(R1)
+	FMOVQ F21, 16(R1)
+	FMOVQ F22, 32(R1)
+	TBZ $2, R19, part59
+	FMOVQ F23, 48(R1)
+	B moved60
+part59:
+	TBNZ $1, R19, pair61
+	FMOVS F23, 48(R1)
+	B moved60
+pair61:
+	FMOVD F23, 48(R1)
+	TBZ $0, R19, moved60
+	ADD $56, R1, R20
+	VST1 V23.S[2], (R20)
+moved60:
+	MOVD count-64(SP), R1
+	CMP $2, R1
+	BLT done2
+	SUB $1, R1
+	MOVD R1, count-64(SP)
+	MOVD a_base-208(SP), R1
+	MOVD aStep-56(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, a_base-208(SP)
+	MOVD b_base-184(SP), R1
+	MOVD bStep-48(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, b_base-184(SP)
+	MOVD c_base-160(SP), R1
+	MOVD cStep-40(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, c_base-160(SP)
+	MOVD ahead_base-136(SP), R1
+	MOVD aheadStep-32(SP), R3
+	ADD R3<<2, R1, R1
+	MOVD R1, ahead_base-136(SP)
+	B step1
+done2:
+	RET
+
+DATA constants<>+0(SB)/8, $0x0000000080000000
+DATA constants<>+8(SB)/8, $0x000000003b810204
+DATA constants<>+16(SB)/8, $0x0000000000800000
+DATA constants<>+24(SB)/8, $0x000000003f800000
+DATA constants<>+32(SB)/8, $0x000000004b3fff80
+DATA constants<>+40(SB)/8, $0x00000000000000ff
+DATA constants<>+48(SB)/8, $0x0000000000000000
+DATA constants<>+56(SB)/8, $0x000000004b400000
+DATA constants<>+64(SB)/8, $0x000000007fffffff
+DATA constants<>+72(SB)/8, $0x000000003c010204
+GLOBL constants<>(SB), RODATA|NOPTR, $80

@@ -129,6 +129,172 @@ var avx512Float32 = routines[float32]{
 		sparse256F32AVX512,
 	},
 	peak: peakF32AVX512,
+	multipliers: []multiplier[float32]{
+		{
+			coding:       coding{terms: 2, stepWords: 1, lowest: -2047, highest: 2047, limit: 2047},
+			needsDots:    false,
+			quantiseRows: quantiseRowsInt16F32AVX512,
+			quantiseCols: quantiseColsInt16F32AVX512,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x16Int16F32AVX512,
+					tile1x32Int16F32AVX512,
+					tile1x48Int16F32AVX512,
+					tile1x64Int16F32AVX512,
+				},
+				{
+					tile2x16Int16F32AVX512,
+					tile2x32Int16F32AVX512,
+					tile2x48Int16F32AVX512,
+					tile2x64Int16F32AVX512,
+				},
+				{
+					tile3x16Int16F32AVX512,
+					tile3x32Int16F32AVX512,
+					tile3x48Int16F32AVX512,
+					tile3x64Int16F32AVX512,
+				},
+				{
+					tile4x16Int16F32AVX512,
+					tile4x32Int16F32AVX512,
+					tile4x48Int16F32AVX512,
+					tile4x64Int16F32AVX512,
+				},
+				{
+					tile5x16Int16F32AVX512,
+					tile5x32Int16F32AVX512,
+					tile5x48Int16F32AVX512,
+					tile5x64Int16F32AVX512,
+				},
+				{
+					tile6x16Int16F32AVX512,
+					tile6x32Int16F32AVX512,
+					tile6x48Int16F32AVX512,
+					tile6x64Int16F32AVX512,
+				},
+			},
+		},
+		{
+			coding:       coding{terms: 4, stepWords: 2, lowest: 0, highest: 127, limit: 64},
+			needsDots:    false,
+			quantiseRows: quantiseRowsInt8F32AVX512,
+			quantiseCols: quantiseColsInt8F32AVX512,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x16Int8F32AVX512,
+					tile1x32Int8F32AVX512,
+					tile1x48Int8F32AVX512,
+					tile1x64Int8F32AVX512,
+				},
+				{
+					tile2x16Int8F32AVX512,
+					tile2x32Int8F32AVX512,
+					tile2x48Int8F32AVX512,
+					tile2x64Int8F32AVX512,
+				},
+				{
+					tile3x16Int8F32AVX512,
+					tile3x32Int8F32AVX512,
+					tile3x48Int8F32AVX512,
+					tile3x64Int8F32AVX512,
+				},
+				{
+					tile4x16Int8F32AVX512,
+					tile4x32Int8F32AVX512,
+					tile4x48Int8F32AVX512,
+					tile4x64Int8F32AVX512,
+				},
+			},
+		},
+		{
+			coding:       coding{terms: 2, stepWords: 1, lowest: -2047, highest: 2047, limit: 2047},
+			needsDots:    true,
+			quantiseRows: quantiseRowsInt16VNNIF32AVX512,
+			quantiseCols: quantiseColsInt16VNNIF32AVX512,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x16Int16VNNIF32AVX512,
+					tile1x32Int16VNNIF32AVX512,
+					tile1x48Int16VNNIF32AVX512,
+					tile1x64Int16VNNIF32AVX512,
+				},
+				{
+					tile2x16Int16VNNIF32AVX512,
+					tile2x32Int16VNNIF32AVX512,
+					tile2x48Int16VNNIF32AVX512,
+					tile2x64Int16VNNIF32AVX512,
+				},
+				{
+					tile3x16Int16VNNIF32AVX512,
+					tile3x32Int16VNNIF32AVX512,
+					tile3x48Int16VNNIF32AVX512,
+					tile3x64Int16VNNIF32AVX512,
+				},
+				{
+					tile4x16Int16VNNIF32AVX512,
+					tile4x32Int16VNNIF32AVX512,
+					tile4x48Int16VNNIF32AVX512,
+					tile4x64Int16VNNIF32AVX512,
+				},
+				{
+					tile5x16Int16VNNIF32AVX512,
+					tile5x32Int16VNNIF32AVX512,
+					tile5x48Int16VNNIF32AVX512,
+					tile5x64Int16VNNIF32AVX512,
+				},
+				{
+					tile6x16Int16VNNIF32AVX512,
+					tile6x32Int16VNNIF32AVX512,
+					tile6x48Int16VNNIF32AVX512,
+					tile6x64Int16VNNIF32AVX512,
+				},
+			},
+		},
+		{
+			coding:       coding{terms: 4, stepWords: 1, lowest: 0, highest: 255, limit: 127},
+			needsDots:    true,
+			quantiseRows: quantiseRowsInt8VNNIF32AVX512,
+			quantiseCols: quantiseColsInt8VNNIF32AVX512,
+			tiles: [][]tileKernel[float32]{
+				{
+					tile1x16Int8VNNIF32AVX512,
+					tile1x32Int8VNNIF32AVX512,
+					tile1x48Int8VNNIF32AVX512,
+					tile1x64Int8VNNIF32AVX512,
+				},
+				{
+					tile2x16Int8VNNIF32AVX512,
+					tile2x32Int8VNNIF32AVX512,
+					tile2x48Int8VNNIF32AVX512,
+					tile2x64Int8VNNIF32AVX512,
+				},
+				{
+					tile3x16Int8VNNIF32AVX512,
+					tile3x32Int8VNNIF32AVX512,
+					tile3x48Int8VNNIF32AVX512,
+					tile3x64Int8VNNIF32AVX512,
+				},
+				{
+					tile4x16Int8VNNIF32AVX512,
+					tile4x32Int8VNNIF32AVX512,
+					tile4x48Int8VNNIF32AVX512,
+					tile4x64Int8VNNIF32AVX512,
+				},
+				{
+					tile5x16Int8VNNIF32AVX512,
+					tile5x32Int8VNNIF32AVX512,
+					tile5x48Int8VNNIF32AVX512,
+					tile5x64Int8VNNIF32AVX512,
+				},
+				{
+					tile6x16Int8VNNIF32AVX512,
+					tile6x32Int8VNNIF32AVX512,
+					tile6x48Int8VNNIF32AVX512,
+					tile6x64Int8VNNIF32AVX512,
+				},
+			},
+		},
+	},
 }
 
 var avx512Float64 = routines[float64]{
@@ -769,3 +935,291 @@ func peakF32AVX512(rounds int)
 
 //go:noescape
 func peakF64AVX512(rounds int)
+
+//go:noescape
+func quantiseRowsInt16F32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt16F32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x16Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x32Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x48Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x64Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x32Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x48Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x64Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x32Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x48Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x64Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x32Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x48Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x64Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x16Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x32Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x48Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x64Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x16Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x32Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x48Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x64Int16F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func quantiseRowsInt8F32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt8F32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x16Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x32Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x48Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x64Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x32Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x48Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x64Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x32Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x48Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x64Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x32Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x48Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x64Int8F32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func quantiseRowsInt16VNNIF32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt16VNNIF32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x16Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x32Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x48Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x64Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x32Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x48Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x64Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x32Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x48Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x64Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x32Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x48Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x64Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x16Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x32Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x48Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x64Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x16Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x32Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x48Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x64Int16VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func quantiseRowsInt8VNNIF32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func quantiseColsInt8VNNIF32AVX512(args *quantiseArgs[float32])
+
+//go:noescape
+func tile1x16Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x32Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x48Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile1x64Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x16Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x32Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x48Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile2x64Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x16Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x32Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x48Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile3x64Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x16Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x32Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x48Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile4x64Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x16Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x32Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x48Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile5x64Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x16Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x32Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x48Int8VNNIF32AVX512(args *tileArgs[float32])
+
+//go:noescape
+func tile6x64Int8VNNIF32AVX512(args *tileArgs[float32])

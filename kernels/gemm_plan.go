@@ -21,6 +21,7 @@ const (
 	thinDots                // inner products of A's rows with B's few columns
 	flatDots                // inner products of a transposed B's rows with A's few rows
 	sparse                  // a row of B for each nonzero of A
+	integer                 // outer products of small integers, on blocks of both factors that are coded on the way
 )
 
 // A plan says how to compute a product. It depends on nothing but the shape, a sparse A's zeros and the
@@ -33,18 +34,36 @@ type plan struct {
 	parts  int    // into which k is cut so that threads can share a small C
 }
 
-func (p *product[T]) choosePlan() {
+func (p *product[T]) choosePlan(precision Precision) {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.Cols
+	if p.method == prepacked {
+		p.planPrepacked()
+		return
+	}
+	p.multiplier = p.multiplierFor(precision, m, n, k)
 	switch {
-	case p.method == prepacked:
-		p.parts = 1
-		p.depth = evenShare(k, usualDepthBytes/mem.Size[T](), mem.PerLine[T]())
 	case p.sparsePays():
 		p.planSparse()
+	case p.multiplier != nil:
+		p.plan = integerPlan(k, partsOf(m, n, k))
 	default:
 		p.plan = p.densePlan(m, n, k, partsOf(m, n, k))
 		p.ragged = p.raggedCols()
 	}
+}
+
+func (p *product[T]) planPrepacked() {
+	if p.right != nil {
+		p.multiplier = p.right.multiplier
+		p.plan = integerPlan(p.a.Cols, 1)
+		return
+	}
+	p.parts = 1
+	p.depth = evenShare(p.a.Cols, usualDepthBytes/mem.Size[T](), mem.PerLine[T]())
+}
+
+func integerPlan(k, parts int) plan {
+	return plan{method: integer, parts: parts, depth: evenShare(ceilDiv(k, parts), integerDepth, integerDepthUnit)}
 }
 
 // densePlan chooses the method and depth for these dimensions, with the factors lying as p's do.

@@ -14,6 +14,11 @@ type product[T Float] struct {
 	after       epilogue[T]
 	masks       nonzero.Masks // of A, for the sparse method
 	finished    int           // columns that finishStrip has dealt with
+
+	// These are for the integer method.
+	multiplier        *multiplier[T]
+	left, right       *codedFactor[T] // A and B, if they have been coded beforehand
+	leftRow, rightCol int             // where this block's factors start in those
 }
 
 // run computes a product whose operands have been checked.
@@ -36,14 +41,16 @@ func (e Engine[T]) run(p *product[T]) {
 			p.alpha, p.a.Data, p.a.Stride, p.b.Data, p.b.Stride, p.beta, p.c.Data, p.c.Stride)
 		p.finish(0, 0, m, n)
 	default:
-		p.choosePlan()
+		p.choosePlan(e.Precision)
 		p.distribute(e.Threads)
 	}
 }
 
 func (p *product[T]) checkOverlaps() {
 	checkApart("c", &p.c, "a", &p.a)
-	checkApart("c", &p.c, "b", &p.b)
+	if p.method != prepacked {
+		checkApart("c", &p.c, "b", &p.b)
+	}
 	switch p.after.kind {
 	case activate:
 		bias := View(1, len(p.after.bias), p.after.bias)
@@ -88,10 +95,15 @@ func (p *product[T]) narrow(i, j, rows, cols int) {
 	if p.method == sparse {
 		p.masks = p.masks.From(i)
 	}
-	if p.method == prepacked {
+	p.leftRow += i
+	p.rightCol += j
+	switch {
+	case p.right != nil:
+		p.b.Cols = cols
+	case p.method == prepacked:
 		p.b.Data = p.b.Data[j*p.b.Rows:]
 		p.b.Cols = cols
-	} else {
+	default:
 		p.b.narrow(0, j, p.b.Rows, cols)
 	}
 }
@@ -126,6 +138,8 @@ func (p *product[T]) computeUnflipped() {
 		p.sparseRows()
 	case swept:
 		p.sweepRows()
+	case integer:
+		p.inIntegers()
 	case direct:
 		p.inFewCalls()
 	}

@@ -32,6 +32,9 @@ type routines[T Float] struct {
 	transposeSquares func(args *moveArgs[T]) // of lanes×lanes
 	transposeEdges   func(args *moveArgs[T]) // up to that size
 
+	multipliers []multiplier[T]                     // float32 only; a later one is faster
+	integers    [len(precisionNames)]*multiplier[T] // the one in use for each precision, or nil
+
 	peak func(rounds int) // twelve independent FMAs a round, on registers; nil in Go
 }
 
@@ -114,4 +117,38 @@ type sparseArgs[T Float] struct {
 	count, tail            int
 
 	blend[T] // if beta is 1, a row without bits is left alone
+}
+
+// A multiplier is the kernels of a product in integers.
+type multiplier[T Float] struct {
+	coding
+	needsDots bool // VNNI or SDOT
+
+	// quantiseRows codes rows of A. Each becomes its words, its scale, and minus its integer for zero.
+	// quantiseCols codes whole panels of B. Each becomes rows of words, a row of scales and, for Int8, one of sums.
+	quantiseRows, quantiseCols quantiser[T]
+	// tiles, by rows−1 and vectors−1, multiply those. Their k counts steps, and they all have a tail.
+	tiles [][]tileKernel[T]
+}
+
+// A coding says how numbers become integers, and how those lie in words of 32 bits, which are stored as float32.
+// Of n words, word w holds elements w, w + n and so on, the first in its lowest bits.
+type coding struct {
+	terms           int // in a word
+	stepWords       int // in a tile's step along k
+	lowest, highest int // of A
+	limit           int // of B's magnitudes
+}
+
+// A quantiser codes count rows, or count panels.
+type quantiser[T Float] func(args *quantiseArgs[T])
+
+// quantiseArgs locates the operands of a quantiser.
+type quantiseArgs[T Float] struct {
+	dst, src []T
+
+	words, depth     int // depth is that of the terms in all words
+	srcRow, termStep int // for a panel: from one row to the next, and over as many as there are words
+	count            int
+	dstStep, srcStep int
 }

@@ -60,6 +60,9 @@ func (p *product[T]) cycles() float64 {
 	if p.method == sparse {
 		k *= p.a.nonzeros.Density()
 	}
+	if p.method == integer {
+		k /= p.multiplier.gain()
+	}
 	return p.cyclesOf(m, n, k)
 }
 
@@ -145,7 +148,7 @@ func (p *product[T]) blocks(most int) grid {
 	rows := split{length: p.c.Rows, unit: 1, pieces: 1}
 	cols := split{length: p.c.Cols, unit: p.lanes, pieces: 1}
 	switch p.method {
-	case prepacked:
+	case prepacked, integer:
 		cols.unit = p.tileCols
 	case flipped:
 		rows.unit = p.lanes

@@ -10,10 +10,14 @@ func (p *product[T]) sparsePays() bool {
 	if z == nil || !z.Describes(p.a.stored()) || p.c.Cols < sparseVectors*p.lanes {
 		return false
 	}
-	if !p.b.transposed {
-		return z.Density() <= densestSparse
+	densest := densestSparse
+	if p.multiplier != nil {
+		densest /= p.multiplier.gain()
 	}
-	rowsSaved := float64(p.c.Rows) * (densestSparse - z.Density())
+	if !p.b.transposed {
+		return z.Density() <= densest
+	}
+	rowsSaved := float64(p.c.Rows) * (densest - z.Density())
 	return rowsSaved > turningRows
 }
 

@@ -34,7 +34,7 @@ func testGemmShapes[T Float](t *testing.T, e Engine[T]) {
 		checkGemm(t, e, s.String(), rng.Int(), a, b, c)
 		checkGaps(t, s.String(), c)
 		p := product[T]{routines: e.routines(), a: a, b: b, c: c}
-		p.choosePlan()
+		p.choosePlan(Full)
 		methods[p.method] = true
 	}
 	for _, m := range []method{packed, inPlace, streamed, flipped, thinDots, flatDots, direct, copied, swept} {

@@ -18,7 +18,11 @@ const (
 	genericDotRows  = 4
 )
 
-func init() { install(cpu.Generic, genericRoutines[float32](), genericRoutines[float64]()) }
+func init() {
+	single := genericRoutines[float32]()
+	single.multipliers = genericMultipliers()
+	install(cpu.Generic, single, genericRoutines[float64]())
+}
 
 func genericRoutines[T Float]() *routines[T] {
 	tile := func(rows, cols int) tileKernel[T] {

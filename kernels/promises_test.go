@@ -63,7 +63,7 @@ func TestScratchIsBoundedByTheBlocks(t *testing.T) {
 			b = View(s.n, s.k, b.Data).T()
 		}
 		p := product[float32]{routines: chosen.single, a: a, b: b, c: c}
-		p.choosePlan()
+		p.choosePlan(Full)
 		if held := 4 * p.depth * (p.blockCols() + tallestTask); held > bound {
 			t.Errorf("%v plans blocks of %d bytes", s, held)
 		}
@@ -116,7 +116,7 @@ func TestLargeProductsHaveTasksToSpare(t *testing.T) {
 			p.a = Matrix[float32]{Rows: s.m, Cols: s.k, transposed: s.transA}
 			p.b = Matrix[float32]{Rows: s.k, Cols: s.n, transposed: s.transB}
 			p.c = Matrix[float32]{Rows: s.m, Cols: s.n}
-			p.choosePlan()
+			p.choosePlan(Full)
 			g := p.cut(team)
 			return p.parts * g.tasks()
 		}

@@ -16,8 +16,9 @@ type Script struct {
 	write  func(*Script)
 
 	// What it was last written for.
-	threads int
-	backend bool
+	threads   int
+	backend   bool
+	precision Precision
 
 	stages  []stage
 	cycles  float64
@@ -58,7 +59,7 @@ func (s *Script) Run(stream Stream) (loss float64, mistakes int) {
 func (s *Script) begin(stream Stream) {
 	threads := pool.Threads(s.engine.Threads)
 	backend := s.engine.Backend != nil
-	if threads != s.threads || backend != s.backend {
+	if threads != s.threads || backend != s.backend || s.engine.Precision != s.precision {
 		s.rewrite(threads, backend)
 	}
 	s.stream = stream
@@ -90,7 +91,7 @@ func (s *Script) perform() {
 }
 
 func (s *Script) rewrite(threads int, backend bool) {
-	*s = Script{engine: s.engine, write: s.write, threads: threads, backend: backend}
+	*s = Script{engine: s.engine, write: s.write, threads: threads, backend: backend, precision: s.engine.Precision}
 	s.indexes = map[*nonzero.Index]*marking{}
 	s.updated = map[*Panels]bool{}
 	written := false

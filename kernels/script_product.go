@@ -74,6 +74,25 @@ func (p *product[T]) planOnPanels(width int) {
 	}
 }
 
+// code has p run in integers, if the engine asks for them and they pay. All of c's tasks need the same A,
+// so that is coded beforehand, in those runs that do not go by its nonzeros.
+func (s *Script) code(c *call, p *product[float32]) {
+	m := p.multiplierFor(s.precision, p.c.Rows, p.c.Cols, p.a.Cols)
+	if m == nil || c.alone {
+		return
+	}
+	p.multiplier = m
+	p.plan = integerPlan(p.a.Cols, 1)
+	p.left = m.newFactor(p.a.Cols, p.depth, p.a.Rows, m.rowSize(p.depth))
+	coding, _ := s.rowCall(p.a, func(first, end int) {
+		if !p.sparsePays() {
+			p.codeLeft(first, end)
+		}
+	}, p.a)
+	s.add(coding)
+	c.needs = append(c.needs, coding)
+}
+
 // computeRows computes some rows of p, which has been cut down to a task's columns.
 func (s *Script) computeRows(c *call, p *product[float32], i, rows int) {
 	if c.alone {
@@ -116,6 +135,7 @@ func (s *Script) Forward(y, x Matrix[float32], w *Panels, bias []float32, f Acti
 	}
 	p.a = s.mark(c, x, y.Cols)
 	p.planOnPanels(w.width)
+	s.code(c, &p)
 	c.reads(x, t.rows, whole)
 	c.reads(w.home, whole, t.cols)
 	c.reads(View(1, len(bias), bias), whole, t.cols)
@@ -198,6 +218,7 @@ func (s *Script) timesTranspose(p product[float32], w *Panels) {
 		p.a = s.mark(c, p.a, p.c.Cols)
 		p.b.transposed = false // as the tasks will have it
 		p.planOnPanels(w.width)
+		s.code(c, &p)
 		c.do = func(task int) { s.turnPanels(c, &p, w, &t, task) }
 	}
 	s.add(c)

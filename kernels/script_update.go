@@ -38,6 +38,7 @@ func (s *Script) Update(w *Panels, step *Step, terms ...Term) {
 		p := &u.terms[i]
 		p.a = s.mark(c, p.a, p.c.Cols)
 		p.planFor(height, w.width)
+		s.code(c, p)
 		c.reads(p.a, t.rows, whole)
 		c.reads(p.b, whole, t.cols)
 	}

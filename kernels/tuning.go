@@ -157,6 +157,15 @@ const (
 	sparseReuseRows = 8
 	// sparseDeepWords is the depth for fewer, in words of masks. It spares them trips to C.
 	sparseDeepWords = 16
+
+	// integerDepth is the most terms whose sum can neither overflow in Int16, nor outgrow a float32's digits in Int8.
+	// integerDepthUnit is a multiple of every tile's step.
+	integerDepth, integerDepthUnit = 512, 16
+	// Integers gain nothing on a product with only so many rows, columns or terms, even if its other sides are long:
+	// coding B, coding A or scaling the sums then costs all that they save.
+	integerRows, integerCols, integerTerms = 26, 18, 10
+	// int16Gain and int8Gain are how many times as fast as floats the integers are, and dotsGain what VNNI or SDOT adds.
+	int16Gain, int8Gain, dotsGain = 1.5, 2.2, 1.4
 )
 
 // Part 3: blocks of rows and columns (BLIS's MC and NC), which may follow the real caches.
@@ -194,6 +203,18 @@ const (
 
 	// sparseRowsPerCall bounds the time in one call.
 	sparseRowsPerCall = 128
+
+	// integerBlockBytes of coded A stay in L2 while the panels pass.
+	integerBlockBytes = 160 << 10
+	// codedCols of B are coded at a time, so that their floats are still in L2 for the second pass.
+	codedCols = 64
+	// codedRows of a transposed A are turned over at a time, in L1.
+	codedRows = 16
+	// directStride is the longest row of a B that is coded where it lies. Longer ones are packed first.
+	directStride = 256
+
+	// streamAheadBytes is how far a single stripe prefetches a coded B.
+	streamAheadBytes = 2048
 
 	// packedSide is the side of the squares that Pack copies, so that each is a short call within L2.
 	packedSide = 256

@@ -34,6 +34,9 @@ var (
 	// Chosen is the set that QUERN_ISA names, or else the fastest.
 	Chosen, refusal = choose(os.Getenv("QUERN_ISA"))
 
+	// HasDots is whether one instruction adds several products of integers: AVX-512's VNNI, or NEON's SDOT.
+	HasDots = hasDots()
+
 	// Name is the CPU's model, if it tells.
 	Name = cpuid.CPU.BrandName
 )

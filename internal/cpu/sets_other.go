@@ -3,3 +3,5 @@
 package cpu
 
 func assemblySets() []Set { return nil }
+
+func hasDots() bool { return false }

@@ -31,6 +31,11 @@ func TestNEONWordsMatchTheirComments(t *testing.T) {
 			if _, err := fmt.Sscanf(code, "WORD $0x%x", &word); err != nil {
 				t.Fatalf("%s: %q: %v", name, line, err)
 			}
+			if strings.HasPrefix(comment, "sdot") {
+				// The disassembler is too old for SDOT, which is MUL with two more bits set.
+				word ^= 0x6000
+				comment = strings.NewReplacer("sdot", "mul", ".16b", ".4s", ".4b", ".s").Replace(comment)
+			}
 			instruction, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
 			if got := arm64asm.GNUSyntax(instruction); err != nil || got != comment {
 				t.Errorf("%s: %#08x is %q (%v), but its comment says %q", name, word, got, err, comment)

@@ -50,6 +50,7 @@ var (
 	Less  = binary(machine.OpLess)
 	Add32 = binary(machine.OpAdd32)
 	Mul32 = binary(machine.OpMul32)
+	Max32 = binary(machine.OpMax32)
 )
 
 // Sqrt is the square root.
@@ -101,8 +102,8 @@ func constant(bits func(machine.Precision) uint64) *Expr {
 	return x
 }
 
-// element is the current element of the array that pointer walks along. Lanes past its end are zero.
-func element(pointer machine.GPR) *Expr {
+// Element is the current element of the array that pointer walks along. Lanes past its end are zero.
+func Element(pointer machine.GPR) *Expr {
 	return &Expr{write: func(e *evaluation, v machine.Vec, _ []machine.Vec, vector int) {
 		e.LoadPart(v, e.VectorAt(pointer, vector), e.tail)
 	}}
@@ -130,6 +131,11 @@ type Statement struct {
 	value   *Expr
 	pointer machine.GPR
 	into    []machine.Vec
+}
+
+// Store stores a value through a pointer.
+func Store(pointer machine.GPR, value *Expr) Statement {
+	return Statement{value: value, pointer: pointer}
 }
 
 // Keep leaves a value in registers, one for each vector.

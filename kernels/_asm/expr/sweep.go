@@ -27,6 +27,11 @@ func NewSweep(f *machine.Function, names ...string) Sweep {
 	return s
 }
 
+// SweepAlong starts where the pointers are, for as many elements as left says. It has no names, and cannot rewind.
+func SweepAlong(f *machine.Function, left machine.GPR, pointers ...machine.GPR) Sweep {
+	return Sweep{f: f, Left: left, pointers: pointers}
+}
+
 // Rewind goes back to the start.
 func (s Sweep) Rewind() {
 	for i, name := range s.names {
@@ -39,12 +44,10 @@ func (s Sweep) Rewind() {
 func (s Sweep) Pointer(name string) machine.GPR { return s.pointers[slices.Index(s.names, name)] }
 
 // Get is the current element of a slice. Lanes past its end are zero.
-func (s Sweep) Get(name string) *Expr { return element(s.Pointer(name)) }
+func (s Sweep) Get(name string) *Expr { return Element(s.Pointer(name)) }
 
 // Set stores the current element of a slice.
-func (s Sweep) Set(name string, value *Expr) Statement {
-	return Statement{value: value, pointer: s.Pointer(name)}
-}
+func (s Sweep) Set(name string, value *Expr) Statement { return Store(s.Pointer(name), value) }
 
 // Run applies the statements to every element.
 func (s Sweep) Run(statements ...Statement) {

@@ -3,13 +3,14 @@ package kernel
 import "github.com/quern/quern/kernels/_asm/machine"
 
 func packKernels(t *target) {
-	t.routine("packRows", func(f *machine.Function) { packRows(f, t.TileVectors) })
+	t.routine("packRows", packRows)
 	t.routine("transposeSquares", func(f *machine.Function) { transposeBlocks(f, false) })
 	t.routine("transposeEdges", func(f *machine.Function) { transposeBlocks(f, true) })
 }
 
-// packRows deals each row of src out to panels that are the given number of vectors wide.
-func packRows(f *machine.Function, vectors int) {
+// packRows deals each row of src out to panels.
+func packRows(f *machine.Function) {
+	vectors := f.PanelVectors
 	rows, dstRow, srcRow, panelSize := f.Arg("rows"), f.Arg("dstRow"), f.Arg("srcRow"), f.Arg("dstStep")
 	dstStart, srcStart := f.Arg("dst"), f.Arg("src")
 	dst, src, cols, next := f.NewGPR(), f.NewGPR(), f.NewGPR(), f.NewGPR()

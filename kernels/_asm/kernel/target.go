@@ -27,7 +27,9 @@ var libraries = []library{
 		stem:   "gemm",
 		source: "gemm_routines.go",
 		table:  "routines",
-		topics: []func(*target){tileKernels, dotKernels, packKernels, sparseKernels, peakKernel},
+		topics: []func(*target){
+			tileKernels, dotKernels, packKernels, sparseKernels, peakKernel, only(machine.Single, integerKernels),
+		},
 	},
 	{
 		name:   "tiny",

@@ -92,20 +92,25 @@ func (t tile) eachTile(loop func(w *walk)) {
 		t.SetTailArg("tail", w.along)
 	}
 	t.EachStep([]string{"a", "b", "c", "ahead"}, [2]machine.GPR{w.b, w.along}, func() {
-		t.eachRowOfC(t.Param("c"), w.b, w.along, func(int) {
-			for offset := 0; offset < t.vectors*t.VectorBytes(); offset += cacheLine {
-				t.Prefetch(machine.At(w.b, offset))
-			}
-		})
-		t.PointAtRows(w.a, "a", "aRow", w.along)
-		t.LoadArg(w.b, t.Param("b"))
-		t.LoadArg(w.ahead, t.Param("ahead"))
-		t.LoadArg(w.k, t.Param("k"))
-		t.Set(w.along, 0)
-		w.sums = machine.Several(t.rows, func() []machine.Vec { return t.ZeroVecs(t.vectors) })
+		t.start(&w)
 		loop(&w)
 		t.finish(w.sums, t.Param("c"), w.b, w.along)
 	})
+}
+
+// start prefetches the tile of C, points at the factors and clears the sums.
+func (t tile) start(w *walk) {
+	t.eachRowOfC(t.Param("c"), w.b, w.along, func(int) {
+		for offset := 0; offset < t.vectors*t.VectorBytes(); offset += cacheLine {
+			t.Prefetch(machine.At(w.b, offset))
+		}
+	})
+	t.PointAtRows(w.a, "a", "aRow", w.along)
+	t.LoadArg(w.b, t.Param("b"))
+	t.LoadArg(w.ahead, t.Param("ahead"))
+	t.LoadArg(w.k, t.Param("k"))
+	t.Set(w.along, 0)
+	w.sums = machine.Several(t.rows, func() []machine.Vec { return t.ZeroVecs(t.vectors) })
 }
 
 // write writes the kernel for any strides.

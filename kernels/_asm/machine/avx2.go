@@ -104,7 +104,7 @@ func (m avx2) Apply(op Operation, v, a, b Vec) {
 
 func (m avx2) Reduce(op Operation, v, spare Vec) {
 	m.emit("VEXTRACTF128", "$1", m.v(v), xmm(spare))
-	m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
+	m.emit(m.mnemonic(op), xmm(spare), xmm(v), xmm(v))
 	m.reduceBlock(op, v, spare)
 }
 

@@ -2,7 +2,7 @@ package machine
 
 import "fmt"
 
-// avx512 keeps the tail as a mask in K1. It needs the F, DQ and VL extensions, and BMI2.
+// avx512 keeps the tail as a mask in K1. It needs the F, DQ, BW and VL extensions, and BMI2.
 type avx512 struct{ x86 }
 
 func newAVX512(f *File, p Precision) Machine { return avx512{x86{f, p, 64}} }
@@ -35,9 +35,9 @@ func (m avx512) Apply(op Operation, v, a, b Vec) {
 
 func (m avx512) Reduce(op Operation, v, spare Vec) {
 	m.emit("VEXTRACTF64X4", "$1", m.v(v), ymm(spare))
-	m.emit(m.packed(x86Stems[op]), ymm(spare), ymm(v), ymm(v))
+	m.emit(m.mnemonic(op), ymm(spare), ymm(v), ymm(v))
 	m.emit("VEXTRACTF32X4", "$1", ymm(v), xmm(spare))
-	m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
+	m.emit(m.mnemonic(op), xmm(spare), xmm(v), xmm(v))
 	m.reduceBlock(op, v, spare)
 }
 

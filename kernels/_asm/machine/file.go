@@ -63,16 +63,20 @@ func (f *File) newLabel(name string) string {
 func (f *File) mark(label string) { fmt.Fprintf(&f.text, "%s:\n", label) }
 
 // intern returns the offset of these elements in the constant pool, adding them if they are new.
-func (f *File) intern(p Precision, elements ...uint64) int {
+func (f *File) intern(p Precision, elements ...uint64) int { return f.internAligned(8, p, elements...) }
+
+// internAligned is intern at a multiple of so many bytes.
+func (f *File) internAligned(alignment int, p Precision, elements ...uint64) int {
 	var data []byte
 	for _, e := range elements {
 		data = append(data, binary.LittleEndian.AppendUint64(nil, e)[:p]...)
 	}
-	for offset := 0; offset < len(f.constants); offset += 8 {
+	for offset := 0; offset < len(f.constants); offset += alignment {
 		if bytes.HasPrefix(f.constants[offset:], data) {
 			return offset
 		}
 	}
+	f.constants = append(f.constants, make([]byte, -len(f.constants)&(alignment-1))...)
 	offset := len(f.constants)
 	padding := make([]byte, len(data)%8)
 	f.constants = slices.Concat(f.constants, data, padding)

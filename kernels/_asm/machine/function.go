@@ -10,7 +10,8 @@ import (
 type Function struct {
 	Machine
 	Precision
-	Lanes int // elements in a vector
+	Lanes        int // elements in a vector
+	PanelVectors int // across a packed panel
 
 	file       *File
 	declared   Declaration
@@ -37,11 +38,12 @@ func (s InstructionSet) Define(file *File, p Precision, d Declaration, body func
 	start := file.text.Len()
 	file.labels = 0
 	f := &Function{
-		Machine:   s.newMachine(file, p),
-		Precision: p,
-		Lanes:     s.VectorBytes() / int(p),
-		file:      file,
-		declared:  d,
+		Machine:      s.newMachine(file, p),
+		Precision:    p,
+		Lanes:        s.VectorBytes() / int(p),
+		PanelVectors: s.TileVectors,
+		file:         file,
+		declared:     d,
 	}
 	for v := range Vec(f.Vecs()) {
 		f.Release(v)
@@ -196,6 +198,23 @@ func (f *Function) UseConstants() {
 // Constant returns the address of read-only elements with these bits.
 func (f *Function) Constant(elements ...uint64) Address {
 	return At(f.pool, f.file.intern(f.Precision, elements...))
+}
+
+// AlignedConstant is Constant for a whole vector that a hot loop reads.
+func (f *Function) AlignedConstant(elements ...uint64) Address {
+	return At(f.pool, f.file.internAligned(f.VectorBytes(), f.Precision, elements...))
+}
+
+// WithTailRegister lends body the register in which AVX2 keeps the tail, which has to be set afterwards.
+func (f *Function) WithTailRegister(body func()) {
+	if _, hasOne := f.Machine.(avx2); !hasOne {
+		body()
+		return
+	}
+	lent := Vec(f.Vecs())
+	f.Release(lent)
+	body()
+	f.freeVecs = slices.DeleteFunc(f.freeVecs, func(v Vec) bool { return v == lent })
 }
 
 // VectorAt is the address of the i-th whole vector after base.

@@ -1,19 +1,22 @@
 // Package machine writes Go assembly. Each instruction set is a [Machine], and a [Function] hands out its registers.
 package machine
 
+import "slices"
+
 // An InstructionSet is a machine and the width of its GEMM tile.
 type InstructionSet struct {
 	Name        string // as package cpu spells it
 	FileSuffix  string
 	TileVectors int
+	Multipliers []Multiplier // of integers; a later one is faster
 	newMachine  func(*File, Precision) Machine
 }
 
 // InstructionSets lists those that get assembly.
 var InstructionSets = []InstructionSet{
-	{"AVX2", "_amd64", 2, newAVX2},
-	{"AVX512", "_avx512_amd64", 4, newAVX512},
-	{"NEON", "_arm64", 4, newNEON},
+	{"AVX2", "_amd64", 2, x86Multipliers, newAVX2},
+	{"AVX512", "_avx512_amd64", 4, slices.Concat(x86Multipliers, vnniMultipliers), newAVX512},
+	{"NEON", "_arm64", 4, neonMultipliers, newNEON},
 }
 
 // VectorBytes returns the size of a vector register.
@@ -28,7 +31,7 @@ type GPR int
 // A Vec is a vector register, counted from 0.
 type Vec int
 
-// An Address is base + index + offset, in bytes. It has an index or an offset, not both.
+// An Address is base + index + offset, in bytes. Only x86 has an index and an offset together.
 type Address struct {
 	base, index GPR
 	indexed     bool
@@ -39,7 +42,10 @@ type Address struct {
 func At(base GPR, offset int) Address { return Address{base: base, offset: offset} }
 
 // Plus returns an address that is so many bytes further on.
-func (a Address) Plus(bytes int) Address { return At(a.base, a.offset+bytes) }
+func (a Address) Plus(bytes int) Address {
+	a.offset += bytes
+	return a
+}
 
 // Indexed returns the address base + index.
 func Indexed(base, index GPR) Address { return Address{base: base, index: index, indexed: true} }
@@ -62,7 +68,9 @@ const (
 	OpXor
 	OpAdd32 // on 32-bit integers
 	OpMul32
-	OpZipLow // interleaves the low halves of each 128-bit block
+	OpMax32
+	OpToFloat // of a
+	OpZipLow  // interleaves the low halves of each 128-bit block
 	OpZipHigh
 	OpEvenBlocks // a's even 128-bit blocks, then b's
 	OpOddBlocks
@@ -131,7 +139,7 @@ type vectorUnit interface {
 	MulAdd(sum, a, b Vec)
 	// Shift moves each lane's bits left, or right if bits is negative.
 	Shift(v, from Vec, bits int)
-	// Reduce folds v's lanes into lane 0 with OpAdd or OpMax.
+	// Reduce folds v's lanes into lane 0 with OpAdd, OpMax or OpMax32.
 	Reduce(op Operation, v, spare Vec)
 }
 

@@ -115,6 +115,11 @@ func (m neon) MulAddFactor(sum, v, factor Vec) {
 		fmt.Sprintf("fmla v%d.%s, v%d.%[2]s, v%[4]d.%[5]s[0]", sum, m.arrangement(), v, factor, m.element()))
 }
 
+// dotByElement adds to each lane of sum the product of v's four bytes there with the first four of factor.
+func (m neon) dotByElement(sum, v, factor Vec) {
+	m.word(0x4f80e000, sum, v, factor, fmt.Sprintf("sdot v%d.4s, v%d.16b, v%d.4b[0]", sum, v, factor))
+}
+
 // A neonOpcode without an arrangement takes the precision's.
 type neonOpcode struct {
 	name        string
@@ -129,7 +134,7 @@ var neonOpcodes = map[Operation]neonOpcode{
 	OpLess:   {"fcmgt", 0x6ea0e400, ""},
 	OpZipLow: {"zip1", 0x4e803800, ""}, OpZipHigh: {"zip2", 0x4e807800, ""},
 	OpAnd: {"and", 0x4e201c00, "16b"}, OpOr: {"orr", 0x4ea01c00, "16b"}, OpXor: {"eor", 0x6e201c00, "16b"},
-	OpAdd32: {"add", 0x4ea08400, "4s"}, OpMul32: {"mul", 0x4ea09c00, "4s"},
+	OpAdd32: {"add", 0x4ea08400, "4s"}, OpMul32: {"mul", 0x4ea09c00, "4s"}, OpMax32: {"smax", 0x4ea06400, "4s"},
 }
 
 func (m neon) Apply(op Operation, v, a, b Vec) {
@@ -140,6 +145,8 @@ func (m neon) Apply(op Operation, v, a, b Vec) {
 	switch {
 	case op == OpSqrt:
 		m.word(0x6ea1f800|m.sizeBit(), v, a, 0, fmt.Sprintf("fsqrt v%d.%s, v%d.%[2]s", v, m.arrangement(), a))
+	case op == OpToFloat:
+		m.word(0x4e21d800, v, a, 0, fmt.Sprintf("scvtf v%d.4s, v%d.4s", v, a))
 	case code.arrangement == "":
 		m.threeSame(code.name, code.bits|m.sizeBit(), m.arrangement(), v, a, b)
 	default:
@@ -156,10 +163,13 @@ func (m neon) Shift(v, from Vec, bits int) {
 }
 
 func (m neon) Reduce(op Operation, v, _ Vec) {
-	const pairwise = 1 << 29
 	code := neonOpcodes[op]
+	pairwise := code.bits | 1<<29 | m.sizeBit()
+	if op == OpMax32 {
+		pairwise = 0x4ea0a400
+	}
 	for range Pick(m.Precision, 2, 1) {
-		m.threeSame(code.name+"p", code.bits|pairwise|m.sizeBit(), m.arrangement(), v, v, v)
+		m.threeSame(code.name+"p", pairwise, m.arrangement(), v, v, v)
 	}
 }
 

@@ -1,6 +1,9 @@
 package machine
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // R15 comes last because dynamic linking overwrites it when a symbol is loaded, which kernels do first.
 var x86Registers = []string{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R15"}
@@ -110,26 +113,30 @@ var x86Stems = map[Operation]string{
 // x86LessThan is VCMPPS's predicate for an ordered, quiet a < b.
 const x86LessThan = "$0x11"
 
+var x86Integers = map[Operation]string{OpAdd32: "VPADDD", OpMul32: "VPMULLD", OpMax32: "VPMAXSD"}
+
+func (m x86) mnemonic(op Operation) string { return cmp.Or(x86Integers[op], m.packed(x86Stems[op])) }
+
+func (m x86) onThree(mnemonic string, v, a, b Vec) { m.emit(mnemonic, m.v(b), m.v(a), m.v(v)) }
+
 func (m x86) Apply(op Operation, v, a, b Vec) {
 	switch op {
 	case OpSqrt:
 		m.emit(m.packed("VSQRT"), m.v(a), m.v(v))
-	case OpAdd32:
-		m.emit("VPADDD", m.v(b), m.v(a), m.v(v))
-	case OpMul32:
-		m.emit("VPMULLD", m.v(b), m.v(a), m.v(v))
+	case OpToFloat:
+		m.emit("VCVTDQ2PS", m.v(a), m.v(v))
 	default:
-		m.emit(m.packed(x86Stems[op]), m.v(b), m.v(a), m.v(v))
+		m.onThree(m.mnemonic(op), v, a, b)
 	}
 }
 
 // reduceBlock folds the lanes of v's lowest 128 bits.
 func (m x86) reduceBlock(op Operation, v, spare Vec) {
 	m.emit("VUNPCKHPD", xmm(v), xmm(v), xmm(spare))
-	m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
+	m.emit(m.mnemonic(op), xmm(spare), xmm(v), xmm(v))
 	if m.Precision == Single {
 		m.emit("VMOVSHDUP", xmm(v), xmm(spare))
-		m.emit(m.packed(x86Stems[op]), xmm(spare), xmm(v), xmm(v))
+		m.emit(m.mnemonic(op), xmm(spare), xmm(v), xmm(v))
 	}
 }
 

@@ -1,0 +1,71 @@
+package kernels
+
+import (
+	"fmt"
+	"math"
+)
+
+// A Precision is how exactly an [Engine] multiplies float32 matrices. Operands and results are floats in all of them.
+//
+// Int16 and Int8 round each element of a by at most δ times the largest magnitude in its row, and each element of b
+// likewise by its column. The rounded numbers are multiplied and summed exactly, 512 at a time. So an element of a·b
+// is off by at most δ·(max|a|·Σ|b| + max|b|·Σ|a|) + k·δ²·max|a|·max|b|, over its row and column, beside
+// float32's own rounding. Zeros stay zero, and magnitudes under 2⁻¹¹⁵ may become zero.
+// NaN or Inf in a row of a, or in a column of b, makes that row or column of the result NaN.
+type Precision uint8
+
+// The precisions.
+const (
+	Full  Precision = iota // the operands as they are
+	Int16                  // for training: δ = 1/4094
+	Int8                   // for inference on packed weights: δ = 1/126, or 1/254 with VNNI or SDOT
+)
+
+var precisionNames = [...]string{Full: "full", Int16: "int16", Int8: "int8"}
+
+// String returns full, int16 or int8.
+func (p Precision) String() string {
+	p.check()
+	return precisionNames[p]
+}
+
+func (p Precision) check() {
+	if int(p) >= len(precisionNames) {
+		panic(fmt.Sprintf("kernels: the engine's Precision is %d, which is no precision", uint8(p)))
+	}
+}
+
+// anyRows stands for the rows that will meet a packed B, which is coded only once.
+const anyRows = math.MaxInt
+
+// multiplierFor returns the kernels for an m×k matrix times a k×n one, or nil if floats are to do it.
+func (r *routines[T]) multiplierFor(p Precision, m, n, k int) *multiplier[T] {
+	if p == Full {
+		return nil
+	}
+	p.check()
+	cost := integerRows/float64(m) + integerCols/float64(n) + integerTerms/float64(k) // as a share of the saving
+	if cost >= 1 {
+		return nil
+	}
+	return r.integers[p]
+}
+
+func (c *coding) precision() Precision {
+	if c.terms == 2 {
+		return Int16
+	}
+	return Int8
+}
+
+// gain returns about how many times as fast as floats m is.
+func (m *multiplier[T]) gain() float64 {
+	gain := int16Gain
+	if m.precision() == Int8 {
+		gain = int8Gain
+	}
+	if m.needsDots {
+		gain *= dotsGain
+	}
+	return gain
+}
