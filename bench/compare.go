@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/quern/quern/kernels"
 )
 
@@ -34,18 +36,23 @@ type Result struct {
 	Scores   []Score `json:"scores"`
 	Share    float64 `json:"share_of_limit,omitempty"` // of the FMA limit, for the first contender
 	BestPeer string  `json:"best_peer,omitempty"`
-	Ratio    float64 `json:"ratio,omitempty"` // the first contender's speed over BestPeer's
+	Ratio    float64 `json:"ratio,omitempty"` // the first contender's speed over BestPeer's, which runs in floats
+	// IntegerRatio is the same over the best peer that runs in integers.
+	IntegerRatio float64 `json:"integer_ratio,omitempty"`
 }
 
 // Standings are the results of a [Match].
 type Standings struct {
-	Precision string   `json:"precision"`
+	Precision string   `json:"precision"` // of the first contender
 	Threads   int      `json:"threads"`
 	Limit     float64  `json:"fma_limit_gflops,omitempty"`
 	Results   []Result `json:"results"`
 	// MeanRatio and LowestRatio are the geometric mean and the minimum of the results' ratios.
 	MeanRatio   float64 `json:"mean_ratio,omitempty"`
 	LowestRatio float64 `json:"lowest_ratio,omitempty"`
+	// These are the same for the results' integer ratios.
+	MeanIntegerRatio   float64 `json:"mean_integer_ratio,omitempty"`
+	LowestIntegerRatio float64 `json:"lowest_integer_ratio,omitempty"`
 }
 
 // Compare runs a match, and calls progress after each shape. A wrong result is an error.
@@ -55,6 +62,9 @@ func Compare(ctx context.Context, m Match, progress func(shapesDone int)) (Stand
 	if m.Double {
 		standings.Precision = "float64"
 		measureLimit = kernels.FMALimit[float64]
+	}
+	if len(m.Contenders) > 0 && m.Contenders[0].Precision != kernels.Full {
+		standings.Precision = m.Contenders[0].Precision.String()
 	}
 	limits := []float64{measureLimit(m.Threads), measureLimit(m.Threads)}
 	// Linux ends a contender with the thread that started it.
@@ -89,7 +99,7 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 	for round := range m.Rounds {
 		for turn := range processes {
 			i := (round + turn) % len(processes)
-			seconds, err := processes[i].ask(request{shape, m.Double, m.Window})
+			seconds, err := processes[i].ask(request{shape, m.Double, m.Contenders[i].Precision, m.Window})
 			if err != nil {
 				return Result{}, err
 			}
@@ -99,7 +109,7 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 		}
 	}
 	result := Result{Shape: shape.String()}
-	var best float64
+	var best, bestInIntegers float64
 	for i, c := range m.Contenders {
 		score := Score{Name: c.Name}
 		if speeds[i] != nil {
@@ -107,10 +117,15 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 			score.Spread = (quantile(speeds[i], 0.75) - quantile(speeds[i], 0.25)) / 2 / score.GFLOPS
 		}
 		result.Scores = append(result.Scores, score)
-		if i > 0 && c.Peer && score.GFLOPS > best {
+		switch {
+		case i == 0 || !c.Peer:
+		case c.Precision == kernels.Full && score.GFLOPS > best:
 			best = score.GFLOPS
 			result.BestPeer = c.Name
-			result.Ratio = result.Scores[0].GFLOPS / score.GFLOPS
+			result.Ratio = result.Scores[0].GFLOPS / best
+		case c.Precision != kernels.Full && score.GFLOPS > bestInIntegers:
+			bestInIntegers = score.GFLOPS
+			result.IntegerRatio = result.Scores[0].GFLOPS / bestInIntegers
 		}
 	}
 	return result, nil
@@ -118,21 +133,25 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 
 func (s *Standings) summarize(limit float64) {
 	s.Limit = limit
-	var logSum float64
-	var ratios []float64
+	var ratios, integerRatios []float64
 	for i, r := range s.Results {
 		if limit > 0 {
 			s.Results[i].Share = r.Scores[0].GFLOPS / limit
 		}
-		if r.Ratio > 0 {
-			logSum += math.Log(r.Ratio)
-			ratios = append(ratios, r.Ratio)
-		}
+		ratios = append(ratios, r.Ratio)
+		integerRatios = append(integerRatios, r.IntegerRatio)
 	}
-	if ratios != nil {
-		s.MeanRatio = math.Exp(logSum / float64(len(ratios)))
-		s.LowestRatio = slices.Min(ratios)
+	s.MeanRatio, s.LowestRatio = meanAndLowest(ratios)
+	s.MeanIntegerRatio, s.LowestIntegerRatio = meanAndLowest(integerRatios)
+}
+
+// meanAndLowest returns the geometric mean and the least of the ratios that are not 0.
+func meanAndLowest(ratios []float64) (mean, lowest float64) {
+	ratios = slices.DeleteFunc(ratios, func(ratio float64) bool { return ratio == 0 })
+	if len(ratios) == 0 {
+		return 0, 0
 	}
+	return stat.GeometricMean(ratios, nil), slices.Min(ratios)
 }
 
 func quantile(x []float64, q float64) float64 {

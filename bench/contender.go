@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/quern/quern/kernels"
 )
 
 // A Contender is a program that calls [Serve]. Each has a process of its own, since libraries' idle threads spin.
@@ -18,6 +20,9 @@ type Contender struct {
 	Command []string
 	Env     []string // added to the environment
 	Peer    bool     // another library, not one of Quern's instruction sets
+	// Precision, unless it is Full, has [Serve] time Quern's own kernels in it: Int16 on plain operands, and
+	// Int8 on a packed B. A Peer with Int8 calls [ServeIntegers] instead.
+	Precision kernels.Precision
 }
 
 var threadVariables = []string{

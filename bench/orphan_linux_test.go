@@ -19,7 +19,7 @@ func TestContendersEndWithTheirParent(t *testing.T) {
 		m := match("ours")
 		p, err := m.Contenders[0].start(context.Background(), 1)
 		if err == nil {
-			_, err = p.ask(request{m.Shapes[0], false, m.Window})
+			_, err = p.ask(request{Shape: m.Shapes[0], Window: m.Window})
 		}
 		if err != nil {
 			t.Fatal(err)

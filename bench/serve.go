@@ -15,9 +15,10 @@ import (
 
 // A request asks a contender to time one product.
 type request struct {
-	Shape  Shape
-	Double bool
-	Window time.Duration
+	Shape     Shape
+	Double    bool
+	Precision kernels.Precision
+	Window    time.Duration
 }
 
 // A reply has the seconds a call took, or an error. It has neither if the library lacks the precision.
@@ -29,19 +30,35 @@ type reply struct {
 // Serve is the main loop of a contender's process: it times and checks the products that
 // [Compare] asks for, until its input ends. A nil GEMM sits that precision out.
 func Serve(in io.Reader, out io.Writer, single kernels.Backend[float32], double kernels.Backend[float64]) error {
+	singles, doubles := trial[float32]{load: floats(single)}, trial[float64]{load: floats(double)}
+	reduced := map[kernels.Precision]*trial[float32]{kernels.Int16: {load: inInt16}, kernels.Int8: {load: inInt8}}
+	return serve(in, out, func(r request) reply {
+		switch {
+		case r.Double:
+			return doubles.answer(r)
+		case r.Precision != kernels.Full:
+			return reduced[r.Precision].answer(r)
+		default:
+			return singles.answer(r)
+		}
+	})
+}
+
+// ServeIntegers is [Serve] for a library's 8-bit GEMM. It gets operands of 7 bits that are quantised already.
+func ServeIntegers(in io.Reader, out io.Writer, gemm IntegerGEMM) error {
+	t := trial[float32]{load: gemm.load}
+	return serve(in, out, t.answer)
+}
+
+func serve(in io.Reader, out io.Writer, answer func(request) reply) error {
 	requests := json.NewDecoder(in)
 	replies := json.NewEncoder(out)
-	singles, doubles := trial[float32]{gemm: single}, trial[float64]{gemm: double}
 	for {
 		var r request
 		if err := requests.Decode(&r); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
-		}
-		answer := singles.answer
-		if r.Double {
-			answer = doubles.answer
 		}
 		if err := replies.Encode(answer(r)); err != nil {
 			return err
@@ -51,7 +68,8 @@ func Serve(in io.Reader, out io.Writer, single kernels.Backend[float32], double 
 
 // A trial keeps one shape's operands from round to round.
 type trial[T kernels.Float] struct {
-	gemm    kernels.Backend[T]
+	load loader[T]
+	job
 	shape   Shape
 	a, b, c kernels.Matrix[T]
 	// Comparing C·signs with checksums = A·(B·signs), in float64, covers every element of C.
@@ -59,7 +77,7 @@ type trial[T kernels.Float] struct {
 }
 
 func (t *trial[T]) answer(r request) reply {
-	if t.gemm == nil {
+	if t.load == nil {
 		return reply{}
 	}
 	if t.shape != r.Shape {
@@ -68,11 +86,10 @@ func (t *trial[T]) answer(r request) reply {
 	for i := range t.c.Data {
 		t.c.Data[i] = T(math.NaN())
 	}
-	s := t.shape
-	seconds := secondsPerCall(r.Window, func() {
-		t.gemm(s.TransA, s.TransB, s.M, s.N, s.K,
-			1, t.a.Data, t.a.Stride, t.b.Data, t.b.Stride, 0, t.c.Data, t.c.Stride)
-	})
+	seconds := secondsPerCall(r.Window, t.multiply)
+	if t.collect != nil {
+		t.collect()
+	}
 	if err := t.check(); err != nil {
 		return reply{Error: err.Error()}
 	}
@@ -95,6 +112,7 @@ func (t *trial[T]) prepare(s Shape) {
 	t.a = random(s.M, s.K, s.TransA)
 	t.b = random(s.K, s.N, s.TransB)
 	t.c = random(s.M, s.N, false)
+	t.job = t.load(t.a, t.b, t.c)
 	t.signs = make([]float64, s.N)
 	for i := range t.signs {
 		t.signs[i] = float64(2*rng.IntN(2) - 1)
@@ -109,6 +127,8 @@ func (t *trial[T]) check() error {
 		epsilon = 0x1p-23
 	}
 	tolerance := 4 * epsilon * float64(t.shape.K+t.shape.N) * math.Sqrt(float64(t.shape.N))
+	const deviations, meanSquare = 6, 1.0 / 3 // of an operand's elements
+	tolerance += deviations * t.relativeError * meanSquare * math.Sqrt(float64(t.shape.K)*float64(t.shape.N))
 	for i, got := range times(t.c, false, t.signs) {
 		if want := t.checksums[i]; !(math.Abs(got-want) <= tolerance) {
 			return fmt.Errorf("wrong result for %v: row %d has the checksum %g, not %g", t.shape, i, got, want)

@@ -34,6 +34,12 @@ var shapeSets = map[string]string{
 	"varied": `128x768x768:NT 128x3072x768 512x512x64:NT 512x64x512 8x4096x1024:NT 1x4096x1024:NT 32x1024x4096
 		3136x64x576 64x3136x576 196x256x2304:NT 12544x32x27 2000x10x1000:TN 16x16x50000 1000x1000x4
 		65x65x65 128x128x128 129x129x129 257x257x257:TT 512x512x512:TN 513x513x513 1025x1025x1025`,
+	// Every side from 192 up.
+	"large": `192x192x192 256x256x256 256x1024x784 256x1024x512:NT 784x1024x256:TN 200x333x777:TT 513x513x513
+		1000x2000x500 1000x500x2000:NT 500x2000x1000:TN 3136x192x576 1024x1024x1024 2048x2048x2048`,
+	// From 1 to 512 rows on layers' weights.
+	"inference": `1x500x784 1x1536x384 1x4096x1024 2x768x768 4x1024x1024 8x4096x1024 16x1536x384 16x384x1536
+		32x1024x4096 64x1000x500 128x1536x384 128x384x1536 256x1024x784 512x3072x768`,
 }
 
 // maxElements bounds each operand, at 2 GB of float64.
@@ -41,7 +47,7 @@ const maxElements = 1 << 28
 
 var shapeSyntax = regexp.MustCompile(`^([1-9]\d{0,8})X([1-9]\d{0,8})X([1-9]\d{0,8})(?::([NT])([NT]))?$`)
 
-// ParseShapes reads shapes such as 100x784x500:NT and the names of sets: standard, varied,
+// ParseShapes reads shapes such as 100x784x500:NT and the names of sets: standard, varied, large, inference,
 // and random or random:SEED, which draws sixteen.
 func ParseShapes(texts []string) ([]Shape, error) {
 	var shapes []Shape
@@ -69,8 +75,8 @@ func parseShapes(text string) ([]Shape, error) {
 	}
 	match := shapeSyntax.FindStringSubmatch(strings.ReplaceAll(strings.ToUpper(text), "×", "X"))
 	if match == nil {
-		return nil, fmt.Errorf("shape %q is not like 100x784x500 or 100x784x500:NT, nor standard, varied or random",
-			text)
+		return nil, fmt.Errorf("shape %q is not like 100x784x500 or 100x784x500:NT, "+
+			"nor standard, varied, large, inference or random", text)
 	}
 	var size [3]int
 	for i := range size {

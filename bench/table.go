@@ -13,9 +13,17 @@ func (s Standings) Title() string {
 		title = strings.TrimSuffix(title, "s")
 	}
 	if s.Limit > 0 {
-		title += fmt.Sprintf(", FMA limit %.1f GFLOP/s", s.Limit)
+		title += fmt.Sprintf(", %sFMA limit %.1f GFLOP/s", s.yardstick(), s.Limit)
 	}
 	return title
+}
+
+// yardstick names the precision of the limit and of the peers, if it is not the first contender's.
+func (s Standings) yardstick() string {
+	if strings.HasPrefix(s.Precision, "int") {
+		return "float32 "
+	}
+	return ""
 }
 
 // Table returns the standings as a Markdown table that also lines up in a terminal.
@@ -24,7 +32,7 @@ func (s Standings) Table() string {
 	for _, score := range s.Results[0].Scores {
 		rows[0] = append(rows[0], score.Name)
 	}
-	rows[0] = append(rows[0], "of limit", "to best peer")
+	rows[0] = append(rows[0], "of limit", "to best "+s.yardstick()+"peer")
 	for _, r := range s.Results {
 		row := []string{r.Shape}
 		for _, score := range r.Scores {
@@ -37,8 +45,12 @@ func (s Standings) Table() string {
 	}
 	text := s.Title() + ":\n\n" + markdown(rows)
 	if s.MeanRatio > 0 {
-		text += fmt.Sprintf("\nAgainst the best peer on each shape: geometric mean %.2f, lowest %.2f.\n",
-			s.MeanRatio, s.LowestRatio)
+		text += fmt.Sprintf("\nAgainst the best %speer on each shape: geometric mean %.2f, lowest %.2f.\n",
+			s.yardstick(), s.MeanRatio, s.LowestRatio)
+	}
+	if s.MeanIntegerRatio > 0 {
+		text += fmt.Sprintf("Against the best %s peer: geometric mean %.2f, lowest %.2f.\n",
+			s.Precision, s.MeanIntegerRatio, s.LowestIntegerRatio)
 	}
 	return text
 }

@@ -18,11 +18,16 @@ const (
 	Logistic
 	HyperbolicTangent
 	ReLU
+	// GELU is x·Φ(x), with the normal distribution itself. It is within 8 ULP, and x² more where x is negative.
+	// A result under 10⁻³⁵ may be 0.
+	GELU
+	// SiLU is x·sigmoid(x), within 8 ULP. A result under 10⁻³⁵ may be 0.
+	SiLU
 )
 
-var activationNames = []string{"linear", "sigmoid", "tanh", "relu"}
+var activationNames = []string{"linear", "sigmoid", "tanh", "relu", "gelu", "silu"}
 
-// ParseActivation returns the activation named linear, sigmoid, tanh or relu.
+// ParseActivation returns the activation named linear, sigmoid, tanh, relu, gelu or silu.
 func ParseActivation(name string) (Activation, error) {
 	if i := slices.Index(activationNames, name); i >= 0 {
 		return Activation(i), nil
@@ -35,6 +40,9 @@ func (f Activation) String() string {
 	f.check()
 	return activationNames[f]
 }
+
+// NeedsInputs reports whether f's outputs do not tell its slope, so that [Engine.BackwardFromInputs] has to be used.
+func (f Activation) NeedsInputs() bool { return f == GELU || f == SiLU }
 
 func (f Activation) check() {
 	if int(f) >= len(activationNames) {
@@ -50,6 +58,10 @@ func (r *routines[T]) curve(f Activation) vec.Curve[T] {
 		return r.vec.Tanh()
 	case ReLU:
 		return r.vec.ReLU()
+	case GELU:
+		return r.vec.GELU()
+	case SiLU:
+		return r.vec.SiLU()
 	default:
 		return r.vec.Linear()
 	}

@@ -105,17 +105,34 @@ func (e Engine[T]) ForwardPacked(c Matrix[T], alpha T, a Matrix[T], b Packed[T],
 
 // Backward sets c = (a·b) ∘ f′, where f′ is the slope that f had when it gave the outputs y.
 // Results under 2⁻⁶⁰ become 0, so that saturated units cannot fill training with slow denormals.
+// It panics if f [Activation.NeedsInputs].
 func (e Engine[T]) Backward(c, a, b, y Matrix[T], f Activation) {
-	p := e.backward(c, a, b, y, f)
+	p := e.backward(c, a, b, y, f, false)
 	e.run(&p)
 }
 
-func (e *Engine[T]) backward(c, a, b, y Matrix[T], f Activation) (p product[T]) {
+// BackwardFromInputs is [Engine.Backward] for an f that [Activation.NeedsInputs], and was given the inputs z.
+// [Engine.Forward] with [Linear] makes those, and [Engine.Activate] the outputs.
+func (e Engine[T]) BackwardFromInputs(c, a, b, z Matrix[T], f Activation) {
+	p := e.backward(c, a, b, z, f, true)
+	e.run(&p)
+}
+
+func (e *Engine[T]) backward(c, a, b, saved Matrix[T], f Activation, fromInputs bool) (p product[T]) {
 	checkProduct(&a, &b, &c)
-	y.checkPlain("y", c.Rows, c.Cols)
 	f.check()
+	switch {
+	case fromInputs != f.NeedsInputs():
+		panic("kernels: f is " + f.String() + ", but BackwardFromInputs is for gelu and silu, and Backward for the rest")
+	case fromInputs:
+		saved.checkPlain("z", c.Rows, c.Cols)
+		checkApart("c", &c, "z", &saved)
+	default:
+		saved.checkPlain("y", c.Rows, c.Cols)
+		checkApart("c", &c, "y", &saved)
+	}
 	p.routines = e.routines()
 	p.alpha, p.a, p.b, p.c = 1, a, b, c
-	p.after = epilogue[T]{kind: multiplyBySlope, curve: p.curve(f), saved: y}
+	p.after = epilogue[T]{kind: multiplyBySlope, curve: p.curve(f), saved: saved}
 	return p
 }

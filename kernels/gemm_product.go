@@ -51,12 +51,9 @@ func (p *product[T]) checkOverlaps() {
 	if p.method != prepacked {
 		checkApart("c", &p.c, "b", &p.b)
 	}
-	switch p.after.kind {
-	case activate:
+	if p.after.bias != nil {
 		bias := View(1, len(p.after.bias), p.after.bias)
 		checkApart("c", &p.c, "bias", &bias)
-	case multiplyBySlope:
-		checkApart("c", &p.c, "y", &p.after.saved)
 	}
 }
 
@@ -68,7 +65,9 @@ func (p *product[T]) noteAccesses() {
 		p.a.noteRead()
 	}
 	mem.NoteRead(p.after.bias)
-	p.after.saved.noteRead()
+	if p.after.kind == multiplyBySlope {
+		p.after.saved.noteRead()
+	}
 	p.c.noteWrite()
 }
 

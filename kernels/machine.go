@@ -9,17 +9,19 @@ import (
 
 // A Machine describes the CPU and the kernels chosen for it.
 type Machine struct {
-	CPU        string   // the model's name, if it tells
-	L1, L2     int      // the bytes of data cache that blocks are sized for; a shared L2 counts by one thread's share
-	Guessed    bool     // whether neither the system nor the CPU told one of those
-	Kernels    string   // the instruction set in use: generic, avx2, avx512 or neon
-	Runnable   []string // all that this CPU and build can run, slowest first
-	EnvRefused error    // why the environment variable QUERN_ISA was not followed, or nil
+	CPU        string      // the model's name, if it tells
+	L1, L2     int         // the bytes of data cache that blocks are sized for; a shared L2 counts by one thread's share
+	Guessed    bool        // whether neither the system nor the CPU told one of those
+	Kernels    string      // the instruction set in use: generic, avx2, avx512 or neon
+	Runnable   []string    // all that this CPU and build can run, slowest first
+	Reduced    []Precision // those that gain with the kernels in use; Full runs for the others
+	Dots       bool        // whether they run on VNNI or SDOT
+	EnvRefused error       // why the environment variable QUERN_ISA was not followed, or nil
 }
 
 // Describe reports what dispatch found when the program started.
 func Describe() Machine {
-	return Machine{
+	m := Machine{
 		CPU:        cpu.Name,
 		L1:         cpu.L1,
 		L2:         cpu.L2,
@@ -28,6 +30,13 @@ func Describe() Machine {
 		Runnable:   cpu.RunnableNames(),
 		EnvRefused: cpu.Refusal(),
 	}
+	for _, multiplier := range chosen.single.integers {
+		if multiplier != nil {
+			m.Reduced = append(m.Reduced, multiplier.precision())
+			m.Dots = multiplier.needsDots
+		}
+	}
+	return m
 }
 
 // FMALimit measures the floating-point operations per second that this many threads reach

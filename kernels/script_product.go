@@ -123,7 +123,23 @@ func (p *product[T]) takeCols(j int, b Matrix[T]) {
 
 // Forward writes down [Engine.Forward]: y = f(x·w + bias).
 func (s *Script) Forward(y, x Matrix[float32], w *Panels, bias []float32, f Activation) {
+	s.forward(s.engine.forward(y, 1, x, w.home, bias, f), w)
+}
+
+// ForwardKeeping is [Script.Forward], and also keeps f's inputs in z, for [Script.BackwardFromInputs].
+func (s *Script) ForwardKeeping(y, z, x Matrix[float32], w *Panels, bias []float32, f Activation) {
 	p := s.engine.forward(y, 1, x, w.home, bias, f)
+	z.checkPlain("z", y.Rows, y.Cols)
+	checkApart("z", &z, "y", &y)
+	checkApart("z", &z, "x", &x)
+	checkApart("z", &z, "w", &w.home)
+	checkApart("z", &z, "bias", new(View(1, len(bias), bias)))
+	p.after.saved = z
+	s.forward(p, w)
+}
+
+func (s *Script) forward(p product[float32], w *Panels) {
+	y, x, bias := p.c, p.a, p.after.bias
 	if !p.isFitForScript() {
 		return
 	}
@@ -140,6 +156,7 @@ func (s *Script) Forward(y, x Matrix[float32], w *Panels, bias []float32, f Acti
 	c.reads(w.home, whole, t.cols)
 	c.reads(View(1, len(bias), bias), whole, t.cols)
 	c.writes(y, t.rows, t.cols)
+	c.writes(p.after.saved, t.rows, t.cols)
 	c.do = func(task int) {
 		i, j, rows, cols := t.block(task)
 		var block product[float32]
@@ -181,6 +198,7 @@ func (s *Script) forwardInParts(p *product[float32], w *Panels) {
 	sum.reads(partials, whole, whole)
 	sum.reads(View(1, len(p.after.bias), p.after.bias), whole, whole)
 	sum.writes(y, rows, whole)
+	sum.writes(p.after.saved, rows, whole)
 	s.add(sum)
 }
 
@@ -191,7 +209,12 @@ func (s *Script) ForwardTransposed(y, x Matrix[float32], w *Panels, bias []float
 
 // Backward writes down [Engine.Backward]: below = (delta·wᵀ) ∘ f′, where f gave the outputs y.
 func (s *Script) Backward(below, delta Matrix[float32], w *Panels, y Matrix[float32], f Activation) {
-	s.timesTranspose(s.engine.backward(below, delta, w.home.T(), y, f), w)
+	s.timesTranspose(s.engine.backward(below, delta, w.home.T(), y, f, false), w)
+}
+
+// BackwardFromInputs writes down [Engine.BackwardFromInputs], where f was given the inputs z.
+func (s *Script) BackwardFromInputs(below, delta Matrix[float32], w *Panels, z Matrix[float32], f Activation) {
+	s.timesTranspose(s.engine.backward(below, delta, w.home.T(), z, f, true), w)
 }
 
 // timesTranspose writes down a product whose B is wᵀ. Each task turns its rows of w over into a panel.

@@ -257,6 +257,9 @@ const (
 	// tallestTask, in rows, bounds the memory for a copy of A.
 	tallestTask = 1100
 
+	// passCycles and curveCycles are about what a row, and each vector of it, cost in Activate and its like.
+	passCycles, curveCycles = 40, 8
+
 	// vectorTasks is the most stretches that long vectors are cut into. Unlike the rest
 	// of this part it fixes the order of a sum, Dot's, and so does not follow the threads.
 	vectorTasks = 32

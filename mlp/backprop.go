@@ -14,6 +14,7 @@ type backprop struct {
 
 	inputs  []Matrix // what the layer multiplies: batch × its inputs
 	outputs []Matrix // batch × its outputs; the last holds logits, then their gradient
+	sums    []Matrix // x·W + b, where the activation's slope needs it
 	kept    []Matrix // what dropout leaves of the outputs
 	deltas  []Matrix // the loss's gradient before the activation, shaped like outputs
 }
@@ -22,6 +23,12 @@ func newBackprop(n *Network, weights []*kernels.Panels, rows int, dropout float6
 	b := &backprop{Network: n, weights: weights, dropout: float32(dropout)}
 	b.inputs = make([]Matrix, len(n.Layers))
 	b.outputs, b.deltas = n.layerMatrices(rows), n.layerMatrices(rows)
+	b.sums = make([]Matrix, len(n.Layers))
+	for l, layer := range n.Layers {
+		if layer.Activation.NeedsInputs() {
+			b.sums[l] = kernels.NewMatrix[float32](rows, layer.Weights.Cols)
+		}
+	}
 	if dropout > 0 {
 		b.kept = n.layerMatrices(rows)
 	}
@@ -34,7 +41,11 @@ func (b *backprop) forward(s *kernels.Script, x Matrix) (logits Matrix) {
 	for l, layer := range b.Layers {
 		// y = f(x·W + b)
 		y := b.outputs[l].RowRange(0, x.Rows)
-		s.Forward(y, x, b.weights[l], layer.Bias, b.activation(l))
+		if f := b.activation(l); f.NeedsInputs() {
+			s.ForwardKeeping(y, b.sums[l].RowRange(0, x.Rows), x, b.weights[l], layer.Bias, f)
+		} else {
+			s.Forward(y, x, b.weights[l], layer.Bias, f)
+		}
 		b.inputs[l] = x
 		x = y
 		if l < len(b.Layers)-1 {
@@ -78,7 +89,11 @@ func (b *backprop) backward(s *kernels.Script, delta Matrix, scale float32, use 
 		var below Matrix
 		if l > 0 {
 			below = b.deltas[l-1].RowRange(0, rows)
-			s.Backward(below, delta, b.weights[l], b.outputs[l-1].RowRange(0, rows), b.Layers[l-1].Activation)
+			if f := b.Layers[l-1].Activation; f.NeedsInputs() {
+				s.BackwardFromInputs(below, delta, b.weights[l], b.sums[l-1].RowRange(0, rows), f)
+			} else {
+				s.Backward(below, delta, b.weights[l], b.outputs[l-1].RowRange(0, rows), f)
+			}
 		}
 
 		// ∂W[l] = x[l]ᵀ·δ[l], and ∂b[l] = 1ᵀ·δ[l]

@@ -59,13 +59,21 @@ func (n *Network) check() error {
 	return nil
 }
 
+// checkWithValues is check, and also refuses weights that are not finite.
+func (n *Network) checkWithValues() error {
+	if err := n.check(); err != nil {
+		return err
+	}
+	return n.matrices().CheckFinite()
+}
+
 func (l *Layer) check(inputs int) error {
 	w := &l.Weights
 	switch {
 	case w.Rows < 1 || w.Cols < 1 || w.Rows != inputs || w.Cols != len(l.Bias):
 		return fmt.Errorf("with %d×%d weights and %d biases, it is empty or does not fit the one below",
 			w.Rows, w.Cols, len(l.Bias))
-	case l.Activation > kernels.ReLU:
+	case l.Activation > kernels.SiLU:
 		return fmt.Errorf("%d is no activation", uint8(l.Activation))
 	}
 	return w.Check()

@@ -17,11 +17,7 @@ func tensorNames(layer int) (weights, bias string) {
 // Save writes the network as a safetensors file that PyTorch's nn.Sequential can load. The file is replaced atomically.
 // A network that would not load, as with NaN among its weights, is refused.
 func (n *Network) Save(path string) error {
-	err := n.check()
-	if err == nil {
-		err = n.matrices().CheckFinite()
-	}
-	if err != nil {
+	if err := n.checkWithValues(); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	file := tensorfile.New(string(n.Kind), n.Meta)

@@ -41,9 +41,10 @@ type Network struct {
 	Kind   Kind
 	Layers []Layer
 	Meta   map[string]string       // saved with the network, for the caller's use
-	Engine kernels.Engine[float32] // limits the threads, or brings another library's GEMM
+	Engine kernels.Engine[float32] // limits the threads, reduces the precision or brings another GEMM
 
 	passes sync.Pool
+	packed []kernels.Packed[float32] // within a Packed, these stand for weights that have only their shapes
 }
 
 // New returns a network of zeros. widths has the inputs and then each layer's outputs, and activations one entry

@@ -17,11 +17,15 @@ type pass struct {
 // answer returns the last layer's logits for x, or an encoder's outputs.
 func (n *Network) answer(e kernels.Engine[float32], p *pass, x Matrix) Matrix {
 	for l, layer := range n.Layers {
-		if l == 0 || n.Layers[l-1].Activation == kernels.ReLU {
-			x = kernels.Sparse(x, &p.nonzeros)
-		}
 		y := p.outputs[l].RowRange(0, x.Rows)
-		e.Forward(y, 1, x, layer.Weights, layer.Bias, n.activation(l))
+		if n.packed != nil {
+			e.ForwardPacked(y, 1, x, n.packed[l], layer.Bias, n.activation(l))
+		} else {
+			if l == 0 || n.Layers[l-1].Activation == kernels.ReLU {
+				x = kernels.Sparse(x, &p.nonzeros)
+			}
+			e.Forward(y, 1, x, layer.Weights, layer.Bias, n.activation(l))
+		}
 		x = y
 	}
 	return x

@@ -13,7 +13,14 @@ import (
 // not finite is an error. Once warm it allocates nothing unless they overlap,
 // and any number of goroutines may call it at once.
 func (n *Network) Predict(dst, x Matrix) error {
-	if err := cmp.Or(n.check(), x.Check(), dst.Check()); err != nil {
+	if err := n.check(); err != nil {
+		return err
+	}
+	return n.predict(dst, x)
+}
+
+func (n *Network) predict(dst, x Matrix) error {
+	if err := cmp.Or(x.Check(), dst.Check()); err != nil {
 		return err
 	}
 	if err := checkWidth(x.Cols, n.Inputs()); err != nil {
@@ -45,7 +52,11 @@ func (s *survey) predict(dst Matrix, p *pass, x Matrix, first int) error {
 		}
 	}
 	if err := checkFinite(answers, first); err != nil {
-		return cmp.Or(s.matrices().CheckFinite(), fmt.Errorf("the network overflows: in its answers, %w", err))
+		overflow := fmt.Errorf("the network overflows: in its answers, %w", err)
+		if s.packed != nil {
+			return overflow
+		}
+		return cmp.Or(s.matrices().CheckFinite(), overflow)
 	}
 	kernels.Copy(dst, answers)
 	return nil
@@ -56,6 +67,10 @@ func (n *Network) PredictAll(x Inputs) (Matrix, error) {
 	if err := n.check(); err != nil {
 		return Matrix{}, err
 	}
+	return n.predictAll(x)
+}
+
+func (n *Network) predictAll(x Inputs) (Matrix, error) {
 	if err := checkSize(x, n.Inputs()); err != nil {
 		return Matrix{}, err
 	}
@@ -73,10 +88,14 @@ type Score struct {
 
 // Score measures a classifier or an autoencoder. Weights or a loss that are not finite are an error.
 func (n *Network) Score(d Data) (Score, error) {
-	if err := n.check(); err != nil {
+	if err := n.checkWithValues(); err != nil {
 		return Score{}, err
 	}
-	if err := cmp.Or(n.matrices().CheckFinite(), n.checkData(d)); err != nil {
+	return n.score(d)
+}
+
+func (n *Network) score(d Data) (Score, error) {
+	if err := n.checkData(d); err != nil {
 		return Score{}, err
 	}
 	count, _ := d.Inputs.Size()

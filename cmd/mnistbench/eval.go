@@ -12,6 +12,7 @@ import (
 
 func evalCommand(out *printer) *cobra.Command {
 	var data string
+	var precision *precisionFlag
 	loader := mnist.Loader{Notify: out.Notice}
 	cmd := &cobra.Command{
 		Use:   "eval MODEL",
@@ -21,6 +22,10 @@ func evalCommand(out *printer) *cobra.Command {
 			start := time.Now()
 			model, err := recipes.LoadModel(args[0])
 			if err != nil {
+				return err
+			}
+			noteIfIdle(out, precision.value())
+			if err := model.RunIn(precision.value()); err != nil {
 				return err
 			}
 			set, err := loader.LoadFor(cmd.Context(), cmp.Or(data, model.Data), model.Format)
@@ -39,5 +44,6 @@ func evalCommand(out *printer) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&data, "data", "", dataUsage+" (default: mnist, or fashion for a model trained on it)")
 	labelFlag(cmd.Flags(), &loader.Label)
+	precision = inferenceFlag(cmd.Flags())
 	return cmd
 }

@@ -21,6 +21,8 @@ type infoEvent struct {
 	Guessed  bool     `json:"caches_guessed"`
 	Kernels  string   `json:"kernels"`
 	Runnable []string `json:"runnable"`
+	Reduced  []string `json:"reduced_precisions"`
+	Dots     bool     `json:"integer_dots"`
 	Threads  int      `json:"threads"`
 	Version  string   `json:"version"`
 }
@@ -47,6 +49,14 @@ func printInfo(out *printer) {
 		Threads:  pool.Threads(0),
 		Version:  version(),
 	}
+	e.Dots, e.Reduced = m.Dots, []string{}
+	for _, p := range m.Reduced {
+		e.Reduced = append(e.Reduced, p.String())
+	}
+	integers := cmp.Or(strings.Join(e.Reduced, ", "), "none that would gain")
+	if e.Dots {
+		integers += " (VNNI or SDOT)"
+	}
 	caches := fmt.Sprintf("L1 %d KiB, L2 %d KiB for each thread", e.L1>>10, e.L2>>10)
 	if e.Guessed {
 		caches += " (a guess: the system does not tell)"
@@ -55,6 +65,7 @@ func printInfo(out *printer) {
 		fmt.Sprintf("CPU:      %s", e.CPU),
 		fmt.Sprintf("Caches:   %s", caches),
 		fmt.Sprintf("Kernels:  %s (can run: %s)", e.Kernels, strings.Join(e.Runnable, ", ")),
+		fmt.Sprintf("Integers: %s", integers),
 		fmt.Sprintf("Threads:  %d", e.Threads),
 		fmt.Sprintf("Version:  %s", e.Version),
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,14 +23,15 @@ import (
 
 type kernelsFlags struct {
 	peers, shapes, skip []string
-	precision, rounds   int
+	precision           precisionFlag
+	rounds              int
 	threads             []int
 	window              time.Duration
 	chart               string
 }
 
 func kernelsCommand(out *printer) *cobra.Command {
-	var f kernelsFlags
+	f := kernelsFlags{precision: newPrecisionFlag("32", "64", "int16", "int8")}
 	cmd := &cobra.Command{
 		Use:   "kernels",
 		Short: "Compare GEMM with other libraries, and activations with package math",
@@ -39,9 +41,9 @@ func kernelsCommand(out *printer) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.peers, "peer", nil, "a shared `library` with cblas_sgemm or dnnl_sgemm; may be repeated")
 	flags.StringSliceVar(&f.shapes, "shapes", []string{"standard"},
-		"shapes such as 100x784x500:NT, or the sets standard, varied and random[:SEED]")
+		"shapes such as 100x784x500:NT, or the sets standard, varied, large, inference and random[:SEED]")
 	flags.StringSliceVar(&f.skip, "skip", nil, "columns to leave out, such as gonum or generic; or activations")
-	flags.IntVar(&f.precision, "precision", 32, "bits of an element: 32 or 64")
+	f.precision.add(flags, "bits of a float, or Quern's integers beside float32")
 	oneAndAll := slices.Compact([]int{1, pool.Threads(0)})
 	flags.IntSliceVar(&f.threads, "threads", oneAndAll, "thread counts to compare at")
 	flags.IntVar(&f.rounds, "rounds", 7, "turns that each contender gets on each shape")
@@ -92,8 +94,6 @@ func (f kernelsFlags) match() (bench.Match, error) {
 		return bench.Match{}, usagef("--shapes: %w", err)
 	case len(shapes) == 0:
 		return bench.Match{}, usagef("--shapes is empty")
-	case f.precision != 32 && f.precision != 64:
-		return bench.Match{}, usagef("--precision is %d, not 32 or 64", f.precision)
 	case len(f.threads) == 0 || slices.Min(f.threads) < 1 || slices.Max(f.threads) > 1024:
 		return bench.Match{}, usagef("--threads must be from 1 to 1024")
 	case f.rounds < 1 || f.window <= 0:
@@ -103,7 +103,7 @@ func (f kernelsFlags) match() (bench.Match, error) {
 	return bench.Match{
 		Contenders: contenders,
 		Shapes:     shapes,
-		Double:     f.precision == 64,
+		Double:     f.precision.name == "64",
 		Rounds:     f.rounds,
 		Window:     f.window,
 	}, err
@@ -142,6 +142,37 @@ func (f kernelsFlags) contenders() ([]bench.Contender, error) {
 	all = slices.DeleteFunc(all, skipped)
 	if len(all) == 0 {
 		return nil, usagef("--skip leaves nothing to measure")
+	}
+	if reduced := f.precision.value(); reduced != kernels.Full {
+		return withIntegers(all, reduced)
+	}
+	return all, nil
+}
+
+// withIntegers puts the fastest kernels in front at a reduced precision, and adds the peers that have it too.
+func withIntegers(inFloats []bench.Contender, p kernels.Precision) ([]bench.Contender, error) {
+	machine := kernels.Describe()
+	if inFloats[0].Name != "quern "+machine.Kernels {
+		return nil, usagef("--precision %v times the %s kernels, which --skip leaves out", p, machine.Kernels)
+	}
+	if !slices.Contains(machine.Reduced, p) {
+		return nil, fmt.Errorf("%v gains nothing with this CPU's %s kernels, so float32 would run", p, machine.Kernels)
+	}
+	reduced := func(c bench.Contender) bench.Contender {
+		c.Name += " " + p.String()
+		c.Precision = p
+		return c
+	}
+	all := []bench.Contender{reduced(inFloats[0])}
+	for _, c := range inFloats {
+		labelled := c
+		labelled.Name += " float32"
+		all = append(all, labelled)
+		c.Command = append(slices.Clone(c.Command), p.String())
+		// Without input, a contender that has this precision ends well, and any other fails.
+		if c.Peer && exec.Command(c.Command[0], c.Command[1:]...).Run() == nil {
+			all = append(all, reduced(c))
+		}
 	}
 	return all, nil
 }

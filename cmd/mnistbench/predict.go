@@ -23,6 +23,7 @@ type predictor struct {
 	index            int
 	byIndex, csv     bool
 	loader           mnist.Loader
+	precision        *precisionFlag
 
 	out       *printer
 	model     recipes.Model
@@ -45,6 +46,7 @@ func predictCommand(out *printer) *cobra.Command {
 	flags.IntVar(&p.index, "index", 0, "classify and show only this test image, counted from 0")
 	flags.BoolVar(&p.csv, "csv", false, "print CSV")
 	flags.StringVar(&p.seenFolder, "save-images", "", "save what the network saw, as PNG files in this `folder`")
+	p.precision = inferenceFlag(flags)
 	return cmd
 }
 
@@ -64,6 +66,10 @@ func (p *predictor) run(ctx context.Context, args []string) (err error) {
 	}
 	if p.model.Table && p.seenFolder != "" {
 		return usagef("--save-images: %s was trained on a table, and sees no images", args[0])
+	}
+	noteIfIdle(p.out, p.precision.value())
+	if err := p.model.RunIn(p.precision.value()); err != nil {
+		return err
 	}
 	if fromData {
 		return p.predictData(ctx, cmp.Or(p.data, p.model.Data))
@@ -146,7 +152,7 @@ func (p *predictor) nameOf(l label) string {
 
 // classify prints an answer for each image. locate adds its place in the file.
 func (p *predictor) classify(file string, images mnist.Images, locate func(i int, answer *prediction)) error {
-	probabilities, err := p.model.Network.PredictAll(p.model.Inputs(images))
+	probabilities, err := p.model.Runner().PredictAll(p.model.Inputs(images))
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}

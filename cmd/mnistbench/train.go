@@ -78,6 +78,7 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 		if err := checkTrainFlags(&c, o, flags); err != nil {
 			return usageError{err}
 		}
+		noteIfIdle(out, recipes.PrecisionNamed(c.Precision))
 		set, err := mnist.Loader{Label: o.Label, Notify: out.Notice}.Load(cmd.Context(), data)
 		if err != nil {
 			return err
@@ -91,6 +92,7 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, out *printer) {
 // configFlags adds the flags for the settings that the recipe has.
 func configFlags(flags *pflag.FlagSet, c *recipes.Config) {
 	flags.StringVar(&c.Backend, "backend", c.Backend, "whose GEMM to use: "+strings.Join(backend.Names, ", "))
+	flags.StringVar(&c.Precision, "precision", c.Precision, "of the products: float32, or int16, which is faster")
 	flags.Uint32Var(&c.Seed, "seed", c.Seed, "seed of all random numbers")
 	flags.Float64Var(&c.PixelScale, "pixel-scale", c.PixelScale,
 		"what pixels are divided by, once they run from 0 to 255")
@@ -164,7 +166,7 @@ func withoutPhase(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 }
 
 func descentFlags(flags *pflag.FlagSet, d *recipes.Descent) {
-	flags.StringVar(&d.Activation, "activation", d.Activation, "of the hidden layers: tanh, sigmoid, relu or linear")
+	flags.StringVar(&d.Activation, "activation", d.Activation, "of the hidden layers: tanh, sigmoid, relu, gelu, silu or linear")
 	flags.StringVar(&d.Optimizer, "optimizer", d.Optimizer, "sgd, momentum or adamw")
 	flags.Float64Var(&d.Rate, "rate", d.Rate, "learning rate")
 	flags.Float64Var(&d.Momentum, "momentum", d.Momentum, "for the optimizer momentum, or adamw's β₁")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/quern/quern/bench"
 	"github.com/quern/quern/kernels"
 )
 
@@ -43,13 +44,35 @@ func cblas[T kernels.Float](entry uintptr) kernels.Backend[T] {
 	}
 }
 
+// letters are how oneDNN is told of a transpose.
+var letters = map[bool]byte{false: 'N', true: 'T'}
+
 func oneDNN(entry uintptr) kernels.Backend[float32] {
 	var gemm func(transA, transB byte, m, n, k int, alpha float32, a *float32, lda int, b *float32, ldb int,
 		beta float32, c *float32, ldc int)
 	purego.RegisterFunc(&gemm, entry)
-	option := map[bool]byte{false: 'N', true: 'T'}
 	return func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int,
 		beta float32, c []float32, ldc int) {
-		gemm(option[transA], option[transB], m, n, k, alpha, &a[0], lda, &b[0], ldb, beta, &c[0], ldc)
+		gemm(letters[transA], letters[transB], m, n, k, alpha, &a[0], lda, &b[0], ldb, beta, &c[0], ldc)
 	}
+}
+
+// loadIntegers finds oneDNN's 8-bit GEMM.
+func loadIntegers(path string) (bench.IntegerGEMM, error) {
+	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := purego.Dlsym(library, "dnnl_gemm_u8s8s32")
+	if err != nil {
+		return nil, err
+	}
+	var gemm func(transA, transB, offsetKind byte, m, n, k int, alpha float32, a *uint8, lda int, aOffset uint8,
+		b *int8, ldb int, bOffset int8, beta float32, c *int32, ldc int, cOffset *int32)
+	purego.RegisterFunc(&gemm, entry)
+	const fixed = 'F'
+	noOffset := new(int32)
+	return func(transA, transB bool, m, n, k int, a []uint8, lda int, b []int8, ldb int, c []int32, ldc int) {
+		gemm(letters[transA], letters[transB], fixed, m, n, k, 1, &a[0], lda, 0, &b[0], ldb, 0, 0, &c[0], ldc, noOffset)
+	}, nil
 }

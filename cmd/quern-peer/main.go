@@ -10,16 +10,34 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 2 {
+	var err error
+	switch args := os.Args[1:]; {
+	case len(args) == 1:
+		err = serveFloats(args[0])
+	case len(args) == 2 && args[1] == "int8":
+		err = serveIntegers(args[0])
+	default:
 		fmt.Fprintln(os.Stderr, "quern-peer is started by: mnistbench kernels --peer LIBRARY")
 		os.Exit(2)
-	}
-	single, double, err := load(os.Args[1])
-	if err == nil {
-		err = bench.Serve(os.Stdin, os.Stdout, single, double)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+func serveFloats(library string) error {
+	single, double, err := load(library)
+	if err != nil {
+		return err
+	}
+	return bench.Serve(os.Stdin, os.Stdout, single, double)
+}
+
+func serveIntegers(library string) error {
+	gemm, err := loadIntegers(library)
+	if err != nil {
+		return err
+	}
+	return bench.ServeIntegers(os.Stdin, os.Stdout, gemm)
 }

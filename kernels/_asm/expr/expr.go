@@ -2,6 +2,7 @@
 package expr
 
 import (
+	"math"
 	"slices"
 
 	"github.com/quern/quern/kernels/_asm/machine"
@@ -124,6 +125,20 @@ func Padded(element *Expr, padding float64) *Expr {
 		e.Release(inside, everywhere)
 	}
 	return &Expr{operands: []*Expr{element}, inPlace: true, write: pad}
+}
+
+// Inside is x, with zeros in the lanes past the slices' end.
+func Inside(x *Expr) *Expr {
+	mask := func(e *evaluation, v machine.Vec, _ []machine.Vec, _ int) {
+		if !e.tail {
+			return
+		}
+		inside := e.NewVec()
+		e.LoadTail(inside, e.Constant(slices.Repeat([]uint64{math.MaxUint64}, e.Lanes)...))
+		e.Apply(machine.OpAnd, v, v, inside)
+		e.Release(inside)
+	}
+	return &Expr{operands: []*Expr{x}, inPlace: true, write: mask}
 }
 
 // A Statement stores a value through a pointer, or if into is set, leaves it in those registers.

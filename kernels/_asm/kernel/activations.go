@@ -20,6 +20,14 @@ func activationKernels(t *target) {
 		return expr.Mul(slope, delta)
 	})
 	t.slope("reluSlope", func(delta, y *expr.Expr) *expr.Expr { return expr.And(isPositive(y), delta) })
+
+	t.gated("gelu", expr.NormalGate)
+	t.gated("silu", expr.LogisticGate)
+}
+
+func (t *target) gated(name string, gate expr.Gate) {
+	t.activation(name, gate.Of)
+	t.slope(name+"Slope", func(delta, x *expr.Expr) *expr.Expr { return expr.Mul(gate.Slope(t.Precision, x), delta) })
 }
 
 func relu(x *expr.Expr) *expr.Expr       { return expr.AtLeast(x, expr.Number(0)) }

@@ -46,7 +46,8 @@ var libraries = []library{
 		source: "table.go",
 		table:  "Kernels",
 		topics: []func(*target){
-			activationKernels, softmaxKernels, vectorKernels, trainingKernels, rowKernels, magnitudeKernels,
+			activationKernels, softmaxKernels, normaliseKernels,
+			vectorKernels, trainingKernels, rowKernels, magnitudeKernels,
 			only(machine.Single, randomKernels), only(machine.Single, pixelKernels), // lanes are also 32-bit integers
 			only(machine.Double, spectralKernels),
 		},

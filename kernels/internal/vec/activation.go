@@ -27,6 +27,43 @@ func (k *Kernels[T]) Tanh() Curve[T] { return Curve[T]{k.tanh, k.tanhSlope} }
 // ReLU returns max(x, 0), whose slope reads its outputs or its inputs.
 func (k *Kernels[T]) ReLU() Curve[T] { return Curve[T]{k.relu, k.reluSlope} }
 
+// GELU returns x·Φ(x), whose slope reads its inputs.
+func (k *Kernels[T]) GELU() Curve[T] { return Curve[T]{k.gelu, k.geluSlope} }
+
+// SiLU returns x·sigmoid(x), whose slope reads its inputs.
+func (k *Kernels[T]) SiLU() Curve[T] { return Curve[T]{k.silu, k.siluSlope} }
+
+// A gate is a symmetric distribution F, for the activation x·F(x). It returns F(−a) and F′(a), for a ≥ 0.
+type gate func(a float64) (tail, density float64)
+
+var (
+	normalGate gate = func(a float64) (tail, density float64) {
+		return math.Erfc(a/math.Sqrt2) / 2, math.Exp(-a*a/2) / math.Sqrt2 / math.SqrtPi
+	}
+	logisticGate gate = func(a float64) (tail, density float64) {
+		tail = 1 / (1 + math.Exp(a))
+		return tail, tail * (1 - tail)
+	}
+)
+
+// beyondTails is where every tail is 0. It stands for Inf, which would make NaN of that.
+const beyondTails = 1000
+
+func (g gate) of(x float64) float64 {
+	a := min(math.Abs(x), beyondTails)
+	tail, _ := g(a)
+	return max(x, 0) - a*tail
+}
+
+func (g gate) slope(x float64) float64 {
+	a := min(math.Abs(x), beyondTails)
+	tail, density := g(a)
+	if x > 0 {
+		return 1 - (tail - a*density)
+	}
+	return tail - a*density
+}
+
 // Softmax sets dst to the probabilities for one row of logits.
 func (k *Kernels[T]) Softmax(dst, logits []T) {
 	if len(dst) > LongestSweep {

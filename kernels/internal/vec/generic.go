@@ -18,15 +18,22 @@ func genericKernels[T mem.Float]() *Kernels[T] {
 		sigmoid: each[T](func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }),
 		tanh:    each[T](math.Tanh),
 		relu:    each[T](func(x float64) float64 { return max(x, 0) }),
+		gelu:    each[T](normalGate.of),
+		silu:    each[T](logisticGate.of),
 
 		linearSlope:  eachSlope(func(delta, _ T) T { return delta }),
 		sigmoidSlope: eachSlope(func(delta, y T) T { return y * (1 - y) * delta }),
 		tanhSlope:    eachSlope(func(delta, y T) T { return (1 + y) * (1 - y) * delta }),
 		reluSlope:    eachSlope(func(delta, y T) T { return keepIf(y > 0, delta) }),
+		geluSlope:    eachSlope(func(delta, x T) T { return T(normalGate.slope(float64(x))) * delta }),
+		siluSlope:    eachSlope(func(delta, x T) T { return T(logisticGate.slope(float64(x))) * delta }),
 
 		softmax: softmaxGeneric[T],
 		largest: largestGeneric[T],
 		expSum:  expSumGeneric[T],
+
+		deviations: deviationsGeneric[T],
+		normalise:  normaliseGeneric[T],
 
 		scale:           scaleGeneric[T],
 		addScaled:       addScaledGeneric[T],

@@ -18,12 +18,16 @@ import (
 type Kernels[T mem.Float] struct {
 	lanes int // elements in a vector
 
-	sigmoid, tanh, relu                             func(dst, src []T)
+	sigmoid, tanh, relu, gelu, silu                 func(dst, src []T)
 	linearSlope, sigmoidSlope, tanhSlope, reluSlope func(delta, saved []T)
+	geluSlope, siluSlope                            func(delta, saved []T)
 
 	softmax func(dst, src []T)
 	largest func(x []T) T
 	expSum  func(dst, src []T, top T) T
+
+	deviations func(x []T, centre T) (sum, squares T)
+	normalise  func(dst, x, gain, bias []T, centre, rest, factor T)
 
 	scale           func(x []T, alpha T)
 	addScaled       func(dst, y, x []T, alpha T)

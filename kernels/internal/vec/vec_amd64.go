@@ -17,9 +17,15 @@ var avx2Float32 = Kernels[float32]{
 	sigmoidSlope:     sigmoidSlopeF32AVX2,
 	tanhSlope:        tanhSlopeF32AVX2,
 	reluSlope:        reluSlopeF32AVX2,
+	gelu:             geluF32AVX2,
+	geluSlope:        geluSlopeF32AVX2,
+	silu:             siluF32AVX2,
+	siluSlope:        siluSlopeF32AVX2,
 	softmax:          softmaxF32AVX2,
 	largest:          largestF32AVX2,
 	expSum:           expSumF32AVX2,
+	deviations:       deviationsF32AVX2,
+	normalise:        normaliseF32AVX2,
 	scale:            scaleF32AVX2,
 	addScaled:        addScaledF32AVX2,
 	swap:             swapF32AVX2,
@@ -55,9 +61,15 @@ var avx2Float64 = Kernels[float64]{
 	sigmoidSlope:     sigmoidSlopeF64AVX2,
 	tanhSlope:        tanhSlopeF64AVX2,
 	reluSlope:        reluSlopeF64AVX2,
+	gelu:             geluF64AVX2,
+	geluSlope:        geluSlopeF64AVX2,
+	silu:             siluF64AVX2,
+	siluSlope:        siluSlopeF64AVX2,
 	softmax:          softmaxF64AVX2,
 	largest:          largestF64AVX2,
 	expSum:           expSumF64AVX2,
+	deviations:       deviationsF64AVX2,
+	normalise:        normaliseF64AVX2,
 	scale:            scaleF64AVX2,
 	addScaled:        addScaledF64AVX2,
 	swap:             swapF64AVX2,
@@ -105,6 +117,18 @@ func tanhSlopeF32AVX2(delta, saved []float32)
 func reluSlopeF32AVX2(delta, saved []float32)
 
 //go:noescape
+func geluF32AVX2(dst, src []float32)
+
+//go:noescape
+func geluSlopeF32AVX2(delta, saved []float32)
+
+//go:noescape
+func siluF32AVX2(dst, src []float32)
+
+//go:noescape
+func siluSlopeF32AVX2(delta, saved []float32)
+
+//go:noescape
 func sigmoidF64AVX2(dst, src []float64)
 
 //go:noescape
@@ -126,6 +150,18 @@ func tanhSlopeF64AVX2(delta, saved []float64)
 func reluSlopeF64AVX2(delta, saved []float64)
 
 //go:noescape
+func geluF64AVX2(dst, src []float64)
+
+//go:noescape
+func geluSlopeF64AVX2(delta, saved []float64)
+
+//go:noescape
+func siluF64AVX2(dst, src []float64)
+
+//go:noescape
+func siluSlopeF64AVX2(delta, saved []float64)
+
+//go:noescape
 func softmaxF32AVX2(dst, src []float32)
 
 //go:noescape
@@ -142,6 +178,18 @@ func largestF64AVX2(x []float64) float64
 
 //go:noescape
 func expSumF64AVX2(dst, src []float64, top float64) float64
+
+//go:noescape
+func deviationsF32AVX2(x []float32, centre float32) (sum, squares float32)
+
+//go:noescape
+func normaliseF32AVX2(dst, x, gain, bias []float32, centre, rest, factor float32)
+
+//go:noescape
+func deviationsF64AVX2(x []float64, centre float64) (sum, squares float64)
+
+//go:noescape
+func normaliseF64AVX2(dst, x, gain, bias []float64, centre, rest, factor float64)
 
 //go:noescape
 func scaleF32AVX2(x []float32, alpha float32)

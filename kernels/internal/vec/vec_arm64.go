@@ -17,9 +17,15 @@ var neonFloat32 = Kernels[float32]{
 	sigmoidSlope:     sigmoidSlopeF32NEON,
 	tanhSlope:        tanhSlopeF32NEON,
 	reluSlope:        reluSlopeF32NEON,
+	gelu:             geluF32NEON,
+	geluSlope:        geluSlopeF32NEON,
+	silu:             siluF32NEON,
+	siluSlope:        siluSlopeF32NEON,
 	softmax:          softmaxF32NEON,
 	largest:          largestF32NEON,
 	expSum:           expSumF32NEON,
+	deviations:       deviationsF32NEON,
+	normalise:        normaliseF32NEON,
 	scale:            scaleF32NEON,
 	addScaled:        addScaledF32NEON,
 	swap:             swapF32NEON,
@@ -55,9 +61,15 @@ var neonFloat64 = Kernels[float64]{
 	sigmoidSlope:     sigmoidSlopeF64NEON,
 	tanhSlope:        tanhSlopeF64NEON,
 	reluSlope:        reluSlopeF64NEON,
+	gelu:             geluF64NEON,
+	geluSlope:        geluSlopeF64NEON,
+	silu:             siluF64NEON,
+	siluSlope:        siluSlopeF64NEON,
 	softmax:          softmaxF64NEON,
 	largest:          largestF64NEON,
 	expSum:           expSumF64NEON,
+	deviations:       deviationsF64NEON,
+	normalise:        normaliseF64NEON,
 	scale:            scaleF64NEON,
 	addScaled:        addScaledF64NEON,
 	swap:             swapF64NEON,
@@ -105,6 +117,18 @@ func tanhSlopeF32NEON(delta, saved []float32)
 func reluSlopeF32NEON(delta, saved []float32)
 
 //go:noescape
+func geluF32NEON(dst, src []float32)
+
+//go:noescape
+func geluSlopeF32NEON(delta, saved []float32)
+
+//go:noescape
+func siluF32NEON(dst, src []float32)
+
+//go:noescape
+func siluSlopeF32NEON(delta, saved []float32)
+
+//go:noescape
 func sigmoidF64NEON(dst, src []float64)
 
 //go:noescape
@@ -126,6 +150,18 @@ func tanhSlopeF64NEON(delta, saved []float64)
 func reluSlopeF64NEON(delta, saved []float64)
 
 //go:noescape
+func geluF64NEON(dst, src []float64)
+
+//go:noescape
+func geluSlopeF64NEON(delta, saved []float64)
+
+//go:noescape
+func siluF64NEON(dst, src []float64)
+
+//go:noescape
+func siluSlopeF64NEON(delta, saved []float64)
+
+//go:noescape
 func softmaxF32NEON(dst, src []float32)
 
 //go:noescape
@@ -142,6 +178,18 @@ func largestF64NEON(x []float64) float64
 
 //go:noescape
 func expSumF64NEON(dst, src []float64, top float64) float64
+
+//go:noescape
+func deviationsF32NEON(x []float32, centre float32) (sum, squares float32)
+
+//go:noescape
+func normaliseF32NEON(dst, x, gain, bias []float32, centre, rest, factor float32)
+
+//go:noescape
+func deviationsF64NEON(x []float64, centre float64) (sum, squares float64)
+
+//go:noescape
+func normaliseF64NEON(dst, x, gain, bias []float64, centre, rest, factor float64)
 
 //go:noescape
 func scaleF32NEON(x []float32, alpha float32)

@@ -1234,6 +1234,1944 @@ moved14:
 skip6:
 	RET
 
+// func geluF32NEON(dst, src []float32)
+TEXT ·geluF32NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD src_base+24(FP), R3
+	CMP $16, R1
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $192, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $280, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $272, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $264, R0, R20
+	VLD1R (R20), [V5.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F6
+	FMOVQ 16(R3), F7
+	FMOVQ 32(R3), F8
+	FMOVQ 48(R3), F9
+	WORD $0x4e26f40a // fmax v10.4s, v0.4s, v6.4s
+	WORD $0x4e27f40b // fmax v11.4s, v0.4s, v7.4s
+	WORD $0x4e28f40c // fmax v12.4s, v0.4s, v8.4s
+	WORD $0x4e29f40d // fmax v13.4s, v0.4s, v9.4s
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4ea6f426 // fmin v6.4s, v1.4s, v6.4s
+	WORD $0x4ea7f427 // fmin v7.4s, v1.4s, v7.4s
+	WORD $0x4ea8f428 // fmin v8.4s, v1.4s, v8.4s
+	WORD $0x4ea9f429 // fmin v9.4s, v1.4s, v9.4s
+	ADD $200, R0, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x4e2ed4cf // fadd v15.4s, v6.4s, v14.4s
+	WORD $0x4e2ed4f0 // fadd v16.4s, v7.4s, v14.4s
+	WORD $0x4e2ed511 // fadd v17.4s, v8.4s, v14.4s
+	WORD $0x4e2ed532 // fadd v18.4s, v9.4s, v14.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x6e2ffdcf // fdiv v15.4s, v14.4s, v15.4s
+	WORD $0x6e30fdd0 // fdiv v16.4s, v14.4s, v16.4s
+	WORD $0x6e31fdd1 // fdiv v17.4s, v14.4s, v17.4s
+	WORD $0x6e32fdd2 // fdiv v18.4s, v14.4s, v18.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V14.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V19.S4]
+	VMOV V14.B16, V20.B16
+	WORD $0x4e33cdf4 // fmla v20.4s, v15.4s, v19.4s
+	VMOV V14.B16, V21.B16
+	WORD $0x4e33ce15 // fmla v21.4s, v16.4s, v19.4s
+	VMOV V14.B16, V22.B16
+	WORD $0x4e33ce36 // fmla v22.4s, v17.4s, v19.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e33ce57 // fmla v23.4s, v18.4s, v19.4s
+	ADD $216, R0, R20
+	VLD1R (R20), [V14.S4]
+	ADD $224, R0, R20
+	VLD1R (R20), [V19.S4]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e34ce78 // fmla v24.4s, v19.4s, v20.4s
+	VMOV V14.B16, V25.B16
+	WORD $0x4e35ce79 // fmla v25.4s, v19.4s, v21.4s
+	VMOV V14.B16, V26.B16
+	WORD $0x4e36ce7a // fmla v26.4s, v19.4s, v22.4s
+	VMOV V14.B16, V27.B16
+	WORD $0x4e37ce7b // fmla v27.4s, v19.4s, v23.4s
+	ADD $232, R0, R20
+	VLD1R (R20), [V14.S4]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e34cf13 // fmla v19.4s, v24.4s, v20.4s
+	VMOV V14.B16, V24.B16
+	WORD $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
+	VMOV V14.B16, V25.B16
+	WORD $0x4e36cf59 // fmla v25.4s, v26.4s, v22.4s
+	VMOV V14.B16, V26.B16
+	WORD $0x4e37cf7a // fmla v26.4s, v27.4s, v23.4s
+	ADD $240, R0, R20
+	VLD1R (R20), [V14.S4]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e34ce7b // fmla v27.4s, v19.4s, v20.4s
+	VMOV V14.B16, V19.B16
+	WORD $0x4e35cf13 // fmla v19.4s, v24.4s, v21.4s
+	VMOV V14.B16, V24.B16
+	WORD $0x4e36cf38 // fmla v24.4s, v25.4s, v22.4s
+	VMOV V14.B16, V25.B16
+	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
+	ADD $248, R0, R20
+	VLD1R (R20), [V14.S4]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
+	VMOV V14.B16, V27.B16
+	WORD $0x4e35ce7b // fmla v27.4s, v19.4s, v21.4s
+	VMOV V14.B16, V19.B16
+	WORD $0x4e36cf13 // fmla v19.4s, v24.4s, v22.4s
+	VMOV V14.B16, V24.B16
+	WORD $0x4e37cf38 // fmla v24.4s, v25.4s, v23.4s
+	ADD $256, R0, R20
+	VLD1R (R20), [V14.S4]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e34cf59 // fmla v25.4s, v26.4s, v20.4s
+	VMOV V14.B16, V26.B16
+	WORD $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
+	VMOV V14.B16, V27.B16
+	WORD $0x4e36ce7b // fmla v27.4s, v19.4s, v22.4s
+	VMOV V14.B16, V19.B16
+	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
+	VMOV V5.B16, V14.B16
+	WORD $0x4e34cf2e // fmla v14.4s, v25.4s, v20.4s
+	VMOV V5.B16, V24.B16
+	WORD $0x4e35cf58 // fmla v24.4s, v26.4s, v21.4s
+	VMOV V5.B16, V25.B16
+	WORD $0x4e36cf79 // fmla v25.4s, v27.4s, v22.4s
+	VMOV V5.B16, V26.B16
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
+	VMOV V4.B16, V19.B16
+	WORD $0x4e34cdd3 // fmla v19.4s, v14.4s, v20.4s
+	VMOV V4.B16, V14.B16
+	WORD $0x4e35cf0e // fmla v14.4s, v24.4s, v21.4s
+	VMOV V4.B16, V24.B16
+	WORD $0x4e36cf38 // fmla v24.4s, v25.4s, v22.4s
+	VMOV V4.B16, V25.B16
+	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
+	VMOV V3.B16, V26.B16
+	WORD $0x4e34ce7a // fmla v26.4s, v19.4s, v20.4s
+	VMOV V3.B16, V19.B16
+	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
+	VMOV V3.B16, V14.B16
+	WORD $0x4e36cf0e // fmla v14.4s, v24.4s, v22.4s
+	VMOV V3.B16, V20.B16
+	WORD $0x4e37cf34 // fmla v20.4s, v25.4s, v23.4s
+	WORD $0x6e2fdf5a // fmul v26.4s, v26.4s, v15.4s
+	WORD $0x6e30de73 // fmul v19.4s, v19.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x6e2fdcd0 // fmul v16.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf1 // fmul v17.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd12 // fmul v18.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd35 // fmul v21.4s, v9.4s, v15.4s
+	WORD $0x6e26de10 // fmul v16.4s, v16.4s, v6.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6e29deb5 // fmul v21.4s, v21.4s, v9.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V15.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V22.S4]
+	VMOV V15.B16, V23.B16
+	WORD $0x4e36ce17 // fmla v23.4s, v16.4s, v22.4s
+	VMOV V15.B16, V24.B16
+	WORD $0x4e36ce38 // fmla v24.4s, v17.4s, v22.4s
+	VMOV V15.B16, V25.B16
+	WORD $0x4e36ce59 // fmla v25.4s, v18.4s, v22.4s
+	VMOV V15.B16, V27.B16
+	WORD $0x4e36cebb // fmla v27.4s, v21.4s, v22.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4eafd6f6 // fsub v22.4s, v23.4s, v15.4s
+	WORD $0x4eafd71c // fsub v28.4s, v24.4s, v15.4s
+	WORD $0x4eafd73d // fsub v29.4s, v25.4s, v15.4s
+	WORD $0x4eafd77e // fsub v30.4s, v27.4s, v15.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fced0 // fmla v16.4s, v22.4s, v15.4s
+	WORD $0x4e2fcf91 // fmla v17.4s, v28.4s, v15.4s
+	WORD $0x4e2fcfb2 // fmla v18.4s, v29.4s, v15.4s
+	WORD $0x4e2fcfd5 // fmla v21.4s, v30.4s, v15.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fced0 // fmla v16.4s, v22.4s, v15.4s
+	WORD $0x4e2fcf91 // fmla v17.4s, v28.4s, v15.4s
+	WORD $0x4e2fcfb2 // fmla v18.4s, v29.4s, v15.4s
+	WORD $0x4e2fcfd5 // fmla v21.4s, v30.4s, v15.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V15.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V22.S4]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e30cedc // fmla v28.4s, v22.4s, v16.4s
+	VMOV V15.B16, V29.B16
+	WORD $0x4e31cedd // fmla v29.4s, v22.4s, v17.4s
+	VMOV V15.B16, V30.B16
+	WORD $0x4e32cede // fmla v30.4s, v22.4s, v18.4s
+	VMOV V15.B16, V31.B16
+	WORD $0x4e35cedf // fmla v31.4s, v22.4s, v21.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V22.B16
+	WORD $0x4e30cf96 // fmla v22.4s, v28.4s, v16.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e31cfbc // fmla v28.4s, v29.4s, v17.4s
+	VMOV V15.B16, V29.B16
+	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
+	VMOV V15.B16, V30.B16
+	WORD $0x4e35cffe // fmla v30.4s, v31.4s, v21.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e30cedf // fmla v31.4s, v22.4s, v16.4s
+	VMOV V15.B16, V22.B16
+	WORD $0x4e31cf96 // fmla v22.4s, v28.4s, v17.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
+	VMOV V15.B16, V29.B16
+	WORD $0x4e35cfdd // fmla v29.4s, v30.4s, v21.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V30.B16
+	WORD $0x4e30cffe // fmla v30.4s, v31.4s, v16.4s
+	VMOV V15.B16, V31.B16
+	WORD $0x4e31cedf // fmla v31.4s, v22.4s, v17.4s
+	VMOV V15.B16, V22.B16
+	WORD $0x4e32cf96 // fmla v22.4s, v28.4s, v18.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e35cfbc // fmla v28.4s, v29.4s, v21.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e30cfdd // fmla v29.4s, v30.4s, v16.4s
+	VMOV V15.B16, V30.B16
+	WORD $0x4e31cffe // fmla v30.4s, v31.4s, v17.4s
+	VMOV V15.B16, V31.B16
+	WORD $0x4e32cedf // fmla v31.4s, v22.4s, v18.4s
+	VMOV V15.B16, V22.B16
+	WORD $0x4e35cf96 // fmla v22.4s, v28.4s, v21.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	VMOV V15.B16, V16.B16
+	WORD $0x4e31cfd0 // fmla v16.4s, v30.4s, v17.4s
+	VMOV V15.B16, V17.B16
+	WORD $0x4e32cff1 // fmla v17.4s, v31.4s, v18.4s
+	VMOV V15.B16, V18.B16
+	WORD $0x4e35ced2 // fmla v18.4s, v22.4s, v21.4s
+	VSHL $23, V23.S4, V23.S4
+	VSHL $23, V24.S4, V24.S4
+	VSHL $23, V25.S4, V25.S4
+	VSHL $23, V27.S4, V27.S4
+	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
+	WORD $0x6e3cdf5a // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x6e30de73 // fmul v19.4s, v19.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32de94 // fmul v20.4s, v20.4s, v18.4s
+	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
+	FMOVQ F10, 0(R2)
+	FMOVQ F11, 16(R2)
+	FMOVQ F12, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e20f422 // fmax v2.4s, v1.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $192, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d403 // fadd v3.4s, v0.4s, v1.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $216, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $224, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $232, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $240, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $248, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $256, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $264, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $272, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $280, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e21dc03 // fmul v3.4s, v0.4s, v1.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d4c5 // fsub v5.4s, v6.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R3), F0
+	B moved8
+pair9:
+	FMOVD 0(R3), F0
+	TBZ $0, R19, moved8
+	ADD $8, R3, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e20f422 // fmax v2.4s, v1.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $192, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d403 // fadd v3.4s, v0.4s, v1.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $216, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $224, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $232, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $240, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $248, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $256, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $264, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $272, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $280, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e21dc03 // fmul v3.4s, v0.4s, v1.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d4c5 // fsub v5.4s, v6.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	TBZ $2, R19, part10
+	FMOVQ F2, 0(R2)
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS F2, 0(R2)
+	B moved11
+pair12:
+	FMOVD F2, 0(R2)
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VST1 V2.S[2], (R20)
+moved11:
+skip6:
+	RET
+
+// func geluSlopeF32NEON(delta, saved []float32)
+TEXT ·geluSlopeF32NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD delta_len+8(FP), R1
+	MOVD delta_base+0(FP), R2
+	MOVD saved_base+24(FP), R3
+	CMP $16, R1
+	BLT short1
+	ADD $280, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $272, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $264, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $256, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $248, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $240, R0, R20
+	VLD1R (R20), [V5.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F6
+	FMOVQ 16(R3), F7
+	FMOVQ 32(R3), F8
+	FMOVQ 48(R3), F9
+	ADD $176, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
+	WORD $0x4e2a1cec // and v12.16b, v7.16b, v10.16b
+	WORD $0x4e2a1d0d // and v13.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d2e // and v14.16b, v9.16b, v10.16b
+	ADD $192, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x4eabf54b // fmin v11.4s, v10.4s, v11.4s
+	WORD $0x4eacf54c // fmin v12.4s, v10.4s, v12.4s
+	WORD $0x4eadf54d // fmin v13.4s, v10.4s, v13.4s
+	WORD $0x4eaef54e // fmin v14.4s, v10.4s, v14.4s
+	ADD $200, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x4e2ad56f // fadd v15.4s, v11.4s, v10.4s
+	WORD $0x4e2ad590 // fadd v16.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5b1 // fadd v17.4s, v13.4s, v10.4s
+	WORD $0x4e2ad5d2 // fadd v18.4s, v14.4s, v10.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x6e2ffd4f // fdiv v15.4s, v10.4s, v15.4s
+	WORD $0x6e30fd50 // fdiv v16.4s, v10.4s, v16.4s
+	WORD $0x6e31fd51 // fdiv v17.4s, v10.4s, v17.4s
+	WORD $0x6e32fd52 // fdiv v18.4s, v10.4s, v18.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V10.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V19.S4]
+	VMOV V10.B16, V20.B16
+	WORD $0x4e33cdf4 // fmla v20.4s, v15.4s, v19.4s
+	VMOV V10.B16, V21.B16
+	WORD $0x4e33ce15 // fmla v21.4s, v16.4s, v19.4s
+	VMOV V10.B16, V22.B16
+	WORD $0x4e33ce36 // fmla v22.4s, v17.4s, v19.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e33ce57 // fmla v23.4s, v18.4s, v19.4s
+	ADD $216, R0, R20
+	VLD1R (R20), [V10.S4]
+	ADD $224, R0, R20
+	VLD1R (R20), [V19.S4]
+	VMOV V10.B16, V24.B16
+	WORD $0x4e34ce78 // fmla v24.4s, v19.4s, v20.4s
+	VMOV V10.B16, V25.B16
+	WORD $0x4e35ce79 // fmla v25.4s, v19.4s, v21.4s
+	VMOV V10.B16, V26.B16
+	WORD $0x4e36ce7a // fmla v26.4s, v19.4s, v22.4s
+	VMOV V10.B16, V27.B16
+	WORD $0x4e37ce7b // fmla v27.4s, v19.4s, v23.4s
+	ADD $232, R0, R20
+	VLD1R (R20), [V10.S4]
+	VMOV V10.B16, V19.B16
+	WORD $0x4e34cf13 // fmla v19.4s, v24.4s, v20.4s
+	VMOV V10.B16, V24.B16
+	WORD $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
+	VMOV V10.B16, V25.B16
+	WORD $0x4e36cf59 // fmla v25.4s, v26.4s, v22.4s
+	VMOV V10.B16, V26.B16
+	WORD $0x4e37cf7a // fmla v26.4s, v27.4s, v23.4s
+	VMOV V5.B16, V10.B16
+	WORD $0x4e34ce6a // fmla v10.4s, v19.4s, v20.4s
+	VMOV V5.B16, V19.B16
+	WORD $0x4e35cf13 // fmla v19.4s, v24.4s, v21.4s
+	VMOV V5.B16, V24.B16
+	WORD $0x4e36cf38 // fmla v24.4s, v25.4s, v22.4s
+	VMOV V5.B16, V25.B16
+	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
+	VMOV V4.B16, V26.B16
+	WORD $0x4e34cd5a // fmla v26.4s, v10.4s, v20.4s
+	VMOV V4.B16, V10.B16
+	WORD $0x4e35ce6a // fmla v10.4s, v19.4s, v21.4s
+	VMOV V4.B16, V19.B16
+	WORD $0x4e36cf13 // fmla v19.4s, v24.4s, v22.4s
+	VMOV V4.B16, V24.B16
+	WORD $0x4e37cf38 // fmla v24.4s, v25.4s, v23.4s
+	VMOV V3.B16, V25.B16
+	WORD $0x4e34cf59 // fmla v25.4s, v26.4s, v20.4s
+	VMOV V3.B16, V26.B16
+	WORD $0x4e35cd5a // fmla v26.4s, v10.4s, v21.4s
+	VMOV V3.B16, V10.B16
+	WORD $0x4e36ce6a // fmla v10.4s, v19.4s, v22.4s
+	VMOV V3.B16, V19.B16
+	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
+	VMOV V2.B16, V24.B16
+	WORD $0x4e34cf38 // fmla v24.4s, v25.4s, v20.4s
+	VMOV V2.B16, V25.B16
+	WORD $0x4e35cf59 // fmla v25.4s, v26.4s, v21.4s
+	VMOV V2.B16, V26.B16
+	WORD $0x4e36cd5a // fmla v26.4s, v10.4s, v22.4s
+	VMOV V2.B16, V10.B16
+	WORD $0x4e37ce6a // fmla v10.4s, v19.4s, v23.4s
+	VMOV V1.B16, V19.B16
+	WORD $0x4e34cf13 // fmla v19.4s, v24.4s, v20.4s
+	VMOV V1.B16, V24.B16
+	WORD $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
+	VMOV V1.B16, V25.B16
+	WORD $0x4e36cf59 // fmla v25.4s, v26.4s, v22.4s
+	VMOV V1.B16, V26.B16
+	WORD $0x4e37cd5a // fmla v26.4s, v10.4s, v23.4s
+	VMOV V0.B16, V10.B16
+	WORD $0x4e34ce6a // fmla v10.4s, v19.4s, v20.4s
+	VMOV V0.B16, V19.B16
+	WORD $0x4e35cf13 // fmla v19.4s, v24.4s, v21.4s
+	VMOV V0.B16, V20.B16
+	WORD $0x4e36cf34 // fmla v20.4s, v25.4s, v22.4s
+	VMOV V0.B16, V21.B16
+	WORD $0x4e37cf55 // fmla v21.4s, v26.4s, v23.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e30de73 // fmul v19.4s, v19.4s, v16.4s
+	WORD $0x6e31de94 // fmul v20.4s, v20.4s, v17.4s
+	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x6e2fdd70 // fmul v16.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd91 // fmul v17.4s, v12.4s, v15.4s
+	WORD $0x6e2fddb2 // fmul v18.4s, v13.4s, v15.4s
+	WORD $0x6e2fddd6 // fmul v22.4s, v14.4s, v15.4s
+	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
+	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
+	WORD $0x6e2dde52 // fmul v18.4s, v18.4s, v13.4s
+	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V15.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V23.S4]
+	VMOV V15.B16, V24.B16
+	WORD $0x4e37ce18 // fmla v24.4s, v16.4s, v23.4s
+	VMOV V15.B16, V25.B16
+	WORD $0x4e37ce39 // fmla v25.4s, v17.4s, v23.4s
+	VMOV V15.B16, V26.B16
+	WORD $0x4e37ce5a // fmla v26.4s, v18.4s, v23.4s
+	VMOV V15.B16, V27.B16
+	WORD $0x4e37cedb // fmla v27.4s, v22.4s, v23.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4eafd717 // fsub v23.4s, v24.4s, v15.4s
+	WORD $0x4eafd73c // fsub v28.4s, v25.4s, v15.4s
+	WORD $0x4eafd75d // fsub v29.4s, v26.4s, v15.4s
+	WORD $0x4eafd77e // fsub v30.4s, v27.4s, v15.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fcef0 // fmla v16.4s, v23.4s, v15.4s
+	WORD $0x4e2fcf91 // fmla v17.4s, v28.4s, v15.4s
+	WORD $0x4e2fcfb2 // fmla v18.4s, v29.4s, v15.4s
+	WORD $0x4e2fcfd6 // fmla v22.4s, v30.4s, v15.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e2fcef0 // fmla v16.4s, v23.4s, v15.4s
+	WORD $0x4e2fcf91 // fmla v17.4s, v28.4s, v15.4s
+	WORD $0x4e2fcfb2 // fmla v18.4s, v29.4s, v15.4s
+	WORD $0x4e2fcfd6 // fmla v22.4s, v30.4s, v15.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V15.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V23.S4]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e30cefc // fmla v28.4s, v23.4s, v16.4s
+	VMOV V15.B16, V29.B16
+	WORD $0x4e31cefd // fmla v29.4s, v23.4s, v17.4s
+	VMOV V15.B16, V30.B16
+	WORD $0x4e32cefe // fmla v30.4s, v23.4s, v18.4s
+	VMOV V15.B16, V31.B16
+	WORD $0x4e36ceff // fmla v31.4s, v23.4s, v22.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V23.B16
+	WORD $0x4e30cf97 // fmla v23.4s, v28.4s, v16.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e31cfbc // fmla v28.4s, v29.4s, v17.4s
+	VMOV V15.B16, V29.B16
+	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
+	VMOV V15.B16, V30.B16
+	WORD $0x4e36cffe // fmla v30.4s, v31.4s, v22.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e30ceff // fmla v31.4s, v23.4s, v16.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e31cf97 // fmla v23.4s, v28.4s, v17.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
+	VMOV V15.B16, V29.B16
+	WORD $0x4e36cfdd // fmla v29.4s, v30.4s, v22.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V30.B16
+	WORD $0x4e30cffe // fmla v30.4s, v31.4s, v16.4s
+	VMOV V15.B16, V31.B16
+	WORD $0x4e31ceff // fmla v31.4s, v23.4s, v17.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e32cf97 // fmla v23.4s, v28.4s, v18.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e36cfbc // fmla v28.4s, v29.4s, v22.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e30cfdd // fmla v29.4s, v30.4s, v16.4s
+	VMOV V15.B16, V30.B16
+	WORD $0x4e31cffe // fmla v30.4s, v31.4s, v17.4s
+	VMOV V15.B16, V31.B16
+	WORD $0x4e32ceff // fmla v31.4s, v23.4s, v18.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e36cf97 // fmla v23.4s, v28.4s, v22.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V15.S4]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	VMOV V15.B16, V16.B16
+	WORD $0x4e31cfd0 // fmla v16.4s, v30.4s, v17.4s
+	VMOV V15.B16, V17.B16
+	WORD $0x4e32cff1 // fmla v17.4s, v31.4s, v18.4s
+	VMOV V15.B16, V18.B16
+	WORD $0x4e36cef2 // fmla v18.4s, v23.4s, v22.4s
+	VSHL $23, V24.S4, V24.S4
+	VSHL $23, V25.S4, V25.S4
+	VSHL $23, V26.S4, V26.S4
+	VSHL $23, V27.S4, V27.S4
+	WORD $0x6e38df9c // fmul v28.4s, v28.4s, v24.4s
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
+	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
+	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
+	WORD $0x6e30de73 // fmul v19.4s, v19.4s, v16.4s
+	WORD $0x6e31de94 // fmul v20.4s, v20.4s, v17.4s
+	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
+	ADD $288, R0, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x6e2fdf9c // fmul v28.4s, v28.4s, v15.4s
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x6e3cdd6b // fmul v11.4s, v11.4s, v28.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x4eacd673 // fsub v19.4s, v19.4s, v12.4s
+	WORD $0x4eadd694 // fsub v20.4s, v20.4s, v13.4s
+	WORD $0x4eaed6b5 // fsub v21.4s, v21.4s, v14.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x6eabe4c6 // fcmgt v6.4s, v6.4s, v11.4s
+	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
+	WORD $0x6eabe508 // fcmgt v8.4s, v8.4s, v11.4s
+	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
+	ADD $104, R0, R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x4e2b1ccc // and v12.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ced // and v13.16b, v7.16b, v11.16b
+	WORD $0x4e2b1d0e // and v14.16b, v8.16b, v11.16b
+	WORD $0x4e2b1d2f // and v15.16b, v9.16b, v11.16b
+	WORD $0x6e2c1d4a // eor v10.16b, v10.16b, v12.16b
+	WORD $0x6e2d1e73 // eor v19.16b, v19.16b, v13.16b
+	WORD $0x6e2e1e94 // eor v20.16b, v20.16b, v14.16b
+	WORD $0x6e2f1eb5 // eor v21.16b, v21.16b, v15.16b
+	ADD $96, R0, R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
+	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
+	WORD $0x4e28d694 // fadd v20.4s, v20.4s, v8.4s
+	WORD $0x4e29d6b5 // fadd v21.4s, v21.4s, v9.4s
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R2), F9
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e29deb5 // fmul v21.4s, v21.4s, v9.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
+	WORD $0x4e261e68 // and v8.16b, v19.16b, v6.16b
+	WORD $0x4e261e89 // and v9.16b, v20.16b, v6.16b
+	WORD $0x4e261eab // and v11.16b, v21.16b, v6.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6ea7e4c7 // fcmgt v7.4s, v6.4s, v7.4s
+	WORD $0x6ea8e4c8 // fcmgt v8.4s, v6.4s, v8.4s
+	WORD $0x6ea9e4c9 // fcmgt v9.4s, v6.4s, v9.4s
+	WORD $0x6eabe4cb // fcmgt v11.4s, v6.4s, v11.4s
+	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e281e68 // and v8.16b, v19.16b, v8.16b
+	WORD $0x4e291e89 // and v9.16b, v20.16b, v9.16b
+	WORD $0x4e2b1eab // and v11.16b, v21.16b, v11.16b
+	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
+	WORD $0x6e281e73 // eor v19.16b, v19.16b, v8.16b
+	WORD $0x6e291e94 // eor v20.16b, v20.16b, v9.16b
+	WORD $0x6e2b1eb5 // eor v21.16b, v21.16b, v11.16b
+	FMOVQ F10, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F20, 32(R2)
+	FMOVQ F21, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $192, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $216, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $224, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $232, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $240, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $248, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $256, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $264, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $272, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $280, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e21dc43 // fmul v3.4s, v2.4s, v1.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d4c5 // fsub v5.4s, v6.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	ADD $288, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	ADD $104, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221c84 // eor v4.16b, v4.16b, v2.16b
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	FMOVQ 0(R2), F0
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x4e201c81 // and v1.16b, v4.16b, v0.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	FMOVQ F4, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R3), F0
+	B moved8
+pair9:
+	FMOVD 0(R3), F0
+	TBZ $0, R19, moved8
+	ADD $8, R3, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $192, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $216, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $224, R0, R20
+	VLD1R (R20), [V4.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $232, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $240, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $248, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $256, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $264, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD $272, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $280, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e21dc43 // fmul v3.4s, v2.4s, v1.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d4c5 // fsub v5.4s, v6.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	VSHL $23, V6.S4, V6.S4
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	ADD $288, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	ADD $104, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221c84 // eor v4.16b, v4.16b, v2.16b
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	TBZ $2, R19, part10
+	FMOVQ 0(R2), F0
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R2), F0
+	B moved11
+pair12:
+	FMOVD 0(R2), F0
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VLD1 (R20), V0.S[2]
+moved11:
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x4e201c81 // and v1.16b, v4.16b, v0.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	TBZ $2, R19, part13
+	FMOVQ F4, 0(R2)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F4, 0(R2)
+	B moved14
+pair15:
+	FMOVD F4, 0(R2)
+	TBZ $0, R19, moved14
+	ADD $8, R2, R20
+	VST1 V4.S[2], (R20)
+moved14:
+skip6:
+	RET
+
+// func siluF32NEON(dst, src []float32)
+TEXT ·siluF32NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD src_base+24(FP), R3
+	CMP $16, R1
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $296, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $96, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $88, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $80, R0, R20
+	VLD1R (R20), [V5.S4]
+	ADD $72, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $64, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $48, R0, R20
+	VLD1R (R20), [V8.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V9.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
+	WORD $0x4e2af40e // fmax v14.4s, v0.4s, v10.4s
+	WORD $0x4e2bf40f // fmax v15.4s, v0.4s, v11.4s
+	WORD $0x4e2cf410 // fmax v16.4s, v0.4s, v12.4s
+	WORD $0x4e2df411 // fmax v17.4s, v0.4s, v13.4s
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4eaaf42a // fmin v10.4s, v1.4s, v10.4s
+	WORD $0x4eabf42b // fmin v11.4s, v1.4s, v11.4s
+	WORD $0x4eacf42c // fmin v12.4s, v1.4s, v12.4s
+	WORD $0x4eadf42d // fmin v13.4s, v1.4s, v13.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V18.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V19.S4]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e33cd54 // fmla v20.4s, v10.4s, v19.4s
+	VMOV V18.B16, V21.B16
+	WORD $0x4e33cd75 // fmla v21.4s, v11.4s, v19.4s
+	VMOV V18.B16, V22.B16
+	WORD $0x4e33cd96 // fmla v22.4s, v12.4s, v19.4s
+	VMOV V18.B16, V23.B16
+	WORD $0x4e33cdb7 // fmla v23.4s, v13.4s, v19.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V18.S4]
+	WORD $0x4eb2d693 // fsub v19.4s, v20.4s, v18.4s
+	WORD $0x4eb2d6b8 // fsub v24.4s, v21.4s, v18.4s
+	WORD $0x4eb2d6d9 // fsub v25.4s, v22.4s, v18.4s
+	WORD $0x4eb2d6fa // fsub v26.4s, v23.4s, v18.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V18.S4]
+	VMOV V10.B16, V27.B16
+	WORD $0x4e32ce7b // fmla v27.4s, v19.4s, v18.4s
+	VMOV V11.B16, V28.B16
+	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
+	VMOV V12.B16, V29.B16
+	WORD $0x4e32cf3d // fmla v29.4s, v25.4s, v18.4s
+	VMOV V13.B16, V30.B16
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V18.S4]
+	WORD $0x4e32ce7b // fmla v27.4s, v19.4s, v18.4s
+	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
+	WORD $0x4e32cf3d // fmla v29.4s, v25.4s, v18.4s
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VMOV V8.B16, V18.B16
+	WORD $0x4e3bcd32 // fmla v18.4s, v9.4s, v27.4s
+	VMOV V8.B16, V19.B16
+	WORD $0x4e3ccd33 // fmla v19.4s, v9.4s, v28.4s
+	VMOV V8.B16, V24.B16
+	WORD $0x4e3dcd38 // fmla v24.4s, v9.4s, v29.4s
+	VMOV V8.B16, V25.B16
+	WORD $0x4e3ecd39 // fmla v25.4s, v9.4s, v30.4s
+	VMOV V7.B16, V26.B16
+	WORD $0x4e3bce5a // fmla v26.4s, v18.4s, v27.4s
+	VMOV V7.B16, V18.B16
+	WORD $0x4e3cce72 // fmla v18.4s, v19.4s, v28.4s
+	VMOV V7.B16, V19.B16
+	WORD $0x4e3dcf13 // fmla v19.4s, v24.4s, v29.4s
+	VMOV V7.B16, V24.B16
+	WORD $0x4e3ecf38 // fmla v24.4s, v25.4s, v30.4s
+	VMOV V6.B16, V25.B16
+	WORD $0x4e3bcf59 // fmla v25.4s, v26.4s, v27.4s
+	VMOV V6.B16, V26.B16
+	WORD $0x4e3cce5a // fmla v26.4s, v18.4s, v28.4s
+	VMOV V6.B16, V18.B16
+	WORD $0x4e3dce72 // fmla v18.4s, v19.4s, v29.4s
+	VMOV V6.B16, V19.B16
+	WORD $0x4e3ecf13 // fmla v19.4s, v24.4s, v30.4s
+	VMOV V5.B16, V24.B16
+	WORD $0x4e3bcf38 // fmla v24.4s, v25.4s, v27.4s
+	VMOV V5.B16, V25.B16
+	WORD $0x4e3ccf59 // fmla v25.4s, v26.4s, v28.4s
+	VMOV V5.B16, V26.B16
+	WORD $0x4e3dce5a // fmla v26.4s, v18.4s, v29.4s
+	VMOV V5.B16, V18.B16
+	WORD $0x4e3ece72 // fmla v18.4s, v19.4s, v30.4s
+	VMOV V4.B16, V19.B16
+	WORD $0x4e3bcf13 // fmla v19.4s, v24.4s, v27.4s
+	VMOV V4.B16, V24.B16
+	WORD $0x4e3ccf38 // fmla v24.4s, v25.4s, v28.4s
+	VMOV V4.B16, V25.B16
+	WORD $0x4e3dcf59 // fmla v25.4s, v26.4s, v29.4s
+	VMOV V4.B16, V26.B16
+	WORD $0x4e3ece5a // fmla v26.4s, v18.4s, v30.4s
+	VMOV V3.B16, V18.B16
+	WORD $0x4e3bce72 // fmla v18.4s, v19.4s, v27.4s
+	VMOV V3.B16, V19.B16
+	WORD $0x4e3ccf13 // fmla v19.4s, v24.4s, v28.4s
+	VMOV V3.B16, V24.B16
+	WORD $0x4e3dcf38 // fmla v24.4s, v25.4s, v29.4s
+	VMOV V3.B16, V25.B16
+	WORD $0x4e3ecf59 // fmla v25.4s, v26.4s, v30.4s
+	VSHL $23, V20.S4, V20.S4
+	VSHL $23, V21.S4, V21.S4
+	VSHL $23, V22.S4, V22.S4
+	VSHL $23, V23.S4, V23.S4
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e36df18 // fmul v24.4s, v24.4s, v22.4s
+	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V20.S4]
+	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
+	WORD $0x4e34d676 // fadd v22.4s, v19.4s, v20.4s
+	WORD $0x4e34d717 // fadd v23.4s, v24.4s, v20.4s
+	WORD $0x4e34d73a // fadd v26.4s, v25.4s, v20.4s
+	WORD $0x6e35fe52 // fdiv v18.4s, v18.4s, v21.4s
+	WORD $0x6e36fe73 // fdiv v19.4s, v19.4s, v22.4s
+	WORD $0x6e37ff18 // fdiv v24.4s, v24.4s, v23.4s
+	WORD $0x6e3aff39 // fdiv v25.4s, v25.4s, v26.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	FMOVQ F14, 0(R2)
+	FMOVQ F15, 16(R2)
+	FMOVQ F16, 32(R2)
+	FMOVQ F17, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e20f422 // fmax v2.4s, v1.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $296, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d483 // fsub v3.4s, v4.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V0.B16, V5.B16
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	VSHL $23, V4.S4, V4.S4
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	FMOVQ F2, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R3), F0
+	B moved8
+pair9:
+	FMOVD 0(R3), F0
+	TBZ $0, R19, moved8
+	ADD $8, R3, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e20f422 // fmax v2.4s, v1.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $296, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d483 // fsub v3.4s, v4.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V0.B16, V5.B16
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	VSHL $23, V4.S4, V4.S4
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	TBZ $2, R19, part10
+	FMOVQ F2, 0(R2)
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS F2, 0(R2)
+	B moved11
+pair12:
+	FMOVD F2, 0(R2)
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VST1 V2.S[2], (R20)
+moved11:
+skip6:
+	RET
+
+// func siluSlopeF32NEON(delta, saved []float32)
+TEXT ·siluSlopeF32NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD delta_len+8(FP), R1
+	MOVD delta_base+0(FP), R2
+	MOVD saved_base+24(FP), R3
+	CMP $16, R1
+	BLT short1
+	ADD $96, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $80, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $72, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $64, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $48, R0, R20
+	VLD1R (R20), [V5.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $296, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $176, R0, R20
+	VLD1R (R20), [V8.S4]
+	ADD $16, R0, R20
+	VLD1R (R20), [V9.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
+	WORD $0x4e281d4e // and v14.16b, v10.16b, v8.16b
+	WORD $0x4e281d6f // and v15.16b, v11.16b, v8.16b
+	WORD $0x4e281d90 // and v16.16b, v12.16b, v8.16b
+	WORD $0x4e281db1 // and v17.16b, v13.16b, v8.16b
+	WORD $0x4eaef4ee // fmin v14.4s, v7.4s, v14.4s
+	WORD $0x4eaff4ef // fmin v15.4s, v7.4s, v15.4s
+	WORD $0x4eb0f4f0 // fmin v16.4s, v7.4s, v16.4s
+	WORD $0x4eb1f4f1 // fmin v17.4s, v7.4s, v17.4s
+	ADD $24, R0, R20
+	VLD1R (R20), [V18.S4]
+	VMOV V9.B16, V19.B16
+	WORD $0x4e32cdd3 // fmla v19.4s, v14.4s, v18.4s
+	VMOV V9.B16, V20.B16
+	WORD $0x4e32cdf4 // fmla v20.4s, v15.4s, v18.4s
+	VMOV V9.B16, V21.B16
+	WORD $0x4e32ce15 // fmla v21.4s, v16.4s, v18.4s
+	VMOV V9.B16, V22.B16
+	WORD $0x4e32ce36 // fmla v22.4s, v17.4s, v18.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V18.S4]
+	WORD $0x4eb2d677 // fsub v23.4s, v19.4s, v18.4s
+	WORD $0x4eb2d698 // fsub v24.4s, v20.4s, v18.4s
+	WORD $0x4eb2d6b9 // fsub v25.4s, v21.4s, v18.4s
+	WORD $0x4eb2d6da // fsub v26.4s, v22.4s, v18.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V18.S4]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
+	VMOV V15.B16, V28.B16
+	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
+	VMOV V16.B16, V29.B16
+	WORD $0x4e32cf3d // fmla v29.4s, v25.4s, v18.4s
+	VMOV V17.B16, V30.B16
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V18.S4]
+	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
+	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
+	WORD $0x4e32cf3d // fmla v29.4s, v25.4s, v18.4s
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VMOV V5.B16, V18.B16
+	WORD $0x4e3bccd2 // fmla v18.4s, v6.4s, v27.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e3cccd7 // fmla v23.4s, v6.4s, v28.4s
+	VMOV V5.B16, V24.B16
+	WORD $0x4e3dccd8 // fmla v24.4s, v6.4s, v29.4s
+	VMOV V5.B16, V25.B16
+	WORD $0x4e3eccd9 // fmla v25.4s, v6.4s, v30.4s
+	VMOV V4.B16, V26.B16
+	WORD $0x4e3bce5a // fmla v26.4s, v18.4s, v27.4s
+	VMOV V4.B16, V18.B16
+	WORD $0x4e3ccef2 // fmla v18.4s, v23.4s, v28.4s
+	VMOV V4.B16, V23.B16
+	WORD $0x4e3dcf17 // fmla v23.4s, v24.4s, v29.4s
+	VMOV V4.B16, V24.B16
+	WORD $0x4e3ecf38 // fmla v24.4s, v25.4s, v30.4s
+	VMOV V3.B16, V25.B16
+	WORD $0x4e3bcf59 // fmla v25.4s, v26.4s, v27.4s
+	VMOV V3.B16, V26.B16
+	WORD $0x4e3cce5a // fmla v26.4s, v18.4s, v28.4s
+	VMOV V3.B16, V18.B16
+	WORD $0x4e3dcef2 // fmla v18.4s, v23.4s, v29.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e3ecf17 // fmla v23.4s, v24.4s, v30.4s
+	VMOV V2.B16, V24.B16
+	WORD $0x4e3bcf38 // fmla v24.4s, v25.4s, v27.4s
+	VMOV V2.B16, V25.B16
+	WORD $0x4e3ccf59 // fmla v25.4s, v26.4s, v28.4s
+	VMOV V2.B16, V26.B16
+	WORD $0x4e3dce5a // fmla v26.4s, v18.4s, v29.4s
+	VMOV V2.B16, V18.B16
+	WORD $0x4e3ecef2 // fmla v18.4s, v23.4s, v30.4s
+	VMOV V1.B16, V23.B16
+	WORD $0x4e3bcf17 // fmla v23.4s, v24.4s, v27.4s
+	VMOV V1.B16, V24.B16
+	WORD $0x4e3ccf38 // fmla v24.4s, v25.4s, v28.4s
+	VMOV V1.B16, V25.B16
+	WORD $0x4e3dcf59 // fmla v25.4s, v26.4s, v29.4s
+	VMOV V1.B16, V26.B16
+	WORD $0x4e3ece5a // fmla v26.4s, v18.4s, v30.4s
+	VMOV V0.B16, V18.B16
+	WORD $0x4e3bcef2 // fmla v18.4s, v23.4s, v27.4s
+	VMOV V0.B16, V23.B16
+	WORD $0x4e3ccf17 // fmla v23.4s, v24.4s, v28.4s
+	VMOV V0.B16, V24.B16
+	WORD $0x4e3dcf38 // fmla v24.4s, v25.4s, v29.4s
+	VMOV V0.B16, V25.B16
+	WORD $0x4e3ecf59 // fmla v25.4s, v26.4s, v30.4s
+	VSHL $23, V19.S4, V19.S4
+	VSHL $23, V20.S4, V20.S4
+	VSHL $23, V21.S4, V21.S4
+	VSHL $23, V22.S4, V22.S4
+	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
+	WORD $0x6e34def7 // fmul v23.4s, v23.4s, v20.4s
+	WORD $0x6e35df18 // fmul v24.4s, v24.4s, v21.4s
+	WORD $0x6e36df39 // fmul v25.4s, v25.4s, v22.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V19.S4]
+	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
+	WORD $0x4e33d6f5 // fadd v21.4s, v23.4s, v19.4s
+	WORD $0x4e33d716 // fadd v22.4s, v24.4s, v19.4s
+	WORD $0x4e33d73a // fadd v26.4s, v25.4s, v19.4s
+	WORD $0x6e34fe52 // fdiv v18.4s, v18.4s, v20.4s
+	WORD $0x6e35fef7 // fdiv v23.4s, v23.4s, v21.4s
+	WORD $0x6e36ff18 // fdiv v24.4s, v24.4s, v22.4s
+	WORD $0x6e3aff39 // fdiv v25.4s, v25.4s, v26.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V19.S4]
+	WORD $0x4eb2d674 // fsub v20.4s, v19.4s, v18.4s
+	WORD $0x4eb7d675 // fsub v21.4s, v19.4s, v23.4s
+	WORD $0x4eb8d676 // fsub v22.4s, v19.4s, v24.4s
+	WORD $0x4eb9d67a // fsub v26.4s, v19.4s, v25.4s
+	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
+	WORD $0x6e36df16 // fmul v22.4s, v24.4s, v22.4s
+	WORD $0x6e3adf3a // fmul v26.4s, v25.4s, v26.4s
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
+	WORD $0x4eafd6f7 // fsub v23.4s, v23.4s, v15.4s
+	WORD $0x4eb0d718 // fsub v24.4s, v24.4s, v16.4s
+	WORD $0x4eb1d739 // fsub v25.4s, v25.4s, v17.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x6eaee54a // fcmgt v10.4s, v10.4s, v14.4s
+	WORD $0x6eaee56b // fcmgt v11.4s, v11.4s, v14.4s
+	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
+	WORD $0x6eaee5ad // fcmgt v13.4s, v13.4s, v14.4s
+	ADD $104, R0, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x4e2e1d4f // and v15.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d70 // and v16.16b, v11.16b, v14.16b
+	WORD $0x4e2e1d91 // and v17.16b, v12.16b, v14.16b
+	WORD $0x4e2e1db3 // and v19.16b, v13.16b, v14.16b
+	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x6e301ef7 // eor v23.16b, v23.16b, v16.16b
+	WORD $0x6e311f18 // eor v24.16b, v24.16b, v17.16b
+	WORD $0x6e331f39 // eor v25.16b, v25.16b, v19.16b
+	ADD $96, R0, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4e2cd718 // fadd v24.4s, v24.4s, v12.4s
+	WORD $0x4e2dd739 // fadd v25.4s, v25.4s, v13.4s
+	FMOVQ 0(R2), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
+	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x4e2a1e4b // and v11.16b, v18.16b, v10.16b
+	WORD $0x4e2a1eec // and v12.16b, v23.16b, v10.16b
+	WORD $0x4e2a1f0d // and v13.16b, v24.16b, v10.16b
+	WORD $0x4e2a1f2e // and v14.16b, v25.16b, v10.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x6eabe54b // fcmgt v11.4s, v10.4s, v11.4s
+	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
+	WORD $0x6eade54d // fcmgt v13.4s, v10.4s, v13.4s
+	WORD $0x6eaee54e // fcmgt v14.4s, v10.4s, v14.4s
+	WORD $0x4e2b1e4b // and v11.16b, v18.16b, v11.16b
+	WORD $0x4e2c1eec // and v12.16b, v23.16b, v12.16b
+	WORD $0x4e2d1f0d // and v13.16b, v24.16b, v13.16b
+	WORD $0x4e2e1f2e // and v14.16b, v25.16b, v14.16b
+	WORD $0x6e2b1e52 // eor v18.16b, v18.16b, v11.16b
+	WORD $0x6e2c1ef7 // eor v23.16b, v23.16b, v12.16b
+	WORD $0x6e2d1f18 // eor v24.16b, v24.16b, v13.16b
+	WORD $0x6e2e1f39 // eor v25.16b, v25.16b, v14.16b
+	FMOVQ F18, 0(R2)
+	FMOVQ F23, 16(R2)
+	FMOVQ F24, 32(R2)
+	FMOVQ F25, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $296, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d483 // fsub v3.4s, v4.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V2.B16, V5.B16
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	VSHL $23, V4.S4, V4.S4
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea3d424 // fsub v4.4s, v1.4s, v3.4s
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	ADD $104, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	FMOVQ 0(R2), F0
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x4e201c61 // and v1.16b, v3.16b, v0.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
+	FMOVQ F3, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R3), F0
+	B moved8
+pair9:
+	FMOVD 0(R3), F0
+	TBZ $0, R19, moved8
+	ADD $8, R3, R20
+	VLD1 (R20), V0.S[2]
+moved8:
+	ADD $176, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $296, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $24, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $16, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea1d483 // fsub v3.4s, v4.4s, v1.4s
+	ADD $32, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V2.B16, V5.B16
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $40, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	ADD $48, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $56, R0, R20
+	VLD1R (R20), [V3.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $64, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $72, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $80, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	ADD $88, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e25ccc3 // fmla v3.4s, v6.4s, v5.4s
+	VSHL $23, V4.S4, V4.S4
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4ea3d424 // fsub v4.4s, v1.4s, v3.4s
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	ADD $104, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
+	ADD $96, R0, R20
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	TBZ $2, R19, part10
+	FMOVQ 0(R2), F0
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R2), F0
+	B moved11
+pair12:
+	FMOVD 0(R2), F0
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VLD1 (R20), V0.S[2]
+moved11:
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x4e201c61 // and v1.16b, v3.16b, v0.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	WORD $0x6e211c63 // eor v3.16b, v3.16b, v1.16b
+	TBZ $2, R19, part13
+	FMOVQ F3, 0(R2)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F3, 0(R2)
+	B moved14
+pair15:
+	FMOVD F3, 0(R2)
+	TBZ $0, R19, moved14
+	ADD $8, R2, R20
+	VST1 V3.S[2], (R20)
+moved14:
+skip6:
+	RET
+
 // func sigmoidF64NEON(dst, src []float64)
 TEXT ·sigmoidF64NEON(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R0
@@ -1242,41 +3180,41 @@ TEXT ·sigmoidF64NEON(SB), NOSPLIT, $0-48
 	MOVD src_base+24(FP), R3
 	CMP $8, R1
 	BLT short1
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V0.D2]
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $336, R0, R20
+	ADD $448, R0, R20
 	VLD1R (R20), [V2.D2]
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V3.D2]
-	ADD $320, R0, R20
+	ADD $432, R0, R20
 	VLD1R (R20), [V4.D2]
-	ADD $312, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $304, R0, R20
+	ADD $416, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $296, R0, R20
+	ADD $408, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $288, R0, R20
+	ADD $400, R0, R20
 	VLD1R (R20), [V8.D2]
-	ADD $280, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V9.D2]
-	ADD $272, R0, R20
+	ADD $384, R0, R20
 	VLD1R (R20), [V10.D2]
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V11.D2]
-	ADD $256, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V12.D2]
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V13.D2]
-	ADD $248, R0, R20
+	ADD $360, R0, R20
 	VLD1R (R20), [V14.D2]
-	ADD $200, R0, R20
+	ADD $312, R0, R20
 	VLD1R (R20), [V15.D2]
-	ADD $192, R0, R20
+	ADD $304, R0, R20
 	VLD1R (R20), [V16.D2]
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V17.D2]
 	CMP $8, R1
 	BLT done3
@@ -1293,7 +3231,7 @@ loop2:
 	WORD $0x4ef3f5f3 // fmin v19.2d, v15.2d, v19.2d
 	WORD $0x4ef4f5f4 // fmin v20.2d, v15.2d, v20.2d
 	WORD $0x4ef5f5f5 // fmin v21.2d, v15.2d, v21.2d
-	ADD $216, R0, R20
+	ADD $328, R0, R20
 	VLD1R (R20), [V22.D2]
 	VMOV V17.B16, V23.B16
 	WORD $0x4e76ce57 // fmla v23.2d, v18.2d, v22.2d
@@ -1303,19 +3241,19 @@ loop2:
 	WORD $0x4e76ce99 // fmla v25.2d, v20.2d, v22.2d
 	VMOV V17.B16, V26.B16
 	WORD $0x4e76ceba // fmla v26.2d, v21.2d, v22.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4ef6d6fb // fsub v27.2d, v23.2d, v22.2d
 	WORD $0x4ef6d71c // fsub v28.2d, v24.2d, v22.2d
 	WORD $0x4ef6d73d // fsub v29.2d, v25.2d, v22.2d
 	WORD $0x4ef6d75e // fsub v30.2d, v26.2d, v22.2d
-	ADD $224, R0, R20
+	ADD $336, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e76cf72 // fmla v18.2d, v27.2d, v22.2d
 	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
 	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
 	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
-	ADD $232, R0, R20
+	ADD $344, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e76cf72 // fmla v18.2d, v27.2d, v22.2d
 	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
@@ -1456,83 +3394,83 @@ short1:
 	BLT done5
 loop4:
 	FMOVQ 0(R3), F0
-	ADD $192, R0, R20
+	ADD $304, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	ADD $200, R0, R20
+	ADD $312, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $216, R0, R20
+	ADD $328, R0, R20
 	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
-	ADD $224, R0, R20
+	ADD $336, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $232, R0, R20
+	ADD $344, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $248, R0, R20
+	ADD $360, R0, R20
 	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $256, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $272, R0, R20
+	ADD $384, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $280, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $288, R0, R20
+	ADD $400, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $296, R0, R20
+	ADD $408, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $304, R0, R20
+	ADD $416, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $312, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $320, R0, R20
+	ADD $432, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $336, R0, R20
+	ADD $448, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	VSHL $52, V3.D2, V3.D2
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V0.D2]
 	VMOV V0.B16, V1.B16
 	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
@@ -1553,83 +3491,83 @@ done5:
 part7:
 	FMOVD 0(R3), F0
 moved8:
-	ADD $192, R0, R20
+	ADD $304, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	ADD $200, R0, R20
+	ADD $312, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $216, R0, R20
+	ADD $328, R0, R20
 	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e62cc03 // fmla v3.2d, v0.2d, v2.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
-	ADD $224, R0, R20
+	ADD $336, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $232, R0, R20
+	ADD $344, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $248, R0, R20
+	ADD $360, R0, R20
 	VLD1R (R20), [V2.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $256, R0, R20
+	ADD $368, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $272, R0, R20
+	ADD $384, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $280, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $288, R0, R20
+	ADD $400, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $296, R0, R20
+	ADD $408, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $304, R0, R20
+	ADD $416, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $312, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $320, R0, R20
+	ADD $432, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	ADD $336, R0, R20
+	ADD $448, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V2.B16
 	WORD $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	VSHL $52, V3.D2, V3.D2
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V0.D2]
 	VMOV V0.B16, V1.B16
 	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
@@ -1651,21 +3589,21 @@ TEXT ·tanhF64NEON(SB), NOSPLIT, $0-48
 	MOVD src_base+24(FP), R3
 	CMP $8, R1
 	BLT short1
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V0.D2]
-	ADD $360, R0, R20
+	ADD $472, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $352, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V2.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V3.D2]
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V4.D2]
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V7.D2]
 	CMP $8, R1
 	BLT done3
@@ -1718,9 +3656,9 @@ loop2:
 	WORD $0x4e67ce29 // fmla v9.2d, v17.2d, v7.2d
 	WORD $0x4e67ce4a // fmla v10.2d, v18.2d, v7.2d
 	WORD $0x4e67ce6b // fmla v11.2d, v19.2d, v7.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V16.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V17.D2]
 	VMOV V16.B16, V18.B16
 	WORD $0x4e68ce32 // fmla v18.2d, v17.2d, v8.2d
@@ -1730,7 +3668,7 @@ loop2:
 	WORD $0x4e6ace3c // fmla v28.2d, v17.2d, v10.2d
 	VMOV V16.B16, V29.B16
 	WORD $0x4e6bce3d // fmla v29.2d, v17.2d, v11.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
@@ -1740,7 +3678,7 @@ loop2:
 	WORD $0x4e6acf93 // fmla v19.2d, v28.2d, v10.2d
 	VMOV V16.B16, V28.B16
 	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V29.B16
 	WORD $0x4e68ce3d // fmla v29.2d, v17.2d, v8.2d
@@ -1750,7 +3688,7 @@ loop2:
 	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
-	ADD $408, R0, R20
+	ADD $520, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V28.B16
 	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
@@ -1760,7 +3698,7 @@ loop2:
 	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
 	VMOV V16.B16, V18.B16
 	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	ADD $280, R0, R20
+	ADD $392, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e68cf93 // fmla v19.2d, v28.2d, v8.2d
@@ -1770,7 +3708,7 @@ loop2:
 	WORD $0x4e6ace3d // fmla v29.2d, v17.2d, v10.2d
 	VMOV V16.B16, V17.B16
 	WORD $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
-	ADD $416, R0, R20
+	ADD $528, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V18.B16
 	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
@@ -1780,7 +3718,7 @@ loop2:
 	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
 	VMOV V16.B16, V29.B16
 	WORD $0x4e6bce3d // fmla v29.2d, v17.2d, v11.2d
-	ADD $296, R0, R20
+	ADD $408, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V17.B16
 	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
@@ -1790,7 +3728,7 @@ loop2:
 	WORD $0x4e6acf93 // fmla v19.2d, v28.2d, v10.2d
 	VMOV V16.B16, V28.B16
 	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
-	ADD $424, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V29.B16
 	WORD $0x4e68ce3d // fmla v29.2d, v17.2d, v8.2d
@@ -1800,7 +3738,7 @@ loop2:
 	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
 	VMOV V16.B16, V19.B16
 	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
-	ADD $312, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V28.B16
 	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
@@ -1810,7 +3748,7 @@ loop2:
 	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
 	VMOV V16.B16, V18.B16
 	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	ADD $432, R0, R20
+	ADD $544, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e68cf93 // fmla v19.2d, v28.2d, v8.2d
@@ -1820,7 +3758,7 @@ loop2:
 	WORD $0x4e6ace3d // fmla v29.2d, v17.2d, v10.2d
 	VMOV V16.B16, V17.B16
 	WORD $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V16.D2]
 	VMOV V16.B16, V18.B16
 	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
@@ -1842,7 +3780,7 @@ loop2:
 	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
 	WORD $0x4e76cd5a // fmla v26.2d, v10.2d, v22.2d
 	WORD $0x4e77cd7b // fmla v27.2d, v11.2d, v23.2d
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V8.D2]
 	WORD $0x4e68d709 // fadd v9.2d, v24.2d, v8.2d
 	WORD $0x4e68d72a // fadd v10.2d, v25.2d, v8.2d
@@ -1871,83 +3809,83 @@ short1:
 	BLT done5
 loop4:
 	FMOVQ 0(R3), F0
-	ADD $352, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	ADD $360, R0, R20
+	ADD $472, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
 	VSHL $52, V4.D2, V1.D2
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V3.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V4.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $312, R0, R20
-	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $432, R0, R20
+	ADD $544, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
 	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD $0x4e63ccc0 // fmla v0.2d, v6.2d, v3.2d
 	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
 	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
@@ -1968,83 +3906,83 @@ done5:
 part7:
 	FMOVD 0(R3), F0
 moved8:
-	ADD $352, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	ADD $360, R0, R20
+	ADD $472, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V1.B16, V4.B16
 	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
 	VSHL $52, V4.D2, V1.D2
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V3.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V4.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V6.B16
+	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V3.D2]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $312, R0, R20
-	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
-	ADD $432, R0, R20
+	ADD $544, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60ccc4 // fmla v4.2d, v6.2d, v0.2d
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V3.D2]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e60cc86 // fmla v6.2d, v4.2d, v0.2d
 	WORD $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD $0x4e63ccc0 // fmla v0.2d, v6.2d, v3.2d
 	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
 	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
@@ -2133,9 +4071,9 @@ TEXT ·linearSlopeF64NEON(SB), NOSPLIT, $0-48
 	MOVD saved_base+24(FP), R3
 	CMP $8, R1
 	BLT short1
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V0.D2]
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	CMP $8, R1
 	BLT done3
@@ -2175,10 +4113,10 @@ short1:
 	BLT done5
 loop4:
 	FMOVQ 0(R2), F0
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
@@ -2199,10 +4137,10 @@ done5:
 part7:
 	FMOVD 0(R2), F0
 moved8:
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
@@ -2224,11 +4162,11 @@ TEXT ·sigmoidSlopeF64NEON(SB), NOSPLIT, $0-48
 	MOVD saved_base+24(FP), R3
 	CMP $8, R1
 	BLT short1
-	ADD $344, R0, R20
-	VLD1R (R20), [V0.D2]
-	ADD $448, R0, R20
-	VLD1R (R20), [V1.D2]
 	ADD $456, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $568, R0, R20
 	VLD1R (R20), [V2.D2]
 	CMP $8, R1
 	BLT done3
@@ -2284,16 +4222,16 @@ short1:
 	BLT done5
 loop4:
 	FMOVQ 0(R3), F0
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d422 // fsub v2.2d, v1.2d, v0.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	FMOVQ 0(R2), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
@@ -2314,7 +4252,7 @@ done5:
 part7:
 	FMOVD 0(R3), F0
 moved8:
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d422 // fsub v2.2d, v1.2d, v0.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
@@ -2325,10 +4263,10 @@ part9:
 	FMOVD 0(R2), F1
 moved10:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
@@ -2350,13 +4288,13 @@ TEXT ·tanhSlopeF64NEON(SB), NOSPLIT, $0-48
 	MOVD saved_base+24(FP), R3
 	CMP $8, R1
 	BLT short1
-	ADD $344, R0, R20
-	VLD1R (R20), [V0.D2]
-	ADD $344, R0, R20
-	VLD1R (R20), [V1.D2]
-	ADD $448, R0, R20
-	VLD1R (R20), [V2.D2]
 	ADD $456, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $560, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $568, R0, R20
 	VLD1R (R20), [V3.D2]
 	CMP $8, R1
 	BLT done3
@@ -2416,19 +4354,19 @@ short1:
 	BLT done5
 loop4:
 	FMOVQ 0(R3), F0
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	FMOVQ 0(R2), F0
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x4e201c41 // and v1.16b, v2.16b, v0.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
@@ -2449,10 +4387,10 @@ done5:
 part7:
 	FMOVD 0(R3), F0
 moved8:
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -2463,10 +4401,10 @@ part9:
 	FMOVD 0(R2), F0
 moved10:
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x4e201c41 // and v1.16b, v2.16b, v0.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V0.D2]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
@@ -2490,9 +4428,9 @@ TEXT ·reluSlopeF64NEON(SB), NOSPLIT, $0-48
 	BLT short1
 	ADD $168, R0, R20
 	VLD1R (R20), [V0.D2]
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V2.D2]
 	CMP $8, R1
 	BLT done3
@@ -2549,10 +4487,10 @@ loop4:
 	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
 	FMOVQ 0(R2), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
@@ -2583,10 +4521,10 @@ part9:
 	FMOVD 0(R2), F1
 moved10:
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V1.D2]
 	WORD $0x6ee2e422 // fcmgt v2.2d, v1.2d, v2.2d
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
@@ -2596,6 +4534,2810 @@ moved10:
 	B moved12
 part11:
 	FMOVD F0, 0(R2)
+moved12:
+skip6:
+	RET
+
+// func geluF64NEON(dst, src []float64)
+TEXT ·geluF64NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD src_base+24(FP), R3
+	CMP $8, R1
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $576, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $560, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $760, R0, R20
+	VLD1R (R20), [V3.D2]
+	ADD $752, R0, R20
+	VLD1R (R20), [V4.D2]
+	ADD $744, R0, R20
+	VLD1R (R20), [V5.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F6
+	FMOVQ 16(R3), F7
+	FMOVQ 32(R3), F8
+	FMOVQ 48(R3), F9
+	WORD $0x4e66f40a // fmax v10.2d, v0.2d, v6.2d
+	WORD $0x4e67f40b // fmax v11.2d, v0.2d, v7.2d
+	WORD $0x4e68f40c // fmax v12.2d, v0.2d, v8.2d
+	WORD $0x4e69f40d // fmax v13.2d, v0.2d, v9.2d
+	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD $0x4ee6f426 // fmin v6.2d, v1.2d, v6.2d
+	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
+	WORD $0x4ee8f428 // fmin v8.2d, v1.2d, v8.2d
+	WORD $0x4ee9f429 // fmin v9.2d, v1.2d, v9.2d
+	ADD $584, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4e6ed4cf // fadd v15.2d, v6.2d, v14.2d
+	WORD $0x4e6ed4f0 // fadd v16.2d, v7.2d, v14.2d
+	WORD $0x4e6ed511 // fadd v17.2d, v8.2d, v14.2d
+	WORD $0x4e6ed532 // fadd v18.2d, v9.2d, v14.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x6e6ffdcf // fdiv v15.2d, v14.2d, v15.2d
+	WORD $0x6e70fdd0 // fdiv v16.2d, v14.2d, v16.2d
+	WORD $0x6e71fdd1 // fdiv v17.2d, v14.2d, v17.2d
+	WORD $0x6e72fdd2 // fdiv v18.2d, v14.2d, v18.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $592, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V14.B16, V20.B16
+	WORD $0x4e73cdf4 // fmla v20.2d, v15.2d, v19.2d
+	VMOV V14.B16, V21.B16
+	WORD $0x4e73ce15 // fmla v21.2d, v16.2d, v19.2d
+	VMOV V14.B16, V22.B16
+	WORD $0x4e73ce36 // fmla v22.2d, v17.2d, v19.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e73ce57 // fmla v23.2d, v18.2d, v19.2d
+	ADD $600, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $608, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e74ce78 // fmla v24.2d, v19.2d, v20.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e75ce79 // fmla v25.2d, v19.2d, v21.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e76ce7a // fmla v26.2d, v19.2d, v22.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $616, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	ADD $624, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e74ce7b // fmla v27.2d, v19.2d, v20.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	ADD $632, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e75ce7b // fmla v27.2d, v19.2d, v21.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	ADD $640, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	ADD $648, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e75cf59 // fmla v25.2d, v26.2d, v21.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $656, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	ADD $664, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e74ce7b // fmla v27.2d, v19.2d, v20.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	ADD $672, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e75ce7b // fmla v27.2d, v19.2d, v21.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	ADD $680, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	ADD $688, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e75cf59 // fmla v25.2d, v26.2d, v21.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $696, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	ADD $704, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e74ce7b // fmla v27.2d, v19.2d, v20.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	ADD $712, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e75ce7b // fmla v27.2d, v19.2d, v21.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	ADD $720, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	ADD $728, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e75cf59 // fmla v25.2d, v26.2d, v21.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
+	VMOV V14.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $736, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	VMOV V5.B16, V14.B16
+	WORD $0x4e74ce6e // fmla v14.2d, v19.2d, v20.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V5.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V5.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	VMOV V4.B16, V26.B16
+	WORD $0x4e74cdda // fmla v26.2d, v14.2d, v20.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e75ce6e // fmla v14.2d, v19.2d, v21.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V4.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	VMOV V3.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V3.B16, V20.B16
+	WORD $0x4e75cdd4 // fmla v20.2d, v14.2d, v21.2d
+	VMOV V3.B16, V14.B16
+	WORD $0x4e76ce6e // fmla v14.2d, v19.2d, v22.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	WORD $0x6e6fdf39 // fmul v25.2d, v25.2d, v15.2d
+	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x6e6fdcd0 // fmul v16.2d, v6.2d, v15.2d
+	WORD $0x6e6fdcf1 // fmul v17.2d, v7.2d, v15.2d
+	WORD $0x6e6fdd12 // fmul v18.2d, v8.2d, v15.2d
+	WORD $0x6e6fdd35 // fmul v21.2d, v9.2d, v15.2d
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	WORD $0x6e67de31 // fmul v17.2d, v17.2d, v7.2d
+	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
+	WORD $0x6e69deb5 // fmul v21.2d, v21.2d, v9.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V22.D2]
+	VMOV V15.B16, V23.B16
+	WORD $0x4e76ce17 // fmla v23.2d, v16.2d, v22.2d
+	VMOV V15.B16, V24.B16
+	WORD $0x4e76ce38 // fmla v24.2d, v17.2d, v22.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e76ce5a // fmla v26.2d, v18.2d, v22.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e76cebb // fmla v27.2d, v21.2d, v22.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x4eefd6f6 // fsub v22.2d, v23.2d, v15.2d
+	WORD $0x4eefd71c // fsub v28.2d, v24.2d, v15.2d
+	WORD $0x4eefd75d // fsub v29.2d, v26.2d, v15.2d
+	WORD $0x4eefd77e // fsub v30.2d, v27.2d, v15.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e6fced0 // fmla v16.2d, v22.2d, v15.2d
+	WORD $0x4e6fcf91 // fmla v17.2d, v28.2d, v15.2d
+	WORD $0x4e6fcfb2 // fmla v18.2d, v29.2d, v15.2d
+	WORD $0x4e6fcfd5 // fmla v21.2d, v30.2d, v15.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e6fced0 // fmla v16.2d, v22.2d, v15.2d
+	WORD $0x4e6fcf91 // fmla v17.2d, v28.2d, v15.2d
+	WORD $0x4e6fcfb2 // fmla v18.2d, v29.2d, v15.2d
+	WORD $0x4e6fcfd5 // fmla v21.2d, v30.2d, v15.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V22.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70cedc // fmla v28.2d, v22.2d, v16.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e71cedd // fmla v29.2d, v22.2d, v17.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cede // fmla v30.2d, v22.2d, v18.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e75cedf // fmla v31.2d, v22.2d, v21.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V22.B16
+	WORD $0x4e70cf96 // fmla v22.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e75cffe // fmla v30.2d, v31.2d, v21.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e70cedf // fmla v31.2d, v22.2d, v16.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e71cf96 // fmla v22.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V30.B16
+	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e71cedf // fmla v31.2d, v22.2d, v17.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e72cf96 // fmla v22.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e70cfdd // fmla v29.2d, v30.2d, v16.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e71cffe // fmla v30.2d, v31.2d, v17.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e72cedf // fmla v31.2d, v22.2d, v18.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e75cf96 // fmla v22.2d, v28.2d, v21.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e71cfdd // fmla v29.2d, v30.2d, v17.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cffe // fmla v30.2d, v31.2d, v18.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e75cedf // fmla v31.2d, v22.2d, v21.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V22.B16
+	WORD $0x4e70cf96 // fmla v22.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e75cffe // fmla v30.2d, v31.2d, v21.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e70cedf // fmla v31.2d, v22.2d, v16.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e71cf96 // fmla v22.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V30.B16
+	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e71cedf // fmla v31.2d, v22.2d, v17.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e72cf96 // fmla v22.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e70cfdd // fmla v29.2d, v30.2d, v16.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e71cffe // fmla v30.2d, v31.2d, v17.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e72cedf // fmla v31.2d, v22.2d, v18.2d
+	VMOV V15.B16, V22.B16
+	WORD $0x4e75cf96 // fmla v22.2d, v28.2d, v21.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e71cfdd // fmla v29.2d, v30.2d, v17.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cffe // fmla v30.2d, v31.2d, v18.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e75cedf // fmla v31.2d, v22.2d, v21.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V22.B16
+	WORD $0x4e70cf96 // fmla v22.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e75cffe // fmla v30.2d, v31.2d, v21.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e70cedf // fmla v31.2d, v22.2d, v16.2d
+	VMOV V15.B16, V16.B16
+	WORD $0x4e71cf90 // fmla v16.2d, v28.2d, v17.2d
+	VMOV V15.B16, V17.B16
+	WORD $0x4e72cfb1 // fmla v17.2d, v29.2d, v18.2d
+	VMOV V15.B16, V18.B16
+	WORD $0x4e75cfd2 // fmla v18.2d, v30.2d, v21.2d
+	VSHL $52, V23.D2, V23.D2
+	VSHL $52, V24.D2, V24.D2
+	VSHL $52, V26.D2, V26.D2
+	VSHL $52, V27.D2, V27.D2
+	WORD $0x6e77dfff // fmul v31.2d, v31.2d, v23.2d
+	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x6e7fdf39 // fmul v25.2d, v25.2d, v31.2d
+	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	WORD $0x6e79dcc6 // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6e74dce7 // fmul v7.2d, v7.2d, v20.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	WORD $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
+	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
+	FMOVQ F10, 0(R2)
+	FMOVQ F11, 16(R2)
+	FMOVQ F12, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $576, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	ADD $584, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d403 // fadd v3.2d, v0.2d, v1.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $592, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	ADD $600, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $608, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $616, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $624, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $632, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $640, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $648, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $656, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $664, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $672, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $680, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $688, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $696, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $704, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $712, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $720, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $728, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $736, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $744, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $752, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $760, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e61dc03 // fmul v3.2d, v0.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d4c5 // fsub v5.2d, v6.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	FMOVQ F2, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	FMOVD 0(R3), F0
+moved8:
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $576, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	ADD $584, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d403 // fadd v3.2d, v0.2d, v1.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $592, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	ADD $600, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $608, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $616, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $624, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $632, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $640, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $648, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $656, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $664, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $672, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $680, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $688, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $696, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $704, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $712, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $720, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $728, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $736, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $744, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $752, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $760, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e61dc03 // fmul v3.2d, v0.2d, v1.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d4c5 // fsub v5.2d, v6.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	TBZ $1, R19, part9
+	FMOVQ F2, 0(R2)
+	B moved10
+part9:
+	FMOVD F2, 0(R2)
+moved10:
+skip6:
+	RET
+
+// func geluSlopeF64NEON(delta, saved []float64)
+TEXT ·geluSlopeF64NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD delta_len+8(FP), R1
+	MOVD delta_base+0(FP), R2
+	MOVD saved_base+24(FP), R3
+	CMP $8, R1
+	BLT short1
+	ADD $760, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $752, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $744, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $736, R0, R20
+	VLD1R (R20), [V3.D2]
+	ADD $728, R0, R20
+	VLD1R (R20), [V4.D2]
+	ADD $720, R0, R20
+	VLD1R (R20), [V5.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F6
+	FMOVQ 16(R3), F7
+	FMOVQ 32(R3), F8
+	FMOVQ 48(R3), F9
+	ADD $560, R0, R20
+	VLD1R (R20), [V10.D2]
+	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
+	WORD $0x4e2a1cec // and v12.16b, v7.16b, v10.16b
+	WORD $0x4e2a1d0d // and v13.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d2e // and v14.16b, v9.16b, v10.16b
+	ADD $576, R0, R20
+	VLD1R (R20), [V10.D2]
+	WORD $0x4eebf54b // fmin v11.2d, v10.2d, v11.2d
+	WORD $0x4eecf54c // fmin v12.2d, v10.2d, v12.2d
+	WORD $0x4eedf54d // fmin v13.2d, v10.2d, v13.2d
+	WORD $0x4eeef54e // fmin v14.2d, v10.2d, v14.2d
+	ADD $584, R0, R20
+	VLD1R (R20), [V10.D2]
+	WORD $0x4e6ad56f // fadd v15.2d, v11.2d, v10.2d
+	WORD $0x4e6ad590 // fadd v16.2d, v12.2d, v10.2d
+	WORD $0x4e6ad5b1 // fadd v17.2d, v13.2d, v10.2d
+	WORD $0x4e6ad5d2 // fadd v18.2d, v14.2d, v10.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V10.D2]
+	WORD $0x6e6ffd4f // fdiv v15.2d, v10.2d, v15.2d
+	WORD $0x6e70fd50 // fdiv v16.2d, v10.2d, v16.2d
+	WORD $0x6e71fd51 // fdiv v17.2d, v10.2d, v17.2d
+	WORD $0x6e72fd52 // fdiv v18.2d, v10.2d, v18.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V10.D2]
+	ADD $592, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V10.B16, V20.B16
+	WORD $0x4e73cdf4 // fmla v20.2d, v15.2d, v19.2d
+	VMOV V10.B16, V21.B16
+	WORD $0x4e73ce15 // fmla v21.2d, v16.2d, v19.2d
+	VMOV V10.B16, V22.B16
+	WORD $0x4e73ce36 // fmla v22.2d, v17.2d, v19.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e73ce57 // fmla v23.2d, v18.2d, v19.2d
+	ADD $600, R0, R20
+	VLD1R (R20), [V10.D2]
+	ADD $608, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V10.B16, V24.B16
+	WORD $0x4e74ce78 // fmla v24.2d, v19.2d, v20.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e75ce79 // fmla v25.2d, v19.2d, v21.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e76ce7a // fmla v26.2d, v19.2d, v22.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $616, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	ADD $624, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V27.B16
+	WORD $0x4e74ce7b // fmla v27.2d, v19.2d, v20.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	ADD $632, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V26.B16
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e75ce7b // fmla v27.2d, v19.2d, v21.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	ADD $640, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	ADD $648, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V24.B16
+	WORD $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e75cf59 // fmla v25.2d, v26.2d, v21.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $656, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	ADD $664, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V27.B16
+	WORD $0x4e74ce7b // fmla v27.2d, v19.2d, v20.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	ADD $672, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V26.B16
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e75ce7b // fmla v27.2d, v19.2d, v21.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	ADD $680, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	ADD $688, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V24.B16
+	WORD $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e75cf59 // fmla v25.2d, v26.2d, v21.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e77ce7b // fmla v27.2d, v19.2d, v23.2d
+	ADD $696, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V10.B16, V26.B16
+	WORD $0x4e77cf7a // fmla v26.2d, v27.2d, v23.2d
+	ADD $704, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V27.B16
+	WORD $0x4e74ce7b // fmla v27.2d, v19.2d, v20.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e76cf38 // fmla v24.2d, v25.2d, v22.2d
+	VMOV V10.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	ADD $712, R0, R20
+	VLD1R (R20), [V10.D2]
+	VMOV V10.B16, V26.B16
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV V10.B16, V27.B16
+	WORD $0x4e75ce7b // fmla v27.2d, v19.2d, v21.2d
+	VMOV V10.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V10.B16, V24.B16
+	WORD $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	VMOV V5.B16, V10.B16
+	WORD $0x4e74cf4a // fmla v10.2d, v26.2d, v20.2d
+	VMOV V5.B16, V25.B16
+	WORD $0x4e75cf79 // fmla v25.2d, v27.2d, v21.2d
+	VMOV V5.B16, V26.B16
+	WORD $0x4e76ce7a // fmla v26.2d, v19.2d, v22.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	VMOV V4.B16, V24.B16
+	WORD $0x4e74cd58 // fmla v24.2d, v10.2d, v20.2d
+	VMOV V4.B16, V10.B16
+	WORD $0x4e75cf2a // fmla v10.2d, v25.2d, v21.2d
+	VMOV V4.B16, V25.B16
+	WORD $0x4e76cf59 // fmla v25.2d, v26.2d, v22.2d
+	VMOV V4.B16, V26.B16
+	WORD $0x4e77ce7a // fmla v26.2d, v19.2d, v23.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e74cf13 // fmla v19.2d, v24.2d, v20.2d
+	VMOV V3.B16, V24.B16
+	WORD $0x4e75cd58 // fmla v24.2d, v10.2d, v21.2d
+	VMOV V3.B16, V10.B16
+	WORD $0x4e76cf2a // fmla v10.2d, v25.2d, v22.2d
+	VMOV V3.B16, V25.B16
+	WORD $0x4e77cf59 // fmla v25.2d, v26.2d, v23.2d
+	VMOV V2.B16, V26.B16
+	WORD $0x4e74ce7a // fmla v26.2d, v19.2d, v20.2d
+	VMOV V2.B16, V19.B16
+	WORD $0x4e75cf13 // fmla v19.2d, v24.2d, v21.2d
+	VMOV V2.B16, V24.B16
+	WORD $0x4e76cd58 // fmla v24.2d, v10.2d, v22.2d
+	VMOV V2.B16, V10.B16
+	WORD $0x4e77cf2a // fmla v10.2d, v25.2d, v23.2d
+	VMOV V1.B16, V25.B16
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	VMOV V1.B16, V26.B16
+	WORD $0x4e75ce7a // fmla v26.2d, v19.2d, v21.2d
+	VMOV V1.B16, V19.B16
+	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
+	VMOV V1.B16, V24.B16
+	WORD $0x4e77cd58 // fmla v24.2d, v10.2d, v23.2d
+	VMOV V0.B16, V10.B16
+	WORD $0x4e74cf2a // fmla v10.2d, v25.2d, v20.2d
+	VMOV V0.B16, V20.B16
+	WORD $0x4e75cf54 // fmla v20.2d, v26.2d, v21.2d
+	VMOV V0.B16, V21.B16
+	WORD $0x4e76ce75 // fmla v21.2d, v19.2d, v22.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e77cf13 // fmla v19.2d, v24.2d, v23.2d
+	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
+	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
+	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
+	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x6e6fdd70 // fmul v16.2d, v11.2d, v15.2d
+	WORD $0x6e6fdd91 // fmul v17.2d, v12.2d, v15.2d
+	WORD $0x6e6fddb2 // fmul v18.2d, v13.2d, v15.2d
+	WORD $0x6e6fddd6 // fmul v22.2d, v14.2d, v15.2d
+	WORD $0x6e6bde10 // fmul v16.2d, v16.2d, v11.2d
+	WORD $0x6e6cde31 // fmul v17.2d, v17.2d, v12.2d
+	WORD $0x6e6dde52 // fmul v18.2d, v18.2d, v13.2d
+	WORD $0x6e6eded6 // fmul v22.2d, v22.2d, v14.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V23.D2]
+	VMOV V15.B16, V24.B16
+	WORD $0x4e77ce18 // fmla v24.2d, v16.2d, v23.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e77ce39 // fmla v25.2d, v17.2d, v23.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e77ce5a // fmla v26.2d, v18.2d, v23.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e77cedb // fmla v27.2d, v22.2d, v23.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x4eefd717 // fsub v23.2d, v24.2d, v15.2d
+	WORD $0x4eefd73c // fsub v28.2d, v25.2d, v15.2d
+	WORD $0x4eefd75d // fsub v29.2d, v26.2d, v15.2d
+	WORD $0x4eefd77e // fsub v30.2d, v27.2d, v15.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e6fcef0 // fmla v16.2d, v23.2d, v15.2d
+	WORD $0x4e6fcf91 // fmla v17.2d, v28.2d, v15.2d
+	WORD $0x4e6fcfb2 // fmla v18.2d, v29.2d, v15.2d
+	WORD $0x4e6fcfd6 // fmla v22.2d, v30.2d, v15.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x4e6fcef0 // fmla v16.2d, v23.2d, v15.2d
+	WORD $0x4e6fcf91 // fmla v17.2d, v28.2d, v15.2d
+	WORD $0x4e6fcfb2 // fmla v18.2d, v29.2d, v15.2d
+	WORD $0x4e6fcfd6 // fmla v22.2d, v30.2d, v15.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V15.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V23.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70cefc // fmla v28.2d, v23.2d, v16.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e71cefd // fmla v29.2d, v23.2d, v17.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cefe // fmla v30.2d, v23.2d, v18.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V23.B16
+	WORD $0x4e70cf97 // fmla v23.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e76cffe // fmla v30.2d, v31.2d, v22.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e70ceff // fmla v31.2d, v23.2d, v16.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e71cf97 // fmla v23.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e76cfdd // fmla v29.2d, v30.2d, v22.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V30.B16
+	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e71ceff // fmla v31.2d, v23.2d, v17.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e72cf97 // fmla v23.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e70cfdd // fmla v29.2d, v30.2d, v16.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e71cffe // fmla v30.2d, v31.2d, v17.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e72ceff // fmla v31.2d, v23.2d, v18.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e76cf97 // fmla v23.2d, v28.2d, v22.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e71cfdd // fmla v29.2d, v30.2d, v17.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cffe // fmla v30.2d, v31.2d, v18.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V23.B16
+	WORD $0x4e70cf97 // fmla v23.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e76cffe // fmla v30.2d, v31.2d, v22.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e70ceff // fmla v31.2d, v23.2d, v16.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e71cf97 // fmla v23.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e76cfdd // fmla v29.2d, v30.2d, v22.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V30.B16
+	WORD $0x4e70cffe // fmla v30.2d, v31.2d, v16.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e71ceff // fmla v31.2d, v23.2d, v17.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e72cf97 // fmla v23.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e70cfdd // fmla v29.2d, v30.2d, v16.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e71cffe // fmla v30.2d, v31.2d, v17.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e72ceff // fmla v31.2d, v23.2d, v18.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e76cf97 // fmla v23.2d, v28.2d, v22.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V28.B16
+	WORD $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e71cfdd // fmla v29.2d, v30.2d, v17.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e72cffe // fmla v30.2d, v31.2d, v18.2d
+	VMOV V15.B16, V31.B16
+	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V23.B16
+	WORD $0x4e70cf97 // fmla v23.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	VMOV V15.B16, V29.B16
+	WORD $0x4e72cfdd // fmla v29.2d, v30.2d, v18.2d
+	VMOV V15.B16, V30.B16
+	WORD $0x4e76cffe // fmla v30.2d, v31.2d, v22.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V31.B16
+	WORD $0x4e70ceff // fmla v31.2d, v23.2d, v16.2d
+	VMOV V15.B16, V16.B16
+	WORD $0x4e71cf90 // fmla v16.2d, v28.2d, v17.2d
+	VMOV V15.B16, V17.B16
+	WORD $0x4e72cfb1 // fmla v17.2d, v29.2d, v18.2d
+	VMOV V15.B16, V18.B16
+	WORD $0x4e76cfd2 // fmla v18.2d, v30.2d, v22.2d
+	VSHL $52, V24.D2, V24.D2
+	VSHL $52, V25.D2, V25.D2
+	VSHL $52, V26.D2, V26.D2
+	VSHL $52, V27.D2, V27.D2
+	WORD $0x6e78dfff // fmul v31.2d, v31.2d, v24.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
+	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
+	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
+	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	ADD $768, R0, R20
+	VLD1R (R20), [V15.D2]
+	WORD $0x6e6fdfff // fmul v31.2d, v31.2d, v15.2d
+	WORD $0x6e6fde10 // fmul v16.2d, v16.2d, v15.2d
+	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
+	WORD $0x6e6fde52 // fmul v18.2d, v18.2d, v15.2d
+	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	WORD $0x4eecd694 // fsub v20.2d, v20.2d, v12.2d
+	WORD $0x4eedd6b5 // fsub v21.2d, v21.2d, v13.2d
+	WORD $0x4eeed673 // fsub v19.2d, v19.2d, v14.2d
+	ADD $168, R0, R20
+	VLD1R (R20), [V11.D2]
+	WORD $0x6eebe4c6 // fcmgt v6.2d, v6.2d, v11.2d
+	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
+	WORD $0x6eebe508 // fcmgt v8.2d, v8.2d, v11.2d
+	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V11.D2]
+	WORD $0x4e2b1ccc // and v12.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ced // and v13.16b, v7.16b, v11.16b
+	WORD $0x4e2b1d0e // and v14.16b, v8.16b, v11.16b
+	WORD $0x4e2b1d2f // and v15.16b, v9.16b, v11.16b
+	WORD $0x6e2c1d4a // eor v10.16b, v10.16b, v12.16b
+	WORD $0x6e2d1e94 // eor v20.16b, v20.16b, v13.16b
+	WORD $0x6e2e1eb5 // eor v21.16b, v21.16b, v14.16b
+	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
+	ADD $456, R0, R20
+	VLD1R (R20), [V11.D2]
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
+	WORD $0x4e67d694 // fadd v20.2d, v20.2d, v7.2d
+	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
+	WORD $0x4e69d673 // fadd v19.2d, v19.2d, v9.2d
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R2), F9
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e67de94 // fmul v20.2d, v20.2d, v7.2d
+	WORD $0x6e68deb5 // fmul v21.2d, v21.2d, v8.2d
+	WORD $0x6e69de73 // fmul v19.2d, v19.2d, v9.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
+	WORD $0x4e261e88 // and v8.16b, v20.16b, v6.16b
+	WORD $0x4e261ea9 // and v9.16b, v21.16b, v6.16b
+	WORD $0x4e261e6b // and v11.16b, v19.16b, v6.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V6.D2]
+	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
+	WORD $0x6ee8e4c8 // fcmgt v8.2d, v6.2d, v8.2d
+	WORD $0x6ee9e4c9 // fcmgt v9.2d, v6.2d, v9.2d
+	WORD $0x6eebe4cb // fcmgt v11.2d, v6.2d, v11.2d
+	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e281e88 // and v8.16b, v20.16b, v8.16b
+	WORD $0x4e291ea9 // and v9.16b, v21.16b, v9.16b
+	WORD $0x4e2b1e6b // and v11.16b, v19.16b, v11.16b
+	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
+	WORD $0x6e281e94 // eor v20.16b, v20.16b, v8.16b
+	WORD $0x6e291eb5 // eor v21.16b, v21.16b, v9.16b
+	WORD $0x6e2b1e73 // eor v19.16b, v19.16b, v11.16b
+	FMOVQ F10, 0(R2)
+	FMOVQ F20, 16(R2)
+	FMOVQ F21, 32(R2)
+	FMOVQ F19, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $576, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	ADD $584, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $592, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	ADD $600, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $608, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $616, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $624, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $632, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $640, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $648, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $656, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $664, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $672, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $680, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $688, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $696, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $704, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $712, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $720, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $728, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $736, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $744, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $752, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $760, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d4c5 // fsub v5.2d, v6.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	ADD $768, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221c84 // eor v4.16b, v4.16b, v2.16b
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x4e201c81 // and v1.16b, v4.16b, v0.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	FMOVQ F4, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	FMOVD 0(R3), F0
+moved8:
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $576, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	ADD $584, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $592, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	ADD $600, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $608, R0, R20
+	VLD1R (R20), [V4.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $616, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $624, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $632, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $640, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $648, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $656, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $664, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $672, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $680, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $688, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $696, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $704, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $712, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $720, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $728, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $736, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $744, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD $752, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	ADD $760, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e61dc43 // fmul v3.2d, v2.2d, v1.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d4c5 // fsub v5.2d, v6.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
+	ADD $768, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221c84 // eor v4.16b, v4.16b, v2.16b
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F0
+	B moved10
+part9:
+	FMOVD 0(R2), F0
+moved10:
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x4e201c81 // and v1.16b, v4.16b, v0.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	TBZ $1, R19, part11
+	FMOVQ F4, 0(R2)
+	B moved12
+part11:
+	FMOVD F4, 0(R2)
+moved12:
+skip6:
+	RET
+
+// func siluF64NEON(dst, src []float64)
+TEXT ·siluF64NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD src_base+24(FP), R3
+	CMP $8, R1
+	BLT short1
+	ADD $168, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $776, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $560, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $456, R0, R20
+	VLD1R (R20), [V3.D2]
+	ADD $448, R0, R20
+	VLD1R (R20), [V4.D2]
+	ADD $440, R0, R20
+	VLD1R (R20), [V5.D2]
+	ADD $432, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $424, R0, R20
+	VLD1R (R20), [V7.D2]
+	ADD $416, R0, R20
+	VLD1R (R20), [V8.D2]
+	ADD $408, R0, R20
+	VLD1R (R20), [V9.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
+	WORD $0x4e6af40e // fmax v14.2d, v0.2d, v10.2d
+	WORD $0x4e6bf40f // fmax v15.2d, v0.2d, v11.2d
+	WORD $0x4e6cf410 // fmax v16.2d, v0.2d, v12.2d
+	WORD $0x4e6df411 // fmax v17.2d, v0.2d, v13.2d
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4eeaf42a // fmin v10.2d, v1.2d, v10.2d
+	WORD $0x4eebf42b // fmin v11.2d, v1.2d, v11.2d
+	WORD $0x4eecf42c // fmin v12.2d, v1.2d, v12.2d
+	WORD $0x4eedf42d // fmin v13.2d, v1.2d, v13.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V18.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e73cd54 // fmla v20.2d, v10.2d, v19.2d
+	VMOV V18.B16, V21.B16
+	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
+	VMOV V18.B16, V22.B16
+	WORD $0x4e73cd96 // fmla v22.2d, v12.2d, v19.2d
+	VMOV V18.B16, V23.B16
+	WORD $0x4e73cdb7 // fmla v23.2d, v13.2d, v19.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V18.D2]
+	WORD $0x4ef2d693 // fsub v19.2d, v20.2d, v18.2d
+	WORD $0x4ef2d6b8 // fsub v24.2d, v21.2d, v18.2d
+	WORD $0x4ef2d6d9 // fsub v25.2d, v22.2d, v18.2d
+	WORD $0x4ef2d6fa // fsub v26.2d, v23.2d, v18.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V18.D2]
+	VMOV V10.B16, V27.B16
+	WORD $0x4e72ce7b // fmla v27.2d, v19.2d, v18.2d
+	VMOV V11.B16, V28.B16
+	WORD $0x4e72cf1c // fmla v28.2d, v24.2d, v18.2d
+	VMOV V12.B16, V29.B16
+	WORD $0x4e72cf3d // fmla v29.2d, v25.2d, v18.2d
+	VMOV V13.B16, V30.B16
+	WORD $0x4e72cf5e // fmla v30.2d, v26.2d, v18.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V18.D2]
+	WORD $0x4e72ce7b // fmla v27.2d, v19.2d, v18.2d
+	WORD $0x4e72cf1c // fmla v28.2d, v24.2d, v18.2d
+	WORD $0x4e72cf3d // fmla v29.2d, v25.2d, v18.2d
+	WORD $0x4e72cf5e // fmla v30.2d, v26.2d, v18.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V18.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V18.B16, V24.B16
+	WORD $0x4e7bce78 // fmla v24.2d, v19.2d, v27.2d
+	VMOV V18.B16, V25.B16
+	WORD $0x4e7cce79 // fmla v25.2d, v19.2d, v28.2d
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7dce7a // fmla v26.2d, v19.2d, v29.2d
+	VMOV V18.B16, V31.B16
+	WORD $0x4e7ece7f // fmla v31.2d, v19.2d, v30.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V18.D2]
+	VMOV V18.B16, V19.B16
+	WORD $0x4e7bcf13 // fmla v19.2d, v24.2d, v27.2d
+	VMOV V18.B16, V24.B16
+	WORD $0x4e7ccf38 // fmla v24.2d, v25.2d, v28.2d
+	VMOV V18.B16, V25.B16
+	WORD $0x4e7dcf59 // fmla v25.2d, v26.2d, v29.2d
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7ecffa // fmla v26.2d, v31.2d, v30.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V18.D2]
+	VMOV V18.B16, V31.B16
+	WORD $0x4e7bce7f // fmla v31.2d, v19.2d, v27.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4e7ccf13 // fmla v19.2d, v24.2d, v28.2d
+	VMOV V18.B16, V24.B16
+	WORD $0x4e7dcf38 // fmla v24.2d, v25.2d, v29.2d
+	VMOV V18.B16, V25.B16
+	WORD $0x4e7ecf59 // fmla v25.2d, v26.2d, v30.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V18.D2]
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7bcffa // fmla v26.2d, v31.2d, v27.2d
+	VMOV V18.B16, V31.B16
+	WORD $0x4e7cce7f // fmla v31.2d, v19.2d, v28.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4e7dcf13 // fmla v19.2d, v24.2d, v29.2d
+	VMOV V18.B16, V24.B16
+	WORD $0x4e7ecf38 // fmla v24.2d, v25.2d, v30.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V18.D2]
+	VMOV V18.B16, V25.B16
+	WORD $0x4e7bcf59 // fmla v25.2d, v26.2d, v27.2d
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7ccffa // fmla v26.2d, v31.2d, v28.2d
+	VMOV V18.B16, V31.B16
+	WORD $0x4e7dce7f // fmla v31.2d, v19.2d, v29.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4e7ecf13 // fmla v19.2d, v24.2d, v30.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V18.D2]
+	VMOV V18.B16, V24.B16
+	WORD $0x4e7bcf38 // fmla v24.2d, v25.2d, v27.2d
+	VMOV V18.B16, V25.B16
+	WORD $0x4e7ccf59 // fmla v25.2d, v26.2d, v28.2d
+	VMOV V18.B16, V26.B16
+	WORD $0x4e7dcffa // fmla v26.2d, v31.2d, v29.2d
+	VMOV V18.B16, V31.B16
+	WORD $0x4e7ece7f // fmla v31.2d, v19.2d, v30.2d
+	VMOV V9.B16, V18.B16
+	WORD $0x4e7bcf12 // fmla v18.2d, v24.2d, v27.2d
+	VMOV V9.B16, V19.B16
+	WORD $0x4e7ccf33 // fmla v19.2d, v25.2d, v28.2d
+	VMOV V9.B16, V24.B16
+	WORD $0x4e7dcf58 // fmla v24.2d, v26.2d, v29.2d
+	VMOV V9.B16, V25.B16
+	WORD $0x4e7ecff9 // fmla v25.2d, v31.2d, v30.2d
+	VMOV V8.B16, V26.B16
+	WORD $0x4e7bce5a // fmla v26.2d, v18.2d, v27.2d
+	VMOV V8.B16, V18.B16
+	WORD $0x4e7cce72 // fmla v18.2d, v19.2d, v28.2d
+	VMOV V8.B16, V19.B16
+	WORD $0x4e7dcf13 // fmla v19.2d, v24.2d, v29.2d
+	VMOV V8.B16, V24.B16
+	WORD $0x4e7ecf38 // fmla v24.2d, v25.2d, v30.2d
+	VMOV V7.B16, V25.B16
+	WORD $0x4e7bcf59 // fmla v25.2d, v26.2d, v27.2d
+	VMOV V7.B16, V26.B16
+	WORD $0x4e7cce5a // fmla v26.2d, v18.2d, v28.2d
+	VMOV V7.B16, V18.B16
+	WORD $0x4e7dce72 // fmla v18.2d, v19.2d, v29.2d
+	VMOV V7.B16, V19.B16
+	WORD $0x4e7ecf13 // fmla v19.2d, v24.2d, v30.2d
+	VMOV V6.B16, V24.B16
+	WORD $0x4e7bcf38 // fmla v24.2d, v25.2d, v27.2d
+	VMOV V6.B16, V25.B16
+	WORD $0x4e7ccf59 // fmla v25.2d, v26.2d, v28.2d
+	VMOV V6.B16, V26.B16
+	WORD $0x4e7dce5a // fmla v26.2d, v18.2d, v29.2d
+	VMOV V6.B16, V18.B16
+	WORD $0x4e7ece72 // fmla v18.2d, v19.2d, v30.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e7bcf13 // fmla v19.2d, v24.2d, v27.2d
+	VMOV V5.B16, V24.B16
+	WORD $0x4e7ccf38 // fmla v24.2d, v25.2d, v28.2d
+	VMOV V5.B16, V25.B16
+	WORD $0x4e7dcf59 // fmla v25.2d, v26.2d, v29.2d
+	VMOV V5.B16, V26.B16
+	WORD $0x4e7ece5a // fmla v26.2d, v18.2d, v30.2d
+	VMOV V4.B16, V18.B16
+	WORD $0x4e7bce72 // fmla v18.2d, v19.2d, v27.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e7ccf13 // fmla v19.2d, v24.2d, v28.2d
+	VMOV V4.B16, V24.B16
+	WORD $0x4e7dcf38 // fmla v24.2d, v25.2d, v29.2d
+	VMOV V4.B16, V25.B16
+	WORD $0x4e7ecf59 // fmla v25.2d, v26.2d, v30.2d
+	VMOV V3.B16, V26.B16
+	WORD $0x4e7bce5a // fmla v26.2d, v18.2d, v27.2d
+	VMOV V3.B16, V18.B16
+	WORD $0x4e7cce72 // fmla v18.2d, v19.2d, v28.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e7dcf13 // fmla v19.2d, v24.2d, v29.2d
+	VMOV V3.B16, V24.B16
+	WORD $0x4e7ecf38 // fmla v24.2d, v25.2d, v30.2d
+	VSHL $52, V20.D2, V20.D2
+	VSHL $52, V21.D2, V21.D2
+	VSHL $52, V22.D2, V22.D2
+	VSHL $52, V23.D2, V23.D2
+	WORD $0x6e74df5a // fmul v26.2d, v26.2d, v20.2d
+	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
+	WORD $0x6e76de73 // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V20.D2]
+	WORD $0x4e74d755 // fadd v21.2d, v26.2d, v20.2d
+	WORD $0x4e74d656 // fadd v22.2d, v18.2d, v20.2d
+	WORD $0x4e74d677 // fadd v23.2d, v19.2d, v20.2d
+	WORD $0x4e74d719 // fadd v25.2d, v24.2d, v20.2d
+	WORD $0x6e75ff5a // fdiv v26.2d, v26.2d, v21.2d
+	WORD $0x6e76fe52 // fdiv v18.2d, v18.2d, v22.2d
+	WORD $0x6e77fe73 // fdiv v19.2d, v19.2d, v23.2d
+	WORD $0x6e79ff18 // fdiv v24.2d, v24.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x4eecd610 // fsub v16.2d, v16.2d, v12.2d
+	WORD $0x4eedd631 // fsub v17.2d, v17.2d, v13.2d
+	FMOVQ F14, 0(R2)
+	FMOVQ F15, 16(R2)
+	FMOVQ F16, 32(R2)
+	FMOVQ F17, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $776, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d483 // fsub v3.2d, v4.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V0.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d4c3 // fadd v3.2d, v6.2d, v1.2d
+	WORD $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	FMOVQ F2, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	FMOVD 0(R3), F0
+moved8:
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e60f422 // fmax v2.2d, v1.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD $776, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d483 // fsub v3.2d, v4.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V0.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d4c3 // fadd v3.2d, v6.2d, v1.2d
+	WORD $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	TBZ $1, R19, part9
+	FMOVQ F2, 0(R2)
+	B moved10
+part9:
+	FMOVD F2, 0(R2)
+moved10:
+skip6:
+	RET
+
+// func siluSlopeF64NEON(delta, saved []float64)
+TEXT ·siluSlopeF64NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD delta_len+8(FP), R1
+	MOVD delta_base+0(FP), R2
+	MOVD saved_base+24(FP), R3
+	CMP $8, R1
+	BLT short1
+	ADD $456, R0, R20
+	VLD1R (R20), [V0.D2]
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $440, R0, R20
+	VLD1R (R20), [V2.D2]
+	ADD $432, R0, R20
+	VLD1R (R20), [V3.D2]
+	ADD $424, R0, R20
+	VLD1R (R20), [V4.D2]
+	ADD $416, R0, R20
+	VLD1R (R20), [V5.D2]
+	ADD $408, R0, R20
+	VLD1R (R20), [V6.D2]
+	ADD $400, R0, R20
+	VLD1R (R20), [V7.D2]
+	ADD $392, R0, R20
+	VLD1R (R20), [V8.D2]
+	ADD $384, R0, R20
+	VLD1R (R20), [V9.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
+	ADD $560, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4e2e1d4f // and v15.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d70 // and v16.16b, v11.16b, v14.16b
+	WORD $0x4e2e1d91 // and v17.16b, v12.16b, v14.16b
+	WORD $0x4e2e1db2 // and v18.16b, v13.16b, v14.16b
+	ADD $776, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4eeff5cf // fmin v15.2d, v14.2d, v15.2d
+	WORD $0x4ef0f5d0 // fmin v16.2d, v14.2d, v16.2d
+	WORD $0x4ef1f5d1 // fmin v17.2d, v14.2d, v17.2d
+	WORD $0x4ef2f5d2 // fmin v18.2d, v14.2d, v18.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V14.B16, V20.B16
+	WORD $0x4e73cdf4 // fmla v20.2d, v15.2d, v19.2d
+	VMOV V14.B16, V21.B16
+	WORD $0x4e73ce15 // fmla v21.2d, v16.2d, v19.2d
+	VMOV V14.B16, V22.B16
+	WORD $0x4e73ce36 // fmla v22.2d, v17.2d, v19.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e73ce57 // fmla v23.2d, v18.2d, v19.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4eeed693 // fsub v19.2d, v20.2d, v14.2d
+	WORD $0x4eeed6b8 // fsub v24.2d, v21.2d, v14.2d
+	WORD $0x4eeed6d9 // fsub v25.2d, v22.2d, v14.2d
+	WORD $0x4eeed6fa // fsub v26.2d, v23.2d, v14.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V15.B16, V27.B16
+	WORD $0x4e6ece7b // fmla v27.2d, v19.2d, v14.2d
+	VMOV V16.B16, V28.B16
+	WORD $0x4e6ecf1c // fmla v28.2d, v24.2d, v14.2d
+	VMOV V17.B16, V29.B16
+	WORD $0x4e6ecf3d // fmla v29.2d, v25.2d, v14.2d
+	VMOV V18.B16, V30.B16
+	WORD $0x4e6ecf5e // fmla v30.2d, v26.2d, v14.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4e6ece7b // fmla v27.2d, v19.2d, v14.2d
+	WORD $0x4e6ecf1c // fmla v28.2d, v24.2d, v14.2d
+	WORD $0x4e6ecf3d // fmla v29.2d, v25.2d, v14.2d
+	WORD $0x4e6ecf5e // fmla v30.2d, v26.2d, v14.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V19.D2]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e7bce78 // fmla v24.2d, v19.2d, v27.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e7cce79 // fmla v25.2d, v19.2d, v28.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e7dce7a // fmla v26.2d, v19.2d, v29.2d
+	VMOV V14.B16, V31.B16
+	WORD $0x4e7ece7f // fmla v31.2d, v19.2d, v30.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e7bcf13 // fmla v19.2d, v24.2d, v27.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e7ccf38 // fmla v24.2d, v25.2d, v28.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e7dcf59 // fmla v25.2d, v26.2d, v29.2d
+	VMOV V14.B16, V26.B16
+	WORD $0x4e7ecffa // fmla v26.2d, v31.2d, v30.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V14.D2]
+	VMOV V14.B16, V31.B16
+	WORD $0x4e7bce7f // fmla v31.2d, v19.2d, v27.2d
+	VMOV V14.B16, V19.B16
+	WORD $0x4e7ccf13 // fmla v19.2d, v24.2d, v28.2d
+	VMOV V14.B16, V24.B16
+	WORD $0x4e7dcf38 // fmla v24.2d, v25.2d, v29.2d
+	VMOV V14.B16, V25.B16
+	WORD $0x4e7ecf59 // fmla v25.2d, v26.2d, v30.2d
+	VMOV V9.B16, V14.B16
+	WORD $0x4e7bcfee // fmla v14.2d, v31.2d, v27.2d
+	VMOV V9.B16, V26.B16
+	WORD $0x4e7cce7a // fmla v26.2d, v19.2d, v28.2d
+	VMOV V9.B16, V19.B16
+	WORD $0x4e7dcf13 // fmla v19.2d, v24.2d, v29.2d
+	VMOV V9.B16, V24.B16
+	WORD $0x4e7ecf38 // fmla v24.2d, v25.2d, v30.2d
+	VMOV V8.B16, V25.B16
+	WORD $0x4e7bcdd9 // fmla v25.2d, v14.2d, v27.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x4e7ccf4e // fmla v14.2d, v26.2d, v28.2d
+	VMOV V8.B16, V26.B16
+	WORD $0x4e7dce7a // fmla v26.2d, v19.2d, v29.2d
+	VMOV V8.B16, V19.B16
+	WORD $0x4e7ecf13 // fmla v19.2d, v24.2d, v30.2d
+	VMOV V7.B16, V24.B16
+	WORD $0x4e7bcf38 // fmla v24.2d, v25.2d, v27.2d
+	VMOV V7.B16, V25.B16
+	WORD $0x4e7ccdd9 // fmla v25.2d, v14.2d, v28.2d
+	VMOV V7.B16, V14.B16
+	WORD $0x4e7dcf4e // fmla v14.2d, v26.2d, v29.2d
+	VMOV V7.B16, V26.B16
+	WORD $0x4e7ece7a // fmla v26.2d, v19.2d, v30.2d
+	VMOV V6.B16, V19.B16
+	WORD $0x4e7bcf13 // fmla v19.2d, v24.2d, v27.2d
+	VMOV V6.B16, V24.B16
+	WORD $0x4e7ccf38 // fmla v24.2d, v25.2d, v28.2d
+	VMOV V6.B16, V25.B16
+	WORD $0x4e7dcdd9 // fmla v25.2d, v14.2d, v29.2d
+	VMOV V6.B16, V14.B16
+	WORD $0x4e7ecf4e // fmla v14.2d, v26.2d, v30.2d
+	VMOV V5.B16, V26.B16
+	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e7ccf13 // fmla v19.2d, v24.2d, v28.2d
+	VMOV V5.B16, V24.B16
+	WORD $0x4e7dcf38 // fmla v24.2d, v25.2d, v29.2d
+	VMOV V5.B16, V25.B16
+	WORD $0x4e7ecdd9 // fmla v25.2d, v14.2d, v30.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e7bcf4e // fmla v14.2d, v26.2d, v27.2d
+	VMOV V4.B16, V26.B16
+	WORD $0x4e7cce7a // fmla v26.2d, v19.2d, v28.2d
+	VMOV V4.B16, V19.B16
+	WORD $0x4e7dcf13 // fmla v19.2d, v24.2d, v29.2d
+	VMOV V4.B16, V24.B16
+	WORD $0x4e7ecf38 // fmla v24.2d, v25.2d, v30.2d
+	VMOV V3.B16, V25.B16
+	WORD $0x4e7bcdd9 // fmla v25.2d, v14.2d, v27.2d
+	VMOV V3.B16, V14.B16
+	WORD $0x4e7ccf4e // fmla v14.2d, v26.2d, v28.2d
+	VMOV V3.B16, V26.B16
+	WORD $0x4e7dce7a // fmla v26.2d, v19.2d, v29.2d
+	VMOV V3.B16, V19.B16
+	WORD $0x4e7ecf13 // fmla v19.2d, v24.2d, v30.2d
+	VMOV V2.B16, V24.B16
+	WORD $0x4e7bcf38 // fmla v24.2d, v25.2d, v27.2d
+	VMOV V2.B16, V25.B16
+	WORD $0x4e7ccdd9 // fmla v25.2d, v14.2d, v28.2d
+	VMOV V2.B16, V14.B16
+	WORD $0x4e7dcf4e // fmla v14.2d, v26.2d, v29.2d
+	VMOV V2.B16, V26.B16
+	WORD $0x4e7ece7a // fmla v26.2d, v19.2d, v30.2d
+	VMOV V1.B16, V19.B16
+	WORD $0x4e7bcf13 // fmla v19.2d, v24.2d, v27.2d
+	VMOV V1.B16, V24.B16
+	WORD $0x4e7ccf38 // fmla v24.2d, v25.2d, v28.2d
+	VMOV V1.B16, V25.B16
+	WORD $0x4e7dcdd9 // fmla v25.2d, v14.2d, v29.2d
+	VMOV V1.B16, V14.B16
+	WORD $0x4e7ecf4e // fmla v14.2d, v26.2d, v30.2d
+	VMOV V0.B16, V26.B16
+	WORD $0x4e7bce7a // fmla v26.2d, v19.2d, v27.2d
+	VMOV V0.B16, V19.B16
+	WORD $0x4e7ccf13 // fmla v19.2d, v24.2d, v28.2d
+	VMOV V0.B16, V24.B16
+	WORD $0x4e7dcf38 // fmla v24.2d, v25.2d, v29.2d
+	VMOV V0.B16, V25.B16
+	WORD $0x4e7ecdd9 // fmla v25.2d, v14.2d, v30.2d
+	VSHL $52, V20.D2, V20.D2
+	VSHL $52, V21.D2, V21.D2
+	VSHL $52, V22.D2, V22.D2
+	VSHL $52, V23.D2, V23.D2
+	WORD $0x6e74df5a // fmul v26.2d, v26.2d, v20.2d
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6e76df18 // fmul v24.2d, v24.2d, v22.2d
+	WORD $0x6e77df39 // fmul v25.2d, v25.2d, v23.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4e6ed754 // fadd v20.2d, v26.2d, v14.2d
+	WORD $0x4e6ed675 // fadd v21.2d, v19.2d, v14.2d
+	WORD $0x4e6ed716 // fadd v22.2d, v24.2d, v14.2d
+	WORD $0x4e6ed737 // fadd v23.2d, v25.2d, v14.2d
+	WORD $0x6e74ff5a // fdiv v26.2d, v26.2d, v20.2d
+	WORD $0x6e75fe73 // fdiv v19.2d, v19.2d, v21.2d
+	WORD $0x6e76ff18 // fdiv v24.2d, v24.2d, v22.2d
+	WORD $0x6e77ff39 // fdiv v25.2d, v25.2d, v23.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4efad5d4 // fsub v20.2d, v14.2d, v26.2d
+	WORD $0x4ef3d5d5 // fsub v21.2d, v14.2d, v19.2d
+	WORD $0x4ef8d5d6 // fsub v22.2d, v14.2d, v24.2d
+	WORD $0x4ef9d5d7 // fsub v23.2d, v14.2d, v25.2d
+	WORD $0x6e74df54 // fmul v20.2d, v26.2d, v20.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76df16 // fmul v22.2d, v24.2d, v22.2d
+	WORD $0x6e77df37 // fmul v23.2d, v25.2d, v23.2d
+	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
+	WORD $0x6e75de10 // fmul v16.2d, v16.2d, v21.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x4eefd75a // fsub v26.2d, v26.2d, v15.2d
+	WORD $0x4ef0d673 // fsub v19.2d, v19.2d, v16.2d
+	WORD $0x4ef1d718 // fsub v24.2d, v24.2d, v17.2d
+	WORD $0x4ef2d739 // fsub v25.2d, v25.2d, v18.2d
+	ADD $168, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
+	WORD $0x6eeee56b // fcmgt v11.2d, v11.2d, v14.2d
+	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
+	WORD $0x6eeee5ad // fcmgt v13.2d, v13.2d, v14.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4e2e1d4f // and v15.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d70 // and v16.16b, v11.16b, v14.16b
+	WORD $0x4e2e1d91 // and v17.16b, v12.16b, v14.16b
+	WORD $0x4e2e1db2 // and v18.16b, v13.16b, v14.16b
+	WORD $0x6e2f1f5a // eor v26.16b, v26.16b, v15.16b
+	WORD $0x6e301e73 // eor v19.16b, v19.16b, v16.16b
+	WORD $0x6e311f18 // eor v24.16b, v24.16b, v17.16b
+	WORD $0x6e321f39 // eor v25.16b, v25.16b, v18.16b
+	ADD $456, R0, R20
+	VLD1R (R20), [V14.D2]
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
+	WORD $0x4e6bd673 // fadd v19.2d, v19.2d, v11.2d
+	WORD $0x4e6cd718 // fadd v24.2d, v24.2d, v12.2d
+	WORD $0x4e6dd739 // fadd v25.2d, v25.2d, v13.2d
+	FMOVQ 0(R2), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 32(R2), F12
+	FMOVQ 48(R2), F13
+	WORD $0x6e6adf5a // fmul v26.2d, v26.2d, v10.2d
+	WORD $0x6e6bde73 // fmul v19.2d, v19.2d, v11.2d
+	WORD $0x6e6cdf18 // fmul v24.2d, v24.2d, v12.2d
+	WORD $0x6e6ddf39 // fmul v25.2d, v25.2d, v13.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V10.D2]
+	WORD $0x4e2a1f4b // and v11.16b, v26.16b, v10.16b
+	WORD $0x4e2a1e6c // and v12.16b, v19.16b, v10.16b
+	WORD $0x4e2a1f0d // and v13.16b, v24.16b, v10.16b
+	WORD $0x4e2a1f2e // and v14.16b, v25.16b, v10.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V10.D2]
+	WORD $0x6eebe54b // fcmgt v11.2d, v10.2d, v11.2d
+	WORD $0x6eece54c // fcmgt v12.2d, v10.2d, v12.2d
+	WORD $0x6eede54d // fcmgt v13.2d, v10.2d, v13.2d
+	WORD $0x6eeee54e // fcmgt v14.2d, v10.2d, v14.2d
+	WORD $0x4e2b1f4b // and v11.16b, v26.16b, v11.16b
+	WORD $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
+	WORD $0x4e2d1f0d // and v13.16b, v24.16b, v13.16b
+	WORD $0x4e2e1f2e // and v14.16b, v25.16b, v14.16b
+	WORD $0x6e2b1f5a // eor v26.16b, v26.16b, v11.16b
+	WORD $0x6e2c1e73 // eor v19.16b, v19.16b, v12.16b
+	WORD $0x6e2d1f18 // eor v24.16b, v24.16b, v13.16b
+	WORD $0x6e2e1f39 // eor v25.16b, v25.16b, v14.16b
+	FMOVQ F26, 0(R2)
+	FMOVQ F19, 16(R2)
+	FMOVQ F24, 32(R2)
+	FMOVQ F25, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R3), F0
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $776, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d483 // fsub v3.2d, v4.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V2.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d4c3 // fadd v3.2d, v6.2d, v1.2d
+	WORD $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221cc6 // eor v6.16b, v6.16b, v2.16b
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x4e201cc1 // and v1.16b, v6.16b, v0.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
+	FMOVQ F6, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R3), F0
+	B moved8
+part7:
+	FMOVD 0(R3), F0
+moved8:
+	ADD $560, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	ADD $776, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $328, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	ADD $320, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee1d483 // fsub v3.2d, v4.2d, v1.2d
+	ADD $336, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V2.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $344, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	ADD $352, R0, R20
+	VLD1R (R20), [V1.D2]
+	ADD $360, R0, R20
+	VLD1R (R20), [V3.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $368, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $376, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $384, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $400, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $408, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $416, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $424, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $432, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $440, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	ADD $448, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e65cc66 // fmla v6.2d, v3.2d, v5.2d
+	VSHL $52, V4.D2, V4.D2
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e61d4c3 // fadd v3.2d, v6.2d, v1.2d
+	WORD $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
+	ADD $168, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	ADD $464, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
+	WORD $0x6e221cc6 // eor v6.16b, v6.16b, v2.16b
+	ADD $456, R0, R20
+	VLD1R (R20), [V1.D2]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F0
+	B moved10
+part9:
+	FMOVD 0(R2), F0
+moved10:
+	WORD $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x4e201cc1 // and v1.16b, v6.16b, v0.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V0.D2]
+	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x6e211cc6 // eor v6.16b, v6.16b, v1.16b
+	TBZ $1, R19, part11
+	FMOVQ F6, 0(R2)
+	B moved12
+part11:
+	FMOVD F6, 0(R2)
 moved12:
 skip6:
 	RET
@@ -2662,19 +7404,19 @@ pair8:
 moved7:
 	VMOV V5.B16, V0.B16
 	TBZ $2, R19, part9
-	FMOVQ 464(R0), F6
+	FMOVQ 784(R0), F6
 	B moved10
 part9:
 	TBNZ $1, R19, pair11
-	FMOVS 464(R0), F6
+	FMOVS 784(R0), F6
 	B moved10
 pair11:
-	FMOVD 464(R0), F6
+	FMOVD 784(R0), F6
 	TBZ $0, R19, moved10
-	ADD $472, R0, R20
+	ADD $792, R0, R20
 	VLD1 (R20), V6.S[2]
 moved10:
-	FMOVQ 464(R0), F7
+	FMOVQ 784(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61c00 // orr v0.16b, v0.16b, v6.16b
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
@@ -2708,7 +7450,7 @@ moved10:
 	VLD1R (R20), [V11.S4]
 	ADD $56, R0, R20
 	VLD1R (R20), [V12.S4]
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V13.S4]
 	ADD $16, R0, R20
 	VLD1R (R20), [V14.S4]
@@ -2831,7 +7573,7 @@ short12:
 loop15:
 	FMOVQ 0(R3), F6
 	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V7.S4]
 	WORD $0x4e26f4e6 // fmax v6.4s, v7.4s, v6.4s
 	ADD $16, R0, R20
@@ -2886,7 +7628,7 @@ loop15:
 	BGE loop15
 done16:
 	WORD $0x4ea1d406 // fsub v6.4s, v0.4s, v1.4s
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V7.S4]
 	WORD $0x4e26f4e6 // fmax v6.4s, v7.4s, v6.4s
 	ADD $16, R0, R20
@@ -3003,9 +7745,9 @@ TEXT ·largestF32NEON(SB), NOSPLIT, $0-28
 	MOVD $constants<>(SB), R0
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2
-	ADD $464, R0, R20
+	ADD $784, R0, R20
 	VLD1R (R20), [V4.S4]
-	ADD $464, R0, R20
+	ADD $784, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25f480 // fmax v0.4s, v4.4s, v5.4s
 	WORD $0x4e25f481 // fmax v1.4s, v4.4s, v5.4s
@@ -3057,19 +7799,19 @@ pair9:
 	VLD1 (R20), V4.S[2]
 moved8:
 	TBZ $2, R19, part10
-	FMOVQ 464(R0), F5
+	FMOVQ 784(R0), F5
 	B moved11
 part10:
 	TBNZ $1, R19, pair12
-	FMOVS 464(R0), F5
+	FMOVS 784(R0), F5
 	B moved11
 pair12:
-	FMOVD 464(R0), F5
+	FMOVD 784(R0), F5
 	TBZ $0, R19, moved11
-	ADD $472, R0, R20
+	ADD $792, R0, R20
 	VLD1 (R20), V5.S[2]
 moved11:
-	FMOVQ 464(R0), F6
+	FMOVQ 784(R0), F6
 	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
@@ -3110,7 +7852,7 @@ TEXT ·expSumF32NEON(SB), NOSPLIT, $0-60
 	VLD1R (R20), [V10.S4]
 	ADD $56, R0, R20
 	VLD1R (R20), [V11.S4]
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V12.S4]
 	ADD $16, R0, R20
 	VLD1R (R20), [V13.S4]
@@ -3233,7 +7975,7 @@ short1:
 loop4:
 	FMOVQ 0(R3), F5
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
 	ADD $16, R0, R20
@@ -3304,23 +8046,23 @@ pair9:
 	VLD1 (R20), V5.S[2]
 moved8:
 	TBZ $2, R19, part10
-	FMOVQ 464(R0), F6
+	FMOVQ 784(R0), F6
 	B moved11
 part10:
 	TBNZ $1, R19, pair12
-	FMOVS 464(R0), F6
+	FMOVS 784(R0), F6
 	B moved11
 pair12:
-	FMOVD 464(R0), F6
+	FMOVD 784(R0), F6
 	TBZ $0, R19, moved11
-	ADD $472, R0, R20
+	ADD $792, R0, R20
 	VLD1 (R20), V6.S[2]
 moved11:
-	FMOVQ 464(R0), F7
+	FMOVQ 784(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
 	ADD $16, R0, R20
@@ -3444,12 +8186,12 @@ part6:
 moved7:
 	VMOV V5.B16, V0.B16
 	TBZ $1, R19, part8
-	FMOVQ 488(R0), F6
+	FMOVQ 808(R0), F6
 	B moved9
 part8:
-	FMOVD 488(R0), F6
+	FMOVD 808(R0), F6
 moved9:
-	FMOVQ 488(R0), F7
+	FMOVQ 808(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61c00 // orr v0.16b, v0.16b, v6.16b
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
@@ -3468,29 +8210,29 @@ moved9:
 	VMOVI $0, V5.B16
 	CMP $8, R1
 	BLT short10
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V8.D2]
-	ADD $432, R0, R20
+	ADD $544, R0, R20
 	VLD1R (R20), [V9.D2]
-	ADD $312, R0, R20
-	VLD1R (R20), [V10.D2]
 	ADD $424, R0, R20
+	VLD1R (R20), [V10.D2]
+	ADD $536, R0, R20
 	VLD1R (R20), [V11.D2]
-	ADD $296, R0, R20
-	VLD1R (R20), [V12.D2]
-	ADD $416, R0, R20
-	VLD1R (R20), [V13.D2]
-	ADD $280, R0, R20
-	VLD1R (R20), [V14.D2]
 	ADD $408, R0, R20
+	VLD1R (R20), [V12.D2]
+	ADD $528, R0, R20
+	VLD1R (R20), [V13.D2]
+	ADD $392, R0, R20
+	VLD1R (R20), [V14.D2]
+	ADD $520, R0, R20
 	VLD1R (R20), [V15.D2]
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V16.D2]
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V17.D2]
 	CMP $8, R1
 	BLT done12
@@ -3503,15 +8245,15 @@ loop11:
 	WORD $0x4ee1d673 // fsub v19.2d, v19.2d, v1.2d
 	WORD $0x4ee1d694 // fsub v20.2d, v20.2d, v1.2d
 	WORD $0x4ee1d6b5 // fsub v21.2d, v21.2d, v1.2d
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e72f6d2 // fmax v18.2d, v22.2d, v18.2d
 	WORD $0x4e73f6d3 // fmax v19.2d, v22.2d, v19.2d
 	WORD $0x4e74f6d4 // fmax v20.2d, v22.2d, v20.2d
 	WORD $0x4e75f6d5 // fmax v21.2d, v22.2d, v21.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V22.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V23.D2]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
@@ -3521,27 +8263,27 @@ loop11:
 	WORD $0x4e77ce9a // fmla v26.2d, v20.2d, v23.2d
 	VMOV V22.B16, V27.B16
 	WORD $0x4e77cebb // fmla v27.2d, v21.2d, v23.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4ef6d717 // fsub v23.2d, v24.2d, v22.2d
 	WORD $0x4ef6d73c // fsub v28.2d, v25.2d, v22.2d
 	WORD $0x4ef6d75d // fsub v29.2d, v26.2d, v22.2d
 	WORD $0x4ef6d77e // fsub v30.2d, v27.2d, v22.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
 	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
 	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
 	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
 	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
 	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
 	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V22.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V23.D2]
 	VMOV V22.B16, V28.B16
 	WORD $0x4e72cefc // fmla v28.2d, v23.2d, v18.2d
@@ -3675,75 +8417,75 @@ short10:
 loop13:
 	FMOVQ 0(R3), F6
 	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e66f4e6 // fmax v6.2d, v7.2d, v6.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4ee7d528 // fsub v8.2d, v9.2d, v7.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V10.B16
-	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $544, R0, R20
+	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $312, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $432, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $328, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V10.B16
-	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $344, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
@@ -3758,75 +8500,75 @@ loop13:
 	BGE loop13
 done14:
 	WORD $0x4ee1d406 // fsub v6.2d, v0.2d, v1.2d
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e66f4e6 // fmax v6.2d, v7.2d, v6.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4ee7d528 // fsub v8.2d, v9.2d, v7.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67cd06 // fmla v6.2d, v8.2d, v7.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V10.B16
-	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V7.D2]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
+	ADD $544, R0, R20
+	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $312, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $432, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V8.B16
 	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $328, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V10.B16
-	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
-	ADD $344, R0, R20
-	VLD1R (R20), [V7.D2]
-	VMOV V7.B16, V8.B16
-	WORD $0x4e66cd48 // fmla v8.2d, v10.2d, v6.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e66cd0a // fmla v10.2d, v8.2d, v6.2d
@@ -3842,7 +8584,7 @@ done14:
 	MOVD src_base+24(FP), R3
 	MOVD dst_len+8(FP), R1
 	SUB $1, R1
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x6e62fc62 // fdiv v2.2d, v3.2d, v2.2d
 	CMP $8, R1
@@ -3895,9 +8637,9 @@ TEXT ·largestF64NEON(SB), NOSPLIT, $0-32
 	MOVD $constants<>(SB), R0
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2
-	ADD $488, R0, R20
+	ADD $808, R0, R20
 	VLD1R (R20), [V4.D2]
-	ADD $488, R0, R20
+	ADD $808, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e65f480 // fmax v0.2d, v4.2d, v5.2d
 	WORD $0x4e65f481 // fmax v1.2d, v4.2d, v5.2d
@@ -3942,12 +8684,12 @@ part7:
 	FMOVD 0(R2), F4
 moved8:
 	TBZ $1, R19, part9
-	FMOVQ 488(R0), F5
+	FMOVQ 808(R0), F5
 	B moved10
 part9:
-	FMOVD 488(R0), F5
+	FMOVD 808(R0), F5
 moved10:
-	FMOVQ 488(R0), F6
+	FMOVQ 808(R0), F6
 	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
@@ -3973,31 +8715,31 @@ TEXT ·expSumF64NEON(SB), NOSPLIT, $0-64
 	VMOVI $0, V4.B16
 	CMP $8, R1
 	BLT short1
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $432, R0, R20
+	ADD $544, R0, R20
 	VLD1R (R20), [V8.D2]
-	ADD $312, R0, R20
-	VLD1R (R20), [V9.D2]
 	ADD $424, R0, R20
+	VLD1R (R20), [V9.D2]
+	ADD $536, R0, R20
 	VLD1R (R20), [V10.D2]
-	ADD $296, R0, R20
-	VLD1R (R20), [V11.D2]
-	ADD $416, R0, R20
-	VLD1R (R20), [V12.D2]
-	ADD $280, R0, R20
-	VLD1R (R20), [V13.D2]
 	ADD $408, R0, R20
+	VLD1R (R20), [V11.D2]
+	ADD $528, R0, R20
+	VLD1R (R20), [V12.D2]
+	ADD $392, R0, R20
+	VLD1R (R20), [V13.D2]
+	ADD $520, R0, R20
 	VLD1R (R20), [V14.D2]
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V15.D2]
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V16.D2]
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V17.D2]
 	CMP $8, R1
 	BLT done3
@@ -4010,15 +8752,15 @@ loop2:
 	WORD $0x4ee0d673 // fsub v19.2d, v19.2d, v0.2d
 	WORD $0x4ee0d694 // fsub v20.2d, v20.2d, v0.2d
 	WORD $0x4ee0d6b5 // fsub v21.2d, v21.2d, v0.2d
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e72f6d2 // fmax v18.2d, v22.2d, v18.2d
 	WORD $0x4e73f6d3 // fmax v19.2d, v22.2d, v19.2d
 	WORD $0x4e74f6d4 // fmax v20.2d, v22.2d, v20.2d
 	WORD $0x4e75f6d5 // fmax v21.2d, v22.2d, v21.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V22.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V23.D2]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e77ce58 // fmla v24.2d, v18.2d, v23.2d
@@ -4028,25 +8770,25 @@ loop2:
 	WORD $0x4e77ce9a // fmla v26.2d, v20.2d, v23.2d
 	VMOV V22.B16, V27.B16
 	WORD $0x4e77cebb // fmla v27.2d, v21.2d, v23.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4ef6d717 // fsub v23.2d, v24.2d, v22.2d
 	WORD $0x4ef6d73c // fsub v28.2d, v25.2d, v22.2d
 	WORD $0x4ef6d75d // fsub v29.2d, v26.2d, v22.2d
 	WORD $0x4ef6d77e // fsub v30.2d, v27.2d, v22.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
 	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
 	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
 	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V22.D2]
 	WORD $0x4e76cef2 // fmla v18.2d, v23.2d, v22.2d
 	WORD $0x4e76cf93 // fmla v19.2d, v28.2d, v22.2d
 	WORD $0x4e76cfb4 // fmla v20.2d, v29.2d, v22.2d
 	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V22.D2]
 	VMOV V17.B16, V23.B16
 	WORD $0x4e72ced7 // fmla v23.2d, v22.2d, v18.2d
@@ -4180,75 +8922,75 @@ short1:
 loop4:
 	FMOVQ 0(R3), F5
 	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4ee6d507 // fsub v7.2d, v8.2d, v6.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V7.B16
-	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V9.B16
-	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $544, R0, R20
+	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $312, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $432, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $328, R0, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V9.B16
-	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $344, R0, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V7.B16
-	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
@@ -4272,84 +9014,84 @@ part7:
 	FMOVD 0(R3), F5
 moved8:
 	TBZ $1, R19, part9
-	FMOVQ 488(R0), F6
+	FMOVQ 808(R0), F6
 	B moved10
 part9:
-	FMOVD 488(R0), F6
+	FMOVD 808(R0), F6
 moved10:
-	FMOVQ 488(R0), F7
+	FMOVQ 808(R0), F7
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4ee6d507 // fsub v7.2d, v8.2d, v6.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V7.B16
-	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V9.B16
-	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V6.D2]
+	VMOV V6.B16, V9.B16
+	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	ADD $544, R0, R20
+	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $312, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $432, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $328, R0, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V9.B16
-	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	ADD $344, R0, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V6.B16, V7.B16
-	WORD $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
@@ -4368,6 +9110,446 @@ skip6:
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
 	FMOVD F1, ret+56(FP)
+	RET
+
+// func deviationsF32NEON(x []float32, centre float32) (sum, squares float32)
+TEXT ·deviationsF32NEON(SB), NOSPLIT, $0-40
+	MOVD $constants<>(SB), R0
+	FMOVS centre+24(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	CMP $16, R1
+	BLT short1
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F9
+	FMOVQ 16(R2), F10
+	FMOVQ 32(R2), F11
+	FMOVQ 48(R2), F12
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
+	WORD $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
+	WORD $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	WORD $0x4e2ccd88 // fmla v8.4s, v12.4s, v12.4s
+	ADD $64, R2
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F9
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	ADD $16, R2
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F9
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F9
+	B moved8
+pair9:
+	FMOVD 0(R2), F9
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V9.S[2]
+moved8:
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	TBZ $2, R19, part10
+	FMOVQ 832(R0), F10
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 832(R0), F10
+	B moved11
+pair12:
+	FMOVD 832(R0), F10
+	TBZ $0, R19, moved11
+	ADD $840, R0, R20
+	VLD1 (R20), V10.S[2]
+moved11:
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+skip6:
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	FMOVS F1, sum+32(FP)
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	FMOVS F5, squares+36(FP)
+	RET
+
+// func normaliseF32NEON(dst, x, gain, bias []float32, centre, rest, factor float32)
+TEXT ·normaliseF32NEON(SB), NOSPLIT, $0-108
+	FMOVS centre+96(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS rest+100(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS factor+104(FP), F2
+	VDUP V2.S[0], V2.S4
+	MOVD dst_len+8(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD gain_base+48(FP), R3
+	MOVD bias_base+72(FP), R4
+	CMP $16, R0
+	BLT short1
+	CMP $16, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
+	FMOVQ 48(R4), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	FMOVQ 0(R3), F11
+	FMOVQ 16(R3), F12
+	FMOVQ 32(R3), F13
+	FMOVQ 48(R3), F14
+	WORD $0x4e2bcce3 // fmla v3.4s, v7.4s, v11.4s
+	WORD $0x4e2ccd04 // fmla v4.4s, v8.4s, v12.4s
+	WORD $0x4e2dcd25 // fmla v5.4s, v9.4s, v13.4s
+	WORD $0x4e2ecd46 // fmla v6.4s, v10.4s, v14.4s
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	FMOVQ F5, 32(R1)
+	FMOVQ F6, 48(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	SUB $16, R0
+	CMP $16, R0
+	BGE loop2
+done3:
+short1:
+	CMP $4, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F3
+	FMOVQ 0(R2), F4
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	FMOVQ 0(R3), F5
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	FMOVQ F3, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	SUB $4, R0
+	CMP $4, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R4), F3
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R4), F3
+	B moved8
+pair9:
+	FMOVD 0(R4), F3
+	TBZ $0, R19, moved8
+	ADD $8, R4, R20
+	VLD1 (R20), V3.S[2]
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 0(R2), F4
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R2), F4
+	B moved11
+pair12:
+	FMOVD 0(R2), F4
+	TBZ $0, R19, moved11
+	ADD $8, R2, R20
+	VLD1 (R20), V4.S[2]
+moved11:
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	TBZ $2, R19, part13
+	FMOVQ 0(R3), F5
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS 0(R3), F5
+	B moved14
+pair15:
+	FMOVD 0(R3), F5
+	TBZ $0, R19, moved14
+	ADD $8, R3, R20
+	VLD1 (R20), V5.S[2]
+moved14:
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	TBZ $2, R19, part16
+	FMOVQ F3, 0(R1)
+	B moved17
+part16:
+	TBNZ $1, R19, pair18
+	FMOVS F3, 0(R1)
+	B moved17
+pair18:
+	FMOVD F3, 0(R1)
+	TBZ $0, R19, moved17
+	ADD $8, R1, R20
+	VST1 V3.S[2], (R20)
+moved17:
+skip6:
+	RET
+
+// func deviationsF64NEON(x []float64, centre float64) (sum, squares float64)
+TEXT ·deviationsF64NEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	FMOVD centre+24(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	CMP $8, R1
+	BLT short1
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F9
+	FMOVQ 16(R2), F10
+	FMOVQ 32(R2), F11
+	FMOVQ 48(R2), F12
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
+	WORD $0x4ee0d56b // fsub v11.2d, v11.2d, v0.2d
+	WORD $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
+	WORD $0x4e6acd46 // fmla v6.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd67 // fmla v7.2d, v11.2d, v11.2d
+	WORD $0x4e6ccd88 // fmla v8.2d, v12.2d, v12.2d
+	ADD $64, R2
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F9
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
+	ADD $16, R2
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F9
+	B moved8
+part7:
+	FMOVD 0(R2), F9
+moved8:
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	TBZ $1, R19, part9
+	FMOVQ 832(R0), F10
+	B moved10
+part9:
+	FMOVD 832(R0), F10
+moved10:
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
+skip6:
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	FMOVD F1, sum+32(FP)
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	FMOVD F5, squares+40(FP)
+	RET
+
+// func normaliseF64NEON(dst, x, gain, bias []float64, centre, rest, factor float64)
+TEXT ·normaliseF64NEON(SB), NOSPLIT, $0-120
+	FMOVD centre+96(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD rest+104(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD factor+112(FP), F2
+	VDUP V2.D[0], V2.D2
+	MOVD dst_len+8(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD gain_base+48(FP), R3
+	MOVD bias_base+72(FP), R4
+	CMP $8, R0
+	BLT short1
+	CMP $8, R0
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	FMOVQ 32(R4), F5
+	FMOVQ 48(R4), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F9
+	FMOVQ 48(R2), F10
+	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+	FMOVQ 0(R3), F11
+	FMOVQ 16(R3), F12
+	FMOVQ 32(R3), F13
+	FMOVQ 48(R3), F14
+	WORD $0x4e6bcce3 // fmla v3.2d, v7.2d, v11.2d
+	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
+	WORD $0x4e6dcd25 // fmla v5.2d, v9.2d, v13.2d
+	WORD $0x4e6ecd46 // fmla v6.2d, v10.2d, v14.2d
+	FMOVQ F3, 0(R1)
+	FMOVQ F4, 16(R1)
+	FMOVQ F5, 32(R1)
+	FMOVQ F6, 48(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	SUB $8, R0
+	CMP $8, R0
+	BGE loop2
+done3:
+short1:
+	CMP $2, R0
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F3
+	FMOVQ 0(R2), F4
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	FMOVQ 0(R3), F5
+	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+	FMOVQ F3, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	SUB $2, R0
+	CMP $2, R0
+	BGE loop4
+done5:
+	CMP $1, R0
+	BLT skip6
+	MOVD R0, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R4), F3
+	B moved8
+part7:
+	FMOVD 0(R4), F3
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R2), F4
+	B moved10
+part9:
+	FMOVD 0(R2), F4
+moved10:
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	TBZ $1, R19, part11
+	FMOVQ 0(R3), F5
+	B moved12
+part11:
+	FMOVD 0(R3), F5
+moved12:
+	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+	TBZ $1, R19, part13
+	FMOVQ F3, 0(R1)
+	B moved14
+part13:
+	FMOVD F3, 0(R1)
+moved14:
+skip6:
 	RET
 
 // func scaleF32NEON(x []float32, alpha float32)
@@ -5672,7 +10854,7 @@ TEXT ·excessF64NEON(SB), NOSPLIT, $0-48
 	VMOVI $0, V5.B16
 	CMP $8, R1
 	BLT short1
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V6.D2]
 	CMP $8, R1
 	BLT done3
@@ -5714,7 +10896,7 @@ loop4:
 	WORD $0x4e66f407 // fmax v7.2d, v0.2d, v6.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -5735,7 +10917,7 @@ moved8:
 	WORD $0x4e66f407 // fmax v7.2d, v0.2d, v6.2d
 	WORD $0x4ee7f427 // fmin v7.2d, v1.2d, v7.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -6280,7 +11462,7 @@ TEXT ·adamF32NEON(SB), NOSPLIT, $0-120
 	VLD1R (R20), [V5.S4]
 	ADD $184, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $512, R0, R20
+	ADD $848, R0, R20
 	VLD1R (R20), [V7.S4]
 	ADD $176, R0, R20
 	VLD1R (R20), [V8.S4]
@@ -6425,7 +11607,7 @@ loop4:
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	WORD $0x4e21ccc7 // fmla v7.4s, v6.4s, v1.4s
-	ADD $512, R0, R20
+	ADD $848, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e27f4c7 // fmax v7.4s, v6.4s, v7.4s
 	FMOVQ 0(R2), F6
@@ -6509,7 +11691,7 @@ moved14:
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	WORD $0x4e21ccc7 // fmla v7.4s, v6.4s, v1.4s
-	ADD $512, R0, R20
+	ADD $848, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e27f4c7 // fmax v7.4s, v6.4s, v7.4s
 	TBZ $2, R19, part16
@@ -6620,7 +11802,7 @@ loop2:
 	WORD $0x4eaf1d11 // orr v17.16b, v8.16b, v15.16b
 	WORD $0x4eaf1d32 // orr v18.16b, v9.16b, v15.16b
 	WORD $0x4eaf1d53 // orr v19.16b, v10.16b, v15.16b
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V15.S4]
 	WORD $0x4e30f5f0 // fmax v16.4s, v15.4s, v16.4s
 	WORD $0x4e31f5f1 // fmax v17.4s, v15.4s, v17.4s
@@ -6790,7 +11972,7 @@ loop2:
 	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
 	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
-	ADD $512, R0, R20
+	ADD $848, R0, R20
 	VLD1R (R20), [V7.S4]
 	WORD $0x6eabe4eb // fcmgt v11.4s, v7.4s, v11.4s
 	WORD $0x6eace4ec // fcmgt v12.4s, v7.4s, v12.4s
@@ -6818,9 +12000,9 @@ loop2:
 	WORD $0x6e30de08 // fmul v8.4s, v16.4s, v16.4s
 	WORD $0x6e31de29 // fmul v9.4s, v17.4s, v17.4s
 	WORD $0x6e32de4a // fmul v10.4s, v18.4s, v18.4s
-	ADD $520, R0, R20
+	ADD $856, R0, R20
 	VLD1R (R20), [V11.S4]
-	ADD $528, R0, R20
+	ADD $864, R0, R20
 	VLD1R (R20), [V12.S4]
 	VMOV V11.B16, V13.B16
 	WORD $0x4e27cd8d // fmla v13.4s, v12.4s, v7.4s
@@ -6830,7 +12012,7 @@ loop2:
 	WORD $0x4e29cd97 // fmla v23.4s, v12.4s, v9.4s
 	VMOV V11.B16, V24.B16
 	WORD $0x4e2acd98 // fmla v24.4s, v12.4s, v10.4s
-	ADD $536, R0, R20
+	ADD $872, R0, R20
 	VLD1R (R20), [V11.S4]
 	VMOV V11.B16, V12.B16
 	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
@@ -6840,7 +12022,7 @@ loop2:
 	WORD $0x4e29ceee // fmla v14.4s, v23.4s, v9.4s
 	VMOV V11.B16, V23.B16
 	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	ADD $544, R0, R20
+	ADD $880, R0, R20
 	VLD1R (R20), [V11.S4]
 	VMOV V11.B16, V24.B16
 	WORD $0x4e27cd98 // fmla v24.4s, v12.4s, v7.4s
@@ -6850,7 +12032,7 @@ loop2:
 	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
 	VMOV V11.B16, V14.B16
 	WORD $0x4e2aceee // fmla v14.4s, v23.4s, v10.4s
-	ADD $552, R0, R20
+	ADD $888, R0, R20
 	VLD1R (R20), [V11.S4]
 	VMOV V11.B16, V23.B16
 	WORD $0x4e27cf17 // fmla v23.4s, v24.4s, v7.4s
@@ -6860,7 +12042,7 @@ loop2:
 	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
 	VMOV V11.B16, V13.B16
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
-	ADD $560, R0, R20
+	ADD $896, R0, R20
 	VLD1R (R20), [V11.S4]
 	VMOV V11.B16, V14.B16
 	WORD $0x4e27ceee // fmla v14.4s, v23.4s, v7.4s
@@ -6916,7 +12098,7 @@ loop4:
 	ADD $104, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51c87 // orr v7.16b, v4.16b, v5.16b
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e27f4a7 // fmax v7.4s, v5.4s, v7.4s
 	ADD $16, R0, R20
@@ -6986,7 +12168,7 @@ loop4:
 	ADD $176, R0, R20
 	VLD1R (R20), [V4.S4]
 	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	ADD $512, R0, R20
+	ADD $848, R0, R20
 	VLD1R (R20), [V4.S4]
 	WORD $0x6ea6e486 // fcmgt v6.4s, v4.4s, v6.4s
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
@@ -6996,25 +12178,25 @@ loop4:
 	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
 	WORD $0x6e26fd08 // fdiv v8.4s, v8.4s, v6.4s
 	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
-	ADD $520, R0, R20
+	ADD $856, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $528, R0, R20
+	ADD $864, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
-	ADD $536, R0, R20
+	ADD $872, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
-	ADD $544, R0, R20
+	ADD $880, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
-	ADD $552, R0, R20
+	ADD $888, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
-	ADD $560, R0, R20
+	ADD $896, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
@@ -7049,19 +12231,19 @@ pair9:
 	VLD1 (R20), V4.S[2]
 moved8:
 	TBZ $2, R19, part10
-	FMOVQ 568(R0), F5
+	FMOVQ 904(R0), F5
 	B moved11
 part10:
 	TBNZ $1, R19, pair12
-	FMOVS 568(R0), F5
+	FMOVS 904(R0), F5
 	B moved11
 pair12:
-	FMOVD 568(R0), F5
+	FMOVD 904(R0), F5
 	TBZ $0, R19, moved11
-	ADD $576, R0, R20
+	ADD $912, R0, R20
 	VLD1 (R20), V5.S[2]
 moved11:
-	FMOVQ 568(R0), F6
+	FMOVQ 904(R0), F6
 	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	ADD $168, R0, R20
@@ -7073,7 +12255,7 @@ moved11:
 	ADD $104, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51c87 // orr v7.16b, v4.16b, v5.16b
-	ADD $480, R0, R20
+	ADD $800, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e27f4a7 // fmax v7.4s, v5.4s, v7.4s
 	ADD $16, R0, R20
@@ -7155,7 +12337,7 @@ moved14:
 	ADD $176, R0, R20
 	VLD1R (R20), [V4.S4]
 	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	ADD $512, R0, R20
+	ADD $848, R0, R20
 	VLD1R (R20), [V4.S4]
 	WORD $0x6ea6e486 // fcmgt v6.4s, v4.4s, v6.4s
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
@@ -7165,25 +12347,25 @@ moved14:
 	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
 	WORD $0x6e26fd08 // fdiv v8.4s, v8.4s, v6.4s
 	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
-	ADD $520, R0, R20
+	ADD $856, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $528, R0, R20
+	ADD $864, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
-	ADD $536, R0, R20
+	ADD $872, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
-	ADD $544, R0, R20
+	ADD $880, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
-	ADD $552, R0, R20
+	ADD $888, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
-	ADD $560, R0, R20
+	ADD $896, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V9.B16
 	WORD $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
@@ -7322,9 +12504,9 @@ TEXT ·momentumF64NEON(SB), NOSPLIT, $0-56
 	MOVD velocity_base+24(FP), R3
 	CMP $8, R1
 	BLT short1
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V1.D2]
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V2.D2]
 	CMP $8, R1
 	BLT done3
@@ -7387,10 +12569,10 @@ loop4:
 	FMOVQ 0(R2), F2
 	WORD $0x6e60dc43 // fmul v3.2d, v2.2d, v0.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
@@ -7421,10 +12603,10 @@ part9:
 moved10:
 	WORD $0x6e60dc43 // fmul v3.2d, v2.2d, v0.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V3.D2]
 	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
 	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
@@ -7465,15 +12647,15 @@ TEXT ·adamF64NEON(SB), NOSPLIT, $0-136
 	MOVD args_square_base+72(FP), R5
 	CMP $8, R1
 	BLT short1
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $584, R0, R20
+	ADD $920, R0, R20
 	VLD1R (R20), [V7.D2]
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V8.D2]
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V9.D2]
 	CMP $8, R1
 	BLT done3
@@ -7602,10 +12784,10 @@ loop4:
 	FMOVQ 0(R3), F6
 	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
 	WORD $0x4e60cce5 // fmla v5.2d, v7.2d, v0.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e271ca8 // and v8.16b, v5.16b, v7.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x6ee8e4e8 // fcmgt v8.2d, v7.2d, v8.2d
 	WORD $0x4e281ca8 // and v8.16b, v5.16b, v8.16b
@@ -7614,7 +12796,7 @@ loop4:
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
 	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	ADD $584, R0, R20
+	ADD $920, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e67f4c7 // fmax v7.2d, v6.2d, v7.2d
 	FMOVQ 0(R2), F6
@@ -7624,10 +12806,10 @@ loop4:
 	WORD $0x4e62d529 // fadd v9.2d, v9.2d, v2.2d
 	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V8.D2]
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V8.D2]
 	WORD $0x6ee9e509 // fcmgt v9.2d, v8.2d, v9.2d
 	WORD $0x4e291cc9 // and v9.16b, v6.16b, v9.16b
@@ -7660,10 +12842,10 @@ part9:
 moved10:
 	WORD $0x4ee5d4c7 // fsub v7.2d, v6.2d, v5.2d
 	WORD $0x4e60cce5 // fmla v5.2d, v7.2d, v0.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e271ca8 // and v8.16b, v5.16b, v7.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x6ee8e4e8 // fcmgt v8.2d, v7.2d, v8.2d
 	WORD $0x4e281ca8 // and v8.16b, v5.16b, v8.16b
@@ -7677,7 +12859,7 @@ moved12:
 	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
 	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	ADD $584, R0, R20
+	ADD $920, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e67f4c7 // fmax v7.2d, v6.2d, v7.2d
 	TBZ $1, R19, part13
@@ -7692,10 +12874,10 @@ moved14:
 	WORD $0x4e62d529 // fadd v9.2d, v9.2d, v2.2d
 	WORD $0x6e69fd08 // fdiv v8.2d, v8.2d, v9.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V8.D2]
 	WORD $0x4e281cc9 // and v9.16b, v6.16b, v8.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V8.D2]
 	WORD $0x6ee9e509 // fcmgt v9.2d, v8.2d, v9.2d
 	WORD $0x4e291cc9 // and v9.16b, v6.16b, v9.16b
@@ -7735,9 +12917,9 @@ TEXT ·logisticLossF64NEON(SB), NOSPLIT, $0-56
 	BLT short1
 	ADD $168, R0, R20
 	VLD1R (R20), [V4.D2]
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V6.D2]
 	CMP $8, R1
 	BLT done3
@@ -7754,21 +12936,21 @@ loop2:
 	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
 	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
-	ADD $352, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V15.D2]
 	WORD $0x4eaf1cf0 // orr v16.16b, v7.16b, v15.16b
 	WORD $0x4eaf1d11 // orr v17.16b, v8.16b, v15.16b
 	WORD $0x4eaf1d32 // orr v18.16b, v9.16b, v15.16b
 	WORD $0x4eaf1d53 // orr v19.16b, v10.16b, v15.16b
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V15.D2]
 	WORD $0x4e70f5f0 // fmax v16.2d, v15.2d, v16.2d
 	WORD $0x4e71f5f1 // fmax v17.2d, v15.2d, v17.2d
 	WORD $0x4e72f5f2 // fmax v18.2d, v15.2d, v18.2d
 	WORD $0x4e73f5f3 // fmax v19.2d, v15.2d, v19.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V15.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V20.D2]
 	VMOV V15.B16, V21.B16
 	WORD $0x4e74ce15 // fmla v21.2d, v16.2d, v20.2d
@@ -7778,27 +12960,27 @@ loop2:
 	WORD $0x4e74ce57 // fmla v23.2d, v18.2d, v20.2d
 	VMOV V15.B16, V24.B16
 	WORD $0x4e74ce78 // fmla v24.2d, v19.2d, v20.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V15.D2]
 	WORD $0x4eefd6b4 // fsub v20.2d, v21.2d, v15.2d
 	WORD $0x4eefd6d9 // fsub v25.2d, v22.2d, v15.2d
 	WORD $0x4eefd6fa // fsub v26.2d, v23.2d, v15.2d
 	WORD $0x4eefd71b // fsub v27.2d, v24.2d, v15.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V15.D2]
 	WORD $0x4e6fce90 // fmla v16.2d, v20.2d, v15.2d
 	WORD $0x4e6fcf31 // fmla v17.2d, v25.2d, v15.2d
 	WORD $0x4e6fcf52 // fmla v18.2d, v26.2d, v15.2d
 	WORD $0x4e6fcf73 // fmla v19.2d, v27.2d, v15.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V15.D2]
 	WORD $0x4e6fce90 // fmla v16.2d, v20.2d, v15.2d
 	WORD $0x4e6fcf31 // fmla v17.2d, v25.2d, v15.2d
 	WORD $0x4e6fcf52 // fmla v18.2d, v26.2d, v15.2d
 	WORD $0x4e6fcf73 // fmla v19.2d, v27.2d, v15.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V15.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V20.D2]
 	VMOV V15.B16, V25.B16
 	WORD $0x4e70ce99 // fmla v25.2d, v20.2d, v16.2d
@@ -7808,7 +12990,7 @@ loop2:
 	WORD $0x4e72ce9b // fmla v27.2d, v20.2d, v18.2d
 	VMOV V15.B16, V28.B16
 	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V20.B16
 	WORD $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
@@ -7818,7 +13000,7 @@ loop2:
 	WORD $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
 	VMOV V15.B16, V27.B16
 	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V28.B16
 	WORD $0x4e70ce9c // fmla v28.2d, v20.2d, v16.2d
@@ -7828,38 +13010,38 @@ loop2:
 	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
 	VMOV V15.B16, V26.B16
 	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V27.B16
+	WORD $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e71ce9c // fmla v28.2d, v20.2d, v17.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e72cf34 // fmla v20.2d, v25.2d, v18.2d
+	VMOV V15.B16, V25.B16
+	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V26.B16
+	WORD $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
+	VMOV V15.B16, V20.B16
+	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V15.D2]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
+	VMOV V15.B16, V26.B16
+	WORD $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	VMOV V15.B16, V27.B16
+	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
+	VMOV V15.B16, V28.B16
+	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V15.D2]
-	VMOV V15.B16, V27.B16
-	WORD $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
-	VMOV V15.B16, V28.B16
-	WORD $0x4e71ce9c // fmla v28.2d, v20.2d, v17.2d
-	VMOV V15.B16, V20.B16
-	WORD $0x4e72cf34 // fmla v20.2d, v25.2d, v18.2d
-	VMOV V15.B16, V25.B16
-	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V15.D2]
-	VMOV V15.B16, V26.B16
-	WORD $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
-	VMOV V15.B16, V27.B16
-	WORD $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
-	VMOV V15.B16, V28.B16
-	WORD $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
-	VMOV V15.B16, V20.B16
-	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
-	ADD $416, R0, R20
-	VLD1R (R20), [V15.D2]
-	VMOV V15.B16, V25.B16
-	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
-	VMOV V15.B16, V26.B16
-	WORD $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
-	VMOV V15.B16, V27.B16
-	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	VMOV V15.B16, V28.B16
-	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V20.B16
 	WORD $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
 	VMOV V15.B16, V25.B16
@@ -7868,7 +13050,7 @@ loop2:
 	WORD $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
 	VMOV V15.B16, V27.B16
 	WORD $0x4e73cf9b // fmla v27.2d, v28.2d, v19.2d
-	ADD $424, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V28.B16
 	WORD $0x4e70ce9c // fmla v28.2d, v20.2d, v16.2d
@@ -7878,7 +13060,7 @@ loop2:
 	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
 	VMOV V15.B16, V26.B16
 	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
-	ADD $312, R0, R20
+	ADD $424, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V27.B16
 	WORD $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
@@ -7888,7 +13070,7 @@ loop2:
 	WORD $0x4e72cf34 // fmla v20.2d, v25.2d, v18.2d
 	VMOV V15.B16, V25.B16
 	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
-	ADD $432, R0, R20
+	ADD $544, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V26.B16
 	WORD $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
@@ -7898,7 +13080,7 @@ loop2:
 	WORD $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
 	VMOV V15.B16, V20.B16
 	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
-	ADD $328, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V25.B16
 	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
@@ -7908,7 +13090,7 @@ loop2:
 	WORD $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
 	VMOV V15.B16, V28.B16
 	WORD $0x4e73ce9c // fmla v28.2d, v20.2d, v19.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V15.D2]
 	VMOV V15.B16, V20.B16
 	WORD $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
@@ -7934,13 +13116,13 @@ loop2:
 	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
 	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
 	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V19.D2]
 	WORD $0x4e331df4 // and v20.16b, v15.16b, v19.16b
 	WORD $0x4e331e15 // and v21.16b, v16.16b, v19.16b
 	WORD $0x4e331e36 // and v22.16b, v17.16b, v19.16b
 	WORD $0x4e331e57 // and v23.16b, v18.16b, v19.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V19.D2]
 	WORD $0x6ef4e674 // fcmgt v20.2d, v19.2d, v20.2d
 	WORD $0x6ef5e675 // fcmgt v21.2d, v19.2d, v21.2d
@@ -7958,7 +13140,7 @@ loop2:
 	WORD $0x4e70f594 // fmax v20.2d, v12.2d, v16.2d
 	WORD $0x4e71f5b5 // fmax v21.2d, v13.2d, v17.2d
 	WORD $0x4e72f5d6 // fmax v22.2d, v14.2d, v18.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V23.D2]
 	WORD $0x4e77d5f8 // fadd v24.2d, v15.2d, v23.2d
 	WORD $0x4e77d619 // fadd v25.2d, v16.2d, v23.2d
@@ -7994,13 +13176,13 @@ loop2:
 	WORD $0x4ef8d58c // fsub v12.2d, v12.2d, v24.2d
 	WORD $0x4ef9d5ad // fsub v13.2d, v13.2d, v25.2d
 	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e271d6b // and v11.16b, v11.16b, v7.16b
 	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
 	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
-	ADD $584, R0, R20
+	ADD $920, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
 	WORD $0x6eece4ec // fcmgt v12.2d, v7.2d, v12.2d
@@ -8014,7 +13196,7 @@ loop2:
 	WORD $0x6e2c1fbd // eor v29.16b, v29.16b, v12.16b
 	WORD $0x6e2d1fde // eor v30.16b, v30.16b, v13.16b
 	WORD $0x6e2e1fff // eor v31.16b, v31.16b, v14.16b
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67d5e8 // fadd v8.2d, v15.2d, v7.2d
 	WORD $0x4e67d609 // fadd v9.2d, v16.2d, v7.2d
@@ -8028,9 +13210,9 @@ loop2:
 	WORD $0x6e70de08 // fmul v8.2d, v16.2d, v16.2d
 	WORD $0x6e71de29 // fmul v9.2d, v17.2d, v17.2d
 	WORD $0x6e72de4a // fmul v10.2d, v18.2d, v18.2d
-	ADD $592, R0, R20
+	ADD $928, R0, R20
 	VLD1R (R20), [V11.D2]
-	ADD $600, R0, R20
+	ADD $936, R0, R20
 	VLD1R (R20), [V12.D2]
 	VMOV V11.B16, V13.B16
 	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
@@ -8040,7 +13222,7 @@ loop2:
 	WORD $0x4e69cd97 // fmla v23.2d, v12.2d, v9.2d
 	VMOV V11.B16, V24.B16
 	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
-	ADD $608, R0, R20
+	ADD $944, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V12.B16
 	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
@@ -8050,7 +13232,7 @@ loop2:
 	WORD $0x4e69ceee // fmla v14.2d, v23.2d, v9.2d
 	VMOV V11.B16, V23.B16
 	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	ADD $616, R0, R20
+	ADD $952, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V24.B16
 	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
@@ -8060,7 +13242,7 @@ loop2:
 	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
 	VMOV V11.B16, V14.B16
 	WORD $0x4e6aceee // fmla v14.2d, v23.2d, v10.2d
-	ADD $624, R0, R20
+	ADD $960, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V23.B16
 	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
@@ -8070,7 +13252,7 @@ loop2:
 	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
 	VMOV V11.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	ADD $632, R0, R20
+	ADD $968, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V14.B16
 	WORD $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
@@ -8080,7 +13262,7 @@ loop2:
 	WORD $0x4e69cd98 // fmla v24.2d, v12.2d, v9.2d
 	VMOV V11.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	ADD $640, R0, R20
+	ADD $976, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V13.B16
 	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
@@ -8090,7 +13272,7 @@ loop2:
 	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	VMOV V11.B16, V24.B16
 	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
-	ADD $648, R0, R20
+	ADD $984, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V12.B16
 	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
@@ -8100,7 +13282,7 @@ loop2:
 	WORD $0x4e69ceee // fmla v14.2d, v23.2d, v9.2d
 	VMOV V11.B16, V23.B16
 	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	ADD $656, R0, R20
+	ADD $992, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V24.B16
 	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
@@ -8110,7 +13292,7 @@ loop2:
 	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
 	VMOV V11.B16, V14.B16
 	WORD $0x4e6aceee // fmla v14.2d, v23.2d, v10.2d
-	ADD $664, R0, R20
+	ADD $1000, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V23.B16
 	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
@@ -8120,7 +13302,7 @@ loop2:
 	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
 	VMOV V11.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	ADD $672, R0, R20
+	ADD $1008, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V14.B16
 	WORD $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
@@ -8130,7 +13312,7 @@ loop2:
 	WORD $0x4e69cd98 // fmla v24.2d, v12.2d, v9.2d
 	VMOV V11.B16, V12.B16
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	ADD $680, R0, R20
+	ADD $1016, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V13.B16
 	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
@@ -8140,7 +13322,7 @@ loop2:
 	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	VMOV V11.B16, V24.B16
 	WORD $0x4e6acd98 // fmla v24.2d, v12.2d, v10.2d
-	ADD $688, R0, R20
+	ADD $1024, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V12.B16
 	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
@@ -8150,7 +13332,7 @@ loop2:
 	WORD $0x4e69ceee // fmla v14.2d, v23.2d, v9.2d
 	VMOV V11.B16, V23.B16
 	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	ADD $696, R0, R20
+	ADD $1032, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V24.B16
 	WORD $0x4e67cd98 // fmla v24.2d, v12.2d, v7.2d
@@ -8160,7 +13342,7 @@ loop2:
 	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
 	VMOV V11.B16, V14.B16
 	WORD $0x4e6aceee // fmla v14.2d, v23.2d, v10.2d
-	ADD $704, R0, R20
+	ADD $1040, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V23.B16
 	WORD $0x4e67cf17 // fmla v23.2d, v24.2d, v7.2d
@@ -8170,7 +13352,7 @@ loop2:
 	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
 	VMOV V11.B16, V13.B16
 	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V11.D2]
 	VMOV V11.B16, V14.B16
 	WORD $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
@@ -8210,96 +13392,96 @@ loop4:
 	ADD $168, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x6ee5e486 // fcmgt v6.2d, v4.2d, v5.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
-	ADD $352, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4ea51c87 // orr v7.16b, v4.16b, v5.16b
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e67f4a7 // fmax v7.2d, v5.2d, v7.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V5.B16, V9.B16
 	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4ee5d528 // fsub v8.2d, v9.2d, v5.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V8.B16
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V10.B16
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V8.B16
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V8.B16
-	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V10.B16
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	ADD $544, R0, R20
+	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $312, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $432, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $328, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $344, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V8.B16
-	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
 	VSHL $52, V9.D2, V9.D2
 	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e251d47 // and v7.16b, v10.16b, v5.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
 	WORD $0x4e6af4c5 // fmax v5.2d, v6.2d, v10.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67d548 // fadd v8.2d, v10.2d, v7.2d
 	WORD $0x6e68fca5 // fdiv v5.2d, v5.2d, v8.2d
@@ -8311,78 +13493,78 @@ loop4:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V4.D2]
 	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	ADD $584, R0, R20
+	ADD $920, R0, R20
 	VLD1R (R20), [V4.D2]
 	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V4.D2]
 	WORD $0x4e64d546 // fadd v6.2d, v10.2d, v4.2d
 	WORD $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
 	WORD $0x6e6add44 // fmul v4.2d, v10.2d, v10.2d
-	ADD $592, R0, R20
+	ADD $928, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $600, R0, R20
+	ADD $936, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $608, R0, R20
+	ADD $944, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $616, R0, R20
+	ADD $952, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $624, R0, R20
+	ADD $960, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $632, R0, R20
+	ADD $968, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $640, R0, R20
+	ADD $976, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $648, R0, R20
+	ADD $984, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $656, R0, R20
+	ADD $992, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $664, R0, R20
+	ADD $1000, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $672, R0, R20
+	ADD $1008, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $680, R0, R20
+	ADD $1016, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $688, R0, R20
+	ADD $1024, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $696, R0, R20
+	ADD $1032, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $704, R0, R20
+	ADD $1040, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
@@ -8406,107 +13588,107 @@ part7:
 	FMOVD 0(R2), F4
 moved8:
 	TBZ $1, R19, part9
-	FMOVQ 712(R0), F5
+	FMOVQ 1048(R0), F5
 	B moved10
 part9:
-	FMOVD 712(R0), F5
+	FMOVD 1048(R0), F5
 moved10:
-	FMOVQ 712(R0), F6
+	FMOVQ 1048(R0), F6
 	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	ADD $168, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x6ee5e486 // fcmgt v6.2d, v4.2d, v5.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
-	ADD $352, R0, R20
+	ADD $464, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4ea51c87 // orr v7.16b, v4.16b, v5.16b
-	ADD $504, R0, R20
+	ADD $824, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e67f4a7 // fmax v7.2d, v5.2d, v7.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $368, R0, R20
+	ADD $480, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V5.B16, V9.B16
 	WORD $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
-	ADD $208, R0, R20
+	ADD $320, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4ee5d528 // fsub v8.2d, v9.2d, v5.2d
-	ADD $376, R0, R20
+	ADD $488, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	ADD $384, R0, R20
+	ADD $496, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	ADD $240, R0, R20
+	ADD $352, R0, R20
 	VLD1R (R20), [V5.D2]
-	ADD $392, R0, R20
+	ADD $504, R0, R20
 	VLD1R (R20), [V8.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $400, R0, R20
+	ADD $512, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $264, R0, R20
+	ADD $376, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	ADD $520, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V8.B16
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
+	ADD $392, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V10.B16
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	ADD $528, R0, R20
+	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V8.B16
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
 	ADD $408, R0, R20
 	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V8.B16
-	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $280, R0, R20
-	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $416, R0, R20
+	ADD $536, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $296, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
 	ADD $424, R0, R20
 	VLD1R (R20), [V5.D2]
+	VMOV V5.B16, V10.B16
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	ADD $544, R0, R20
+	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $312, R0, R20
+	ADD $440, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $432, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $328, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V10.B16
-	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	ADD $344, R0, R20
-	VLD1R (R20), [V5.D2]
-	VMOV V5.B16, V8.B16
-	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V5.D2]
 	VMOV V5.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
 	VSHL $52, V9.D2, V9.D2
 	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e251d47 // and v7.16b, v10.16b, v5.16b
-	ADD $456, R0, R20
+	ADD $568, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
 	WORD $0x4e6af4c5 // fmax v5.2d, v6.2d, v10.2d
-	ADD $344, R0, R20
+	ADD $456, R0, R20
 	VLD1R (R20), [V7.D2]
 	WORD $0x4e67d548 // fadd v8.2d, v10.2d, v7.2d
 	WORD $0x6e68fca5 // fdiv v5.2d, v5.2d, v8.2d
@@ -8523,78 +13705,78 @@ moved12:
 	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V4.D2]
 	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	ADD $584, R0, R20
+	ADD $920, R0, R20
 	VLD1R (R20), [V4.D2]
 	WORD $0x6ee6e486 // fcmgt v6.2d, v4.2d, v6.2d
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V4.D2]
 	WORD $0x4e64d546 // fadd v6.2d, v10.2d, v4.2d
 	WORD $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
 	WORD $0x6e6add44 // fmul v4.2d, v10.2d, v10.2d
-	ADD $592, R0, R20
+	ADD $928, R0, R20
 	VLD1R (R20), [V6.D2]
-	ADD $600, R0, R20
+	ADD $936, R0, R20
 	VLD1R (R20), [V7.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $608, R0, R20
+	ADD $944, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $616, R0, R20
+	ADD $952, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $624, R0, R20
+	ADD $960, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $632, R0, R20
+	ADD $968, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $640, R0, R20
+	ADD $976, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $648, R0, R20
+	ADD $984, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $656, R0, R20
+	ADD $992, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $664, R0, R20
+	ADD $1000, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $672, R0, R20
+	ADD $1008, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $680, R0, R20
+	ADD $1016, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $688, R0, R20
+	ADD $1024, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $696, R0, R20
+	ADD $1032, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	ADD $704, R0, R20
+	ADD $1040, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	ADD $440, R0, R20
+	ADD $552, R0, R20
 	VLD1R (R20), [V6.D2]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
@@ -12201,7 +17383,7 @@ TEXT ·sumMagnitudesF64NEON(SB), NOSPLIT, $0-32
 	VMOVI $0, V3.B16
 	CMP $8, R1
 	BLT short1
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V4.D2]
 	CMP $8, R1
 	BLT done3
@@ -12228,7 +17410,7 @@ short1:
 	BLT done5
 loop4:
 	FMOVQ 0(R2), F4
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
@@ -12246,7 +17428,7 @@ done5:
 part7:
 	FMOVD 0(R2), F4
 moved8:
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V5.D2]
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
@@ -12270,7 +17452,7 @@ TEXT ·addMagnitudesF64NEON(SB), NOSPLIT, $0-56
 	VMOVI $0, V3.B16
 	CMP $8, R1
 	BLT short1
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V4.D2]
 	CMP $8, R1
 	BLT done3
@@ -12311,7 +17493,7 @@ short1:
 loop4:
 	FMOVQ 0(R2), F4
 	FMOVQ 0(R3), F5
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
@@ -12338,7 +17520,7 @@ moved8:
 part9:
 	FMOVD 0(R3), F5
 moved10:
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V6.D2]
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
@@ -12374,7 +17556,7 @@ TEXT ·largestMagnitudeF64NEON(SB), NOSPLIT, $0-32
 	BLT short1
 	ADD $168, R0, R20
 	VLD1R (R20), [V8.D2]
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V9.D2]
 	CMP $8, R1
 	BLT done3
@@ -12408,7 +17590,7 @@ loop4:
 	ADD $168, R0, R20
 	VLD1R (R20), [V9.D2]
 	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V9.D2]
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
@@ -12429,7 +17611,7 @@ moved8:
 	ADD $168, R0, R20
 	VLD1R (R20), [V9.D2]
 	WORD $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
-	ADD $448, R0, R20
+	ADD $560, R0, R20
 	VLD1R (R20), [V9.D2]
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
@@ -12459,11 +17641,11 @@ TEXT ·bernoulliF32NEON(SB), NOSPLIT, $0-88
 	VDUP V1.S[0], V1.S4
 	CMP $16, R1
 	BLT short1
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V2.S4]
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V3.S4]
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V4.S4]
 	ADD $96, R0, R20
 	VLD1R (R20), [V5.S4]
@@ -12563,18 +17745,18 @@ loop4:
 	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
 	VUSHR $16, V2.S4, V3.S4
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea39c42 // mul v2.4s, v2.4s, v3.4s
 	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
 	VUSHR $15, V2.S4, V3.S4
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea39c42 // mul v2.4s, v2.4s, v3.4s
 	VUSHR $15, V2.S4, V3.S4
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea39c42 // mul v2.4s, v2.4s, v3.4s
 	VUSHR $9, V2.S4, V2.S4
@@ -12614,18 +17796,18 @@ moved8:
 	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
 	VUSHR $16, V2.S4, V3.S4
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea39c42 // mul v2.4s, v2.4s, v3.4s
 	WORD $0x6e211c42 // eor v2.16b, v2.16b, v1.16b
 	VUSHR $15, V2.S4, V3.S4
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea39c42 // mul v2.4s, v2.4s, v3.4s
 	VUSHR $15, V2.S4, V3.S4
 	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V3.S4]
 	WORD $0x4ea39c42 // mul v2.4s, v2.4s, v3.4s
 	VUSHR $9, V2.S4, V2.S4
@@ -12683,9 +17865,9 @@ TEXT ·addNormalF32NEON(SB), NOSPLIT, $0-88
 	BLT short1
 	ADD $160, R0, R20
 	VLD1R (R20), [V3.S4]
-	ADD $560, R0, R20
+	ADD $896, R0, R20
 	VLD1R (R20), [V4.S4]
-	ADD $552, R0, R20
+	ADD $888, R0, R20
 	VLD1R (R20), [V5.S4]
 	CMP $16, R1
 	BLT done3
@@ -12710,7 +17892,7 @@ loop2:
 	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
 	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
 	WORD $0x6e311dad // eor v13.16b, v13.16b, v17.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V14.S4]
 	WORD $0x4eae9d4a // mul v10.4s, v10.4s, v14.4s
 	WORD $0x4eae9d6b // mul v11.4s, v11.4s, v14.4s
@@ -12728,7 +17910,7 @@ loop2:
 	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
 	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
 	WORD $0x6e311dad // eor v13.16b, v13.16b, v17.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V14.S4]
 	WORD $0x4eae9d4a // mul v10.4s, v10.4s, v14.4s
 	WORD $0x4eae9d6b // mul v11.4s, v11.4s, v14.4s
@@ -12742,13 +17924,13 @@ loop2:
 	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
 	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
 	WORD $0x6e311dad // eor v13.16b, v13.16b, v17.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V14.S4]
 	WORD $0x4eae9d4a // mul v10.4s, v10.4s, v14.4s
 	WORD $0x4eae9d6b // mul v11.4s, v11.4s, v14.4s
 	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
 	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
-	ADD $752, R0, R20
+	ADD $1088, R0, R20
 	VLD1R (R20), [V14.S4]
 	WORD $0x4e2e1d4f // and v15.16b, v10.16b, v14.16b
 	WORD $0x4e2e1d70 // and v16.16b, v11.16b, v14.16b
@@ -12768,13 +17950,13 @@ loop2:
 	WORD $0x4eaed610 // fsub v16.4s, v16.4s, v14.4s
 	WORD $0x4eaed631 // fsub v17.4s, v17.4s, v14.4s
 	WORD $0x4eaed652 // fsub v18.4s, v18.4s, v14.4s
-	ADD $760, R0, R20
+	ADD $1096, R0, R20
 	VLD1R (R20), [V14.S4]
 	WORD $0x4e2ed5ef // fadd v15.4s, v15.4s, v14.4s
 	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
 	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
 	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
-	ADD $768, R0, R20
+	ADD $1104, R0, R20
 	VLD1R (R20), [V14.S4]
 	WORD $0x4e2e1df3 // and v19.16b, v15.16b, v14.16b
 	WORD $0x4e2e1e14 // and v20.16b, v16.16b, v14.16b
@@ -12802,9 +17984,9 @@ loop2:
 	WORD $0x6e38df13 // fmul v19.4s, v24.4s, v24.4s
 	WORD $0x6e39df34 // fmul v20.4s, v25.4s, v25.4s
 	WORD $0x6e3adf55 // fmul v21.4s, v26.4s, v26.4s
-	ADD $520, R0, R20
+	ADD $856, R0, R20
 	VLD1R (R20), [V22.S4]
-	ADD $528, R0, R20
+	ADD $864, R0, R20
 	VLD1R (R20), [V27.S4]
 	VMOV V22.B16, V28.B16
 	WORD $0x4e2ecf7c // fmla v28.4s, v27.4s, v14.4s
@@ -12814,7 +17996,7 @@ loop2:
 	WORD $0x4e34cf7e // fmla v30.4s, v27.4s, v20.4s
 	VMOV V22.B16, V31.B16
 	WORD $0x4e35cf7f // fmla v31.4s, v27.4s, v21.4s
-	ADD $536, R0, R20
+	ADD $872, R0, R20
 	VLD1R (R20), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e2ecf9b // fmla v27.4s, v28.4s, v14.4s
@@ -12824,7 +18006,7 @@ loop2:
 	WORD $0x4e34cfdd // fmla v29.4s, v30.4s, v20.4s
 	VMOV V22.B16, V30.B16
 	WORD $0x4e35cffe // fmla v30.4s, v31.4s, v21.4s
-	ADD $544, R0, R20
+	ADD $880, R0, R20
 	VLD1R (R20), [V22.S4]
 	VMOV V22.B16, V31.B16
 	WORD $0x4e2ecf7f // fmla v31.4s, v27.4s, v14.4s
@@ -12866,19 +18048,19 @@ loop2:
 	VUSHR $23, V16.S4, V16.S4
 	VUSHR $23, V17.S4, V17.S4
 	VUSHR $23, V18.S4, V18.S4
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V21.S4]
 	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
 	WORD $0x4eb51e10 // orr v16.16b, v16.16b, v21.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
-	ADD $784, R0, R20
+	ADD $1120, R0, R20
 	VLD1R (R20), [V21.S4]
 	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
 	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
 	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
 	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
-	ADD $792, R0, R20
+	ADD $1128, R0, R20
 	VLD1R (R20), [V21.S4]
 	WORD $0x4e35cdfc // fmla v28.4s, v15.4s, v21.4s
 	WORD $0x4e35ce0e // fmla v14.4s, v16.4s, v21.4s
@@ -12918,13 +18100,13 @@ loop2:
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	ADD $800, R0, R20
+	ADD $1136, R0, R20
 	VLD1R (R20), [V15.S4]
 	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	ADD $808, R0, R20
+	ADD $1144, R0, R20
 	VLD1R (R20), [V15.S4]
 	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
@@ -12934,9 +18116,9 @@ loop2:
 	WORD $0x6e2bdd70 // fmul v16.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
 	WORD $0x6e2dddb2 // fmul v18.4s, v13.4s, v13.4s
-	ADD $816, R0, R20
+	ADD $1152, R0, R20
 	VLD1R (R20), [V21.S4]
-	ADD $824, R0, R20
+	ADD $1160, R0, R20
 	VLD1R (R20), [V22.S4]
 	VMOV V21.B16, V23.B16
 	WORD $0x4e2fced7 // fmla v23.4s, v22.4s, v15.4s
@@ -12946,7 +18128,7 @@ loop2:
 	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
 	VMOV V21.B16, V26.B16
 	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
-	ADD $832, R0, R20
+	ADD $1168, R0, R20
 	VLD1R (R20), [V21.S4]
 	VMOV V21.B16, V22.B16
 	WORD $0x4e2fcef6 // fmla v22.4s, v23.4s, v15.4s
@@ -12956,7 +18138,7 @@ loop2:
 	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
 	VMOV V21.B16, V25.B16
 	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
-	ADD $840, R0, R20
+	ADD $1176, R0, R20
 	VLD1R (R20), [V21.S4]
 	VMOV V21.B16, V26.B16
 	WORD $0x4e2fceda // fmla v26.4s, v22.4s, v15.4s
@@ -12966,7 +18148,7 @@ loop2:
 	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
 	VMOV V21.B16, V24.B16
 	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
-	ADD $848, R0, R20
+	ADD $1184, R0, R20
 	VLD1R (R20), [V21.S4]
 	VMOV V21.B16, V25.B16
 	WORD $0x4e2fcf59 // fmla v25.4s, v26.4s, v15.4s
@@ -13018,21 +18200,21 @@ loop4:
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	VUSHR $16, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
-	ADD $752, R0, R20
+	ADD $1088, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e251c86 // and v6.16b, v4.16b, v5.16b
 	VUSHR $9, V6.S4, V6.S4
@@ -13040,10 +18222,10 @@ loop4:
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
 	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	ADD $760, R0, R20
+	ADD $1096, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	ADD $768, R0, R20
+	ADD $1104, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e251cc7 // and v7.16b, v6.16b, v5.16b
 	ADD $96, R0, R20
@@ -13053,25 +18235,25 @@ loop4:
 	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
 	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
 	WORD $0x6e28dd05 // fmul v5.4s, v8.4s, v8.4s
-	ADD $520, R0, R20
+	ADD $856, R0, R20
 	VLD1R (R20), [V7.S4]
-	ADD $528, R0, R20
+	ADD $864, R0, R20
 	VLD1R (R20), [V9.S4]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	ADD $536, R0, R20
+	ADD $872, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	ADD $544, R0, R20
+	ADD $880, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	ADD $552, R0, R20
+	ADD $888, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	ADD $560, R0, R20
+	ADD $896, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
@@ -13081,13 +18263,13 @@ loop4:
 	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	VUSHR $23, V6.S4, V6.S4
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
-	ADD $784, R0, R20
+	ADD $1120, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	ADD $792, R0, R20
+	ADD $1128, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25ccc9 // fmla v9.4s, v6.4s, v5.4s
 	ADD $160, R0, R20
@@ -13103,28 +18285,28 @@ loop4:
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $800, R0, R20
+	ADD $1136, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	ADD $808, R0, R20
+	ADD $1144, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	ADD $816, R0, R20
+	ADD $1152, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $824, R0, R20
+	ADD $1160, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	ADD $832, R0, R20
+	ADD $1168, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	ADD $840, R0, R20
+	ADD $1176, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	ADD $848, R0, R20
+	ADD $1184, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
@@ -13175,21 +18357,21 @@ moved11:
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	VUSHR $16, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
-	ADD $752, R0, R20
+	ADD $1088, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e251c86 // and v6.16b, v4.16b, v5.16b
 	VUSHR $9, V6.S4, V6.S4
@@ -13197,10 +18379,10 @@ moved11:
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
 	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	ADD $760, R0, R20
+	ADD $1096, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	ADD $768, R0, R20
+	ADD $1104, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e251cc7 // and v7.16b, v6.16b, v5.16b
 	ADD $96, R0, R20
@@ -13210,25 +18392,25 @@ moved11:
 	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
 	WORD $0x6e27fd08 // fdiv v8.4s, v8.4s, v7.4s
 	WORD $0x6e28dd05 // fmul v5.4s, v8.4s, v8.4s
-	ADD $520, R0, R20
+	ADD $856, R0, R20
 	VLD1R (R20), [V7.S4]
-	ADD $528, R0, R20
+	ADD $864, R0, R20
 	VLD1R (R20), [V9.S4]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	ADD $536, R0, R20
+	ADD $872, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	ADD $544, R0, R20
+	ADD $880, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	ADD $552, R0, R20
+	ADD $888, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V9.B16
 	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	ADD $560, R0, R20
+	ADD $896, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V7.B16, V10.B16
 	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
@@ -13238,13 +18420,13 @@ moved11:
 	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	VUSHR $23, V6.S4, V6.S4
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
-	ADD $784, R0, R20
+	ADD $1120, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	ADD $792, R0, R20
+	ADD $1128, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25ccc9 // fmla v9.4s, v6.4s, v5.4s
 	ADD $160, R0, R20
@@ -13260,28 +18442,28 @@ moved11:
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $800, R0, R20
+	ADD $1136, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	ADD $808, R0, R20
+	ADD $1144, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
-	ADD $816, R0, R20
+	ADD $1152, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $824, R0, R20
+	ADD $1160, R0, R20
 	VLD1R (R20), [V7.S4]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	ADD $832, R0, R20
+	ADD $1168, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	ADD $840, R0, R20
+	ADD $1176, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V8.B16
 	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	ADD $848, R0, R20
+	ADD $1184, R0, R20
 	VLD1R (R20), [V6.S4]
 	VMOV V6.B16, V7.B16
 	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
@@ -13325,11 +18507,11 @@ TEXT ·keepSomeF32NEON(SB), NOSPLIT, $0-88
 	VDUP V3.S[0], V3.S4
 	CMP $16, R1
 	BLT short1
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V4.S4]
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V5.S4]
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V6.S4]
 	ADD $96, R0, R20
 	VLD1R (R20), [V7.S4]
@@ -13431,18 +18613,18 @@ loop4:
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	VUSHR $16, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	VUSHR $9, V4.S4, V4.S4
@@ -13481,18 +18663,18 @@ moved8:
 	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
 	VUSHR $16, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $728, R0, R20
+	ADD $1064, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $736, R0, R20
+	ADD $1072, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	VUSHR $15, V4.S4, V5.S4
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	ADD $744, R0, R20
+	ADD $1080, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea59c84 // mul v4.4s, v4.4s, v5.4s
 	VUSHR $9, V4.S4, V4.S4
@@ -13542,7 +18724,7 @@ TEXT ·widenF32NEON(SB), NOSPLIT, $0-52
 	MOVD dst_base+0(FP), R3
 	CMP $16, R2
 	BLT short1
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V1.S4]
 	CMP $16, R2
 	BLT done3
@@ -13597,7 +18779,7 @@ loop4:
 	VUXTL V1.H4, V1.S4
 	PRFM 2048(R1), PLDL1KEEP
 	ADD $4, R1
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V2.S4]
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
@@ -13633,7 +18815,7 @@ TEXT ·resampleF32NEON(SB), NOSPLIT, $0-136
 	VLD1R (R20), [V5.S4]
 	ADD $80, R0, R20
 	VLD1R (R20), [V6.S4]
-	ADD $856, R0, R20
+	ADD $1192, R0, R20
 	VLD1R (R20), [V7.S4]
 	ADD $168, R0, R20
 	VLD1R (R20), [V8.S4]
@@ -13678,7 +18860,7 @@ loop2:
 	WORD $0x4eafd650 // fsub v16.4s, v18.4s, v15.4s
 	WORD $0x4eafd671 // fsub v17.4s, v19.4s, v15.4s
 	WORD $0x4eafd695 // fsub v21.4s, v20.4s, v15.4s
-	ADD $856, R0, R20
+	ADD $1192, R0, R20
 	VLD1R (R20), [V15.S4]
 	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
 	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
@@ -13692,12 +18874,12 @@ loop2:
 	WORD $0x4e23ce36 // fmla v22.4s, v17.4s, v3.4s
 	VMOV V11.B16, V23.B16
 	WORD $0x4e23ceb7 // fmla v23.4s, v21.4s, v3.4s
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V24.S4]
 	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	ADD $768, R0, R20
+	ADD $1104, R0, R20
 	VLD1R (R20), [V24.S4]
 	WORD $0x4e381def // and v15.16b, v15.16b, v24.16b
 	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
@@ -13741,12 +18923,12 @@ loop2:
 	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V26.S[3]
-	ADD $864, R0, R20
+	ADD $1200, R0, R20
 	VLD1R (R20), [V27.S4]
 	WORD $0x4e3b1f1c // and v28.16b, v24.16b, v27.16b
 	WORD $0x4e3b1f3d // and v29.16b, v25.16b, v27.16b
 	WORD $0x4e3b1f5e // and v30.16b, v26.16b, v27.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V31.S4]
 	WORD $0x4ebf1f9c // orr v28.16b, v28.16b, v31.16b
 	WORD $0x4ebf1fbd // orr v29.16b, v29.16b, v31.16b
@@ -13760,7 +18942,7 @@ loop2:
 	WORD $0x4e3b1f18 // and v24.16b, v24.16b, v27.16b
 	WORD $0x4e3b1f39 // and v25.16b, v25.16b, v27.16b
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V27.S4]
 	WORD $0x4ebb1f18 // orr v24.16b, v24.16b, v27.16b
 	WORD $0x4ebb1f39 // orr v25.16b, v25.16b, v27.16b
@@ -13816,12 +18998,12 @@ loop2:
 	VMOV V0.S[3], R20
 	ADD R6, R20
 	VLD1 (R20), V23.S[3]
-	ADD $864, R0, R20
+	ADD $1200, R0, R20
 	VLD1R (R20), [V9.S4]
 	WORD $0x4e291dea // and v10.16b, v15.16b, v9.16b
 	WORD $0x4e291ecb // and v11.16b, v22.16b, v9.16b
 	WORD $0x4e291ef8 // and v24.16b, v23.16b, v9.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V25.S4]
 	WORD $0x4eb91d4a // orr v10.16b, v10.16b, v25.16b
 	WORD $0x4eb91d6b // orr v11.16b, v11.16b, v25.16b
@@ -13835,7 +19017,7 @@ loop2:
 	WORD $0x4e291def // and v15.16b, v15.16b, v9.16b
 	WORD $0x4e291ed6 // and v22.16b, v22.16b, v9.16b
 	WORD $0x4e291ef7 // and v23.16b, v23.16b, v9.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V9.S4]
 	WORD $0x4ea91def // orr v15.16b, v15.16b, v9.16b
 	WORD $0x4ea91ed6 // orr v22.16b, v22.16b, v9.16b
@@ -13884,7 +19066,7 @@ loop4:
 	ADD $80, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea5d4e6 // fsub v6.4s, v7.4s, v5.4s
-	ADD $856, R0, R20
+	ADD $1192, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
 	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
@@ -13897,16 +19079,16 @@ loop4:
 	ADD $80, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea5d528 // fsub v8.4s, v9.4s, v5.4s
-	ADD $856, R0, R20
+	ADD $1192, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	VMOV V6.B16, V5.B16
 	WORD $0x4e23cd05 // fmla v5.4s, v8.4s, v3.4s
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V10.S4]
 	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	ADD $768, R0, R20
+	ADD $1104, R0, R20
 	VLD1R (R20), [V10.S4]
 	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
 	VMOV V5.B16, V0.B16
@@ -13922,16 +19104,16 @@ loop4:
 	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[3]
-	ADD $864, R0, R20
+	ADD $1200, R0, R20
 	VLD1R (R20), [V11.S4]
 	WORD $0x4e2b1d4c // and v12.16b, v10.16b, v11.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V13.S4]
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
 	VUSHR $8, V10.S4, V10.S4
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V11.S4]
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
@@ -13951,16 +19133,16 @@ loop4:
 	VMOV V0.S[3], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[3]
-	ADD $864, R0, R20
+	ADD $1200, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e261caa // and v10.16b, v5.16b, v6.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V11.S4]
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	VUSHR $8, V5.S4, V5.S4
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
@@ -14002,7 +19184,7 @@ moved8:
 	ADD $80, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea5d4e6 // fsub v6.4s, v7.4s, v5.4s
-	ADD $856, R0, R20
+	ADD $1192, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
 	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
@@ -14027,16 +19209,16 @@ moved11:
 	ADD $80, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4ea5d528 // fsub v8.4s, v9.4s, v5.4s
-	ADD $856, R0, R20
+	ADD $1192, R0, R20
 	VLD1R (R20), [V5.S4]
 	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
 	VMOV V6.B16, V5.B16
 	WORD $0x4e23cd05 // fmla v5.4s, v8.4s, v3.4s
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V10.S4]
 	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	ADD $768, R0, R20
+	ADD $1104, R0, R20
 	VLD1R (R20), [V10.S4]
 	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
 	VMOV V5.B16, V0.B16
@@ -14052,16 +19234,16 @@ moved11:
 	VMOV V0.S[3], R20
 	ADD R5, R20
 	VLD1 (R20), V10.S[3]
-	ADD $864, R0, R20
+	ADD $1200, R0, R20
 	VLD1R (R20), [V11.S4]
 	WORD $0x4e2b1d4c // and v12.16b, v10.16b, v11.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V13.S4]
 	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
 	VUSHR $8, V10.S4, V10.S4
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V11.S4]
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
@@ -14081,16 +19263,16 @@ moved11:
 	VMOV V0.S[3], R20
 	ADD R6, R20
 	VLD1 (R20), V5.S[3]
-	ADD $864, R0, R20
+	ADD $1200, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4e261caa // and v10.16b, v5.16b, v6.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V11.S4]
 	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	VUSHR $8, V5.S4, V5.S4
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	ADD $776, R0, R20
+	ADD $1112, R0, R20
 	VLD1R (R20), [V6.S4]
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
@@ -14314,12 +19496,12 @@ part6:
 	FMOVD 0(R2), F7
 moved7:
 	TBZ $1, R19, part8
-	FMOVQ 872(R0), F8
+	FMOVQ 1208(R0), F8
 	B moved9
 part8:
-	FMOVD 872(R0), F8
+	FMOVD 1208(R0), F8
 moved9:
-	FMOVQ 872(R0), F9
+	FMOVQ 1208(R0), F9
 	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4ee1d4e8 // fsub v8.2d, v7.2d, v1.2d
@@ -14445,12 +19627,12 @@ part9:
 	FMOVD 0(R3), F9
 moved10:
 	TBZ $1, R19, part11
-	FMOVQ 872(R0), F10
+	FMOVQ 1208(R0), F10
 	B moved12
 part11:
-	FMOVD 872(R0), F10
+	FMOVD 1208(R0), F10
 moved12:
-	FMOVQ 872(R0), F11
+	FMOVQ 1208(R0), F11
 	WORD $0x6e2b1d4a // eor v10.16b, v10.16b, v11.16b
 	WORD $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	WORD $0x4ee1d52a // fsub v10.2d, v9.2d, v1.2d
@@ -14573,91 +19755,133 @@ DATA constants<>+160(SB)/8, $0x0000000040000000
 DATA constants<>+168(SB)/8, $0x0000000000000000
 DATA constants<>+176(SB)/8, $0x000000007fffffff
 DATA constants<>+184(SB)/8, $0x0000000021800000
-DATA constants<>+192(SB)/8, $0xc0862ccccccccccd
-DATA constants<>+200(SB)/8, $0x4044000000000000
-DATA constants<>+208(SB)/8, $0x43380000000003ff
-DATA constants<>+216(SB)/8, $0xbff71547652b82fe
-DATA constants<>+224(SB)/8, $0x3fe62e4000000000
-DATA constants<>+232(SB)/8, $0x3eb7f7d1cf79abca
-DATA constants<>+240(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+248(SB)/8, $0xbde6124613a86d09
-DATA constants<>+256(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+264(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+272(SB)/8, $0xbec71de3a556c734
-DATA constants<>+280(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+288(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+296(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+304(SB)/8, $0xbf81111111111111
-DATA constants<>+312(SB)/8, $0x3fa5555555555555
-DATA constants<>+320(SB)/8, $0xbfc5555555555555
-DATA constants<>+328(SB)/8, $0x3fe0000000000000
-DATA constants<>+336(SB)/8, $0xbff0000000000000
-DATA constants<>+344(SB)/8, $0x3ff0000000000000
-DATA constants<>+352(SB)/8, $0x8000000000000000
-DATA constants<>+360(SB)/8, $0x4034000000000000
-DATA constants<>+368(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+376(SB)/8, $0xbfe62e4000000000
-DATA constants<>+384(SB)/8, $0xbeb7f7d1cf79abca
-DATA constants<>+392(SB)/8, $0x3de6124613a86d09
-DATA constants<>+400(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+408(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+416(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+424(SB)/8, $0x3f81111111111111
-DATA constants<>+432(SB)/8, $0x3fc5555555555555
-DATA constants<>+440(SB)/8, $0x4000000000000000
-DATA constants<>+448(SB)/8, $0x7fffffffffffffff
-DATA constants<>+456(SB)/8, $0x3c30000000000000
-DATA constants<>+464(SB)/8, $0xff800000ff800000
-DATA constants<>+472(SB)/8, $0xff800000ff800000
-DATA constants<>+480(SB)/8, $0x00000000c2b00000
-DATA constants<>+488(SB)/8, $0xfff0000000000000
-DATA constants<>+496(SB)/8, $0xfff0000000000000
-DATA constants<>+504(SB)/8, $0xc086280000000000
-DATA constants<>+512(SB)/8, $0x0000000003800000
-DATA constants<>+520(SB)/8, $0x000000003e3a2e8c
-DATA constants<>+528(SB)/8, $0x000000003e1d89d9
-DATA constants<>+536(SB)/8, $0x000000003e638e39
-DATA constants<>+544(SB)/8, $0x000000003e924925
-DATA constants<>+552(SB)/8, $0x000000003ecccccd
-DATA constants<>+560(SB)/8, $0x000000003f2aaaab
-DATA constants<>+568(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+576(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+584(SB)/8, $0x3870000000000000
-DATA constants<>+592(SB)/8, $0x3fb1a7b9611a7b96
-DATA constants<>+600(SB)/8, $0x3fb0842108421084
-DATA constants<>+608(SB)/8, $0x3fb2f684bda12f68
-DATA constants<>+616(SB)/8, $0x3fb47ae147ae147b
-DATA constants<>+624(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+632(SB)/8, $0x3fb8618618618618
-DATA constants<>+640(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+648(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+656(SB)/8, $0x3fc1111111111111
-DATA constants<>+664(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+672(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+680(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+688(SB)/8, $0x3fd2492492492492
-DATA constants<>+696(SB)/8, $0x3fd999999999999a
-DATA constants<>+704(SB)/8, $0x3fe5555555555555
-DATA constants<>+712(SB)/8, $0xc6293e5939a08cea
-DATA constants<>+720(SB)/8, $0xc6293e5939a08cea
-DATA constants<>+728(SB)/8, $0x0000000021f0aaad
-DATA constants<>+736(SB)/8, $0x00000000735a2d97
-DATA constants<>+744(SB)/8, $0x000000009e3779b1
-DATA constants<>+752(SB)/8, $0x00000000fffff000
-DATA constants<>+760(SB)/8, $0x0000000035000000
-DATA constants<>+768(SB)/8, $0x00000000007fffff
-DATA constants<>+776(SB)/8, $0x000000004b000000
-DATA constants<>+784(SB)/8, $0x000000004b00007f
-DATA constants<>+792(SB)/8, $0x000000003f317218
-DATA constants<>+800(SB)/8, $0x00000000befff000
-DATA constants<>+808(SB)/8, $0x0000000040490fdb
-DATA constants<>+816(SB)/8, $0x000000003638ef1d
-DATA constants<>+824(SB)/8, $0x00000000b2d7322b
-DATA constants<>+832(SB)/8, $0x00000000b9500d01
-DATA constants<>+840(SB)/8, $0x000000003c088889
-DATA constants<>+848(SB)/8, $0x00000000be2aaaab
-DATA constants<>+856(SB)/8, $0x000000004b400000
-DATA constants<>+864(SB)/8, $0x00000000000000ff
-DATA constants<>+872(SB)/8, $0x43b0000000000000
-DATA constants<>+880(SB)/8, $0x43b0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $888
+DATA constants<>+192(SB)/8, $0x0000000041544395
+DATA constants<>+200(SB)/8, $0x0000000040800000
+DATA constants<>+208(SB)/8, $0x00000000c1000000
+DATA constants<>+216(SB)/8, $0x000000003ad9c54e
+DATA constants<>+224(SB)/8, $0x0000000039f19aab
+DATA constants<>+232(SB)/8, $0x00000000bb6fa58f
+DATA constants<>+240(SB)/8, $0x00000000bbf924f2
+DATA constants<>+248(SB)/8, $0x000000003d7781be
+DATA constants<>+256(SB)/8, $0x00000000be3efc5d
+DATA constants<>+264(SB)/8, $0x000000003ec636a6
+DATA constants<>+272(SB)/8, $0x00000000bf1b9f26
+DATA constants<>+280(SB)/8, $0x000000003f415a5e
+DATA constants<>+288(SB)/8, $0x000000003ecc422a
+DATA constants<>+296(SB)/8, $0x0000000042b00000
+DATA constants<>+304(SB)/8, $0xc0862ccccccccccd
+DATA constants<>+312(SB)/8, $0x4044000000000000
+DATA constants<>+320(SB)/8, $0x43380000000003ff
+DATA constants<>+328(SB)/8, $0xbff71547652b82fe
+DATA constants<>+336(SB)/8, $0x3fe62e4000000000
+DATA constants<>+344(SB)/8, $0x3eb7f7d1cf79abca
+DATA constants<>+352(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+360(SB)/8, $0xbde6124613a86d09
+DATA constants<>+368(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+376(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+384(SB)/8, $0xbec71de3a556c734
+DATA constants<>+392(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+400(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+408(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+416(SB)/8, $0xbf81111111111111
+DATA constants<>+424(SB)/8, $0x3fa5555555555555
+DATA constants<>+432(SB)/8, $0xbfc5555555555555
+DATA constants<>+440(SB)/8, $0x3fe0000000000000
+DATA constants<>+448(SB)/8, $0xbff0000000000000
+DATA constants<>+456(SB)/8, $0x3ff0000000000000
+DATA constants<>+464(SB)/8, $0x8000000000000000
+DATA constants<>+472(SB)/8, $0x4034000000000000
+DATA constants<>+480(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+488(SB)/8, $0xbfe62e4000000000
+DATA constants<>+496(SB)/8, $0xbeb7f7d1cf79abca
+DATA constants<>+504(SB)/8, $0x3de6124613a86d09
+DATA constants<>+512(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+520(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+528(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+536(SB)/8, $0x3f81111111111111
+DATA constants<>+544(SB)/8, $0x3fc5555555555555
+DATA constants<>+552(SB)/8, $0x4000000000000000
+DATA constants<>+560(SB)/8, $0x7fffffffffffffff
+DATA constants<>+568(SB)/8, $0x3c30000000000000
+DATA constants<>+576(SB)/8, $0x4042d402f969c6d6
+DATA constants<>+584(SB)/8, $0x4014000000000000
+DATA constants<>+592(SB)/8, $0xc024000000000000
+DATA constants<>+600(SB)/8, $0xbe40c258ae45e638
+DATA constants<>+608(SB)/8, $0x3e22e4f0d05bafbe
+DATA constants<>+616(SB)/8, $0xbe6b78f7f1cff7af
+DATA constants<>+624(SB)/8, $0x3e68e2f82ad7e6ac
+DATA constants<>+632(SB)/8, $0x3e9be508a44ac8ec
+DATA constants<>+640(SB)/8, $0xbe97271f5f7ba247
+DATA constants<>+648(SB)/8, $0xbec72233051f2592
+DATA constants<>+656(SB)/8, $0x3ed0b9b6d54933cc
+DATA constants<>+664(SB)/8, $0x3ef17c972b671593
+DATA constants<>+672(SB)/8, $0xbf0a1773627ee7bd
+DATA constants<>+680(SB)/8, $0xbf0f211eea5632c2
+DATA constants<>+688(SB)/8, $0x3f41daf3795330d5
+DATA constants<>+696(SB)/8, $0xbf4a2503de164564
+DATA constants<>+704(SB)/8, $0xbf688590fa57eac7
+DATA constants<>+712(SB)/8, $0x3f954b4d4f9251e5
+DATA constants<>+720(SB)/8, $0xbfb1b1c254bf9c35
+DATA constants<>+728(SB)/8, $0x3fc51f6329efab40
+DATA constants<>+736(SB)/8, $0xbfd410ed5f8771b2
+DATA constants<>+744(SB)/8, $0x3fdfb316538770a4
+DATA constants<>+752(SB)/8, $0xbfe54ad03f27c9f7
+DATA constants<>+760(SB)/8, $0x3fe89d3abe1f95ad
+DATA constants<>+768(SB)/8, $0x3fd9884533d43651
+DATA constants<>+776(SB)/8, $0x4086280000000000
+DATA constants<>+784(SB)/8, $0xff800000ff800000
+DATA constants<>+792(SB)/8, $0xff800000ff800000
+DATA constants<>+800(SB)/8, $0x00000000c2b00000
+DATA constants<>+808(SB)/8, $0xfff0000000000000
+DATA constants<>+816(SB)/8, $0xfff0000000000000
+DATA constants<>+824(SB)/8, $0xc086280000000000
+DATA constants<>+832(SB)/8, $0xffffffffffffffff
+DATA constants<>+840(SB)/8, $0xffffffffffffffff
+DATA constants<>+848(SB)/8, $0x0000000003800000
+DATA constants<>+856(SB)/8, $0x000000003e3a2e8c
+DATA constants<>+864(SB)/8, $0x000000003e1d89d9
+DATA constants<>+872(SB)/8, $0x000000003e638e39
+DATA constants<>+880(SB)/8, $0x000000003e924925
+DATA constants<>+888(SB)/8, $0x000000003ecccccd
+DATA constants<>+896(SB)/8, $0x000000003f2aaaab
+DATA constants<>+904(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+912(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+920(SB)/8, $0x3870000000000000
+DATA constants<>+928(SB)/8, $0x3fb1a7b9611a7b96
+DATA constants<>+936(SB)/8, $0x3fb0842108421084
+DATA constants<>+944(SB)/8, $0x3fb2f684bda12f68
+DATA constants<>+952(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+960(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+968(SB)/8, $0x3fb8618618618618
+DATA constants<>+976(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+984(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+992(SB)/8, $0x3fc1111111111111
+DATA constants<>+1000(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+1008(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+1016(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+1024(SB)/8, $0x3fd2492492492492
+DATA constants<>+1032(SB)/8, $0x3fd999999999999a
+DATA constants<>+1040(SB)/8, $0x3fe5555555555555
+DATA constants<>+1048(SB)/8, $0xc6293e5939a08cea
+DATA constants<>+1056(SB)/8, $0xc6293e5939a08cea
+DATA constants<>+1064(SB)/8, $0x0000000021f0aaad
+DATA constants<>+1072(SB)/8, $0x00000000735a2d97
+DATA constants<>+1080(SB)/8, $0x000000009e3779b1
+DATA constants<>+1088(SB)/8, $0x00000000fffff000
+DATA constants<>+1096(SB)/8, $0x0000000035000000
+DATA constants<>+1104(SB)/8, $0x00000000007fffff
+DATA constants<>+1112(SB)/8, $0x000000004b000000
+DATA constants<>+1120(SB)/8, $0x000000004b00007f
+DATA constants<>+1128(SB)/8, $0x000000003f317218
+DATA constants<>+1136(SB)/8, $0x00000000befff000
+DATA constants<>+1144(SB)/8, $0x0000000040490fdb
+DATA constants<>+1152(SB)/8, $0x000000003638ef1d
+DATA constants<>+1160(SB)/8, $0x00000000b2d7322b
+DATA constants<>+1168(SB)/8, $0x00000000b9500d01
+DATA constants<>+1176(SB)/8, $0x000000003c088889
+DATA constants<>+1184(SB)/8, $0x00000000be2aaaab
+DATA constants<>+1192(SB)/8, $0x000000004b400000
+DATA constants<>+1200(SB)/8, $0x00000000000000ff
+DATA constants<>+1208(SB)/8, $0x43b0000000000000
+DATA constants<>+1216(SB)/8, $0x43b0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $1224

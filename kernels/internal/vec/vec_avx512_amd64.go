@@ -17,9 +17,15 @@ var avx512Float32 = Kernels[float32]{
 	sigmoidSlope:     sigmoidSlopeF32AVX512,
 	tanhSlope:        tanhSlopeF32AVX512,
 	reluSlope:        reluSlopeF32AVX512,
+	gelu:             geluF32AVX512,
+	geluSlope:        geluSlopeF32AVX512,
+	silu:             siluF32AVX512,
+	siluSlope:        siluSlopeF32AVX512,
 	softmax:          softmaxF32AVX512,
 	largest:          largestF32AVX512,
 	expSum:           expSumF32AVX512,
+	deviations:       deviationsF32AVX512,
+	normalise:        normaliseF32AVX512,
 	scale:            scaleF32AVX512,
 	addScaled:        addScaledF32AVX512,
 	swap:             swapF32AVX512,
@@ -55,9 +61,15 @@ var avx512Float64 = Kernels[float64]{
 	sigmoidSlope:     sigmoidSlopeF64AVX512,
 	tanhSlope:        tanhSlopeF64AVX512,
 	reluSlope:        reluSlopeF64AVX512,
+	gelu:             geluF64AVX512,
+	geluSlope:        geluSlopeF64AVX512,
+	silu:             siluF64AVX512,
+	siluSlope:        siluSlopeF64AVX512,
 	softmax:          softmaxF64AVX512,
 	largest:          largestF64AVX512,
 	expSum:           expSumF64AVX512,
+	deviations:       deviationsF64AVX512,
+	normalise:        normaliseF64AVX512,
 	scale:            scaleF64AVX512,
 	addScaled:        addScaledF64AVX512,
 	swap:             swapF64AVX512,
@@ -105,6 +117,18 @@ func tanhSlopeF32AVX512(delta, saved []float32)
 func reluSlopeF32AVX512(delta, saved []float32)
 
 //go:noescape
+func geluF32AVX512(dst, src []float32)
+
+//go:noescape
+func geluSlopeF32AVX512(delta, saved []float32)
+
+//go:noescape
+func siluF32AVX512(dst, src []float32)
+
+//go:noescape
+func siluSlopeF32AVX512(delta, saved []float32)
+
+//go:noescape
 func sigmoidF64AVX512(dst, src []float64)
 
 //go:noescape
@@ -126,6 +150,18 @@ func tanhSlopeF64AVX512(delta, saved []float64)
 func reluSlopeF64AVX512(delta, saved []float64)
 
 //go:noescape
+func geluF64AVX512(dst, src []float64)
+
+//go:noescape
+func geluSlopeF64AVX512(delta, saved []float64)
+
+//go:noescape
+func siluF64AVX512(dst, src []float64)
+
+//go:noescape
+func siluSlopeF64AVX512(delta, saved []float64)
+
+//go:noescape
 func softmaxF32AVX512(dst, src []float32)
 
 //go:noescape
@@ -142,6 +178,18 @@ func largestF64AVX512(x []float64) float64
 
 //go:noescape
 func expSumF64AVX512(dst, src []float64, top float64) float64
+
+//go:noescape
+func deviationsF32AVX512(x []float32, centre float32) (sum, squares float32)
+
+//go:noescape
+func normaliseF32AVX512(dst, x, gain, bias []float32, centre, rest, factor float32)
+
+//go:noescape
+func deviationsF64AVX512(x []float64, centre float64) (sum, squares float64)
+
+//go:noescape
+func normaliseF64AVX512(dst, x, gain, bias []float64, centre, rest, factor float64)
 
 //go:noescape
 func scaleF32AVX512(x []float32, alpha float32)

@@ -2,6 +2,7 @@
 package onnx
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"maps"
@@ -20,11 +21,20 @@ const irVersion, opset = 7, 13
 
 const float32Type = 1
 
+// sums stands among a step's operands for the result of the latest Gemm.
+const sums = ""
+
 var (
-	operators = map[kernels.Activation]string{
-		kernels.Logistic:          "Sigmoid",
-		kernels.HyperbolicTangent: "Tanh",
-		kernels.ReLU:              "Relu",
+	// Opset 13 has neither GELU nor SiLU. These are the forms that runtimes know to fuse.
+	activations = map[kernels.Activation][]step{
+		kernels.Logistic:          {{operator: "Sigmoid"}},
+		kernels.HyperbolicTangent: {{operator: "Tanh"}},
+		kernels.ReLU:              {{operator: "Relu"}},
+		kernels.SiLU:              {{operator: "Sigmoid"}, {"Mul", []string{sums}}},
+		kernels.GELU: {
+			{"Div", []string{"gelu_root2"}}, {operator: "Erf"}, {"Add", []string{"gelu_one"}},
+			{"Mul", []string{sums}}, {"Mul", []string{"gelu_half"}},
+		},
 	}
 	outputNames = map[mlp.Kind]string{
 		mlp.Classifier:  "probabilities",
@@ -96,10 +106,10 @@ type Scaling struct {
 	Clip             bool      // to [0, 1]
 }
 
-// A step is an operator on the result so far and on some named constants.
+// A step is an operator on the result so far and on some named others.
 type step struct {
-	operator  string
-	constants []string
+	operator string
+	others   []string
 }
 
 func (s Scaling) steps() (steps []step, constants []message) {
@@ -133,6 +143,9 @@ func Encode(n *mlp.Network, scaling Scaling) []byte {
 func encodeGraph(n *mlp.Network, scaling Scaling) message {
 	graph := message{}.text(graphName, "quern")
 	steps, constants := scaling.steps()
+	if slices.ContainsFunc(n.Layers, func(l mlp.Layer) bool { return l.Activation == kernels.GELU }) {
+		constants = append(constants, scalar("gelu_root2", math.Sqrt2), scalar("gelu_one", 1), scalar("gelu_half", 0.5))
+	}
 	for _, constant := range constants {
 		graph = graph.nested(graphInitializer, constant)
 	}
@@ -141,20 +154,24 @@ func encodeGraph(n *mlp.Network, scaling Scaling) message {
 		graph = graph.nested(graphInitializer, tensor(weights, layer.Weights))
 		graph = graph.nested(graphInitializer, rowTensor(bias, layer.Bias))
 		steps = append(steps, step{"Gemm", []string{weights, bias}})
-		if layer.Activation != kernels.Linear {
-			steps = append(steps, step{operator: operators[layer.Activation]})
-		}
+		steps = append(steps, activations[layer.Activation]...)
 	}
 	if n.Kind == mlp.Classifier {
 		steps = append(steps, step{operator: "Softmax"})
 	}
-	input := "pixels"
+	input, latestSums := "pixels", ""
 	for i, s := range steps {
 		output := fmt.Sprint(s.operator, i)
 		if i == len(steps)-1 {
 			output = outputNames[n.Kind]
 		}
-		operands := append([]string{input}, s.constants...)
+		operands := []string{input}
+		for _, other := range s.others {
+			operands = append(operands, cmp.Or(other, latestSums))
+		}
+		if s.operator == "Gemm" {
+			latestSums = output
+		}
 		graph = graph.nested(graphNode, node(s.operator, operands, output))
 		input = output
 	}
@@ -176,9 +193,17 @@ func tensor(name string, values mlp.Matrix) message {
 			raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(values.At(i, j)))
 		}
 	}
-	return message{}.
-		number(tensorDims, values.Rows).
-		number(tensorDims, values.Cols).
+	return message{}.number(tensorDims, values.Rows).number(tensorDims, values.Cols).floats(name, raw)
+}
+
+// scalar returns a tensor without dimensions.
+func scalar(name string, x float32) message {
+	return message{}.floats(name, binary.LittleEndian.AppendUint32(nil, math.Float32bits(x)))
+}
+
+// floats completes a tensor.
+func (m message) floats(name string, raw []byte) message {
+	return m.
 		number(tensorType, float32Type).
 		text(tensorName, name).
 		nested(tensorRawData, raw)

@@ -24,6 +24,7 @@ type Config struct {
 	Seed       uint32  `json:"seed"`
 	PixelScale float64 `json:"pixel-scale"`
 	Backend    string  `json:"backend"`
+	Precision  string  `json:"precision"`
 
 	// Each of these is nil in the recipes that have no such phase.
 	*Descent
@@ -100,6 +101,7 @@ func Presets() []Preset {
 		c := &presets[i].Config
 		c.Seed = 1234
 		c.Backend = "quern"
+		c.Precision = "float32"
 		if c.PixelScale == 0 {
 			c.PixelScale = 255
 		}
@@ -220,6 +222,11 @@ func publishedPretraining(epochs int) *Pretraining {
 
 var optimizers = map[string]kernels.Optimizer{"sgd": kernels.SGD, "momentum": kernels.Momentum, "adamw": kernels.AdamW}
 
+// PrecisionNamed returns the precision that a flag names, which is Full for all floats.
+func PrecisionNamed(name string) kernels.Precision {
+	return map[string]kernels.Precision{"int16": kernels.Int16, "int8": kernels.Int8}[name]
+}
+
 // A trainer needs an epoch to plan for.
 // A phase of none is set up alike, so that its checkpoint can be resumed with more.
 func planned(epochs int) int { return max(1, epochs) }
@@ -330,6 +337,12 @@ func (c *Config) bounds() []bound {
 
 // Check returns an error that names the first flag whose value cannot work.
 func (c *Config) Check() error {
+	if c.Precision != "float32" && c.Precision != "int16" {
+		return fmt.Errorf("--precision is %q: choose from float32, int16", c.Precision)
+	}
+	if c.Precision != "float32" && c.Backend != "quern" {
+		return fmt.Errorf("--precision %s needs Quern's kernels, not --backend %s", c.Precision, c.Backend)
+	}
 	if c.Descent != nil {
 		if _, err := kernels.ParseActivation(c.Activation); err != nil {
 			return fmt.Errorf("--activation: %w", err)

@@ -3,6 +3,8 @@ package recipes
 import (
 	"fmt"
 	"strings"
+
+	"github.com/quern/quern/kernels"
 )
 
 // An Event is a line of a run's output. A field is nil or zero where it does not apply.
@@ -26,6 +28,7 @@ type Event struct {
 	TrainReconError *float64 `json:"train_recon_error,omitempty"`
 	ReconError      *float64 `json:"recon_error,omitempty"`
 
+	Precision    string `json:"precision,omitempty"`
 	BestStep     int    `json:"best_step,omitempty"`
 	TestExamples int    `json:"test_examples,omitempty"`
 	Data         string `json:"data,omitempty"`
@@ -68,7 +71,15 @@ func (e Event) summary() string {
 
 // outcome words the end of a run, which begins such as "done in".
 func (e Event) outcome(ending string) string {
-	return fmt.Sprintf("%s %.1f s: %s", ending, e.Seconds, e.summary())
+	return fmt.Sprintf("%s %.1f s%s: %s", ending, e.Seconds, e.reduced(), e.summary())
+}
+
+// reduced names a precision other than float32.
+func (e Event) reduced() string {
+	if PrecisionNamed(e.Precision) == kernels.Full {
+		return ""
+	}
+	return " (" + e.Precision + ")"
 }
 
 // String words the event for people.
@@ -84,7 +95,7 @@ func (e Event) String() string {
 	case e.Report != "":
 		return fmt.Sprintf("%s\nmodel:  %s\nreport: %s", e.outcome("done in"), e.Model, e.Report)
 	default:
-		return fmt.Sprintf("%d %s of %s: %s", e.TestExamples, e.examples, e.Data, summary)
+		return fmt.Sprintf("%d %s of %s%s: %s", e.TestExamples, e.examples, e.Data, e.reduced(), summary)
 	}
 }
 

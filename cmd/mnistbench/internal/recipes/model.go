@@ -11,6 +11,7 @@ import (
 
 	"github.com/quern/quern/cmd/mnistbench/internal/onnx"
 	"github.com/quern/quern/internal/tensorfile"
+	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"
 	"github.com/quern/quern/rbm"
@@ -23,6 +24,32 @@ type Model struct {
 	mnist.Format
 	PixelScale float32
 	Data       string // the published set to test it on
+
+	packed    *mlp.Packed // set by RunIn
+	precision kernels.Precision
+}
+
+// A Runner is a network, or one that has been packed for a precision.
+type Runner interface {
+	PredictAll(x mlp.Inputs) (mlp.Matrix, error)
+	Score(d mlp.Data) (mlp.Score, error)
+}
+
+// RunIn makes the model answer in a precision from now on.
+func (m *Model) RunIn(p kernels.Precision) (err error) {
+	m.precision = p
+	if p != kernels.Full {
+		m.packed, err = m.Network.Pack(p)
+	}
+	return err
+}
+
+// Runner returns what answers for the model.
+func (m Model) Runner() Runner {
+	if m.precision != kernels.Full {
+		return m.packed
+	}
+	return m.Network
 }
 
 func (m Model) meta() map[string]string {
@@ -129,7 +156,11 @@ func (m Model) Evaluate(set *mnist.Set, notify func(message string)) (e Event, e
 		notify(remark)
 	}
 	e = Event{Event: "done", Data: set.Name, TestExamples: images.Len(), examples: m.examples()}
-	err = scoreTest(&e, m.Network, data)
+	e.Precision = "float32"
+	if m.precision != kernels.Full {
+		e.Precision = m.precision.String()
+	}
+	err = scoreTest(&e, m.Network.Kind, m.Runner(), data)
 	return e, err
 }
 
@@ -163,10 +194,10 @@ func (m Model) renumber(labels []int, classes []string) ([]int, error) {
 var errNoLabels = errors.New("it has no labels, so it can only be given to predict; " +
 	"if a CSV file has them, say where with --label")
 
-func scoreTest(e *Event, n *mlp.Network, test mlp.Data) error {
+func scoreTest(e *Event, kind mlp.Kind, n Runner, test mlp.Data) error {
 	score, err := n.Score(test)
 	e.TestLoss = &score.Loss
-	if n.Kind == mlp.Classifier {
+	if kind == mlp.Classifier {
 		e.TestErrors = &score.Errors
 	} else {
 		e.ReconError = &score.SquaredError

@@ -64,6 +64,9 @@ func readCheckpoint(dir string) (*mlp.Checkpoint, journal, error) {
 	if j.Settings["persistent"] != "" && j.Settings["persistent-rate"] == "" {
 		j.Settings["persistent-rate"] = "0" // such a run's chains have had momentum, and must go on with it
 	}
+	if j.Settings != nil && j.Settings["precision"] == "" {
+		j.Settings["precision"] = "float32"
+	}
 	return checkpoint, j, nil
 }
 

@@ -100,6 +100,7 @@ func (r *run) hasTrainedModel() bool {
 
 func (r *run) prepare(set *mnist.Set) (err error) {
 	r.engine.Threads = r.Threads
+	r.engine.Precision = PrecisionNamed(r.Precision)
 	if r.Backend != "quern" {
 		library, err := backend.Load(r.Backend)
 		if err != nil {
@@ -187,7 +188,7 @@ func (r *run) descend(ctx context.Context) error {
 		if r.Recipe != "mlp" {
 			return nil // only the tutorial looks at the test set along the way
 		}
-		return scoreTest(e, n, r.data(r.test))
+		return scoreTest(e, n.Kind, n, r.data(r.test))
 	})
 }
 
@@ -256,7 +257,7 @@ func (r *run) tune(ctx context.Context, n *mlp.Network) error {
 		} else {
 			e.TrainReconError = &score.SquaredError
 		}
-		return errors.Join(err, scoreTest(e, n, r.data(r.test)))
+		return errors.Join(err, scoreTest(e, n.Kind, n, r.data(r.test)))
 	})
 }
 
@@ -264,6 +265,7 @@ func (r *run) tune(ctx context.Context, n *mlp.Network) error {
 func (r *run) saveResults(ending string) (Event, error) {
 	done := Event{
 		Event:        "done",
+		Precision:    r.Precision,
 		ValidErrors:  r.journal.Best.ValidErrors,
 		BestStep:     r.journal.Best.Step,
 		TestExamples: r.test.Len(),
@@ -274,7 +276,8 @@ func (r *run) saveResults(ending string) (Event, error) {
 	if err := r.model.save(done.Model); err != nil {
 		return Event{}, err
 	}
-	if err := scoreTest(&done, r.model.Network, r.data(r.test)); err != nil {
+	r.model.Network.Engine.Precision = kernels.Full // the score is then what eval gives
+	if err := scoreTest(&done, r.model.Network.Kind, r.model.Network, r.data(r.test)); err != nil {
 		return Event{}, err
 	}
 	done.Seconds = r.seconds()

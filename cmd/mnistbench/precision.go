@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
+	"github.com/quern/quern/kernels"
+)
+
+// A precisionFlag is one of the precisions that a command takes.
+type precisionFlag struct {
+	name    string
+	choices []string
+}
+
+// newPrecisionFlag takes the default first.
+func newPrecisionFlag(choices ...string) precisionFlag { return precisionFlag{choices[0], choices} }
+
+func (p *precisionFlag) add(flags *pflag.FlagSet, usage string) {
+	flags.Var(p, "precision", usage+": "+strings.Join(p.choices, ", "))
+}
+
+func (*precisionFlag) Type() string     { return "name" }
+func (p *precisionFlag) String() string { return p.name }
+
+func (p *precisionFlag) Set(name string) error {
+	if !slices.Contains(p.choices, name) {
+		return errors.New("choose from " + strings.Join(p.choices, ", "))
+	}
+	p.name = name
+	return nil
+}
+
+func (p *precisionFlag) value() kernels.Precision { return recipes.PrecisionNamed(p.name) }
+
+// inferenceFlag adds the --precision of the commands that run a trained model.
+func inferenceFlag(flags *pflag.FlagSet) *precisionFlag {
+	p := newPrecisionFlag("float32", "int8")
+	p.add(flags, "of the weights and the products")
+	return &p
+}
+
+// noteIfIdle says when this CPU is going to run float32 in place of a reduced precision.
+func noteIfIdle(out *printer, p kernels.Precision) {
+	if machine := kernels.Describe(); p != kernels.Full && !slices.Contains(machine.Reduced, p) {
+		out.Notice(p.String() + " gains nothing with this CPU's " + machine.Kernels + " kernels, so float32 runs")
+	}
+}
