@@ -23,7 +23,7 @@ func (e Engine[T]) Pack(b Matrix[T]) Packed[T] {
 	b.noteRead()
 	r := e.routines()
 	p := Packed[T]{rows: b.Rows, cols: b.Cols, precision: e.Precision}
-	if m := r.multiplierFor(e.Precision, anyRows, b.Cols, b.Rows); m != nil {
+	if m := r.multiplierFor(e.Precision, anyRows, b.Cols, b.Rows, false); m != nil {
 		p.coded = r.codeWeights(m, &b)
 		return p
 	}

@@ -40,7 +40,7 @@ func (p *product[T]) choosePlan(precision Precision) {
 		p.planPrepacked()
 		return
 	}
-	p.multiplier = p.multiplierFor(precision, m, n, k)
+	p.multiplier = p.multiplierFor(precision, m, n, k, p.a.transposed)
 	switch {
 	case p.sparsePays():
 		p.planSparse()

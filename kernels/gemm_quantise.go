@@ -24,6 +24,9 @@ func (f *codedFactor[T]) from(k, index int) []T { return f.data[(k/f.depth*f.cou
 func (c *coding) steps(depth int) int { return ceilDiv(depth, c.terms*c.stepWords) }
 func (c *coding) words(depth int) int { return c.steps(depth) * c.stepWords }
 
+// fillsWords reports whether a depth needs no zeros after it.
+func (c *coding) fillsWords(depth int) bool { return depth%(c.terms*c.stepWords) == 0 }
+
 // rowSize returns how far apart the coded rows of A lie. Each ends in two numbers.
 func (m *multiplier[T]) rowSize(depth int) int { return Stride[T](m.words(depth) + 2) }
 
@@ -39,7 +42,7 @@ func (c *coding) panelSize(depth, cols int) int {
 func (r *routines[T]) codeRows(m *multiplier[T], dst []T, size int, a *Matrix[T], memory *buffer[T]) {
 	q := quantiseArgs[T]{words: m.words(a.Cols), dstStep: size}
 	q.depth = q.words * m.terms
-	copies := a.transposed || q.depth != a.Cols
+	copies := a.transposed || !m.fillsWords(a.Cols)
 	for i := 0; i < a.Rows; i += codedRows {
 		q.count = min(codedRows, a.Rows-i)
 		q.dst, q.src, q.srcStep = dst[i*size:], a.from(i, 0), a.Stride
@@ -59,7 +62,7 @@ func (r *routines[T]) codeRows(m *multiplier[T], dst []T, size int, a *Matrix[T]
 func (r *routines[T]) codeCols(m *multiplier[T], dst []T, size int, b Matrix[T], memory *buffer[T]) {
 	q := quantiseArgs[T]{dst: dst, dstStep: size, words: m.words(b.Rows), count: ceilDiv(b.Cols, r.tileCols)}
 	q.depth = q.words * m.terms
-	if b.transposed || b.Stride > directStride || q.depth != b.Rows || b.Cols%r.tileCols != 0 {
+	if b.transposed || b.Stride > directStride || !m.fillsWords(b.Rows) || b.Cols%r.tileCols != 0 {
 		q.srcRow, q.srcStep = r.tileCols, (q.depth|1)*r.tileCols
 		q.src = memory.take(q.count * q.srcStep)
 		if b.Cols%r.tileCols != 0 {

@@ -169,6 +169,11 @@ func (p *product[T]) blocks(most int) grid {
 		cols.pieces = most
 		return grid{rows, cols, 1, 1}
 	}
+	if p.hasCachedWeights() && p.c.Rows >= most*ownedRows {
+		// Rows alone: they then stay with one core from layer to layer, and only the weights are fetched.
+		rows.pieces = most
+		return grid{rows, cols, 1, 1}
+	}
 	best := -1.0
 	for down := 1; down <= min(most, rows.units()); down++ {
 		across := min(most/down, cols.units())
@@ -179,6 +184,14 @@ func (p *product[T]) blocks(most int) grid {
 		}
 	}
 	return grid{rows, cols, 1, 1}
+}
+
+// hasCachedWeights reports whether B has been packed beforehand, and probably lies in a cache.
+func (p *product[T]) hasCachedWeights() bool {
+	if p.right != nil {
+		return len(p.right.data) <= cacheableBytes/mem.Size[T]()
+	}
+	return p.method == prepacked && len(p.b.Data) <= cacheableBytes/mem.Size[T]()
 }
 
 // blockCost estimates a thread's time for a block of C, in multiplications for each step along k.

@@ -134,11 +134,18 @@ func statedDelta(m *multiplier[float32]) float64 {
 	}
 }
 
+// packedOnly is the most rows of the tests that are meant to run in integers only on a packed B.
+const packedOnly = 10
+
 // checkBound multiplies by a plain b and by a packed one, and holds the results to the stated bound.
 func checkBound(t *testing.T, e Engine[float32], what string, alpha float32, a, b Matrix[float32], beta float32,
 	c Matrix[float32]) {
 	t.Helper()
-	m := e.routines().multiplierFor(e.Precision, anyRows, b.Cols, b.Rows)
+	rows := a.Rows
+	if rows <= packedOnly {
+		rows = anyRows
+	}
+	m := e.routines().multiplierFor(e.Precision, rows, b.Cols, b.Rows, a.transposed && rows != anyRows)
 	if m == nil {
 		t.Fatalf("%s is too small for integers", what)
 	}
@@ -172,7 +179,7 @@ func checkBound(t *testing.T, e Engine[float32], what string, alpha float32, a, 
 
 // integerShapes have ragged edges, several blocks of each kind, and few rows.
 func integerShapes() []shape {
-	shapes := []shape{{61, 70, 67, false, false}, {50, 64, 72, true, true}, {1, 83, 530, false, true}}
+	shapes := []shape{{79, 131, 67, false, false}, {80, 128, 72, true, true}, {1, 83, 530, false, true}}
 	if testing.Short() {
 		return shapes
 	}
@@ -197,7 +204,7 @@ func TestIntegerShapes(t *testing.T) {
 func TestIntegersStayInsideTheirOperands(t *testing.T) {
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		for _, edge := range []guard.Edge{guard.Start, guard.End} {
-			s := shape{m: 65, n: 61, k: 40, transA: edge == guard.Start, transB: edge == guard.Start}
+			s := shape{m: 91, n: 125, k: 56, transA: edge == guard.Start, transB: edge == guard.Start}
 			a, b, c := operands(kerneltest.NewRand(), guarded[float32](t, edge), s)
 			checkBound(t, e, s.String(), 1, a, b, 1, c)
 		}
@@ -233,7 +240,7 @@ func TestIntegerBoundOnHardOperands(t *testing.T) {
 		rng := kerneltest.NewRand()
 		rows, cols := 70, 50
 		if testing.Short() {
-			rows, cols = 10, 20 // for the packed product alone
+			rows, cols = packedOnly, 20
 		}
 		a, b := hardRows(rng, rows, 2*integerDepth), hardRows(rng, cols, 2*integerDepth).T()
 		checkBound(t, e, "hard rows", 1, a, b, 0, dense[float32](rows, cols))
@@ -244,7 +251,7 @@ func TestIntegersSpanFloat32sRange(t *testing.T) {
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		rng := kerneltest.NewRand()
 		for _, sizes := range [][2]float32{{math.MaxFloat32, 1e-30}, {1e-30, math.MaxFloat32}} {
-			a, b, c := operands(rng, dense[float32], shape{m: 3, n: 40, k: 40})
+			a, b, c := operands(rng, dense[float32], shape{m: 3, n: 70, k: 40})
 			Scale(sizes[0], a.Data)
 			Scale(sizes[1], b.Data)
 			checkBound(t, e, fmt.Sprint(sizes), 1, a, b, 0, c)
@@ -281,7 +288,7 @@ func TestIntegerErrorOnGaussians(t *testing.T) {
 func TestIntegersPassNaNAndInfOn(t *testing.T) {
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		rng := kerneltest.NewRand()
-		a, b, c := operands(rng, dense[float32], shape{m: 64, n: 50, k: 45})
+		a, b, c := operands(rng, dense[float32], shape{m: 100, n: 150, k: 45})
 		fill(a.RowRange(9, 10), func() float32 { return 0 })
 		fill(b.Block(0, 9, b.Rows, 1), func() float32 { return 0 })
 		negativeNaN := math.Float32frombits(0xffc00000)
@@ -333,7 +340,7 @@ func TestIntegerEpiloguesFollowTheProduct(t *testing.T) {
 		rng := kerneltest.NewRand()
 		s := shape{m: 330, n: 340, k: 520}
 		if testing.Short() {
-			s = shape{m: 64, n: 70, k: 40}
+			s = shape{m: 70, n: 130, k: 40}
 		}
 		a, b, sums := operands(rng, dense[float32], s)
 		bias := kerneltest.Randomize(rng, make([]float32, s.n))
@@ -365,6 +372,6 @@ func TestFullRunsWhereIntegersGainNothing(t *testing.T) {
 		a, b, c := operands(rng, dense[float32], s)
 		checkGemm(t, Engine[float32]{Precision: Int8}, s.String(), 0, a, b, c)
 	}
-	a, b, c := operands(rng, dense[float64], shape{m: 64, n: 64, k: 64})
+	a, b, c := operands(rng, dense[float64], shape{m: 80, n: 80, k: 80})
 	checkGemm(t, Engine[float64]{Precision: Int16}, "float64", 0, a, b, c)
 }

@@ -39,16 +39,26 @@ func (p Precision) check() {
 const anyRows = math.MaxInt
 
 // multiplierFor returns the kernels for an m×k matrix times a k×n one, or nil if floats are to do it.
-func (r *routines[T]) multiplierFor(p Precision, m, n, k int) *multiplier[T] {
+func (r *routines[T]) multiplierFor(p Precision, m, n, k int, transA bool) *multiplier[T] {
 	if p == Full {
 		return nil
 	}
 	p.check()
-	cost := integerRows/float64(m) + integerCols/float64(n) + integerTerms/float64(k) // as a share of the saving
-	if cost >= 1 {
+	kernels := r.integers[p]
+	if kernels == nil || kernels.overhead(float64(m), float64(n), k, transA) >= 1 {
 		return nil
 	}
-	return r.integers[p]
+	return kernels
+}
+
+// overhead estimates what coding the factors and scaling the sums cost, as a share of what integers save.
+func (c *coding) overhead(m, n float64, k int, transA bool) float64 {
+	depth := float64(k)
+	forA := integerCols + integerRowTerms/depth
+	if transA || !c.fillsWords(k) {
+		forA += copiedIntegerCols
+	}
+	return forA/n + integerRows/m + integerTerms/depth
 }
 
 func (c *coding) precision() Precision {

@@ -77,7 +77,7 @@ func (p *product[T]) planOnPanels(width int) {
 // code has p run in integers, if the engine asks for them and they pay. All of c's tasks need the same A,
 // so that is coded beforehand, in those runs that do not go by its nonzeros.
 func (s *Script) code(c *call, p *product[float32]) {
-	m := p.multiplierFor(s.precision, p.c.Rows, p.c.Cols, p.a.Cols)
+	m := p.multiplierFor(s.precision, p.c.Rows, p.c.Cols, p.a.Cols, p.a.transposed)
 	if m == nil || c.alone {
 		return
 	}

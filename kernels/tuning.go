@@ -163,7 +163,9 @@ const (
 	integerDepth, integerDepthUnit = 512, 16
 	// Integers gain nothing on a product with only so many rows, columns or terms, even if its other sides are long:
 	// coding B, coding A or scaling the sums then costs all that they save.
-	integerRows, integerCols, integerTerms = 26, 18, 10
+	integerRows, integerCols, integerTerms = 22, 16, 12
+	// copiedIntegerCols adds to those columns if A is copied first. integerRowTerms is what each of its rows costs.
+	copiedIntegerCols, integerRowTerms = 20, 1000
 	// int16Gain and int8Gain are how many times as fast as floats the integers are, and dotsGain what VNNI or SDOT adds.
 	int16Gain, int8Gain, dotsGain = 1.5, 2.2, 1.4
 )
@@ -248,6 +250,8 @@ const (
 	rowCost, colCost = 8, 16
 	// inPlaceColCost is lower, because the column is not packed.
 	inPlaceColCost = 4
+	// ownedRows is the fewest rows for each thread that repay its fetching all of a packed B.
+	ownedRows = 32
 	// inPlaceVectors is the width of the narrowest panel whose sums hide the latency of FMA.
 	inPlaceVectors = 2
 	// contestedLineCycles is what it costs to write a cache line that another core is writing.
