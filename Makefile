@@ -15,7 +15,7 @@ KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--pe
 SKIPPED   = gonum,generic,activations$(shell bin/mnistbench info | grep -q 'Kernels: *avx512' && echo ,avx2)
 
 .PHONY: build train test test-builds test-instruction-sets reference-blas gonum-tests exhaustive long fuzz interop model lint generated cross \
-	bench bench-gemm bench-tiny bench-scaling bench-jobs bench-gonum small-sets reproduce dist
+	bench bench-gemm bench-integers bench-encoder bench-tiny bench-scaling bench-jobs bench-gonum small-sets reproduce dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -45,7 +45,7 @@ reference-blas:
 gonum-tests:
 	go test ./kernels/gonumblas -run GonumsOwnTests -count 1 -v -gonum
 
-# Sigmoid and tanh on all 2^32 inputs.
+# The activations on all 2^32 inputs.
 exhaustive:
 	go test ./kernels/internal/vec -run EveryFloat32 -v -timeout 2h -exhaustive
 
@@ -83,7 +83,7 @@ cross:
 
 # The figures of docs/performance.md. Keep the machine otherwise idle.
 bench:
-	$(MAKE) -j1 bench-gemm bench-tiny bench-scaling bench-jobs bench-gonum
+	$(MAKE) -j1 bench-gemm bench-integers bench-encoder bench-tiny bench-scaling bench-jobs bench-gonum
 
 bench-gemm: build $(PEERS)
 	$(KERNELS) --rounds 3 --shapes 20x500x784,100x784x500:NT,256x256x256,1024x1024x1024 --threads 1
@@ -92,6 +92,15 @@ bench-gemm: build $(PEERS)
 	$(KERNELS) --rounds 9 --skip $(SKIPPED) --precision 64
 	go run -tags noasm,purego ./cmd/mnistbench kernels --rounds 3 --threads 1 --skip activations
 	go test ./kernels -run none -bench Callers -count 5
+
+bench-integers: build $(PEERS)
+	$(KERNELS) --rounds 9 --skip $(SKIPPED) --precision int16 --shapes large
+	$(KERNELS) --rounds 9 --skip $(SKIPPED) --precision int8 --shapes inference
+	go test ./mlp -run none -bench Predict -count 3
+
+bench-encoder: $(PYTHON)
+	go build -o bin/ ./bench/encoder
+	$(PYTHON) bench/peers/encoder.py bin/encoder
 
 # libxsmm is Debian's libxsmm-dev, and needs a C compiler.
 bench-tiny:

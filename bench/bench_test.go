@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/gonumblas"
 )
 
@@ -19,6 +20,12 @@ func TestMain(m *testing.M) {
 	part := os.Getenv("CONTENDER")
 	if part == "" {
 		os.Exit(m.Run())
+	}
+	if part == "integers" {
+		if ServeIntegers(os.Stdin, os.Stdout, integerLoops) != nil {
+			os.Exit(1)
+		}
+		return
 	}
 	option := map[bool]blas.Transpose{false: blas.NoTrans, true: blas.Trans}
 	gemm := func(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int,
@@ -30,6 +37,39 @@ func TestMain(m *testing.M) {
 	}
 	if part == "crashing" || Serve(os.Stdin, os.Stdout, gemm, nil) != nil {
 		os.Exit(1)
+	}
+}
+
+func integerLoops(_, _ bool, m, n, k int, a []uint8, lda int, b []int8, ldb int, c []int32, ldc int) {
+	for at := range m * n {
+		i, j := at/n, at%n
+		c[i*ldc+j] = 0
+		for p := range k {
+			c[i*ldc+j] += int32(a[i*lda+p]) * int32(b[p*ldb+j])
+		}
+	}
+}
+
+func TestCompareInIntegers(t *testing.T) {
+	m := match("ours", "floats", "integers")
+	m.Shapes = []Shape{{M: 3, N: 70, K: 100}}
+	m.Contenders[0].Precision = kernels.Int8
+	m.Contenders[2].Precision = kernels.Int8
+	s, err := Compare(t.Context(), m, func(int) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := s.Results[0]
+	ours, floats, integers := r.Scores[0].GFLOPS, r.Scores[1].GFLOPS, r.Scores[2].GFLOPS
+	if s.Precision != "int8" || r.Ratio != ours/floats || r.IntegerRatio != ours/integers {
+		t.Errorf("got %+v", s)
+	}
+	if table := s.Table(); !strings.Contains(table, "best float32 peer") || !strings.Contains(table, "best int8 peer") {
+		t.Errorf("the table does not name the precisions:\n%s", table)
+	}
+	m.Shapes[0] = Shape{M: 3, N: 70, K: 70, TransB: true} // which the loops ignore
+	if _, err := Compare(t.Context(), m, func(int) {}); err == nil || !strings.Contains(err.Error(), "wrong result") {
+		t.Errorf("a wrong product gave the error %v", err)
 	}
 }
 

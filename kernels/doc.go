@@ -10,6 +10,9 @@
 //
 // A [Script] is a whole training step, which a team of threads runs on weights that are laid out as [Panels].
 //
+// An [Engine] can also multiply float32 in 16 or 8 bits, if it is asked to: see [Precision].
+// With [Engine.ForwardPacked], [Engine.SoftmaxRows] and [Engine.LayerNorm], that is enough for a transformer.
+//
 // NaN and Inf propagate through a dense product, also where they meet a zero.
 //
 // The fastest instruction set that the CPU has is chosen at start-up. The environment variable

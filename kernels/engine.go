@@ -123,7 +123,7 @@ func (e *Engine[T]) backward(c, a, b, saved Matrix[T], f Activation, fromInputs 
 	f.check()
 	switch {
 	case fromInputs != f.NeedsInputs():
-		panic("kernels: f is " + f.String() + ", but BackwardFromInputs is for gelu and silu, and Backward for the rest")
+		panic("kernels: f is " + f.String() + ": gelu and silu take BackwardFromInputs, and the rest Backward")
 	case fromInputs:
 		saved.checkPlain("z", c.Rows, c.Cols)
 		checkApart("c", &c, "z", &saved)

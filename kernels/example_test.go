@@ -60,6 +60,29 @@ func ExampleScript() {
 	// [-0.769 0.769]
 }
 
+func ExampleEngine_ForwardPacked() {
+	// A layer whose weights are kept in 8 bits, followed by a residual connection and a normalisation.
+	const width = 256
+	weights, x := kernels.NewMatrix[float32](width, width), kernels.NewMatrix[float32](1, width)
+	gain, bias := make([]float32, width), make([]float32, width)
+	for i := range width {
+		weights.Row(i)[i] = 1
+		x.Row(0)[i] = float32(i % 2)
+		gain[i] = 1
+	}
+	engine := kernels.Engine[float32]{Precision: kernels.Int8}
+	packed := engine.Pack(weights)
+
+	y := kernels.NewMatrix[float32](1, width)
+	engine.ForwardPacked(y, 1, x, packed, bias, kernels.GELU)
+	fmt.Printf("%.2f\n", y.Row(0)[:2])
+	engine.LayerNorm(y, y, x, gain, bias, 1e-5)
+	fmt.Printf("%.2f\n", y.Row(0)[:2])
+	// Output:
+	// [0.00 0.84]
+	// [-1.00 1.00]
+}
+
 func ExampleSoftmax() {
 	row := []float32{1000, 1000, 1001}
 	kernels.Softmax(row, row)

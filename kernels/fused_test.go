@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/quern/quern/kernels/internal/kerneltest"
-	"github.com/quern/quern/kernels/internal/vec"
 )
 
 var exactActivations = map[Activation]struct{ of, slope func(float64) float64 }{
@@ -13,6 +12,8 @@ var exactActivations = map[Activation]struct{ of, slope func(float64) float64 }{
 	Logistic:          {kerneltest.Sigmoid, func(y float64) float64 { return y * (1 - y) }},
 	HyperbolicTangent: {math.Tanh, func(y float64) float64 { return 1 - y*y }},
 	ReLU:              {func(x float64) float64 { return max(x, 0) }, reluSlope},
+	GELU:              {kerneltest.GELU, kerneltest.GELUSlope},
+	SiLU:              {kerneltest.SiLU, kerneltest.SiLUSlope},
 }
 
 func reluSlope(y float64) float64 { return float64(oneIf(y > 0)) }
@@ -51,11 +52,14 @@ func TestForward(t *testing.T) { eachEngine(t, testForward, testForward) }
 func testForward[T Float](t *testing.T, e Engine[T]) {
 	rng := kerneltest.NewRand()
 	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
-		f := Activation(rng.IntN(4))
+		f := Activation(rng.IntN(len(activationNames)))
 		bias := kerneltest.Randomize(rng, make([]T, c.Cols))
 		want := expectProduct(1, a, b, 0, c).then(func(_, j int, x float64) float64 {
 			return exactActivations[f].of(x + float64(bias[j]))
 		})
+		packed := ragged[T](rng).clone(c)
+		e.ForwardPacked(packed, 1, a, e.Pack(b), bias, f)
+		compare(t, what+" packed "+f.String(), packed, want)
 		e.Forward(c, 1, a, b, bias, f)
 		compare(t, what+" "+f.String(), c, want)
 		checkGaps(t, what, c)
@@ -67,8 +71,12 @@ func TestBackwardFlushes(t *testing.T) { eachEngine(t, testBackwardFlushes, test
 func testBackwardFlushes[T Float](t *testing.T, e Engine[T]) {
 	for f, exact := range exactActivations {
 		c := NewMatrix[T](1, 2)
-		e.Backward(c, View(1, 1, []T{1}), View(1, 2, []T{0x1p-61, 0x1p-50}), View(1, 2, []T{0.5, 0.5}), f)
-		if c.At(0, 0) != 0 || c.At(0, 1) != T(0x1p-50*exact.slope(0.5)) {
+		backwardFor(e, f)(c, View(1, 1, []T{1}), View(1, 2, []T{0x1p-61, 0x1p-50}), View(1, 2, []T{0.5, 0.5}), f)
+		want, tolerance := 0x1p-50*exact.slope(0.5), 0.0
+		if f.NeedsInputs() { // the others' slopes are exact here
+			tolerance = 8 * kerneltest.Epsilon[T]() * want
+		}
+		if c.At(0, 0) != 0 || !kerneltest.Near(float64(c.At(0, 1)), want, tolerance) {
 			t.Errorf("%v gives %g, want only the first flushed", f, c.Row(0))
 		}
 	}
@@ -79,52 +87,20 @@ func TestBackward(t *testing.T) { eachEngine(t, testBackward, testBackward) }
 func testBackward[T Float](t *testing.T, e Engine[T]) {
 	rng := kerneltest.NewRand()
 	eachFusedCase(e, func(e Engine[T], what string, a, b, c Matrix[T]) {
-		f := Activation(rng.IntN(4))
+		f := Activation(rng.IntN(len(activationNames)))
 		y := ragged[T](rng).random(rng, c.Rows, c.Cols, false)
 		want := expectProduct(1, a, b, 0, c).then(func(i, j int, x float64) float64 {
 			return x * exactActivations[f].slope(float64(y.At(i, j)))
 		})
-		e.Backward(c, a, b, y, f)
+		backwardFor(e, f)(c, a, b, y, f)
 		compare(t, what+" "+f.String(), c, want)
 		checkGaps(t, what, c)
 	})
 }
 
-// GELU is not monotonic, so its outputs do not tell its slope.
-func TestSlopeFromInputs(t *testing.T) { eachEngine(t, testSlopeFromInputs, testSlopeFromInputs) }
-
-func testSlopeFromInputs[T Float](t *testing.T, e Engine[T]) {
-	gelu := func(x float64) float64 { return x * math.Erfc(-x/math.Sqrt2) / 2 }
-	slopeAt := func(x float64) float64 {
-		return math.Erfc(-x/math.Sqrt2)/2 + x*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi)
+func backwardFor[T Float](e Engine[T], f Activation) func(c, a, b, saved Matrix[T], f Activation) {
+	if f.NeedsInputs() {
+		return e.BackwardFromInputs
 	}
-	curve := vec.Curve[T]{
-		Function: func(dst, src []T) {
-			for i := range dst {
-				dst[i] = T(gelu(float64(src[i])))
-			}
-		},
-		Slope: func(delta, inputs []T) {
-			for i := range delta {
-				delta[i] *= T(slopeAt(float64(inputs[i])))
-			}
-		},
-	}
-	rng := kerneltest.NewRand()
-	for _, s := range allTransposes(sizes{{1, 301, 70}, {70, 3, 75}, {135, 70, 9}}) {
-		a, b, c := operands(rng, ragged[T](rng), s)
-		inputs := ragged[T](rng)(s.m, s.n)
-		sums := func() expectation { return expectProduct(1, a, b, 0, c) }
-		run := func(kind epilogueKind) {
-			after := epilogue[T]{kind: kind, curve: curve, saved: inputs}
-			e.run(&product[T]{alpha: 1, a: a, b: b, c: c, after: after})
-		}
-		run(activate)
-		compare(t, s.String()+" inputs", inputs, sums())
-		compare(t, s.String()+" outputs", c, sums().then(func(_, _ int, x float64) float64 { return gelu(x) }))
-		run(multiplyBySlope)
-		compare(t, s.String()+" backward", c, sums().then(func(i, j int, x float64) float64 {
-			return x * slopeAt(float64(inputs.At(i, j)))
-		}))
-	}
+	return e.Backward
 }

@@ -2,8 +2,8 @@ package kernels
 
 import "github.com/quern/quern/kernels/internal/mem"
 
-// This file has the loops of the integer method. Its tiles take B too fast for L2,
-// so a panel of B stays in L1 while the stripes of a block of A pass from L2.
+// This file has the loops of the integer method. Its tiles take B about as fast as L2 can give it,
+// so they stay on one panel, which mostly fits L1, while the stripes of a block of A pass from L2.
 
 // An integerPass is the work on one block of depth.
 type integerPass[T Float] struct {
@@ -43,7 +43,7 @@ func (p *product[T]) integerBlock(s *integerPass[T], i, j, rows, cols int) {
 	finished := 0
 	for done := 0; done < cols; {
 		width := min(codedCols, cols-done)
-		b := p.codedPanels(s, i, j, cols, done)
+		b := p.codedPanels(s, i, j, rows, cols, done)
 		if rows <= len(p.multiplier.tiles) {
 			p.alongOneStripe(s, a, b, p.c.from(i, j+done), rows, width)
 		} else {
@@ -68,13 +68,17 @@ func (p *product[T]) codedStripes(s *integerPass[T], i, rows int) []T {
 	return coded
 }
 
-// codedPanels returns the next panels of the block of B that has cols columns from column j, of which some are done.
+// codedPanels returns the next panels of B for a block of C, of whose columns some are done.
 // The first block of A codes them, and keeps them if others follow.
-func (p *product[T]) codedPanels(s *integerPass[T], i, j, cols, done int) []T {
+func (p *product[T]) codedPanels(s *integerPass[T], i, j, rows, cols, done int) []T {
 	if p.right != nil {
 		return p.right.from(s.start, (p.rightCol+j+done)/p.tileCols)
 	}
-	coded := s.right.take(ceilDiv(cols, p.tileCols) * s.panelSize)[done/p.tileCols*s.panelSize:]
+	kept, skipped := cols, done
+	if rows == p.c.Rows {
+		kept, skipped = codedCols, 0
+	}
+	coded := s.right.take(ceilDiv(kept, p.tileCols) * s.panelSize)[skipped/p.tileCols*s.panelSize:]
 	if i == 0 {
 		block := p.b.Block(s.start, j+done, s.depth, min(codedCols, cols-done))
 		p.codeCols(p.multiplier, coded, s.panelSize, block, &s.floats)

@@ -38,7 +38,8 @@ func TestIntegerDispatch(t *testing.T) {
 		t.Fatal("this CPU has neither VNNI nor SDOT")
 	}
 	for _, p := range []Precision{Int16, Int8} {
-		gains := cpu.Chosen == cpu.AVX2 || cpu.Chosen == cpu.AVX512 || cpu.Chosen == cpu.NEON && cpu.HasDots && p == Int8
+		isX86 := cpu.Chosen == cpu.AVX2 || cpu.Chosen == cpu.AVX512
+		gains := isX86 || cpu.Chosen == cpu.NEON && cpu.HasDots && p == Int8
 		m := chosen.single.integers[p]
 		if (m != nil) != gains {
 			t.Errorf("%v on %v has kernels: %t", p, cpu.Chosen, m != nil)
@@ -315,7 +316,8 @@ func TestIntegerBitsOnAnyThreads(t *testing.T) {
 	defer pool.Pretend(7)()
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		rng := kerneltest.NewRand()
-		for _, s := range []shape{{200, 210, 600, true, false}, {64, 64, 3300, false, true}, {9, 1500, 600, false, false}} {
+		shapes := []shape{{200, 210, 600, true, false}, {64, 64, 3300, false, true}, {m: 9, n: 1500, k: 600}}
+		for _, s := range shapes {
 			a, b, c := operands(rng, ragged[float32](rng), s)
 			bias := kerneltest.Randomize(rng, make([]float32, s.n))
 			results := func(threads int) (plain, packed Matrix[float32]) {

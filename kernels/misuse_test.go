@@ -60,6 +60,29 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	})
 }
 
+func TestBadInferenceIsNamed(t *testing.T) {
+	x, y, row := NewMatrix[float32](2, 2), NewMatrix[float32](2, 2), make([]float32, 2)
+	var none Matrix[float32]
+	var e Engine[float32]
+	large := NewMatrix[float32](64, 64)
+	weights := Engine[float32]{Precision: Int8}.Pack(x)
+	wantPanics(t, map[string]func(){
+		"Precision is 9":                    func() { Engine[float32]{Precision: 9}.Pack(large) },
+		"b was packed for int8":             func() { e.GemmPacked(1, x, weights, 0, y) },
+		"but b has 64 rows":                 func() { e.ForwardPacked(y, 1, x, e.Pack(large), nil, GELU) },
+		"f is gelu":                         func() { e.Backward(y, x, x, x, GELU) },
+		"f is tanh":                         func() { e.BackwardFromInputs(y, x, x, x, HyperbolicTangent) },
+		"c overlaps z":                      func() { e.BackwardFromInputs(y, x, x, y, SiLU) },
+		"f is 9":                            func() { e.Activate(y, x, 9) },
+		"src must not be a transposed view": func() { e.SoftmaxRows(y, x.T()) },
+		"dst overlaps src":                  func() { e.Activate(large.RowRange(0, 2), large.RowRange(1, 3), ReLU) },
+		"residual is 1×2":                   func() { e.LayerNorm(y, x, x.RowRange(0, 1), row, row, 0) },
+		"gain has 0 elements":               func() { e.LayerNorm(y, x, none, nil, row, 0) },
+		"dst overlaps bias":                 func() { e.LayerNorm(y, x, none, row, y.Row(1), 0) },
+		"epsilon is -1":                     func() { e.LayerNorm(y, x, none, row, row, -1) },
+	})
+}
+
 func TestBadBatchesAreNamed(t *testing.T) {
 	batch := func(step int) Batch[float32] { return Batch[float32]{View(2, 2, make([]float32, 12)), step} }
 	a, b, c := batch(4), batch(4), batch(4)
@@ -90,6 +113,7 @@ func TestBadScriptsAreNamed(t *testing.T) {
 	wantPanics(t, map[string]func(){
 		"a has 2 columns, but b has 3 rows": run(func(s *Script) { s.Forward(y, x.Block(0, 0, 2, 2), w, nil, ReLU) }),
 		"c overlaps a":                      run(func(s *Script) { s.Forward(x, x, w, nil, ReLU) }),
+		"z overlaps y":                      run(func(s *Script) { s.ForwardKeeping(y, y, x, w, nil, GELU) }),
 		"src is 1×3":                        run(func(s *Script) { s.Dropout(y, x.RowRange(0, 1), 0.5, 0) }),
 		"labels[1] is 3":                    run(func(s *Script) { s.SoftmaxLoss(y, []int{0, 3}, 0) }),
 		"has no terms":                      run(func(s *Script) { s.Update(w, &Step{Number: 1}) }),

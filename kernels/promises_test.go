@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"runtime"
-	"slices"
 	"testing"
 
 	"github.com/quern/quern/internal/cpu"
@@ -38,15 +37,43 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 			Softmax(Sparse(c, z).Data, c.Data)
 			e.Dot(a.Data, a.Data)
 		}
-		// A thread may still take its first scratch memory, so some round has to be clean, not the first.
-		clean := func(int) bool {
-			count, _ := allocations(20, calls)
-			return count == 0
-		}
-		if !slices.ContainsFunc(make([]int, 10), clean) {
+		if keepsAllocating(calls) {
 			t.Errorf("%v keeps allocating", s)
 		}
 	}
+}
+
+func TestInferenceAllocatesNothing(t *testing.T) {
+	if mem.RaceEnabled || testing.Short() {
+		t.Skip("needs many calls, and the race detector empties pools at random")
+	}
+	defer pool.Pretend(3)()
+	a, b, c := operands(kerneltest.NewRand(), dense[float32], shape{300, 500, 101, true, true})
+	row := make([]float32, c.Cols)
+	for _, precision := range []Precision{Int16, Int8} {
+		e := Engine[float32]{Precision: precision}
+		weights := e.Pack(b)
+		calls := func() {
+			e.Gemm(1, a, b, 0, c)
+			e.ForwardPacked(c, 1, a, weights, row, GELU)
+			e.Activate(c, c, SiLU)
+			e.SoftmaxRows(c, c)
+			e.LayerNorm(c, c, c, row, row, 1e-5)
+		}
+		if keepsAllocating(calls) {
+			t.Errorf("%v keeps allocating", precision)
+		}
+	}
+}
+
+// keepsAllocating asks that some round be clean, not the first, since a thread may still take its first scratch memory.
+func keepsAllocating(calls func()) bool {
+	for range 10 {
+		if count, _ := allocations(20, calls); count == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func TestScratchIsBoundedByTheBlocks(t *testing.T) {

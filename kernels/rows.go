@@ -25,7 +25,8 @@ func (e Engine[T]) Activate(dst, src Matrix[T], f Activation) {
 }
 
 // SoftmaxRows is [Softmax] for each row, on as many threads as that deserves. It may work in place.
-// A probability whose logit is d below the row's largest is within 64 + d ULP; one too small to be normal may be 0.
+// In a row of n, a probability whose logit is d below the largest is within 16 + d + n/8 ULP, even at worst.
+// One that is too small to be a normal number may be 0.
 func (e Engine[T]) SoftmaxRows(dst, src Matrix[T]) {
 	job := newRowJob(softening, &dst, &src)
 	e.shareRows(&job)
@@ -34,8 +35,8 @@ func (e Engine[T]) SoftmaxRows(dst, src Matrix[T]) {
 // LayerNorm sets each row of dst to z·gain + bias, where z = (x − mean)/√(variance + epsilon) and x is that row of
 // src + residual. residual may be the zero Matrix, and dst may be src or residual. The variance divides by the columns.
 //
-// Once x has been rounded, z is off by at most 32·(1 + |z|) units in the last place of 1, however large or small the
-// mean and the variance are. A row with NaN or Inf becomes NaN.
+// In a row of n, z is within (40 + n/512)·(1 + |z|) ULP of 1, however large or small the mean and the variance of
+// the rounded x are. A row with NaN or Inf becomes NaN.
 func (e Engine[T]) LayerNorm(dst, src, residual Matrix[T], gain, bias []T, epsilon float64) {
 	job := newRowJob(normalising, &dst, &src)
 	if residual.Rows != 0 || residual.Cols != 0 {

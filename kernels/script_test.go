@@ -186,6 +186,44 @@ func TestScriptMakesItsCallsInOrder(t *testing.T) {
 	})
 }
 
+func TestScriptInIntegers(t *testing.T) {
+	defer pool.Pretend(5)()
+	list := []lesson{{widths: []int{72, 136, 130, 3}, batch: 48}}
+	if !testing.Short() {
+		list = append(list,
+			lesson{widths: []int{600, 200, 530, 70}, batch: 100, optimizer: Momentum, dropout: 0.8},
+			lesson{widths: []int{100, 260, 130, 10}, batch: mostStackedRows + 1})
+	}
+	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
+		for _, l := range list {
+			alone, shuffled, floats := l.drawn(), l.drawn(), l.drawn()
+			e.Threads = 1
+			loss := alone.scripted(e, runTogether)
+			e.Threads = 5
+			shuffled.scripted(e, runShuffled(kerneltest.NewRand()))
+			shuffled.checkWeights(t, alone, 0)
+			if loss == floats.scripted(Engine[float32]{set: e.set}, runTogether) {
+				t.Errorf("%v ran in floats", l)
+			}
+			alone.checkWeights(t, floats, map[Precision]float64{Int16: 5e-5, Int8: 1e-3}[e.Precision])
+		}
+	})
+}
+
+func TestScriptFollowsItsEnginesPrecision(t *testing.T) {
+	l := lesson{widths: []int{128, 128}, batch: 128}.drawn()
+	var e Engine[float32]
+	got, want := dense[float32](128, 128), dense[float32](128, 128)
+	s := NewScript(&e, func(s *Script) { s.Forward(got, l.x, InPlace(e, l.weights[0]), nil, Linear) })
+	for _, e.Precision = range []Precision{Full, Int8, Int16} {
+		s.Run(0)
+		e.Gemm(1, l.x, l.weights[0], 0, want)
+		if !sameBits(got, want) {
+			t.Errorf("in %v the script differs from Gemm", e.Precision)
+		}
+	}
+}
+
 func (l *lesson) checkWeights(t *testing.T, want *lesson, tolerance float64) {
 	t.Helper()
 	wanted := slices.Concat(want.weights, want.biases)

@@ -166,7 +166,7 @@ const (
 	integerRows, integerCols, integerTerms = 22, 16, 12
 	// copiedIntegerCols adds to those columns if A is copied first. integerRowTerms is what each of its rows costs.
 	copiedIntegerCols, integerRowTerms = 20, 1000
-	// int16Gain and int8Gain are how many times as fast as floats the integers are, and dotsGain what VNNI or SDOT adds.
+	// int16Gain and int8Gain are their speeds over that of floats, and dotsGain what VNNI or SDOT adds.
 	int16Gain, int8Gain, dotsGain = 1.5, 2.2, 1.4
 )
 

@@ -19,6 +19,7 @@ func networksToDifferentiate() map[string]*Network {
 		"tanh":               randomNetwork(Classifier, []int{70, 66, 4}, tanh, linear),
 		"every activation": randomNetwork(Classifier, []int{70, 67, 9, 8, 7, 4},
 			relu, logistic, linear, tanh, linear),
+		"gated": randomNetwork(Classifier, []int{70, 135, 9, 66, 4}, kernels.GELU, kernels.SiLU, kernels.GELU, linear),
 		"autoencoder": randomNetwork(Autoencoder, []int{70, 12, 3, 12, 70},
 			logistic, linear, logistic, logistic),
 	}

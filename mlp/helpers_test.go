@@ -108,7 +108,9 @@ func (r reference) predict(input []float32) (x []float64) {
 			for i := range x {
 				y[j] += x[i] * rows[i][j]
 			}
-			y[j] = []float64{y[j], 1 / (1 + math.Exp(-y[j])), math.Tanh(y[j]), max(y[j], 0)}[r.Layers[l].Activation]
+			z := y[j]
+			logistic, normal := 1/(1+math.Exp(-z)), (1+math.Erf(z/math.Sqrt2))/2
+			y[j] = []float64{z, logistic, math.Tanh(z), max(z, 0), z * normal, z * logistic}[r.Layers[l].Activation]
 		}
 		x = y
 	}

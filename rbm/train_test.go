@@ -231,3 +231,23 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestInt16ReconstructsAsWell(t *testing.T) {
+	data := mlp.Rows(speckles(200, 150, 0.4))
+	errorIn := func(precision kernels.Precision) (loss float64) {
+		m := must(New(150, 140, false, 1))
+		m.Engine.Precision = precision
+		s := Published()
+		s.Epochs = 2
+		must(0, must(NewTrainer(m, data, s)).Run(t.Context(), func(p mlp.Progress) error {
+			loss = p.Loss
+			return nil
+		}))
+		return loss
+	}
+	got, want := errorIn(kernels.Int16), errorIn(kernels.Full)
+	gains := slices.Contains(kernels.Describe().Reduced, kernels.Int16)
+	if math.Abs(got-want) > 0.02*want || gains == (got == want) {
+		t.Errorf("the error is %g in Int16, and %g in Full", got, want)
+	}
+}

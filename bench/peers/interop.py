@@ -18,9 +18,12 @@ from torch import nn
 import data
 
 MODULES = {"tanh": nn.Tanh(), "sigmoid": nn.Sigmoid(), "relu": nn.ReLU(), "linear": nn.Identity(), "softmax": nn.Softmax(1)}
+MODULES |= {"gelu": nn.GELU(), "silu": nn.SiLU()}
 RECIPES = [
     "mlp --epochs 1",
     "quick --epochs 1",
+    "quick --epochs 1 --activation gelu --precision int16",
+    "quick --epochs 1 --activation silu",
     "mlp --epochs 1 --hidden none",
     "dbn --hidden 60,50 --pretrain-epochs 1 --epochs 1",
     "autoencoder --hidden 60,10 --pretrain-epochs 1 --epochs 0",

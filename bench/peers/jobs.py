@@ -49,9 +49,11 @@ def one_round(mnistbench: str, folder: Path) -> Iterator[Figure]:
     [dbn] = peer("dbn.py")
     yield "CD-1 epoch of the three dbn layers", sum(epoch["seconds"] for epoch in ours[:3]), dbn["pretraining"]
     yield "dbn gradient with its line-search arithmetic", ours[3]["seconds"] / ours[3]["evaluations"], dbn["gradient"]
+    ours, _ = train(mnistbench, folder / "int16", "rbm --hidden 500,500,2000 --epochs 1 --precision int16")
+    yield "CD-1 epoch in int16, beside float32", sum(epoch["seconds"] for epoch in ours), dbn["pretraining"]
 
     lines(mnistbench, "export", "--json", folder / "mlp", folder / "mlp.onnx")
-    benchmark = subprocess.check_output("go test ./mlp -run none -bench Predict".split(), text=True)
+    benchmark = subprocess.check_output("go test ./mlp -run none -bench Predict/float32".split(), text=True)
     one, everything = (float(ns) / 1e9 for ns in re.findall(r"([\d.]+) ns/op", benchmark))
     [runtime] = peer("predict.py", folder / "mlp.onnx")
     yield "predict one image (ONNX Runtime)", one, runtime["one"]

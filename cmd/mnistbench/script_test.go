@@ -10,6 +10,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,7 +18,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/image/bmp"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
 	"github.com/quern/quern/internal/mnisttest"
+	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/openblas"
 	"github.com/quern/quern/mnist"
 )
@@ -52,6 +55,9 @@ func TestScripts(t *testing.T) {
 			return os.CopyFS(filepath.Join(caches, "quern", "mnist"), os.DirFS(folder))
 		},
 		Condition: func(name string) (bool, error) {
+			if p := recipes.PrecisionNamed(name); p != kernels.Full {
+				return slices.Contains(kernels.Describe().Reduced, p), nil
+			}
 			if name != "openblas" {
 				return false, fmt.Errorf("unknown condition %s", name)
 			}

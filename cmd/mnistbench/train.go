@@ -166,7 +166,8 @@ func withoutPhase(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 }
 
 func descentFlags(flags *pflag.FlagSet, d *recipes.Descent) {
-	flags.StringVar(&d.Activation, "activation", d.Activation, "of the hidden layers: tanh, sigmoid, relu, gelu, silu or linear")
+	flags.StringVar(&d.Activation, "activation", d.Activation,
+		"of the hidden layers: tanh, sigmoid, relu, gelu, silu or linear")
 	flags.StringVar(&d.Optimizer, "optimizer", d.Optimizer, "sgd, momentum or adamw")
 	flags.Float64Var(&d.Rate, "rate", d.Rate, "learning rate")
 	flags.Float64Var(&d.Momentum, "momentum", d.Momentum, "for the optimizer momentum, or adamw's β₁")

@@ -89,3 +89,37 @@ func Sigmoid(x float64) float64 {
 	}
 	return 1 / (1 + math.Exp(-x))
 }
+
+// GELU is the reference for the kernels of that name.
+func GELU(x float64) float64 {
+	if x < -40 {
+		return 0
+	}
+	if !(x < -1) {
+		return x * (math.Erfc(-x/math.Sqrt2) / 2)
+	}
+	// Erfc would magnify the rounding of its argument, so this is Laplace's continued fraction.
+	fraction := -x
+	for n := math.Ceil(30 + 400/(x*x)); n > 0; n-- {
+		fraction = n/fraction - x
+	}
+	square := x * x
+	bell := math.Exp(-square/2) * (1 - math.FMA(x, x, -square)/2)
+	return x / fraction / math.Sqrt(2*math.Pi) * bell
+}
+
+// GELUSlope is its derivative.
+func GELUSlope(x float64) float64 {
+	return math.Erfc(-x/math.Sqrt2)/2 + x*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi)
+}
+
+// SiLU is the reference for the kernels of that name.
+func SiLU(x float64) float64 {
+	if math.IsInf(x, -1) {
+		return 0
+	}
+	return x * Sigmoid(x)
+}
+
+// SiLUSlope is its derivative.
+func SiLUSlope(x float64) float64 { return Sigmoid(x) * (1 + x*Sigmoid(-x)) }

@@ -38,7 +38,11 @@ type gate func(a float64) (tail, density float64)
 
 var (
 	normalGate gate = func(a float64) (tail, density float64) {
-		return math.Erfc(a/math.Sqrt2) / 2, math.Exp(-a*a/2) / math.Sqrt2 / math.SqrtPi
+		density = math.Exp(-a*a/2) / math.Sqrt2 / math.SqrtPi
+		z := a / math.Sqrt2
+		const root2, rest = 0x1.6a09e667f3bcdp0, math.Sqrt2 - 0x1.6a09e667f3bcdp0
+		lost := math.FMA(-z, root2, a) - z*rest // by rounding z, which the tail would magnify
+		return math.Erfc(z)/2 - lost*density, density
 	}
 	logisticGate gate = func(a float64) (tail, density float64) {
 		tail = 1 / (1 + math.Exp(a))

@@ -11,7 +11,7 @@ import (
 	"github.com/quern/quern/kernels/internal/mem"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "check sigmoid and tanh on every float32")
+var exhaustive = flag.Bool("exhaustive", false, "check the activations on every float32")
 
 // A curve is an activation kernel with its reference and its range.
 type curve[T mem.Float] struct {
@@ -72,23 +72,34 @@ func testCurves[T mem.Float](t *testing.T, k *Kernels[T]) {
 	}
 }
 
-func TestCurvesOnEveryFloat32(t *testing.T) {
+func eachExhaustively(t *testing.T, test func(*testing.T, *Kernels[float32])) {
 	if !*exhaustive {
 		t.Skip("takes minutes; run make exhaustive")
 	}
-	eachSingle(t, func(t *testing.T, k *Kernels[float32]) {
+	eachSingle(t, test)
+}
+
+// worstOfAll returns the largest error over every float32, and its input.
+func worstOfAll(worstOf func(inputs []float32) (float64, float32)) (worst float64, at float32) {
+	errors, places := make([]float64, 1<<16), make([]float32, 1<<16)
+	pool.Run(pool.Func(func(high int) {
+		inputs := make([]float32, 1<<16)
+		for low := range inputs {
+			inputs[low] = math.Float32frombits(uint32(high)<<16 | uint32(low))
+		}
+		errors[high], places[high] = worstOf(inputs)
+	}), len(errors), pool.Threads(0))
+	worst = slices.Max(errors)
+	return worst, places[slices.Index(errors, worst)]
+}
+
+func TestCurvesOnEveryFloat32(t *testing.T) {
+	eachExhaustively(t, func(t *testing.T, k *Kernels[float32]) {
 		for _, c := range curves(k) {
-			worst := make([]float64, 1<<16)
-			pool.Run(pool.Func(func(high int) {
-				inputs := make([]float32, 1<<16)
-				for low := range inputs {
-					inputs[low] = math.Float32frombits(uint32(high)<<16 | uint32(low))
-				}
-				worst[high], _ = c.worstError(inputs)
-			}), len(worst), pool.Threads(0))
-			t.Logf("%s: at most %.2f ULP", c.name, slices.Max(worst))
-			if high := slices.IndexFunc(worst, func(ulps float64) bool { return ulps > 4 }); high >= 0 {
-				t.Errorf("%s is %g ULP off near %g", c.name, worst[high], math.Float32frombits(uint32(high)<<16))
+			worst, at := worstOfAll(c.worstError)
+			t.Logf("%s: at most %.2f ULP", c.name, worst)
+			if worst > 4 {
+				t.Errorf("%s(%g) is %g ULP off", c.name, at, worst)
 			}
 		}
 	})

@@ -108,13 +108,22 @@ func largestGeneric[T mem.Float](x []T) T {
 }
 
 func expSumGeneric[T mem.Float](dst, src []T, top T) T {
-	var sum float64
+	var sums partialSums
 	for i := range dst {
 		y := math.Exp(float64(src[i] - top))
 		dst[i] = T(y)
-		sum += y
+		sums.add(i, y)
 	}
-	return T(sum)
+	return T(sums.total())
+}
+
+// partialSums are as many as the narrowest assembly has, so that the same bound on rounding holds.
+type partialSums [8]float64
+
+func (s *partialSums) add(i int, term float64) { s[i%len(s)] += term }
+
+func (s *partialSums) total() float64 {
+	return (s[0] + s[1] + s[2] + s[3]) + (s[4] + s[5] + s[6] + s[7])
 }
 
 func scaleGeneric[T mem.Float](x []T, alpha T) {

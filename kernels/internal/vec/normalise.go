@@ -35,10 +35,11 @@ func (k *Kernels[T]) LayerNorm(dst, x, gain, bias []T, epsilon float64) {
 // spreadOf takes one pass, and more only while the mean is so far from the centre that the variance would cancel.
 func (k *Kernels[T]) spreadOf(x []T) (s spread[T]) {
 	const mostPasses = 3
+	const block = 512 // in a longer one, an outlier would swallow too many small squares
 	count := float64(len(x))
 	for pass := 1; ; pass++ {
 		var sum, squares float64
-		for start, end := range pieces(len(x), SumBlock) {
+		for start, end := range pieces(len(x), block) {
 			blockSum, blockSquares := k.deviations(x[start:end], s.centre)
 			sum += float64(blockSum)
 			squares += float64(blockSquares)
@@ -53,13 +54,13 @@ func (k *Kernels[T]) spreadOf(x []T) (s spread[T]) {
 }
 
 func deviationsGeneric[T mem.Float](x []T, centre T) (sum, squares T) {
-	var wideSum, wideSquares float64
-	for _, v := range x {
+	var sums, squareSums partialSums
+	for i, v := range x {
 		deviation := float64(v - centre)
-		wideSum += deviation
-		wideSquares += deviation * deviation
+		sums.add(i, deviation)
+		squareSums.add(i, deviation*deviation)
 	}
-	return T(wideSum), T(wideSquares)
+	return T(sums.total()), T(squareSums.total())
 }
 
 func normaliseGeneric[T mem.Float](dst, x, gain, bias []T, centre, rest, factor T) {

@@ -74,14 +74,18 @@ type value [][]float64
 func (f field) tensor() value {
 	dims := f.all("Tensor.dims")
 	raw := f.one("Tensor.raw_data").bytes
-	if len(dims) != 2 || f.one("Tensor.data_type").number != 1 || len(raw) != 4*dims[0].number*dims[1].number {
-		f.t.Fatalf("%s is no float32 matrix", f.one("Tensor.name").text())
+	rows, cols := 1, 1
+	if len(dims) == 2 {
+		rows, cols = dims[0].number, dims[1].number
+	}
+	if len(dims) == 1 || len(dims) > 2 || f.one("Tensor.data_type").number != 1 || len(raw) != 4*rows*cols {
+		f.t.Fatalf("%s is no float32 matrix or scalar", f.one("Tensor.name").text())
 	}
 	var elements []float64
 	for word := range slices.Chunk(raw, 4) {
 		elements = append(elements, float64(math.Float32frombits(binary.LittleEndian.Uint32(word))))
 	}
-	return slices.Collect(slices.Chunk(elements, dims[1].number))
+	return slices.Collect(slices.Chunk(elements, cols))
 }
 
 // port returns the name and the width of an input or output, which must be float32 with any number of rows.
@@ -109,7 +113,9 @@ func operate(operator string, x []float64, constants []value) (y []float64) {
 	if len(constants) == 1 {
 		for i, v := range x {
 			c := constants[0][0][i%len(constants[0][0])] // a single one is broadcast
-			y = append(y, map[string]float64{"Sub": v - c, "Div": v / c, "Max": max(v, c), "Min": min(v, c)}[operator])
+			y = append(y, map[string]float64{
+				"Add": v + c, "Sub": v - c, "Mul": v * c, "Div": v / c, "Max": max(v, c), "Min": min(v, c),
+			}[operator])
 		}
 		return y
 	}
@@ -120,6 +126,7 @@ func operate(operator string, x []float64, constants []value) (y []float64) {
 	f := map[string]func(float64) float64{
 		"Sigmoid": func(v float64) float64 { return 1 / (1 + math.Exp(-v)) },
 		"Tanh":    math.Tanh,
+		"Erf":     math.Erf,
 		"Relu":    func(v float64) float64 { return max(v, 0) },
 		"Softmax": func(v float64) float64 { return math.Exp(v) / sum },
 	}[operator]
@@ -179,8 +186,10 @@ func TestTheGraphGivesTheNetworksAnswers(t *testing.T) {
 			scaled:  []float32{0, 0.25, 255.0 / 256},
 		},
 	} {
-		activations := []kernels.Activation{kernels.HyperbolicTangent, kernels.ReLU, kernels.Linear, c.last}
-		n, err := mlp.New(kind, []int{3, 5, 4, 2, 3}, activations)
+		activations := []kernels.Activation{
+			kernels.HyperbolicTangent, kernels.GELU, kernels.ReLU, kernels.SiLU, kernels.GELU, kernels.Linear, c.last,
+		}
+		n, err := mlp.New(kind, []int{3, 5, 6, 4, 5, 3, 2, 3}, activations)
 		if err != nil {
 			t.Fatal(err)
 		}
