@@ -27,6 +27,7 @@ func eachMultiplier(t *testing.T, test func(*testing.T, Engine[float32], *multip
 				}
 				forced := *set.single
 				forced.integers[m.precision()] = m
+				forced.twoPorts = false
 				test(t, Engine[float32]{Precision: m.precision(), set: &instructionSet{single: &forced}}, m)
 			})
 		}
@@ -40,9 +41,13 @@ func TestIntegerDispatch(t *testing.T) {
 	for _, p := range []Precision{Int16, Int8} {
 		isX86 := cpu.Chosen == cpu.AVX2 || cpu.Chosen == cpu.AVX512
 		gains := isX86 || cpu.Chosen == cpu.NEON && cpu.HasDots && p == Int8
-		m := chosen.single.integers[p]
+		m := chosen.single.multiplierFor(p, anyRows, 500, 500, false)
 		if (m != nil) != gains {
-			t.Errorf("%v on %v has kernels: %t", p, cpu.Chosen, m != nil)
+			t.Errorf("%v on %v packs integers: %t", p, cpu.Chosen, m != nil)
+		}
+		onlyPacks := p == Int16 && cpu.Chosen == cpu.AVX512 && !cpu.HasDots
+		if got := slices.Contains(Describe().Reduced, p); got != (gains && !onlyPacks) {
+			t.Errorf("%v on %v is described as a gain: %t", p, cpu.Chosen, got)
 		}
 		if m != nil && m.needsDots != (cpu.HasDots && cpu.Chosen != cpu.AVX2) {
 			t.Errorf("%v on %v uses VNNI or SDOT: %t", p, cpu.Chosen, m.needsDots)

@@ -14,7 +14,7 @@ type Machine struct {
 	Guessed    bool        // whether neither the system nor the CPU told one of those
 	Kernels    string      // the instruction set in use: generic, avx2, avx512 or neon
 	Runnable   []string    // all that this CPU and build can run, slowest first
-	Reduced    []Precision // those that gain with the kernels in use; Full runs for the others
+	Reduced    []Precision // those in which a large Gemm gains; Full runs for the others
 	Dots       bool        // whether they run on VNNI or SDOT
 	EnvRefused error       // why the environment variable QUERN_ISA was not followed, or nil
 }
@@ -30,10 +30,11 @@ func Describe() Machine {
 		Runnable:   cpu.RunnableNames(),
 		EnvRefused: cpu.Refusal(),
 	}
-	for _, multiplier := range chosen.single.integers {
-		if multiplier != nil {
-			m.Reduced = append(m.Reduced, multiplier.precision())
-			m.Dots = multiplier.needsDots
+	const large = 1024
+	for _, p := range []Precision{Int16, Int8} {
+		if integers := chosen.single.multiplierFor(p, large, large, large, false); integers != nil {
+			m.Reduced = append(m.Reduced, p)
+			m.Dots = integers.needsDots
 		}
 	}
 	return m

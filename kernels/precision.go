@@ -44,11 +44,17 @@ func (r *routines[T]) multiplierFor(p Precision, m, n, k int, transA bool) *mult
 		return nil
 	}
 	p.check()
-	kernels := r.integers[p]
-	if kernels == nil || kernels.overhead(float64(m), float64(n), k, transA) >= 1 {
+	integers := r.integers[p]
+	switch {
+	case integers == nil:
 		return nil
+	case p == Int16 && r.twoPorts && !integers.needsDots && m != anyRows:
+		return nil
+	case integers.overhead(float64(m), float64(n), k, transA) >= 1:
+		return nil
+	default:
+		return integers
 	}
-	return kernels
 }
 
 // overhead estimates what coding the factors and scaling the sums cost, as a share of what integers save.

@@ -26,6 +26,9 @@ type tuning struct {
 	uncopiedRows int
 	// blockQuarters of L2 hold a block. The rest is for the other operands, and for a core's other hardware thread.
 	blockQuarters int
+	// twoPorts is whether vectors are added only where they are multiplied. Int16 without VNNI is then no faster
+	// than FMA, and serves only to halve packed weights.
+	twoPorts bool
 }
 
 func narrowTuning(uncopiedRows int) tuning {
@@ -48,6 +51,7 @@ var tunings = [cpu.Sets]tuning{
 		inPlaceBytes:  (1 << 20) * 2 / 5,
 		deepPanels:    2,
 		blockQuarters: 3,
+		twoPorts:      true,
 	},
 }
 

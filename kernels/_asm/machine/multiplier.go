@@ -33,7 +33,10 @@ var (
 		},
 	}
 	neonMultipliers = []Multiplier{
-		{Name: "Int8", Terms: 4, Words: 1, NeedsDots: true, Lowest: -128, Highest: 127, Limit: 127, AddProducts: addBySDOT},
+		{
+			Name: "Int8", Terms: 4, Words: 1, NeedsDots: true,
+			Lowest: -128, Highest: 127, Limit: 127, AddProducts: addBySDOT,
+		},
 	}
 )
 
