@@ -189,12 +189,13 @@ func integerShapes() []shape {
 	if testing.Short() {
 		return shapes
 	}
-	return append(shapes, allTransposes(sizes{{3, 300, 100}, {700, 49, 515}, {45, 2200, 64}, {64, 64, 3300}})...)
+	return append(shapes, allTransposes(sizes{{3, 300, 100}, {700, 83, 515}, {45, 2200, 64}, {64, 64, 3300}})...)
 }
 
 func TestIntegerShapes(t *testing.T) {
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		rng := kerneltest.NewRand()
+		e.Threads = 1 // so that it has all the blocks
 		for i, s := range integerShapes() {
 			a, b, c := operands(rng, ragged[float32](rng), s)
 			alpha, beta := []float32{1, -0.7}[i%2], []float32{0, 1, 0.3}[i%3]

@@ -348,3 +348,21 @@ func TestUpdateWaitsForTheMasksOfColumns(t *testing.T) {
 	w.Store()
 	compare(t, "the weights", l.weights[0], want)
 }
+
+// Nothing but the kept inputs calls for a barrier here.
+func TestKeptInputsAreWaitedFor(t *testing.T) {
+	defer pool.Pretend(8)()
+	var e Engine[float32]
+	for _, outputs := range []int{512, 5} {
+		l := lesson{widths: []int{500, outputs}, batch: 32}.drawn()
+		y, z, seen := dense[float32](32, outputs), dense[float32](32, outputs), dense[float32](32, outputs)
+		s := NewScript(&e, func(s *Script) {
+			s.ForwardKeeping(y, z, l.x, NewPanels(e, l.weights[0], SGD, l.batch), nil, GELU)
+			s.Dropout(seen, z, 0, 0)
+		})
+		runShuffled(kerneltest.NewRand())(s, 0)
+		want := expectProduct(1, l.x, l.weights[0], 0, z)
+		compare(t, "the inputs", seen, want)
+		compare(t, "the outputs", y, want.then(func(_, _ int, x float64) float64 { return kerneltest.GELU(x) }))
+	}
+}
