@@ -169,7 +169,7 @@ func (p *product[T]) blocks(most int) grid {
 		cols.pieces = most
 		return grid{rows, cols, 1, 1}
 	}
-	if p.hasCachedWeights() && p.c.Rows >= most*ownedRows {
+	if p.ownsRows(p.c.Rows/most) {
 		// Rows alone: they then stay with one core from layer to layer, and only the weights are fetched.
 		rows.pieces = most
 		return grid{rows, cols, 1, 1}
@@ -186,12 +186,13 @@ func (p *product[T]) blocks(most int) grid {
 	return grid{rows, cols, 1, 1}
 }
 
-// hasCachedWeights reports whether B has been packed beforehand, and probably lies in a cache.
-func (p *product[T]) hasCachedWeights() bool {
+// ownsRows reports whether so many rows repay fetching all of a B that has been packed, and probably lies in a cache.
+func (p *product[T]) ownsRows(rows int) bool {
+	cacheable := cacheableBytes / mem.Size[T]()
 	if p.right != nil {
-		return len(p.right.data) <= cacheableBytes/mem.Size[T]()
+		return rows >= ownedIntegerRows && len(p.right.data) <= cacheable
 	}
-	return p.method == prepacked && len(p.b.Data) <= cacheableBytes/mem.Size[T]()
+	return p.method == prepacked && rows >= ownedRows && len(p.b.Data) <= cacheable
 }
 
 // blockCost estimates a thread's time for a block of C, in multiplications for each step along k.
@@ -201,12 +202,29 @@ func (p *product[T]) blockCost(rows, cols int, hasNeighbour bool) float64 {
 	if p.method == inPlace || p.method == copied || p.method == direct && !p.b.transposed {
 		perCol = inPlaceColCost
 	}
-	cost := height*width + height*rowCost + width*perCol
+	perRow := float64(rowCost)
+	if p.method == integer {
+		perRow, perCol = p.integerCosts()
+	}
+	cost := height*width + height*perRow + width*perCol
 	if hasNeighbour {
 		// They contend for the cache lines where they meet, in every row of C.
 		cost += height * contestedLineCycles * float64(p.lanes) / float64(p.depth)
 	}
 	return cost
+}
+
+// integerCosts returns what a row of A and a column of B cost, with their coding.
+func (p *product[T]) integerCosts() (row, col float64) {
+	gain := p.multiplier.gain()
+	row, col = gain*codedRowCost, gain*codedColCost
+	if p.a.transposed {
+		row = col
+	}
+	if p.right != nil {
+		col = inPlaceColCost
+	}
+	return row, col
 }
 
 // The stages of a product that has parts.

@@ -254,8 +254,10 @@ const (
 	rowCost, colCost = 8, 16
 	// inPlaceColCost is lower, because the column is not packed.
 	inPlaceColCost = 4
+	// codedRowCost and codedColCost are the same for integers, in multiplications of floats.
+	codedRowCost, codedColCost = 10, 18
 	// ownedRows is the fewest rows for each thread that repay its fetching all of a packed B.
-	ownedRows = 32
+	ownedRows, ownedIntegerRows = 32, 64
 	// inPlaceVectors is the width of the narrowest panel whose sums hide the latency of FMA.
 	inPlaceVectors = 2
 	// contestedLineCycles is what it costs to write a cache line that another core is writing.
