@@ -34,6 +34,7 @@ type routines[T Float] struct {
 
 	multipliers []multiplier[T]                     // float32 only; a later one is faster
 	integers    [len(precisionNames)]*multiplier[T] // the one in use for each precision, or nil
+	atAnySize   bool                                // tests run those where they would not pay
 
 	peak func(rounds int) // twelve independent FMAs a round, on registers; nil in Go
 }

@@ -60,7 +60,7 @@ func (p *product[T]) cycles() float64 {
 	if p.method == sparse {
 		k *= p.a.nonzeros.Density()
 	}
-	if p.method == integer {
+	if p.right != nil { // other products in integers save little at the sizes where a second thread is in doubt
 		k /= p.multiplier.gain()
 	}
 	return p.cyclesOf(m, n, k)
@@ -169,7 +169,7 @@ func (p *product[T]) blocks(most int) grid {
 		cols.pieces = most
 		return grid{rows, cols, 1, 1}
 	}
-	if p.ownsRows(p.c.Rows/most) {
+	if p.ownsRows(p.c.Rows / most) {
 		// Rows alone: they then stay with one core from layer to layer, and only the weights are fetched.
 		rows.pieces = most
 		return grid{rows, cols, 1, 1}

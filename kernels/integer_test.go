@@ -27,7 +27,7 @@ func eachMultiplier(t *testing.T, test func(*testing.T, Engine[float32], *multip
 				}
 				forced := *set.single
 				forced.integers[m.precision()] = m
-				forced.twoPorts = false
+				forced.atAnySize = true
 				test(t, Engine[float32]{Precision: m.precision(), set: &instructionSet{single: &forced}}, m)
 			})
 		}
@@ -140,22 +140,11 @@ func statedDelta(m *multiplier[float32]) float64 {
 	}
 }
 
-// packedOnly is the most rows of the tests that are meant to run in integers only on a packed B.
-const packedOnly = 10
-
 // checkBound multiplies by a plain b and by a packed one, and holds the results to the stated bound.
 func checkBound(t *testing.T, e Engine[float32], what string, alpha float32, a, b Matrix[float32], beta float32,
 	c Matrix[float32]) {
 	t.Helper()
-	rows := a.Rows
-	if rows <= packedOnly {
-		rows = anyRows
-	}
-	m := e.routines().multiplierFor(e.Precision, rows, b.Cols, b.Rows, a.transposed && rows != anyRows)
-	if m == nil {
-		t.Fatalf("%s is too small for integers", what)
-	}
-	delta := statedDelta(m)
+	delta := statedDelta(e.routines().integers[e.Precision])
 	sizes := func(m Matrix[float32]) (largest, sums []float64) {
 		largest, sums = make([]float64, m.Rows), make([]float64, m.Rows)
 		for i, row := range widen(m) {
@@ -185,7 +174,7 @@ func checkBound(t *testing.T, e Engine[float32], what string, alpha float32, a, 
 
 // integerShapes have ragged edges, several blocks of each kind, and few rows.
 func integerShapes() []shape {
-	shapes := []shape{{79, 131, 67, false, false}, {80, 128, 72, true, true}, {1, 83, 530, false, true}}
+	shapes := allTransposes(sizes{{1, 1, 1}, {21, 70, 67}, {20, 64, 72}, {1, 83, 530}})
 	if testing.Short() {
 		return shapes
 	}
@@ -211,7 +200,7 @@ func TestIntegerShapes(t *testing.T) {
 func TestIntegersStayInsideTheirOperands(t *testing.T) {
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		for _, edge := range []guard.Edge{guard.Start, guard.End} {
-			s := shape{m: 91, n: 125, k: 56, transA: edge == guard.Start, transB: edge == guard.Start}
+			s := shape{m: 23, n: 67, k: 56, transA: edge == guard.Start, transB: edge == guard.Start}
 			a, b, c := operands(kerneltest.NewRand(), guarded[float32](t, edge), s)
 			checkBound(t, e, s.String(), 1, a, b, 1, c)
 		}
@@ -247,7 +236,7 @@ func TestIntegerBoundOnHardOperands(t *testing.T) {
 		rng := kerneltest.NewRand()
 		rows, cols := 70, 50
 		if testing.Short() {
-			rows, cols = packedOnly, 20
+			rows, cols = 10, 10
 		}
 		a, b := hardRows(rng, rows, 2*integerDepth), hardRows(rng, cols, 2*integerDepth).T()
 		checkBound(t, e, "hard rows", 1, a, b, 0, dense[float32](rows, cols))
@@ -295,7 +284,7 @@ func TestIntegerErrorOnGaussians(t *testing.T) {
 func TestIntegersPassNaNAndInfOn(t *testing.T) {
 	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
 		rng := kerneltest.NewRand()
-		a, b, c := operands(rng, dense[float32], shape{m: 100, n: 150, k: 45})
+		a, b, c := operands(rng, dense[float32], shape{m: 40, n: 50, k: 45})
 		fill(a.RowRange(9, 10), func() float32 { return 0 })
 		fill(b.Block(0, 9, b.Rows, 1), func() float32 { return 0 })
 		negativeNaN := math.Float32frombits(0xffc00000)
@@ -348,7 +337,7 @@ func TestIntegerEpiloguesFollowTheProduct(t *testing.T) {
 		rng := kerneltest.NewRand()
 		s := shape{m: 330, n: 340, k: 520}
 		if testing.Short() {
-			s = shape{m: 70, n: 130, k: 40}
+			s = shape{m: 30, n: 70, k: 40}
 		}
 		a, b, sums := operands(rng, dense[float32], s)
 		bias := kerneltest.Randomize(rng, make([]float32, s.n))

@@ -46,8 +46,8 @@ func (r *routines[T]) multiplierFor(p Precision, m, n, k int, transA bool) *mult
 	p.check()
 	integers := r.integers[p]
 	switch {
-	case integers == nil:
-		return nil
+	case integers == nil || r.atAnySize:
+		return integers
 	case p == Int16 && r.twoPorts && !integers.needsDots && m != anyRows:
 		return nil
 	case integers.overhead(float64(m), float64(n), k, transA) >= 1:

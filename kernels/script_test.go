@@ -188,7 +188,7 @@ func TestScriptMakesItsCallsInOrder(t *testing.T) {
 
 func TestScriptInIntegers(t *testing.T) {
 	defer pool.Pretend(5)()
-	list := []lesson{{widths: []int{72, 136, 130, 3}, batch: 48}}
+	list := []lesson{{widths: []int{72, 136, 130, 3}, batch: 20}}
 	if !testing.Short() {
 		list = append(list,
 			lesson{widths: []int{600, 200, 530, 70}, batch: 100, optimizer: Momentum, dropout: 0.8},

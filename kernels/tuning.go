@@ -167,7 +167,7 @@ const (
 	integerDepth, integerDepthUnit = 512, 16
 	// Integers gain nothing on a product with only so many rows, columns or terms, even if its other sides are long:
 	// coding B, coding A or scaling the sums then costs all that they save.
-	integerRows, integerCols, integerTerms = 22, 16, 12
+	integerRows, integerCols, integerTerms = 22, 16, 20
 	// copiedIntegerCols adds to those columns if A is copied first. integerRowTerms is what each of its rows costs.
 	copiedIntegerCols, integerRowTerms = 20, 1000
 	// int16Gain and int8Gain are their speeds over that of floats, and dotsGain what VNNI or SDOT adds.
