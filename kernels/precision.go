@@ -11,6 +11,7 @@ import (
 // likewise by its column. The rounded numbers are multiplied and summed exactly, 512 at a time. So an element of a·b
 // is off by at most δ·(max|a|·Σ|b| + max|b|·Σ|a|) + k·δ²·max|a|·max|b|, over its row and column, beside
 // float32's own rounding. Zeros stay zero, and magnitudes under 2⁻¹¹⁵ may become zero.
+// The product of two scales can underflow, which costs a result up to 2⁻¹¹⁹ for each 512 terms.
 // NaN or Inf in a row of a, or in a column of b, makes that row or column of the result NaN.
 type Precision uint8
 
