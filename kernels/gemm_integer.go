@@ -10,6 +10,8 @@ type integerPass[T Float] struct {
 	tileArgs[T]
 	start, depth int
 	panelSize    int
+	// The first block of A codes the panels of B, and keeps them if others follow.
+	codesB, keepsB bool
 	// The coded blocks of A and B, and floats on their way there.
 	left, right, floats buffer[T]
 }
@@ -21,13 +23,17 @@ func (p *product[T]) inIntegers() {
 	s.panelSize = p.multiplier.panelSize(p.depth, p.tileCols)
 	height := evenShare(m, integerBlockBytes/mem.Size[T]()/s.aRow, len(p.multiplier.tiles))
 	width := evenShare(n, widestBlock, codedCols)
+	s.keepsB = height < m
 	for s.start = 0; s.start < p.a.Cols; s.start += p.depth {
 		s.depth = min(p.depth, p.a.Cols-s.start)
 		s.k = p.multiplier.steps(s.depth)
 		s.set(p.alpha, p.betaAt(s.start))
 		for j := 0; j < n; j += width {
 			for i := 0; i < m; i += height {
-				p.integerBlock(&s, i, j, min(height, m-i), min(width, n-j))
+				block := *p
+				block.narrow(i, j, min(height, m-i), min(width, n-j))
+				s.codesB = i == 0
+				block.integerBlock(&s)
 			}
 		}
 	}
@@ -36,52 +42,46 @@ func (p *product[T]) inIntegers() {
 	s.left.release()
 }
 
-// integerBlock adds this depth's share to a block of C.
-func (p *product[T]) integerBlock(s *integerPass[T], i, j, rows, cols int) {
-	a := p.codedStripes(s, i, rows)
-	last := s.start+s.depth == p.a.Cols
-	finished := 0
-	for done := 0; done < cols; {
-		width := min(codedCols, cols-done)
-		b := p.codedPanels(s, i, j, rows, cols, done)
-		if rows <= len(p.multiplier.tiles) {
-			p.alongOneStripe(s, a, b, p.c.from(i, j+done), rows, width)
+// integerBlock adds this depth's share to C, which has been cut down to one block.
+func (p *product[T]) integerBlock(s *integerPass[T]) {
+	a := p.codedStripes(s)
+	for j := 0; j < p.c.Cols; j += codedCols {
+		cols := min(codedCols, p.c.Cols-j)
+		b := p.codedPanels(s, j, cols)
+		if p.c.Rows <= len(p.multiplier.tiles) {
+			p.alongOneStripe(s, a, b, p.c.from(0, j), cols)
 		} else {
-			p.downEachPanel(s, a, b, p.c.from(i, j+done), rows, width)
+			p.downEachPanel(s, a, b, p.c.from(0, j), cols)
 		}
-		done += width
-		if last && (done == cols || (done-finished)*mem.Size[T]() >= epilogueBytes) {
-			p.finish(i, j+finished, rows, done-finished)
-			finished = done
+		if s.start+s.depth == p.a.Cols {
+			p.finishStrip(j + cols)
 		}
 	}
 }
 
-// codedStripes returns so many rows of A, from row i.
-func (p *product[T]) codedStripes(s *integerPass[T], i, rows int) []T {
+// codedStripes returns the rows of A.
+func (p *product[T]) codedStripes(s *integerPass[T]) []T {
 	if p.left != nil {
-		return p.left.from(s.start, p.leftRow+i)
+		return p.left.from(s.start, p.leftRow)
 	}
-	coded := s.left.take(rows * s.aRow)
-	block := p.a.Block(i, s.start, rows, s.depth)
+	coded := s.left.take(p.a.Rows * s.aRow)
+	block := p.a.Block(0, s.start, p.a.Rows, s.depth)
 	p.codeRows(p.multiplier, coded, s.aRow, &block, &s.floats)
 	return coded
 }
 
-// codedPanels returns the next panels of B for a block of C, of whose columns some are done.
-// The first block of A codes them, and keeps them if others follow.
-func (p *product[T]) codedPanels(s *integerPass[T], i, j, rows, cols, done int) []T {
+// codedPanels returns so many columns of B, from column j.
+func (p *product[T]) codedPanels(s *integerPass[T], j, cols int) []T {
 	if p.right != nil {
-		return p.right.from(s.start, (p.rightCol+j+done)/p.tileCols)
+		return p.right.from(s.start, (p.rightCol+j)/p.tileCols)
 	}
-	kept, skipped := cols, done
-	if rows == p.c.Rows {
-		kept, skipped = codedCols, 0
+	kept, skipped := codedCols, 0
+	if s.keepsB {
+		kept, skipped = p.b.Cols, j
 	}
 	coded := s.right.take(ceilDiv(kept, p.tileCols) * s.panelSize)[skipped/p.tileCols*s.panelSize:]
-	if i == 0 {
-		block := p.b.Block(s.start, j+done, s.depth, min(codedCols, cols-done))
-		p.codeCols(p.multiplier, coded, s.panelSize, block, &s.floats)
+	if s.codesB {
+		p.codeCols(p.multiplier, coded, s.panelSize, p.b.Block(s.start, j, s.depth, cols), &s.floats)
 	}
 	return coded
 }
@@ -94,8 +94,8 @@ func (p *product[T]) integerTile(s *integerPass[T], rows, cols int) tileKernel[T
 }
 
 // downEachPanel takes all stripes down each panel. Between them, they prefetch the next.
-func (p *product[T]) downEachPanel(s *integerPass[T], a, b, c []T, rows, cols int) {
-	stripes := stripesOf(rows, len(p.multiplier.tiles))
+func (p *product[T]) downEachPanel(s *integerPass[T], a, b, c []T, cols int) {
+	stripes := stripesOf(p.c.Rows, len(p.multiplier.tiles))
 	s.bStep = 0
 	s.aheadRow = ceilDiv(s.panelSize, stripes.count*s.k)
 	s.aheadStep = s.aheadRow * s.k
@@ -118,7 +118,7 @@ func (p *product[T]) downEachPanel(s *integerPass[T], a, b, c []T, rows, cols in
 }
 
 // alongOneStripe is downEachPanel for so few rows that only reading B counts.
-func (p *product[T]) alongOneStripe(s *integerPass[T], a, b, c []T, rows, cols int) {
+func (p *product[T]) alongOneStripe(s *integerPass[T], a, b, c []T, cols int) {
 	s.a, s.aStep = a, 0
 	s.bStep, s.cStep = s.panelSize, p.tileCols
 	s.aheadRow, s.aheadStep = p.multiplier.stepWords*p.tileCols, s.panelSize
@@ -127,7 +127,7 @@ func (p *product[T]) alongOneStripe(s *integerPass[T], a, b, c []T, rows, cols i
 		s.count = (cols - j) / width
 		s.b, s.c = b[j/p.tileCols*s.panelSize:], c[j:]
 		s.ahead = s.b[min(streamAheadBytes/mem.Size[T](), len(s.b)-1):]
-		p.integerTile(s, rows, width)(mem.OnStack(&s.tileArgs))
+		p.integerTile(s, p.c.Rows, width)(mem.OnStack(&s.tileArgs))
 		j += s.count * width
 	}
 }

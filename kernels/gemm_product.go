@@ -52,8 +52,7 @@ func (p *product[T]) checkOverlaps() {
 		checkApart("c", &p.c, "b", &p.b)
 	}
 	if p.after.bias != nil {
-		bias := View(1, len(p.after.bias), p.after.bias)
-		checkApart("c", &p.c, "bias", &bias)
+		checkApartFromVector("c", &p.c, "bias", p.after.bias)
 	}
 }
 

@@ -46,6 +46,12 @@ func sameView[T Float](a, b *Matrix[T]) bool {
 	return sameShape && mem.Distance(a.Data, b.Data) == 0 && (a.Stride == b.Stride || rows == 1)
 }
 
+// checkApartFromVector is checkApart for an operand such as a bias.
+func checkApartFromVector[T Float](name string, result *Matrix[T], operandName string, operand []T) {
+	row := View(1, len(operand), operand)
+	checkApart(name, result, operandName, &row)
+}
+
 // checkApart panics if writing the result would change an operand.
 func checkApart[T Float](name string, result *Matrix[T], operandName string, operand *Matrix[T]) {
 	if overlap(result, operand) {

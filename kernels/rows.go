@@ -57,8 +57,7 @@ func (e Engine[T]) LayerNorm(dst, src, residual Matrix[T], gain, bias []T, epsil
 // checkRowApart is for an operand that goes with each of dst's rows.
 func checkRowApart[T Float](dst *Matrix[T], name string, x []T) {
 	checkLength(name, len(x), dst.Cols)
-	row := View(1, len(x), x)
-	checkApart("dst", dst, name, &row)
+	checkApartFromVector("dst", dst, name, x)
 	mem.NoteRead(x)
 }
 

@@ -133,7 +133,7 @@ func (s *Script) ForwardKeeping(y, z, x Matrix[float32], w *Panels, bias []float
 	checkApart("z", &z, "y", &y)
 	checkApart("z", &z, "x", &x)
 	checkApart("z", &z, "w", &w.home)
-	checkApart("z", &z, "bias", new(View(1, len(bias), bias)))
+	checkApartFromVector("z", &z, "bias", bias)
 	p.after.saved = z
 	s.forward(p, w)
 }

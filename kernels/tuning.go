@@ -254,7 +254,7 @@ const (
 	rowCost, colCost = 8, 16
 	// inPlaceColCost is lower, because the column is not packed.
 	inPlaceColCost = 4
-	// codedRowCost and codedColCost are the same for integers, in multiplications of floats.
+	// codedRowCost and codedColCost are rowCost and colCost with the coding as integers, in multiplications of floats.
 	codedRowCost, codedColCost = 10, 18
 	// ownedRows is the fewest rows for each thread that repay its fetching all of a packed B.
 	ownedRows, ownedIntegerRows = 32, 64

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -155,8 +154,8 @@ func withIntegers(inFloats []bench.Contender, p kernels.Precision) ([]bench.Cont
 	if inFloats[0].Name != "quern "+machine.Kernels {
 		return nil, usagef("--precision %v times the %s kernels, which --skip leaves out", p, machine.Kernels)
 	}
-	if !slices.Contains(machine.Reduced, p) {
-		return nil, fmt.Errorf("%v gains nothing with this CPU's %s kernels, so float32 would run", p, machine.Kernels)
+	if reason := idleReason(p); reason != "" {
+		return nil, errors.New(reason + ", so float32 would run")
 	}
 	reduced := func(c bench.Contender) bench.Contender {
 		c.Name += " " + p.String()

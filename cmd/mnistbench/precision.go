@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,9 +45,17 @@ func inferenceFlag(flags *pflag.FlagSet) *precisionFlag {
 	return &p
 }
 
-// noteIfIdle says when this CPU is going to run float32 in place of a reduced precision.
+// idleReason says why this CPU would run float32 in place of p, or is empty.
+func idleReason(p kernels.Precision) string {
+	machine := kernels.Describe()
+	if p == kernels.Full || slices.Contains(machine.Reduced, p) {
+		return ""
+	}
+	return fmt.Sprintf("%v gains nothing with this CPU's %s kernels", p, machine.Kernels)
+}
+
 func noteIfIdle(out *printer, p kernels.Precision) {
-	if machine := kernels.Describe(); p != kernels.Full && !slices.Contains(machine.Reduced, p) {
-		out.Notice(p.String() + " gains nothing with this CPU's " + machine.Kernels + " kernels, so float32 runs")
+	if reason := idleReason(p); reason != "" {
+		out.Notice(reason + ", so float32 runs")
 	}
 }

@@ -28,9 +28,8 @@ func (g Gate) Slope(p machine.Precision, x *Expr) *Expr {
 func LogisticGate(p machine.Precision, x *Expr) (a, tail, density *Expr) {
 	low, _ := expLimits(p)
 	a = AtMost(Abs(x), Number(-low))
-	power, r := splitExp(p, -1, a)
-	exp := Mul(expNearZero(p, -1, r), power)
-	tail = Div(exp, Add(exp, Number(1)))
+	odds := exp(p, -1, a)
+	tail = Div(odds, Add(odds, Number(1)))
 	return a, tail, Mul(tail, Sub(Number(1), tail))
 }
 
@@ -39,8 +38,7 @@ func NormalGate(p machine.Precision, x *Expr) (a, tail, density *Expr) {
 	low, _ := expLimits(p)
 	c := machine.Pick(p, 4, 5.0)
 	a = AtMost(Abs(x), Number(math.Sqrt(-2*low)))
-	power, r := splitExp(p, -1, Mul(Mul(a, Number(0.5)), a))
-	bell := Mul(expNearZero(p, -1, r), power)
+	bell := exp(p, -1, Mul(Mul(a, Number(0.5)), a))
 	inverse := Div(Number(1), Add(a, Number(c)))
 	u := MulAdd(inverse, Number(-2*c), Number(1))
 	tail = Mul(Mul(Polynomial(u, millsCoefficients[p]), inverse), bell)

@@ -82,8 +82,13 @@ func expm1Coefficients(p machine.Precision) []float64 {
 // ExpNonPositive is eˣ for x ≤ 0, and exactly 0 for −Inf.
 func ExpNonPositive(p machine.Precision, x *Expr) *Expr {
 	low, _ := expLimits(p)
-	power, r := splitExp(p, 1, AtLeast(x, Number(low)))
-	return Mul(expNearZero(p, 1, r), power)
+	return exp(p, 1, AtLeast(x, Number(low)))
+}
+
+// exp is exp(sign·x), within the expLimits.
+func exp(p machine.Precision, sign float64, x *Expr) *Expr {
+	power, r := splitExp(p, sign, x)
+	return Mul(expNearZero(p, sign, r), power)
 }
 
 // Sigmoid is 1/(1 + exp(−x)).
