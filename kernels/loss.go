@@ -37,17 +37,32 @@ func ArgMax(x []float32) (best int) { return vec.ArgMax(x) }
 // elements. It is finite for finite logits, and for infinite ones that meet their targets exactly.
 // It replaces the logits by the gradient: sigmoid(logits) − targets.
 func LogisticLoss(logits, targets Matrix[float32]) (loss float64) {
-	logits.checkPlain("logits", logits.Rows, logits.Cols)
-	targets.checkPlain("targets", logits.Rows, logits.Cols)
-	checkSameOrApart("logits", &logits, "targets", &targets)
-	if logits.Cols == 0 {
-		return 0
-	}
-	logits.noteWrite()
-	targets.noteRead()
 	var tally vec.Tally
-	for i := range logits.Rows {
+	for i := range lossRows("logits", &logits, &targets) {
 		chosen.single.vec.LogisticLoss(logits.Row(i), targets.Row(i), &tally)
 	}
 	return tally.Loss
+}
+
+// SquaredLoss returns the sum of (outputs − targets)² over all elements.
+// It replaces the outputs by the gradient: 2·(outputs − targets).
+func SquaredLoss(outputs, targets Matrix[float32]) (loss float64) {
+	var tally vec.Tally
+	for i := range lossRows("outputs", &outputs, &targets) {
+		chosen.single.vec.SquaredLoss(outputs.Row(i), targets.Row(i), &tally)
+	}
+	return tally.Loss
+}
+
+// lossRows checks the arguments of a loss that goes element by element, and returns how many rows have elements.
+func lossRows(name string, outputs, targets *Matrix[float32]) int {
+	outputs.checkPlain(name, outputs.Rows, outputs.Cols)
+	targets.checkPlain("targets", outputs.Rows, outputs.Cols)
+	checkSameOrApart(name, outputs, "targets", targets)
+	if outputs.Cols == 0 {
+		return 0
+	}
+	outputs.noteWrite()
+	targets.noteRead()
+	return outputs.Rows
 }

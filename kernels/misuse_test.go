@@ -168,6 +168,7 @@ func TestOverlapsAreNamed(t *testing.T) {
 		{"dst overlaps y", func() { e.AddScaled(late, early, 1, other) }},
 		{"dst overlaps y", func() { new(Resampler).Resample(late, other, early, []byte{1}, 1, 1) }},
 		{"logits overlaps targets", func() { LogisticLoss(lower, upper) }},
+		{"outputs overlaps targets", func() { SquaredLoss(lower, upper) }},
 	} {
 		if got := panicOf(test.call); !strings.Contains(got, test.want) {
 			t.Errorf("call %d panics with %q, want %q", i, got, test.want)

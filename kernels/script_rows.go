@@ -84,10 +84,27 @@ func (s *Script) SoftmaxLoss(logits Matrix[float32], labels []int, smoothing flo
 
 // LogisticLoss writes down [LogisticLoss].
 func (s *Script) LogisticLoss(logits, targets Matrix[float32]) {
-	targets.checkPlain("targets", logits.Rows, logits.Cols)
-	s.ByRows(s.eachLoss(logits.Rows, func(i int) vec.Tally {
-		return vec.Tally{Loss: LogisticLoss(logits.RowRange(i, i+1), targets.RowRange(i, i+1))}
-	}), logits, targets)
+	k := s.engine.routines().vec
+	s.lossAgainst(logits, targets, func(logits, targets []float32) (tally vec.Tally) {
+		k.LogisticLoss(logits, targets, &tally)
+		return tally
+	})
+}
+
+// SquaredLoss writes down [SquaredLoss].
+func (s *Script) SquaredLoss(outputs, targets Matrix[float32]) {
+	k := s.engine.routines().vec
+	s.lossAgainst(outputs, targets, func(outputs, targets []float32) (tally vec.Tally) {
+		k.SquaredLoss(outputs, targets, &tally)
+		return tally
+	})
+}
+
+func (s *Script) lossAgainst(outputs, targets Matrix[float32], ofRow func(outputs, targets []float32) vec.Tally) {
+	targets.checkPlain("targets", outputs.Rows, outputs.Cols)
+	s.ByRows(s.eachLoss(outputs.Rows, func(i int) vec.Tally {
+		return ofRow(outputs.Row(i), targets.Row(i))
+	}), outputs, targets)
 }
 
 // SquaredDistance writes down a loss that is the sum of (x − y)² over all elements.

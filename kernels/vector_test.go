@@ -69,6 +69,7 @@ func TestEachCallReachesItsKernel(t *testing.T) {
 		"FirstOutside":    {float64(FirstOutside(x32, 0, 1)), 1},
 		"ArgMax":          {float64(ArgMax([]float32{1, 2, 2})), 1},
 		"LogisticLoss":    {logisticLoss, math.Log1p(math.Exp(2))},
+		"SquaredLoss":     {SquaredLoss(View(2, 1, []float32{2, 1}), View(2, 1, []float32{0, 4})), 13},
 	} {
 		if !kerneltest.Near(c.got, c.want, 1e-6) {
 			t.Errorf("%s gives %g, want %g", name, c.got, c.want)

@@ -70,11 +70,14 @@ func (b *backprop) passOn(s *kernels.Script, l int, y Matrix) Matrix {
 }
 
 // loss has the script sum the loss over a batch, and replace the logits by its gradient.
-func (b *backprop) loss(s *kernels.Script, logits, x Matrix, labels []int, smoothing float64) {
-	if b.Kind == Autoencoder {
-		s.LogisticLoss(logits, x)
-	} else {
-		s.SoftmaxLoss(logits, labels[:logits.Rows], float32(smoothing))
+func (b *backprop) loss(s *kernels.Script, logits Matrix, want truth, smoothing float64) {
+	switch b.Kind {
+	case Autoencoder:
+		s.LogisticLoss(logits, want.values)
+	case Regressor:
+		s.SquaredLoss(logits, want.values)
+	default:
+		s.SoftmaxLoss(logits, want.labels, float32(smoothing))
 	}
 }
 

@@ -49,10 +49,10 @@ func (n *Network) check() error {
 	switch {
 	case parameters > maxParameters:
 		return fmt.Errorf("the layers have %.0f parameters, more than the limit of %d", parameters, maxParameters)
-	case n.Kind != Classifier && n.Kind != Autoencoder && n.Kind != Encoder:
+	case !slices.Contains(kinds, n.Kind):
 		return fmt.Errorf("%q is no kind of network", n.Kind)
-	case n.Kind == Classifier && last != kernels.Linear:
-		return fmt.Errorf("a classifier's last layer is linear, not %v", last)
+	case (n.Kind == Classifier || n.Kind == Regressor) && last != kernels.Linear:
+		return fmt.Errorf("a %s's last layer is linear, not %v", n.Kind, last)
 	case n.Kind == Autoencoder && (last != kernels.Logistic || n.Inputs() != n.Outputs()):
 		return fmt.Errorf("an autoencoder's last layer is sigmoid and as wide as its %d inputs", n.Inputs())
 	}

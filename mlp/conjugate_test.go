@@ -43,7 +43,7 @@ func TestRosenbrockMatchesTheOriginal(t *testing.T) {
 
 func TestSmallNetMatchesTheOriginal(t *testing.T) {
 	images := mnisttest.Set(t).Train.Slice(0, 200)
-	data := Data{mnist.Scaled{Images: images, Divisor: 255}, images.Labels}
+	data := Data{Inputs: mnist.Scaled{Images: images, Divisor: 255}, Labels: images.Labels}
 	for _, want := range []milestone{{0, 465.0958, 1}, {1, 456.9568, 5}, {2, 451.2368, 7}, {3, 425.7065, 10}} {
 		activations := []kernels.Activation{kernels.Logistic, kernels.Logistic, kernels.Logistic, kernels.Linear}
 		n := must(New(Classifier, []int{784, 32, 24, 16, 10}, activations))
@@ -56,9 +56,7 @@ func TestSmallNetMatchesTheOriginal(t *testing.T) {
 				}
 			}
 		}
-		count, _ := data.Inputs.Size()
-		x := new(pass).fetch(data.Inputs, 0, count)
-		m := stageOnCopy(n, &batch{x: x, labels: data.Labels, storage: x}).minimizer
+		m := stageOnCopy(n, data).minimizer
 		_, value := m.minimize(want.searches)
 		if math.Abs(value-want.value) > 0.01 || m.evaluations != want.evaluations {
 			t.Errorf("got %.4f in %d evaluations, want %+v", value, m.evaluations, want)

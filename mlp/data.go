@@ -39,38 +39,59 @@ func (r rows) Fill(dst Matrix, examples []int) {
 	}
 }
 
-// Data is examples, with the class of each if they are for a classifier.
+// Data is examples, with what a classifier or a regressor should answer for each.
 type Data struct {
 	Inputs Inputs
-	Labels []int // from 0
+	Labels []int // a classifier's, from 0
+	// Targets has a row for each of a regressor's examples, and may be any view. They are learnt as they are,
+	// and the usual rates suit a mean of about 0 and a spread of about 1.
+	Targets Matrix
+}
+
+// A truth is what the answers for some rows are held against.
+type truth struct {
+	labels []int  // a classifier's
+	values Matrix // a regressor's targets, or an autoencoder's inputs
 }
 
 // A batch is reusable memory for some examples of a data set.
 type batch struct {
+	kind             Kind
 	x                Matrix
 	examples, labels []int // as long as the largest batch
-	storage          Matrix
+	storage, targets Matrix
 }
 
-func newBatch(rows, width int) *batch {
-	return &batch{
-		storage:  kernels.NewMatrix[float32](rows, width),
+func (n *Network) newBatch(rows int) *batch {
+	b := &batch{
+		kind:     n.Kind,
+		storage:  kernels.NewMatrix[float32](rows, n.Inputs()),
 		examples: make([]int, rows),
 		labels:   make([]int, rows),
 	}
+	b.targets = b.storage
+	if n.Kind == Regressor {
+		b.targets = kernels.NewMatrix[float32](rows, n.Outputs())
+	}
+	return b
 }
 
-// choose sizes the batch for the examples and takes their labels. Filling x is left to the caller.
+// choose sizes the batch for the examples and takes their labels or targets. Filling x is left to the caller.
 func (b *batch) choose(d Data, examples []int) {
 	b.x = b.storage.RowRange(0, len(examples))
 	copy(b.examples, examples)
-	if d.Labels == nil {
-		return
-	}
-	for i, example := range examples {
-		b.labels[i] = d.Labels[example]
+	switch b.kind {
+	case Classifier:
+		for i, example := range examples {
+			b.labels[i] = d.Labels[example]
+		}
+	case Regressor:
+		rows{d.Targets}.Fill(b.targets, examples)
 	}
 }
+
+// truth returns where that of a batch of so many rows is put.
+func (b *batch) truth(rows int) truth { return truth{b.labels[:rows], b.targets.RowRange(0, rows)} }
 
 // explain blames the data for a step that diverged on inputs that are not finite.
 func (b *batch) explain(err error) error {
@@ -149,10 +170,33 @@ func (n *Network) checkData(d Data) error {
 	if err := n.checkInputs(d.Inputs); err != nil {
 		return err
 	}
-	if count, _ := d.Inputs.Size(); count != len(d.Labels) {
-		return fmt.Errorf("there are %d rows but %d labels", count, len(d.Labels))
+	count, _ := d.Inputs.Size()
+	if n.Kind == Regressor {
+		return n.checkTargets(d.Targets, count)
 	}
-	for i, label := range d.Labels {
+	return n.checkLabels(d.Labels, count)
+}
+
+func (n *Network) checkTargets(targets Matrix, count int) error {
+	if targets.Rows != count || targets.Cols != n.Outputs() {
+		return fmt.Errorf("the targets are %d×%d, but there are %d rows and %d outputs",
+			targets.Rows, targets.Cols, count, n.Outputs())
+	}
+	err := targets.Check()
+	if err == nil {
+		err = checkFinite(targets, 0)
+	}
+	if err != nil {
+		return fmt.Errorf("in the targets, %w", err)
+	}
+	return nil
+}
+
+func (n *Network) checkLabels(labels []int, count int) error {
+	if count != len(labels) {
+		return fmt.Errorf("there are %d rows but %d labels", count, len(labels))
+	}
+	for i, label := range labels {
 		if label < 0 || label >= n.Outputs() {
 			return fmt.Errorf("row %d has the label %d, outside 0 to %d", i, label, n.Outputs()-1)
 		}

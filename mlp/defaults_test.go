@@ -22,7 +22,7 @@ func TestDataSortedByLabelIsLearnt(t *testing.T) {
 		x.Row(i)[labels[i]] += 0.3
 	}
 	n := must(NewClassifier([]int{classes, 8, classes}, kernels.HyperbolicTangent, 1))
-	data := Data{Rows(x), labels}
+	data := Data{Inputs: Rows(x), Labels: labels}
 	train(t, n, data, Data{}, Settings{Epochs: 1, Batch: 10, Rate: 0.2})
 	if score := must(n.Score(data)); score.Errors > examples/20 {
 		t.Errorf("%d of %d are wrong", score.Errors, examples)
@@ -100,7 +100,7 @@ func TestInputsThatAreNotFiniteAreBlamed(t *testing.T) {
 }
 
 func TestOverflowIsAnError(t *testing.T) {
-	data := Data{Rows(kernels.View(1, 1, []float32{1e30})), []int{0}}
+	data := Data{Inputs: Rows(kernels.View(1, 1, []float32{1e30})), Labels: []int{0}}
 	n := must(FromLayers(Classifier, []Layer{{Weights: kernels.View(1, 2, []float32{1e10, 1}), Bias: []float32{0, 0}}}))
 	_, err := n.Score(data)
 	wantError(t, err, "overflows")

@@ -3,6 +3,7 @@ package mlp
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/quern/quern/internal/tensorfile"
@@ -53,7 +54,7 @@ func Load(path string) (*Network, error) {
 
 func fromFile(file tensorfile.File) (*Network, error) {
 	kind := Kind(file.Kind)
-	if kind != Classifier && kind != Autoencoder && kind != Encoder {
+	if !slices.Contains(kinds, kind) {
 		return nil, fmt.Errorf("its kind is %q, %w", kind, ErrNotNetwork)
 	}
 	names := strings.Split(file.Take(tensorfile.ActivationsKey), ",")

@@ -19,7 +19,7 @@ type TuneSettings struct {
 }
 
 // A Tuner trains a network by conjugate gradients, starting afresh on each large batch, as Hinton and
-// Salakhutdinov did. It minimises a classifier's loss summed over the batch, and an autoencoder's mean loss.
+// Salakhutdinov did. It minimises a classifier's loss summed over the batch, and any other's mean loss.
 // Each batch starts from the caller's network as it then is, and leaves its result there.
 type Tuner struct {
 	settings   TuneSettings
@@ -59,7 +59,7 @@ func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
 	if err := n.checkData(train); err != nil {
 		return nil, fmt.Errorf("training data: %w", err)
 	}
-	examples, width := train.Inputs.Size()
+	examples, _ := train.Inputs.Size()
 	c, err := course.New(course.Plan{
 		Examples: examples,
 		Batch:    s.Batch,
@@ -70,7 +70,7 @@ func NewTuner(n *Network, train Data, s TuneSettings) (*Tuner, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tuner{settings: s, kept: n, train: train, course: c, batch: newBatch(c.Batch, width)}
+	t := &Tuner{settings: s, kept: n, train: train, course: c, batch: n.newBatch(c.Batch)}
 	t.work, t.parameters = n.flatZeros()
 	if t.twin, err = n.twin(t.work); err != nil {
 		return nil, err
@@ -143,16 +143,16 @@ func newTuningStage(n *Network, parameters []float32, frozen int, b *batch) *tun
 
 // weight is what the objective multiplies the loss by that is summed over so many rows.
 func (s *tuningStage) weight(rows int) float64 {
-	if s.moving.Kind == Autoencoder {
-		return 1 / float64(rows)
+	if s.moving.Kind == Classifier {
+		return 1
 	}
-	return 1
+	return 1 / float64(rows)
 }
 
 // writePasses writes down all of an evaluation but the gradients' products, whose place changes.
 func (s *tuningStage) writePasses(script *kernels.Script, rows int) {
 	logits := s.backprop.forward(script, s.features.RowRange(0, rows))
-	s.backprop.loss(script, logits, s.batch.storage.RowRange(0, rows), s.batch.labels, 0)
+	s.backprop.loss(script, logits, s.batch.truth(rows), 0)
 	s.terms[rows] = make([][2]kernels.Term, len(s.moving.Layers))
 	s.backprop.backward(script, logits, float32(s.weight(rows)), func(l int, weights, bias kernels.Term) {
 		s.terms[rows][l] = [2]kernels.Term{weights, bias}

@@ -19,7 +19,9 @@ func networksToDifferentiate() map[string]*Network {
 		"tanh":               randomNetwork(Classifier, []int{70, 66, 4}, tanh, linear),
 		"every activation": randomNetwork(Classifier, []int{70, 67, 9, 8, 7, 4},
 			relu, logistic, linear, tanh, linear),
-		"gated": randomNetwork(Classifier, []int{70, 135, 9, 66, 4}, kernels.GELU, kernels.SiLU, kernels.GELU, linear),
+		"gated":             randomNetwork(Classifier, []int{70, 135, 9, 66, 4}, kernels.GELU, kernels.SiLU, kernels.GELU, linear),
+		"linear regression": randomNetwork(Regressor, []int{70, 4}, linear),
+		"regressor":         randomNetwork(Regressor, []int{70, 66, 9, 4}, relu, tanh, linear),
 		"autoencoder": randomNetwork(Autoencoder, []int{70, 12, 3, 12, 70},
 			logistic, linear, logistic, logistic),
 	}
@@ -34,13 +36,20 @@ func TestSGDFollowsFiniteDifferences(t *testing.T) {
 			before := newReference(n)
 			train(t, n, data, Data{}, s)
 			after := newReference(n)
-			before.checkSlopes(t, func() float64 { return before.cost(x, data.Labels, s) },
+			before.checkSlopes(t, func() float64 { return before.cost(x, data, s) },
 				func(l, i, j int) float64 { return before.layers[l][i][j] - after.layers[l][i][j] })
 		})
 	}
 }
 
-func stageOnCopy(n *Network, b *batch) *tuningStage {
+func stageOnCopy(n *Network, d Data) *tuningStage {
+	all := make([]int, len(d.Labels))
+	for i := range all {
+		all[i] = i
+	}
+	b := n.newBatch(len(all))
+	b.choose(d, all)
+	d.Inputs.Fill(b.x, all)
 	flat, parameters := n.flatZeros()
 	flat.matrices().CopyFrom(n.matrices())
 	return newTuningStage(flat, parameters, 0, b)
@@ -50,12 +59,12 @@ func TestTuningObjectiveFollowsFiniteDifferences(t *testing.T) {
 	x, data := blobs(1, 13, 70, 4)
 	for name, n := range networksToDifferentiate() {
 		t.Run(name, func(t *testing.T) {
-			stage := stageOnCopy(n, &batch{x: x, labels: data.Labels, storage: x})
+			stage := stageOnCopy(n, data)
 			perExample := 1 / stage.weight(x.Rows) / float64(x.Rows)
 			loss := stage.objective(stage.minimizer.atTrial) * perExample
 			r := newReference(n)
 			gradient := newReference(stage.gradient)
-			cost := func() float64 { return r.cost(x, data.Labels, Settings{}) }
+			cost := func() float64 { return r.cost(x, data, Settings{}) }
 			if math.Abs(loss-cost()) > 1e-5*loss {
 				t.Errorf("the loss is %g, want %g", loss, cost())
 			}
@@ -87,6 +96,6 @@ func TestDropoutFollowsFiniteDifferences(t *testing.T) {
 				}
 			}
 		}
-		return masked.cost(x, data.Labels, Settings{})
+		return masked.cost(x, data, Settings{})
 	}, func(l, i, j int) float64 { return before.layers[l][i][j] - after.layers[l][i][j] })
 }

@@ -39,7 +39,9 @@ func blobs(seed uint64, examples, width, classes int) (Matrix, Data) {
 			}
 		}
 	}
-	return x, Data{Rows(x), labels}
+	targets := kernels.NewMatrix[float32](examples, classes)
+	kernels.Stream(seed).AddNormal(targets, targets, 1)
+	return x, Data{Inputs: Rows(x), Labels: labels, Targets: targets}
 }
 
 func randomNetwork(kind Kind, widths []int, activations ...kernels.Activation) *Network {
@@ -127,16 +129,20 @@ func (r reference) predict(input []float32) (x []float64) {
 }
 
 // cost is the mean loss with the penalties of s.
-func (r reference) cost(x Matrix, labels []int, s Settings) (cost float64) {
+func (r reference) cost(x Matrix, d Data, s Settings) (cost float64) {
 	for i := range x.Rows {
 		for j, p := range r.predict(x.Row(i)) {
+			if r.Kind == Regressor {
+				cost += math.Pow(p-float64(d.Targets.At(i, j)), 2)
+				continue
+			}
 			var target float64
 			if r.Kind == Autoencoder {
 				target = float64(x.At(i, j))
 				cost -= (1 - target) * math.Log(1-p)
 			} else {
 				target = s.Smoothing / float64(r.Outputs())
-				if j == labels[i] {
+				if j == d.Labels[i] {
 					target += 1 - s.Smoothing
 				}
 			}

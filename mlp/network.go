@@ -25,8 +25,11 @@ type Kind string
 const (
 	Classifier  Kind = "classifier"  // softmax over a linear last layer; cross-entropy with a label
 	Autoencoder Kind = "autoencoder" // a logistic last layer; binary cross-entropy with the input
+	Regressor   Kind = "regressor"   // a linear last layer; the squared error from real-valued targets
 	Encoder     Kind = "encoder"     // the last layer's outputs as they are; no loss
 )
+
+var kinds = []Kind{Classifier, Autoencoder, Regressor, Encoder}
 
 // A Layer computes Activation(x·Weights + Bias).
 type Layer struct {
@@ -81,8 +84,17 @@ func FromLayers(kind Kind, layers []Layer) (*Network, error) {
 // NewClassifier returns a classifier ready to train. widths has the inputs, any hidden layers and the classes.
 // Hidden weights are Glorot and Bengio's, drawn as NumPy's RandomState(seed) would; the rest is zero.
 func NewClassifier(widths []int, hidden kernels.Activation, seed uint32) (*Network, error) {
+	return newWithLinearTop(Classifier, widths, hidden, seed)
+}
+
+// NewRegressor is [NewClassifier] for real-valued targets. The last width is how many each example has.
+func NewRegressor(widths []int, hidden kernels.Activation, seed uint32) (*Network, error) {
+	return newWithLinearTop(Regressor, widths, hidden, seed)
+}
+
+func newWithLinearTop(kind Kind, widths []int, hidden kernels.Activation, seed uint32) (*Network, error) {
 	activations := slices.Repeat([]kernels.Activation{hidden}, max(0, len(widths)-2))
-	n, err := New(Classifier, widths, append(activations, kernels.Linear))
+	n, err := New(kind, widths, append(activations, kernels.Linear))
 	if err != nil {
 		return nil, err
 	}

@@ -39,12 +39,16 @@ func (n *Network) activation(l int) kernels.Activation {
 	return n.Layers[l].Activation
 }
 
-// loss returns the loss summed over x and a classifier's mistakes, and replaces the logits by its gradient.
-func (n *Network) loss(logits, x Matrix, labels []int) (loss float64, mistakes int) {
-	if n.Kind == Autoencoder {
-		return kernels.LogisticLoss(logits, x), 0
+// loss returns the loss summed over the rows and a classifier's mistakes, and replaces the logits by its gradient.
+func (n *Network) loss(logits Matrix, want truth) (loss float64, mistakes int) {
+	switch n.Kind {
+	case Autoencoder:
+		return kernels.LogisticLoss(logits, want.values), 0
+	case Regressor:
+		return kernels.SquaredLoss(logits, want.values), 0
+	default:
+		return kernels.SoftmaxLoss(logits, want.labels, 0)
 	}
-	return kernels.SoftmaxLoss(logits, labels[:x.Rows], 0)
 }
 
 func (n *Network) layerMatrices(rows int) []Matrix {

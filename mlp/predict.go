@@ -9,8 +9,8 @@ import (
 )
 
 // Predict sets each row of dst to the network's answer for that row of x: a classifier's probabilities,
-// an autoencoder's reconstruction or an encoder's code. Either may be a transposed view, and an answer that is
-// not finite is an error. Once warm it allocates nothing unless they overlap,
+// an autoencoder's reconstruction, a regressor's values or an encoder's code. Either may be a transposed view,
+// and an answer that is not finite is an error. Once warm it allocates nothing unless they overlap,
 // and any number of goroutines may call it at once.
 func (n *Network) Predict(dst, x Matrix) error {
 	if err := n.check(); err != nil {
@@ -81,12 +81,12 @@ func (n *Network) predictAll(x Inputs) (Matrix, error) {
 
 // A Score says how well a network does on a data set.
 type Score struct {
-	Loss         float64 // the cross-entropy, per example
+	Loss         float64 // per example: the cross-entropy, or a regressor's squared error
 	Errors       int     // a classifier's wrong answers
-	SquaredError float64 // an autoencoder's, summed over the inputs, per example
+	SquaredError float64 // an autoencoder's or a regressor's, summed over the outputs, per example
 }
 
-// Score measures a classifier or an autoencoder. Weights or a loss that are not finite are an error.
+// Score measures any network but an encoder. Weights or a loss that are not finite are an error.
 func (n *Network) Score(d Data) (Score, error) {
 	if err := n.checkWithValues(); err != nil {
 		return Score{}, err
@@ -97,6 +97,9 @@ func (n *Network) Score(d Data) (Score, error) {
 func (n *Network) score(d Data) (Score, error) {
 	if err := n.checkData(d); err != nil {
 		return Score{}, err
+	}
+	if n.Kind == Regressor && d.Targets.IsTransposed() {
+		d.Targets = weights.Clone(d.Targets)
 	}
 	count, _ := d.Inputs.Size()
 	s := survey{Network: n, count: count, data: d, scores: make([]Score, (count+chunkRows-1)/chunkRows)}
@@ -114,20 +117,31 @@ func (n *Network) score(d Data) (Score, error) {
 
 // score sums over the rows that are counted from first.
 func (s *survey) score(sums *Score, p *pass, x Matrix, first int) error {
-	var labels []int
-	if s.Kind == Classifier {
-		labels = s.data.Labels[first:]
-	}
 	logits := s.answer(s.engine, p, x)
-	sums.Loss, sums.Errors = s.loss(logits, x, labels)
+	sums.Loss, sums.Errors = s.loss(logits, s.truth(x, first))
 	if !isFinite(sums.Loss) {
 		return cmp.Or(checkFinite(x, first), fmt.Errorf("the network overflows: its loss is %g", sums.Loss))
 	}
-	if s.Kind == Autoencoder {
+	switch s.Kind {
+	case Regressor:
+		sums.SquaredError = sums.Loss
+	case Autoencoder:
 		for i := range logits.Rows {
 			difference := logits.Row(i) // the gradient is the reconstruction minus the input
 			sums.SquaredError += s.engine.Dot(difference, difference)
 		}
 	}
 	return nil
+}
+
+// truth returns that of the rows x, which are counted from first.
+func (s *survey) truth(x Matrix, first int) truth {
+	switch s.Kind {
+	case Autoencoder:
+		return truth{values: x}
+	case Regressor:
+		return truth{values: s.data.Targets.RowRange(first, first+x.Rows)}
+	default:
+		return truth{labels: s.data.Labels[first:][:x.Rows]}
+	}
 }

@@ -34,6 +34,7 @@ type SGD struct {
 	weights, biases []*kernels.Panels // hold work's while it is trained
 	decay           lazyDecay
 	firstLoss       float64 // of the untrained network, per example
+	silentLoss      float64 // likewise of a regressor that answers 0, since its first batch may have had small targets
 
 	batch               *batch
 	backprop            *backprop
@@ -56,7 +57,7 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 	} else if s.Patience > 0 {
 		return nil, fmt.Errorf("a patience of %d needs validation data", s.Patience)
 	}
-	examples, width := train.Inputs.Size()
+	examples, _ := train.Inputs.Size()
 	c, err := course.New(course.Plan{
 		Examples:  examples,
 		Batch:     s.Batch,
@@ -76,7 +77,7 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		work:     n.Clone(),
 		course:   c,
 		stopping: newEarlyStopping(s.Patience, c.StepsPerEpoch()),
-		batch:    newBatch(c.Batch, width),
+		batch:    n.newBatch(c.Batch),
 	}
 	if t.twin, err = n.twin(t.work); err != nil {
 		return nil, err
@@ -85,10 +86,23 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 		t.weights = append(t.weights, kernels.NewPanels(n.Engine, layer.Weights, s.optimizer(), c.Batch))
 		t.biases = append(t.biases, kernels.NewPanels(n.Engine, layer.biasRow(), s.optimizer(), c.Batch))
 	}
+	if n.Kind == Regressor {
+		t.silentLoss = sumOfSquares(n.Engine, train.Targets) / float64(examples)
+	}
 	t.decay = newLazyDecay(t.weights[0].Stack)
 	t.backprop = newBackprop(t.work, t.weights, c.Batch, s.Dropout)
 	t.scripts = course.Scripts{Engine: &t.work.Engine, Write: t.writeStep}
 	return t, nil
+}
+
+func sumOfSquares(e kernels.Engine[float32], m Matrix) (sum float64) {
+	if m.IsTransposed() {
+		m = m.T()
+	}
+	for i := range m.Rows {
+		sum += e.Dot(m.Row(i), m.Row(i))
+	}
+	return sum
 }
 
 // Run trains until the epochs or the patience are used up, and calls report, if set, after each step.
@@ -124,7 +138,7 @@ func (t *SGD) writeStep(s *kernels.Script, rows int) {
 		inputs.Fill(s, x, t.train.Inputs, t.batch.examples[:rows])
 	}
 	logits := t.backprop.forward(s, x)
-	t.backprop.loss(s, logits, x, t.batch.labels, t.settings.Smoothing)
+	t.backprop.loss(s, logits, t.batch.truth(rows), t.settings.Smoothing)
 	t.backprop.backward(s, logits, 1/float32(rows), func(l int, weights, bias kernels.Term) {
 		s.Update(t.biases[l], &t.forBias, bias)
 		s.Update(t.weights[l], &t.forWeights, weights)
@@ -180,17 +194,17 @@ func (t *SGD) review(position Position) (p Progress, reviewed bool, err error) {
 
 // measure returns what the best network has least of.
 func (t *SGD) measure(s Score) float64 {
-	if t.work.Kind == Autoencoder {
-		return s.Loss
+	if t.work.Kind == Classifier {
+		return float64(s.Errors)
 	}
-	return float64(s.Errors)
+	return s.Loss
 }
 
 // ranAway judges the settled working copy, after an epoch with this loss per example so far.
 func (t *SGD) ranAway(epochLoss float64) bool {
 	// Saturated units can keep a runaway loss finite.
 	const hopelessRise, hopelessWeight = 100, 1e18
-	hopeless := hopelessRise * max(t.firstLoss, 1)
+	hopeless := hopelessRise * max(t.firstLoss, t.silentLoss, 1)
 	if epochLoss > hopeless || !t.work.matrices().Within(hopelessWeight) {
 		return true
 	}
@@ -198,7 +212,7 @@ func (t *SGD) ranAway(epochLoss float64) bool {
 	p := t.work.borrowPass(t.batch.x.Rows)
 	defer t.work.passes.Put(p)
 	logits := t.work.answer(t.work.Engine, p, t.batch.x)
-	batchLoss, _ := t.work.loss(logits, t.batch.x, t.batch.labels)
+	batchLoss, _ := t.work.loss(logits, t.batch.truth(logits.Rows))
 	return !(batchLoss <= hopeless*float64(t.course.Examples))
 }
 

@@ -10,6 +10,7 @@ func trainingKernels(t *target) {
 	t.routine("momentum", momentum)
 	t.routine("adam", adam)
 	t.routine("logisticLoss", logisticLoss)
+	t.routine("squaredLoss", squaredLoss)
 }
 
 func subtractSign(f *machine.Function) {
@@ -66,4 +67,11 @@ func logisticLoss(f *machine.Function) {
 
 	sigmoid := expr.Div(expr.AtLeast(e, side), expr.Add(e, expr.Number(1)))
 	s.Sum(func(sum *expr.Expr) *expr.Expr { return expr.Add(sum, loss) }, s.Set("logits", expr.Sub(sigmoid, target)))
+}
+
+func squaredLoss(f *machine.Function) {
+	f.UseConstants()
+	s := expr.NewSweep(f, "outputs", "targets")
+	miss := expr.Flushed(expr.Sub(s.Get("outputs"), s.Get("targets")))
+	s.Sum(func(sum *expr.Expr) *expr.Expr { return expr.MulAdd(miss, miss, sum) }, s.Set("outputs", expr.Add(miss, miss)))
 }

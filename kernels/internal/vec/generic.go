@@ -58,6 +58,7 @@ func genericKernels[T mem.Float]() *Kernels[T] {
 		momentum:     momentumGeneric[T],
 		adam:         adamGeneric[T],
 		logisticLoss: logisticLossGeneric[T],
+		squaredLoss:  squaredLossGeneric[T],
 
 		bernoulli: bernoulliGeneric[T],
 		addNormal: addNormalGeneric[T],
@@ -230,6 +231,17 @@ func logisticLossGeneric[T mem.Float](logits, targets []T) T {
 		rightSide := target == keepIf(z > 0, 1.0) // where the linear part is 0, even for an infinite z
 		loss += keepIf(!rightSide, max(z, 0)-z*target) + math.Log1p(math.Exp(-math.Abs(z)))
 		logits[i] = T(flushed(1/(1+math.Exp(-z))) - target)
+	}
+	return T(loss)
+}
+
+// squaredLossGeneric returns the squared error, and replaces the outputs by its gradient.
+func squaredLossGeneric[T mem.Float](outputs, targets []T) T {
+	var loss float64
+	for i := range outputs {
+		miss := flushed(outputs[i] - targets[i])
+		loss += float64(miss * miss)
+		outputs[i] = miss + miss
 	}
 	return T(loss)
 }

@@ -20,6 +20,13 @@ func (k *Kernels[T]) LogisticLoss(logits, targets []T, tally *Tally) {
 	}
 }
 
+// SquaredLoss tallies the squared error between the outputs and the targets, and replaces the outputs by its gradient.
+func (k *Kernels[T]) SquaredLoss(outputs, targets []T, tally *Tally) {
+	for start, end := range Sweeps(len(outputs)) {
+		tally.Loss += float64(k.squaredLoss(outputs[start:end], targets[start:]))
+	}
+}
+
 // SoftmaxLoss tallies the cross-entropy of one row of logits, and replaces them by its gradient.
 // The target gives the share smoothing to all classes evenly, and the rest to the label.
 func (k *Kernels[T]) SoftmaxLoss(row []T, label int, smoothing T, tally *Tally) {

@@ -36,6 +36,33 @@ func testLogisticLoss[T mem.Float](t *testing.T, k *Kernels[T]) {
 	})
 }
 
+func TestSquaredLoss(t *testing.T) { eachTable(t, testSquaredLoss, testSquaredLoss) }
+
+func testSquaredLoss[T mem.Float](t *testing.T, k *Kernels[T]) {
+	kerneltest.EachLength(t, 2, func(v [][]T) {
+		outputs, targets := v[0], v[1]
+		var want float64
+		gradient := make([]float64, len(outputs))
+		for i := range outputs {
+			miss := float64(outputs[i]) - float64(targets[i])
+			want += miss * miss
+			gradient[i] = 2 * miss
+		}
+		var tally Tally
+		k.SquaredLoss(outputs, targets, &tally)
+		if got := tally.Loss; !kerneltest.Near(got, want, 8*kerneltest.Epsilon[T]()*want) {
+			t.Fatalf("the loss of %d elements is %g, want %g", len(outputs), got, want)
+		}
+		if !allNear(outputs, gradient, 4*kerneltest.Epsilon[T]()) {
+			t.Fatalf("the gradient is %g, want %g", outputs, gradient)
+		}
+	})
+	outputs := []T{0x1p-70, kerneltest.NaN[T]()}
+	if loss := k.squaredLoss(outputs, []T{0, 0}); outputs[0] != 0 || !math.IsNaN(float64(loss)) {
+		t.Errorf("a negligible miss and NaN gave the gradient %g and the loss %g", outputs, loss)
+	}
+}
+
 func TestInfiniteLogisticLogits(t *testing.T) { eachTable(t, testInfiniteLogits, testInfiniteLogits) }
 
 func testInfiniteLogits[T mem.Float](t *testing.T, k *Kernels[T]) {

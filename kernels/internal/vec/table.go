@@ -50,6 +50,7 @@ type Kernels[T mem.Float] struct {
 	momentum     func(w, velocity []T, decay T)
 	adam         func(args adamArgs[T])
 	logisticLoss func(logits, targets []T) T
+	squaredLoss  func(outputs, targets []T) T
 
 	// Assembly has these for float32 only.
 	bernoulli, addNormal, keepSome func(args randomArgs[T])

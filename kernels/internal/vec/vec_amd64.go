@@ -38,6 +38,7 @@ var avx2Float32 = Kernels[float32]{
 	momentum:         momentumF32AVX2,
 	adam:             adamF32AVX2,
 	logisticLoss:     logisticLossF32AVX2,
+	squaredLoss:      squaredLossF32AVX2,
 	addRows:          addRowsF32AVX2,
 	dotRows:          dotRowsF32AVX2,
 	dotAndAddRows:    dotAndAddRowsF32AVX2,
@@ -82,6 +83,7 @@ var avx2Float64 = Kernels[float64]{
 	momentum:         momentumF64AVX2,
 	adam:             adamF64AVX2,
 	logisticLoss:     logisticLossF64AVX2,
+	squaredLoss:      squaredLossF64AVX2,
 	addRows:          addRowsF64AVX2,
 	dotRows:          dotRowsF64AVX2,
 	dotAndAddRows:    dotAndAddRowsF64AVX2,
@@ -252,6 +254,9 @@ func adamF32AVX2(args adamArgs[float32])
 func logisticLossF32AVX2(logits, targets []float32) float32
 
 //go:noescape
+func squaredLossF32AVX2(outputs, targets []float32) float32
+
+//go:noescape
 func subtractSignF64AVX2(w []float64, step float64)
 
 //go:noescape
@@ -262,6 +267,9 @@ func adamF64AVX2(args adamArgs[float64])
 
 //go:noescape
 func logisticLossF64AVX2(logits, targets []float64) float64
+
+//go:noescape
+func squaredLossF64AVX2(outputs, targets []float64) float64
 
 //go:noescape
 func addRowsF32AVX2(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)

@@ -38,6 +38,7 @@ var neonFloat32 = Kernels[float32]{
 	momentum:         momentumF32NEON,
 	adam:             adamF32NEON,
 	logisticLoss:     logisticLossF32NEON,
+	squaredLoss:      squaredLossF32NEON,
 	addRows:          addRowsF32NEON,
 	dotRows:          dotRowsF32NEON,
 	dotAndAddRows:    dotAndAddRowsF32NEON,
@@ -82,6 +83,7 @@ var neonFloat64 = Kernels[float64]{
 	momentum:         momentumF64NEON,
 	adam:             adamF64NEON,
 	logisticLoss:     logisticLossF64NEON,
+	squaredLoss:      squaredLossF64NEON,
 	addRows:          addRowsF64NEON,
 	dotRows:          dotRowsF64NEON,
 	dotAndAddRows:    dotAndAddRowsF64NEON,
@@ -252,6 +254,9 @@ func adamF32NEON(args adamArgs[float32])
 func logisticLossF32NEON(logits, targets []float32) float32
 
 //go:noescape
+func squaredLossF32NEON(outputs, targets []float32) float32
+
+//go:noescape
 func subtractSignF64NEON(w []float64, step float64)
 
 //go:noescape
@@ -262,6 +267,9 @@ func adamF64NEON(args adamArgs[float64])
 
 //go:noescape
 func logisticLossF64NEON(logits, targets []float64) float64
+
+//go:noescape
+func squaredLossF64NEON(outputs, targets []float64) float64
 
 //go:noescape
 func addRowsF32NEON(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)

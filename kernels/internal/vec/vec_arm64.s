@@ -12398,6 +12398,157 @@ skip6:
 	FMOVS F0, ret+48(FP)
 	RET
 
+// func squaredLossF32NEON(outputs, targets []float32) float32
+TEXT ·squaredLossF32NEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R0
+	MOVD outputs_len+8(FP), R1
+	MOVD outputs_base+0(FP), R2
+	MOVD targets_base+24(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R1
+	BLT short1
+	ADD $176, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $184, R0, R20
+	VLD1R (R20), [V5.S4]
+	CMP $16, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R2), F9
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4e241cca // and v10.16b, v6.16b, v4.16b
+	WORD $0x4e241ceb // and v11.16b, v7.16b, v4.16b
+	WORD $0x4e241d0c // and v12.16b, v8.16b, v4.16b
+	WORD $0x4e241d2d // and v13.16b, v9.16b, v4.16b
+	WORD $0x6eaae4aa // fcmgt v10.4s, v5.4s, v10.4s
+	WORD $0x6eabe4ab // fcmgt v11.4s, v5.4s, v11.4s
+	WORD $0x6eace4ac // fcmgt v12.4s, v5.4s, v12.4s
+	WORD $0x6eade4ad // fcmgt v13.4s, v5.4s, v13.4s
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d0c // and v12.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	WORD $0x6e2b1ce7 // eor v7.16b, v7.16b, v11.16b
+	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x4e26d4ca // fadd v10.4s, v6.4s, v6.4s
+	WORD $0x4e27d4eb // fadd v11.4s, v7.4s, v7.4s
+	WORD $0x4e28d50c // fadd v12.4s, v8.4s, v8.4s
+	WORD $0x4e29d52d // fadd v13.4s, v9.4s, v9.4s
+	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	WORD $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
+	WORD $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
+	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
+	FMOVQ F10, 0(R2)
+	FMOVQ F11, 16(R2)
+	FMOVQ F12, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R1
+	CMP $16, R1
+	BGE loop2
+done3:
+short1:
+	CMP $4, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e251c86 // and v6.16b, v4.16b, v5.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s
+	WORD $0x4e261c86 // and v6.16b, v4.16b, v6.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	FMOVQ F5, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R1
+	CMP $4, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $2, R19, part7
+	FMOVQ 0(R2), F4
+	B moved8
+part7:
+	TBNZ $1, R19, pair9
+	FMOVS 0(R2), F4
+	B moved8
+pair9:
+	FMOVD 0(R2), F4
+	TBZ $0, R19, moved8
+	ADD $8, R2, R20
+	VLD1 (R20), V4.S[2]
+moved8:
+	TBZ $2, R19, part10
+	FMOVQ 0(R3), F5
+	B moved11
+part10:
+	TBNZ $1, R19, pair12
+	FMOVS 0(R3), F5
+	B moved11
+pair12:
+	FMOVD 0(R3), F5
+	TBZ $0, R19, moved11
+	ADD $8, R3, R20
+	VLD1 (R20), V5.S[2]
+moved11:
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $176, R0, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x4e251c86 // and v6.16b, v4.16b, v5.16b
+	ADD $184, R0, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s
+	WORD $0x4e261c86 // and v6.16b, v4.16b, v6.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4e24d485 // fadd v5.4s, v4.4s, v4.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	TBZ $2, R19, part13
+	FMOVQ F5, 0(R2)
+	B moved14
+part13:
+	TBNZ $1, R19, pair15
+	FMOVS F5, 0(R2)
+	B moved14
+pair15:
+	FMOVD F5, 0(R2)
+	TBZ $0, R19, moved14
+	ADD $8, R2, R20
+	VST1 V5.S[2], (R20)
+moved14:
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
 // func subtractSignF64NEON(w []float64, step float64)
 TEXT ·subtractSignF64NEON(SB), NOSPLIT, $0-32
 	MOVD $constants<>(SB), R0
@@ -13789,6 +13940,135 @@ moved12:
 part13:
 	FMOVD F5, 0(R2)
 moved14:
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
+	FMOVD F0, ret+48(FP)
+	RET
+
+// func squaredLossF64NEON(outputs, targets []float64) float64
+TEXT ·squaredLossF64NEON(SB), NOSPLIT, $0-56
+	MOVD $constants<>(SB), R0
+	MOVD outputs_len+8(FP), R1
+	MOVD outputs_base+0(FP), R2
+	MOVD targets_base+24(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $8, R1
+	BLT short1
+	ADD $560, R0, R20
+	VLD1R (R20), [V4.D2]
+	ADD $568, R0, R20
+	VLD1R (R20), [V5.D2]
+	CMP $8, R1
+	BLT done3
+loop2:
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R2), F9
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4e241cca // and v10.16b, v6.16b, v4.16b
+	WORD $0x4e241ceb // and v11.16b, v7.16b, v4.16b
+	WORD $0x4e241d0c // and v12.16b, v8.16b, v4.16b
+	WORD $0x4e241d2d // and v13.16b, v9.16b, v4.16b
+	WORD $0x6eeae4aa // fcmgt v10.2d, v5.2d, v10.2d
+	WORD $0x6eebe4ab // fcmgt v11.2d, v5.2d, v11.2d
+	WORD $0x6eece4ac // fcmgt v12.2d, v5.2d, v12.2d
+	WORD $0x6eede4ad // fcmgt v13.2d, v5.2d, v13.2d
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d0c // and v12.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	WORD $0x6e2b1ce7 // eor v7.16b, v7.16b, v11.16b
+	WORD $0x6e2c1d08 // eor v8.16b, v8.16b, v12.16b
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x4e66d4ca // fadd v10.2d, v6.2d, v6.2d
+	WORD $0x4e67d4eb // fadd v11.2d, v7.2d, v7.2d
+	WORD $0x4e68d50c // fadd v12.2d, v8.2d, v8.2d
+	WORD $0x4e69d52d // fadd v13.2d, v9.2d, v9.2d
+	WORD $0x4e66ccc0 // fmla v0.2d, v6.2d, v6.2d
+	WORD $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
+	WORD $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
+	WORD $0x4e69cd23 // fmla v3.2d, v9.2d, v9.2d
+	FMOVQ F10, 0(R2)
+	FMOVQ F11, 16(R2)
+	FMOVQ F12, 32(R2)
+	FMOVQ F13, 48(R2)
+	ADD $64, R2
+	ADD $64, R3
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop2
+done3:
+short1:
+	CMP $2, R1
+	BLT done5
+loop4:
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x4e251c86 // and v6.16b, v4.16b, v5.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x6ee6e4a6 // fcmgt v6.2d, v5.2d, v6.2d
+	WORD $0x4e261c86 // and v6.16b, v4.16b, v6.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	FMOVQ F5, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop4
+done5:
+	CMP $1, R1
+	BLT skip6
+	MOVD R1, R19
+	TBZ $1, R19, part7
+	FMOVQ 0(R2), F4
+	B moved8
+part7:
+	FMOVD 0(R2), F4
+moved8:
+	TBZ $1, R19, part9
+	FMOVQ 0(R3), F5
+	B moved10
+part9:
+	FMOVD 0(R3), F5
+moved10:
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	ADD $560, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x4e251c86 // and v6.16b, v4.16b, v5.16b
+	ADD $568, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x6ee6e4a6 // fcmgt v6.2d, v5.2d, v6.2d
+	WORD $0x4e261c86 // and v6.16b, v4.16b, v6.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	TBZ $1, R19, part11
+	FMOVQ F5, 0(R2)
+	B moved12
+part11:
+	FMOVD F5, 0(R2)
+moved12:
 skip6:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d

@@ -38,6 +38,7 @@ var avx512Float32 = Kernels[float32]{
 	momentum:         momentumF32AVX512,
 	adam:             adamF32AVX512,
 	logisticLoss:     logisticLossF32AVX512,
+	squaredLoss:      squaredLossF32AVX512,
 	addRows:          addRowsF32AVX512,
 	dotRows:          dotRowsF32AVX512,
 	dotAndAddRows:    dotAndAddRowsF32AVX512,
@@ -82,6 +83,7 @@ var avx512Float64 = Kernels[float64]{
 	momentum:         momentumF64AVX512,
 	adam:             adamF64AVX512,
 	logisticLoss:     logisticLossF64AVX512,
+	squaredLoss:      squaredLossF64AVX512,
 	addRows:          addRowsF64AVX512,
 	dotRows:          dotRowsF64AVX512,
 	dotAndAddRows:    dotAndAddRowsF64AVX512,
@@ -252,6 +254,9 @@ func adamF32AVX512(args adamArgs[float32])
 func logisticLossF32AVX512(logits, targets []float32) float32
 
 //go:noescape
+func squaredLossF32AVX512(outputs, targets []float32) float32
+
+//go:noescape
 func subtractSignF64AVX512(w []float64, step float64)
 
 //go:noescape
@@ -262,6 +267,9 @@ func adamF64AVX512(args adamArgs[float64])
 
 //go:noescape
 func logisticLossF64AVX512(logits, targets []float64) float64
+
+//go:noescape
+func squaredLossF64AVX512(outputs, targets []float64) float64
 
 //go:noescape
 func addRowsF32AVX512(dst []float32, rows *float32, stride int, factors *float32, step, count int, alpha, gain float32)

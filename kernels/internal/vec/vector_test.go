@@ -51,6 +51,7 @@ func TestLongVectorsLoseNoPiece(t *testing.T) {
 			"AddScaled":    func(a, b, c []float32) { k.AddScaled(a, b, 3, c) },
 			"SubtractSign": func(a, _, _ []float32) { k.SubtractSign(a, 0.1) },
 			"LogisticLoss": func(a, b, _ []float32) { k.LogisticLoss(a, b, new(Tally)) },
+			"SquaredLoss":  func(a, b, _ []float32) { k.SquaredLoss(a, b, new(Tally)) },
 		} {
 			original := kerneltest.Randomize(kerneltest.NewRand(), make([]float32, 3*long))
 			resultOf := func(start, n int) []float32 {
