@@ -114,6 +114,32 @@ func TestGibbsReachesTheExactDistribution(t *testing.T) {
 	}
 }
 
+func TestAStacksSamplesHaveTheExactMeans(t *testing.T) {
+	const chains, pixels = 20_000, 5
+	bottom := zeros(pixels, tinyVisible, false)
+	for i, values := range bottom.parameters() {
+		kernels.Stream(7+i).AddNormal(values, values, 3)
+	}
+	stack := Stack{Layers: []*RBM{bottom, tiny(false)}}
+	samples := must(stack.Sample(kernels.NewMatrix[float32](chains, pixels), 60, 1))
+	for pixel := range pixels {
+		var got, want float64
+		for i := range chains {
+			got += float64(samples.At(i, pixel)) / chains
+		}
+		for code, p := range distribution(stack.Layers[1]) {
+			input := bottom.VisibleBias[pixel]
+			for unit, on := range states(code).Row(0) {
+				input += on * bottom.Weights.At(pixel, unit)
+			}
+			want += p / (1 + math.Exp(-float64(input)))
+		}
+		if math.Abs(got-want) > 4*0.5/math.Sqrt(chains) {
+			t.Errorf("pixel %d has the mean %g, want %g", pixel, got, want)
+		}
+	}
+}
+
 func TestTrainingRaisesTheExactLikelihood(t *testing.T) {
 	var codes []int
 	for i := range 200 {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
+	"github.com/quern/quern/internal/weights"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )
@@ -114,6 +116,35 @@ func (s *Stack) unroll(kind mlp.Kind, above ...mlp.Layer) (*mlp.Network, error) 
 	n.Engine = s.Layers[0].Engine
 	maps.Copy(n.Meta, s.Meta)
 	return n, nil
+}
+
+// Sample draws from the deep belief net that the stack is. Each row of start goes up to the top RBM, where it begins
+// a Gibbs chain of so many steps, and the chain's state is sampled down again. It returns the visible probabilities.
+func (s *Stack) Sample(start mlp.Matrix, steps int, seed uint64) (v mlp.Matrix, err error) {
+	if err := s.checkWeights(); err != nil {
+		return mlp.Matrix{}, err
+	}
+	if err := s.Layers[0].checkData(mlp.Rows(start)); err != nil {
+		return mlp.Matrix{}, err
+	}
+	top := len(s.Layers) - 1
+	state := weights.Clone(start)
+	for _, m := range s.Layers[:top] {
+		if state, err = m.Transform(state); err != nil {
+			return mlp.Matrix{}, err
+		}
+	}
+	streams := kernels.Stream(seed)
+	if v, err = s.Layers[top].Gibbs(state, steps, uint64(streams.Sub(top))); err != nil {
+		return mlp.Matrix{}, err
+	}
+	for l, m := range slices.Backward(s.Layers[:top]) {
+		v = kernels.NewMatrix[float32](start.Rows, m.Weights.Rows)
+		m.down(v, state)
+		state = kernels.NewMatrix[float32](v.Rows, v.Cols)
+		streams.Sub(l).Bernoulli(state, v)
+	}
+	return s.Layers[0].finite(v)
 }
 
 // A StackTrainer trains a stack greedily, from the bottom up.
