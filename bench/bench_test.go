@@ -5,9 +5,11 @@ import (
 	"encoding/xml"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"gonum.org/v1/gonum/blas"
 
@@ -109,6 +111,39 @@ func TestCompare(t *testing.T) {
 	wellFormed := xml.Unmarshal(chart.Bytes(), new(struct{})) == nil
 	if err != nil || !wellFormed || !strings.Contains(chart.String(), "&lt;peer&gt;") {
 		t.Errorf("the chart is not sound XML (%v): %s", err, &chart)
+	}
+}
+
+func TestPeersKeepTheirNamesAndColours(t *testing.T) {
+	s := Standings{Precision: "float32", Threads: 2, CPU: "Some CPU", Limit: 2000, MeanRatio: 1.1}
+	for _, best := range []string{"libdnnl", "libmkl_rt"} {
+		r := Result{Shape: "1000x500x2000:NT", BestPeer: best, Ratio: 1.1, Share: 0.6}
+		for _, name := range []string{"quern avx512", "quern avx2", "openblas", "libopenblas", "libmkl_rt", "libdnnl"} {
+			r.Scores = append(r.Scores, Score{name, 1234.5, 0.12})
+		}
+		s.Results = append(s.Results, r)
+	}
+	table := s.Table()
+	for line := range strings.SplitSeq(table, "\n") {
+		if utf8.RuneCountInString(line) > 80 || strings.Contains(line, "libdnnl") {
+			t.Errorf("the table has the line %q", line)
+		}
+	}
+	if strings.Count(table, "1234.5±12%") != 12 || !strings.Contains(table, "libopenblas") {
+		t.Errorf("the table has lost a speed, or tells two builds by one name:\n%s", table)
+	}
+	var svg strings.Builder
+	if err := WriteChart(&svg, []Standings{s}); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{">oneDNN<", ">MKL<", "Some CPU", ">FMA limit 2000.0 GFLOP/s<", ">1234<", ">1.10×<"} {
+		if !strings.Contains(svg.String(), want) {
+			t.Errorf("the chart lacks %s", want)
+		}
+	}
+	few, many := coloursOf([]string{"quern", "MKL"}), coloursOf([]string{"quern", "other", "BLIS", "MKL float32"})
+	if few[1] != many[3] || len(slices.Compact(slices.Sorted(slices.Values(many)))) != 4 {
+		t.Errorf("the colours are %v and %v", few, many)
 	}
 }
 

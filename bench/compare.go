@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"runtime"
@@ -45,6 +46,8 @@ type Result struct {
 type Standings struct {
 	Precision string   `json:"precision"` // of the first contender
 	Threads   int      `json:"threads"`
+	CPU       string   `json:"cpu,omitempty"`
+	Cores     int      `json:"cores,omitempty"` // that the process could use
 	Limit     float64  `json:"fma_limit_gflops,omitempty"`
 	Results   []Result `json:"results"`
 	// MeanRatio and LowestRatio are the geometric mean and the minimum of the results' ratios.
@@ -57,11 +60,19 @@ type Standings struct {
 
 // Compare runs a match, and calls progress after each shape. A wrong result is an error.
 func Compare(ctx context.Context, m Match, progress func(shapesDone int)) (Standings, error) {
-	standings := Standings{Precision: "float32", Threads: m.Threads}
+	standings := Standings{
+		Precision: "float32",
+		Threads:   m.Threads,
+		CPU:       cmp.Or(kernels.Describe().CPU, runtime.GOARCH),
+		Cores:     runtime.NumCPU(),
+	}
 	measureLimit := kernels.FMALimit[float32]
 	if m.Double {
 		standings.Precision = "float64"
 		measureLimit = kernels.FMALimit[float64]
+	}
+	if min(m.Threads, standings.Cores) > runtime.GOMAXPROCS(0) {
+		measureLimit = func(int) float64 { return 0 } // the contenders get more cores than this process may use
 	}
 	if len(m.Contenders) > 0 && m.Contenders[0].Precision != kernels.Full {
 		standings.Precision = m.Contenders[0].Precision.String()

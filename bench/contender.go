@@ -6,11 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
+	"github.com/quern/quern/internal/peers"
 	"github.com/quern/quern/kernels"
 )
 
@@ -25,10 +24,6 @@ type Contender struct {
 	Precision kernels.Precision
 }
 
-var threadVariables = []string{
-	"GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS",
-}
-
 // A process is a running contender. It is suspended between its turns.
 type process struct {
 	name     string
@@ -40,13 +35,7 @@ type process struct {
 
 func (c Contender) start(ctx context.Context, threads int) (*process, error) {
 	p := &process{name: c.Name, cmd: exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)}
-	// These two would hold OpenBLAS to an older CPU's kernels.
-	p.cmd.Env = slices.DeleteFunc(append(os.Environ(), c.Env...), func(setting string) bool {
-		return strings.HasPrefix(setting, "OPENBLAS_CORETYPE=") || strings.HasPrefix(setting, "OPENBLAS_L2_SIZE=")
-	})
-	for _, name := range threadVariables {
-		p.cmd.Env = append(p.cmd.Env, fmt.Sprintf("%s=%d", name, threads))
-	}
+	p.cmd.Env = append(peers.Environment(threads), c.Env...)
 	p.cmd.Stderr = &p.stderr
 	p.cmd.SysProcAttr = endWithParent()
 	in, inErr := p.cmd.StdinPipe()

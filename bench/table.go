@@ -2,20 +2,30 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/quern/quern/internal/console"
 )
 
 // Title names the precision, the threads and the FMA limit.
 func (s Standings) Title() string {
-	title := fmt.Sprintf("%s GEMM on %d threads", s.Precision, s.Threads)
-	if s.Threads == 1 {
-		title = strings.TrimSuffix(title, "s")
+	if s.Limit == 0 {
+		return s.job()
 	}
-	if s.Limit > 0 {
-		title += fmt.Sprintf(", %sFMA limit %.1f GFLOP/s", s.yardstick(), s.Limit)
+	return s.job() + ", " + s.limitName()
+}
+
+func (s Standings) job() string {
+	job := s.Precision + " GEMM on " + console.Count(s.Threads, "thread")
+	if s.Cores > 0 && s.Threads > s.Cores {
+		job += " and " + console.Count(s.Cores, "core")
 	}
-	return title
+	return job
+}
+
+func (s Standings) limitName() string {
+	return fmt.Sprintf("%sFMA limit %.1f GFLOP/s", s.yardstick(), s.Limit)
 }
 
 // yardstick names the precision of the limit and of the peers, if it is not the first contender's.
@@ -26,24 +36,54 @@ func (s Standings) yardstick() string {
 	return ""
 }
 
-// Table returns the standings as a Markdown table that also lines up in a terminal.
+// Table returns the standings as Markdown that also lines up in a terminal of 80 columns, with a key.
+// Columns that do not fit go on in a second table.
 func (s Standings) Table() string {
-	rows := [][]string{{"M×N×K"}}
-	for _, score := range s.Results[0].Scores {
-		rows[0] = append(rows[0], score.Name)
-	}
-	rows[0] = append(rows[0], "of limit", "to best "+s.yardstick()+"peer")
+	names := s.names()
+	rows := [][]string{slices.Concat([]string{"M×N×K"}, names, []string{"limit", "ratio", "best peer"})}
 	for _, r := range s.Results {
 		row := []string{r.Shape}
-		for _, score := range r.Scores {
-			speed := fmt.Sprintf("%.1f ±%2.0f%%", score.GFLOPS, 100*score.Spread)
-			row = append(row, unlessZero(score.GFLOPS, speed))
+		best := console.Missing
+		for i, score := range r.Scores {
+			row = append(row, console.UnlessZero("%.1f", score.GFLOPS))
+			if score.GFLOPS > 0 {
+				row[i+1] += fmt.Sprintf("±%.0f%%", 100*score.Spread)
+			}
+			if score.Name == r.BestPeer {
+				best = strings.TrimSuffix(names[i], " float32")
+			}
 		}
-		share := unlessZero(r.Share, fmt.Sprintf("%.0f%%", 100*r.Share))
-		ratio := unlessZero(r.Ratio, fmt.Sprintf("%.2f", r.Ratio))
-		rows = append(rows, append(row, share, ratio))
+		row = append(row, console.UnlessZero("%.0f%%", 100*r.Share), console.UnlessZero("%.2f", r.Ratio), best)
+		rows = append(rows, row)
 	}
-	text := s.Title() + ":\n\n" + markdown(rows)
+	// A best peer that is always the same is named in the key instead.
+	last := len(rows[0]) - 1
+	peer := "the fastest other " + s.yardstick() + "library on that shape"
+	if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[last] != rows[1][last] }) {
+		peer += ", here " + rows[len(rows)-1][last]
+		for i := range rows {
+			rows[i] = rows[i][:last]
+		}
+	}
+	return s.Title() + ":\n\n" + console.Table(rows) + "\n" + s.key(names, peer) + "\n" + s.summary()
+}
+
+func (s Standings) key(names []string, bestPeer string) string {
+	fields := []console.Field{
+		{Name: "Speeds", Value: "the median round's GFLOP/s, ± half the rounds' interquartile range"},
+	}
+	if s.Limit > 0 && names != nil {
+		fields = append(fields, console.Field{Name: "limit", Value: names[0] + "'s share of the FMA limit"})
+	}
+	if s.MeanRatio > 0 {
+		fields = append(fields,
+			console.Field{Name: "ratio", Value: "the speed of " + names[0] + " over the best peer's"},
+			console.Field{Name: "best peer", Value: bestPeer})
+	}
+	return console.Fields(fields...)
+}
+
+func (s Standings) summary() (text string) {
 	if s.MeanRatio > 0 {
 		text += fmt.Sprintf("\nAgainst the best %speer on each shape: geometric mean %.2f, lowest %.2f.\n",
 			s.yardstick(), s.MeanRatio, s.LowestRatio)
@@ -66,35 +106,5 @@ func ActivationTable(results []ActivationResult) string {
 			fmt.Sprintf("%.1f", r.Standard/r.Quern),
 		})
 	}
-	return markdown(rows)
-}
-
-func unlessZero(x float64, text string) string {
-	if x == 0 {
-		return "–"
-	}
-	return text
-}
-
-// markdown aligns the first column left and the others right.
-func markdown(rows [][]string) string {
-	lines := make([]string, len(rows)+1)
-	for col := range rows[0] {
-		width := 0
-		for _, row := range rows {
-			width = max(width, utf8.RuneCountInString(row[col]))
-		}
-		format := "| %*s "
-		rule := "|" + strings.Repeat("-", width+1) + ":"
-		if col == 0 {
-			format = "| %-*s "
-			rule = "|" + strings.Repeat("-", width+2)
-		}
-		lines[0] += fmt.Sprintf(format, width, rows[0][col])
-		lines[1] += rule
-		for i, row := range rows[1:] {
-			lines[i+2] += fmt.Sprintf(format, width, row[col])
-		}
-	}
-	return strings.Join(lines, "|\n") + "|\n"
+	return console.Table(rows)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quern/quern/internal/cpu"
+	"github.com/quern/quern/internal/pool"
 )
 
 // A Machine describes the CPU and the kernels chosen for it.
@@ -42,13 +43,14 @@ func Describe() Machine {
 
 // FMALimit measures the floating-point operations per second that this many threads reach
 // when they do nothing but multiply and add in registers: the ceiling for any GEMM.
+// No more run than GOMAXPROCS and the cores allow.
 // It takes about 50 ms, and returns 0 where only the generic kernels run.
 func FMALimit[T Float](threads int) float64 {
 	r := routinesOf[T](&instructionSets[cpu.Fastest()])
 	if r.peak == nil {
 		return 0
 	}
-	rates := make([]float64, threads)
+	rates := make([]float64, min(threads, pool.Threads(0)))
 	var group sync.WaitGroup
 	for i := range rates {
 		group.Go(func() { rates[i] = r.measurePeak() })

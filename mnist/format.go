@@ -25,6 +25,7 @@ type Format struct {
 	framing     picture.Framing
 	isFramed    bool // though not handwriting, the images keep to that framing
 	trainedOn   provenance
+	inherited   bool // the scale is an earlier model's
 	unrecorded  bool // there is no scale, and values are rounded to bytes, as in format version 1
 	unknown     bool // nor anything else: the data keeps the scale that it is loaded with
 }
@@ -50,12 +51,13 @@ func (s *Set) Format() Format {
 }
 
 // Bounded returns f for a model whose inputs must be from 0 to 1, such as an RBM.
-// A table's columns are scaled by their ranges, and what lies outside is clipped.
+// A table's columns are scaled by their ranges, unless an earlier model set the scale.
+// What lies outside is clipped.
 func (f Format) Bounded() Format {
 	if f.unrecorded {
 		return f
 	}
-	if f.Table {
+	if f.Table && !f.inherited {
 		f.Scale = Scale{Offset: f.low}
 		for i, low := range f.low {
 			f.Scale.Span = append(f.Scale.Span, usableSpan(interval{low, f.high[i]}.span(), low))

@@ -214,14 +214,21 @@ func (s *Set) measure() Format {
 	}
 	if s.Table {
 		f.measureColumns(im)
-		return f
+	} else {
+		f.measureImages(im)
 	}
+	if s.earlier != nil {
+		f.inherit(*s.earlier)
+	}
+	return f
+}
+
+func (f *Format) measureImages(im Images) {
 	l := im.look()
 	f.Scale = uniformScale(l.scale())
 	f.hasPaper = l.hasPaper
 	all := im.extent()
 	f.low, f.high = []float32{all.low}, []float32{all.high}
-	return f
 }
 
 func (f *Format) measureColumns(im Images) {

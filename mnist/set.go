@@ -22,8 +22,9 @@ type Set struct {
 
 	columns       []string
 	labelColumn   string
-	shaped, named bool  // the files say that these are images, or name their columns
-	heldOut       []int // the rows of the only part that have become Test
+	shaped, named bool    // the files say that these are images, or name their columns
+	heldOut       []int   // the rows of the only part that have become Test
+	earlier       *Format // of the model that the set was loaded to go on with
 }
 
 // Load reads a data set. source is mnist or fashion, which are fetched into the user's cache folder once, or a folder
@@ -38,6 +39,8 @@ type Loader struct {
 	Label string
 	// Notify, if set, is told of each fetch and each conversion.
 	Notify func(message string)
+	// Training has [Loader.LoadFor] take a source's training part in place of its test part.
+	Training bool
 }
 
 // Load is the function [Load].
@@ -55,7 +58,7 @@ func (l Loader) LoadFor(ctx context.Context, source string, f Format) (*Set, err
 			}
 			f.Scale = s.Train.Scale
 		}
-		if s.Test.Len() == 0 {
+		if s.Test.Len() == 0 || l.Training {
 			s.Test = s.Train
 		}
 		s.Train = Images{}

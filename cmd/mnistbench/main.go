@@ -2,84 +2,9 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/signal"
-	"strings"
-	"syscall"
-	"time"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
-	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/cmd/mnistbench/cli"
 )
 
-func main() { os.Exit(run()) }
-
-// A usageError is a mistake in the command line.
-type usageError struct{ error }
-
-func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// A second signal ends the program at once, unless it is the first one's echo: timeout, for one, sends two.
-	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
-
-	out := &printer{}
-	accepted := false
-	root := &cobra.Command{
-		Use:   "mnistbench",
-		Short: "Train and time networks on MNIST with Quern's kernels",
-		Long: "Train and time networks on MNIST with Quern's kernels.\n" +
-			"Without a command, this is the same as: mnistbench train quick",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRun: func(*cobra.Command, []string) {
-			accepted = true
-			if err := kernels.Describe().EnvRefused; err != nil {
-				out.Notice(err.Error())
-			}
-		},
-	}
-	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as one JSON object a line")
-	makeTrain(root, recipes.Presets()[0].Config, out)
-	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "json" })
-	root.AddCommand(
-		trainCommand(out),
-		evalCommand(out),
-		predictCommand(out),
-		exportCommand(out),
-		kernelsCommand(out),
-		contenderCommand(),
-		infoCommand(out),
-	)
-
-	err := root.ExecuteContext(ctx)
-	err = cmp.Or(err, out.err)
-	out.endBar()
-	if err == nil {
-		return 0
-	}
-	out.Notice(err.Error())
-	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !accepted {
-		return 2
-	}
-	return 1
-}
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// needs accepts exactly the named arguments.
-func needs(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != len(names) {
-			return usagef("%s needs %s, but got %d arguments", cmd.Name(), strings.Join(names, " and "), len(args))
-		}
-		return nil
-	}
-}
+func main() { os.Exit(cli.Run(os.Args[1:], nil)) }

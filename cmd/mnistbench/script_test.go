@@ -9,11 +9,13 @@ import (
 	"image/jpeg"
 	"image/png"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/image/bmp"
@@ -27,10 +29,24 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mnistbench": main}) }
 
-// The scripts get $MNIST, the original files; $SMALL, its first 600 training images as CSV; and $FIXTURES
-// and $FIXTURES2, which format versions 1 and 2 wrote.
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+func TestSharedLibraries(t *testing.T) {
+	found, _ := filepath.Glob("/usr/lib/*/libopenblas.so.0") // the pattern is sound
+	if found == nil {
+		t.Skip("needs OpenBLAS as a shared library (Debian: libopenblas-dev)")
+	}
+	helper := t.TempDir()
+	if out, err := exec.Command("go", "build", "-o", helper, "../quern-peer").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	runScripts(t, "testdata/library", "LIBRARY="+found[0], "PATH="+os.Getenv("PATH")+":"+helper)
+}
+
+// The scripts get $MNIST, the original files; $SMALL, its first 600 training images as CSV; $FIXTURES
+// and $FIXTURES2, which format versions 1 and 2 wrote; and $TORCH, which PyTorch wrote.
 // Their cache folder starts with the gzipped files in it, so nothing is downloaded.
-func TestScripts(t *testing.T) {
+func runScripts(t *testing.T, dir string, variables ...string) {
 	folder := mnisttest.Folder(t)
 	small := writeSmallCSV(t)
 	fixtures, err := filepath.Abs("testdata/version1")
@@ -38,7 +54,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
@@ -48,10 +64,12 @@ func TestScripts(t *testing.T) {
 				"SMALL="+small,
 				"FIXTURES="+fixtures,
 				"FIXTURES2="+filepath.Join(fixtures, "..", "version2"),
+				"TORCH="+filepath.Join(fixtures, "..", "torch"),
 				"HOME="+home,
 				"XDG_CACHE_HOME="+caches,
 				"LocalAppData="+caches,
 			)
+			env.Vars = append(env.Vars, variables...)
 			return os.CopyFS(filepath.Join(caches, "quern", "mnist"), os.DirFS(folder))
 		},
 		Condition: func(name string) (bool, error) {
@@ -65,9 +83,11 @@ func TestScripts(t *testing.T) {
 			return err == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": wantStatus,
-			"near":   wantNear,
-			"cut":    cutFile,
+			"status":  wantStatus,
+			"near":    wantNear,
+			"cut":     cutFile,
+			"narrow":  wantNarrow,
+			"picture": wantPicture,
 			"pair": func(ts *testscript.TestScript, _ bool, args []string) {
 				drawPair(ts, mnisttest.Set(t).Test, args[0])
 			},
@@ -105,7 +125,7 @@ func wantStatus(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // near KEY TOLERANCE VALUES compares each occurrence of a JSON key on standard output with its value,
-// and leaves the last in $LAST.
+// unless that is _, and leaves the last in $LAST.
 func wantNear(ts *testscript.TestScript, _ bool, args []string) {
 	number := func(text string) (x float64) {
 		_, err := fmt.Sscanf(text, "%g", &x)
@@ -118,10 +138,30 @@ func wantNear(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s occurs %d times", args[0], len(found))
 	}
 	for i, want := range args[2:] {
-		if got := number(found[i]); got < number(want)-tolerance || got > number(want)+tolerance {
+		got := number(found[i])
+		if want != "_" && (got < number(want)-tolerance || got > number(want)+tolerance) {
 			ts.Fatalf("%s is %g, want %s ± %g", args[0], got, want, tolerance)
 		}
-		ts.Setenv("LAST", fmt.Sprint(number(found[i])))
+		ts.Setenv("LAST", fmt.Sprint(got))
+	}
+}
+
+// narrow wants no line on standard output to pass 80 columns, unless it has one of the test's long paths.
+func wantNarrow(ts *testscript.TestScript, _ bool, _ []string) {
+	for line := range strings.SplitSeq(ts.ReadFile("stdout"), "\n") {
+		if utf8.RuneCountInString(line) > 80 && !strings.Contains(line, ts.Getenv("SMALL")) {
+			ts.Fatalf("a line has %d columns: %s", utf8.RuneCountInString(line), line)
+		}
+	}
+}
+
+// picture FILE WIDTH HEIGHT wants a PNG file of that size, with many greys.
+func wantPicture(ts *testscript.TestScript, _ bool, args []string) {
+	picture, err := png.Decode(strings.NewReader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	greys := slices.Compact(slices.Sorted(slices.Values(picture.(*image.Gray).Pix)))
+	if size := picture.Bounds().Size(); fmt.Sprint(size.X, size.Y) != args[1]+" "+args[2] || len(greys) < 50 {
+		ts.Fatalf("%s is %v, with %d greys", args[0], size, len(greys))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/quern/quern/kernels"
 )
 
-var errNoLibraries = errors.New("shared libraries can be timed only on 64-bit Linux and macOS")
+var errNoLibraries = errors.New("shared libraries are loaded only on 64-bit Linux and macOS")
 
 func load(string) (kernels.Backend[float32], kernels.Backend[float64], error) {
 	return nil, nil, errNoLibraries

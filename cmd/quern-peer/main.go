@@ -1,4 +1,4 @@
-// Command quern-peer times a shared library's GEMM for "mnistbench kernels --peer", which starts it.
+// Command quern-peer loads shared libraries for mnistbench, which starts it for "kernels --peer" and "train --backend".
 // Loading a library makes a program dynamically linked, so this is kept out of mnistbench.
 package main
 
@@ -7,23 +7,32 @@ import (
 	"os"
 
 	"github.com/quern/quern/bench"
+	"github.com/quern/quern/cmd/mnistbench/cli"
+	"github.com/quern/quern/kernels"
 )
 
 func main() {
 	var err error
 	switch args := os.Args[1:]; {
+	case len(args) > 1 && args[0] == "mnistbench":
+		os.Exit(cli.Run(args[1:], loadSingle))
 	case len(args) == 1:
 		err = serveFloats(args[0])
 	case len(args) == 2 && args[1] == "int8":
 		err = serveIntegers(args[0])
 	default:
-		fmt.Fprintln(os.Stderr, "quern-peer is started by: mnistbench kernels --peer LIBRARY")
+		fmt.Fprintln(os.Stderr, "quern-peer is started by mnistbench, for kernels --peer and train --backend")
 		os.Exit(2)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+func loadSingle(library string) (kernels.Backend[float32], error) {
+	single, _, err := load(library)
+	return single, err
 }
 
 func serveFloats(library string) error {

@@ -3,6 +3,8 @@
 package tensorfile
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -133,15 +135,19 @@ func ReadCheckpoint(path string) (File, error) {
 	return f, err
 }
 
-func read(path string, limitGiB int64) (File, error) {
+func readWhole(path string, limitGiB int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return File{}, err
+		return nil, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > limitGiB<<30 {
-		return File{}, fmt.Errorf("%s: not a regular file of at most %d GiB", path, limitGiB)
+		return nil, fmt.Errorf("%s: not a regular file of at most %d GiB", path, limitGiB)
 	}
-	data, err := os.ReadFile(path)
+	return os.ReadFile(path)
+}
+
+func read(path string, limitGiB int64) (File, error) {
+	data, err := readWhole(path, limitGiB)
 	if err != nil {
 		return File{}, err
 	}
@@ -156,7 +162,7 @@ func read(path string, limitGiB int64) (File, error) {
 func verify(data []byte) (File, map[string]safetensors.TensorView, error) {
 	views, meta, err := deserialize(data)
 	if err != nil {
-		return File{}, nil, fmt.Errorf("truncated, damaged or not a safetensors file (%w)", err)
+		return File{}, nil, err
 	}
 	f := New("", nil)
 	maps.Copy(f.Meta, meta)
@@ -167,7 +173,7 @@ func verify(data []byte) (File, map[string]safetensors.TensorView, error) {
 	}
 	f.Version = f.Take(versionKey)
 	if f.Version == "" {
-		return File{}, nil, fmt.Errorf("not written by Quern: the metadata has no %s", versionKey)
+		return File{}, nil, fmt.Errorf("%w: the metadata has no %s", ErrForeign, versionKey)
 	} else if !slices.Contains(readable, f.Version) {
 		return File{}, nil, fmt.Errorf(
 			"format version %q is not known to this release, which reads up to version %s", f.Version, version)
@@ -211,13 +217,13 @@ func parse(data []byte) (File, error) {
 }
 
 func deserialize(data []byte) (map[string]safetensors.TensorView, map[string]string, error) {
-	_, header, err := safetensors.ReadMetadata(data)
-	if err != nil {
-		return nil, nil, err
-	}
+	_, header, headerErr := safetensors.ReadMetadata(data)
 	tensors, err := safetensors.Deserialize(data)
-	if err != nil {
-		return nil, nil, err
+	if err = cmp.Or(headerErr, err); err != nil {
+		if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\x80\x02\x8a")) {
+			return nil, nil, errPickle
+		}
+		return nil, nil, fmt.Errorf("truncated, damaged or not a safetensors file (%w)", err)
 	}
 	views := map[string]safetensors.TensorView{}
 	for _, t := range tensors.Tensors() {

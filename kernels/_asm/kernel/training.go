@@ -73,5 +73,6 @@ func squaredLoss(f *machine.Function) {
 	f.UseConstants()
 	s := expr.NewSweep(f, "outputs", "targets")
 	miss := expr.Flushed(expr.Sub(s.Get("outputs"), s.Get("targets")))
-	s.Sum(func(sum *expr.Expr) *expr.Expr { return expr.MulAdd(miss, miss, sum) }, s.Set("outputs", expr.Add(miss, miss)))
+	gradient := s.Set("outputs", expr.Add(miss, miss))
+	s.Sum(func(sum *expr.Expr) *expr.Expr { return expr.MulAdd(miss, miss, sum) }, gradient)
 }

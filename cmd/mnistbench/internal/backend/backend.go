@@ -3,6 +3,7 @@ package backend
 
 import (
 	"fmt"
+	"regexp"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
@@ -14,6 +15,11 @@ import (
 
 // Names lists the libraries that [Load] knows.
 var Names = []string{"quern", "gonum", "openblas"}
+
+var sharedName = regexp.MustCompile(`[/\\]|\.(so|dylib|dll)\b`)
+
+// IsShared reports whether a name is that of a shared library's file, which [Load] does not take.
+func IsShared(name string) bool { return sharedName.MatchString(name) }
 
 // A Library is the GEMMs of one library. Double is nil if it has only single precision.
 type Library struct {

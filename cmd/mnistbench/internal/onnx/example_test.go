@@ -15,7 +15,7 @@ func ExampleEncode() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	model := onnx.Encode(network, onnx.Scaling{Divide: []float32{255}})
+	model := onnx.Encode(network, onnx.Scaling{Divide: []float32{255}}, 0)
 	// A node's operator is its field 4, whose tag is 0x22.
 	operator := regexp.MustCompile(`\x22[\x03-\x07]([A-Z][a-z]+)`)
 	for _, match := range operator.FindAllSubmatch(model, -1) {

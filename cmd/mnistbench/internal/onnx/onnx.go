@@ -21,6 +21,8 @@ const irVersion, opset = 7, 13
 
 const float32Type = 1
 
+const codeName = "code"
+
 // sums stands among a step's operands for the result of the latest Gemm.
 const sums = ""
 
@@ -39,7 +41,8 @@ var (
 	outputNames = map[mlp.Kind]string{
 		mlp.Classifier:  "probabilities",
 		mlp.Autoencoder: "reconstruction",
-		mlp.Encoder:     "code",
+		mlp.Regressor:   "values",
+		mlp.Encoder:     codeName,
 	}
 )
 
@@ -127,11 +130,12 @@ func (s Scaling) steps() (steps []step, constants []message) {
 }
 
 // Encode returns a model that takes float32 "pixels" of shape [N, inputs], scales them, and runs n.
-func Encode(n *mlp.Network, scaling Scaling) []byte {
+// If codeLayers is positive, it has the result of so many layers as a second output.
+func Encode(n *mlp.Network, scaling Scaling, codeLayers int) []byte {
 	model := message{}.
 		number(modelIRVersion, irVersion).
 		text(modelProducer, "quern").
-		nested(modelGraph, encodeGraph(n, scaling)).
+		nested(modelGraph, encodeGraph(n, scaling, codeLayers)).
 		nested(modelOpset, message{}.number(opsetVersion, opset))
 	for _, key := range slices.Sorted(maps.Keys(n.Meta)) {
 		entry := message{}.text(entryKey, key).text(entryValue, n.Meta[key])
@@ -140,7 +144,7 @@ func Encode(n *mlp.Network, scaling Scaling) []byte {
 	return model
 }
 
-func encodeGraph(n *mlp.Network, scaling Scaling) message {
+func encodeGraph(n *mlp.Network, scaling Scaling, codeLayers int) message {
 	graph := message{}.text(graphName, "quern")
 	steps, constants := scaling.steps()
 	if slices.ContainsFunc(n.Layers, func(l mlp.Layer) bool { return l.Activation == kernels.GELU }) {
@@ -149,22 +153,24 @@ func encodeGraph(n *mlp.Network, scaling Scaling) message {
 	for _, constant := range constants {
 		graph = graph.nested(graphInitializer, constant)
 	}
+	outputs := map[int]string{} // by step
 	for l, layer := range n.Layers {
 		weights, bias := fmt.Sprint("weights", l), fmt.Sprint("bias", l)
 		graph = graph.nested(graphInitializer, tensor(weights, layer.Weights))
 		graph = graph.nested(graphInitializer, rowTensor(bias, layer.Bias))
 		steps = append(steps, step{"Gemm", []string{weights, bias}})
 		steps = append(steps, activations[layer.Activation]...)
+		if l+1 == codeLayers {
+			outputs[len(steps)-1] = codeName
+		}
 	}
 	if n.Kind == mlp.Classifier {
 		steps = append(steps, step{operator: "Softmax"})
 	}
+	outputs[len(steps)-1] = outputNames[n.Kind]
 	input, latestSums := "pixels", ""
 	for i, s := range steps {
-		output := fmt.Sprint(s.operator, i)
-		if i == len(steps)-1 {
-			output = outputNames[n.Kind]
-		}
+		output := cmp.Or(outputs[i], fmt.Sprint(s.operator, i))
 		operands := []string{input}
 		for _, other := range s.others {
 			operands = append(operands, cmp.Or(other, latestSums))
@@ -176,7 +182,11 @@ func encodeGraph(n *mlp.Network, scaling Scaling) message {
 		input = output
 	}
 	graph = graph.nested(graphInput, rows("pixels", n.Inputs()))
-	return graph.nested(graphOutput, rows(input, n.Outputs()))
+	graph = graph.nested(graphOutput, rows(input, n.Outputs()))
+	if codeLayers > 0 {
+		graph = graph.nested(graphOutput, rows(codeName, n.Layers[codeLayers-1].Weights.Cols))
+	}
+	return graph
 }
 
 func node(operator string, inputs []string, output string) (m message) {

@@ -136,10 +136,10 @@ func operate(operator string, x []float64, constants []value) (y []float64) {
 	return y
 }
 
-// run returns the name and the value of the graph's output for one row of pixels.
-func run(graph field, pixels []float64) (string, []float64) {
+// run returns the name and the value of one of the graph's outputs for one row of pixels.
+func run(graph, port field, pixels []float64) (string, []float64) {
 	input, inputs := graph.one("Graph.input").port()
-	output, outputs := graph.one("Graph.output").port()
+	output, outputs := port.port()
 	values := map[string]value{input: {pixels}}
 	for _, tensor := range graph.all("Graph.initializer") {
 		values[tensor.one("Tensor.name").text()] = tensor.tensor()
@@ -200,13 +200,23 @@ func TestTheGraphGivesTheNetworksAnswers(t *testing.T) {
 		}
 		n.Meta["note"] = "caf\xe9"
 		want, err := n.PredictAll(mlp.Rows(kernels.View(1, 3, c.scaled)))
-		model := field{t: t, bytes: Encode(n, c.Scaling)}
-		output, got := run(model.one("Model.graph"), pixels)
+		model := field{t: t, bytes: Encode(n, c.Scaling, 0)}
+		output, got := run(model.one("Model.graph"), model.one("Model.graph", "Graph.output"), pixels)
 		near := func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 1e-5 }
 		agree := slices.EqualFunc(got, want.Row(0), near)
 		if err != nil || output != c.output || !agree {
 			t.Errorf("%s: the graph gives %s %g, and the network %g with the error %v",
 				kind, output, got, want.Row(0), err)
+		}
+		for layers := 1; layers < len(n.Layers) && kind == mlp.Autoencoder; layers++ {
+			encoder, _ := n.Lower(layers)
+			want, err := encoder.PredictAll(mlp.Rows(kernels.View(1, 3, c.scaled)))
+			graph := field{t: t, bytes: Encode(n, c.Scaling, layers)}.one("Model.graph")
+			first, _ := run(graph, graph.all("Graph.output")[0], pixels)
+			second, code := run(graph, graph.all("Graph.output")[1], pixels)
+			if err != nil || first != c.output || second != "code" || !slices.EqualFunc(code, want.Row(0), near) {
+				t.Errorf("after %s comes %s %g, and %d layers give %g", first, second, code, layers, want.Row(0))
+			}
 		}
 		note := model.one("Model.metadata_props")
 		if note.one("Entry.key").text() != "note" || !utf8.Valid(note.one("Entry.value").bytes) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/mlp"
 )
 
@@ -19,6 +20,7 @@ type journal struct {
 	Label    string            `json:"label,omitempty"` // and with which label column
 	// Meta is the model's. It has no scale if the run began in format version 1.
 	Meta    map[string]string `json:"meta"`
+	Origin  *trained.Outline  `json:"from,omitempty"` // so that resuming does not need the file in --from
 	Phase   string            `json:"phase"`
 	Seconds float64           `json:"seconds"` // of all the run's parts so far
 	History []Event           `json:"history"`
@@ -64,6 +66,7 @@ func (r *run) phase(ctx context.Context, name string, epochs int, t trainer,
 	}
 	stage := name
 	layer := 0
+	r.Progress(stage, 0, 0)
 	err := t.Run(ctx, func(p mlp.Progress) error {
 		if p.Layer != layer {
 			stage = fmt.Sprint("layer ", p.Layer)

@@ -1,8 +1,9 @@
 // Package recipes runs whole trainings on a data set:
-// the presets, their run folders and checkpoints, and the models they leave.
+// the presets, their run folders, checkpoints and reports, and the scores of the models they leave.
 package recipes
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ type Config struct {
 	PixelScale float64 `json:"pixel-scale"`
 	Backend    string  `json:"backend"`
 	Precision  string  `json:"precision"`
+	From       string  `json:"from,omitempty"` // the file of the model that training starts from
 
 	// Each of these is nil in the recipes that have no such phase.
 	*Descent
@@ -227,6 +229,19 @@ func PrecisionNamed(name string) kernels.Precision {
 	return map[string]kernels.Precision{"int16": kernels.Int16, "int8": kernels.Int8}[name]
 }
 
+// precisionName returns what products run in on this CPU, when they are asked to run in p.
+func precisionName(p kernels.Precision) string {
+	if !slices.Contains(kernels.Describe().Reduced, p) {
+		return "float32"
+	}
+	return p.String()
+}
+
+// WidthsText returns widths as --hidden takes them.
+func WidthsText(widths []int) string {
+	return cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(widths), "[]"), " ", ","), "none")
+}
+
 // A trainer needs an epoch to plan for.
 // A phase of none is set up alike, so that its checkpoint can be resumed with more.
 func planned(epochs int) int { return max(1, epochs) }
@@ -352,7 +367,7 @@ func (c *Config) Check() error {
 			return fmt.Errorf("--optimizer is %q: choose from %s", c.Optimizer, strings.Join(names, ", "))
 		}
 	}
-	if c.Pretraining != nil && len(c.Hidden) == 0 {
+	if c.Pretraining != nil && len(c.Hidden) == 0 && c.From == "" {
 		return errors.New("--hidden: an RBM needs a hidden layer")
 	}
 	for _, b := range c.bounds() {
@@ -377,11 +392,11 @@ func (c *Config) settings() (map[string]string, error) {
 	err = json.Unmarshal(encoded, &fields)
 	settings := map[string]string{}
 	for name, value := range fields {
-		settings[name] = strings.Trim(string(value), `"[]`)
+		text := string(value)
+		_ = json.Unmarshal(value, &text) // all but strings stay as they are
+		settings[name] = text
 	}
-	if len(c.Hidden) == 0 {
-		settings["hidden"] = "none"
-	}
+	settings["hidden"] = WidthsText(c.Hidden)
 	if c.Recipe == "rbm" {
 		delete(settings, "epochs")
 		delete(settings, "batch")

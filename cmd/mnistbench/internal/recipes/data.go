@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/trained"
+	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"
 )
 
@@ -32,7 +34,7 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 		saved.Meta = version1Meta(set)
 	}
 	r.model.PixelScale = float32(r.PixelScale)
-	r.model.Data = testData(set.Name)
+	r.model.Data = trained.TestData(set.Name)
 	if r.model.Format, err = r.chooseFormat(set, saved, identity); err != nil {
 		return "", err
 	}
@@ -41,8 +43,8 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 
 	if isOnePart {
 		r.Notice(fmt.Sprintf("%s: %d examples, %v", set.Name, all, r.model.Format))
-		r.Notice(fmt.Sprintf("there is no labelled test part, so a sixth is held out: %d of %d %s",
-			r.test.Len(), all, r.model.examples()))
+		r.Notice(fmt.Sprintf("there is no labelled test part, so a sixth is held out: %d of %d %ss",
+			r.test.Len(), all, r.model.Example()))
 	} else {
 		r.Notice(fmt.Sprintf("%s: %d training and %d test examples, %v",
 			set.Name, r.train.Len(), r.test.Len(), r.model.Format))
@@ -61,7 +63,7 @@ func (r *run) checkTrainable(set *mnist.Set) error {
 	case set.Train.Len() < fewest:
 		return fmt.Errorf("%d examples are too few to train on", set.Train.Len())
 	case classifies && set.Train.Labels == nil:
-		return errNoLabels
+		return trained.ErrNoLabels
 	case classifies && len(set.Classes) < 2:
 		return errors.New("all its examples have the same label; " +
 			"if that is the wrong column of a CSV file, give --label")
@@ -74,7 +76,7 @@ func (r *run) chooseFormat(set *mnist.Set, saved *journal, identity string) (mni
 	switch {
 	case saved != nil && saved.Settings["data"] == identity:
 		return mnist.ParseFormat(saved.Meta, set.Train.Width*set.Train.Height, len(set.Classes))
-	case r.Pretraining != nil:
+	case r.Pretraining != nil && (r.Origin == nil || r.Origin.Network.Kind == mlp.Autoencoder):
 		return set.Format().Bounded(), nil
 	}
 	return set.Format(), nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/quern/quern/internal/console"
 	"github.com/quern/quern/kernels"
 )
 
@@ -27,6 +28,7 @@ type Event struct {
 
 	TrainReconError *float64 `json:"train_recon_error,omitempty"`
 	ReconError      *float64 `json:"recon_error,omitempty"`
+	PCAError        *float64 `json:"pca_error,omitempty"` // the same for a PCA as wide as the code
 
 	Precision    string `json:"precision,omitempty"`
 	BestStep     int    `json:"best_step,omitempty"`
@@ -35,43 +37,60 @@ type Event struct {
 	Model        string `json:"model,omitempty"`
 	Report       string `json:"report,omitempty"`
 
-	examples string // the word for the test examples
+	Classes []ClassScore `json:"classes,omitempty"`
+
+	example string // the word for a test example
 }
 
-// summary lists the event's figures.
-func (e Event) summary() string {
-	var facts []string
-	add := func(format string, args ...any) { facts = append(facts, fmt.Sprintf(format, args...)) }
+// epochFacts lists the figures of a line of training, of which there may be many.
+func (e Event) epochFacts() (facts []string) {
+	if e.Event == "epoch" {
+		facts = append(facts, fmt.Sprintf("%.2f s", e.Seconds))
+	}
 	if e.TrainLoss != nil {
-		add("loss %.4f", *e.TrainLoss)
+		facts = append(facts, fmt.Sprintf("loss %.4f", *e.TrainLoss))
 	}
-	if e.TrainErrors != nil {
-		add("%d training errors", *e.TrainErrors)
-	}
-	if e.ValidErrors != nil {
-		add("%d validation errors", *e.ValidErrors)
-	}
-	if e.BestStep > 0 {
-		facts[len(facts)-1] += fmt.Sprintf(" at step %d", e.BestStep)
-	}
-	if e.TestErrors != nil && e.TestExamples > 0 {
-		percentRight := 100 - 100*float64(*e.TestErrors)/float64(e.TestExamples)
-		add("%d test errors (%.2f%% right)", *e.TestErrors, percentRight)
-	} else if e.TestErrors != nil {
-		add("%d test errors", *e.TestErrors)
+	noun := "errors "
+	for i, errors := range []*int{e.TrainErrors, e.ValidErrors, e.TestErrors} {
+		if errors != nil {
+			facts = append(facts, fmt.Sprintf("%s%d %s", noun, *errors, []string{"train", "valid", "test"}[i]))
+			noun = ""
+		}
 	}
 	if e.ReconError != nil {
-		add("reconstruction error %.3f", *e.ReconError)
+		facts = append(facts, fmt.Sprintf("reconstruction error %.3f", *e.ReconError))
 	}
 	if e.Evaluations > 0 {
-		add("%d gradients", e.Evaluations)
+		facts = append(facts, fmt.Sprint(e.Evaluations, " gradients"))
 	}
-	return strings.Join(facts, ", ")
+	return facts
 }
 
-// outcome words the end of a run, which begins such as "done in".
-func (e Event) outcome(ending string) string {
-	return fmt.Sprintf("%s %.1f s%s: %s", ending, e.Seconds, e.reduced(), e.summary())
+// finalFacts lists a model's scores.
+func (e Event) finalFacts() (facts []string) {
+	if e.ValidErrors != nil {
+		facts = append(facts, fmt.Sprintf("%d validation errors at step %d", *e.ValidErrors, e.BestStep))
+	}
+	if e.TestErrors != nil {
+		percentRight := 100 - 100*float64(*e.TestErrors)/float64(e.TestExamples)
+		facts = append(facts, fmt.Sprintf("%d test errors (%.2f%% right)", *e.TestErrors, percentRight))
+	}
+	if e.ReconError != nil {
+		facts = append(facts, fmt.Sprintf("reconstruction error %.3f", *e.ReconError))
+	}
+	if e.PCAError != nil {
+		facts = append(facts, fmt.Sprintf("against PCA's %.3f at that width", *e.PCAError))
+	}
+	return facts
+}
+
+// The states that a run ends in, and how its last line begins in each.
+const finished, stopped = "done", "stopped"
+
+var endings = map[string]string{finished: "done in", stopped: "stopped after"}
+
+func (e Event) ending(state string) string {
+	return fmt.Sprintf("%s %.1f s%s:", endings[state], e.Seconds, e.reduced())
 }
 
 // reduced names a precision other than float32.
@@ -84,25 +103,29 @@ func (e Event) reduced() string {
 
 // String words the event for people.
 func (e Event) String() string {
-	summary := e.summary()
 	switch {
 	case e.Event == "validation":
-		return fmt.Sprintf("step %d: %s", e.Step, summary)
+		return console.List(fmt.Sprintf("step %d:", e.Step), e.epochFacts())
 	case e.Event == "epoch" && e.Layer > 0:
-		return fmt.Sprintf("layer %d, epoch %d: %.2f s, %s", e.Layer, e.Epoch, e.Seconds, summary)
+		return console.List(fmt.Sprintf("layer %d, epoch %d:", e.Layer, e.Epoch), e.epochFacts())
 	case e.Event == "epoch":
-		return fmt.Sprintf("epoch %d: %.2f s, %s", e.Epoch, e.Seconds, summary)
+		return console.List(fmt.Sprintf("epoch %d:", e.Epoch), e.epochFacts())
 	case e.Report != "":
-		return fmt.Sprintf("%s\nmodel:  %s\nreport: %s", e.outcome("done in"), e.Model, e.Report)
-	default:
-		return fmt.Sprintf("%d %s of %s%s: %s", e.TestExamples, e.examples, e.Data, e.reduced(), summary)
+		outcome := console.List(e.ending(finished), e.finalFacts())
+		return fmt.Sprintf("%s\nmodel:  %s\nreport: %s", outcome, e.Model, e.Report)
 	}
+	text := fmt.Sprintf("%s of %s%s: %s",
+		console.Count(e.TestExamples, e.example), e.Data, e.reduced(), strings.Join(e.finalFacts(), ", "))
+	if e.Classes != nil {
+		text += "\n\n" + strings.TrimSpace(e.classTable())
+	}
+	return text
 }
 
 // An Observer is told how a run is going.
 type Observer interface {
 	Event(Event)
-	// Progress says that a stage of the run has taken step of its steps.
+	// Progress says that a stage of the run has taken step of its steps. Both are 0 until it has taken one.
 	Progress(stage string, step, steps int)
 	Notice(message string)
 }

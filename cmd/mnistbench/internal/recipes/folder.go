@@ -13,21 +13,23 @@ import (
 	"strings"
 
 	"github.com/quern/quern/cmd/mnistbench/internal/report"
+	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/internal/atomicfile"
 	"github.com/quern/quern/mlp"
 )
 
 // The files of a run's folder.
 const (
-	modelFile      = "model.safetensors"
+	modelFile      = trained.File
 	checkpointFile = "checkpoint.safetensors"
 	reportFile     = "report.html"
 	settingsFile   = "settings.json"
+	summaryFile    = "summary.json"
 
 	runsFolder = "runs"
 )
 
-var runFiles = []string{checkpointFile, modelFile, reportFile, settingsFile}
+var runFiles = []string{checkpointFile, modelFile, reportFile, settingsFile, summaryFile}
 
 // lastRun returns the highest N for which runs/recipe-N exists.
 func lastRun(recipe string) (last int) {
@@ -106,11 +108,7 @@ func (r *run) takeFolder() (err error) {
 			return err
 		}
 	}
-	text, err := json.MarshalIndent(r.journal.Settings, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(filepath.Join(r.dir, settingsFile), append(text, '\n'))
+	return writeJSON(filepath.Join(r.dir, settingsFile), r.journal.Settings)
 }
 
 func (r *run) lock() (err error) {
@@ -130,7 +128,7 @@ func (r *run) checkReplaceable(name string) error {
 			r.dir, name)
 	case !r.made(name):
 		return fmt.Errorf("%s has a %s that this run did not make: move it away, or choose another folder", r.dir, name)
-	case r.checkpoint == nil && name != settingsFile:
+	case r.checkpoint == nil && name != settingsFile && name != summaryFile:
 		return fmt.Errorf("%s has a %s but no checkpoint to resume from", r.dir, name)
 	}
 	return nil
@@ -144,11 +142,14 @@ func (r *run) made(name string) bool {
 		settings := readSettings(path)
 		unknown := func(flag string) bool { return r.journal.Settings[flag] == "" }
 		return settings != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(settings)), unknown)
+	case summaryFile:
+		_, err := readSummaryFile(r.dir)
+		return err == nil
 	case reportFile:
 		page, err := os.ReadFile(path)
 		return err == nil && report.IsPage(page)
 	case modelFile:
-		model, err := LoadModel(path)
+		model, err := trained.Load(path)
 		return err == nil && r.trains(model.Network)
 	default:
 		return true // the checkpoint has been read

@@ -3,13 +3,12 @@ package recipes
 import (
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/quern/quern/cmd/mnistbench/internal/report"
 	"github.com/quern/quern/internal/atomicfile"
-	"github.com/quern/quern/internal/pool"
+	"github.com/quern/quern/internal/console"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 )
@@ -21,12 +20,17 @@ const (
 	shownImages   = 24
 )
 
-func (r *run) writeReport(ending string, done Event) error {
+func (r *run) writeReport(s Summary, done Event) (err error) {
 	page := report.Page{
 		Title:  r.Recipe + " on " + r.dataName,
-		Result: done.outcome(ending),
-		Facts:  r.facts(done),
-		Charts: r.charts(),
+		Result: done.ending(s.State) + " " + strings.Join(done.finalFacts(), ", "),
+		Facts:  r.facts(s),
+		Curves: r.learningCurves(done),
+	}
+	if r.Recipe == "autoencoder" && r.model.CodeLayers() > 0 {
+		if page.Codes, err = r.codePlot(); err != nil {
+			return err
+		}
 	}
 	for _, flag := range slices.Sorted(maps.Keys(r.journal.Settings)) {
 		page.Settings = append(page.Settings, report.Fact{Name: flag, Value: r.journal.Settings[flag]})
@@ -62,86 +66,37 @@ func (r *run) addPictures(page *report.Page) error {
 	return nil
 }
 
-func (r *run) facts(done Event) []report.Fact {
-	machine := kernels.Describe()
+func (r *run) facts(s Summary) []report.Fact {
 	examples := fmt.Sprintf("%d for training and any validation, %d for testing", r.train.Len(), r.test.Len())
 	facts := []report.Fact{
-		{Name: "CPU", Value: strings.TrimSpace(machine.CPU + " " + runtime.GOARCH)},
-		{Name: "Kernels", Value: machine.Kernels},
-		{Name: "Threads", Value: fmt.Sprint(pool.Threads(r.Threads))},
+		{Name: "CPU", Value: s.CPU},
+		{Name: "Kernels", Value: s.Kernels},
+		{Name: "Threads", Value: fmt.Sprint(s.Threads)},
 		{Name: "Examples", Value: examples},
 		{Name: "Data", Value: fmt.Sprint(r.model.Format)},
-		{Name: "Whole run", Value: fmt.Sprintf("%.2f s", done.Seconds)},
+		{Name: "Whole run", Value: fmt.Sprintf("%.2f s", s.Seconds)},
 	}
-	for _, phase := range []string{"pretrain", "finetune", "train"} {
-		var seconds, epochs float64
-		for _, e := range r.journal.History {
-			if e.Phase == phase && e.Event == "epoch" {
-				seconds += e.Seconds
-				epochs++
-			}
-		}
+	addPace := func(name string, epochs int, each float64) {
 		if epochs > 0 {
-			pace := fmt.Sprintf("%.0f in %.2f s, %.3f s each", epochs, seconds, seconds/epochs)
-			facts = append(facts, report.Fact{Name: "Epochs to " + phase, Value: pace})
+			pace := fmt.Sprintf("%d in %.2f s, %.3f s each", epochs, float64(epochs)*each, each)
+			facts = append(facts, report.Fact{Name: name, Value: pace})
 		}
 	}
+	addPace("Epochs of pretraining", s.PretrainEpochs, s.PretrainEpochSeconds)
+	addPace("Epochs", s.Epochs, s.EpochSeconds)
 	return facts
-}
-
-func (r *run) charts() []report.Chart {
-	pretraining := report.Chart{Title: "Pretraining: squared error per example"}
-	errors := report.Chart{Title: "Errors on unseen examples"}
-	trainErrors := report.Chart{Title: "Errors in training"}
-	squared := report.Chart{Title: "Squared error per example"}
-	loss := report.Chart{Title: "Cross-entropy per example"}
-	for _, e := range r.journal.History {
-		switch {
-		case e.Event != "epoch":
-		case e.Layer > 0:
-			plot(&pretraining, fmt.Sprint("layer ", e.Layer), e.Epoch, e.ReconError)
-		default:
-			plot(&trainErrors, "training", e.Epoch, e.TrainErrors)
-			plot(&errors, "validation", e.Epoch, e.ValidErrors)
-			plot(&errors, "test", e.Epoch, e.TestErrors)
-			plot(&squared, "training", e.Epoch, e.TrainReconError)
-			plot(&squared, "test", e.Epoch, e.ReconError)
-			plot(&loss, "training", e.Epoch, e.TrainLoss)
-			plot(&loss, "validation", e.Epoch, e.ValidLoss)
-			plot(&loss, "test", e.Epoch, e.TestLoss)
-		}
-	}
-	charts := []report.Chart{pretraining, errors, trainErrors, squared, loss}
-	return slices.DeleteFunc(charts, func(c report.Chart) bool { return c.Curves == nil })
-}
-
-func plot[V int | float64](c *report.Chart, curve string, epoch int, value *V) {
-	if value != nil {
-		c.Add(curve, epoch, float64(*value))
-	}
 }
 
 func (r *run) gallery(title, note string) report.Gallery {
 	return report.Gallery{Title: title, Note: note, Width: r.test.Width, Height: r.test.Height}
 }
 
-// testRows returns the listed test images as a network takes them.
-func (r *run) testRows(examples ...int) mlp.Matrix {
-	rows := kernels.NewMatrix[float32](len(examples), r.model.Network.Inputs())
-	r.model.Inputs(r.test).Fill(rows, examples)
-	return rows
-}
-
 func (r *run) firstTestRows() mlp.Matrix {
-	examples := make([]int, min(shownImages, r.test.Len()))
-	for i := range examples {
-		examples[i] = i
-	}
-	return r.testRows(examples...)
+	return r.model.Rows(r.test.Slice(0, min(shownImages, r.test.Len())))
 }
 
 func (r *run) addMistakes(page *report.Page) error {
-	probabilities, err := r.model.Network.PredictAll(r.model.Inputs(r.test))
+	answers, err := r.model.Answers(r.test)
 	if err != nil {
 		return err
 	}
@@ -153,10 +108,11 @@ func (r *run) addMistakes(page *report.Page) error {
 	note := fmt.Sprintf("Under each: its label → the answer. The first %d at most are shown.", shownMistakes)
 	mistakes := r.gallery("Misclassified test images", note)
 	for i, label := range r.test.Labels {
-		answer := kernels.ArgMax(probabilities.Row(i))
+		answer := answers[i]
 		page.Confusion.Counts[label][answer]++
 		if answer != label && !r.model.Table && len(mistakes.Pictures) < shownMistakes {
-			mistakes.Add(classes[label]+" → "+classes[answer], 0, 255/r.model.PixelScale, r.testRows(i).Row(0))
+			image := r.model.Rows(r.test.Slice(i, i+1)).Row(0)
+			mistakes.Add(classes[label]+" → "+classes[answer], 0, 255/r.model.PixelScale, image)
 		}
 	}
 	page.Galleries = append(page.Galleries, mistakes)
@@ -191,13 +147,14 @@ func (r *run) filters() report.Gallery {
 }
 
 func (r *run) addSamples(page *report.Page) error {
-	m := r.model.Stack.Layers[0]
-	steps := min(200, max(1, 1<<27/(m.Weights.Rows*m.Weights.Cols))) // about a tenth of a second
-	samples, err := m.Gibbs(r.firstTestRows(), steps, uint64(r.Seed))
+	top := r.model.Stack.Layers[len(r.model.Stack.Layers)-1]
+	most := min(100, max(1, 1<<27/(top.Weights.Rows*top.Weights.Cols))) // about a tenth of a second
+	samples, steps, err := r.model.Wander(r.firstTestRows(), most, uint64(r.Seed))
 	if err != nil {
 		return err
 	}
-	note := fmt.Sprintf("The first RBM's visible probabilities after %d Gibbs steps from those test images.", steps)
+	note := fmt.Sprintf("The visible probabilities after %s in the top RBM, from those test images.",
+		console.Count(steps, "Gibbs step"))
 	gallery := r.gallery("Samples", note)
 	for i := range samples.Rows {
 		gallery.Add("", 0, 1, samples.Row(i))

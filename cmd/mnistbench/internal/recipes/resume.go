@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,25 +11,32 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/mlp"
 )
 
-// SavedFlags returns the flags that the run to be resumed was begun with, or none if there is no run of that recipe.
-// They come from its checkpoint, or if it was killed before the first, from its settings file.
-func SavedFlags(out, recipe string) (map[string]string, error) {
+// Saved is what the run to be resumed was begun with.
+type Saved struct {
+	Flags  map[string]string
+	Origin *trained.Outline // of the model in --from, if the checkpoint makes its file needless
+}
+
+// FindSaved returns nothing if there is no run of that recipe.
+// The flags come from its checkpoint, or if it was killed before the first, from its settings file.
+func FindSaved(out, recipe string) (Saved, error) {
 	dir := resumeFolder(out, recipe)
 	if dir == "" {
-		return nil, nil
+		return Saved{}, nil
 	}
 	j := journal{Settings: readSettings(filepath.Join(dir, settingsFile))}
 	if exists(dir, checkpointFile) {
 		var err error
 		if _, j, err = readCheckpoint(dir); err != nil {
-			return nil, err
+			return Saved{}, err
 		}
 	}
 	if j.Settings["recipe"] != recipe {
-		return nil, nil
+		return Saved{}, nil
 	}
 	flags := j.Settings
 	delete(flags, "recipe")
@@ -37,14 +45,12 @@ func SavedFlags(out, recipe string) (map[string]string, error) {
 		flags["data"] = j.Source
 		flags["label"] = j.Label
 	}
-	return flags, nil
+	return Saved{flags, j.Origin}, nil
 }
-
-func isPublished(name string) bool { return name == "mnist" || name == "fashion" }
 
 // source returns what --data takes for a set from any working folder.
 func source(name string) string {
-	if isPublished(name) {
+	if trained.IsPublished(name) {
 		return name
 	}
 	path, _ := filepath.Abs(name) // without it, --resume needs --data again
@@ -109,7 +115,7 @@ func compareSettings(saved, now map[string]string, extendable string) error {
 		if saved[flag] == now[flag] || flag == extendable && after > before {
 			continue
 		}
-		difference := fmt.Sprintf("--%s was %s, not %s", flag, saved[flag], now[flag])
+		difference := fmt.Sprintf("--%s was %s, not %s", flag, cmp.Or(saved[flag], "left out"), now[flag])
 		if flag == "epochs" && after > before {
 			difference += ", and the schedule depends on it"
 		}

@@ -5,25 +5,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/quern/quern/cmd/mnistbench/internal/backend"
+	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
 	"github.com/quern/quern/mnist"
 	"github.com/quern/quern/rbm"
 )
 
-// Options are the choices that do not change a run's weights.
+// Options are the choices that do not change a run's weights, and what has been loaded for those that do.
 type Options struct {
 	Out             string // the run's folder; by default a new one under runs, or with Resume the latest
 	Resume          bool
 	Label           string // the label column that the set was loaded with, which a resumed run needs again
 	CheckpointEvery time.Duration
-	Threads         int       // a limit, if positive
-	Start           time.Time // when the clock of this part of the run began
+	Threads         int                      // a limit, if positive
+	Start           time.Time                // when the clock of this part of the run began
+	GEMM            kernels.Backend[float32] // the Config's Backend, unless that is Quern
+	Origin          *trained.Model           // the Config's From, which training may change
 	Observer
 }
 
@@ -33,7 +34,8 @@ type run struct {
 	engine      kernels.Engine[float32]
 	dataName    string
 	train, test mnist.Images
-	model       Model
+	validRows   int // how many of train are set aside
+	model       trained.Model
 
 	dir            string
 	unlock         func() // set while the folder is locked
@@ -63,7 +65,7 @@ func Train(ctx context.Context, c Config, set *mnist.Set, o Options) error {
 	if err := train(ctx); err != nil {
 		return r.salvage(ctx, err)
 	}
-	done, err := r.saveResults("done in")
+	done, err := r.saveResults(finished)
 	if err != nil {
 		return err
 	}
@@ -73,16 +75,16 @@ func Train(ctx context.Context, c Config, set *mnist.Set, o Options) error {
 
 // salvage saves what a run has learnt when it ends early, and adds to the cause where that is.
 func (r *run) salvage(ctx context.Context, cause error) error {
-	stopped := interrupted(ctx, cause)
+	onRequest := interrupted(ctx, cause)
 	learnt := len(r.journal.History) > 0
-	if !r.claimed || !stopped && !learnt {
+	if !r.claimed || !onRequest && !learnt {
 		return cause
 	}
-	results, err := r.saveResults("stopped after")
+	results, err := r.saveResults(stopped)
 	if err != nil {
 		return fmt.Errorf("%w; then %w", cause, err)
 	}
-	if !stopped {
+	if !onRequest {
 		return fmt.Errorf("%w; the last good model is %s", cause, results.Model)
 	}
 	state := "the model so far"
@@ -101,13 +103,7 @@ func (r *run) hasTrainedModel() bool {
 func (r *run) prepare(set *mnist.Set) (err error) {
 	r.engine.Threads = r.Threads
 	r.engine.Precision = PrecisionNamed(r.Precision)
-	if r.Backend != "quern" {
-		library, err := backend.Load(r.Backend)
-		if err != nil {
-			return err
-		}
-		r.engine.Backend = library.Single
-	}
+	r.engine.Backend = r.GEMM
 	var saved *journal
 	if r.Resume {
 		r.dir = resumeFolder(r.Out, r.Recipe)
@@ -125,7 +121,10 @@ func (r *run) prepare(set *mnist.Set) (err error) {
 	r.journal.Settings["data"] = identity
 	r.journal.Source = source(set.Name)
 	r.journal.Label = r.Label
-	r.journal.Meta = r.model.meta()
+	r.journal.Meta = r.model.Metadata()
+	if r.Origin != nil {
+		r.journal.Origin = new(r.Origin.Outline())
+	}
 	if saved != nil {
 		return r.continueJournal(*saved)
 	}
@@ -141,26 +140,40 @@ func (r *run) data(images mnist.Images) mlp.Data {
 
 func (r *run) widths() []int { return append([]int{r.train.Width * r.train.Height}, r.Hidden...) }
 
+// plainEngine is for the work beside training, which owes nothing to the backend or the precision.
+func (r *run) plainEngine() kernels.Engine[float32] {
+	return kernels.Engine[float32]{Threads: r.Threads}
+}
+
+// takeNetwork gives the run the network in --from, or a fresh classifier.
+func (r *run) takeNetwork() (err error) {
+	if r.Origin != nil {
+		r.model.Network, err = r.startingNetwork()
+	} else {
+		activation, _ := kernels.ParseActivation(r.Activation) // the settings have been checked
+		r.model.Network, err = mlp.NewClassifier(append(r.widths(), len(r.model.Classes)), activation, r.Seed)
+	}
+	if err != nil {
+		return err
+	}
+	r.model.Network.Engine = r.engine
+	r.model.Network.Meta = r.journal.Meta
+	return nil
+}
+
 // descend is the recipes quick, best and mlp.
 func (r *run) descend(ctx context.Context) error {
-	activation, err := kernels.ParseActivation(r.Activation)
-	if err != nil {
+	if err := r.takeNetwork(); err != nil {
 		return err
 	}
-	n, err := mlp.NewClassifier(append(r.widths(), len(r.model.Classes)), activation, r.Seed)
-	if err != nil {
-		return err
-	}
-	n.Engine = r.engine
-	n.Meta = r.journal.Meta
-	r.model.Network = n
-
+	n := r.model.Network
 	train := r.train
 	var valid mlp.Data
 	if r.Validate {
 		rest, aside := train.Split()
 		train = rest
 		valid = r.data(aside)
+		r.validRows = aside.Len()
 	}
 	settings := r.descentSettings()
 	if r.Distort > 0 {
@@ -194,7 +207,19 @@ func (r *run) descend(ctx context.Context) error {
 
 // pretrainAndTune is the recipes rbm, dbn and autoencoder.
 func (r *run) pretrainAndTune(ctx context.Context) error {
-	stack, err := rbm.NewStack(r.widths(), r.LinearTop, uint64(r.Seed))
+	var stack *rbm.Stack
+	var err error
+	switch {
+	case r.Origin == nil:
+		stack, err = rbm.NewStack(r.widths(), r.LinearTop, uint64(r.Seed))
+	case r.Origin.Stack != nil:
+		stack = r.Origin.Stack
+	default:
+		if err := r.takeNetwork(); err != nil {
+			return err
+		}
+		return r.tune(ctx, r.model.Network)
+	}
 	if err != nil {
 		return err
 	}
@@ -259,31 +284,4 @@ func (r *run) tune(ctx context.Context, n *mlp.Network) error {
 		}
 		return errors.Join(err, scoreTest(e, n.Kind, n, r.data(r.test)))
 	})
-}
-
-// saveResults writes the model and its report, and returns the event that names them. ending heads the report.
-func (r *run) saveResults(ending string) (Event, error) {
-	done := Event{
-		Event:        "done",
-		Precision:    r.Precision,
-		ValidErrors:  r.journal.Best.ValidErrors,
-		BestStep:     r.journal.Best.Step,
-		TestExamples: r.test.Len(),
-		Data:         r.dataName,
-		Model:        filepath.Join(r.dir, modelFile),
-		Report:       filepath.Join(r.dir, reportFile),
-	}
-	if err := r.model.save(done.Model); err != nil {
-		return Event{}, err
-	}
-	r.model.Network.Engine.Precision = kernels.Full // the score is then what eval gives
-	if err := scoreTest(&done, r.model.Network.Kind, r.model.Network, r.data(r.test)); err != nil {
-		return Event{}, err
-	}
-	done.Seconds = r.seconds()
-	if err := r.writeReport(ending, done); err != nil {
-		return Event{}, err
-	}
-	done.Seconds = r.seconds()
-	return done, nil
 }

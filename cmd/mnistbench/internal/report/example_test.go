@@ -1,16 +1,21 @@
 package report_test
 
 import (
+	"bytes"
 	"fmt"
+	"image/png"
 
 	"github.com/quern/quern/cmd/mnistbench/internal/report"
+	"github.com/quern/quern/kernels"
 )
 
-func ExampleChart_Draw() {
-	var chart report.Chart
-	chart.Add("test", 1, 900)
-	chart.Add("test", 2, 500)
-	drawing := chart.Draw()
-	fmt.Println(drawing.Paths, drawing.XTicks, drawing.YTicks[len(drawing.YTicks)-1])
-	// Output: [M220.0 29.4L220.0 29.4L388.0 107.0] [{52 0} {220 1} {388 2}] {10 1000}
+func ExampleSheet() {
+	above, below := kernels.View(1, 2, []float32{0, 1}), kernels.View(1, 2, []float32{0.2, 7})
+	file, _ := report.Sheet(2, 1, above, below)
+	sheet, err := png.Decode(bytes.NewReader(file))
+	fmt.Println(sheet.Bounds(), err)
+	fmt.Println(sheet.At(10, 10), sheet.At(50, 10), sheet.At(10, 50), sheet.At(50, 50))
+	// Output:
+	// (0,0)-(64,64) <nil>
+	// {0} {255} {51} {255}
 }

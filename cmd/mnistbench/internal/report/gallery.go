@@ -34,17 +34,23 @@ func (g *Gallery) Add(caption string, black, white float32, images ...[]float32)
 	if g.pixels > galleryPixels {
 		return
 	}
-	grey := image.NewGray(image.Rect(0, 0, g.Width, g.Height*len(images)))
+	grey := greyOf(g.Width, black, white, images)
+	if g.encoder == nil {
+		g.encoder = &png.Encoder{CompressionLevel: png.NoCompression, BufferPool: new(oneBuffer)}
+	}
+	g.Pictures = append(g.Pictures, Picture{caption, grey, g.encoder})
+}
+
+// greyOf puts images of one size above each other.
+func greyOf(width int, black, white float32, images [][]float32) *image.Gray {
+	grey := image.NewGray(image.Rect(0, 0, width, len(images[0])/width*len(images)))
 	for i, values := range images {
 		for at, value := range values {
 			brightness := min(max((value-black)/(white-black), 0), 1)
 			grey.Pix[i*len(values)+at] = uint8(255*brightness + 0.5)
 		}
 	}
-	if g.encoder == nil {
-		g.encoder = &png.Encoder{CompressionLevel: png.NoCompression, BufferPool: new(oneBuffer)}
-	}
-	g.Pictures = append(g.Pictures, Picture{caption, grey, g.encoder})
+	return grey
 }
 
 // URL returns the picture as a data URL.

@@ -1,4 +1,5 @@
-// Package report lays a run's results out as one HTML page that needs no other file.
+// Package report lays a run's results out as one HTML page that needs no other file,
+// and images as a PNG sheet.
 package report
 
 import (
@@ -6,6 +7,9 @@ import (
 	_ "embed" // for the template
 	"html/template"
 	"math"
+	"strings"
+
+	"github.com/quern/quern/internal/chart"
 )
 
 //go:embed page.html.tmpl
@@ -15,7 +19,8 @@ var pageSource string
 type Page struct {
 	Title, Result   string
 	Facts, Settings []Fact
-	Charts          []Chart
+	Curves          []chart.Panel
+	Codes           chart.Panel // an autoencoder's
 	Confusion       *Confusion
 	Galleries       []Gallery
 }
@@ -25,13 +30,20 @@ type Fact struct{ Name, Value string }
 
 // HTML renders the page.
 func (p Page) HTML() ([]byte, error) {
-	page, err := template.New("page").Parse(pageSource)
+	page, err := template.New("page").Funcs(template.FuncMap{"svg": svg}).Parse(pageSource)
 	if err != nil {
 		return nil, err
 	}
 	var html bytes.Buffer
 	err = page.Execute(&html, p)
 	return html.Bytes(), err
+}
+
+// svg can stand in the page as it is, because the chart escapes its own text.
+func svg(panel chart.Panel) (template.HTML, error) {
+	var picture strings.Builder
+	err := chart.Write(&picture, panel)
+	return template.HTML(picture.String()), err
 }
 
 // IsPage reports whether a file has the title and the end that [Page.HTML] gives.
