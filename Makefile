@@ -11,11 +11,12 @@ PORTABLE  = linux/386 linux/riscv64 js/wasm
 TALL      = 20x2,100x3,1000x8,10000x100,100000x1,200000x2,200000x20
 WIDE      = 2x20,3x100,8x1000,100x10000,1x100000,2x200000,20x200000
 FUZZING   = -fuzztime 60s -fuzzminimizetime 10x
-KERNELS   = bin/mnistbench kernels $(foreach name,openblas blis mkl_rt dnnl,--peer $(PEERS)/lib/lib$(name).so)
+LIBRARIES = $(foreach name,openblas blis mkl_rt dnnl,$(PEERS)/lib/lib$(name).so)
+KERNELS   = bin/mnistbench kernels $(addprefix --peer ,$(LIBRARIES))
 SKIPPED   = gonum,generic,activations$(shell bin/mnistbench info | grep -q 'Kernels: *avx512' && echo ,avx2)
 
 .PHONY: build train test test-builds test-instruction-sets reference-blas gonum-tests exhaustive long fuzz interop model lint generated cross \
-	bench bench-gemm bench-integers bench-encoder bench-tiny bench-scaling bench-jobs bench-gonum small-sets reproduce dist
+	bench bench-gemm bench-integers bench-encoder bench-tiny bench-scaling bench-jobs bench-backends bench-gonum small-sets reproduce dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -58,7 +59,7 @@ fuzz:
 	for package in mnist mnist/internal/picture mlp rbm; do go test ./$$package -run none -fuzz FuzzLoad $(FUZZING) || exit; done
 	go test ./mnist/internal/picture -run none -fuzz FuzzInk $(FUZZING)
 
-# PyTorch and ONNX Runtime on our files.
+# PyTorch and ONNX Runtime on our files, and import on PyTorch's.
 interop: build $(PYTHON)
 	$(PYTHON) bench/peers/interop.py bin/mnistbench
 
@@ -83,7 +84,7 @@ cross:
 
 # The figures of docs/performance.md. Keep the machine otherwise idle.
 bench:
-	$(MAKE) -j1 bench-gemm bench-integers bench-encoder bench-tiny bench-scaling bench-jobs bench-gonum
+	$(MAKE) -j1 bench-gemm bench-integers bench-encoder bench-tiny bench-scaling bench-jobs bench-backends bench-gonum
 
 bench-gemm: build $(PEERS)
 	$(KERNELS) --rounds 3 --shapes 20x500x784,100x784x500:NT,256x256x256,1024x1024x1024 --threads 1
@@ -111,6 +112,14 @@ bench-scaling:
 
 bench-jobs: build $(PYTHON)
 	$(PYTHON) bench/peers/jobs.py bin/mnistbench
+
+bench-backends: build $(PEERS)
+	runs=$$(mktemp -d) && for recipe in mlp quick; do \
+		for backend in quern $(LIBRARIES); do \
+			bin/mnistbench train $$recipe --epochs 11 --backend $$backend --out $$runs/$$recipe-$${backend##*/} >/dev/null || exit; \
+		done; bin/mnistbench compare $$runs/$$recipe-*; \
+	done && rm -r $$runs
+	go test ./mlp -run none -bench Regression
 
 bench-gonum: $(NUMPY)-openblas $(NUMPY)-mkl
 	go run ./bench/gonum -pythons $(NUMPY)-openblas/bin/python,$(NUMPY)-mkl/bin/python

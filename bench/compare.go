@@ -22,6 +22,7 @@ type Match struct {
 	Threads    int
 	Rounds     int
 	Window     time.Duration // for which one contender is timed in one round
+	AfterTurn  func()        // if set, is called whenever a contender has been timed
 }
 
 // A Score is one contender's speed on one shape. GFLOPS is 0 if it lacks the precision.
@@ -113,6 +114,9 @@ func (m Match) play(processes []*process, shape Shape) (Result, error) {
 			seconds, err := processes[i].ask(request{shape, m.Double, m.Contenders[i].Precision, m.Window})
 			if err != nil {
 				return Result{}, err
+			}
+			if m.AfterTurn != nil {
+				m.AfterTurn()
 			}
 			if seconds > 0 {
 				speeds[i] = append(speeds[i], shape.flops()/seconds/1e9)

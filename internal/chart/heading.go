@@ -14,8 +14,8 @@ import (
 const (
 	lineSpacing = 1.35
 	textWidth   = panelWidth - 2*margin
-	// longestName keeps a user's name for something within a line.
-	longestName = 48
+	// longestName keeps a user's name for something from crowding out the chart.
+	longestName = 36
 )
 
 // short keeps the end of a long name, which in a path is what tells it from others.

@@ -55,10 +55,16 @@ func (f kernelsFlags) run(ctx context.Context, out *printer) error {
 	}
 	printInfo(out)
 	var all []bench.Standings
+	turns := len(match.Shapes) * match.Rounds * len(match.Contenders)
 	for _, threads := range f.threads {
 		match.Threads = threads
-		out.Progress("GEMM", 0, len(match.Shapes))
-		standings, err := bench.Compare(ctx, match, func(done int) { out.Progress("GEMM", done, len(match.Shapes)) })
+		taken := 0
+		match.AfterTurn = func() {
+			taken++
+			out.Progress("GEMM", taken, turns)
+		}
+		out.Progress("GEMM", 0, 0)
+		standings, err := bench.Compare(ctx, match, func(int) {})
 		out.endBar()
 		if err != nil {
 			return err

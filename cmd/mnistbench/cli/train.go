@@ -79,7 +79,8 @@ func makeTrain(cmd *cobra.Command, c recipes.Config, self program, out *printer)
 	flags.BoolVar(&t.Resume, "resume", false,
 		"go on, with its settings, from the checkpoint in --out or in the recipe's latest folder under runs")
 	flags.DurationVar(&t.CheckpointEvery, "checkpoint-every", 30*time.Second, "time between checkpoints")
-	flags.IntVar(&t.Threads, "threads", 0, "most threads for the products (default: GOMAXPROCS, up to the cores)")
+	flags.IntVar(&t.Threads, "threads", 0,
+		"most threads for Quern's kernels or a shared library (default: GOMAXPROCS, up to the cores)")
 	configFlags(flags, &t.Config)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		t.Start = time.Now()

@@ -42,6 +42,10 @@ func (f *Facts) Convert(linears []Linear) (m trained.Model, err error) {
 	top := &layers[len(layers)-1]
 	switch kind {
 	case mlp.Autoencoder:
+		if f.Kind == "" && !givesLogits(layers, m.Width, m.Height) {
+			return m, errors.New("it gives back its inputs, but does not seem to end in a sigmoid: " +
+				"give --kind autoencoder if it does, and otherwise --kind regressor")
+		}
 		top.Activation = kernels.Logistic
 		m.Scale.Clip = true
 	case mlp.Classifier:
@@ -96,6 +100,20 @@ func (f *Facts) kind(format mnist.Format, linears []Linear) mlp.Kind {
 		return cmp.Or(f.Kind, mlp.Autoencoder)
 	}
 	return cmp.Or(f.Kind, mlp.Classifier)
+}
+
+// givesLogits reports whether the answer for a plain upright stroke lies far outside where pixels do, even normalised.
+func givesLogits(layers []mlp.Layer, width, height int) bool {
+	const far = 4
+	stroke := make([]float32, width*height)
+	for y := height / 5; y < height*4/5; y++ {
+		for x := width * 9 / 20; x <= width*11/20; x++ {
+			stroke[y*width+x] = 1
+		}
+	}
+	n := mlp.Network{Kind: mlp.Encoder, Layers: layers}
+	answer, err := n.PredictAll(mlp.Rows(kernels.View(1, len(stroke), stroke)))
+	return err == nil && slices.Min(answer.Row(0)) < -far
 }
 
 // withTwoClassesAtLeast puts a logit of 0 before a lone one, whose sigmoid is then the second class's softmax.

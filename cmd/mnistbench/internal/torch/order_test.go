@@ -71,3 +71,16 @@ func TestActivationsGoWhereTheNamesLeaveRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestASigmoidIsAssumedOnlyForLogits(t *testing.T) {
+	facts := Facts{Activations: []kernels.Activation{kernels.ReLU}}
+	facts.Mean, facts.Std = []float64{0}, []float64{1}
+	layers := chain("0 2", 64, 5, 64)
+	if _, err := facts.Convert(layers); err == nil || !strings.Contains(err.Error(), "--kind") {
+		t.Errorf("answers of 0 gave the error %v", err)
+	}
+	layers[1].Bias[0] = -9
+	if m, err := facts.Convert(layers); err != nil || m.Network.Kind != mlp.Autoencoder {
+		t.Errorf("an answer of −9 gave the error %v", err)
+	}
+}
