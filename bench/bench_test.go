@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -111,6 +112,16 @@ func TestCompare(t *testing.T) {
 	wellFormed := xml.Unmarshal(chart.Bytes(), new(struct{})) == nil
 	if err != nil || !wellFormed || !strings.Contains(chart.String(), "&lt;peer&gt;") {
 		t.Errorf("the chart is not sound XML (%v): %s", err, &chart)
+	}
+}
+
+func TestMoreThreadsThanCoresGiveAPossibleLimit(t *testing.T) {
+	const beyondAnyCore = 500 // GFLOP/s
+	m := match("ours")
+	m.Threads = 1024
+	s, err := Compare(t.Context(), m, func(int) {})
+	if err != nil || s.Limit > beyondAnyCore*float64(runtime.NumCPU()) {
+		t.Errorf("the limit is %g, with the error %v", s.Limit, err)
 	}
 }
 

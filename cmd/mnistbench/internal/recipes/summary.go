@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/backend"
 	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/internal/atomicfile"
 	"github.com/quern/quern/internal/pool"
@@ -92,6 +93,9 @@ func (r *run) summary(state string, done Event) Summary {
 	s.CPU = cmp.Or(machine.CPU, runtime.GOARCH)
 	s.Kernels = machine.Kernels
 	s.Threads = pool.Threads(r.Threads)
+	if r.GEMM != nil && !backend.IsShared(r.Backend) {
+		s.Threads = pool.Threads(0) // --threads does not reach a linked library
+	}
 	return s
 }
 
