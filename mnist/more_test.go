@@ -1,6 +1,7 @@
 package mnist
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 )
@@ -38,5 +39,25 @@ func TestMoreRowsKeepTheModelsScaleAndClasses(t *testing.T) {
 	}
 	if other := loadMore(t, model, "a,b,label\n1,10.5,cat\n3,30.5,ant\n"); other.Classes[0] != "ant" {
 		t.Errorf("with no class in common, they are %q", other.Classes)
+	}
+}
+
+func TestAGrownFileHoldsOutNoRowThatWasLearnt(t *testing.T) {
+	sortedRows := func(count int) string {
+		text := "a,label\n"
+		for row := range count {
+			text += fmt.Sprintf("%d.5,%c\n", row, 'a'+row/30)
+		}
+		return text
+	}
+	first := must(loadText(t, Loader{}, sortedRows(60)))
+	first.HoldOut()
+	grown := loadMore(t, stored(first), sortedRows(66))
+	isLearnt := func(value float32) bool { return slices.Contains(first.Train.Values, value) }
+	if grown.Test.Len() != 11 || slices.ContainsFunc(grown.Test.Values, isLearnt) {
+		t.Errorf("%g are held out, and %g were learnt", grown.Test.Values, first.Train.Values)
+	}
+	if same := loadMore(t, stored(first), sortedRows(60)); !slices.Equal(same.Train.Values, first.Train.Values) {
+		t.Error("the same file is split in another way")
 	}
 }

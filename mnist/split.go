@@ -28,6 +28,7 @@ func (im Images) cut() (rest, aside Images) {
 
 // HoldOut splits a set that has no test part as [Images.Split] does, but in place, and takes the scale from the rest.
 // The set's [Set.Format] then has the rows that were held out. A single example is not split.
+// After [Loader.LoadMore], rows that the model has learnt are the last to be held out.
 func (s *Set) HoldOut() {
 	if s.Test.Len() > 0 || s.Train.Len() < 2 {
 		return
@@ -35,6 +36,11 @@ func (s *Set) HoldOut() {
 	order := countTo(s.Train.Len())
 	if s.Train.grouped() {
 		order = mixedOrder(len(order))
+	}
+	if s.earlier != nil {
+		s.earlier.trainedOn.putLearntFirst(order, s.Train)
+	}
+	if !slices.IsSorted(order) {
 		s.Train.reorder(order)
 	}
 	s.Train, s.Test = s.Train.cut()
@@ -153,11 +159,35 @@ func (p provenance) isSound() bool {
 	return end <= p.Rows
 }
 
+// begins reports whether the images begin with the rows that the model was trained from, in any order.
+func (p provenance) begins(im Images) bool {
+	return p.Rows > 0 && im.Len() >= p.Rows && im.Slice(0, p.Rows).checksum() == p.Checksum
+}
+
+// unlearnt returns the stretches of such images that were held out or have been added since.
+func (p provenance) unlearnt(im Images) [][2]int {
+	return append(slices.Clone(p.HeldOut), [2]int{p.Rows, im.Len()})
+}
+
+// putLearntFirst moves the rows that the model was trained on, if the images have them, to the front of an order.
+func (p provenance) putLearntFirst(order []int, im Images) {
+	if !p.begins(im) || im.gather(p.HeldOut).checksum() != p.HeldOutChecksum {
+		return
+	}
+	rank := make([]int, im.Len())
+	for _, stretch := range p.unlearnt(im) {
+		for row := stretch[0]; row < stretch[1]; row++ {
+			rank[row] = 1
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank[a] - rank[b] })
+}
+
 // Unseen returns the images that a fair score is taken on. If they begin with all that the model was trained from,
 // those are the ones that were held out and any that follow. The remark is empty unless the model has seen some.
 func (f Format) Unseen(im Images) (unseen Images, remark string) {
 	p := f.trainedOn
-	if p.Rows == 0 || im.Len() < p.Rows || im.Slice(0, p.Rows).checksum() != p.Checksum {
+	if !p.begins(im) {
 		return im, ""
 	}
 	heldOut := im.gather(p.HeldOut)
@@ -168,7 +198,7 @@ func (f Format) Unseen(im Images) (unseen Images, remark string) {
 	if heldOut.Len() == 0 && im.Len() == p.Rows {
 		return im, "the model was trained on all these rows, so the score flatters it"
 	}
-	unseen = im.gather(append(slices.Clone(p.HeldOut), [2]int{p.Rows, im.Len()}))
+	unseen = im.gather(p.unlearnt(im))
 	which := "held out"
 	if im.Len() > p.Rows {
 		which = "held out or added since"
