@@ -12,9 +12,6 @@ import (
 // Width is the most columns that a line takes.
 const Width = 80
 
-// Wrap breaks a paragraph into lines that fit.
-func Wrap(text string) string { return wrap(text, Width) }
-
 // wrap breaks at spaces, hyphens and slashes where it can. ansi.Wrap alone may leave one of those beyond the edge.
 func wrap(text string, width int) string {
 	return ansi.Hardwrap(ansi.Wrap(text, width, "/"), width, false)
