@@ -119,7 +119,7 @@ bench-backends: build $(PEERS)
 			bin/mnistbench train $$recipe --epochs 11 --backend $$backend --out $$runs/$$recipe-$${backend##*/} >/dev/null || exit; \
 		done; bin/mnistbench compare $$runs/$$recipe-*; \
 	done && rm -r $$runs
-	go test ./mlp -run none -bench Regression
+	for round in $$(seq 11); do go test ./mlp -run none -bench Regression -benchtime 150ms || exit; done
 
 bench-gonum: $(NUMPY)-openblas $(NUMPY)-mkl
 	go run ./bench/gonum -pythons $(NUMPY)-openblas/bin/python,$(NUMPY)-mkl/bin/python

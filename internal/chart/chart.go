@@ -86,48 +86,51 @@ type layout struct {
 
 // Write draws the panels in rows, as one picture that can also stand inside HTML. All text is escaped.
 func Write(w io.Writer, panels ...Panel) error {
-	var rows [][]layout
+	var rows []row
 	var titles []string
 	height := margin
 	for some := range slices.Chunk(panels, panelsAcross) {
-		var row []layout
-		for _, panel := range some {
-			l := panel.layOut()
-			row = append(row, l)
+		r := newRow(some)
+		for _, l := range r.layouts {
 			titles = append(titles, l.Title)
 		}
-		rows = append(rows, row)
-		heading, plot := heights(row)
-		height += heading + plot + margin
+		rows = append(rows, r)
+		height += r.heading + r.plot + margin
 	}
-	svg := &picture{Canvas: vgsvg.New(panelWidth*vg.Length(len(rows[0])), height)}
+	svg := &picture{Canvas: vgsvg.New(panelWidth*vg.Length(len(rows[0].layouts)), height)}
 	canvas := draw.New(svg)
 	canvas.SetColor(color.White)
 	canvas.Fill(canvas.Path())
 	top := height - margin
-	for _, row := range rows {
-		heading, plot := heights(row)
-		for i, l := range row {
+	for _, r := range rows {
+		for i, l := range r.layouts {
 			left := panelWidth * vg.Length(i)
 			l.drawHeading(canvas, vg.Point{X: left + margin, Y: top})
 			l.plot.Draw(draw.Canvas{Canvas: svg, Rectangle: vg.Rectangle{
-				Min: vg.Point{X: left + margin, Y: top - heading - l.height},
-				Max: vg.Point{X: left + panelWidth - margin, Y: top - heading},
+				Min: vg.Point{X: left + margin, Y: top - r.heading - l.height},
+				Max: vg.Point{X: left + panelWidth - margin, Y: top - r.heading},
 			}})
 		}
-		top -= heading + plot + margin
+		top -= r.heading + r.plot + margin
 	}
 	return svg.write(w, strings.Join(titles, "; "))
 }
 
-// heights returns the most that the headings and the plots of a row need, so that its plots start level.
-func heights(row []layout) (heading, plot vg.Length) {
-	for _, l := range row {
-		unseen := draw.New(vgsvg.New(panelWidth, panelWidth))
-		heading = max(heading, l.drawHeading(unseen, vg.Point{}))
-		plot = max(plot, l.height)
+// A row has the heights of its tallest heading and plot, so that its plots start level.
+type row struct {
+	layouts       []layout
+	heading, plot vg.Length
+}
+
+func newRow(panels []Panel) (r row) {
+	unseen := draw.New(vgsvg.New(panelWidth, panelWidth))
+	for _, panel := range panels {
+		l := panel.layOut()
+		r.layouts = append(r.layouts, l)
+		r.heading = max(r.heading, l.drawHeading(unseen, vg.Point{}))
+		r.plot = max(r.plot, l.height)
 	}
-	return heading, plot
+	return r
 }
 
 func style(size vg.Length, colour color.Color) text.Style {

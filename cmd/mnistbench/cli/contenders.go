@@ -13,6 +13,7 @@ import (
 	"github.com/quern/quern/bench"
 	"github.com/quern/quern/cmd/mnistbench/internal/backend"
 	"github.com/quern/quern/cmd/mnistbench/internal/recipes"
+	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/kernels"
 )
 
@@ -36,7 +37,11 @@ func (f kernelsFlags) skips(column string) bool {
 
 // checkSkip takes the columns of other machines and builds too, so that one script serves them all.
 func (f kernelsFlags) checkSkip() error {
-	columns := slices.Concat([]string{"generic", "avx2", "avx512", "neon"}, backend.Names[1:], []string{"activations"})
+	var columns []string
+	for set := range cpu.Sets {
+		columns = append(columns, set.String())
+	}
+	columns = slices.Concat(columns, backend.Names[1:], []string{"activations"})
 	for _, library := range f.peers {
 		columns = append(columns, peerName(library))
 	}

@@ -22,11 +22,12 @@ const (
 
 // A feed is a model, and the flags that say which data it gets.
 type feed struct {
-	model     trained.Model
-	data      string
-	runsLabel string // goes with the default data
-	loader    mnist.Loader
-	part      *choice // nil in the commands that always take the test part
+	model trained.Model
+	data  string
+	// These stand in for a --data that is not given, and its --label.
+	ownData, ownLabel string
+	loader            mnist.Loader
+	part              *choice // nil in the commands that always take the test part
 }
 
 func newFeed(flags *pflag.FlagSet, out *printer, usage string) *feed {
@@ -48,6 +49,7 @@ func (f *feed) withPart(flags *pflag.FlagSet) *feed {
 
 func (f *feed) open(path string) (err error) {
 	f.model, err = trained.Load(path)
+	f.ownData = f.model.Data
 	return err
 }
 
@@ -56,14 +58,14 @@ func (f *feed) openWithRun(path string) error {
 	if err := f.open(path); err != nil || f.data != "" {
 		return err
 	}
-	f.model.Data, f.runsLabel = recipes.DataOf(path, f.model)
+	f.ownData, f.ownLabel = recipes.DataOf(path, f.model)
 	return nil
 }
 
 // set reads --data, or the model's own set, in the model's form.
 func (f *feed) set(ctx context.Context) (*mnist.Set, error) {
-	f.loader.Label = cmp.Or(f.loader.Label, f.runsLabel)
-	set, err := f.load(ctx, cmp.Or(f.data, f.model.Data))
+	f.loader.Label = cmp.Or(f.loader.Label, f.ownLabel)
+	set, err := f.load(ctx, cmp.Or(f.data, f.ownData))
 	if err != nil && f.data == "" && ctx.Err() == nil {
 		err = fmt.Errorf("%w; --data chooses other data", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/internal/console"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
@@ -21,7 +22,7 @@ func reconstructCommand(out *printer) *cobra.Command {
 		Example: examples("reconstruct runs/autoencoder-1 copies.png",
 			"reconstruct runs/rbm-1 copies.png seven.jpg two.png"),
 	}
-	p := newPainter(cmd.Flags(), out, runsDataUsage, "how many of the first images to take from a data set", 50)
+	p := newPainter(cmd.Flags(), out, "how many of the first images to take from a data set", 50)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) < 2 || len(args) > 2 && p.data != "" {
 			return usagef("reconstruct needs MODEL and OUT.png, and then takes either FILEs or --data")
@@ -78,10 +79,7 @@ func (p *painter) reconstruct(ctx context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
-	squares := make([]float64, copies.Rows)
-	for i := range squares {
-		squares[i] = kernels.SquaredDistance(copies.Row(i), originals.Row(i))
-	}
+	squares := trained.SquaredDistances(copies, originals)
 	e := fileEvent{Event: "reconstruct", Data: data, ReconError: new(stat.Mean(squares, nil))}
 	facts := []string{console.Count(copies.Rows, "image"), fmt.Sprintf("reconstruction error %.3f", *e.ReconError)}
 	if data != "" {

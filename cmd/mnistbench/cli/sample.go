@@ -31,7 +31,7 @@ func sampleCommand(out *printer) *cobra.Command {
 		Example: examples("sample runs/rbm-1 samples.png", "sample runs/rbm-1 samples.png --noise --steps 5000"),
 		Args:    needs("MODEL", "OUT.png"),
 	}
-	s := sampler{painter: newPainter(cmd.Flags(), out, runsDataUsage, "how many images to draw", 64)}
+	s := sampler{painter: newPainter(cmd.Flags(), out, "how many images to draw", 64)}
 	cmd.Flags().IntVar(&s.steps, "steps", 0,
 		"Gibbs steps in each chain (default: 1000, or fewer if chains from the data fade)")
 	cmd.Flags().BoolVar(&s.noise, "noise", false, "start the chains from noise, not from the data")

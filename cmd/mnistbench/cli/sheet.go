@@ -21,8 +21,8 @@ type painter struct {
 	path  string
 }
 
-func newPainter(flags *pflag.FlagSet, out *printer, dataUsage, countUsage string, count int) *painter {
-	p := &painter{feed: newFeed(flags, out, dataUsage).withPart(flags), out: out}
+func newPainter(flags *pflag.FlagSet, out *printer, countUsage string, count int) *painter {
+	p := &painter{feed: newFeed(flags, out, runsDataUsage).withPart(flags), out: out}
 	flags.IntVar(&p.count, "count", count, countUsage)
 	return p
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/quern/quern/mlp"
 )
 
-// Widths returns the network's inputs, and then each layer's outputs.
-func Widths(n *mlp.Network) []int {
+// widthsOf returns the network's inputs, and then each layer's outputs.
+func widthsOf(n *mlp.Network) []int {
 	widths := []int{n.Inputs()}
 	for _, layer := range n.Layers {
 		widths = append(widths, layer.Weights.Cols)
@@ -26,7 +26,7 @@ func (m Model) CodeLayers() int {
 	if m.Network.Kind != mlp.Autoencoder || layers == 1 {
 		return layers - 1
 	}
-	hidden := Widths(m.Network)[1:layers]
+	hidden := widthsOf(m.Network)[1:layers]
 	mirrored := slices.Clone(hidden)
 	slices.Reverse(mirrored)
 	if layers%2 == 0 && slices.Equal(hidden, mirrored) {

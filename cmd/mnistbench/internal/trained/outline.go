@@ -20,7 +20,7 @@ type Outline struct {
 
 // Outline describes the model as it was loaded.
 func (m Model) Outline() Outline {
-	o := Outline{Kind: string(m.Network.Kind), Widths: Widths(m.Network), Meta: m.fileMeta}
+	o := Outline{Kind: string(m.Network.Kind), Widths: widthsOf(m.Network), Meta: m.fileMeta}
 	layers := m.Network.Layers
 	if m.Stack != nil {
 		o.Kind = stackKind

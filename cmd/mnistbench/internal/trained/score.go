@@ -70,9 +70,16 @@ func (m Model) SquaredErrors(copier Runner, images mnist.Images) (squares []floa
 		if err != nil {
 			return nil, err
 		}
-		for i := range copies.Rows {
-			squares = append(squares, kernels.SquaredDistance(copies.Row(i), originals.Row(i)))
-		}
+		squares = append(squares, SquaredDistances(copies, originals)...)
 	}
 	return squares, nil
+}
+
+// SquaredDistances returns how far each copy lies from its original.
+func SquaredDistances(copies, originals mlp.Matrix) []float64 {
+	squares := make([]float64, copies.Rows)
+	for i := range squares {
+		squares[i] = kernels.SquaredDistance(copies.Row(i), originals.Row(i))
+	}
+	return squares
 }
