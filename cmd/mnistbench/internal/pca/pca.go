@@ -15,8 +15,8 @@ import (
 const (
 	chunkRows = 512
 	// Each pass shrinks a direction's error by the ratio of the first variance left out to its own.
-	// So more are carried along than are wanted: twice as many, and these.
-	passes, spareDirections = 4, 16
+	// So more are carried along than are wanted: as many again within these bounds, since an SVD costs their square.
+	passes, fewestSpare, mostSpare = 4, 16, 128
 )
 
 // Fit returns a network of two linear layers. The first gives so many components, or all that x has,
@@ -25,9 +25,10 @@ const (
 // It is a subspace iteration, which never forms the covariance: that of large pictures would take gigabytes.
 func Fit(engine kernels.Engine[float32], x mlp.Inputs, components int) (*mlp.Network, error) {
 	gonumblas.Use()
-	_, width := x.Size()
+	count, width := x.Size()
 	mean := meanOf(engine, x)
-	directions := kernels.NewMatrix[float32](width, min(width, 2*components+spareDirections))
+	carried := min(components+min(components+fewestSpare, mostSpare), width, count)
+	directions := kernels.NewMatrix[float32](width, carried)
 	kernels.Stream(0).AddNormal(directions, directions, 1)
 	codes := kernels.NewMatrix[float32](chunkRows, directions.Cols)
 	for range passes {
@@ -45,7 +46,7 @@ func Fit(engine kernels.Engine[float32], x mlp.Inputs, components int) (*mlp.Net
 			return nil, err
 		}
 	}
-	directions = directions.Block(0, 0, width, min(width, components))
+	directions = directions.Block(0, 0, width, min(carried, components))
 	shift := kernels.NewMatrix[float32](1, directions.Cols)
 	engine.Gemm(-1, kernels.View(1, width, mean), directions, 0, shift)
 	layers := []mlp.Layer{{Weights: directions, Bias: shift.Row(0)}, {Weights: directions.T(), Bias: mean}}
