@@ -42,7 +42,7 @@ func importCommand(out *printer) *cobra.Command {
 	flags.Float64SliceVar(&im.Std, "std", []float64{1}, "`numbers` that they are then divided by")
 	flags.Lookup("mean").DefValue, flags.Lookup("std").DefValue = "0", "1"
 	flags.Float64Var(&im.PixelScale, "pixel-scale", 0,
-		"what values are first divided by (default: 255 for images of bytes, as in ToTensor, and otherwise 1)")
+		"what values are first divided by (default: 255 for pixels up to 255, as in ToTensor; or 1)")
 	flags.StringVar(&im.data, "data", "", "the training data, for its shape, units, columns and classes: "+dataUsage)
 	labelFlag(flags, &im.loader.Label)
 	flags.StringSliceVar(&im.Labels, "labels", nil, "the classes' `labels`, in the order of the outputs")

@@ -13,7 +13,8 @@ import (
 
 // A Normalisation gave the network (v / PixelScale − Mean) / Std for each value v of the data's files.
 type Normalisation struct {
-	PixelScale float64   // by default 255 for images whose values go beyond 1, as in ToTensor, and otherwise 1
+	// PixelScale is by default 255 for images from 0 to 255, as in ToTensor, and 1 for those up to 1 and for a table.
+	PixelScale float64
 	Mean, Std  []float64 // one for all the inputs, or one for each
 }
 
@@ -73,8 +74,13 @@ func (f *Facts) format(inputs int) (format mnist.Format, err error) {
 	}
 	f.PixelScale = 1
 	offsets, spans := format.Scale.Steps(255)
-	if format.Table || max(offsets[0], offsets[0]+spans[0]) < 2 {
+	brightest := max(offsets[0], offsets[0]+spans[0])
+	if format.Table || brightest < 2 {
 		return format, nil
+	}
+	if brightest < 128 || brightest > 256 {
+		return format, fmt.Errorf("the images go up to %.4g, neither 1 nor 255: "+
+			"give --pixel-scale, which is 1 if the network took them as they are", brightest)
 	}
 	f.PixelScale = 255
 	if slices.Max(f.Mean) > 1 || slices.Max(f.Std) > 1 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
+	"github.com/quern/quern/mnist"
 )
 
 // chain returns layers with these names, which fit together in that order.
@@ -82,5 +83,18 @@ func TestASigmoidIsAssumedOnlyForLogits(t *testing.T) {
 	layers[1].Bias[0] = -9
 	if m, err := facts.Convert(layers); err != nil || m.Network.Kind != mlp.Autoencoder {
 		t.Errorf("an answer of −9 gave the error %v", err)
+	}
+}
+
+func TestAScaleIsAssumedOnlyForUsualPixels(t *testing.T) {
+	for brightest, want := range map[float32]float64{1: 1, 2.8: 0, 16: 0, 255: 255, 65535: 0} {
+		images := mnist.Images{Width: 2, Height: 2, Values: []float32{0, 0, 0, brightest}}
+		facts := Facts{Set: &mnist.Set{Train: images}}
+		facts.Mean, facts.Std = []float64{0}, []float64{1}
+		_, err := facts.Convert(chain("0", 4, 2))
+		isAsked := err != nil && strings.Contains(err.Error(), "give --pixel-scale")
+		if isAsked != (want == 0) || !isAsked && facts.PixelScale != want {
+			t.Errorf("pixels up to %g got the scale %g and the error %v", brightest, facts.PixelScale, err)
+		}
 	}
 }
