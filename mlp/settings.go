@@ -38,6 +38,10 @@ type Settings struct {
 	Dropout   float64 // the share of hidden outputs that each step zeroes
 	Smoothing float64 // the share of a classifier's target that is spread over all classes
 
+	// Focus is the share of its turns that an example gives up once a classifier is sure of it. After the first, an
+	// epoch then has as many steps as before, but draws more on the doubtful examples, and scores those that it drew.
+	Focus float64
+
 	// Patience is how many steps to train for at least. Each clear improvement on the
 	// validation set extends that to twice the steps taken.
 	Patience int
@@ -48,6 +52,7 @@ type Settings struct {
 
 func (s *Settings) check() error {
 	const unbounded = 1e30
+	const mostFocus = 0.999 // beyond it, finding a batch takes longer than learning from it
 	for _, setting := range []struct {
 		name         string
 		value, below float64
@@ -60,6 +65,7 @@ func (s *Settings) check() error {
 		{"warm-up", s.WarmUp, 1},
 		{"dropout", s.Dropout, 1},
 		{"smoothing", s.Smoothing, 1},
+		{"the focus", s.Focus, mostFocus},
 		{"patience", float64(s.Patience), unbounded},
 		{"the optimizer", float64(s.Optimizer), float64(kernels.AdamW + 1)},
 		{"the order", float64(s.Order), float64(InSequence + 1)},

@@ -36,6 +36,7 @@ type SGD struct {
 	firstLoss       float64 // of the untrained network, per example
 	silentLoss      float64 // likewise of a regressor that answers 0, since its first batch may have had small targets
 
+	focus               *focus // or nil
 	batch               *batch
 	backprop            *backprop
 	scripts             course.Scripts
@@ -46,6 +47,9 @@ type SGD struct {
 func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 	if err := cmp.Or(s.check(), n.check()); err != nil {
 		return nil, err
+	}
+	if s.Focus > 0 && n.Kind != Classifier {
+		return nil, fmt.Errorf("a focus of %g needs a classifier", s.Focus)
 	}
 	if err := n.checkData(train); err != nil {
 		return nil, fmt.Errorf("training data: %w", err)
@@ -88,6 +92,9 @@ func NewSGD(n *Network, train, valid Data, s Settings) (*SGD, error) {
 	}
 	if n.Kind == Regressor {
 		t.silentLoss = sumOfSquares(n.Engine, train.Targets) / float64(examples)
+	}
+	if s.Focus > 0 {
+		t.focus = newFocus(&s, c, n.Outputs())
 	}
 	t.decay = newLazyDecay(t.weights[0].Stack)
 	t.backprop = newBackprop(t.work, t.weights, c.Batch, s.Dropout)
@@ -148,6 +155,9 @@ func (t *SGD) writeStep(s *kernels.Script, rows int) {
 // learn takes a step.
 func (t *SGD) learn(lesson course.Lesson) course.Outcome {
 	s := &t.settings
+	if t.focus != nil {
+		lesson.Examples = t.focus.choose(lesson)
+	}
 	t.batch.choose(t.train, lesson.Examples)
 	if s.Augment != nil {
 		progress := float64(lesson.Step) / float64(t.course.Steps())
@@ -159,6 +169,9 @@ func (t *SGD) learn(lesson course.Lesson) course.Outcome {
 	outcome := course.Outcome{Evaluations: 1}
 	script := t.scripts.For(len(lesson.Examples))
 	t.decay.during(func() { outcome.Loss, outcome.Errors = script.Run(stream) })
+	if t.focus != nil {
+		t.focus.learn(lesson, t.batch.labels, t.backprop.outputs[len(t.work.Layers)-1])
+	}
 	if lesson.Step == 0 {
 		t.firstLoss = outcome.Loss / float64(len(lesson.Examples))
 	}
@@ -230,6 +243,9 @@ func (t *SGD) State() State {
 		}
 	}
 	t.decay.expose(s)
+	if t.focus != nil {
+		t.focus.expose(s)
+	}
 	s.Counts["patience"] = &t.stopping.patience
 	s.Reals["best"] = &t.stopping.best
 	s.Reals["first_loss"] = &t.firstLoss

@@ -13,7 +13,8 @@ import (
 )
 
 var variedSettings = map[string]Settings{
-	"sgd": {Epochs: 3, Batch: 20, Rate: 0.3, L1: 1e-5, L2: 1e-3, RateDecay: 0.01},
+	"sgd":   {Epochs: 3, Batch: 20, Rate: 0.3, L1: 1e-5, L2: 1e-3, RateDecay: 0.01},
+	"focus": {Epochs: 4, Batch: 25, Rate: 0.3, Smoothing: 0.1, Focus: 0.9},
 	"momentum": {
 		Epochs:    3,
 		Batch:     33,

@@ -32,10 +32,11 @@ type Distorter struct {
 	// Threads limits the threads, if it is positive. It never changes the result.
 	Threads int
 
-	images Scaled
-	seed   kernels.Stream
-	basis  kernels.Matrix[float32] // fields × pixels
-	tasks  []*distortionTask
+	images    Scaled
+	seed      kernels.Stream
+	basis     kernels.Matrix[float32] // fields × points, which are the pixels or a grid's
+	whitening *whitening              // a grid's
+	tasks     []*distortionTask
 
 	// The batch under way.
 	dst      kernels.Matrix[float32]
@@ -47,20 +48,29 @@ type Distorter struct {
 type distortionTask struct {
 	weights     kernels.Matrix[float32] // a row for each image's x, then one for its y
 	coordinates kernels.Matrix[float32] // likewise
+	values      kernels.Matrix[float32] // a row for each image, if they are still to be whitened
 	resampler   kernels.Resampler
 	image       []byte // for images that are not stored as the resampler takes them
 }
 
 // NewDistorter prepares to distort images.
 func NewDistorter(images Scaled, seed uint64) *Distorter {
+	return newDistorter(images, seed, images.inputs(), func(pixel int) (x, y float64) {
+		return float64(pixel % images.Width), float64(pixel / images.Width)
+	})
+}
+
+// newDistorter prepares to read distorted images at some points.
+func newDistorter(images Scaled, seed uint64, points int, place func(point int) (x, y float64)) *Distorter {
 	width, height := float64(images.Width), float64(images.Height)
-	basis := kernels.NewMatrix[float32](fields, images.Width*images.Height)
-	for pixel := range basis.Cols {
-		x := float64(pixel%images.Width) - (width-1)/2
-		y := float64(pixel/images.Width) - (height-1)/2
-		basis.Row(0)[pixel] = 1
-		basis.Row(1)[pixel] = float32(x)
-		basis.Row(2)[pixel] = float32(y)
+	basis := kernels.NewMatrix[float32](fields, points)
+	for point := range points {
+		x, y := place(point)
+		x -= (width - 1) / 2
+		y -= (height - 1) / 2
+		basis.Row(0)[point] = 1
+		basis.Row(1)[point] = float32(x)
+		basis.Row(2)[point] = float32(y)
 		var bumps [bumpsAcross * bumpsAcross]float64
 		var squares float64
 		for i := range bumps {
@@ -70,7 +80,7 @@ func NewDistorter(images Scaled, seed uint64) *Distorter {
 			squares += bumps[i] * bumps[i]
 		}
 		for i, bump := range bumps {
-			basis.Row(affineFields + i)[pixel] = float32(bump * elastic * math.Sqrt(width*height/squares))
+			basis.Row(affineFields + i)[point] = float32(bump * elastic * math.Sqrt(width*height/squares))
 		}
 	}
 	return &Distorter{images: images, seed: kernels.Stream(seed), basis: basis}
@@ -81,14 +91,15 @@ func NewDistorter(images Scaled, seed uint64) *Distorter {
 // as [Images.Image] gives them.
 func (d *Distorter) Fill(dst kernels.Matrix[float32], examples []int, step int, strength float64) {
 	if dst.Rows != len(examples) || dst.Cols != d.basis.Cols {
-		panic("mnist: dst must have a row for each example and a column for each pixel")
+		panic("mnist: dst must have a row for each example and a column for each input")
 	}
 	tasks := (len(examples) + imagesPerTask - 1) / imagesPerTask
 	for len(d.tasks) < tasks {
 		d.tasks = append(d.tasks, &distortionTask{
 			weights:     kernels.NewMatrix[float32](2*imagesPerTask, fields),
 			coordinates: kernels.NewMatrix[float32](2*imagesPerTask, d.basis.Cols),
-			image:       make([]byte, d.basis.Cols),
+			values:      kernels.NewMatrix[float32](imagesPerTask, d.basis.Cols),
+			image:       make([]byte, d.images.inputs()),
 		})
 	}
 	d.dst = dst
@@ -104,16 +115,28 @@ type distortionJob Distorter
 func (d *distortionJob) Do(task int) {
 	t := d.tasks[task]
 	first := task * imagesPerTask
+	end := min(first+imagesPerTask, len(d.examples))
 	clear(t.weights.Data)
 	d.stream.Sub(task).AddNormal(t.weights, t.weights, d.strength)
 	for i := range imagesPerTask {
 		d.makeAffine(t.weights.Row(2*i), t.weights.Row(2*i+1))
 	}
-	kernels.Engine[float32]{Threads: 1}.Gemm(1, t.weights, d.basis, 0, t.coordinates)
-	for i, example := range d.examples[first:min(first+imagesPerTask, len(d.examples))] {
+	oneThread.Gemm(1, t.weights, d.basis, 0, t.coordinates)
+	dst := d.dst.RowRange(first, end)
+	if d.whitening == nil {
+		d.resample(t, dst, d.examples[first:end])
+		return
+	}
+	values := t.values.RowRange(0, dst.Rows)
+	d.resample(t, values, d.examples[first:end])
+	d.whitening.apply(dst, values)
+}
+
+func (d *distortionJob) resample(t *distortionTask, dst kernels.Matrix[float32], examples []int) {
+	for i, example := range examples {
 		x, y := t.coordinates.Row(2*i), t.coordinates.Row(2*i+1)
 		image := d.images.levels(example, t.image)
-		t.resampler.Resample(d.dst.Row(first+i), x, y, image, d.images.Width, 1/d.images.Divisor)
+		t.resampler.Resample(dst.Row(i), x, y, image, d.images.Width, 1/d.images.Divisor)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/quern/quern/kernels"
@@ -80,19 +81,23 @@ func steps(run func(context.Context, func(mlp.Progress) error) error) turn {
 	}
 }
 
-// descent is a step of one of the recipes. With a strength, it includes the distortions.
-func descent(name string, images mnist.Scaled, widths []int, f kernels.Activation,
-	s mlp.Settings, strength float64) job {
+// descent is a step of one of the recipes.
+func descent(name string, data mlp.Data, widths []int, f kernels.Activation, s mlp.Settings) job {
 	return job{name + " step", func() turn {
-		if strength > 0 {
-			distorter := mnist.NewDistorter(images, 1)
-			s.Augment = func(dst mlp.Matrix, examples []int, step int, _ float64) {
-				distorter.Fill(dst, examples, step, strength)
-			}
-		}
-		n := must(mlp.NewClassifier(widths, f, 1))
-		return steps(must(mlp.NewSGD(n, mlp.Data{Inputs: images, Labels: images.Labels}, mlp.Data{}, s)).Run)
+		return steps(must(mlp.NewSGD(must(mlp.NewClassifier(widths, f, 1)), data, mlp.Data{}, s)).Run)
 	}}
+}
+
+// onGrid is a step of quick or best, with its distortions.
+func onGrid(name string, images mnist.Scaled, side int, hidden []int, strength float64) job {
+	gridded := mnist.Gridded{Grid: must(mnist.NewGrid(images, side)), Images: images}
+	distorter := gridded.NewDistorter(1, 0)
+	s := mlp.Settings{Epochs: epochs, Batch: 256, Optimizer: kernels.AdamW, Rate: 0.003, Momentum: 0.9, Focus: 0.95}
+	s.Augment = func(dst mlp.Matrix, examples []int, step int, _ float64) {
+		distorter.Fill(dst, examples, step, strength)
+	}
+	widths := slices.Concat([]int{side * side}, hidden, []int{10})
+	return descent(name, mlp.Data{Inputs: gridded, Labels: images.Labels}, widths, kernels.ReLU, s)
 }
 
 func contrast(data mlp.Inputs, hidden int) job {
@@ -106,7 +111,7 @@ func contrast(data mlp.Inputs, hidden int) job {
 
 func jobs() []job {
 	images := mnist.Scaled{Images: must(mnist.Load(context.Background(), "mnist", nil)).Train, Divisor: 255}
-	adam := mlp.Settings{Epochs: epochs, Batch: 256, Optimizer: kernels.AdamW, Rate: 0.003, Momentum: 0.9, L2: 0.025}
+	digits := mlp.Data{Inputs: images, Labels: images.Labels}
 	plain := mlp.Settings{Epochs: epochs, Batch: 20, Order: mlp.InSequence, Rate: 0.01, L2: 0.0001}
 	features := mlp.Rows(random(10_000, 500))
 	return []job{
@@ -118,8 +123,8 @@ func jobs() []job {
 		contrast(images, 500),
 		contrast(features, 500),
 		contrast(features, 2000),
-		descent("best", images, []int{784, 1024, 512, 256, 10}, kernels.ReLU, adam, 2.1),
-		descent("quick", images, []int{784, 256, 256, 10}, kernels.ReLU, adam, 1),
-		descent("mlp", images, []int{784, 500, 10}, kernels.HyperbolicTangent, plain, 0),
+		onGrid("best", images, 16, []int{512, 256, 256}, 2.5),
+		onGrid("quick", images, 12, []int{256, 128}, 1),
+		descent("mlp", digits, []int{784, 500, 10}, kernels.HyperbolicTangent, plain),
 	}
 }

@@ -23,6 +23,7 @@ type Method[P any] struct {
 type Lesson struct {
 	Step, Epoch int // both from 0
 	Examples    []int
+	Order       []int // of all the examples in this epoch
 }
 
 // An Outcome is what a step measured, summed over its examples.
@@ -89,7 +90,8 @@ func (c *Course) next(ctx context.Context, learn func(Lesson) Outcome) (Position
 	epoch := c.step / c.StepsPerEpoch()
 	first := c.step % c.StepsPerEpoch() * c.Batch
 	end := min(first+c.Batch, c.Examples)
-	outcome := learn(Lesson{c.step, epoch, c.orderFor(epoch)[first:end]})
+	order := c.orderFor(epoch)
+	outcome := learn(Lesson{c.step, epoch, order[first:end], order})
 	c.step++
 	if math.IsNaN(outcome.Loss) || math.IsInf(outcome.Loss, 0) {
 		return Position{}, c.Diverge()

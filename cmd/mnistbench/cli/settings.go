@@ -69,6 +69,10 @@ func descentFlags(flags *pflag.FlagSet, d *recipes.Descent) {
 	flags.BoolVar(&d.Anneal, "anneal", d.Anneal, "let the rate fall linearly to zero")
 	flags.Float64Var(&d.Dropout, "dropout", d.Dropout, "share of hidden outputs to drop")
 	flags.Float64Var(&d.Smoothing, "smoothing", d.Smoothing, "label smoothing")
+	flags.Float64Var(&d.Focus, "focus", d.Focus,
+		"share of its turns that an example gives up once the network is sure of it")
+	flags.IntVar(&d.Grid, "grid", d.Grid,
+		"learn from so many points a side, or 0 for all pixels; unless given, for large sets of digits only")
 	flags.BoolVar(&d.Shuffle, "shuffle", d.Shuffle, "take the images in a new order each epoch")
 	flags.BoolVar(&d.Validate, "validate", d.Validate,
 		"hold out a sixth of the training images, and keep the model that does best on them")

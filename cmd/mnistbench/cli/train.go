@@ -47,6 +47,9 @@ func trainCommand(self program, out *printer) *cobra.Command {
 	for _, preset := range recipes.Presets() {
 		name := preset.Config.Recipe
 		recipe := &cobra.Command{Use: name, Short: preset.Summary, Args: cobra.NoArgs}
+		if d := preset.Config.Descent; d != nil && d.Gridless != nil {
+			recipe.Long = preset.Summary + "\n\nDefaults without a grid:\n  " + strings.Join(d.GridlessFlags(), "\n  ")
+		}
 		var lines []string
 		for _, flags := range trainExamples[name] {
 			lines = append(lines, "train "+name+" "+flags)
@@ -72,6 +75,7 @@ type training struct {
 func makeTrain(cmd *cobra.Command, c recipes.Config, self program, out *printer) {
 	flags := cmd.Flags()
 	t := &training{Config: c, Options: recipes.Options{Observer: out}, flags: flags}
+	t.Given = t.given
 	flags.SortFlags = false
 	flags.StringVar(&t.data, "data", "mnist", dataUsage)
 	labelFlag(flags, &t.Label)
@@ -109,11 +113,6 @@ func (t *training) settle() error {
 		if err := t.takeSaved(); err != nil {
 			return err
 		}
-	}
-	if t.Descent != nil {
-		t.Given.Distort = t.given("distort")
-		t.Given.Epochs = t.given("epochs")
-		t.Given.Batch = t.given("batch")
 	}
 	if t.given("from") {
 		if err := t.takeOrigin(); err != nil {
@@ -182,6 +181,8 @@ func (t *training) check() error {
 		return errors.New("--threads and --checkpoint-every must not be negative")
 	case t.Descent != nil && t.flags.Changed("patience") && t.Patience > 0 && !t.Validate:
 		return errors.New("--patience needs --validate")
+	case t.Descent != nil && t.given("grid") && t.Grid > 0 && t.Origin != nil:
+		return errors.New("--grid needs a fresh network: the model in --from goes on with all its inputs")
 	case t.Descent != nil && t.flags.Changed("momentum") && t.Momentum > 0 && t.Optimizer == "sgd":
 		return errors.New("--momentum needs --optimizer momentum or adamw")
 	}

@@ -30,8 +30,8 @@ func (p part) addRate(c *chart.Curves, epoch int, errors *int) {
 
 // learningCurves returns the charts that the run has figures for.
 func (r *run) learningCurves(done Event) (panels []chart.Panel) {
-	train := part{"training", chart.Blue, r.train.Len() - r.validRows}
-	valid := part{"validation", chart.Green, r.validRows}
+	train := part{"training", chart.Blue, r.train.Len() - r.valid.Len()}
+	valid := part{"validation", chart.Green, r.valid.Len()}
 	test := part{"test", chart.Vermilion, r.test.Len()}
 	trainLoss := train
 
@@ -87,6 +87,9 @@ func (r *run) howTrainingIsScored() string {
 	}
 	if r.Dropout > 0 {
 		note += ", with dropout"
+	}
+	if r.Focus > 0 {
+		note += ". From the second epoch on, most of its examples are the doubtful ones"
 	}
 	return note + "."
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
+	"github.com/quern/quern/mnist"
 	"github.com/quern/quern/rbm"
 )
 
@@ -49,6 +50,8 @@ type Descent struct {
 	Anneal     bool    `json:"anneal"`
 	Dropout    float64 `json:"dropout"`
 	Smoothing  float64 `json:"smoothing"`
+	Focus      float64 `json:"focus"`
+	Grid       int     `json:"grid"` // points a side, or 0
 	Shuffle    bool    `json:"shuffle"`
 	Validate   bool    `json:"validate"`
 	Patience   int     `json:"patience"`
@@ -57,8 +60,8 @@ type Descent struct {
 	DistortFade float64 `json:"distort-fade"`
 	// FewestSteps, if positive, is what a small set gets more epochs and smaller batches to reach.
 	FewestSteps int `json:"-"`
-	// Given marks the settings that the user has chosen, which are not fitted to the data.
-	Given struct{ Distort, Epochs, Batch bool } `json:"-"`
+	// Gridless, if set, replaces the defaults where there is no grid.
+	Gridless *Gridless `json:"-"`
 }
 
 // Pretraining is the settings of the RBMs.
@@ -81,145 +84,6 @@ type Pretraining struct {
 type Tuning struct {
 	Searches     int `json:"searches"`
 	FrozenEpochs int `json:"frozen-epochs"`
-}
-
-// A Preset is a recipe's default settings.
-type Preset struct {
-	Summary string
-	Config  Config
-}
-
-// Presets returns fresh copies of all recipes.
-func Presets() []Preset {
-	presets := []Preset{
-		{"99% in seconds", quickConfig()},
-		{"99.5% in minutes", bestConfig()},
-		{"The Theano tutorial's multilayer perceptron", mlpConfig()},
-		{"Hinton and Salakhutdinov's deep belief net", dbnConfig()},
-		{"Hinton and Salakhutdinov's deep autoencoder", autoencoderConfig()},
-		{"A restricted Boltzmann machine, or a stack of them", rbmConfig()},
-	}
-	for i := range presets {
-		c := &presets[i].Config
-		c.Seed = 1234
-		c.Backend = "quern"
-		c.Precision = "float32"
-		if c.PixelScale == 0 {
-			c.PixelScale = 255
-		}
-	}
-	return presets
-}
-
-func quickConfig() Config {
-	return Config{
-		Recipe: "quick",
-		Hidden: []int{256, 256},
-		Epochs: 11,
-		Batch:  256,
-		Descent: &Descent{
-			Activation:  "relu",
-			Optimizer:   "adamw",
-			Rate:        0.008,
-			Momentum:    0.9,
-			L2:          0.01,
-			WarmUp:      0.1,
-			Anneal:      true,
-			Smoothing:   0.2,
-			Shuffle:     true,
-			Distort:     1,
-			DistortFade: 0.6,
-			FewestSteps: 1500,
-		},
-	}
-}
-
-func bestConfig() Config {
-	return Config{
-		Recipe: "best",
-		Hidden: []int{1024, 512, 256},
-		Epochs: 120,
-		Batch:  256,
-		Descent: &Descent{
-			Activation:  "relu",
-			Optimizer:   "adamw",
-			Rate:        0.003,
-			Momentum:    0.9,
-			L2:          0.025,
-			WarmUp:      0.1,
-			Anneal:      true,
-			Smoothing:   0.1,
-			Shuffle:     true,
-			Distort:     2.1,
-			DistortFade: 0.4,
-			FewestSteps: 3000,
-		},
-	}
-}
-
-func mlpConfig() Config {
-	return Config{
-		Recipe:     "mlp",
-		Hidden:     []int{500},
-		Epochs:     1000,
-		Batch:      20,
-		PixelScale: 256,
-		Descent: &Descent{
-			Activation:  "tanh",
-			Optimizer:   "sgd",
-			Rate:        0.01,
-			Momentum:    0.9,
-			L2:          0.0001,
-			Validate:    true,
-			Patience:    10_000,
-			DistortFade: 1,
-		},
-	}
-}
-
-func dbnConfig() Config {
-	return Config{
-		Recipe:      "dbn",
-		Hidden:      []int{500, 500, 2000},
-		Epochs:      200,
-		Batch:       1000,
-		Pretraining: publishedPretraining(50),
-		Tuning:      &Tuning{Searches: 3, FrozenEpochs: 5},
-	}
-}
-
-func autoencoderConfig() Config {
-	pretraining := publishedPretraining(10)
-	pretraining.LinearTop = true
-	return Config{
-		Recipe:      "autoencoder",
-		Hidden:      []int{1000, 500, 250, 30},
-		Epochs:      200,
-		Batch:       1000,
-		Pretraining: pretraining,
-		Tuning:      &Tuning{Searches: 3},
-	}
-}
-
-func rbmConfig() Config {
-	return Config{Recipe: "rbm", Hidden: []int{500}, Pretraining: publishedPretraining(50)}
-}
-
-func publishedPretraining(epochs int) *Pretraining {
-	s := rbm.Published()
-	return &Pretraining{
-		PretrainEpochs:   epochs,
-		PretrainBatch:    s.Batch,
-		PretrainRate:     s.Rate,
-		LinearRate:       s.LinearRate,
-		WeightCost:       s.WeightCost,
-		EarlyMomentum:    s.EarlyMomentum,
-		EarlyEpochs:      s.EarlyEpochs,
-		PretrainMomentum: s.Momentum,
-		GibbsSteps:       s.GibbsSteps,
-		Persistent:       s.Persistent,
-		PersistentRate:   s.PersistentRate,
-	}
 }
 
 var optimizers = map[string]kernels.Optimizer{"sgd": kernels.SGD, "momentum": kernels.Momentum, "adamw": kernels.AdamW}
@@ -261,6 +125,7 @@ func (c *Config) descentSettings() mlp.Settings {
 		Anneal:    c.Anneal,
 		Dropout:   c.Dropout,
 		Smoothing: c.Smoothing,
+		Focus:     c.Focus,
 	}
 	if !c.Shuffle {
 		s.Order = mlp.InSequence
@@ -320,6 +185,8 @@ func (c *Config) bounds() []bound {
 			{"warm-up", c.WarmUp, 0, 1},
 			{"dropout", c.Dropout, 0, 1},
 			{"smoothing", c.Smoothing, 0, 1},
+			{"focus", c.Focus, 0, 0.999},
+			{"grid", float64(c.Grid), 0, mnist.LargestGrid + 1},
 			{"patience", float64(c.Patience), 0, huge},
 			{"distort", c.Distort, 0, 10},
 			{"distort-fade", c.DistortFade, 0, 10},

@@ -50,10 +50,9 @@ func (r *run) takeData(set *mnist.Set, saved *journal) (identity string, err err
 			set.Name, r.train.Len(), r.test.Len(), r.model.Format))
 	}
 	if r.Descent != nil {
-		r.fitDistortions()
-		r.fitSteps()
+		err = r.fitDescent()
 	}
-	return identity, nil
+	return identity, err
 }
 
 func (r *run) checkTrainable(set *mnist.Set) error {
@@ -80,42 +79,6 @@ func (r *run) chooseFormat(set *mnist.Set, saved *journal, identity string) (mni
 		return set.Format().Bounded(), nil
 	}
 	return set.Format(), nil
-}
-
-func (r *run) fitDistortions() {
-	switch {
-	case r.Distort == 0 || r.model.Handwriting:
-		return
-	case r.model.Table && r.Given.Distort:
-		r.Notice("a table is never distorted")
-	case r.Given.Distort:
-		return
-	case !r.model.Table:
-		r.Notice("the images do not look like handwriting, so they are not distorted; --distort overrides that")
-	}
-	r.Distort = 0
-}
-
-// fitSteps gives a set that is too small for the recipe's number of steps smaller batches and more epochs.
-func (r *run) fitSteps() {
-	const smallestBatch = 32
-	const batchesInEpoch = 20
-	if r.FewestSteps == 0 {
-		return
-	}
-	epochs, batch := r.Epochs, r.Batch
-	examples := r.train.Len()
-	if !r.Given.Batch {
-		r.Batch = min(r.Batch, max(smallestBatch, examples/batchesInEpoch))
-	}
-	if !r.Given.Epochs {
-		steps := (examples + r.Batch - 1) / r.Batch
-		neededEpochs := (r.FewestSteps + steps - 1) / steps
-		r.Epochs = max(r.Epochs, min(neededEpochs, r.FewestSteps/10))
-	}
-	if r.Epochs != epochs || r.Batch != batch {
-		r.Notice(fmt.Sprintf("the set is small, so it gets %d epochs in batches of %d", r.Epochs, r.Batch))
-	}
 }
 
 const fingerprintMark = "with CRC"

@@ -73,6 +73,9 @@ func readCheckpoint(dir string) (*mlp.Checkpoint, journal, error) {
 	if j.Settings != nil && j.Settings["precision"] == "" {
 		j.Settings["precision"] = "float32"
 	}
+	if j.Settings["optimizer"] != "" && j.Settings["grid"] == "" {
+		j.Settings["grid"], j.Settings["focus"] = "0", "0"
+	}
 	return checkpoint, j, nil
 }
 

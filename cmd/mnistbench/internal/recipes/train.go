@@ -25,17 +25,19 @@ type Options struct {
 	Start           time.Time                // when the clock of this part of the run began
 	GEMM            kernels.Backend[float32] // the Config's Backend, unless that is Quern
 	Origin          *trained.Model           // the Config's From, which training may change
+	Given           func(flag string) bool   // a setting that the user has given is not fitted to the data
 	Observer
 }
 
 type run struct {
 	Config
 	Options
-	engine      kernels.Engine[float32]
-	dataName    string
-	train, test mnist.Images
-	validRows   int // how many of train are set aside
-	model       trained.Model
+	engine        kernels.Engine[float32]
+	dataName      string
+	train, test   mnist.Images
+	learnt, valid mnist.Images // the parts of train, under gradient descent
+	grid          *mnist.Grid  // or nil
+	model         trained.Model
 
 	dir            string
 	unlock         func() // set while the folder is locked
@@ -151,7 +153,11 @@ func (r *run) takeNetwork() (err error) {
 		r.model.Network, err = r.startingNetwork()
 	} else {
 		activation, _ := kernels.ParseActivation(r.Activation) // the settings have been checked
-		r.model.Network, err = mlp.NewClassifier(append(r.widths(), len(r.model.Classes)), activation, r.Seed)
+		widths := append(r.widths(), len(r.model.Classes))
+		if r.grid != nil {
+			widths[0] = r.Grid * r.Grid
+		}
+		r.model.Network, err = mlp.NewClassifier(widths, activation, r.Seed)
 	}
 	if err != nil {
 		return err
@@ -159,50 +165,6 @@ func (r *run) takeNetwork() (err error) {
 	r.model.Network.Engine = r.engine
 	r.model.Network.Meta = r.journal.Meta
 	return nil
-}
-
-// descend is the recipes quick, best and mlp.
-func (r *run) descend(ctx context.Context) error {
-	if err := r.takeNetwork(); err != nil {
-		return err
-	}
-	n := r.model.Network
-	train := r.train
-	var valid mlp.Data
-	if r.Validate {
-		rest, aside := train.Split()
-		train = rest
-		valid = r.data(aside)
-		r.validRows = aside.Len()
-	}
-	settings := r.descentSettings()
-	if r.Distort > 0 {
-		distorter := mnist.NewDistorter(r.model.Inputs(train), uint64(r.Seed))
-		distorter.Threads = r.Threads
-		settings.Augment = func(dst mlp.Matrix, examples []int, step int, progress float64) {
-			strength := r.Distort * (1 + (r.DistortFade-1)*progress)
-			distorter.Fill(dst, examples, step, strength)
-		}
-	}
-	t, err := mlp.NewSGD(n, r.data(train), valid, settings)
-	if err != nil {
-		return err
-	}
-	return r.phase(ctx, "train", r.Epochs, t, func(p mlp.Progress, e *Event) error {
-		e.TrainLoss, e.TrainErrors = &p.Loss, &p.Errors
-		if !p.Validated {
-			return nil
-		}
-		e.ValidLoss, e.ValidErrors = &p.Valid.Loss, &p.Valid.Errors
-		if !p.Kept {
-			return nil
-		}
-		r.journal.Best = *e
-		if r.Recipe != "mlp" {
-			return nil // only the tutorial looks at the test set along the way
-		}
-		return scoreTest(e, n.Kind, n, r.data(r.test))
-	})
 }
 
 // pretrainAndTune is the recipes rbm, dbn and autoencoder.
