@@ -20,9 +20,6 @@ func blurFor(pitch float64) blur {
 	return blur{max(1, int(math.Round(math.Log2(pitch))))}
 }
 
-// wordPixels are blurred at once, so narrower images cannot be.
-const wordPixels = 8
-
 // transposed takes the weights of a blurred row's or column's pixels to those of the pixels before the blur.
 func (b blur) transposed(weights []float32) []float32 {
 	for pass := b.passes - 1; pass >= 0; pass-- {
@@ -56,43 +53,44 @@ type blurJob struct {
 	from, to Images
 }
 
-// Do blurs one task's share of the images.
+// Do blurs one task's share of the images. On black, an image can be blurred as if it were one long row.
 func (b *blurJob) Do(task int) {
 	width, height := b.from.Width, b.from.Height
-	margin := 1 << b.passes
-	spare := make([]byte, width*height)
-	black := make([]byte, width)
-	line := make([]byte, margin+width+margin)
+	margin := 1 << (b.passes - 1)
+	stride := width + margin
+	length := (height*stride + wordPixels - 1) / wordPixels * wordPixels
+	start := margin * stride
+	framed := make([]byte, start+length+start)
+	half := make([]byte, margin+length+margin) // blurred down the columns only
+	blurred := make([]byte, length)
 	for i := task * blurredPerTask; i < min((task+1)*blurredPerTask, b.from.Len()); i++ {
-		src, dst := b.from.levels(i, spare), b.to.Image(i)
-		row := func(y int) []byte {
-			if y < 0 || y >= height {
-				return black
-			}
-			return src[y*width:]
-		}
+		dst := b.to.Image(i)
+		src := b.from.levels(i, dst)
 		for pass := range b.passes {
-			if pass > 0 {
-				copy(spare, dst)
-				src = spare
+			for y := range height {
+				copy(framed[start+y*stride:], src[y*width:][:width])
 			}
 			reach := 1 << pass
+			blend(half[margin:][:length], framed[start-reach*stride:], framed[start:], framed[start+reach*stride:])
+			blend(blurred, half[margin-reach:], half[margin:], half[margin+reach:])
 			for y := range height {
-				blend(line[margin:][:width], row(y-reach), row(y), row(y+reach))
-				blend(dst[y*width:][:width], line[margin-reach:], line[margin:], line[margin+reach:])
+				copy(dst[y*width:][:width], blurred[y*stride:])
 			}
+			src = dst
 		}
 	}
 }
 
-// blend sets dst to (before + 2·middle + after)/4, a word at a time.
+const wordPixels = 8
+
+// blend sets dst, which is whole words, to (before + 2·middle + after)/4.
 func blend(dst, before, middle, after []byte) {
 	const highBits = 0xfefefefefefefefe // of each byte, so that halving carries nothing into the next
-	word := binary.LittleEndian
-	for next := 0; next < len(dst); next += wordPixels {
-		at := min(next, len(dst)-wordPixels)
-		a, b, c := word.Uint64(before[at:]), word.Uint64(middle[at:]), word.Uint64(after[at:])
-		sides := (a & c) + (a^c)&highBits>>1                      // their mean, rounded down
-		word.PutUint64(dst[at:], (sides|b)-(sides^b)&highBits>>1) // and that one, rounded up
+	word := func(pixels []byte, at int) uint64 { return binary.LittleEndian.Uint64(pixels[at : at+wordPixels]) }
+	for at := 0; at < len(dst); at += wordPixels {
+		a, b, c := word(before, at), word(middle, at), word(after, at)
+		sides := (a & c) + (a^c)&highBits>>1       // their mean, rounded down
+		all := (sides | b) - (sides^b)&highBits>>1 // and that one, rounded up
+		binary.LittleEndian.PutUint64(dst[at:at+wordPixels], all)
 	}
 }

@@ -51,9 +51,7 @@ func NewGrid(images Scaled, side int) (*Grid, error) {
 	}
 	ink := measureInk(images, examples)
 	g := &Grid{side: side, across: placeAxis(ink.columns, side), down: placeAxis(ink.rows, side)}
-	if images.Width >= wordPixels {
-		g.blur = blurFor(max(g.across.pitch, g.down.pitch))
-	}
+	g.blur = blurFor(max(g.across.pitch, g.down.pitch))
 	g.across.weigh(g.blur)
 	g.down.weigh(g.blur)
 

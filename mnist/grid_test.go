@@ -51,7 +51,7 @@ func eachGrid(t *testing.T, test func(t *testing.T, g Gridded, inputs kernels.Ma
 		"like digits":        {checks(300, 28, 28, 3, 3), 12},
 		"inked to the edges": {checks(300, 29, 21, 4, 0), 9},
 		"in three passes":    {checks(300, 61, 50, 9, 1), 7},
-		"under a word wide":  {checks(300, 7, 30, 3, 0), 3},
+		"narrow":             {checks(300, 7, 30, 3, 0), 3},
 		"finer than pixels":  {checks(300, 9, 9, 2, 0), 12},
 		"inverted":           {inverted, 10},
 	} {
@@ -98,8 +98,10 @@ func TestUndistortedImagesAreAsTheGridSeesThem(t *testing.T) {
 			return dst
 		}
 		got := distort(0, 0)
+		// Each pass of the blur rounds by under a grey level, which the whitening then raises.
+		greyLevel := float64(slices.Max(g.Grid.whitening.matrix.Data)) / 255
+		rounding := 1e-3 + float64(g.Grid.blur.passes)*greyLevel
 		for at, want := range inputs.Data {
-			const rounding = 0.05 // about a grey level, whitened
 			if !(math.Abs(float64(got.Data[at]-want)) < rounding) {
 				t.Fatalf("value %d is %g, want %g", at, got.Data[at], want)
 			}

@@ -110,7 +110,7 @@ func bestConfig() Config {
 	return Config{
 		Recipe: "best",
 		Hidden: []int{512, 256, 256},
-		Epochs: 1000,
+		Epochs: 900,
 		Batch:  256,
 		Descent: &Descent{
 			Activation:  "relu",
