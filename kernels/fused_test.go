@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/quern/quern/kernels/internal/kerneltest"
@@ -103,4 +104,40 @@ func backwardFor[T Float](e Engine[T], f Activation) func(c, a, b, saved Matrix[
 		return e.BackwardFromInputs
 	}
 	return e.Backward
+}
+
+func TestJoinedRowsGiveTheSameBits(t *testing.T) { eachEngine(t, testJoinedRows, testJoinedRows) }
+
+func testJoinedRows[T Float](t *testing.T, e Engine[T]) {
+	rng := kerneltest.NewRand()
+	gapless := func(rows, cols int) Matrix[T] {
+		return View(rows, cols, kerneltest.Randomize(rng, make([]T, rows*cols)))
+	}
+	spaced := func(m Matrix[T]) Matrix[T] {
+		wider := NewMatrix[T](m.Rows, m.Cols+1).Block(0, 0, m.Rows, m.Cols)
+		Copy(wider, m)
+		return wider
+	}
+	for _, cols := range []int{1, 3, 10, 17, narrowCols - 1} {
+		const rows, depth = 701, 5
+		a, b, bias := gapless(rows, depth), gapless(depth, cols), gapless(1, cols).Data
+		for name, job := range map[string]func(c, saved Matrix[T]){
+			"forward":        func(c, _ Matrix[T]) { e.Forward(c, 1, a, b, bias, HyperbolicTangent) },
+			"without a bias": func(c, _ Matrix[T]) { e.Forward(c, 1, a, b, nil, ReLU) },
+			"backward":       func(c, y Matrix[T]) { e.Backward(c, a, b, y, Logistic) },
+			"a step of AdamW": func(c, _ Matrix[T]) {
+				e.Update(NewParameter(c, AdamW), 1, a, b, Step{Rate: 0.1, Number: 1})
+			},
+		} {
+			got, saved := gapless(rows, cols), gapless(rows, cols)
+			want := spaced(got)
+			job(want, spaced(saved))
+			job(got, saved)
+			for i := range rows {
+				if !slices.Equal(got.Row(i), want.Row(i)) {
+					t.Fatalf("%s on %d columns: row %d is %v, want %v", name, cols, i, got.Row(i), want.Row(i))
+				}
+			}
+		}
+	}
 }

@@ -80,24 +80,62 @@ func (p *product[T]) finishStrip(end int) {
 	}
 }
 
+// isNarrow reports whether it pays, and is possible, to take several rows of c and of what is saved as one.
+func (e *epilogue[T]) isNarrow(c *block[T]) bool {
+	isGapless := c.stride == c.cols && (e.saved.Data == nil || e.saved.Stride == c.cols)
+	return isGapless && c.cols < narrowCols && c.rows >= joinedRows
+}
+
 func (e *epilogue[T]) activate(k *vec.Kernels[T], c block[T], i, j int) {
+	var bias []T
+	if e.bias != nil {
+		bias = e.bias[j:]
+	}
+	if e.isNarrow(&c) {
+		e.activateJoined(k, c, bias, i, j)
+		return
+	}
 	for r := range c.rows {
-		row := c.row(r)
-		if e.bias != nil {
-			k.AddScaledPiece(row, row, 1, e.bias[j:])
+		e.activateRun(k, c.row(r), bias, i+r, j)
+	}
+}
+
+// activateJoined repeats the bias, to be as long as a run of rows.
+func (e *epilogue[T]) activateJoined(k *vec.Kernels[T], c block[T], bias []T, i, j int) {
+	most := min(c.rows, joinedLength/c.cols)
+	var room [joinedLength]T
+	if bias != nil {
+		repeated := mem.OnStack(&room)[:most*c.cols]
+		for done := copy(repeated, bias[:c.cols]); done < len(repeated); done *= 2 {
+			copy(repeated[done:], repeated[:done])
 		}
-		if e.saved.Data != nil {
-			copy(e.saved.from(i+r, j), row)
-		}
-		if e.curve.Function != nil {
-			e.curve.Function(row, row)
-		}
+		bias = repeated
+	}
+	for r := 0; r < c.rows; r += most {
+		e.activateRun(k, c.data[r*c.cols:min(r+most, c.rows)*c.cols], bias, i+r, j)
+	}
+}
+
+func (e *epilogue[T]) activateRun(k *vec.Kernels[T], run, bias []T, i, j int) {
+	if bias != nil {
+		k.AddScaledPiece(run, run, 1, bias)
+	}
+	if e.saved.Data != nil {
+		copy(e.saved.from(i, j), run)
+	}
+	if e.curve.Function != nil {
+		e.curve.Function(run, run)
 	}
 }
 
 func (e *epilogue[T]) multiplyBySlope(c block[T], i, j int) {
-	for r := range c.rows {
-		e.curve.Slope(c.row(r), e.saved.from(i+r, j))
+	most := 1
+	if e.isNarrow(&c) {
+		most = joinedLength / c.cols
+	}
+	for r := 0; r < c.rows; r += most {
+		run := c.data[r*c.stride:][:min(most, c.rows-r)*c.cols]
+		e.curve.Slope(run, e.saved.from(i+r, j))
 	}
 }
 

@@ -31,6 +31,25 @@ func TestSoftmaxLossKeepsItsDigitsWhenSure(t *testing.T) {
 	}
 }
 
+func TestSoftmaxLossOfManyClasses(t *testing.T) {
+	const classes = 301
+	for _, label := range []int{0, 100, classes - 1} {
+		logits := NewMatrix[float32](1, classes)
+		var others float64
+		for j := range classes {
+			if j != label {
+				logits.Row(0)[j] = float32(-30 - j%7)
+				others += math.Exp(float64(logits.At(0, j)))
+			}
+		}
+		loss, mistakes := SoftmaxLoss(logits, []int{label}, 0)
+		gradient := float64(logits.At(0, label))
+		if mistakes != 0 || !kerneltest.Near(loss/others, 1, 1e-6) || !kerneltest.Near(gradient/others, -1, 1e-6) {
+			t.Errorf("label %d has the loss %g and the gradient %g, want ±%g", label, loss, gradient, others)
+		}
+	}
+}
+
 func TestSoftmaxLossRulesClassesOut(t *testing.T) {
 	never := float32(math.Inf(-1))
 	for _, c := range []struct {

@@ -48,7 +48,7 @@ type Parameter[T Float] struct {
 // NewParameter returns an optimizer's fresh state for values, which it will change in place.
 func NewParameter[T Float](values Matrix[T], optimizer Optimizer) *Parameter[T] {
 	values.checkPlain("values", values.Rows, values.Cols)
-	return newParameter(values, optimizer, false)
+	return newParameter(values, optimizer, values.Stride == values.Cols && values.Cols < narrowCols)
 }
 
 // newParameter lays the state out as NewMatrix does, or else without gaps between the rows.

@@ -302,3 +302,10 @@ const (
 	// rowCycles and elementsPerCycle estimate the calls that go row by row.
 	rowCycles, elementsPerCycle = 100, 4
 )
+
+// A call for each short row of an epilogue costs more than its arithmetic, so rows without gaps between them are joined.
+const (
+	narrowCols   = 64  // from here a row pays for its own call
+	joinedRows   = 4   // fewer do not repay repeating the bias
+	joinedLength = 256 // elements, which are kept on the stack
+)

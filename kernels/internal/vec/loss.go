@@ -38,9 +38,9 @@ func (k *Kernels[T]) SoftmaxLoss(row []T, label int, smoothing T, tally *Tally) 
 	// Measuring from the best class, whose probability cannot underflow, keeps the loss finite.
 	tally.Loss += shortfall(row[label:label+1], row[best], 1-smoothing) + shortfall(row, row[best], even)
 	k.Softmax(row, row)
-	tally.Loss += math.Log1p(float64(sumWithout(row, best)) / float64(row[best]))
+	tally.Loss += math.Log1p(float64(k.sumWithout(row, best)) / float64(row[best]))
 
-	missing := sumWithout(row, label)
+	missing := k.sumWithout(row, label)
 	for j, p := range row {
 		row[j] = flushed(p) - even
 	}
@@ -61,7 +61,11 @@ func shortfall[T mem.Float](logits []T, top, share T) float64 {
 
 // sumWithout stands for 1 − p[skip], of which rounding leaves nothing once a network is sure.
 // A line search on a loss without those digits only stumbles.
-func sumWithout[T mem.Float](p []T, skip int) (sum T) {
+func (k *Kernels[T]) sumWithout(p []T, skip int) (sum T) {
+	const worthTwoCalls = 64
+	if len(p) >= worthTwoCalls {
+		return k.SumMagnitudes(p[:skip]) + k.SumMagnitudes(p[skip+1:])
+	}
 	for i, v := range p {
 		if i != skip {
 			sum += v

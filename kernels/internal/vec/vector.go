@@ -66,10 +66,13 @@ func (k *Kernels[T]) FirstOutside(x []T, low, high T) int {
 
 // ArgMax returns the position of the first of x's largest elements.
 func ArgMax[T mem.Float](x []T) int {
-	best := 0
+	if len(x) == 0 {
+		return 0
+	}
+	best, top := 0, x[0]
 	for i, v := range x {
-		if v > x[best] {
-			best = i
+		if v > top {
+			best, top = i, v
 		}
 	}
 	return best
