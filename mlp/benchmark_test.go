@@ -9,7 +9,7 @@ import (
 	"github.com/quern/quern/mnist"
 )
 
-// Single predictions go through all of MNIST's test images in turn.
+// Single predictions go through all of MNIST's test images in turn. The dense ones have noise in place of their zeros.
 func BenchmarkPredict(b *testing.B) {
 	images := mnist.Scaled{Images: mnisttest.Set(b).Test, Divisor: 256}
 	x := kernels.NewMatrix[float32](images.Size())
@@ -18,12 +18,18 @@ func BenchmarkPredict(b *testing.B) {
 	images.Fill(x, all)
 	n := randomNetwork(Classifier, []int{784, 500, 10}, kernels.HyperbolicTangent, kernels.Linear)
 	packed := must(n.Pack(kernels.Int8))
-	for i, predict := range []func(dst, x Matrix) error{n.Predict, packed.Predict} {
+	dense := kernels.NewMatrix[float32](x.Rows, x.Cols)
+	kernels.Stream(1).AddNormal(dense, x, 0.01)
+	for _, c := range []struct {
+		name    string
+		predict func(dst, x Matrix) error
+		x       Matrix
+	}{{"float32", n.Predict, x}, {"dense", n.Predict, dense}, {"int8", packed.Predict, x}} {
 		for _, rows := range []int{1, x.Rows} {
-			b.Run(fmt.Sprint([]string{"float32", "int8"}[i], "/images=", rows), func(b *testing.B) {
+			b.Run(fmt.Sprint(c.name, "/images=", rows), func(b *testing.B) {
 				dst := kernels.NewMatrix[float32](rows, 10)
 				for first := 0; b.Loop(); first = (first + rows) % x.Rows {
-					must(0, predict(dst, x.RowRange(first, first+rows)))
+					must(0, c.predict(dst, c.x.RowRange(first, first+rows)))
 				}
 			})
 		}

@@ -14,6 +14,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
+import data
+
 Line = dict[str, float]
 Figure = tuple[str, float, float]  # the job, and its seconds in Quern and in the peer
 MLP_EPOCHS = 10
@@ -37,12 +41,24 @@ def mean(epochs: list[Line], key: str) -> float:
     return statistics.mean(epoch[key] for epoch in epochs)
 
 
-def one_round(mnistbench: str, folder: Path) -> Iterator[Figure]:
+def save_dense(path: Path) -> None:
+    """Saves MNIST with noise in place of its zeros. The peers skip none, so their times stand for this too."""
+    arrays = {}
+    for part, name in ("train", "train"), ("t10k", "test"):
+        pixels, labels = data.load(part)
+        noise = np.random.default_rng(1).integers(1, 256, pixels.shape, np.uint8)
+        arrays |= {f"x_{name}": np.where(pixels == 0, noise, pixels.astype(np.uint8)), f"y_{name}": labels}
+    np.savez(path, **arrays)
+
+
+def one_round(mnistbench: str, folder: Path, dense: Path) -> Iterator[Figure]:
     ours, wall = train(mnistbench, folder / "mlp", f"mlp --epochs {MLP_EPOCHS}")
     theirs = peer("mlp.py", "2")
     unit = mean(theirs, "with_scoring")
     yield "mlp epoch", mean(ours, "seconds"), mean(theirs, "seconds")
     yield "mlp epoch with scoring, whole process (P)", wall / MLP_EPOCHS, unit
+    ours, _ = train(mnistbench, folder / "dense", f"mlp --epochs 3 --data {dense}")
+    yield "mlp epoch on dense inputs", mean(ours, "seconds"), mean(theirs, "seconds")
     yield "quick, whole process, beside P", train(mnistbench, folder / "quick", "quick")[1], unit
 
     ours, _ = train(mnistbench, folder / "dbn", "dbn --pretrain-epochs 1 --epochs 1 --frozen-epochs 0 --searches 1")
@@ -53,11 +69,13 @@ def one_round(mnistbench: str, folder: Path) -> Iterator[Figure]:
     yield "CD-1 epoch in int16, beside float32", sum(epoch["seconds"] for epoch in ours), dbn["pretraining"]
 
     lines(mnistbench, "export", "--json", folder / "mlp", folder / "mlp.onnx")
-    benchmark = subprocess.check_output("go test ./mlp -run none -bench Predict/float32".split(), text=True)
-    one, everything = (float(ns) / 1e9 for ns in re.findall(r"([\d.]+) ns/op", benchmark))
+    benchmark = subprocess.check_output("go test ./mlp -run none -bench Predict/(float32|dense)".split(), text=True)
+    one, everything, one_dense, all_dense = (float(ns) / 1e9 for ns in re.findall(r"([\d.]+) ns/op", benchmark))
     [runtime] = peer("predict.py", folder / "mlp.onnx")
     yield "predict one image (ONNX Runtime)", one, runtime["one"]
     yield "predict 10,000 images (ONNX Runtime)", everything, runtime["all"]
+    yield "predict one dense image (ONNX Runtime)", one_dense, runtime["one"]
+    yield "predict 10,000 dense images (ONNX Runtime)", all_dense, runtime["all"]
 
     activations = lines(mnistbench, *"kernels --json --shapes 1x1x1 --threads 1".split())[-1]["results"]
     [torch] = peer("activations.py")
@@ -72,9 +90,11 @@ def duration(seconds: float) -> str:
 
 def main(mnistbench: str, rounds: int) -> None:
     figures: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for _ in range(rounds):
-        with tempfile.TemporaryDirectory() as folder:
-            for job, ours, theirs in one_round(mnistbench, Path(folder)):
+    with tempfile.TemporaryDirectory() as folder:
+        dense = Path(folder, "dense.npz")
+        save_dense(dense)
+        for number in range(rounds):
+            for job, ours, theirs in one_round(mnistbench, Path(folder, str(number)), dense):
                 figures[job].append((ours, theirs))
     print("| Job | Quern | Peer | Ratio | Range of the rounds' ratios |\n|---|--:|--:|--:|--:|")
     for job, pairs in figures.items():
