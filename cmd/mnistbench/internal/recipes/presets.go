@@ -16,7 +16,7 @@ type Preset struct {
 func Presets() []Preset {
 	presets := []Preset{
 		{"99% in about a second", quickConfig()},
-		{"99.6% in about ten minutes", bestConfig()},
+		{"99.5% in about ten minutes", bestConfig()},
 		{"The Theano tutorial's multilayer perceptron", mlpConfig()},
 		{"Hinton and Salakhutdinov's deep belief net", dbnConfig()},
 		{"Hinton and Salakhutdinov's deep autoencoder", autoencoderConfig()},
