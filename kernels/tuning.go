@@ -303,7 +303,7 @@ const (
 	rowCycles, elementsPerCycle = 100, 4
 )
 
-// A call for each short row of an epilogue costs more than its arithmetic, so rows without gaps between them are joined.
+// In an epilogue, a call for each short row costs more than its arithmetic, so rows without gaps are joined.
 const (
 	narrowCols   = 64  // from here a row pays for its own call
 	joinedRows   = 4   // fewer do not repay repeating the bias
