@@ -38,7 +38,7 @@ func (r *run) fitDistortions() {
 	r.Distort = 0
 }
 
-// On validation data, a grid did worse than all the pixels with fewer examples, more classes or finer detail.
+// These are cautious. On validation data a grid lost with many classes, and with few examples if labels were noisy.
 const (
 	fewestOnGrid      = 10_000
 	mostClassesOnGrid = 10
