@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -19,7 +20,15 @@ import (
 // Write makes data the contents of path, all at once. Like [os.WriteFile] it follows a symbolic link,
 // keeps an existing file's permissions, and gives a new one those that the umask allows.
 func Write(path string, data []byte) error {
-	if err := write(path, data); err != nil {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Stream is [Write] for the contents that fill writes. If that fails, the old ones stay.
+func Stream(path string, fill func(io.Writer) error) error {
+	if err := replace(path, fill); err != nil {
 		// The temporary file's name would only confuse.
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
@@ -31,19 +40,19 @@ func Write(path string, data []byte) error {
 	return nil
 }
 
-func write(path string, data []byte) error {
+func replace(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if old != nil && !old.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666) // a device or a pipe must stay one
+		return writeInPlace(path, fill) // a device or a pipe must stay one
 	}
 	dir, name, err := destination(path)
 	if err != nil {
 		return err
 	}
-	temporary, err := writeTemporary(dir, name, data, old)
+	temporary, err := writeTemporary(dir, name, fill, old)
 	if err != nil {
 		return err
 	}
@@ -53,6 +62,14 @@ func write(path string, data []byte) error {
 		return err
 	}
 	return syncFolder(dir)
+}
+
+func writeInPlace(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(fill(file), file.Close())
 }
 
 // destination follows symbolic links to the file that path stands for, which need not exist.
@@ -76,7 +93,7 @@ func destination(path string) (dir, name string, err error) {
 }
 
 // writeTemporary returns the path of a new file beside name. old describes what that will replace, if anything.
-func writeTemporary(dir, name string, data []byte, old fs.FileInfo) (string, error) {
+func writeTemporary(dir, name string, fill func(io.Writer) error, old fs.FileInfo) (string, error) {
 	path := filepath.Join(dir, fmt.Sprintf(".%s.%d.partial", name, rand.Uint64()))
 	permissions := fs.FileMode(0o666)
 	if old != nil {
@@ -89,7 +106,7 @@ func writeTemporary(dir, name string, data []byte, old fs.FileInfo) (string, err
 	if old != nil {
 		_ = file.Chmod(permissions) // this undoes the umask, on file systems that have permissions
 	}
-	_, err = file.Write(data)
+	err = fill(file)
 	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
 		_ = os.Remove(path) // the first failure is the one to report
 		return "", err

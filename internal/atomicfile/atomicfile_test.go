@@ -2,6 +2,7 @@ package atomicfile
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,11 +55,29 @@ func TestSweepTakesOnlyItsOwn(t *testing.T) {
 	for _, name := range others {
 		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
-	_, err := writeTemporary(dir, "model", nil, nil)
+	_, err := writeTemporary(dir, "model", func(io.Writer) error { return nil }, nil)
 	check(t, errors.Join(err, Sweep(filepath.Join(dir, "model"))))
 	entries, err := os.ReadDir(dir)
 	isNamed := func(e os.DirEntry, name string) bool { return e.Name() == name }
 	if err != nil || !slices.EqualFunc(entries, others, isNamed) {
 		t.Errorf("%v are left (%v), want %v", entries, err, others)
+	}
+}
+
+func TestAStreamThatFailsLeavesOnlyTheOldFile(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "file")
+	check(t, Write(path, []byte("old")))
+	failure := errors.New("interrupted")
+	err := Stream(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, "half of the new")
+		return errors.Join(err, failure)
+	})
+	if !errors.Is(err, failure) {
+		t.Errorf("got the error %v, want the stream's", err)
+	}
+	wantContents(t, path, "old")
+	if entries, err := os.ReadDir(dir); len(entries) != 1 {
+		t.Errorf("the folder holds %v (%v)", entries, err)
 	}
 }

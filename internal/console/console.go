@@ -37,19 +37,23 @@ func Count(n int, noun string) string {
 
 // List returns head and then the items with commas between. Those that do not fit go on in an indented line.
 func List(head string, items []string) string {
-	lines := []string{head}
+	var text strings.Builder
+	text.WriteString(head)
+	column := ansi.StringWidth(head)
 	for i, item := range items {
 		if i < len(items)-1 {
 			item += ","
 		}
-		last := &lines[len(lines)-1]
-		if ansi.StringWidth(*last+" "+item) <= Width {
-			*last += " " + item
-		} else {
-			lines = append(lines, "  "+item)
+		item = " " + item
+		width := ansi.StringWidth(item)
+		if column+width > Width {
+			text.WriteString("\n ")
+			column = 1
 		}
+		text.WriteString(item)
+		column += width
 	}
-	return strings.Join(lines, "\n")
+	return text.String()
 }
 
 // A Field is a named value.

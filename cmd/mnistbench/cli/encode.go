@@ -2,9 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
-	"encoding/csv"
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ import (
 // A codeFormat is a kind of file for codes, each of which starts with its mark.
 type codeFormat struct {
 	mark   string
-	encode func(codes mlp.Matrix, set *mnist.Set) ([]byte, error)
+	encode func(w io.Writer, codes mlp.Matrix, set *mnist.Set) error
 }
 
 // npyMark ends in the header's length. NumPy gives a matrix 118 bytes, so these 182 tell our files from its own.
@@ -60,11 +61,8 @@ func encodeCommand(out *printer) *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s: %w", set.Name, err)
 		}
-		file, err := format.encode(codes, set)
-		if err != nil {
-			return err
-		}
-		if err := atomicfile.Write(path, file); err != nil {
+		write := func(w io.Writer) error { return format.encode(interruptible{cmd.Context(), w}, codes, set) }
+		if err := atomicfile.Stream(path, write); err != nil {
 			return err
 		}
 		e := fileEvent{Event: "encode", File: path, Data: set.Name, Examples: codes.Rows, Width: codes.Cols}
@@ -77,39 +75,50 @@ func encodeCommand(out *printer) *cobra.Command {
 	return cmd
 }
 
-// codesAsCSV has any labels in a last column, so that train can read the file.
-func codesAsCSV(codes mlp.Matrix, set *mnist.Set) ([]byte, error) {
-	var file bytes.Buffer
-	w := csv.NewWriter(&file)
-	row := make([]string, codes.Cols)
-	for unit := range row {
-		row[unit] = fmt.Sprint("code_", unit)
-	}
-	if set.Test.Labels != nil {
-		row = append(row, "label")
-	}
-	_ = w.Write(row) // the writer keeps its first error
-	for i := range codes.Rows {
-		for unit, v := range codes.Row(i) {
-			row[unit] = shortest(v)
-		}
-		if set.Test.Labels != nil {
-			row[codes.Cols] = asText(set.Classes[set.Test.Labels[i]])
-		}
-		_ = w.Write(row)
-	}
-	w.Flush()
-	return file.Bytes(), w.Error()
+// An interruptible writer fails once its context has ended.
+type interruptible struct {
+	ctx context.Context
+	w   io.Writer
 }
 
-func codesAsNPY(codes mlp.Matrix, _ *mnist.Set) ([]byte, error) {
-	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", codes.Rows, codes.Cols)
-	file := make([]byte, 0, len(npyMark)+npyHeader+4*codes.Rows*codes.Cols)
-	file = fmt.Appendf(file, "%s%-*s\n", npyMark, npyHeader-1, header)
-	for i := range codes.Rows {
-		for _, v := range codes.Row(i) {
-			file = binary.LittleEndian.AppendUint32(file, math.Float32bits(v))
-		}
+func (i interruptible) Write(data []byte) (int, error) {
+	if err := context.Cause(i.ctx); err != nil {
+		return 0, err
 	}
-	return file, nil
+	return i.w.Write(data)
+}
+
+// codesAsCSV has any labels in a last column, so that train can read the file.
+func codesAsCSV(w io.Writer, codes mlp.Matrix, set *mnist.Set) error {
+	headings := make([]string, codes.Cols)
+	for unit := range headings {
+		headings[unit] = fmt.Sprint("code_", unit)
+	}
+	labels := set.Test.Labels
+	if labels != nil {
+		headings = append(headings, "label")
+	}
+	return writeCSV(w, headings, codes.Rows, func(line csvLine, row int) {
+		line.addNumbers(codes.Row(row))
+		if labels != nil {
+			line.addText(set.Classes[labels[row]])
+		}
+	})
+}
+
+func codesAsNPY(w io.Writer, codes mlp.Matrix, _ *mnist.Set) error {
+	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", codes.Rows, codes.Cols)
+	if _, err := fmt.Fprintf(w, "%s%-*s\n", npyMark, npyHeader-1, header); err != nil {
+		return err
+	}
+	return writeRows(w, codes.Rows, codes.Cols, func(file *bytes.Buffer, first, end int) error {
+		values := file.AvailableBuffer()
+		for row := first; row < end; row++ {
+			for _, v := range codes.Row(row) {
+				values = binary.LittleEndian.AppendUint32(values, math.Float32bits(v))
+			}
+		}
+		_, err := file.Write(values)
+		return err
+	})
 }

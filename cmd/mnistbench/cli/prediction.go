@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/quern/quern/cmd/mnistbench/internal/trained"
 	"github.com/quern/quern/internal/console"
@@ -33,43 +33,63 @@ type prediction struct {
 	Seen      string        `json:"image,omitempty"`
 	Top       []guess       `json:"top,omitempty"`           // the most probable first
 	All       []guess       `json:"probabilities,omitempty"` // in the order of the model's classes
+
+	probabilities []float32 // for --all. They take a tenth of All's memory, so that is set only to be printed
+}
+
+func (p *predictor) guessOf(class int, probability float32) guess {
+	g := guess{Label: trained.Label(p.model.Classes[class]), Probability: probability}
+	if p.model.ClassNames != nil {
+		g.Name = p.model.Name(class)
+	}
+	return g
 }
 
 func (p *predictor) newPrediction(file string, probabilities []float32) prediction {
-	guessOf := func(class int) guess {
-		g := guess{Label: trained.Label(p.model.Classes[class]), Probability: probabilities[class]}
-		if p.model.ClassNames != nil {
-			g.Name = p.model.Name(class)
-		}
-		return g
-	}
-	answer := prediction{Event: "prediction", File: file, guess: guessOf(kernels.ArgMax(probabilities))}
+	best := kernels.ArgMax(probabilities)
+	answer := prediction{Event: "prediction", File: file, guess: p.guessOf(best, probabilities[best])}
 	if p.all {
-		for class := range probabilities {
-			answer.All = append(answer.All, guessOf(class))
-		}
+		answer.probabilities = slices.Clone(probabilities)
 	}
 	for range p.top {
 		best := kernels.ArgMax(probabilities)
-		answer.Top = append(answer.Top, guessOf(best))
+		answer.Top = append(answer.Top, p.guessOf(best, probabilities[best]))
 		probabilities[best] = -1
 	}
 	return answer
 }
 
 func (p *predictor) print(answers []prediction) {
-	switch {
-	case p.csv:
+	if p.csv {
 		p.table = append(p.table, answers...)
-	case p.out.json:
-		reportAll(p.out, answers, "")
-	default:
-		texts := make([]string, len(answers))
-		for i, answer := range answers {
-			texts[i] = answer.String()
-		}
-		reportAll(p.out, answers, strings.Join(texts, "\n"))
+		return
 	}
+	values := 1 + p.top
+	if p.all {
+		values += len(p.model.Classes)
+	}
+	err := writeRows(os.Stdout, len(answers), values, func(text *bytes.Buffer, first, end int) error {
+		return p.format(text, answers[first:end])
+	})
+	p.out.err = cmp.Or(p.out.err, err)
+}
+
+// format adds the answers to text, in words or as JSON.
+func (p *predictor) format(text *bytes.Buffer, answers []prediction) error {
+	encoder := json.NewEncoder(text)
+	all := make([]guess, len(answers[0].probabilities))
+	for _, answer := range answers {
+		for class, probability := range answer.probabilities {
+			all[class] = p.guessOf(class, probability)
+		}
+		answer.All = all
+		if !p.out.json {
+			fmt.Fprintln(text, answer)
+		} else if err := encoder.Encode(answer); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a prediction) index() string {
@@ -103,7 +123,7 @@ func (a prediction) String() string {
 	return text
 }
 
-// A column is one of the CSV's.
+// A column is one of the CSV's, before those of --all.
 type column struct {
 	heading string
 	cell    func(*prediction) string
@@ -114,7 +134,7 @@ func (p *predictor) columns() []column {
 	var columns []column
 	addText := func(wanted bool, heading string, text func(*prediction) string) {
 		if wanted {
-			columns = append(columns, column{heading, func(a *prediction) string { return asText(text(a)) }})
+			columns = append(columns, column{heading, text})
 		}
 	}
 	addGuess := func(suffix string, of func(*prediction) guess) {
@@ -133,9 +153,6 @@ func (p *predictor) columns() []column {
 	for rank := 1; rank < p.top; rank++ {
 		addGuess(fmt.Sprint("_", rank+1), func(a *prediction) guess { return a.Top[rank] })
 	}
-	for class, label := range p.model.Classes {
-		addText(p.all, "p_"+label, func(a *prediction) string { return shortest(a.All[class].Probability) })
-	}
 	return columns
 }
 
@@ -144,18 +161,21 @@ func (p *predictor) printCSV() {
 		return
 	}
 	columns := p.columns()
-	w := csv.NewWriter(os.Stdout)
-	row := make([]string, len(columns))
-	for i, c := range columns {
-		row[i] = c.heading
+	var headings []string
+	for _, c := range columns {
+		headings = append(headings, c.heading)
 	}
-	_ = w.Write(row) // the writer keeps its first error
-	for answer := range p.table {
-		for i, c := range columns {
-			row[i] = c.cell(&p.table[answer])
+	if p.all {
+		for _, label := range p.model.Classes {
+			headings = append(headings, "p_"+label)
 		}
-		_ = w.Write(row)
 	}
-	w.Flush()
-	p.out.err = cmp.Or(p.out.err, w.Error())
+	err := writeCSV(os.Stdout, headings, len(p.table), func(line csvLine, row int) {
+		answer := &p.table[row]
+		for _, c := range columns {
+			line.addText(c.cell(answer))
+		}
+		line.addNumbers(answer.probabilities)
+	})
+	p.out.err = cmp.Or(p.out.err, err)
 }

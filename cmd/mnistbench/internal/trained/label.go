@@ -11,7 +11,7 @@ type Label string
 // MarshalJSON encodes the label.
 func (l Label) MarshalJSON() ([]byte, error) {
 	if number, err := strconv.Atoi(string(l)); err == nil {
-		return json.Marshal(number)
+		return strconv.AppendInt(nil, int64(number), 10), nil
 	}
 	return json.Marshal(string(l))
 }
