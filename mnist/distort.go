@@ -95,18 +95,25 @@ func (d *Distorter) Fill(dst kernels.Matrix[float32], examples []int, step int, 
 	}
 	tasks := (len(examples) + imagesPerTask - 1) / imagesPerTask
 	for len(d.tasks) < tasks {
-		d.tasks = append(d.tasks, &distortionTask{
-			weights:     kernels.NewMatrix[float32](2*imagesPerTask, fields),
-			coordinates: kernels.NewMatrix[float32](2*imagesPerTask, d.basis.Cols),
-			values:      kernels.NewMatrix[float32](imagesPerTask, d.basis.Cols),
-			image:       make([]byte, d.images.inputs()),
-		})
+		d.tasks = append(d.tasks, d.newTask())
 	}
 	d.dst = dst
 	d.examples = examples
 	d.stream = d.seed.Sub(step)
 	d.strength = float32(strength)
 	pool.Run((*distortionJob)(d), tasks, pool.Threads(d.Threads))
+}
+
+func (d *Distorter) newTask() *distortionTask {
+	t := &distortionTask{
+		weights:     kernels.NewMatrix[float32](2*imagesPerTask, fields),
+		coordinates: kernels.NewMatrix[float32](2*imagesPerTask, d.basis.Cols),
+		image:       make([]byte, d.images.inputs()),
+	}
+	if d.whitening != nil {
+		t.values = kernels.NewMatrix[float32](imagesPerTask, d.basis.Cols)
+	}
+	return t
 }
 
 type distortionJob Distorter

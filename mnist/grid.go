@@ -45,10 +45,7 @@ func NewGrid(images Scaled, side int) (*Grid, error) {
 	if images.Len() == 0 {
 		return nil, fmt.Errorf("there are no images to fit a grid of %d×%d to", side, side)
 	}
-	var examples []int
-	for i := 0; i < images.Len(); i += (images.Len() + fittedImages - 1) / fittedImages {
-		examples = append(examples, i)
-	}
+	examples := images.sampled(fittedImages)
 	ink := measureInk(images, examples)
 	g := &Grid{side: side, across: placeAxis(ink.columns, side), down: placeAxis(ink.rows, side)}
 	g.blur = blurFor(max(g.across.pitch, g.down.pitch))

@@ -39,10 +39,19 @@ func (im Images) raw(i int, buffer []float32) []float32 {
 	return buffer
 }
 
-// eachSampled visits the values of up to count images, evenly spread. They are good until the next visit.
+// sampled returns the indices of up to count images, evenly spread.
+func (im Images) sampled(count int) []int {
+	var examples []int
+	for i := 0; i < im.Len(); i += (im.Len() + count - 1) / count {
+		examples = append(examples, i)
+	}
+	return examples
+}
+
+// eachSampled visits the values of the sampled images. They are good until the next visit.
 func (im Images) eachSampled(count int, visit func(values []float32)) {
 	buffer := make([]float32, im.inputs())
-	for i := 0; i < im.Len(); i += (im.Len() + count - 1) / count {
+	for _, i := range im.sampled(count) {
 		visit(im.raw(i, buffer))
 	}
 }

@@ -71,74 +71,60 @@ func (d *Descent) GridlessFlags() []string {
 	return flags
 }
 
-func quickConfig() Config {
-	return Config{
-		Recipe: "quick",
-		Hidden: []int{256, 128},
-		Epochs: 5,
-		Batch:  256,
-		Descent: &Descent{
-			Activation:  "relu",
-			Optimizer:   "adamw",
-			Rate:        0.016,
-			Momentum:    0.9,
-			L2:          0.01,
-			WarmUp:      0.1,
-			Anneal:      true,
-			Smoothing:   0.2,
-			Focus:       0.97,
-			Grid:        12,
-			Shuffle:     true,
-			Distort:     1,
-			DistortFade: 0.6,
-			FewestSteps: 1150,
-			Gridless: &Gridless{
-				Hidden:      []int{256, 256},
-				Epochs:      11,
-				Rate:        0.008,
-				L2:          0.01,
-				Smoothing:   0.2,
-				Distort:     1,
-				DistortFade: 0.6,
-				FewestSteps: 1500,
-			},
-		},
+// ownDescent returns what quick and best have in common.
+func ownDescent() *Descent {
+	return &Descent{
+		Activation: "relu",
+		Optimizer:  "adamw",
+		Momentum:   0.9,
+		L2:         0.01,
+		WarmUp:     0.1,
+		Anneal:     true,
+		Smoothing:  0.2,
+		Shuffle:    true,
 	}
 }
 
-func bestConfig() Config {
-	return Config{
-		Recipe: "best",
-		Hidden: []int{512, 256, 256},
-		Epochs: 900,
-		Batch:  256,
-		Descent: &Descent{
-			Activation:  "relu",
-			Optimizer:   "adamw",
-			Rate:        0.003,
-			Momentum:    0.9,
-			L2:          0.01,
-			WarmUp:      0.1,
-			Anneal:      true,
-			Smoothing:   0.2,
-			Focus:       0.95,
-			Grid:        16,
-			Shuffle:     true,
-			Distort:     2.5,
-			DistortFade: 0.55,
-			FewestSteps: 3000,
-			Gridless: &Gridless{
-				Hidden:      []int{1024, 512, 256},
-				Epochs:      120,
-				Rate:        0.003,
-				L2:          0.025,
-				Smoothing:   0.1,
-				Distort:     2.1,
-				DistortFade: 0.4,
-				FewestSteps: 3000,
-			},
-		},
+func quickConfig() Config {
+	d := ownDescent()
+	d.Rate = 0.016
+	d.Focus = 0.97
+	d.Grid = 12
+	d.Distort = 1
+	d.DistortFade = 0.6
+	d.FewestSteps = 1150
+	d.Gridless = &Gridless{
+		Hidden:      []int{256, 256},
+		Epochs:      11,
+		Rate:        0.008,
+		L2:          0.01,
+		Smoothing:   0.2,
+		Distort:     1,
+		DistortFade: 0.6,
+		FewestSteps: 1500,
 	}
+	return Config{Recipe: "quick", Hidden: []int{256, 128}, Epochs: 5, Batch: 256, Descent: d}
+}
+
+func bestConfig() Config {
+	d := ownDescent()
+	d.Rate = 0.003
+	d.Focus = 0.95
+	d.Grid = 16
+	d.Distort = 2.5
+	d.DistortFade = 0.55
+	d.FewestSteps = 3000
+	d.Gridless = &Gridless{
+		Hidden:      []int{1024, 512, 256},
+		Epochs:      120,
+		Rate:        0.003,
+		L2:          0.025,
+		Smoothing:   0.1,
+		Distort:     2.1,
+		DistortFade: 0.4,
+		FewestSteps: 3000,
+	}
+	return Config{Recipe: "best", Hidden: []int{512, 256, 256}, Epochs: 900, Batch: 256, Descent: d}
 }
 
 func mlpConfig() Config {
