@@ -131,7 +131,7 @@ bench-gonum: $(NUMPY)-openblas $(NUMPY)-mkl
 small-sets: build $(PYTHON)
 	$(PYTHON) bench/peers/small_sets.py bin/mnistbench
 
-# The full runs of docs/results.md, which take about five hours, or those that RUNS names. Keep the machine otherwise idle.
+# The full runs of docs/results.md, which take hours, or those that RUNS names. Keep the machine otherwise idle.
 reproduce: build
 	python3 bench/reproduce.py bin/mnistbench $(OUT) $(RUNS)
 

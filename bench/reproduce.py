@@ -18,6 +18,7 @@ RUNS = {
     **{f"quick-{seed}": f"quick --seed {seed}" for seed in range(1, 6)},
     "mlp": "mlp",
     **{f"best-{seed}": f"best --seed {seed}" for seed in range(1, 4)},
+    "longest": "best --epochs 2000 --precision int16",
     "dbn": "dbn",
     "autoencoder": "autoencoder --pretrain-epochs 50",
 }

@@ -123,7 +123,7 @@ func jobs() []job {
 		contrast(images, 500),
 		contrast(features, 500),
 		contrast(features, 2000),
-		onGrid("best", images, 16, []int{512, 256, 256}, 2.5),
+		onGrid("best", images, 20, []int{1024, 512, 512}, 2.5),
 		onGrid("quick", images, 12, []int{256, 128}, 1),
 		descent("mlp", digits, []int{784, 500, 10}, kernels.HyperbolicTangent, plain),
 	}

@@ -16,7 +16,7 @@ type Preset struct {
 func Presets() []Preset {
 	presets := []Preset{
 		{"99% in about a second", quickConfig()},
-		{"99.5% in about ten minutes", bestConfig()},
+		{"99.5% in three to ten minutes", bestConfig()},
 		{"The Theano tutorial's multilayer perceptron", mlpConfig()},
 		{"Hinton and Salakhutdinov's deep belief net", dbnConfig()},
 		{"Hinton and Salakhutdinov's deep autoencoder", autoencoderConfig()},
@@ -77,7 +77,6 @@ func ownDescent() *Descent {
 		Activation: "relu",
 		Optimizer:  "adamw",
 		Momentum:   0.9,
-		L2:         0.01,
 		WarmUp:     0.1,
 		Anneal:     true,
 		Smoothing:  0.2,
@@ -88,6 +87,7 @@ func ownDescent() *Descent {
 func quickConfig() Config {
 	d := ownDescent()
 	d.Rate = 0.016
+	d.L2 = 0.01
 	d.Focus = 0.97
 	d.Grid = 12
 	d.Distort = 1
@@ -108,9 +108,10 @@ func quickConfig() Config {
 
 func bestConfig() Config {
 	d := ownDescent()
-	d.Rate = 0.003
+	d.Rate = 0.002
+	d.L2 = 0.025
 	d.Focus = 0.95
-	d.Grid = 16
+	d.Grid = 20
 	d.Distort = 2.5
 	d.DistortFade = 0.55
 	d.FewestSteps = 3000
@@ -124,7 +125,7 @@ func bestConfig() Config {
 		DistortFade: 0.4,
 		FewestSteps: 3000,
 	}
-	return Config{Recipe: "best", Hidden: []int{512, 256, 256}, Epochs: 900, Batch: 256, Descent: d}
+	return Config{Recipe: "best", Hidden: []int{1024, 512, 512}, Epochs: 225, Batch: 256, Descent: d}
 }
 
 func mlpConfig() Config {
