@@ -3,6 +3,7 @@ package mnist
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/quern/quern/internal/inputs"
 	"github.com/quern/quern/kernels"
@@ -45,7 +46,7 @@ func NewGrid(images Scaled, side int) (*Grid, error) {
 	if images.Len() == 0 {
 		return nil, fmt.Errorf("there are no images to fit a grid of %d×%d to", side, side)
 	}
-	examples := images.sampled(fittedImages)
+	examples := slices.Collect(images.sampled(fittedImages))
 	ink := measureInk(images, examples)
 	g := &Grid{side: side, across: placeAxis(ink.columns, side), down: placeAxis(ink.rows, side)}
 	g.blur = blurFor(max(g.across.pitch, g.down.pitch))

@@ -1,6 +1,7 @@
 package mnist
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/quern/quern/internal/inputs"
@@ -39,19 +40,21 @@ func (im Images) raw(i int, buffer []float32) []float32 {
 	return buffer
 }
 
-// sampled returns the indices of up to count images, evenly spread.
-func (im Images) sampled(count int) []int {
-	var examples []int
-	for i := 0; i < im.Len(); i += (im.Len() + count - 1) / count {
-		examples = append(examples, i)
+// sampled yields the indices of up to count images, evenly spread.
+func (im Images) sampled(count int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < im.Len(); i += (im.Len() + count - 1) / count {
+			if !yield(i) {
+				return
+			}
+		}
 	}
-	return examples
 }
 
 // eachSampled visits the values of the sampled images. They are good until the next visit.
 func (im Images) eachSampled(count int, visit func(values []float32)) {
 	buffer := make([]float32, im.inputs())
-	for _, i := range im.sampled(count) {
+	for i := range im.sampled(count) {
 		visit(im.raw(i, buffer))
 	}
 }
