@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/quern/quern v0.0.0
-	gonum.org/v1/gonum v0.17.0
+	gonum.org/v1/gonum v0.18.0
 	gorgonia.org/gorgonia v0.9.18
 	gorgonia.org/tensor v0.9.23
 )
