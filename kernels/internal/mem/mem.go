@@ -32,6 +32,7 @@ func Aligned[T Float](n int) []T {
 }
 
 // Distance returns how many elements after x's start y starts. That wraps around if y starts first.
+// Both addresses are taken with no call between them, at which a stack could move.
 func Distance[T Float](x, y []T) uintptr {
 	bytes := uintptr(unsafe.Pointer(unsafe.SliceData(y))) - uintptr(unsafe.Pointer(unsafe.SliceData(x)))
 	return bytes / unsafe.Sizeof(T(0))
@@ -44,9 +45,17 @@ func Cross[T Float](x, y []T) bool {
 
 // OnStack returns p, and hides from the compiler where it goes. Whatever is passed to a function
 // value is otherwise moved to the heap. The callee must keep neither p nor anything that it points at.
-func OnStack[V any](p *V) *V {
-	address := uintptr(unsafe.Pointer(p))
-	return *(**V)(unsafe.Pointer(&address))
+func OnStack[V any](p *V) *V { return (*V)(hide(unsafe.Pointer(p))) }
+
+// hide takes p through an integer, which the runtime would not adjust if the stack moved meanwhile. A stack moves only
+// at a call that checks its size, so the directives keep out those that the race detector and checkptr would add.
+//
+//go:nosplit
+//go:nocheckptr
+//go:norace
+func hide(p unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(p)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
 
 // Blend sets c = alpha·sum + beta·c, and does not read c if beta is 0.
@@ -58,7 +67,7 @@ func Blend[T Float](c *T, alpha, sum, beta T) {
 	}
 }
 
-// At returns the n elements that start so many beyond first.
+// At returns the n elements that start so many beyond first. They must lie within first's allocation, even if n is 0.
 func At[T Float](first *T, offset, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(first), offset*Size[T]())), n)
 }
