@@ -49504,10 +49504,13 @@ product3:
 	FMOVQ 64(R1), F2
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V3.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V1.S4]
 	FMOVQ 0(R1), F2
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -49680,13 +49683,17 @@ product3:
 	FMOVQ 80(R1), F3
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V4.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V2.S4]
 	FMOVQ 0(R1), F3
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	FMOVQ 16(R1), F3
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -49872,16 +49879,21 @@ product3:
 	FMOVQ 96(R1), F4
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V5.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V3.S4]
 	FMOVQ 0(R1), F4
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	FMOVQ 16(R1), F4
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	FMOVQ 32(R1), F4
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -50080,19 +50092,25 @@ product3:
 	FMOVQ 112(R1), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V6.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	FMOVQ 16(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	FMOVQ 32(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -50292,15 +50310,19 @@ product3:
 	FMOVQ 64(R1), F3
 	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V4.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V2.S4]
 	FMOVQ 0(R1), F3
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V2.S4]
 	FMOVQ 0(R1), F3
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -50536,21 +50558,27 @@ product3:
 	FMOVQ 80(R1), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V6.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	FMOVQ 16(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	FMOVQ 16(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -50811,27 +50839,35 @@ product3:
 	FMOVQ 96(R1), F7
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V8.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	FMOVQ 16(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
 	FMOVQ 32(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	FMOVQ 16(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	FMOVQ 32(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -51117,33 +51153,43 @@ product3:
 	FMOVQ 112(R1), F9
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V10.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 0(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
 	FMOVQ 16(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	FMOVQ 32(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
 	FMOVQ 48(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 0(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
 	FMOVQ 16(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	FMOVQ 32(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	FMOVQ 48(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -51421,20 +51467,25 @@ product3:
 	FMOVQ 64(R1), F4
 	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V5.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V3.S4]
 	FMOVQ 0(R1), F4
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V3.S4]
 	FMOVQ 0(R1), F4
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V3.S4]
 	FMOVQ 0(R1), F4
 	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -51732,29 +51783,37 @@ product3:
 	FMOVQ 80(R1), F7
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V8.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	FMOVQ 16(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	FMOVQ 16(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	FMOVQ 16(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -52089,38 +52148,49 @@ product3:
 	FMOVQ 96(R1), F10
 	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V11.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V9.S4]
 	FMOVQ 0(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	FMOVQ 16(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	FMOVQ 32(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V9.S4]
 	FMOVQ 0(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
 	FMOVQ 16(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	FMOVQ 32(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V9.S4]
 	FMOVQ 0(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ 16(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	FMOVQ 32(R1), F10
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -52492,47 +52562,61 @@ product3:
 	FMOVQ 112(R1), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V14.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
 	FMOVQ 48(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	FMOVQ 48(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	FMOVQ 48(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -52888,25 +52972,31 @@ product3:
 	FMOVQ 64(R1), F5
 	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V6.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V4.S4]
 	FMOVQ 0(R1), F5
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -53266,37 +53356,47 @@ product3:
 	FMOVQ 80(R1), F9
 	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V10.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 0(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
 	FMOVQ 16(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 0(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
 	FMOVQ 16(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 0(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
 	FMOVQ 16(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V8.S4]
 	FMOVQ 0(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	FMOVQ 16(R1), F9
 	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -53705,49 +53805,63 @@ product3:
 	FMOVQ 96(R1), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V14.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	FMOVQ 32(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -54205,61 +54319,79 @@ product3:
 	FMOVQ 112(R1), F17
 	WORD $0x4f90122f // fmla v15.4s, v17.4s, v16.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V18.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V16.S4]
 	FMOVQ 0(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
 	FMOVQ 16(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
 	FMOVQ 32(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
 	FMOVQ 48(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V16.S4]
 	FMOVQ 0(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
 	FMOVQ 16(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
 	FMOVQ 32(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
 	FMOVQ 48(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V16.S4]
 	FMOVQ 0(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
 	FMOVQ 16(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
 	FMOVQ 32(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
 	FMOVQ 48(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V16.S4]
 	FMOVQ 0(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
 	FMOVQ 16(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
 	FMOVQ 32(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	FMOVQ 48(R1), F17
 	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	WORD $0x4eb1f651 // fmin v17.4s, v18.4s, v17.4s
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -54693,30 +54825,37 @@ product3:
 	FMOVQ 64(R1), F6
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V7.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V5.S4]
 	FMOVQ 0(R1), F6
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V5.S4]
 	FMOVQ 0(R1), F6
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V5.S4]
 	FMOVQ 0(R1), F6
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V5.S4]
 	FMOVQ 0(R1), F6
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V5.S4]
 	FMOVQ 0(R1), F6
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -55138,45 +55277,57 @@ product3:
 	FMOVQ 80(R1), F11
 	WORD $0x4f8a1169 // fmla v9.4s, v11.4s, v10.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V12.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V10.S4]
 	FMOVQ 0(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
 	FMOVQ 16(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V10.S4]
 	FMOVQ 0(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	FMOVQ 16(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V10.S4]
 	FMOVQ 0(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
 	FMOVQ 16(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V10.S4]
 	FMOVQ 0(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
 	FMOVQ 16(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V10.S4]
 	FMOVQ 0(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	FMOVQ 16(R1), F11
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -55659,60 +55810,77 @@ product3:
 	FMOVQ 96(R1), F16
 	WORD $0x4f8f120e // fmla v14.4s, v16.4s, v15.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V17.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V15.S4]
 	FMOVQ 0(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	FMOVQ 16(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	FMOVQ 32(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V15.S4]
 	FMOVQ 0(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
 	FMOVQ 16(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
 	FMOVQ 32(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V15.S4]
 	FMOVQ 0(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	FMOVQ 16(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
 	FMOVQ 32(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V15.S4]
 	FMOVQ 0(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
 	FMOVQ 16(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
 	FMOVQ 32(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V15.S4]
 	FMOVQ 0(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	FMOVQ 16(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	FMOVQ 32(R1), F16
 	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	WORD $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -56256,75 +56424,97 @@ product3:
 	FMOVQ 112(R1), F21
 	WORD $0x4f9412b3 // fmla v19.4s, v21.4s, v20.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V22.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V20.S4]
 	FMOVQ 0(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
 	FMOVQ 16(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
 	FMOVQ 32(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dc42 // fmul v2.4s, v2.4s, v21.4s
 	FMOVQ 48(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V20.S4]
 	FMOVQ 0(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
 	FMOVQ 16(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
 	FMOVQ 32(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
 	FMOVQ 48(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V20.S4]
 	FMOVQ 0(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
 	FMOVQ 16(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
 	FMOVQ 32(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
 	FMOVQ 48(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V20.S4]
 	FMOVQ 0(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
 	FMOVQ 16(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
 	FMOVQ 32(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
 	FMOVQ 48(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V20.S4]
 	FMOVQ 0(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
 	FMOVQ 16(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	FMOVQ 32(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
 	FMOVQ 48(R1), F21
 	WORD $0x6e34deb5 // fmul v21.4s, v21.4s, v20.4s
+	WORD $0x4eb5f6d5 // fmin v21.4s, v22.4s, v21.4s
 	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -56836,35 +57026,43 @@ product3:
 	FMOVQ 64(R1), F7
 	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V8.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	ADD R3, R11, R20
 	VLD1R (R20), [V6.S4]
 	FMOVQ 0(R1), F7
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -57348,53 +57546,67 @@ product3:
 	FMOVQ 80(R1), F13
 	WORD $0x4f8c11ab // fmla v11.4s, v13.4s, v12.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V14.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	ADD R3, R11, R20
 	VLD1R (R20), [V12.S4]
 	FMOVQ 0(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	FMOVQ 16(R1), F13
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -57951,71 +58163,91 @@ product3:
 	FMOVQ 96(R1), F19
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V20.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V18.S4]
 	FMOVQ 0(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
 	FMOVQ 16(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
 	FMOVQ 32(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V18.S4]
 	FMOVQ 0(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
 	FMOVQ 16(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
 	FMOVQ 32(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V18.S4]
 	FMOVQ 0(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
 	FMOVQ 16(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
 	FMOVQ 32(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V18.S4]
 	FMOVQ 0(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
 	FMOVQ 16(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
 	FMOVQ 32(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V18.S4]
 	FMOVQ 0(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
 	FMOVQ 16(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	FMOVQ 32(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
 	ADD R3, R11, R20
 	VLD1R (R20), [V18.S4]
 	FMOVQ 0(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	FMOVQ 16(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	FMOVQ 32(R1), F19
 	WORD $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
+	WORD $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -58645,89 +58877,115 @@ product3:
 	FMOVQ 112(R1), F25
 	WORD $0x4f981337 // fmla v23.4s, v25.4s, v24.s[0]
 	SUB $4, R3
+	ADD $80, R0, R20
+	VLD1R (R20), [V26.S4]
 	ADD R3, R6, R20
 	VLD1R (R20), [V24.S4]
 	FMOVQ 0(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
 	FMOVQ 16(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
 	FMOVQ 32(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
 	FMOVQ 48(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
 	ADD R3, R7, R20
 	VLD1R (R20), [V24.S4]
 	FMOVQ 0(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dc84 // fmul v4.4s, v4.4s, v25.4s
 	FMOVQ 16(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
 	FMOVQ 32(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
 	FMOVQ 48(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
 	ADD R3, R8, R20
 	VLD1R (R20), [V24.S4]
 	FMOVQ 0(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dd08 // fmul v8.4s, v8.4s, v25.4s
 	FMOVQ 16(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
 	FMOVQ 32(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
 	FMOVQ 48(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
 	ADD R3, R9, R20
 	VLD1R (R20), [V24.S4]
 	FMOVQ 0(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
 	FMOVQ 16(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
 	FMOVQ 32(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39ddce // fmul v14.4s, v14.4s, v25.4s
 	FMOVQ 48(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
 	ADD R3, R10, R20
 	VLD1R (R20), [V24.S4]
 	FMOVQ 0(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
 	FMOVQ 16(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
 	FMOVQ 32(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39de52 // fmul v18.4s, v18.4s, v25.4s
 	FMOVQ 48(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
 	ADD R3, R11, R20
 	VLD1R (R20), [V24.S4]
 	FMOVQ 0(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
 	FMOVQ 16(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	FMOVQ 32(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
 	FMOVQ 48(R1), F25
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	WORD $0x4eb9f759 // fmin v25.4s, v26.4s, v25.4s
 	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
 	MOVD tail-24(SP), R3
 	MOVD R3, R19
@@ -59191,4 +59449,5 @@ DATA constants<>+48(SB)/8, $0x0000000000000000
 DATA constants<>+56(SB)/8, $0x000000004b400000
 DATA constants<>+64(SB)/8, $0x000000007fffffff
 DATA constants<>+72(SB)/8, $0x000000003c010204
-GLOBL constants<>(SB), RODATA|NOPTR, $80
+DATA constants<>+80(SB)/8, $0x000000007f7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $88

@@ -115,7 +115,8 @@ func (c *coding) tileGeneric(t *tileArgs[float32], rows, panelCols int) {
 				if c.precision() == Int8 {
 					sum = float32(float64(exact) + float64(a[words+1])*float64(b[(words+1)*panelCols]))
 				}
-				t.store(&t.c[tile*t.cStep+i*t.cRow+j], sum*(a[words]*b[words*panelCols]))
+				scale := min(a[words]*b[words*panelCols], math.MaxFloat32)
+				t.store(&t.c[tile*t.cStep+i*t.cRow+j], sum*scale)
 			}
 		}
 	}

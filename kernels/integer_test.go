@@ -255,6 +255,24 @@ func TestIntegersSpanFloat32sRange(t *testing.T) {
 	})
 }
 
+// The two scales' product is beyond float32, but no large element of a meets one of b.
+func TestIntegerZerosStayZeroBesideHugeElements(t *testing.T) {
+	eachMultiplier(t, func(t *testing.T, e Engine[float32], _ *multiplier[float32]) {
+		for _, huge := range []float32{1e25, math.MaxFloat32} {
+			a, b, c := dense[float32](7, 200), dense[float32](200, 70), dense[float32](7, 70)
+			fill(a.Block(0, 0, a.Rows, 1), func() float32 { return huge })
+			fill(b.RowRange(1, 2), func() float32 { return -huge })
+			b.Row(0)[69] = huge
+			e.Gemm(1, a, b, 0, c)
+			for i := range c.Rows {
+				if row := c.Row(i); FirstOutside(row[:69], 0, 0) >= 0 || !math.IsInf(float64(row[69]), 1) {
+					t.Fatalf("with elements of %g, row %d is %v; want zeros, and +Inf last", huge, i, row)
+				}
+			}
+		}
+	})
+}
+
 func TestIntegerErrorOnGaussians(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a large product")

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/quern/quern/kernels/_asm/machine"
@@ -119,10 +120,14 @@ func (t integerTile) scale(w *walk) {
 		t.AddImmediate(w.along, -int(t.Precision))
 	}
 	// The two scales meet first, since either alone could take the sum out of range.
+	// Their product is kept finite, so that a sum of zero stays zero.
+	largest := t.NewVec()
+	t.Broadcast(largest, t.Constant(t.Bits(math.MaxFloat32)))
 	eachSum(func(sum machine.Vec, j int) {
 		t.Load(spare, t.VectorAt(w.b, j))
 		t.Apply(machine.OpMul, spare, spare, factor)
+		t.Apply(machine.OpMin, spare, largest, spare)
 		t.Apply(machine.OpMul, sum, sum, spare)
 	})
-	t.Release(factor, spare)
+	t.Release(factor, spare, largest)
 }
