@@ -120,6 +120,38 @@ func TestNaNAndInfEndAtOnce(t *testing.T) {
 	}
 }
 
+func TestDgelsRefusesInfAsGonumDoes(t *testing.T) {
+	for _, n := range []int{3, 40} {
+		for _, at := range []int{0, n, 2*n*n - 1} {
+			a, b := random(1, 2*n, n), random(2, 2*n, 1).RawMatrix().Data
+			a.RawMatrix().Data[at] = math.Inf(-1)
+			work := ample(a)
+			if impl.Dgels(blas.NoTrans, 2*n, n, 1, a.RawMatrix().Data, n, b, 1, work, len(work)) {
+				t.Errorf("at n = %d it reports true with Inf as element %d", n, at)
+			}
+		}
+	}
+}
+
+// Each slice ends with its last element, and the work is the least that is allowed.
+func TestSmallStridedSVD(t *testing.T) {
+	jobs := []lapack.SVDJob{lapack.SVDNone, lapack.SVDStore, lapack.SVDAll}
+	tight := func(rows, stride, cols int) []float64 { return slices.Repeat([]float64{-2}, (rows-1)*stride+cols) }
+	for shape := range 16 {
+		m, n := 1+shape/4, 1+shape%4
+		for choice := range len(jobs) * len(jobs) * 8 {
+			jobU, jobV := jobs[choice/8%3], jobs[choice/24]
+			lda, ldu, ldvt := n+choice&1, m+choice&2, n+choice&4
+			values, work := make([]float64, min(m, n)), make([]float64, max(3*min(m, n)+max(m, n), 5*min(m, n)))
+			ok := impl.Dgesvd(jobU, jobV, m, n, slices.Clip(tight(m, lda, n)), lda, values,
+				slices.Clip(tight(m, ldu, m)), ldu, slices.Clip(tight(n, ldvt, n)), ldvt, work, len(work))
+			if want := 2 * math.Sqrt(float64(m*n)); !ok || math.Abs(values[0]-want) > 1e-14 {
+				t.Errorf("%d×%d, jobs %c and %c: %v and %g, want %g", m, n, jobU, jobV, ok, values[0], want)
+			}
+		}
+	}
+}
+
 // Signs follow the number of an iteration's steps, which rounding changes now and then. A reduction in another
 // direction would change them in most cases. The general problem has the most steps, and is left out.
 func TestSmallProblemsNearlyAlwaysKeepGonumsSigns(t *testing.T) {

@@ -138,8 +138,9 @@ func (impl Implementation) Dgels(trans blas.Transpose, m, n, nrhs int, a []float
 	return impl.Implementation.Dgels(trans, m, n, nrhs, a, lda, b, ldb, work, lwork)
 }
 
-// needsScaling reports whether a matrix is zero, or so near the ends of the range that gonum's Dgels would scale it.
+// needsScaling reports whether a matrix is zero, not finite, or so near the ends of the range that gonum's Dgels
+// would scale it.
 func needsScaling(m matrix) bool {
 	top := linalg.Largest(engine, m)
-	return top < 0x1p-970 || top > 0x1p970
+	return !(top >= 0x1p-970 && top <= 0x1p970)
 }

@@ -51,7 +51,8 @@ func (c *call) singularVectors(job lapack.SVDJob, t blas.Transpose, length, valu
 // It spoils A, and reports false if that is not finite.
 func (impl Implementation) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int,
 	s, u []float64, ldu int, vt []float64, ldvt int, work []float64, lwork int) (ok bool) {
-	if isOurs(m*n >= smallest.svd, m, n, a, lda, lwork) {
+	stridedColumn := n == 1 && max(lda, ldu, ldvt) > 1 // on which gonum can slice beyond the end of a matrix
+	if isOurs(m*n >= smallest.svd || stridedColumn, m, n, a, lda, lwork) {
 		var c call
 		count := min(m, n)
 		left := c.singularVectors(jobU, blas.NoTrans, m, count, u, ldu)
