@@ -30,7 +30,8 @@ func checkLabels(labels []int, classes int) {
 	}
 }
 
-// ArgMax returns the position of the first of x's largest elements.
+// ArgMax returns the position of the first of x's largest elements, or −1 if x is empty.
+// NaN counts as larger than any number, as in NumPy and PyTorch, so that it cannot go unnoticed.
 func ArgMax(x []float32) (best int) { return vec.ArgMax(x) }
 
 // LogisticLoss returns the binary cross-entropy between sigmoid(logits) and the targets, summed over all

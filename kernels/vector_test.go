@@ -77,6 +77,19 @@ func TestEachCallReachesItsKernel(t *testing.T) {
 	}
 }
 
+func TestArgMaxFindsNaNWhereverItStands(t *testing.T) {
+	for at := range 4 {
+		x := []float32{1, float32(math.Inf(1)), 2, 3, kerneltest.NaN[float32]()}
+		x[at] = kerneltest.NaN[float32]()
+		if got := ArgMax(x); got != at {
+			t.Errorf("ArgMax(%v) is %d", x, got)
+		}
+	}
+	if got := ArgMax(nil); got != -1 {
+		t.Errorf("ArgMax(nil) is %d", got)
+	}
+}
+
 func TestMatricesWithoutColumnsAreNoWork(t *testing.T) {
 	empty := Matrix[float32]{Rows: 3, Stride: 4}
 	Stream(1).Bernoulli(empty, empty)

@@ -64,16 +64,20 @@ func (k *Kernels[T]) FirstOutside(x []T, low, high T) int {
 	return -1
 }
 
-// ArgMax returns the position of the first of x's largest elements.
+// ArgMax returns the position of the first NaN, or else of the first of x's largest elements. It is −1 if x is empty.
 func ArgMax[T mem.Float](x []T) int {
 	if len(x) == 0 {
-		return 0
+		return -1
 	}
 	best, top := 0, x[0]
 	for i, v := range x {
-		if v > top {
-			best, top = i, v
+		if v <= top {
+			continue
 		}
+		if v != v {
+			return i
+		}
+		best, top = i, v
 	}
 	return best
 }
