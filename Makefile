@@ -145,7 +145,7 @@ dist:
 	done
 
 $(LINT):
-	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 $(PEERS):
 	micromamba create -y -p $@ -c conda-forge openblas blis onednn mkl-devel

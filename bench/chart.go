@@ -23,7 +23,7 @@ func WriteChart(w io.Writer, all []Standings) error {
 }
 
 func (s Standings) bars() chart.Bars {
-	bars := chart.Bars{Heading: chart.Heading{Title: s.job(), Note: s.CPU}, Unit: "GFLOP/s"}
+	bars := chart.Bars{Title: s.job(), Note: s.CPU, Unit: "GFLOP/s"}
 	if s.Limit > 0 {
 		bars.Limit = chart.Mark{Name: s.limitName(), Value: s.Limit}
 	}

@@ -105,7 +105,7 @@ func testEdgeTiles[T Float](t *testing.T, e Engine[T]) {
 				return pages[next-1].Block(0, 0, rows, cols)
 			}, s)
 			variant := scalars[rng.IntN(len(scalars))]
-			p := product[T]{routines: r, plan: plan{method: how, turned: inPlace, depth: s.k}, a: a, b: b, c: c}
+			p := product[T]{routines: r, method: how, turned: inPlace, depth: s.k, a: a, b: b, c: c}
 			p.alpha, p.beta = T(variant[0]), T(variant[1])
 			want := expectProduct(p.alpha, a, b, p.beta, c)
 			p.compute()

@@ -101,7 +101,7 @@ func TestIntegerTilesMatchGo(t *testing.T) {
 		r, rng := e.routines(), kerneltest.NewRand()
 		allocate := allocator[float32](dense[float32])
 		tallest := len(m.tiles)
-		p := product[float32]{routines: r, multiplier: m, plan: plan{depth: depth}}
+		p := product[float32]{routines: r, multiplier: m, depth: depth}
 		p.a = allocate.random(rng, tallest, depth, false)
 		p.left = m.newFactor(depth, depth, tallest, m.rowSize(depth))
 		p.codeLeft(0, tallest)

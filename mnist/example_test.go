@@ -26,7 +26,7 @@ func ExampleFormat() {
 
 // A layer that was trained on a grid's 4 inputs becomes one on the 16 pixels.
 func ExampleGrid_Fold() {
-	images := mnist.Scaled{Images: mnist.Images{Width: 4, Height: 4, Pixels: make([]byte, 3*16)}, Divisor: 255}
+	images := mnist.Scaled{Width: 4, Height: 4, Pixels: make([]byte, 3*16), Divisor: 255}
 	for i := range images.Pixels {
 		images.Pixels[i] = byte(i * i)
 	}

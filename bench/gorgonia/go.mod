@@ -1,6 +1,6 @@
 module github.com/quern/quern/bench/gorgonia
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/quern/quern v0.0.0

@@ -78,7 +78,7 @@ func TestOddTextAndValuesGiveSoundPictures(t *testing.T) {
 }
 
 func ExampleWrite() {
-	curves := Curves{Heading: Heading{Title: "Errors"}, Unit: "%"}
+	curves := Curves{Title: "Errors", Unit: "%"}
 	curves.Add("test", Vermilion, 1, 9)
 	curves.Add("test", Vermilion, 2, 5)
 	var svg strings.Builder

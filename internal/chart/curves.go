@@ -49,7 +49,7 @@ func (c Curves) layOut() layout {
 	p.X.Tick.Marker = roundTicks{finest: 1}
 	p.Add(newGrid())
 	for _, s := range c.Series {
-		p.Add(&plotter.Line{XYs: s.points(), LineStyle: draw.LineStyle{Color: s.Colour.value(), Width: 1.4}})
+		p.Add(&plotter.Line{XYs: s.points(), Color: s.Colour.value(), Width: 1.4})
 		dot := draw.GlyphStyle{Color: s.Colour.value(), Radius: 1.8, Shape: draw.CircleGlyph{}}
 		if len(s.X) == 1 {
 			dot.Radius = 3

@@ -1,5 +1,5 @@
 module github.com/quern/quern/kernels/_asm
 
-go 1.26.0
+go 1.27.0
 
-require golang.org/x/arch v0.33.0
+require golang.org/x/arch v0.34.0

@@ -74,7 +74,7 @@ type training struct {
 // makeTrain gives cmd a recipe's flags and has it run that recipe.
 func makeTrain(cmd *cobra.Command, c recipes.Config, self program, out *printer) {
 	flags := cmd.Flags()
-	t := &training{Config: c, Options: recipes.Options{Observer: out}, flags: flags}
+	t := &training{Config: c, Observer: out, flags: flags}
 	t.Given = t.given
 	flags.SortFlags = false
 	flags.StringVar(&t.data, "data", "mnist", dataUsage)

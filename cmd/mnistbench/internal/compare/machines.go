@@ -95,7 +95,7 @@ func (g Group) Table() string {
 func Panels(groups []Group) (panels []chart.Panel) {
 	colours := map[string]chart.Colour{}
 	for _, g := range groups {
-		bars := chart.Bars{Heading: chart.Heading{Title: g.Title}, Unit: "GFLOP/s", Groups: g.shapes()}
+		bars := chart.Bars{Title: g.Title, Unit: "GFLOP/s", Groups: g.shapes()}
 		var notes []string
 		earlier := map[string]int{} // how many results a file has had in this group
 		for _, r := range g.Results {

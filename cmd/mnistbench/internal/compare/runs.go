@@ -123,7 +123,7 @@ func (r Run) backend() string {
 // Panels has bars for each figure that any run has.
 func (runs Runs) Panels() (panels []chart.Panel) {
 	add := func(title, unit string, colour chart.Colour, figure func(Run) *float64) {
-		bars := chart.Bars{Heading: chart.Heading{Title: title}, Unit: unit, Series: []chart.Series{{Colour: colour}}}
+		bars := chart.Bars{Title: title, Unit: unit, Series: []chart.Series{{Colour: colour}}}
 		hasBar := false
 		for _, r := range runs {
 			value := cmp.Or(figure(r), new(math.NaN()))

@@ -77,7 +77,7 @@ func (r *run) learningCurves(done Event) (panels []chart.Panel) {
 }
 
 func curves(title, unit string) chart.Curves {
-	return chart.Curves{Heading: chart.Heading{Title: title}, Unit: unit}
+	return chart.Curves{Title: title, Unit: unit}
 }
 
 func (r *run) howTrainingIsScored() string {

@@ -10,7 +10,7 @@ import (
 
 func TestErrorsAreRatesOfTheirOwnPartOnOneChart(t *testing.T) {
 	rows := func(count int) mnist.Images { return mnist.Images{Width: 1, Height: 1, Pixels: make([]byte, count)} }
-	r := run{Config: Config{Descent: &Descent{}}, train: rows(600), valid: rows(100), test: rows(50)}
+	r := run{Descent: &Descent{}, train: rows(600), valid: rows(100), test: rows(50)}
 	r.journal.History = []Event{
 		{Event: "epoch", Epoch: 1, TrainErrors: new(50), ValidErrors: new(20)},
 		{Event: "epoch", Epoch: 2, TrainErrors: new(25), ValidErrors: new(30)},
