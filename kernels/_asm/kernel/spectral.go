@@ -8,6 +8,7 @@ import (
 // spectralKernels defines those of the eigenproblems.
 func spectralKernels(t *target) {
 	t.routine("reflect", reflect)
+	t.routine("rotateStrip", rotateStrip)
 	t.routine("poleSums", poleSums)
 	t.routine("poleQuotients", poleQuotients)
 	t.routine("poleRatios", poleRatios)
@@ -23,6 +24,42 @@ func reflect(f *machine.Function) {
 		s.Set("x", expr.MulAdd(dot, t0, x)),
 		s.Set("y", expr.MulAdd(dot, t1, y)),
 		s.Set("z", expr.MulAdd(dot, t2, z)))
+}
+
+// stripVectors is package vec's.
+const stripVectors = 4
+
+// rotateStrip keeps in registers the row that one rotation hands to the next, so each row is loaded and stored once.
+func rotateStrip(f *machine.Function) {
+	rotations, left := f.Arg("rotations"), f.Arg("len(rotations)")
+	row, stride, nextRow := f.Arg("row"), f.Arg("stride"), f.NewGPR()
+	carried := machine.Several(stripVectors, f.NewVec)
+	for i, x := range carried {
+		f.Load(x, f.VectorAt(row, i))
+	}
+	cos, sin, minusSin, zero := f.NewVec(), f.NewVec(), f.NewVec(), f.NewVec()
+	y, finished := f.NewVec(), f.NewVec()
+	f.Zero(zero)
+	f.WhileAtLeast(left, 2, func() {
+		f.Broadcast(cos, machine.At(rotations, 0))
+		f.Broadcast(sin, machine.At(rotations, int(f.Precision)))
+		f.Apply(machine.OpSub, minusSin, zero, sin)
+		f.Advance(nextRow, row, stride)
+		for i, x := range carried {
+			f.Load(y, f.VectorAt(nextRow, i))
+			f.Apply(machine.OpMul, finished, sin, y)
+			f.MulAdd(finished, cos, x)
+			f.Store(f.VectorAt(row, i), finished)
+			f.Apply(machine.OpMul, y, cos, y)
+			f.MulAdd(y, minusSin, x)
+			f.CopyVec(x, y)
+		}
+		f.Move(row, nextRow)
+		f.AddImmediate(rotations, 2*int(f.Precision))
+	})
+	for i, x := range carried {
+		f.Store(f.VectorAt(row, i), x)
+	}
 }
 
 // farPole pads the poles, so that no lane divides by zero.

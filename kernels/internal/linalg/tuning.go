@@ -125,3 +125,6 @@ func reflectorsPerBlock(rows, cols int) int {
 		return 96
 	}
 }
+
+// pivotRatio is how many times its first element another may be in a vector that is reflected as it is.
+const pivotRatio = 16

@@ -67,6 +67,7 @@ func genericKernels[T mem.Float]() *Kernels[T] {
 		resample:  resampleGeneric[T],
 
 		reflect:       reflectGeneric[T],
+		rotateStrip:   rotateStripGeneric[T],
 		poleSums:      poleSumsGeneric[T],
 		poleQuotients: poleQuotientsGeneric[T],
 		poleRatios:    poleRatiosGeneric[T],

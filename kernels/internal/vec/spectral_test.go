@@ -1,7 +1,9 @@
 package vec
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/quern/quern/internal/cpu"
@@ -30,6 +32,34 @@ func TestReflect(t *testing.T) {
 				}
 			}
 		})
+	})
+}
+
+func TestRotateStrip(t *testing.T) {
+	kerneltest.EachSet(t, func(t *testing.T, set cpu.Set) {
+		const rows = 9
+		k, rng := For[float64](set), kerneltest.NewRand()
+		width := k.StripWidth()
+		for first := range rows {
+			for last := range rows {
+				step := cmp.Compare(last, first)
+				strip := kerneltest.Randomize(rng, make([]float64, rows*width))
+				want := slices.Clone(strip)
+				var rotations []float64
+				for i := first; i != last; i += step {
+					sin, cos := math.Sincos(7 * rng.Float64())
+					rotations = append(rotations, cos, sin)
+					x, y := want[i*width:], want[(i+step)*width:]
+					for j := range width {
+						x[j], y[j] = cos*x[j]+sin*y[j], cos*y[j]-sin*x[j]
+					}
+				}
+				k.RotateStrip(strip, first, step, rotations)
+				if !allNear(strip, want, 2e-15) {
+					t.Fatalf("the rotations from row %d to row %d are wrong", first, last)
+				}
+			}
+		}
 	})
 }
 

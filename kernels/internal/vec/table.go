@@ -59,6 +59,7 @@ type Kernels[T mem.Float] struct {
 
 	// Assembly has these for float64 only.
 	reflect       func(x []T, y, z *T, v1, v2, t0, t1, t2 T)
+	rotateStrip   func(rotations []T, row *T, stride int)
 	poleSums      func(d []T, z *T, at Point[T]) (value, derivative T)
 	poleQuotients func(dst []T, d, z *T, at Point[T]) T
 	poleRatios    func(products []T, d *T, at Point[T], pole, poleOffset T)

@@ -92,6 +92,7 @@ var avx2Float64 = Kernels[float64]{
 	addMagnitudes:    addMagnitudesF64AVX2,
 	largestMagnitude: largestMagnitudeF64AVX2,
 	reflect:          reflectF64AVX2,
+	rotateStrip:      rotateStripF64AVX2,
 	poleSums:         poleSumsF64AVX2,
 	poleQuotients:    poleQuotientsF64AVX2,
 	poleRatios:       poleRatiosF64AVX2,
@@ -330,6 +331,9 @@ func resampleF32AVX2(args resampleArgs[float32])
 
 //go:noescape
 func reflectF64AVX2(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+
+//go:noescape
+func rotateStripF64AVX2(rotations []float64, row *float64, stride int)
 
 //go:noescape
 func poleSumsF64AVX2(d []float64, z *float64, at Point[float64]) (value, derivative float64)

@@ -92,6 +92,7 @@ var neonFloat64 = Kernels[float64]{
 	addMagnitudes:    addMagnitudesF64NEON,
 	largestMagnitude: largestMagnitudeF64NEON,
 	reflect:          reflectF64NEON,
+	rotateStrip:      rotateStripF64NEON,
 	poleSums:         poleSumsF64NEON,
 	poleQuotients:    poleQuotientsF64NEON,
 	poleRatios:       poleRatiosF64NEON,
@@ -330,6 +331,9 @@ func resampleF32NEON(args resampleArgs[float32])
 
 //go:noescape
 func reflectF64NEON(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+
+//go:noescape
+func rotateStripF64NEON(rotations []float64, row *float64, stride int)
 
 //go:noescape
 func poleSumsF64NEON(d []float64, z *float64, at Point[float64]) (value, derivative float64)

@@ -19725,6 +19725,65 @@ moved18:
 skip6:
 	RET
 
+// func rotateStripF64NEON(rotations []float64, row *float64, stride int)
+TEXT ·rotateStripF64NEON(SB), NOSPLIT, $0-40
+	MOVD rotations_base+0(FP), R0
+	MOVD rotations_len+8(FP), R1
+	MOVD row+24(FP), R2
+	MOVD stride+32(FP), R3
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	VMOVI $0, V7.B16
+	CMP $2, R1
+	BLT done2
+loop1:
+	VLD1R (R0), [V4.D2]
+	ADD $8, R0, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x4ee5d4e6 // fsub v6.2d, v7.2d, v5.2d
+	ADD R3<<3, R2, R4
+	FMOVQ 0(R4), F8
+	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x4e60cc89 // fmla v9.2d, v4.2d, v0.2d
+	FMOVQ F9, 0(R2)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	VMOV V8.B16, V0.B16
+	FMOVQ 16(R4), F8
+	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x4e61cc89 // fmla v9.2d, v4.2d, v1.2d
+	FMOVQ F9, 16(R2)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	VMOV V8.B16, V1.B16
+	FMOVQ 32(R4), F8
+	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x4e62cc89 // fmla v9.2d, v4.2d, v2.2d
+	FMOVQ F9, 32(R2)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	VMOV V8.B16, V2.B16
+	FMOVQ 48(R4), F8
+	WORD $0x6e68dca9 // fmul v9.2d, v5.2d, v8.2d
+	WORD $0x4e63cc89 // fmla v9.2d, v4.2d, v3.2d
+	FMOVQ F9, 48(R2)
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	WORD $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	VMOV V8.B16, V3.B16
+	MOVD R4, R2
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE loop1
+done2:
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	RET
+
 // func poleSumsF64NEON(d []float64, z *float64, at Point[float64]) (value, derivative float64)
 TEXT ·poleSumsF64NEON(SB), NOSPLIT, $0-80
 	MOVD $constants<>(SB), R0

@@ -92,6 +92,7 @@ var avx512Float64 = Kernels[float64]{
 	addMagnitudes:    addMagnitudesF64AVX512,
 	largestMagnitude: largestMagnitudeF64AVX512,
 	reflect:          reflectF64AVX512,
+	rotateStrip:      rotateStripF64AVX512,
 	poleSums:         poleSumsF64AVX512,
 	poleQuotients:    poleQuotientsF64AVX512,
 	poleRatios:       poleRatiosF64AVX512,
@@ -330,6 +331,9 @@ func resampleF32AVX512(args resampleArgs[float32])
 
 //go:noescape
 func reflectF64AVX512(x []float64, y, z *float64, v1, v2, t0, t1, t2 float64)
+
+//go:noescape
+func rotateStripF64AVX512(rotations []float64, row *float64, stride int)
 
 //go:noescape
 func poleSumsF64AVX512(d []float64, z *float64, at Point[float64]) (value, derivative float64)

@@ -35,7 +35,11 @@ func (f *form) deflateEarly(first, end, n int) (deflated int, others []shifts) {
 	for i := range kept {
 		framed.Row(i + 1)[0] = joint * window.basis.Row(i)[0]
 	}
-	toHessenberg(f.engine, &w, framed, 0, kept+1).Apply(f.engine, true, window.basis.RowRange(0, kept))
+	q, exchanges := toHessenberg(f.engine, &w, framed, 0, kept+1)
+	for _, x := range exchanges {
+		x.OfRows(window.basis)
+	}
+	q.Apply(f.engine, true, window.basis.RowRange(0, kept))
 	if kept > 0 {
 		f.set(top, top-1, framed.Row(1)[0])
 	} else if top > first {

@@ -7,15 +7,16 @@ import (
 )
 
 // toHessenberg clears h below its subdiagonal, where only the rows and columns from first up to end need that.
-// It returns the reflectors, which are for the rows after first. Four fifths of its work are in products of matrices
-// (Quintana-Ortí and van de Geijn, 2006).
-func toHessenberg(e engine, w *workspace, h matrix, first, end int) linalg.Reflectors[float64] {
+// It returns the reflectors and the exchanges that come before them. Both count rows from the one after first.
+// Four fifths of its work are in products of matrices (Quintana-Ortí and van de Geijn, 2006).
+func toHessenberg(e engine, w *workspace, h matrix, first, end int) (linalg.Reflectors[float64], linalg.Exchanges) {
 	length := end - first - 1
 	steps := max(length-1, 0)
 	v, tau := w.Matrix(steps, length), w.Vector(steps)
 	width := min(panelSteps, steps)
 	y, s, done := w.Matrix(width, length), w.Matrix(width, width), w.Matrix(width, width)
 	sweep := linalg.NewRowSweep(e, w, length, 0)
+	var exchanges linalg.Exchanges
 	for step := 0; step < steps; step += width {
 		count, j := min(width, steps-step), first+step
 		p := panel{
@@ -27,7 +28,13 @@ func toHessenberg(e engine, w *workspace, h matrix, first, end int) linalg.Refle
 			s:      s.Block(0, 0, count, count),
 			done:   done.Block(0, 0, count, count),
 		}
-		p.reduce(tau[step:], w.Vector(count))
+		p.reduce(tau[step:], w.Vector(count), func(x linalg.Exchange) {
+			x = x.Plus(step)
+			exchanges = append(exchanges, x)
+			x.OfColumns(v.RowRange(0, step))
+			x.Plus(first + 1).OfRows(h)
+			x.Plus(first + 1).OfColumns(h)
+		})
 		if linalg.AreIdentities(tau[step : step+count]) {
 			continue
 		}
@@ -40,10 +47,10 @@ func toHessenberg(e engine, w *workspace, h matrix, first, end int) linalg.Refle
 		kernels.Copy(p.a.Block(0, 0, count, count), p.done.T())
 		linalg.ClearBelow(p.a.Block(0, 0, p.a.Rows, count), 1)
 	}
-	return linalg.Reflectors[float64]{V: v.T(), Tau: tau}
+	return linalg.Reflectors[float64]{V: v.T(), Tau: tau}, exchanges
 }
 
-// A panel finds the reflectors for the first columns of a, which starts on the subdiagonal, and leaves a as it is.
+// A panel finds the reflectors for the first columns of a, which starts on the subdiagonal, and only exchanges in a.
 // From the right, they take yᵀ·v from a's columns after the first.
 type panel struct {
 	engine  engine
@@ -53,16 +60,24 @@ type panel struct {
 	done    matrix // has the finished columns, as rows
 }
 
-func (p *panel) reduce(tau, shares []float64) {
-	kernels.Copy(p.v, p.a.Block(0, 0, p.a.Rows, p.v.Rows).T())
+// reduce calls exchange to swap two of a's rows, and the columns that go with them, in all that is not the panel's own.
+func (p *panel) reduce(tau, shares []float64, exchange func(linalg.Exchange)) {
 	var j int
 	multiply := func(first, end int, _ []float64) {
 		vectors.DotRows(p.y.Row(j)[first:end], p.a.Data[first*p.a.Stride+j+1:], p.a.Stride, p.v.Row(j)[j:])
 	}
 	for j = range p.v.Rows {
 		column, earlier := p.v.Row(j), shares[:j]
+		for i := range column {
+			column[i] = p.a.Data[i*p.a.Stride+j]
+		}
 		if j > 0 {
 			p.bringUpToDate(column, earlier)
+		}
+		if pivot, ok := linalg.PivotFor(column[j:], j); ok {
+			pivot.OfColumns(p.v.RowRange(0, j+1))
+			pivot.OfColumns(p.y.RowRange(0, j))
+			exchange(pivot)
 		}
 		finished := p.done.Row(j)
 		copy(finished, column[:j])

@@ -7,6 +7,8 @@ const (
 	stepsPerRow = 30
 	// After each stalledSteps or stalledSweeps without a deflation, odd shifts break any symmetry that holds them up.
 	stalledSteps, stalledSweeps = 10, 6
+	// A block that has had odd shifts stuckStalls times is stuck, and may split wherever that is stable.
+	stuckStalls = 3
 )
 
 // triangularize takes the Hessenberg block from first up to end to the Schur form.
@@ -20,7 +22,7 @@ func (f *form) triangularize(first, end int) (missing int) {
 		if stalled > stepsPerRow*usualWindow {
 			return end
 		}
-		top := f.unreducedFrom(first, end)
+		top := f.unreducedFrom(first, end, stalled >= stuckStalls*stalledSweeps)
 		window := usualWindow
 		if stalled >= stalledSweeps-1 {
 			window += stalled % usualWindow // as a different window may see what this one does not
@@ -52,7 +54,7 @@ func (f *form) triangularize(first, end int) (missing int) {
 func (f *form) byDoubleSteps(first, end int) (missing int) {
 	mostSteps := stepsPerRow * max(10, end-first)
 	for stalled := 0; end > first; {
-		top := f.unreducedFrom(first, end)
+		top := f.unreducedFrom(first, end, stalled >= stuckStalls*stalledSteps)
 		if end-top <= 2 {
 			if end-top == 2 {
 				f.standardize(top)
@@ -125,14 +127,32 @@ func (f *form) oddShifts(i, other int) shifts {
 }
 
 // unreducedFrom returns the last row, from first up to end, whose subdiagonal element is negligible, and clears that.
-func (f *form) unreducedFrom(first, end int) int {
+func (f *form) unreducedFrom(first, end int, stuck bool) int {
 	for k := end - 1; k > first; k-- {
-		if f.splitsAt(k, first, end) {
+		if f.splitsAt(k, first, end) || stuck && f.isLostAt(k, first, end) {
 			f.set(k, k-1, 0)
 			return k
 		}
 	}
 	return first
+}
+
+// isLostAt reports whether a subdiagonal element is within the rounding of the elements around it. That can be so
+// although it is large beside the diagonal, as in a skew matrix. If the values on both sides are the same,
+// no shift tells them apart, and it gets no smaller.
+func (f *form) isLostAt(k, first, end int) bool {
+	around := math.Abs(f.at(k-1, k-1)) + math.Abs(f.at(k, k)) + f.subdiagonalAround(k, first, end)
+	return math.Abs(f.at(k, k-1)) <= ulp*around
+}
+
+func (f *form) subdiagonalAround(k, first, end int) (sum float64) {
+	if k-2 >= first {
+		sum += math.Abs(f.at(k-1, k-2))
+	}
+	if k+1 < end {
+		sum += math.Abs(f.at(k+1, k))
+	}
+	return sum
 }
 
 // splitsAt asks that neither the matrix nor the nearest eigenvalue would change much (Ahues and Tisseur, 1997).
@@ -143,12 +163,7 @@ func (f *form) splitsAt(k, first, end int) bool {
 	}
 	around := math.Abs(before) + math.Abs(own)
 	if around == 0 {
-		if k-2 >= first {
-			around += math.Abs(f.at(k-1, k-2))
-		}
-		if k+1 < end {
-			around += math.Abs(f.at(k+1, k))
-		}
+		around = f.subdiagonalAround(k, first, end)
 	}
 	if below > ulp*around {
 		return false

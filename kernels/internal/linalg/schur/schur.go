@@ -53,11 +53,13 @@ func Eigen(e engine, a matrix, re, im []float64, left, right matrix) (missing in
 	linalg.Copy(e, f.h, a)
 	secondScale, _ := linalg.MakeSafe(e, f.h)
 
-	q := toHessenberg(e, &w, f.h, b.first, b.end)
+	q, exchanges := toHessenberg(e, &w, f.h, b.first, b.end)
 	if left.Rows > 0 || right.Rows > 0 {
 		f.basis = w.Matrix(n, n)
 		linalg.SetIdentity(f.basis)
-		q.Form(e, f.basis.Block(b.first+1, b.first+1, q.V.Rows, q.V.Rows).T())
+		changed := f.basis.Block(b.first+1, b.first+1, q.V.Rows, q.V.Rows).T()
+		q.Form(e, changed)
+		exchanges.Undo(changed)
 	}
 	missing = f.triangularize(b.first, b.end)
 	f.values(re, im)

@@ -15,6 +15,8 @@ type bidiagonalization struct {
 	updates pending
 	sweep   *linalg.RowSweep[float64]
 
+	left, right basis
+
 	step     int
 	start    int       // the column, on a whole vector, from which passes read
 	v        []float64 // the right reflector, after zeros
@@ -24,8 +26,8 @@ type bidiagonalization struct {
 	fuseBand func(first, end int, sum []float64)
 }
 
-// bidiagonalize returns B and the reflectors, where a = left·B·rightᵀ. The right ones leave the first row alone.
-func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right reflectors) {
+// bidiagonalize returns B and its bases, where a = left·B·rightᵀ.
+func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right *basis) {
 	m, n := a.Rows, a.Cols
 	r := &bidiagonalization{
 		a:       a,
@@ -38,26 +40,47 @@ func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right reflec
 	}
 	r.fuseBand = r.fuse
 	b = newBand(w, n)
-	left = reflectors{V: r.columns.T(), Tau: w.Vector(n)}
-	right = reflectors{V: a.Block(0, 1, n-1, n-1).T(), Tau: w.Vector(n - 1)}
+	r.left = basis{V: r.columns.T(), Tau: w.Vector(n)}
+	r.right = basis{V: a.Block(0, 1, n-1, n-1).T(), Tau: w.Vector(n - 1), skipped: 1}
+	left, right = &r.left, &r.right
 	linalg.Copy(e, r.columns.RowRange(0, 1), a.Block(0, 0, m, 1).T())
 	clear(r.v)
+	// Without exchanges, a large row or column has to leave its place at once, or it would spoil each later product.
+	unpivoted := n <= leafOrder
 	for j := range n - 1 {
 		r.step = j
 		b.diagonal[j], left.Tau[j] = r.reflectColumn()
-		if (j+1)%panelSteps == 0 {
+		if (j+1)%panelSteps == 0 || unpivoted {
 			r.updates.apply(e, r.sweep, a, m-j, n-j-1, false)
 		}
 		b.beside[j], right.Tau[j] = r.reflectRow()
+		if unpivoted {
+			r.updates.apply(e, r.sweep, a, m-j-1, n-j-1, false)
+			r.fused = false
+		}
 	}
-	b.diagonal[n-1], left.Tau[n-1] = linalg.Reflect(vectors, r.columns.Row(n - 1)[n-1:])
+	r.step = n - 1
+	b.diagonal[n-1], left.Tau[n-1] = linalg.Reflect(vectors, r.pivotedColumn())
 	return b, left, right
+}
+
+// pivotedColumn returns the step's column from the diagonal down, after any exchange of rows that it needs.
+func (r *bidiagonalization) pivotedColumn() []float64 {
+	j := r.step
+	column := r.columns.Row(j)[j:]
+	if pivot, ok := r.left.pivotFor(column, j); ok {
+		pivot.OfRows(r.a)
+		pivot.OfColumns(r.columns.RowRange(0, j+1))
+		pivot.OfColumns(r.updates.left.RowRange(0, r.updates.count))
+		r.fused = false
+	}
+	return column
 }
 
 // reflectColumn clears the step's column.
 func (r *bidiagonalization) reflectColumn() (beta, tau float64) {
 	j, p := r.step, &r.updates
-	u, y := r.columns.Row(j)[j:], r.y[j+1:]
+	u, y := r.pivotedColumn(), r.y[j+1:]
 	if squares := vectors.Dot(u[1:], u[1:]); r.fused && linalg.Plain(u[0], squares) {
 		reflector := linalg.ReflectorOf(u[0], squares)
 		beta, tau = reflector.Beta, reflector.Tau
@@ -83,6 +106,10 @@ func (r *bidiagonalization) reflectRow() (beta, tau float64) {
 	j, p := r.step, &r.updates
 	v, x, column := r.a.Row(j)[j+1:], r.x[j+1:], r.columns.Row(j + 1)[j+1:]
 	p.correctLine(v, j, &p.right, &p.left)
+	if pivot, ok := r.right.pivotFor(v, j+1); ok {
+		pivot.OfColumns(r.a)
+		pivot.OfColumns(p.right.RowRange(0, p.count))
+	}
 	beta, r.tau = linalg.Reflect(vectors, v)
 	r.v[j] = 0
 	copy(r.v[j+1:], v)

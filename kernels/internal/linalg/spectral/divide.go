@@ -6,14 +6,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/lapack"
-
-	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/internal/linalg"
 )
 
-// A problem is a band whose values and vectors are to be found by divide and conquer (Cuppen, 1981;
+// A problem is a band whose values and vectors are to be found, by QR sweeps and by divide and conquer (Cuppen, 1981;
 // Gu and Eisenstat, 1995). The values replace the diagonal, in no order, and each has that row of the vectors.
 type problem struct {
 	band
@@ -43,18 +39,7 @@ func (p *problem) halves(s part) (upper, lower part) {
 	return part{first: s.first, end: middle}, part{first: middle, end: s.end}
 }
 
-// independentParts cuts the band wherever an element beside the diagonal is negligible.
-func (p *problem) independentParts() (parts []part) {
-	d, first := p.diagonal, 0
-	for i := range d {
-		if i+1 == len(d) || math.Abs(p.beside[i]) <= roundoff*min(math.Abs(d[i]), math.Abs(d[i+1])) {
-			parts = append(parts, part{first: first, end: i + 1})
-			first = i + 1
-		}
-	}
-	return parts
-}
-
+// solve reports false if an iteration fails. QR sweeps come first, for as long as a block has small values.
 func (p *problem) solve(e engine) bool {
 	n := len(p.diagonal)
 	linalg.SetIdentity(p.right)
@@ -63,23 +48,39 @@ func (p *problem) solve(e engine) bool {
 		p.solveLeaf(part{end: n})
 		return !p.failed.Load()
 	}
-	parts, order := p.independentParts(), max(leafOrder, min(taskOrder, (n+1)/2))
-	tasks := make([]part, 0, 2*len(parts))
+	var w workspace
+	defer w.Release()
+	q := iteration{band: p.band, singular: p.singular, history: newHistory(&w, p.left, p.right), leavesBlocks: true}
+	if !q.run() {
+		return false
+	}
+	p.divideAndConquer(e, q.unsolved)
+	q.history.undo(e, p.left, p.right)
+	if p.singular {
+		makePositive(p.diagonal, p.right)
+	}
+	return !p.failed.Load()
+}
+
+func (p *problem) divideAndConquer(e engine, parts []part) {
+	order := max(leafOrder, min(taskOrder, (len(p.diagonal)+1)/2))
+	var tasks []part
+	rows := 0
 	for _, s := range parts {
 		if !p.singular {
 			p.walk(s, leafOrder, nothing, p.tear)
 		}
 		p.walk(s, order, func(s part) { tasks = append(tasks, s) }, nothing)
+		rows += s.size()
 	}
 	alone := e
 	alone.Threads = 1
-	linalg.Share(linalg.Team(e, float64(n-len(parts))*elementsPerLeafRow), len(tasks), 1, func(task, _ int) {
+	linalg.Share(linalg.Team(e, float64(rows)*elementsPerLeafRow), len(tasks), 1, func(task, _ int) {
 		p.walk(tasks[task], leafOrder, p.solveLeaf, func(s part) { p.merge(alone, s) })
 	})
 	for _, s := range parts {
 		p.walk(s, order, nothing, func(s part) { p.merge(e, s) })
 	}
-	return !p.failed.Load()
 }
 
 func nothing(part) {}
@@ -117,46 +118,31 @@ func (p *problem) blocks(s part) (left, right matrix) {
 }
 
 func (p *problem) solveLeaf(s part) {
-	n := s.size()
-	if n == 1 && (!p.singular || p.diagonal[s.first] > 0) {
-		return
-	}
 	var w workspace
 	defer w.Release()
-	d, beside, work := p.diagonal[s.first:s.end], p.beside[s.first:s.end], w.Vector(4*n)
 	left, right := p.blocks(s)
-	var ok bool
-	if p.singular {
-		if s.wide {
-			dropLastColumn(band{d, beside}, right)
-		}
-		triangle := blas.Upper
-		if p.turned && n == len(p.diagonal) {
-			triangle, left, right = blas.Lower, right, left
-		}
-		ok = iterations.Dbdsqr(triangle, n, right.Cols, 0, left.Cols, d, beside,
-			right.Data, max(1, right.Stride), nil, 1, left.Data, max(1, left.Stride), work)
+	q := iteration{band: band{p.diagonal[s.first:s.end], p.beside[s.first:s.end]}, singular: p.singular}
+	if s.wide || p.turned && s.size() == len(p.diagonal) {
+		left, right = right, left
+		q.history = newHistory(&w, left, right, q.transpose(&w, left.Cols))
 	} else {
-		columns := w.Matrix(n, n)
-		ok = iterations.Dsteqr(lapack.EVTridiag, n, d, beside, columns.Data, columns.Stride, work)
-		kernels.Copy(right, columns.T())
+		q.history = newHistory(&w, left, right)
 	}
-	if !ok {
+	if !q.run() {
 		p.failed.Store(true)
+	}
+	q.history.undo(engine{Threads: 1}, left, right)
+	if p.singular {
+		makePositive(q.diagonal, right)
 	}
 }
 
-// dropLastColumn makes a bidiagonal matrix square, by rotating that column's element up and out.
-func dropLastColumn(b band, right matrix) {
-	n := len(b.diagonal)
-	stray := b.beside[n-1]
-	for i := n - 1; i >= 0; i-- {
-		cos, sin, length := iterations.Dlartg(b.diagonal[i], stray)
-		b.diagonal[i] = length
-		vectors.Rotate(right.Row(i), right.Row(n), cos, sin)
-		if i > 0 {
-			stray = -sin * b.beside[i-1]
-			b.beside[i-1] *= cos
+// makePositive moves the signs of singular values to their vectors of one side, which may be empty.
+func makePositive(values []float64, side matrix) {
+	for i, value := range values {
+		values[i] = math.Abs(value)
+		if value < 0 && side.Rows > 0 {
+			vectors.Scale(side.Row(i), -1)
 		}
 	}
 }

@@ -84,7 +84,7 @@ func (m *merge) joinBidiagonal(diagonal, beside, tolerance float64) {
 	weight := &m.z[m.middle]
 	if n := len(m.d); m.right.Rows > n {
 		// The halves' null vectors are turned so that one is the part's.
-		cos, sin, length := iterations.Dlartg(*weight, beside*m.right.Row(n)[m.split])
+		cos, sin, length := givens(*weight, beside*m.right.Row(n)[m.split])
 		vectors.Rotate(m.right.Row(m.middle), m.right.Row(n), cos, sin)
 		*weight = length
 		m.reaches[m.middle] = bothHalves

@@ -1,7 +1,8 @@
 // Package spectral solves the symmetric eigenproblem and finds singular values, in float64.
 //
-// Reflectors reduce the matrix to a tridiagonal or bidiagonal one, whose vectors come from divide and conquer.
-// gonum's iterations take the smallest blocks, and the values where no vectors are wanted: both are O(n²) work.
+// Householder reflectors reduce the matrix to a tridiagonal or bidiagonal one. QR sweeps find its small values, to the
+// digits that a matrix in mixed units gives them, and divide and conquer finds the rest. gonum solves 2×2 blocks, and
+// finds singular values where no vectors are wanted.
 // Within the package, vectors are the rows of a matrix.
 package spectral
 
@@ -20,12 +21,16 @@ type (
 	reflectors = linalg.Reflectors[float64]
 )
 
-// roundoff is the largest relative error of one operation.
-const roundoff = 0x1p-53
+const (
+	// roundoff is the largest relative error of one operation.
+	roundoff = 0x1p-53
+	// nearUnderflow is as good as zero, in a matrix that has had its linalg.SafeScale.
+	nearUnderflow = 0x1p-1000
+)
 
 var (
-	vectors    = linalg.Vectors[float64]()
-	iterations gonum.Implementation
+	vectors = linalg.Vectors[float64]()
+	helpers gonum.Implementation
 )
 
 // A band is a tridiagonal or upper bidiagonal matrix. Its beside is as long as its diagonal, and ends in a spare.
@@ -35,6 +40,35 @@ func newBand(w *workspace, n int) band {
 	b := band{w.Vector(n), w.Vector(n)}
 	b.beside[n-1] = 0
 	return b
+}
+
+func (b band) largest() float64 {
+	return max(vectors.LargestMagnitude(b.diagonal), vectors.LargestMagnitude(b.beside[:len(b.diagonal)-1]))
+}
+
+// A basis is the orthogonal matrix of one side of a reduction: exchanges, and then reflectors.
+type basis struct {
+	reflectors
+	skipped   int // rows at the top, which the reflectors leave alone
+	exchanges linalg.Exchanges
+}
+
+// apply turns the columns of m from vectors of the band into those of the matrix.
+func (b *basis) apply(e engine, m matrix) {
+	b.Apply(e, false, m.RowRange(b.skipped, m.Rows))
+	b.exchanges.Undo(m)
+}
+
+// pivotFor notes and returns the exchange that a vector needs. A small problem makes none, and so keeps gonum's signs.
+func (b *basis) pivotFor(x []float64, first int) (pivot linalg.Exchange, needed bool) {
+	if b.skipped+len(b.Tau) <= leafOrder {
+		return pivot, false
+	}
+	pivot, needed = linalg.PivotFor(x, first)
+	if needed {
+		b.exchanges = append(b.exchanges, pivot)
+	}
+	return pivot, needed
 }
 
 // pending holds updates that a matrix has yet to get: it stands for itself less the sum of left[t]ᵀ·right[t].

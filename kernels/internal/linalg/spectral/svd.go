@@ -78,7 +78,6 @@ func decompose(e engine, a matrix, turned bool, values []float64, u, v matrix) b
 	if u.Cols == 0 && v.Cols == 0 {
 		return singularValues(&w, b, values)
 	}
-	kept := band{slices.Clone(b.diagonal), slices.Clone(b.beside)}
 	p := problem{band: b, singular: true, turned: turned, right: w.Matrix(n, n)}
 	if u.Cols > 0 {
 		p.left = w.Matrix(n, n)
@@ -101,14 +100,11 @@ func decompose(e engine, a matrix, turned bool, values []float64, u, v matrix) b
 	if u.Cols > 0 {
 		sortInto(u, p.left)
 		padWithIdentity(u, n)
-		left.Apply(e, false, u)
+		left.apply(e, u)
 	}
 	if v.Cols > 0 {
 		sortInto(v, p.right)
-		right.Apply(e, false, v.RowRange(1, n))
-	}
-	if n > leafOrder && values[n-1] < doubtfulRatio*values[0] {
-		return singularValues(&w, kept, values)
+		right.apply(e, v)
 	}
 	return true
 }
@@ -116,7 +112,7 @@ func decompose(e engine, a matrix, turned bool, values []float64, u, v matrix) b
 // singularValues finds each to nearly all its digits, however small it is, and spoils b.
 func singularValues(w *workspace, b band, values []float64) bool {
 	n := len(b.diagonal)
-	ok := iterations.Dbdsqr(blas.Upper, n, 0, 0, 0, b.diagonal, b.beside, nil, 1, nil, 1, nil, 1, w.Vector(4*n))
+	ok := helpers.Dbdsqr(blas.Upper, n, 0, 0, 0, b.diagonal, b.beside, nil, 1, nil, 1, nil, 1, w.Vector(4*n))
 	copy(values, b.diagonal)
 	return ok
 }

@@ -19,14 +19,16 @@ func Symmetric(e engine, s linalg.Symmetric[float64], values []float64, wantVect
 	var w workspace
 	defer w.Release()
 	scale := linalg.SafeScale(top)
-	t, q := tridiagonalize(e, &w, load(e, &w, s, scale), n)
+	t, reduction := tridiagonalize(e, &w, load(e, &w, s, scale), n)
 	if !s.Lower {
 		slices.Reverse(t.diagonal)
 		slices.Reverse(t.beside[:n-1])
 	}
 	if !wantVectors {
-		ok := iterations.Dsterf(n, t.diagonal, t.beside)
+		q := iteration{band: t}
+		ok := q.run()
 		copy(values, t.diagonal)
+		slices.Sort(values)
 		vectors.Scale(values, 1/scale)
 		return ok
 	}
@@ -45,7 +47,7 @@ func Symmetric(e engine, s linalg.Symmetric[float64], values []float64, wantVect
 		}
 	}
 	linalg.Copy(e, s.Matrix, sorted.T())
-	q.Apply(e, false, s.RowRange(1, n))
+	reduction.apply(e, s.Matrix)
 	if !s.Lower {
 		for i := range n / 2 {
 			vectors.Swap(s.Row(i), s.Row(n-1-i))
@@ -81,9 +83,10 @@ func load(e engine, w *workspace, s linalg.Symmetric[float64], scale float64) ma
 
 // tridiagonalize reduces the first n rows of a padded upper triangle, and leaves the reflectors in them.
 // Half of its work is in products of matrices (Dongarra, Hammarling and Sorensen, 1989).
-func tridiagonalize(e engine, w *workspace, a matrix, n int) (band, reflectors) {
+func tridiagonalize(e engine, w *workspace, a matrix, n int) (band, basis) {
 	size := a.Rows
 	t, tau := newBand(w, n), w.Vector(n-1)
+	q := basis{V: a.Block(0, 1, n-1, n-1).T(), Tau: tau, skipped: 1}
 	updates := newPending(w, 2*panelSteps, size, size)
 	sweep := linalg.NewRowSweep(e, w, size, size)
 	x, y := w.Vector(size), w.Vector(size)
@@ -101,6 +104,11 @@ func tridiagonalize(e engine, w *workspace, a matrix, n int) (band, reflectors) 
 			break
 		}
 		v, change := row[1:], y[j+1:]
+		if pivot, ok := q.pivotFor(v, j+1); ok {
+			pivot.OfTriangle(a)
+			pivot.OfColumns(updates.left.RowRange(0, updates.count))
+			pivot.OfColumns(updates.right.RowRange(0, updates.count))
+		}
 		t.beside[j], tau[j] = linalg.Reflect(vectors, v)
 		x[j] = 0
 		if tau[j] != 0 {
@@ -117,5 +125,5 @@ func tridiagonalize(e engine, w *workspace, a matrix, n int) (band, reflectors) 
 			updates.apply(e, sweep, a, len(v), len(v), true)
 		}
 	}
-	return t, reflectors{V: a.Block(0, 1, n-1, n-1).T(), Tau: tau}
+	return t, q
 }

@@ -21,6 +21,12 @@ const (
 	elementsPerRoot, elementsPerLeafRow = 8, 4000
 	// tallAspect is the ratio of the sides from which a QR factorisation first saves work. It is LAPACK's.
 	tallAspect = 1.6
-	// doubtfulRatio, to the largest singular value, is where divide and conquer's absolute errors start to show.
-	doubtfulRatio = 0x1p-20
+	// dividedCondition is the largest ratio of a block's largest element to its least value at which it is divided.
+	// That value then has up to so many times the relative error of the largest.
+	dividedCondition = 64
+	// Sweeps without a shift bring a small value to the end of its block, unless it is tied to rows far away. So an
+	// iteration may spend fewestSearches on that, and one more for each rowsPerSearch.
+	fewestSearches, rowsPerSearch = 8, 16
+	// After stalledSweeps without a split, a block is taken to be stuck. After sweepsPerRow, the iteration has failed.
+	stalledSweeps, sweepsPerRow = 30, 100
 )
