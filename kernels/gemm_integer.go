@@ -34,6 +34,7 @@ func (p *product[T]) inIntegers() {
 				block.narrow(i, j, min(height, m-i), min(width, n-j))
 				s.codesB = i == 0
 				block.integerBlock(&s)
+				p.pace(min(height, m-i), min(width, n-j), s.depth)
 			}
 		}
 	}

@@ -126,6 +126,7 @@ func (p *product[T]) downOnePanel(t *tileArgs[T], a *Matrix[T], j, cols int, las
 		if last {
 			p.finish(i, j, count*rows, cols)
 		}
+		p.pace(count*rows, cols, t.k)
 		i += count * rows
 	}
 }
@@ -161,6 +162,7 @@ func (p *product[T]) eachStripe(t *tileArgs[T], a *Matrix[T], j, cols int, last 
 		if last {
 			p.finish(i, j, rows, cols)
 		}
+		p.pace(rows, cols, t.k)
 		i += rows
 	}
 }

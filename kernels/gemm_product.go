@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels/internal/mem"
 	"github.com/quern/quern/kernels/internal/nonzero"
 )
@@ -14,6 +15,7 @@ type product[T Float] struct {
 	after       epilogue[T]
 	masks       nonzero.Masks // of A, for the sparse method
 	finished    int           // columns that finishStrip has dealt with
+	sinceYield  float64       // multiplications
 
 	// These are for the integer method.
 	multiplier        *multiplier[T]
@@ -149,6 +151,15 @@ func (p *product[T]) computeRagged(j int) {
 	edge.narrow(0, j, p.c.Rows, p.ragged)
 	edge.plan = plan{method: thinDots, depth: longDepthBytes / mem.Size[T]()}
 	edge.innerProducts()
+}
+
+// pace counts the work on a block of C, and lets the program's other goroutines run when there has been enough.
+func (p *product[T]) pace(rows, cols, depth int) {
+	p.sinceYield += float64(rows) * float64(cols) * float64(depth)
+	if p.sinceYield > vectorsPerYield*float64(p.lanes) {
+		p.sinceYield = 0
+		pool.Yield()
+	}
 }
 
 // betaAt returns what multiplies C when the block of depth that starts at k is added to it.

@@ -59,6 +59,7 @@ func (p *product[T]) sparseRows() {
 				s.a, s.c = p.a.from(i, start), p.c.from(i, j)
 				s.masks = p.masks.From(i).Words[start/vec.WordBits:]
 				kernel(mem.OnStack(&s))
+				p.pace(s.count, cols, depth)
 			}
 		}
 		p.finishStrip(j + cols)

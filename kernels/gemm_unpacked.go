@@ -36,6 +36,7 @@ func (p *product[T]) downPanels() {
 			} else {
 				p.downInPlace(&d, next)
 			}
+			p.pace(m, cols, d.k)
 			j += cols
 			if last {
 				p.finishStrip(j)
@@ -210,6 +211,7 @@ func (p *product[T]) flip() {
 		turned.computeUnflipped()
 		p.copyMatrix(c, turned.c.T())
 		p.finish(i, 0, rows, n)
+		p.pace(rows, n, p.a.Cols)
 	}
 	result.release()
 }

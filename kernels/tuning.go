@@ -266,6 +266,8 @@ const (
 	asideBytes, asidePasses = 32 << 10, 2
 	// tallestTask, in rows, bounds the memory for a copy of A.
 	tallestTask = 1100
+	// vectorsPerYield are about a millisecond of multiplications, after which a long product yields its processor.
+	vectorsPerYield = 6 << 20
 
 	// passCycles and curveCycles are about what a row, and each vector of it, cost in Activate and its like.
 	passCycles, curveCycles = 40, 8

@@ -16,7 +16,7 @@ var (
 	threads = flag.Int("threads", 16, "threads to model")
 	barrier = flag.Duration("barrier", 2*time.Microsecond, "the modelled cost of starting a team, and of each barrier")
 	rounds  = flag.Int("rounds", 21, "turns that each setting gets")
-	only    = flag.String("only", "", "time only the jobs whose names contain this")
+	only    = flag.String("only", "", "time only the jobs whose names contain this, or the neighbours")
 	child   = flag.String("child", "", "what to do as a process of the benchmark's own")
 )
 
@@ -39,6 +39,10 @@ func main() {
 		unevenCores()
 		tooManyThreads()
 		occasionalProducts()
+	}
+	if strings.Contains("neighbours", *only) {
+		followers()
+		sleepers()
 	}
 }
 

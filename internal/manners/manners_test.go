@@ -4,12 +4,15 @@ package manners
 
 import (
 	"context"
+	"runtime"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
 
+	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/mlp"
@@ -60,4 +63,29 @@ func TestWorksInsideSynctest(t *testing.T) {
 		})
 		work(t)
 	}
+}
+
+// Go itself would let the sleeper wake once in 10 ms at most. A busy machine can spoil a try, so there are many.
+func TestTimersFireDuringOneLongTask(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if testing.Short() || cpu.Chosen == cpu.Generic {
+		t.Skip("needs kernels at their full speed")
+	}
+	const n, tries = 1000, 100
+	a, c := kernels.NewMatrix[float64](n, n), kernels.NewMatrix[float64](n, n)
+	for range tries {
+		var done atomic.Bool
+		go func() {
+			kernels.Mul(c, a, a)
+			done.Store(true)
+		}()
+		start, wakings := time.Now(), 0
+		for ; !done.Load(); wakings++ {
+			time.Sleep(100 * time.Microsecond)
+		}
+		if time.Since(start) < time.Duration(wakings)*4*time.Millisecond {
+			return
+		}
+	}
+	t.Error("a sleeper never woke once in 4 ms")
 }

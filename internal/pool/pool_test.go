@@ -82,12 +82,29 @@ func TestTeamIsALimit(t *testing.T) {
 
 func TestThreadsFollowTheLeastLimit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(6))
-	defer func(before int) { cores = before }(cores)
+	defer cores.count.Store(cores.count.Load())
+	defer cores.expires.Store(cores.expires.Swap(int64(now() + time.Hour)))
 	for _, c := range []struct{ cores, limit, want int }{{8, 0, 6}, {8, 4, 4}, {8, 9, 6}, {3, 0, 3}, {3, 4, 3}} {
-		cores = c.cores
+		cores.count.Store(int32(c.cores))
 		if got := Threads(c.limit); got != c.want {
 			t.Errorf("GOMAXPROCS 6 and %+v give %d threads", c, got)
 		}
+	}
+}
+
+func TestCoresThatComeLaterAreUsed(t *testing.T) {
+	allowed, at := 2, time.Minute
+	c := census{recount: func() int { return allowed }}
+	clock := func() time.Duration { return at }
+	before := c.limit(8, clock)
+	allowed = 6
+	atOnce := c.limit(8, clock)
+	at += recountEvery
+	if later := c.limit(8, clock); before != 2 || atOnce != 2 || later != 6 {
+		t.Errorf("%d, %d and %d threads, want 2, 2 and 6", before, atOnce, later)
+	}
+	if got := allowedCores(); got != runtime.NumCPU() {
+		t.Errorf("%d cores are allowed, want %d", got, runtime.NumCPU())
 	}
 }
 

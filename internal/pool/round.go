@@ -129,15 +129,15 @@ func release() {
 	if currentRound().team() > 0 {
 		lead() // a task has ended the caller's goroutine, and the others are still at work
 	}
-	failed := current.failure.Load()
-	if failed == nil {
+	first := current.failure.Load()
+	if first == nil {
 		taken.Store(false)
 		return
 	}
 	current.failure.Store(nil)
 	taken.Store(false)
-	if failed.value == nil {
+	if first.value == nil {
 		runtime.Goexit()
 	}
-	panic(failed.value)
+	panic(first.value)
 }

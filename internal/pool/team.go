@@ -15,9 +15,6 @@ const (
 	leastShare = 1500 * time.Nanosecond
 )
 
-// cores is how many the process may run on. More threads than that would only take turns.
-var cores = runtime.NumCPU()
-
 // Threads returns how many threads a job can have: the least of GOMAXPROCS, the cores, and limit if that is positive.
 func Threads(limit int) int {
 	if limit == 1 {
@@ -25,7 +22,7 @@ func Threads(limit int) int {
 	}
 	most := pretended
 	if most == 0 {
-		most = min(runtime.GOMAXPROCS(0), cores, maxThreads)
+		most = cores.limit(min(runtime.GOMAXPROCS(0), maxThreads), now)
 	}
 	if limit > 0 {
 		return min(limit, most)

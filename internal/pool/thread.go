@@ -20,12 +20,13 @@ const (
 type thread struct {
 	// claims has the serial number of a round, and how many tasks have been taken from each end of the stretch in
 	// that round. Those of an earlier round count as none, so that opening a round need not write to every thread.
-	claims atomic.Uint64
-	_      [CacheLinePair]byte
-	id     int
-	state  atomic.Int32
-	wakeUp chan struct{}
-	_      [CacheLinePair]byte
+	claims   atomic.Uint64
+	_        [CacheLinePair]byte
+	id       int
+	state    atomic.Int32
+	wakeUp   chan struct{}
+	turnEnds time.Duration // when it is to yield
+	_        [CacheLinePair]byte
 }
 
 // threads has the caller's first.
@@ -72,18 +73,33 @@ func (t *thread) standIn(r round) (done int) {
 // drain performs what is left of a stretch, and returns how many tasks that was.
 func (t *thread) drain(r round, owner int) (done int) {
 	for {
-		claimed, sound := t.perform(r, owner)
+		claimed, outcome := t.perform(r, owner)
 		done += claimed
-		if sound {
+		switch outcome {
+		case drained:
 			return done
+		case turnIsOver:
+			Yield()
+			t.turnEnds = now() + yieldEvery
+		case failed:
 		}
 	}
 }
 
-// perform is drain up to the first task that fails.
-func (t *thread) perform(r round, owner int) (claimed int, sound bool) {
+// An outcome is why a thread has stopped taking tasks.
+type outcome int
+
+const (
+	failed outcome = iota
+	drained
+	turnIsOver
+)
+
+// perform is drain up to the first task that fails, or the end of the thread's turn.
+// It reports its tasks as done, so that no barrier waits for a thread that has yielded.
+func (t *thread) perform(r round, owner int) (claimed int, result outcome) {
 	defer func() {
-		if !sound {
+		if result == failed {
 			current.failure.CompareAndSwap(nil, &failure{recover()})
 		}
 		if claimed > 0 && current.pending.Add(-int32(claimed)) == 0 {
@@ -93,11 +109,14 @@ func (t *thread) perform(r round, owner int) (claimed int, sound bool) {
 	for {
 		task, ok := claim(r, owner, owner == t.id)
 		if !ok {
-			return claimed, true
+			return claimed, drained
 		}
 		claimed++
 		if current.failure.Load() == nil {
 			current.job.Do(current.first + task)
+		}
+		if now() > t.turnEnds {
+			return claimed, turnIsOver
 		}
 	}
 }

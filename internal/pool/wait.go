@@ -90,10 +90,10 @@ func (t *thread) await(ready func() bool, idle *time.Timer) bool {
 	}
 }
 
-// spin reports whether ready comes true within about so long.
+// spin reports whether ready comes true within about so long. It gives up sooner if a goroutine needs the processor.
 func spin(ready func() bool, limit time.Duration) bool {
 	const pollsPerClockReading = 16
-	var deadline time.Duration
+	var start time.Duration
 	for {
 		for range pollsPerClockReading {
 			if ready() {
@@ -101,9 +101,10 @@ func spin(ready func() bool, limit time.Duration) bool {
 			}
 			pause()
 		}
-		if deadline == 0 {
-			deadline = now() + limit
-		} else if now() > deadline {
+		switch at := now(); {
+		case start == 0:
+			start = at
+		case at > start+limit, at > start+lookEvery && othersAreWaiting(at):
 			return false
 		}
 	}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/gonumblas"
+)
+
+// This file measures what the pool costs a program's other goroutines.
+
+// lateShare returns how much of its time a goroutine that sleeps 1 ms spends in waits over 8 ms, beside some work.
+func lateShare(work func()) float64 {
+	const span, late = 3 * time.Second, 8 * time.Millisecond
+	var done atomic.Bool
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		for !done.Load() {
+			work()
+		}
+	})
+	var all, inLateWaits time.Duration
+	for all < span {
+		wait := timed(func() { time.Sleep(time.Millisecond) })
+		all += wait
+		if wait > late {
+			inLateWaits += wait
+		}
+	}
+	done.Store(true)
+	worker.Wait()
+	return float64(inLateWaits) / float64(all)
+}
+
+func randomDense(n int) *mat.Dense {
+	a := random(n, n)
+	d := mat.NewDense(n, n, nil)
+	d.Apply(func(i, j int, _ float64) float64 { return float64(a.At(i, j)) }, d)
+	return d
+}
+
+// sleepers leaves the drop-in in use.
+func sleepers() {
+	var inverse, product mat.Dense
+	small, large := randomDense(1000), randomDense(3000)
+	invert := func() { must(0, inverse.Inverse(small)) }
+	multiply := func() { product.Mul(large, large) }
+	plainInverse, plainProduct := lateShare(invert), lateShare(multiply)
+	gonumblas.Use()
+	fmt.Printf("A 1 ms sleeper's time in waits over 8 ms, beside Inverse at n = 1000: %.1f%%, or %.1f%% on plain gonum.\n",
+		100*lateShare(invert), 100*plainInverse)
+	fmt.Printf("The same beside Mul at n = 3000: %.1f%%, or %.1f%%.\n", 100*lateShare(multiply), 100*plainProduct)
+}
+
+// followers has the caller start a goroutine for each core after a product, and compares with a product on one thread.
+func followers() {
+	const n, rounds, busy = 256, 1000, 200 * time.Microsecond
+	a, c := random(n, n), random(n, n)
+	after := func(threads int) float64 {
+		times := make([]float64, rounds)
+		for i := range times {
+			kernels.Engine[float32]{Threads: threads}.Gemm(1, a, a, 0, c)
+			times[i] = float64(timed(func() {
+				var own sync.WaitGroup
+				for range runtime.GOMAXPROCS(0) {
+					own.Go(func() {
+						for start := time.Now(); time.Since(start) < busy; {
+						}
+					})
+				}
+				own.Wait()
+			})-busy) / float64(time.Microsecond)
+		}
+		return median(times)
+	}
+	fmt.Printf("The caller's own goroutines are %.0f µs late after a threaded product, and %.0f µs after one on one thread.\n",
+		after(0), after(1))
+}
