@@ -54,12 +54,13 @@ func checkEach(t *testing.T, got, want []float64, relative, absolute float64) {
 
 func TestLaplaciansWithTinyBlocks(t *testing.T) {
 	useDropIn(t)
-	for seed := range trials(600) {
-		a := laplacian(affinities(rand.New(rand.NewPCG(seed, 0)), 20, 50))
+	for seed := range trials(3000) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		a := laplacian(affinities(rng, oneOf(rng, 8, 14, 19, 20, 20, 20), 50))
 		want := symmetricValues(a)
 		found, _ := bothWays(t, a)
 		for _, values := range found {
-			checkEach(t, values, want, 0, 1e-14*slices.Max(want))
+			checkEach(t, values, want, 0, 1e-14*slices.Max(want)+0x1p-1022)
 		}
 	}
 }
@@ -99,7 +100,7 @@ func TestTinyBlockBesideAPlainOne(t *testing.T) {
 
 // wildBand has a diagonal and a superdiagonal whose elements are zero, one, or of any size up to that.
 func wildBand(rng *rand.Rand) *mat.Dense {
-	n, decades, zeros := 21+rng.IntN(30), oneOf(rng, 3.0, 30, 100, 200, 320), oneOf(rng, 0, 0.3, 1)
+	n, decades, zeros := 3+rng.IntN(48), oneOf(rng, 3.0, 30, 100, 200, 320), oneOf(rng, 0, 0.3, 1)
 	return filled(n, n, func(i, j int) float64 {
 		if j != i+1 && (j != i || rng.Float64() < zeros) {
 			return 0

@@ -34,7 +34,7 @@ func complexGemm[T float](tA, tB blas.Transpose, m, n, k int,
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	linalg.ComplexGemm(engine[T]{}, alpha, left, right, beta, result)
+	linalg.ComplexGemm(gonumargs.Engine[T](), alpha, left, right, beta, result)
 	return true
 }
 
@@ -55,7 +55,7 @@ func complexSymm[T float](symmetry blas.Transpose, s blas.Side, ul blas.Uplo, m,
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	square.Times(engine[T]{}, side, alpha, other, beta, result)
+	square.Times(gonumargs.Engine[T](), side, alpha, other, beta, result)
 	return true
 }
 
@@ -70,12 +70,12 @@ func complexRankUpdate[T float](symmetry blas.Transpose, bothOrders bool, ul bla
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	result.Update(engine[T]{}, alpha, one, other, beta)
+	result.Update(gonumargs.Engine[T](), alpha, one, other, beta)
 	if bothOrders {
 		if result.Hermitian {
 			alpha = cmplx.Conj(alpha)
 		}
-		result.Update(engine[T]{}, alpha, other, one, 1)
+		result.Update(gonumargs.Engine[T](), alpha, other, one, 1)
 	}
 	return true
 }
@@ -92,6 +92,6 @@ func complexTriangular[T float](op linalg.Operation, s blas.Side, ul blas.Uplo, 
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	t.Apply(engine[T]{}, side, alpha, result)
+	t.Apply(gonumargs.Engine[T](), side, alpha, result)
 	return true
 }

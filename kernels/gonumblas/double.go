@@ -26,7 +26,7 @@ func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY 
 
 // Dnrm2 returns the Euclidean norm of x, without overflow or underflow.
 func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
-	if n >= smallest.vector {
+	if n >= smallest.length {
 		if result, ok := nrm2(n, x, incX); ok {
 			return result
 		}
@@ -148,6 +148,10 @@ func (impl Implementation) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n
 // Dgemm sets C = alpha·op(A)·op(B) + beta·C.
 func (impl Implementation) Dgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+	if smallest.product > 0 && smallProduct(tA, tB, m, n, k, alpha, a, lda, b, ldb, c, ldc) {
+		impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+		return
+	}
 	byDots := tB != blas.NoTrans && tA == blas.NoTrans && linalg.SuitsDots(m, n, k)
 	known := isPlainOrTransposed(tA) && isPlainOrTransposed(tB)
 	if tiny.Suits(m, n, k, tB != blas.NoTrans) && known && !byDots && alpha != 0 {
@@ -183,15 +187,15 @@ func (impl Implementation) Dsymm(s blas.Side, ul blas.Uplo, m, n int,
 // Dsyrk sets a triangle of C = alpha·op(A)·op(A)ᵀ + beta·C.
 func (impl Implementation) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
-	if smallRankUpdate(tA, n, k, a, lda, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
-		impl.Implementation.Dsyrk(ul, tA, n, k, unlessEmpty(alpha, k), a, lda, beta, c, ldc)
+	if smallRankUpdate(tA, n, k, a, lda) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		impl.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
 }
 
 // Dsyr2k sets a triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
 func (impl Implementation) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if smallRankUpdate(tA, n, k, a, lda, beta) && smallRankUpdate(tA, n, k, b, ldb, beta) ||
+	if smallRankUpdate(tA, n, k, a, lda) && smallRankUpdate(tA, n, k, b, ldb) ||
 		!syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}

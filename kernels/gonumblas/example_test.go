@@ -17,3 +17,13 @@ func ExampleUse() {
 	fmt.Println(square.RawMatrix().Data)
 	// Output: [7 10 15 22]
 }
+
+// A server that runs many requests at once may want each of them to keep to its own goroutine.
+func ExampleSetThreads() {
+	gonumblas.Use()
+	gonumblas.SetThreads(1)
+	defer gonumblas.SetThreads(0)
+
+	fmt.Println(mat.Det(mat.NewDense(2, 2, []float64{2, 0, 0, 2})))
+	// Output: 4
+}

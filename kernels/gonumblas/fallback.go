@@ -27,21 +27,34 @@ func gemvResult[T float](tA blas.Transpose, n int, y []T, incY int) []T {
 	return y
 }
 
-// smallRankUpdate is for syrk and each factor of syr2k. With a transposed factor, gonum
-// skips its zeros, and may read C although beta is 0.
-func smallRankUpdate[T float](tA blas.Transpose, n, k int, a []T, lda int, beta T) bool {
+// smallProduct is for gemm where only Go kernels run. gonum skips the zeros of A, reads the factors although alpha
+// is 0, and does not copy what C overlaps.
+func smallProduct[T float](tA, tB blas.Transpose, m, n, k int,
+	alpha T, a []T, lda int, b []T, ldb int, c []T, ldc int) bool {
+	if size := terms(m, n, k); size <= tinyTerms || size >= smallest.product || alpha == 0 {
+		return false
+	}
+	var args gonumargs.Call[T]
+	left, right, result := args.Operand(tA, m, k, a, lda), args.Operand(tB, k, n, b, ldb), args.Matrix(m, n, c, ldc)
+	args.Apart(&result, &left, &right)
+	switch {
+	case args.Declined:
+		return false
+	case tB != blas.NoTrans:
+		return tA == blas.NoTrans // gonum's inner products skip nothing, and its loop for two transposes is slow
+	case tA == blas.NoTrans && m < n:
+		return noZero(m, k, a, lda) || allFinite(k, n, b, ldb) // the smaller factor is the quicker to look through
+	default:
+		return allFinite(k, n, b, ldb)
+	}
+}
+
+// smallRankUpdate is for syrk and each factor of syr2k. With a transposed factor, gonum skips its zeros.
+func smallRankUpdate[T float](tA blas.Transpose, n, k int, a []T, lda int) bool {
 	if terms(n, n, k+dotOverhead) >= smallest.rankUpdate {
 		return false
 	}
-	return tA == blas.NoTrans || k < dotOverhead && beta != 0 && allFinite(k, n, a, lda)
-}
-
-// unlessEmpty makes a syrk of no terms one with alpha = 0, for which gonum heeds beta = 0.
-func unlessEmpty[T float](alpha T, k int) T {
-	if k == 0 {
-		return 0
-	}
-	return alpha
+	return tA == blas.NoTrans || k < smallest.transposedDepth && allFinite(k, n, a, lda)
 }
 
 // smallTriangular is for trmm and trsm. gonum multiplies by the diagonal's reciprocals,
@@ -54,11 +67,11 @@ func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d bl
 	case n <= m && m <= linalg.TinyOrder:
 		return false // plain loops win, but not against gonum's vectors on a B that is wider than tall
 	case s == blas.Left:
-		return m <= gonumRowsLeft && invertibleDiagonal(d, m, a, lda) &&
+		return m < smallest.rowsLeft && invertibleDiagonal(d, m, a, lda) &&
 			(!zeroBesideDiagonal(ul, m, a, lda) || allFinite(m, n, b, ldb))
 	default:
-		return m <= gonumRowsRight && n <= gonumOrderRight &&
-			(tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && noZero(m, n, b, ldb))
+		return m < smallest.rowsRight && n < smallest.orderRight &&
+			(tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && (noZero(m, n, b, ldb) || allFinite(n, n, a, lda)))
 	}
 }
 

@@ -16,12 +16,12 @@ import (
 
 	"github.com/quern/quern/kernels"
 	"github.com/quern/quern/kernels/gonumlapack"
+	"github.com/quern/quern/kernels/internal/gonumargs"
 )
 
 type (
 	float           = kernels.Float
 	matrix[T float] = kernels.Matrix[T]
-	engine[T float] = kernels.Engine[T]
 )
 
 // Implementation is a BLAS in all four precisions, for gonum and gorgonia. It is safe for concurrent use.
@@ -36,3 +36,7 @@ func Use() {
 	cblas64.Use(Implementation{})
 	lapack64.Use(gonumlapack.Implementation{})
 }
+
+// SetThreads limits each later call of this BLAS and of [gonumlapack.Implementation] to n threads, the caller's among
+// them. With 0, as at the start, a call may use GOMAXPROCS. It is safe at any time, and changes no result.
+func SetThreads(n int) { gonumargs.Threads.Store(int64(max(n, 0))) }

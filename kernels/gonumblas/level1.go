@@ -37,7 +37,7 @@ func dot[T float](n int, x []T, incX int, y []T, incY int) (result T, ok bool) {
 	case n <= tinyVector:
 		result = linalg.StridedDot(n, x, 0, incX, y, 0, incY)
 	case incX == 1 && incY == 1:
-		result = T(engine[T]{}.Dot(x[:n], y[:n]))
+		result = T(gonumargs.Engine[T]().Dot(x[:n], y[:n]))
 	default:
 		return 0, false
 	}
@@ -48,7 +48,7 @@ func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 	if alpha == 0 || !areSeparateRuns(n, x, incX, y, incY) {
 		return false
 	}
-	engine[T]{}.AddScaled(y[:n], y[:n], alpha, x[:n])
+	gonumargs.Engine[T]().AddScaled(y[:n], y[:n], alpha, x[:n])
 	return true
 }
 
@@ -91,7 +91,7 @@ func stridedCopy[T float](n int, x []T, incX int, y []T, incY int) bool {
 	if args.Declined || max(dst.Stride, src.Stride) < mem.PerLine[T]() {
 		return false
 	}
-	team := linalg.Team(engine[T]{}, 2*float64(mem.PerLine[T]())*float64(n))
+	team := linalg.Team(gonumargs.Engine[T](), 2*float64(mem.PerLine[T]())*float64(n))
 	if team > 1 {
 		linalg.CopyVector(team, &dst, &src)
 	}
@@ -105,5 +105,5 @@ func nrm2[T float](n int, x []T, incX int) (norm T, ok bool) {
 	if args.Declined || column.Backwards {
 		return 0, false
 	}
-	return linalg.Length(engine[T]{}, &column)
+	return linalg.Length(gonumargs.Engine[T](), &column)
 }

@@ -19,7 +19,7 @@ func inBands[T float](m, n int, a []T, lda int, down []T, incDown int, across []
 	if args.Declined {
 		return false
 	}
-	team := linalg.Team(engine[T]{}, float64(m)*float64(n))
+	team := linalg.Team(gonumargs.Engine[T](), float64(m)*float64(n))
 	linalg.Share(team, m, bandElements/n, func(first, end int) { band(end-first, a[first*lda:], down[first*incDown:]) })
 	return true
 }
@@ -36,7 +36,7 @@ func gemv[T float](tA blas.Transpose, m, n int, alpha T, a []T, lda int,
 	if args.Declined {
 		return false
 	}
-	linalg.TimesVector(engine[T]{}, alpha, opA, &xVector, beta, &yVector)
+	linalg.TimesVector(gonumargs.Engine[T](), alpha, opA, &xVector, beta, &yVector)
 	return true
 }
 
@@ -50,7 +50,7 @@ func ger[T float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, ld
 	if args.Declined {
 		return false
 	}
-	linalg.AddOuter(engine[T]{}, alpha, &xVector, &yVector, result)
+	linalg.AddOuter(gonumargs.Engine[T](), alpha, &xVector, &yVector, result)
 	return true
 }
 
@@ -62,7 +62,7 @@ func symv[T float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	s.TimesVector(engine[T]{}, alpha, &xVector, beta, &yVector)
+	s.TimesVector(gonumargs.Engine[T](), alpha, &xVector, beta, &yVector)
 	return true
 }
 
@@ -74,7 +74,7 @@ func syr2[T float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, incY in
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	s.AddOuters(engine[T]{}, alpha, &xVector, &yVector)
+	s.AddOuters(gonumargs.Engine[T](), alpha, &xVector, &yVector)
 	return true
 }
 
@@ -93,6 +93,6 @@ func triangularVector[T float](op linalg.Operation, ul blas.Uplo, tA blas.Transp
 	if args.Declined {
 		return false
 	}
-	t.ApplyToVector(engine[T]{}, &xVector)
+	t.ApplyToVector(gonumargs.Engine[T](), &xVector)
 	return true
 }

@@ -53,9 +53,9 @@ func gemm[T float](tA, tB blas.Transpose, m, n, k int,
 	}
 	ownTranspose := m == n && &a[0] == &b[0] && lda == ldb && (tA == blas.NoTrans) != (tB == blas.NoTrans)
 	if ownTranspose && beta == 0 {
-		linalg.TimesOwnTranspose(engine[T]{}, alpha, left, result)
+		linalg.TimesOwnTranspose(gonumargs.Engine[T](), alpha, left, result)
 	} else {
-		linalg.Gemm(engine[T]{}, alpha, left, right, beta, result)
+		linalg.Gemm(gonumargs.Engine[T](), alpha, left, right, beta, result)
 	}
 	return true
 }
@@ -70,7 +70,7 @@ func symm[T float](s blas.Side, ul blas.Uplo, m, n int,
 	if args.Declined || alpha == 0 {
 		return false
 	}
-	square.Times(engine[T]{}, side, alpha, other, beta, result)
+	square.Times(gonumargs.Engine[T](), side, alpha, other, beta, result)
 	return true
 }
 
@@ -82,7 +82,7 @@ func syrk[T float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, ld
 	if args.Declined {
 		return false
 	}
-	result.Update(engine[T]{}, alpha, factor, factor.T(), beta)
+	result.Update(gonumargs.Engine[T](), alpha, factor, factor.T(), beta)
 	return true
 }
 
@@ -95,8 +95,8 @@ func syr2k[T float](ul blas.Uplo, tA blas.Transpose, n, k int,
 	if args.Declined {
 		return false
 	}
-	result.Update(engine[T]{}, alpha, one, other.T(), beta)
-	result.Update(engine[T]{}, alpha, other, one.T(), 1)
+	result.Update(gonumargs.Engine[T](), alpha, one, other.T(), beta)
+	result.Update(gonumargs.Engine[T](), alpha, other, one.T(), 1)
 	return true
 }
 
@@ -121,12 +121,12 @@ func triangularMatrix[T float](op linalg.Operation, s blas.Side, ul blas.Uplo, t
 	case isTiny && side == linalg.Left:
 		t.ApplyToTiny(linalg.Strided[T]{Data: b, RowStep: ldb, ColStep: 1}, n)
 	case side == linalg.Left:
-		t.Apply(engine[T]{}, result)
+		t.Apply(gonumargs.Engine[T](), result)
 	case isTiny:
 		turned := t.Transposed()
 		turned.ApplyToTiny(linalg.Strided[T]{Data: b, RowStep: 1, ColStep: ldb}, m)
 	default:
-		t.Transposed().Apply(engine[T]{}, result.T())
+		t.Transposed().Apply(gonumargs.Engine[T](), result.T())
 	}
 	return true
 }

@@ -25,7 +25,7 @@ func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY 
 
 // Snrm2 returns the Euclidean norm of x, without overflow or underflow.
 func (impl Implementation) Snrm2(n int, x []float32, incX int) float32 {
-	if n >= smallest.vector {
+	if n >= smallest.length {
 		if result, ok := nrm2(n, x, incX); ok {
 			return result
 		}
@@ -147,6 +147,10 @@ func (impl Implementation) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n
 // Sgemm sets C = alpha·op(A)·op(B) + beta·C.
 func (impl Implementation) Sgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+	if smallest.product > 0 && smallProduct(tA, tB, m, n, k, alpha, a, lda, b, ldb, c, ldc) {
+		impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+		return
+	}
 	byDots := tB != blas.NoTrans && tA == blas.NoTrans && linalg.SuitsDots(m, n, k)
 	known := isPlainOrTransposed(tA) && isPlainOrTransposed(tB)
 	if tiny.Suits(m, n, k, tB != blas.NoTrans) && known && !byDots && alpha != 0 {
@@ -182,15 +186,15 @@ func (impl Implementation) Ssymm(s blas.Side, ul blas.Uplo, m, n int,
 // Ssyrk sets a triangle of C = alpha·op(A)·op(A)ᵀ + beta·C.
 func (impl Implementation) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float32, a []float32, lda int, beta float32, c []float32, ldc int) {
-	if smallRankUpdate(tA, n, k, a, lda, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
-		impl.Implementation.Ssyrk(ul, tA, n, k, unlessEmpty(alpha, k), a, lda, beta, c, ldc)
+	if smallRankUpdate(tA, n, k, a, lda) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		impl.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
 }
 
 // Ssyr2k sets a triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
 func (impl Implementation) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if smallRankUpdate(tA, n, k, a, lda, beta) && smallRankUpdate(tA, n, k, b, ldb, beta) ||
+	if smallRankUpdate(tA, n, k, a, lda) && smallRankUpdate(tA, n, k, b, ldb) ||
 		!syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}

@@ -8,7 +8,7 @@ func (impl Implementation) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok
 		var c call
 		s := c.Symmetric(ul, n, a, lda)
 		if !c.Declined {
-			return s.Cholesky(engine)
+			return s.Cholesky(engine())
 		}
 	}
 	return impl.Implementation.Dpotrf(ul, n, a, lda)
@@ -16,12 +16,12 @@ func (impl Implementation) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok
 
 // Dpotrs solves A·X = B, given the Cholesky factor of A.
 func (impl Implementation) Dpotrs(ul blas.Uplo, n, nrhs int, a []float64, lda int, b []float64, ldb int) {
-	if n >= smallest.solve {
+	if smallest.takesSolve(n, nrhs) {
 		var c call
 		s, x := c.Symmetric(ul, n, a, lda), c.Matrix(n, nrhs, b, ldb)
 		c.Apart(&x, &s.Matrix)
 		if !c.Declined {
-			s.CholeskyChain().Solve(engine, x)
+			s.CholeskyChain().Solve(engine(), x)
 			return
 		}
 	}
@@ -34,7 +34,7 @@ func (impl Implementation) Dpotri(ul blas.Uplo, n int, a []float64, lda int) (ok
 		var c call
 		s := c.Symmetric(ul, n, a, lda)
 		if !c.Declined && !s.Factor().IsSingular() {
-			s.InvertFactored(engine)
+			s.InvertFactored(engine())
 			return true
 		}
 	}

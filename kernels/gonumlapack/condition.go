@@ -58,7 +58,7 @@ func (c *call) reciprocalCondition(chain linalg.Chain[float64], kind linalg.Norm
 	if c.Declined || !(norm > 0) || !linalg.IsFinite(norm) {
 		return 0, false
 	}
-	rcond := 1 / chain.InverseNorm(engine, kind) / norm
+	rcond := 1 / chain.InverseNorm(engine(), kind) / norm
 	return rcond, rcond > 0 && linalg.IsFinite(rcond)
 }
 

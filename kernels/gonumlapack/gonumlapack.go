@@ -17,7 +17,7 @@ type Implementation struct{ gonum.Implementation }
 
 type matrix = kernels.Matrix[float64]
 
-var engine kernels.Engine[float64]
+func engine() kernels.Engine[float64] { return gonumargs.Engine[float64]() }
 
 // A call is one that Quern takes, unless it is declined. Each method
 // looks at the size first, so that a small call pays for nothing else.

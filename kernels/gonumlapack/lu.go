@@ -17,7 +17,7 @@ func (impl Implementation) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (o
 		var c call
 		f := c.lu(m, n, a, lda, ipiv)
 		if !c.Declined {
-			return f.Factorize(engine)
+			return f.Factorize(engine())
 		}
 	}
 	return impl.Implementation.Dgetrf(m, n, a, lda, ipiv)
@@ -26,12 +26,12 @@ func (impl Implementation) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (o
 // Dgetrs solves op(A)·X = B, given the LU factors of A.
 func (impl Implementation) Dgetrs(trans blas.Transpose, n, nrhs int, a []float64, lda int, ipiv []int,
 	b []float64, ldb int) {
-	if n >= smallest.solve {
+	if smallest.takesSolve(n, nrhs) {
 		var c call
 		f, x, transposed := c.lu(n, n, a, lda, ipiv), c.Matrix(n, nrhs, b, ldb), c.Transposes(trans)
 		c.Apart(&x, &f.Matrix)
 		if !c.Declined {
-			f.Solve(engine, transposed, x)
+			f.Solve(engine(), transposed, x)
 			return
 		}
 	}
@@ -46,7 +46,7 @@ func (impl Implementation) Dgetri(n int, a []float64, lda int, ipiv []int, work 
 		c.work(work, lwork, n)
 		if !c.Declined && !linalg.TriangleOf(f.Matrix).IsSingular() {
 			impl.Implementation.Dgetri(n, a, lda, ipiv, work, query)
-			f.Invert(engine)
+			f.Invert(engine())
 			return true
 		}
 	}

@@ -18,7 +18,7 @@ func (impl Implementation) Dgeqrf(m, n int, a []float64, lda int, tau, work []fl
 		c.work(work, lwork, n)
 		if !c.Declined && len(tau) == min(m, n) {
 			impl.Implementation.Dgeqrf(m, n, a, lda, tau, work, query)
-			linalg.QR(engine, general, tau)
+			linalg.QR(engine(), general, tau)
 			return
 		}
 	}
@@ -33,7 +33,7 @@ func (impl Implementation) Dgelqf(m, n int, a []float64, lda int, tau, work []fl
 		c.work(work, lwork, m)
 		if !c.Declined && len(tau) >= min(m, n) {
 			impl.Implementation.Dgelqf(m, n, a, lda, tau, work, query)
-			linalg.QR(engine, general.T(), tau[:min(m, n)])
+			linalg.QR(engine(), general.T(), tau[:min(m, n)])
 			return
 		}
 	}
@@ -48,7 +48,7 @@ func (impl Implementation) Dorgqr(m, n, k int, a []float64, lda int, tau, work [
 		c.work(work, lwork, n)
 		if !c.Declined && len(tau) == k {
 			impl.Implementation.Dorgqr(m, n, k, a, lda, tau, work, query)
-			reflectors{V: q, Tau: tau}.Form(engine, q)
+			reflectors{V: q, Tau: tau}.Form(engine(), q)
 			return
 		}
 	}
@@ -63,7 +63,7 @@ func (impl Implementation) Dorglq(m, n, k int, a []float64, lda int, tau, work [
 		c.work(work, lwork, m)
 		if !c.Declined && len(tau) >= k {
 			impl.Implementation.Dorglq(m, n, k, a, lda, tau, work, query)
-			reflectors{V: q.T(), Tau: tau[:k]}.Form(engine, q.T())
+			reflectors{V: q.T(), Tau: tau[:k]}.Form(engine(), q.T())
 			return
 		}
 	}
@@ -90,7 +90,7 @@ func (impl Implementation) Dormqr(side blas.Side, trans blas.Transpose, m, n, k 
 		args.Apart(&x, &v)
 		if !args.Declined && len(tau) == k {
 			impl.Implementation.Dormqr(side, trans, m, n, k, a, lda, tau, c, ldc, work, query)
-			reflectors{V: v, Tau: tau}.Apply(engine, transposed, x)
+			reflectors{V: v, Tau: tau}.Apply(engine(), transposed, x)
 			return
 		}
 	}
@@ -108,7 +108,7 @@ func (impl Implementation) Dormlq(side blas.Side, trans blas.Transpose, m, n, k 
 		args.Apart(&x, &v)
 		if !args.Declined && len(tau) >= k {
 			impl.Implementation.Dormlq(side, trans, m, n, k, a, lda, tau, c, ldc, work, query)
-			reflectors{V: v.T(), Tau: tau[:k]}.Apply(engine, !transposed, x)
+			reflectors{V: v.T(), Tau: tau[:k]}.Apply(engine(), !transposed, x)
 			return
 		}
 	}
@@ -132,7 +132,7 @@ func (impl Implementation) Dgels(trans blas.Transpose, m, n, nrhs int, a []float
 			if m < n {
 				general, transposed = general.T(), !transposed
 			}
-			return linalg.LeastSquares(engine, general, transposed, x)
+			return linalg.LeastSquares(engine(), general, transposed, x)
 		}
 	}
 	return impl.Implementation.Dgels(trans, m, n, nrhs, a, lda, b, ldb, work, lwork)
@@ -141,6 +141,6 @@ func (impl Implementation) Dgels(trans blas.Transpose, m, n, nrhs int, a []float
 // needsScaling reports whether a matrix is zero, not finite, or so near the ends of the range that gonum's Dgels
 // would scale it.
 func needsScaling(m matrix) bool {
-	top := linalg.Largest(engine, m)
+	top := linalg.Largest(engine(), m)
 	return !(top >= 0x1p-970 && top <= 0x1p970)
 }

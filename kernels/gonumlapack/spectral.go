@@ -18,17 +18,38 @@ func isOurs(large bool, m, n int, a []float64, lda, lwork int) bool {
 	return large || !linalg.AllFinite(m, n, a, lda)
 }
 
+// hasTiny reports whether a triangle has an element so small that gonum, which finds values without vectors from
+// squares, could meet underflow. That costs even the largest values half their digits.
+func hasTiny(ul blas.Uplo, n int, a []float64, lda int) bool {
+	const tiny = 0x1p-200
+	if !gonumargs.Fits(n, n, lda, len(a)) {
+		return false
+	}
+	for i := range n {
+		row := a[i*lda:][i:n]
+		if ul == blas.Lower {
+			row = a[i*lda:][:i+1]
+		}
+		for _, x := range row {
+			if x*x < tiny*tiny && x != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Dsyev finds the eigenvalues of a symmetric A in rising order, and may replace A by the vectors.
 // It reports false if A is not finite.
 func (impl Implementation) Dsyev(jobz lapack.EVJob, ul blas.Uplo, n int, a []float64, lda int,
 	w, work []float64, lwork int) (ok bool) {
-	if isOurs(n >= smallest.symmetric, n, n, a, lda, lwork) {
+	if isOurs(n >= smallest.symmetric || jobz == lapack.EVNone && hasTiny(ul, n, a, lda), n, n, a, lda, lwork) {
 		var c call
 		s := c.Symmetric(ul, n, a, lda)
 		c.work(work, lwork, 3*n-1)
 		if !c.Declined && len(w) >= n {
 			impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, query)
-			return spectral.Symmetric(engine, s, w[:n], jobz == lapack.EVCompute)
+			return spectral.Symmetric(engine(), s, w[:n], jobz == lapack.EVCompute)
 		}
 	}
 	return impl.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
@@ -52,7 +73,11 @@ func (c *call) singularVectors(job lapack.SVDJob, t blas.Transpose, length, valu
 func (impl Implementation) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int,
 	s, u []float64, ldu int, vt []float64, ldvt int, work []float64, lwork int) (ok bool) {
 	stridedColumn := n == 1 && max(lda, ldu, ldvt) > 1 // on which gonum can slice beyond the end of a matrix
-	if isOurs(m*n >= smallest.svd || stridedColumn, m, n, a, lda, lwork) {
+	least := smallest.svd
+	if jobU == lapack.SVDNone && jobVT == lapack.SVDNone {
+		least = smallest.singularValues
+	}
+	if isOurs(m*n >= least || stridedColumn, m, n, a, lda, lwork) {
 		var c call
 		count := min(m, n)
 		left := c.singularVectors(jobU, blas.NoTrans, m, count, u, ldu)
@@ -60,7 +85,7 @@ func (impl Implementation) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float
 		c.work(work, lwork, max(3*count+max(m, n), 5*count))
 		if !c.Declined && len(s) >= count {
 			impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, query)
-			return spectral.SVD(engine, c.Matrix(m, n, a, lda), s[:count], left, right)
+			return spectral.SVD(engine(), c.Matrix(m, n, a, lda), s[:count], left, right)
 		}
 	}
 	return impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
@@ -83,7 +108,7 @@ func (impl Implementation) Dgeev(jobvl lapack.LeftEVJob, jobvr lapack.RightEVJob
 		c.work(work, lwork, leastWork)
 		if !c.Declined && len(wr) == n && len(wi) == n {
 			impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, query)
-			return schur.Eigen(engine, c.Matrix(n, n, a, lda), wr, wi, left, right)
+			return schur.Eigen(engine(), c.Matrix(n, n, a, lda), wr, wi, left, right)
 		}
 	}
 	return impl.Implementation.Dgeev(jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr, work, lwork)

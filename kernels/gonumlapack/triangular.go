@@ -16,12 +16,12 @@ func (c *call) triangle(ul blas.Uplo, trans blas.Transpose, diag blas.Diag,
 // Dtrtrs solves op(A)·X = B for a triangular A, and reports whether that is regular.
 func (impl Implementation) Dtrtrs(ul blas.Uplo, trans blas.Transpose, diag blas.Diag, n, nrhs int,
 	a []float64, lda int, b []float64, ldb int) (ok bool) {
-	if n >= smallest.solve {
+	if smallest.takesSolve(n, nrhs) {
 		var c call
 		t, square, x := c.triangle(ul, trans, diag, n, a, lda), c.Matrix(n, n, a, lda), c.Matrix(n, nrhs, b, ldb)
 		c.Apart(&x, &square)
 		if !c.Declined && !t.IsSingular() {
-			t.Apply(engine, x)
+			t.Apply(engine(), x)
 			return true
 		}
 	}
@@ -34,7 +34,7 @@ func (impl Implementation) Dtrtri(ul blas.Uplo, diag blas.Diag, n int, a []float
 		var c call
 		t := c.triangle(ul, blas.NoTrans, diag, n, a, lda)
 		if !c.Declined && !t.IsSingular() {
-			t.Invert(engine)
+			t.Invert(engine())
 			return true
 		}
 	}
