@@ -42,7 +42,7 @@ test-instruction-sets:
 reference-blas:
 	go test ./kernels/gonumblas -run ReferenceTesters -count 1 -v -testers $(TESTERS)
 
-# The tests of gonum's mat and stat on the drop-in.
+# The tests of each of gonum's packages that uses mat, on the drop-in, and gonum's suites with our blocks at their least.
 gonum-tests:
 	go test ./kernels/gonumblas -run GonumsOwnTests -count 1 -v -gonum
 

@@ -106,6 +106,29 @@ func TestFirstEpochMatchesTheOriginal(t *testing.T) {
 	}
 }
 
+// With one visible unit, a chain's hidden mean is that for 0 or that for 1, and never one for a probability between.
+func TestPersistentChainsSampleTheirVisibleUnits(t *testing.T) {
+	const n, weight = 100, 2
+	m := must(New(1, 1, false, 1))
+	m.Weights.Data[0], m.VisibleBias[0] = weight, -weight/2
+	s := Published()
+	s.Epochs, s.Persistent = 1, true
+	trainer := must(NewTrainer(m, mlp.Rows(speckles(n, 1, 0.5)), s))
+	must(0, trainer.Run(t.Context(), nil))
+	var off, on int
+	for i := range n {
+		switch mean := float64(trainer.chains.At(i, 0)); {
+		case math.Abs(mean-0.5) < 1e-6:
+			off++
+		case math.Abs(mean-1/(1+math.Exp(-weight))) < 1e-6:
+			on++
+		}
+	}
+	if off+on != n || min(off, on) < n/5 {
+		t.Errorf("of %d chains, %d have their visible unit off and %d have it on", n, off, on)
+	}
+}
+
 func TestPersistentChainsLearnWithThePublishedSettings(t *testing.T) {
 	data := mnist.Scaled{Images: mnisttest.Set(t).Train.Slice(0, 10_000), Divisor: 255}
 	lastError := func(persistent bool) (loss float64) {

@@ -2,7 +2,6 @@ package gonumblas
 
 import (
 	"bytes"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -78,18 +77,6 @@ func translate(method reflect.Method) (f cFunction, ok bool) {
 	return f, method.Type.NumOut() <= 1
 }
 
-// With DROP_IN=eager, no operand is too small for our own code.
-const eagerSource = `package %s
-
-import "os"
-
-func init() {
-	if os.Getenv("DROP_IN") == "eager" {
-		smallest = thresholds{}
-	}
-}
-`
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -101,20 +88,6 @@ func writeFile(t *testing.T, dir, name string, contents []byte) string {
 	path := filepath.Join(dir, name)
 	check(t, os.WriteFile(path, contents, 0o666))
 	return path
-}
-
-// eagerOverlay returns the file for go's -overlay that adds eagerSource to both adapters.
-func eagerOverlay(t *testing.T) string {
-	dir := t.TempDir()
-	added := map[string]string{}
-	for _, name := range []string{"gonumblas", "gonumlapack"} {
-		path, err := filepath.Abs(filepath.Join("..", name, "eager.go"))
-		check(t, err)
-		added[path] = writeFile(t, dir, name, fmt.Appendf(nil, eagerSource, name))
-	}
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": added})
-	check(t, err)
-	return writeFile(t, dir, "overlay", overlay)
 }
 
 // buildLibrary returns the path of the drop-in as a shared library.
@@ -129,7 +102,7 @@ func buildLibrary(t *testing.T) string {
 	check(t, template.Must(template.ParseFiles("testdata/cblas.go.tmpl")).Execute(&source, functions))
 	dir := t.TempDir()
 	library := filepath.Join(dir, "libcblas.so")
-	build := exec.Command("go", "build", "-buildmode=c-shared", "-overlay", eagerOverlay(t), "-o", library,
+	build := exec.Command("go", "build", "-buildmode=c-shared", "-overlay", eagerOverlay(t).file(t), "-o", library,
 		writeFile(t, dir, "cblas.go", source.Bytes()))
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
