@@ -4,6 +4,7 @@ package manners
 
 import (
 	"context"
+	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
 	"testing"
@@ -11,10 +12,14 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
 
 	"github.com/quern/quern/internal/cpu"
 	"github.com/quern/quern/internal/pool"
 	"github.com/quern/quern/kernels"
+	"github.com/quern/quern/kernels/gonumblas"
+	"github.com/quern/quern/kernels/gonumlapack"
 	"github.com/quern/quern/mlp"
 )
 
@@ -88,4 +93,29 @@ func TestTimersFireDuringOneLongTask(t *testing.T) {
 		}
 	}
 	t.Error("a sleeper never woke once in 4 ms")
+}
+
+func TestTheDropInKeepsToItsThreads(t *testing.T) {
+	defer pool.Pretend(6)()
+	defer gonumblas.SetThreads(0)
+	const n = 300
+	a, c, work := make([]float64, n*n), make([]float64, n*n), make([]float64, 3*n)
+	for name, call := range map[string]func(){
+		"BLAS":   func() { gonumblas.Implementation{}.Dgemm(blas.Trans, blas.Trans, n, n, n, 1, a, n, a, n, 0, c, n) },
+		"LAPACK": func() { gonumlapack.Implementation{}.Dsyev(lapack.EVCompute, blas.Upper, n, a, n, c, work, 3*n) },
+	} {
+		for _, limit := range []int{1, 3} {
+			rng := rand.New(rand.NewPCG(1, 2))
+			for i := range a {
+				a[i] = rng.NormFloat64()
+			}
+			goleak.VerifyNone(t) // which waits for earlier workers to end
+			gonumblas.SetThreads(limit)
+			before := runtime.NumGoroutine()
+			call()
+			if workers := runtime.NumGoroutine() - before; workers >= limit {
+				t.Errorf("the %s has started %d workers under a limit of %d threads", name, workers, limit)
+			}
+		}
+	}
 }

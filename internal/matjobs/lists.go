@@ -1,6 +1,8 @@
 package matjobs
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
@@ -42,7 +44,8 @@ func Lighter(n int) []Job {
 	}
 }
 
-// Special returns jobs on n×n matrices that are mostly zeros, which gonum skips, and on triangular ones.
+// Special returns jobs on n×n matrices that are mostly zeros, which gonum skips, and on triangular and
+// graded ones. The units of a graded one rise evenly to 10⁴, which is the kind that takes the most QR sweeps.
 func Special(n int) []Job {
 	oneEachRow := func(column func(i int) int) *mat.Dense {
 		m := mat.NewDense(n, n, nil)
@@ -54,7 +57,16 @@ func Special(n int) []Job {
 	oneHot := func() *mat.Dense { return oneEachRow(func(i int) int { return i * i % n }) }
 	diagonal := func() *mat.Dense { return oneEachRow(func(i int) int { return i }) }
 	triangle := func() *mat.TriDense { return mat.NewTriDense(n, mat.Upper, definite(n).RawMatrix().Data) }
+	graded := func(a *mat.Dense, rowPower float64) *mat.Dense {
+		a.Apply(func(i, j int, x float64) float64 {
+			return x * math.Pow(1e4, (rowPower*float64(i)+float64(j))/float64(n))
+		}, a)
+		return a
+	}
 	return []Job{
+		{"Gaussian EigenSym", func() Work { return eigenSym(random(1, n, n), true) }},
+		{"Graded EigenSym", func() Work { return eigenSym(graded(definite(n), 1), true) }},
+		{"Graded SVD", func() Work { return svd(graded(random(1, n, n), 0), mat.SVDThin) }},
 		{"One-hot·B", func() Work { return work(mul(oneHot(), random(2, n, n))) }},
 		{"One-hotᵀ·B", func() Work { return work(mul(oneHot().T(), random(2, n, n))) }},
 		{"Diagonal inverse", func() Work { return inverse(diagonal()) }},

@@ -45,16 +45,14 @@ func bidiagonalize(e engine, w *workspace, a matrix) (b band, left, right *basis
 	left, right = &r.left, &r.right
 	linalg.Copy(e, r.columns.RowRange(0, 1), a.Block(0, 0, m, 1).T())
 	clear(r.v)
-	// Without exchanges, a large row or column has to leave its place at once, or it would spoil each later product.
-	unpivoted := n <= leafOrder
 	for j := range n - 1 {
 		r.step = j
 		b.diagonal[j], left.Tau[j] = r.reflectColumn()
-		if (j+1)%panelSteps == 0 || unpivoted {
+		if (j+1)%panelSteps == 0 || left.wentWithout {
 			r.updates.apply(e, r.sweep, a, m-j, n-j-1, false)
 		}
 		b.beside[j], right.Tau[j] = r.reflectRow()
-		if unpivoted {
+		if right.wentWithout {
 			r.updates.apply(e, r.sweep, a, m-j-1, n-j-1, false)
 			r.fused = false
 		}

@@ -51,6 +51,9 @@ type basis struct {
 	reflectors
 	skipped   int // rows at the top, which the reflectors leave alone
 	exchanges linalg.Exchanges
+	// wentWithout is whether the last reflector lacks the exchange that it needed. Its update cannot wait then,
+	// since the large row that it moves would spoil each product until it had gone.
+	wentWithout bool
 }
 
 // apply turns the columns of m from vectors of the band into those of the matrix.
@@ -59,16 +62,16 @@ func (b *basis) apply(e engine, m matrix) {
 	b.exchanges.Undo(m)
 }
 
-// pivotFor notes and returns the exchange that a vector needs. A small problem makes none, and so keeps gonum's signs.
-func (b *basis) pivotFor(x []float64, first int) (pivot linalg.Exchange, needed bool) {
-	if b.skipped+len(b.Tau) <= leafOrder {
+// pivotFor notes and returns the exchange that a vector needs.
+// A small problem goes without, so that its vectors keep gonum's signs.
+func (b *basis) pivotFor(x []float64, first int) (pivot linalg.Exchange, made bool) {
+	pivot, needed := linalg.PivotFor(x, first)
+	b.wentWithout = needed && b.skipped+len(b.Tau) <= leafOrder
+	if !needed || b.wentWithout {
 		return pivot, false
 	}
-	pivot, needed = linalg.PivotFor(x, first)
-	if needed {
-		b.exchanges = append(b.exchanges, pivot)
-	}
-	return pivot, needed
+	b.exchanges = append(b.exchanges, pivot)
+	return pivot, true
 }
 
 // pending holds updates that a matrix has yet to get: it stands for itself less the sum of left[t]ᵀ·right[t].

@@ -121,7 +121,7 @@ func tridiagonalize(e engine, w *workspace, a matrix, n int) (band, basis) {
 			updates.add(v, change)
 			updates.add(change, v)
 		}
-		if (j+1)%panelSteps == 0 {
+		if (j+1)%panelSteps == 0 || q.wentWithout {
 			updates.apply(e, sweep, a, len(v), len(v), true)
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	tallAspect = 1.6
 	// dividedCondition is the largest ratio of a block's largest element to its least value at which it is divided.
 	// That value then has up to so many times the relative error of the largest.
-	dividedCondition = 64
+	dividedCondition = 128
 	// Sweeps without a shift bring a small value to the end of its block, unless it is tied to rows far away. So an
 	// iteration may spend fewestSearches on that, and one more for each rowsPerSearch.
 	fewestSearches, rowsPerSearch = 8, 16
