@@ -53,32 +53,35 @@ func sleepers() {
 	multiply := func() { product.Mul(large, large) }
 	plainInverse, plainProduct := lateShare(invert), lateShare(multiply)
 	gonumblas.Use()
-	fmt.Printf("A 1 ms sleeper's time in waits over 8 ms, beside Inverse at n = 1000: %.1f%%, or %.1f%% on plain gonum.\n",
-		100*lateShare(invert), 100*plainInverse)
-	fmt.Printf("The same beside Mul at n = 3000: %.1f%%, or %.1f%%.\n", 100*lateShare(multiply), 100*plainProduct)
+	fmt.Println("A 1 ms sleeper's time in waits over 8 ms, with the drop-in and on plain gonum:")
+	fmt.Printf("beside Inverse at n = 1000, %.1f%% and %.1f%%;\n", 100*lateShare(invert), 100*plainInverse)
+	fmt.Printf("beside Mul at n = 3000, %.1f%% and %.1f%%.\n", 100*lateShare(multiply), 100*plainProduct)
 }
 
 // followers has the caller start a goroutine for each core after a product, and compares with a product on one thread.
 func followers() {
 	const n, rounds, busy = 256, 1000, 200 * time.Microsecond
 	a, c := random(n, n), random(n, n)
-	after := func(threads int) float64 {
-		times := make([]float64, rounds)
-		for i := range times {
-			kernels.Engine[float32]{Threads: threads}.Gemm(1, a, a, 0, c)
-			times[i] = float64(timed(func() {
-				var own sync.WaitGroup
-				for range runtime.GOMAXPROCS(0) {
-					own.Go(func() {
-						for start := time.Now(); time.Since(start) < busy; {
-						}
-					})
-				}
-				own.Wait()
-			})-busy) / float64(time.Microsecond)
+	keepBusy := func() {
+		for start := time.Now(); time.Since(start) < busy; {
+			continue
 		}
-		return median(times)
 	}
-	fmt.Printf("The caller's own goroutines are %.0f µs late after a threaded product, and %.0f µs after one on one thread.\n",
-		after(0), after(1))
+	onEachCore := func() {
+		var own sync.WaitGroup
+		for range runtime.GOMAXPROCS(0) {
+			own.Go(keepBusy)
+		}
+		own.Wait()
+	}
+	lateAfter := func(threads int) float64 {
+		microseconds := make([]float64, rounds)
+		for i := range microseconds {
+			kernels.Engine[float32]{Threads: threads}.Gemm(1, a, a, 0, c)
+			microseconds[i] = float64(timed(onEachCore)-busy) / float64(time.Microsecond)
+		}
+		return median(microseconds)
+	}
+	fmt.Printf("The caller's goroutines are %.0f µs late after a product on all threads, and %.0f µs on one.\n",
+		lateAfter(0), lateAfter(1))
 }

@@ -140,7 +140,9 @@ func level3(rng *rand.Rand, a, b, c *mat.CDense) (calls []blasCall) {
 			blasCall{kind + "rk", []any{ul, blas.NoTrans, n, k, alpha, b, beta, a}, a,
 				updated(func(s sum, i, j int) sum { return s.plus(alpha, b.At, bT, k, i, j) })},
 			blasCall{kind + "r2k", []any{ul, blas.NoTrans, n, k, alpha, b, c, beta, a}, a,
-				updated(func(s sum, i, j int) sum { return s.plus(alpha, b.At, cT, k, i, j).plus(alpha, c.At, bT, k, i, j) })})
+				updated(func(s sum, i, j int) sum {
+					return s.plus(alpha, b.At, cT, k, i, j).plus(alpha, c.At, bT, k, i, j)
+				})})
 	}
 	return calls
 }
@@ -150,6 +152,7 @@ func levels1And2(rng *rand.Rand, a, b, x, y, z *mat.CDense) []blasCall {
 	n, k := b.Dims()
 	ul, tA := oneOf(rng, blas.Upper, blas.Lower), oneOf(rng, blas.NoTrans, blas.Trans)
 	xT, yT, zT := view(x.At).op(blas.Trans), view(y.At).op(blas.Trans), view(z.At).op(blas.Trans)
+	bT := view(b.At).op(blas.Trans)
 	triangle, square := view(a.At).triangle(ul).op(tA), view(a.At).mirrored(ul, blas.Trans)
 	one := func(_, _ int) complex128 { return 1 }
 	sizes := func(_, i int) complex128 { return complex(cmplx.Abs(x.At(i, 0)), 0) }
@@ -167,7 +170,7 @@ func levels1And2(rng *rand.Rand, a, b, x, y, z *mat.CDense) []blasCall {
 		{"axpy", []any{n, alpha, x, y}, y, update(1, y.At, alpha, x.At, one, 1)},
 		{"rot", []any{n, x, y, beta, alpha}, y, update(beta, y.At, -alpha, x.At, one, 1)},
 		{"gemv", []any{blas.NoTrans, n, k, alpha, b, z, beta, y}, y, update(beta, y.At, alpha, b.At, z.At, k)},
-		{"gemv", []any{blas.Trans, n, k, alpha, b, y, beta, z}, z, update(beta, z.At, alpha, view(b.At).op(blas.Trans), y.At, n)},
+		{"gemv", []any{blas.Trans, n, k, alpha, b, y, beta, z}, z, update(beta, z.At, alpha, bT, y.At, n)},
 		{"ger", []any{n, k, alpha, x, z, b}, b, update(1, b.At, alpha, x.At, zT, 1)},
 		{"symv", []any{ul, n, alpha, a, x, beta, y}, y, update(beta, y.At, alpha, square, x.At, n)},
 		{"syr2", []any{ul, n, alpha, x, y, a}, a, func(result view, i, j int) (complex128, sum) {
@@ -243,7 +246,8 @@ func (c blasCall) judge(v *verdict, rng *rand.Rand, in precision) {
 		var misses [2]float64
 		for side, result := range results {
 			got, want := c.compare(result, i, j)
-			misses[side] = max(exactComplex(got).sub(want.value).size()/(want.terms+nearUnderflow/in.roundoff), in.roundoff)
+			miss := exactComplex(got).sub(want.value).size()
+			misses[side] = max(miss/(want.terms+nearUnderflow/in.roundoff), in.roundoff)
 		}
 		if !math.IsNaN(misses[1]) && !(misses[0] <= tolerated*misses[1]) {
 			v.Errorf("%s: (%d, %d) is off by %.0e of its terms, and in gonum by %.0e", name, i, j, misses[0], misses[1])
@@ -258,7 +262,8 @@ func TestBLAS(t *testing.T) {
 		a, b := p.operand(in, n, n), p.operand(in, n, k)
 		calls := level3(p.rng, a, b, p.operand(in, n, k))
 		if strings.Contains("SD", in.letter) {
-			calls = append(calls, levels1And2(p.rng, a, b, p.operand(in, n, 1), p.operand(in, n, 1), p.operand(in, k, 1))...)
+			x, y, z := p.operand(in, n, 1), p.operand(in, n, 1), p.operand(in, k, 1)
+			calls = append(calls, levels1And2(p.rng, a, b, x, y, z)...)
 		}
 		for _, call := range calls {
 			call.judge(v, p.rng, in)

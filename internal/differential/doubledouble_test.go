@@ -50,7 +50,6 @@ func (a complexDD) add(b complexDD) complexDD { return complexDD{a.re.add(b.re),
 func (a complexDD) sub(b complexDD) complexDD { return complexDD{a.re.sub(b.re), a.im.sub(b.im)} }
 func (a complexDD) conj() complexDD           { return complexDD{a.re, a.im.neg()} }
 func (a complexDD) over(x dd) complexDD       { return complexDD{a.re.div(x), a.im.div(x)} }
-func (a complexDD) div(b complexDD) complexDD { return a.mul(b.conj()).over(b.square()) }
 func (a complexDD) rounded() complex128       { return complex(a.re.high, a.im.high) }
 func (a complexDD) size() float64             { return a.re.size() + a.im.size() }
 

@@ -77,7 +77,8 @@ func eachProblem(t *testing.T, mayLose float64, test func(*verdict, problem)) {
 				p.order = largeOrders[(i/largeEach+int(round))%len(largeOrders)]
 			}
 			p.spread = math.Pow(10, 2+10*p.rng.Float64())
-			t.Run(fmt.Sprintf("%d/%s/%s/%d", *seed+round, p.structure.name, p.scaling.name, p.order), func(t *testing.T) {
+			name := fmt.Sprintf("%d/%s/%s/%d", *seed+round, p.structure.name, p.scaling.name, p.order)
+			t.Run(name, func(t *testing.T) {
 				useGonum()
 				v := verdict{T: t}
 				test(&v, p)
@@ -200,8 +201,8 @@ func judge[T float64 | complex128](v *verdict, name string, a *mat.Dense, degree
 	}
 	v.wins = v.wins || firstLoss(sizes, theirs, ours) >= 0
 	if i := firstLoss(sizes, ours, theirs); i >= 0 {
-		loss := fmt.Sprintf("%s: value %d, %.6g, is off by %.0e, and in gonum by %.0e", name, i, want[i], ours[i], theirs[i])
-		v.losses = append(v.losses, loss)
+		v.losses = append(v.losses, fmt.Sprintf("%s: value %d, %.6g, is off by %.0e, and in gonum by %.0e",
+			name, i, want[i], ours[i], theirs[i]))
 	}
 	worst := max(slices.Max(slices.Concat(theirs...)), 0x1p-52*slices.Max(sizes))
 	if miss := slices.Max(slices.Concat(ours...)); degree == likeTheMatrix && miss > tolerated*worst {
@@ -210,8 +211,8 @@ func judge[T float64 | complex128](v *verdict, name string, a *mat.Dense, degree
 }
 
 func asComplex[T float64 | complex128](x T) complex128 {
-	if real, ok := any(x).(float64); ok {
-		return complex(real, 0)
+	if re, ok := any(x).(float64); ok {
+		return complex(re, 0)
 	}
 	return any(x).(complex128)
 }

@@ -79,13 +79,16 @@ func TestLU(t *testing.T) {
 			return lu
 		}
 		for transposed, op := range map[bool]mat.Matrix{false: a, true: a.T()} {
-			judge(t, fmt.Sprint("transposed ", transposed), a, likeItsInverse, solution(op, b), func(a *mat.Dense) []float64 {
+			name := fmt.Sprint("transposed ", transposed)
+			judge(t, name, a, likeItsInverse, solution(op, b), func(a *mat.Dense) []float64 {
 				var x mat.Dense
 				return elements(&x, new(factorized(a)).SolveTo(&x, transposed, b))
 			})
 		}
 		inverse := solution(a, identity(p.order))
-		judge(t, "inverse", a, likeItsInverse, inverse, func(a *mat.Dense) []float64 { return elements(a, a.Inverse(a)) })
+		judge(t, "inverse", a, likeItsInverse, inverse, func(a *mat.Dense) []float64 {
+			return elements(a, a.Inverse(a))
+		})
 		judgeCondition(t, a, inverse, func(a *mat.Dense) float64 { return new(factorized(a)).Cond() })
 	})
 }
@@ -154,7 +157,8 @@ func TestTriangular(t *testing.T) {
 		n, ul := p.order, oneOf(p.rng, blas.Upper, blas.Lower)
 		a, b := triangleOf(ul, p.regular().matrix(n, n, onRows, onColumns, onBoth, asSimilarity)), p.rightSides(n)
 		for trans, op := range map[blas.Transpose]mat.Matrix{blas.NoTrans: a, blas.Trans: a.T()} {
-			judge(t, fmt.Sprintf("solving %c", trans), a, likeItsInverse, solution(op, b), func(a *mat.Dense) []float64 {
+			name := fmt.Sprintf("solving %c", trans)
+			judge(t, name, a, likeItsInverse, solution(op, b), func(a *mat.Dense) []float64 {
 				x := mat.DenseCopyOf(b)
 				lapack64.Trtrs(trans, asTriangular(ul, a), x.RawMatrix())
 				return elements(x, nil)

@@ -44,7 +44,9 @@ func judgeEigenSym(t *verdict, a, b *mat.Dense, ul blas.Uplo) {
 	t.Helper()
 	want := symmetricValues(a)
 	for _, job := range []lapack.EVJob{lapack.EVNone, lapack.EVCompute} {
-		judge(t, fmt.Sprintf("job %c", job), a, likeTheMatrix, want, func(a *mat.Dense) []float64 { return syev(job, ul, a) })
+		judge(t, fmt.Sprintf("job %c", job), a, likeTheMatrix, want, func(a *mat.Dense) []float64 {
+			return syev(job, ul, a)
+		})
 	}
 	judge(t, "solving", a, likeItsInverse, solution(a, b), func(a *mat.Dense) []float64 {
 		values := syev(lapack.EVCompute, ul, a)

@@ -69,9 +69,12 @@ func smallTriangular[T float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d bl
 	case s == blas.Left:
 		return m < smallest.rowsLeft && invertibleDiagonal(d, m, a, lda) &&
 			(!zeroBesideDiagonal(ul, m, a, lda) || allFinite(m, n, b, ldb))
+	case m >= smallest.rowsRight || n >= smallest.orderRight:
+		return false
+	case tA != blas.NoTrans:
+		return true
 	default:
-		return m < smallest.rowsRight && n < smallest.orderRight &&
-			(tA != blas.NoTrans || invertibleDiagonal(d, n, a, lda) && (noZero(m, n, b, ldb) || allFinite(n, n, a, lda)))
+		return invertibleDiagonal(d, n, a, lda) && (noZero(m, n, b, ldb) || allFinite(n, n, a, lda))
 	}
 }
 

@@ -73,13 +73,14 @@ const (
 	signs = "TestSVD"
 )
 
-// illConditioned matches the failure of two of Dgeev's cases, which cannot be skipped alone. They are Toeplitz matrices
-// whose values a general perturbation moves by 3³⁶ times its size. A window of four rows takes many more sweeps than the
-// real ones do, and some of those values end just beyond 1e-13. The cases' other checks still count.
+// illConditioned matches the failure of two of Dgeev's cases, which cannot be skipped alone. They are Toeplitz
+// matrices whose values a general perturbation moves by up to 3³⁶ times its size. With a window of four rows,
+// a few of those values end just beyond the limit of 1e-13. The cases' other checks still count.
 var illConditioned = regexp.MustCompile(`(?m)^.*dgeev.go:\d+: Case #9[45]: n=7[45], .*: unexpected eigenvalue.*\n`)
 
 // onlyDgeevFails matches what is then left of the output.
-var onlyDgeevFails = regexp.MustCompile(`^--- FAIL: TestGonumSuite .*\n +--- FAIL: TestGonumSuite/Dgeev/eager .*\nFAIL\n`)
+var onlyDgeevFails = regexp.MustCompile(
+	`^--- FAIL: TestGonumSuite .*\n +--- FAIL: TestGonumSuite/Dgeev/eager .*\nFAIL\n`)
 
 func TestGonumsOwnTests(t *testing.T) {
 	if !*gonumTests {
@@ -105,7 +106,7 @@ func TestGonumsOwnTests(t *testing.T) {
 			output, err := w.command(run.mode, args...).CombinedOutput()
 			output = illConditioned.ReplaceAll(output, nil)
 			if onlyDgeevFails.Match(output) {
-				t.Skip("all passes but the values of two ill-conditioned cases, whose rounding is just beyond gonum's limit")
+				t.Skip("all passes but for the rounding of two ill-conditioned cases of Dgeev")
 			}
 			if err != nil {
 				t.Error(err)

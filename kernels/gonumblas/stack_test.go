@@ -43,7 +43,9 @@ func TestResultsDoNotDependOnTheStacksDepth(t *testing.T) {
 		"Dgemm, tiny":       func(a, b []float64) { impl.Dgemm(no, blas.Trans, 4, 4, 4, 1, a, n, a, n, 0, b, n) },
 		"Dpotrs":            func(a, b []float64) { factoriser.Dpotrs(up, n, 1, a, n, b, 1) },
 		"Dgetrf":            func(a, _ []float64) { factoriser.Dgetrf(n, n, a, n, make([]int, n)) },
-		"Dsyev":             func(a, b []float64) { factoriser.Dsyev(lapack.EVCompute, up, 20, a, n, b, work, len(work)) },
+		"Dsyev": func(a, b []float64) {
+			factoriser.Dsyev(lapack.EVCompute, up, 20, a, n, b, work, len(work))
+		},
 		"Dgesvd": func(a, b []float64) {
 			factoriser.Dgesvd(lapack.SVDNone, lapack.SVDNone, 22, 22, a, n, b, nil, 1, nil, 1, work, len(work))
 		},
