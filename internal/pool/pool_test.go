@@ -293,8 +293,9 @@ func TestASlowCoreIsNoContention(t *testing.T) {
 	})
 }
 
-// With one core, the caller does both tasks before the scheduler lets a worker run.
+// With one core and no yields, the caller does both tasks before the scheduler lets a worker run.
 func TestAnAbsentWorkerShrinksTheTeam(t *testing.T) {
+	defer keptUntil.Store(keptUntil.Swap(int64(now() + time.Hour)))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	if !shrinks(func() Func {
 		runtime.Gosched() // for a fresh time slice
