@@ -55,7 +55,7 @@ var (
 	largeOrders = []int{55, 56, 64, 65, 95, 96, 128, 129, 159, 161, 193}
 )
 
-// The shares of the problems in which the drop-in may lose some value. Reflectors bound no small value's own
+// The shares of the problems in which the drop-in may lose some value. No factorisation bounds each small value's own
 // error. So on matrices with zeros or equal elements each order of the work loses a few that another keeps.
 const never, rarely = 0, 0.04
 

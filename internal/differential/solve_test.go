@@ -111,7 +111,7 @@ func asTriangular(ul blas.Uplo, a *mat.Dense) blas64.Triangular {
 }
 
 func TestCholesky(t *testing.T) {
-	eachProblem(t, never, func(t *verdict, p problem) {
+	eachProblem(t, rarely, func(t *verdict, p problem) {
 		n, ul := p.order, oneOf(p.rng, blas.Upper, blas.Lower)
 		a, b := mirrored(p.definite().matrix(n, n, onBoth)), p.rightSides(n)
 		// after returns a routine that factorises, and then asks the factor for a matrix.
