@@ -8,6 +8,7 @@ TESTERS  ?= /usr/lib/$(shell $(CC) -print-multiarch)/blas
 MODULES   = . kernels/_asm bench/gorgonia
 RELEASED  = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PORTABLE  = linux/386 linux/riscv64 js/wasm
+PLATFORMS ?= $(RELEASED) $(PORTABLE)
 TALL      = 20x2,100x3,1000x8,10000x100,100000x1,200000x2,200000x20
 WIDE      = 2x20,3x100,8x1000,100x10000,1x100000,2x200000,20x200000
 FUZZING   = -fuzztime 60s -fuzzminimizetime 10x
@@ -78,7 +79,7 @@ generated:
 # Nothing is run, and compiling without optimisation saves a third of the time.
 cross: export GOFLAGS += '-gcflags=all=-N -l -dwarf=false'
 cross:
-	for target in $(RELEASED) $(PORTABLE); do \
+	for target in $(PLATFORMS); do \
 		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; go build ./... && go vet ./... || exit; \
 	done
 

@@ -50,8 +50,8 @@ func toHessenberg(e engine, w *workspace, h matrix, first, end int) (linalg.Refl
 	return linalg.Reflectors[float64]{V: v.T(), Tau: tau}, exchanges
 }
 
-// A panel finds the reflectors for the first columns of a, which starts on the subdiagonal, and only exchanges in a.
-// From the right, they take yᵀ·v from a's columns after the first.
+// A panel finds the reflectors for the first columns of a, which starts on the subdiagonal. It changes a by
+// exchanges alone. From the right, the reflectors take yᵀ·v from a's columns after the first.
 type panel struct {
 	engine  engine
 	sweep   *linalg.RowSweep[float64]
