@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-// recountEvery is how often the cores are counted while they limit the threads. Go follows them as often.
+// recountEvery is how often the cores are counted while they limit the threads.
+// The runtime updates GOMAXPROCS at the same rate.
 const recountEvery = time.Second
 
 // A census is how many cores the process may run on. A container can be given more while it runs.

@@ -39,7 +39,7 @@ func thresholdsFor(set cpu.Set) thresholds {
 		singularValues: 21 * 21,
 	}
 	if set == cpu.Generic {
-		// Go kernels have no vector units, so only a better method gains. gonum's own still get the BLAS's gains.
+		// Go kernels have no vector units, so Quern keeps only the routines in which it has a better method.
 		t.cholesky, t.lu, t.inverse, t.reflectors, t.singularValues = never, never, never, never, never
 		t.symmetric, t.svd = 128, 200*200
 		t.leavesManyVectors = true
